@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.29)
+project(sextant VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_package(absl CONFIG REQUIRED)
+find_package(re2 CONFIG REQUIRED)
+find_package(GTest CONFIG REQUIRED)
+
+include(cmake/targets.cmake)
+enable_testing()
+
+add_subdirectory(optimizer)
+add_subdirectory(tests)

@@ -1,0 +1,34 @@
+# Every target is one folder: its sources are the folder's .cc files.
+
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+include_directories(${PROJECT_SOURCE_DIR})
+
+# Parsing these headers is most of the time that a small file takes to compile.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cc CONTENT "")
+add_library(sextant_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cc)
+target_precompile_headers(sextant_precompiled PRIVATE
+  <algorithm> <atomic> <chrono> <cmath> <format> <functional> <map> <memory> <mutex> <optional>
+  <ranges> <span> <string> <variant> <vector>
+  <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h>
+  <absl/container/inlined_vector.h> <absl/strings/str_cat.h> <absl/strings/str_join.h>)
+
+function(sextant_folder_sources target folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  target_sources(${target} PRIVATE ${sources})
+  target_precompile_headers(${target} REUSE_FROM sextant_precompiled)
+endfunction()
+
+# sextant_library(NAME FOLDER [DEPENDENCY...]) makes the static library sextant_NAME.
+function(sextant_library name folder)
+  add_library(sextant_${name} STATIC)
+  sextant_folder_sources(sextant_${name} ${folder})
+  target_link_libraries(sextant_${name} PUBLIC ${ARGN})
+endfunction()
+
+# sextant_test(NAME FOLDER [DEPENDENCY...]) makes the GoogleTest program NAME_test.
+function(sextant_test name folder)
+  add_executable(${name}_test)
+  sextant_folder_sources(${name}_test ${folder})
+  target_link_libraries(${name}_test PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
+  add_test(NAME ${name} COMMAND ${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()

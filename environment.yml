@@ -1,0 +1,43 @@
+name: sextant
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Toolchain
+  - gxx_linux-64=14.3
+  - cmake
+  - ninja
+  - ccache
+  - mold
+  # Libraries
+  - libgrpc=1.78
+  - libprotobuf=6.33
+  - libboost-headers
+  - spdlog
+  - rocksdb
+  - prometheus-cpp
+  - libarrow=23
+  - libparquet=23
+  - cli11
+  - xxhash
+  - re2
+  - libhwy
+  - libedit
+  # Tests
+  - gtest
+  - benchmark
+  - rapidcheck
+  - grpcurl
+  - python=3.12
+  - grpcio
+  - grpcio-tools
+  - pyarrow=23
+  - python-duckdb=1.5.1
+  - psycopg
+  - pytest
+  # Linters
+  - clang-tools=21
+  - buf
+  - ruff
+  - mypy
+  - shellcheck

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sextant {
+
+inline constexpr uint32_t kMaxSegments = 4096;
+
+// What a request may set. The server keeps none of it between requests.
+struct Settings {
+  std::optional<uint32_t> segments;  // unset: those of the engine profile
+  std::vector<std::string> search_path;
+  std::vector<std::string> disabled_rules;
+  int64_t now = 0;  // microseconds since 1970, UTC
+  uint32_t batch_rows = 2048;
+  // Pairs of relation sets that exhaustive join enumeration may consider in one query.
+  uint64_t join_budget = 20'000;
+  // Not 0: costs are scaled by factors drawn from this seed, so that unlikely plans get tested.
+  uint64_t cost_seed = 0;
+  // Check the plan after every rule.
+  bool verify_plans = false;
+
+  // Throws InvalidArgument for an unknown name or a bad value.
+  void set(std::string_view name, std::string_view value);
+};
+
+}  // namespace sextant

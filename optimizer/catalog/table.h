@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "optimizer/types/data_type.h"
+#include "optimizer/types/direction.h"
+
+namespace sextant {
+
+struct TableStatistics;
+
+// A column's position in its table.
+using Ordinal = uint32_t;
+
+struct QualifiedName {
+  std::string catalog;
+  std::string schema;
+  std::string name;
+
+  friend bool operator==(const QualifiedName&, const QualifiedName&) = default;
+};
+
+struct Column {
+  std::string name;
+  DataType type;
+  bool not_null = false;
+  bool identity = false;
+  std::string default_sql;
+  std::string opaque_type;  // the engine's name for a type that Sextant does not know
+  uint32_t id = 0;          // never reused in its table
+};
+
+// No two rows agree on all the columns, unless one of them is NULL.
+struct UniqueKey {
+  std::vector<Ordinal> columns;
+  bool primary = false;
+  bool enforced = true;  // otherwise it informs estimates alone
+};
+
+struct ForeignKey {
+  std::vector<Ordinal> columns;
+  QualifiedName referenced_table;
+  std::vector<std::string> referenced_columns;
+  bool enforced = true;
+};
+
+// Finds rows by equality on leading columns, then by a range on the next one.
+struct Index {
+  std::string name;
+  std::vector<Ordinal> columns;
+};
+
+struct OrderedColumn {
+  Ordinal column = 0;
+  Direction direction = Direction::Ascending;
+  bool nulls_first = false;
+
+  friend bool operator==(OrderedColumn, OrderedColumn) = default;
+};
+
+enum class DistributionKind : uint8_t { Random, Hash, Replicated, Coordinator };
+
+struct Distribution {
+  DistributionKind kind = DistributionKind::Random;
+  std::vector<Ordinal> columns;  // of Hash
+  uint32_t segments = 0;         // 0: as many as the plan is made for
+  std::string hash_family;       // empty: that of the engine
+};
+
+enum class TableKind : uint8_t { Owned, Foreign };
+
+struct Table {
+  uint64_t id = 0;  // never reused
+  QualifiedName name;
+  TableKind kind = TableKind::Foreign;
+  std::vector<Column> columns;
+  std::vector<UniqueKey> keys;
+  std::vector<ForeignKey> foreign_keys;
+  std::vector<Index> indexes;  // with one for each enforced key
+  Distribution distribution;
+  std::vector<OrderedColumn> sort_order;  // as declared
+  // The order in which a scan gives each segment's rows. Plans rely on it: it is the declared order
+  // of a foreign table, and what writes have found to hold in an owned one.
+  std::vector<OrderedColumn> row_order;
+  std::string location;                               // of a foreign table's Parquet files
+  std::shared_ptr<const TableStatistics> statistics;  // may be null
+};
+
+struct View {
+  QualifiedName name;
+  std::string sql;
+  std::vector<std::string> column_names;  // empty: those of the query
+  std::vector<std::string> search_path;   // under which the query's names are resolved
+};
+
+}  // namespace sextant

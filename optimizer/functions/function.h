@@ -1,0 +1,106 @@
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "optimizer/types/data_type.h"
+#include "optimizer/types/value.h"
+
+namespace sextant {
+
+class ScalarKernel;
+class AggregateKernel;
+
+enum class Volatility : uint8_t {
+  Immutable,
+  Stable,    // one value throughout a statement, like now()
+  Volatile,  // a new value at each call, like random()
+};
+
+// The overload that fits a call. The caller casts each argument to the type given here.
+struct Signature {
+  absl::InlinedVector<DataType, 4> arguments;
+  DataType result;
+  bool can_fail = false;
+};
+
+// Gives nothing when no overload fits. Resolving a signature's own arguments gives it again.
+using Resolver = std::optional<Signature> (*)(std::span<const DataType> arguments);
+
+// What the estimator may assume about a function.
+enum class ScalarTrait : uint8_t {
+  None,
+  PatternMatch,  // LIKE: the text, then the pattern
+  Sum,
+  Difference,
+  Truncation,  // of the last argument, keeping its order
+  DatePart,    // the field's name, then the date or timestamp
+  CurrentTime,
+};
+
+struct ScalarFunction {
+  std::string_view name;
+  std::string_view infix;  // the operator that spells it, if any
+  std::string_view substrait_name;
+  Resolver resolve = nullptr;
+  // `constants` has a value for each argument that is a literal, else nullptr.
+  std::unique_ptr<ScalarKernel> (*make_kernel)(const Signature& signature,
+                                               std::span<const Value* const> constants) = nullptr;
+  Volatility volatility = Volatility::Immutable;
+  bool strict = true;         // NULL in any argument gives NULL
+  bool creates_null = false;  // may give NULL when no argument is NULL
+  ScalarTrait trait = ScalarTrait::None;
+  float cost = 1;  // of one call, in integer additions
+};
+
+// What rules and the estimator may assume about an aggregate.
+enum class AggregateTrait : uint8_t {
+  None,
+  Count,    // of rows, or of an argument's non-NULL values; 0 over no rows
+  Sum,
+  Average,  // the quotient of the Sum and the Count of its argument
+  Pick,     // gives one of its inputs: min, max, any_value
+};
+
+// Over no rows an aggregate gives NULL, unless its trait is Count.
+struct AggregateFunction {
+  std::string_view name;
+  std::string_view substrait_name;
+  Resolver resolve = nullptr;
+  std::unique_ptr<AggregateKernel> (*make_kernel)(const Signature& signature) = nullptr;
+  // Turns results over parts of a group into the result over the whole, with the same type. So the
+  // state that travels between two phases is an ordinary value. Without one there is one phase.
+  const AggregateFunction* combiner = nullptr;
+  AggregateTrait trait = AggregateTrait::None;
+  bool ignores_duplicates = false;
+  bool depends_on_order = false;  // of its input rows
+  bool creates_null = false;      // may give NULL over rows without NULLs
+};
+
+enum class WindowKind : uint8_t {
+  RowNumber,
+  Rank,
+  DenseRank,
+  PercentRank,
+  CumeDist,
+  Ntile,
+  Lag,
+  Lead,
+  FirstValue,
+  LastValue,
+  NthValue,
+};
+
+// A function that exists only over a window. Any aggregate may be used over one as well.
+struct WindowFunction {
+  std::string_view name;
+  Resolver resolve = nullptr;
+  WindowKind kind = WindowKind::RowNumber;
+};
+
+}  // namespace sextant

@@ -1,0 +1,30 @@
+#include "optimizer/ir/arena.h"
+
+#include <absl/strings/str_cat.h>
+
+#include <algorithm>
+
+#include "optimizer/types/error.h"
+
+namespace sextant {
+
+Arena::~Arena() {
+  for (const Cleanup* cleanup = cleanups_; cleanup != nullptr; cleanup = cleanup->next) {
+    cleanup->destroy(cleanup->first, cleanup->count);
+  }
+}
+
+void Arena::add_block(size_t bytes) {
+  // Below the size at which malloc asks the kernel for fresh pages.
+  constexpr size_t kBlockBytes = size_t{32} << 10;
+  const size_t size = std::max(bytes, kBlockBytes);
+  reserved_ += size;
+  if (reserved_ > limit_) {
+    throw Error(ErrorCode::ResourceExhausted,
+                absl::StrCat("planning needs more than ", limit_ >> 20, " MB; split the query"));
+  }
+  blocks_.push_back(std::make_unique_for_overwrite<std::byte[]>(size));
+  free_ = {blocks_.back().get(), size};
+}
+
+}  // namespace sextant

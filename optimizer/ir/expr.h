@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "optimizer/functions/comparison.h"
+#include "optimizer/functions/function.h"
+#include "optimizer/ir/column_set.h"
+#include "optimizer/types/value.h"
+
+namespace sextant {
+
+enum class ExprKind : uint8_t {
+  Column,
+  Literal,
+  Parameter,  // $n without a value
+  Call,
+  Cast,     // of its argument to `type`
+  Compare,  // two arguments of one type
+  InList,   // the tested value, then the candidates, all of one type
+  IsNull,
+  Not,
+  And,
+  Or,
+  Case,      // condition, result, condition, result, ..., default; evaluates only what it needs
+  Coalesce,  // evaluates only what it needs
+};
+
+struct Expr;
+using ExprList = std::span<const Expr* const>;
+
+// Immutable and interned by ExprFactory: two expressions are equal when their addresses are.
+struct Expr {
+  ExprKind kind = ExprKind::Literal;
+  DataType type;
+  Comparison comparison = Comparison::Equal;      // of Compare
+  Volatility volatility = Volatility::Immutable;  // a parameter is stable
+  bool can_fail = false;
+  uint16_t depth = 1;
+  uint32_t size = 1;                         // nodes when written out as a tree; saturates
+  uint32_t id = 0;                           // in order of creation: orders without addresses
+  ColumnId column = kNoColumn;               // of Column
+  uint32_t parameter = 0;                    // of Parameter, from 1
+  const Value* value = nullptr;              // of Literal
+  const ScalarFunction* function = nullptr;  // of Call
+  ExprList args;
+  ColumnSet columns;
+  size_t hash = 0;
+
+  bool is_column() const { return kind == ExprKind::Column; }
+  bool is_literal() const { return kind == ExprKind::Literal; }
+  bool is_null() const { return is_literal() && value->is_null(); }
+  bool is_true() const { return is_bool_literal() && value->as_bool(); }
+  bool is_false() const { return is_bool_literal() && !value->as_bool(); }
+  bool is_volatile() const { return volatility == Volatility::Volatile; }
+  // One value throughout the statement, known or not.
+  bool is_constant() const { return columns.empty() && !is_volatile(); }
+  bool is(Comparison op) const { return kind == ExprKind::Compare && comparison == op; }
+
+ private:
+  bool is_bool_literal() const { return is_literal() && type == kBool && !value->is_null(); }
+};
+
+inline ColumnSet columns_of(ExprList exprs) {
+  ColumnSet columns;
+  for (const Expr* expr : exprs) columns |= expr->columns;
+  return columns;
+}
+
+}  // namespace sextant

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <absl/container/flat_hash_set.h>
+
+#include <initializer_list>
+#include <string_view>
+#include <vector>
+
+#include "optimizer/catalog/table.h"
+#include "optimizer/ir/arena.h"
+#include "optimizer/ir/expr.h"
+
+namespace sextant {
+
+inline constexpr size_t kMaxQueryColumns = 1'000'000;
+inline constexpr int kMaxExprDepth = 2'000;
+
+// The names are for people and need not be unique. They outlive the factory's arena or live in it.
+struct ColumnInfo {
+  std::string_view name;       // may be empty
+  std::string_view qualifier;  // the alias of its table; may be empty
+  DataType type;
+};
+
+// Makes the columns and expressions of one query. It checks no types and simplifies nothing:
+// arguments already have the types that the operation takes.
+class ExprFactory {
+ public:
+  explicit ExprFactory(Arena& arena);
+
+  // Consecutive calls give consecutive ids.
+  ColumnId add_column(ColumnInfo info);
+  const ColumnInfo& info(ColumnId column) const { return columns_[column].info; }
+  size_t column_count() const { return columns_.size(); }
+
+  const Expr* column(ColumnId column);
+  const Expr* literal(Value value);
+  const Expr* boolean(bool value) { return literal(Value::boolean(value)); }
+  const Expr* null(DataType type) { return literal(Value::null(type)); }
+  const Expr* parameter(uint32_t number, DataType type);
+  // Casts the arguments to the overload that fits them. Throws InvalidArgument if none does.
+  const Expr* call(const ScalarFunction& function, ExprList args);
+  const Expr* call(const ScalarFunction& function, std::initializer_list<const Expr*> args) {
+    return call(function, ExprList(args));
+  }
+  // Gives the argument itself if it has the type.
+  const Expr* cast(const Expr* arg, DataType type);
+  const Expr* compare(Comparison op, const Expr* left, const Expr* right);
+  const Expr* in_list(ExprList value_then_candidates);
+  const Expr* is_null(const Expr* arg);
+  const Expr* negation(const Expr* arg);
+  // Both flatten, and give the sole term of a list of one and their identity for an empty one.
+  const Expr* conjunction(ExprList terms) { return connective(ExprKind::And, terms); }
+  const Expr* disjunction(ExprList terms) { return connective(ExprKind::Or, terms); }
+  const Expr* case_when(ExprList branches_then_default);
+  const Expr* coalesce(ExprList args);
+
+  // The same operation on other arguments of the same types.
+  const Expr* with_args(const Expr* expr, ExprList args);
+
+ private:
+  struct ColumnSlot {
+    ColumnInfo info;
+    const Expr* reference = nullptr;
+  };
+  struct ByHash {
+    size_t operator()(const Expr* expr) const { return expr->hash; }
+  };
+  struct ByContents {
+    bool operator()(const Expr* a, const Expr* b) const;
+  };
+
+  const Expr* connective(ExprKind kind, ExprList terms);
+  const Expr* intern(Expr draft);
+
+  Arena& arena_;
+  std::vector<ColumnSlot> columns_;
+  absl::flat_hash_set<const Expr*, ByHash, ByContents> interned_;
+  uint32_t next_id_ = 0;
+};
+
+}  // namespace sextant

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <initializer_list>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "optimizer/ir/arena.h"
+#include "optimizer/ir/expr_factory.h"
+#include "optimizer/ir/logical.h"
+
+namespace sextant {
+
+// Every pass recurses over the plan. At this depth that takes less than kPlannerStackBytes.
+inline constexpr uint32_t kMaxPlanDepth = 4'000;
+inline constexpr size_t kPlannerStackBytes = size_t{256} << 20;
+
+// Owns all that one query's plans are made of, and makes its logical nodes. The helpers copy the
+// lists that they are given; an operator passed to make() already has its lists in the arena.
+class PlanBuilder {
+ public:
+  PlanBuilder() : exprs_(arena_) {}
+
+  Arena& arena() { return arena_; }
+  ExprFactory& exprs() { return exprs_; }
+  const ExprFactory& exprs() const { return exprs_; }
+
+  const LogicalNode* make(LogicalOp op, LogicalInputs inputs = {});
+  const LogicalNode* make(LogicalOp op, std::initializer_list<const LogicalNode*> inputs) {
+    return make(std::move(op), LogicalInputs(inputs));
+  }
+  // Gives the node itself if the inputs are its own.
+  const LogicalNode* with_inputs(const LogicalNode* node, LogicalInputs inputs);
+
+  // Reads every column, under fresh ids. The table is kept alive with the plan.
+  const LogicalNode* scan(std::shared_ptr<const Table> table, std::string_view alias);
+  const LogicalNode* scan(const TableRef& same_table);
+  const LogicalNode* single_row();
+  const LogicalNode* no_rows(const ColumnSet& columns);
+  // Splits ANDs and merges with a filter below. Gives the input itself for no conditions.
+  const LogicalNode* filter(const LogicalNode* input, ExprList conditions);
+  // Gives the input itself if that changes nothing.
+  const LogicalNode* project(const LogicalNode* input, ColumnSet kept,
+                             std::span<const Assignment> computed = {});
+  // Keeps every column.
+  const LogicalNode* extend(const LogicalNode* input, std::span<const Assignment> computed);
+  // Splits ANDs.
+  const LogicalNode* join(JoinKind kind, const LogicalNode* left, const LogicalNode* right,
+                          ExprList conditions = {}, const Expr* test = nullptr,
+                          ColumnId mark = kNoColumn);
+  const LogicalNode* aggregate(const LogicalNode* input, ColumnSet keys,
+                               std::span<const AggregateCall> calls = {});
+
+  // A call with a fresh result column, its arguments cast to the overload that fits them. Throws
+  // InvalidArgument if none does.
+  AggregateCall aggregate_call(const AggregateFunction& function, ExprList args);
+  WindowCall window_call(const WindowFunction& function, ExprList args);
+  // A fresh column for the expression.
+  Assignment assign(const Expr* expr, std::string_view name = {});
+  // A fresh column with the name and type of another.
+  ColumnId twin(ColumnId column) { return exprs_.add_column(exprs_.info(column)); }
+
+  const std::vector<std::shared_ptr<const Table>>& tables() const { return tables_; }
+
+ private:
+  ExprList split_conjuncts(ExprList first, ExprList second = {});
+
+  Arena arena_;
+  ExprFactory exprs_;
+  std::vector<std::shared_ptr<const Table>> tables_;
+};
+
+}  // namespace sextant

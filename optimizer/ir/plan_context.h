@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "optimizer/catalog/engine_profile.h"
+#include "optimizer/catalog/settings.h"
+#include "optimizer/catalog/snapshot.h"
+#include "optimizer/ir/plan_builder.h"
+
+namespace sextant {
+
+// All that the stages of planning one query share. Plans point into it.
+struct PlanContext {
+  Snapshot catalog;
+  EngineProfile profile;
+  Settings settings;
+  // Called now and then; throws to stop the planning.
+  std::function<void()> check_cancelled = [] {};
+
+  PlanBuilder builder;
+  std::vector<std::string> warnings;
+  std::vector<std::string_view> fired_rules;  // those that changed the plan, in order
+
+  uint32_t segments() const { return settings.segments.value_or(profile.segments); }
+  // Whether `disabled_rules` leaves the optional rule on.
+  bool rule_enabled(std::string_view rule) const;
+  // Both ignore a repeat.
+  void note_fired(std::string_view rule);
+  void warn(std::string message);
+};
+
+}  // namespace sextant

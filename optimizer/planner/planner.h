@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "optimizer/ir/logical.h"
+#include "optimizer/ir/physical.h"
+#include "optimizer/ir/plan_context.h"
+
+namespace sextant {
+
+// Told the name of each stage as it ends, so that a caller with a clock can time them.
+using StageObserver = std::function<void(std::string_view stage)>;
+
+// Rewrites, searches and cuts into fragments. Throws InvalidArgument for an unknown rule name in
+// the settings. Wants a stack of kPlannerStackBytes.
+PhysicalPlan plan_query(PlanContext& context, LogicalQuery query,
+                        const StageObserver& stage_done = {});
+
+}  // namespace sextant
