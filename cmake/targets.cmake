@@ -6,6 +6,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 # Parsing these headers is most of the time that a small file takes to compile.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cc CONTENT "")
 add_library(sextant_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cc)
+target_link_libraries(sextant_precompiled PRIVATE absl::strings)
 target_precompile_headers(sextant_precompiled PRIVATE
   <algorithm> <atomic> <chrono> <cmath> <format> <functional> <map> <memory> <mutex> <optional>
   <ranges> <span> <string> <variant> <vector>
