@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "optimizer/ir/arena.h"
+#include "optimizer/sql/statement.h"
+#include "optimizer/types/error.h"
+
+namespace sextant::sql {
+
+// Levels of parentheses, subqueries, operators and joins within one another.
+inline constexpr int kMaxNesting = 256;
+
+namespace ast {
+struct Statement;
+}
+
+// The syntax of one statement. It holds a copy of the text, and depends on no catalog.
+class ParsedStatement {
+ public:
+  // `start` is where the text stands in its script. A final semicolon is allowed. Throws
+  // InvalidArgument, Unimplemented or ResourceExhausted, with a position.
+  explicit ParsedStatement(std::string_view text, SourcePosition start = {});
+
+  // Whether it changes neither the catalog nor any table's rows.
+  bool is_read_only() const;
+  // SET needs no catalog, so that a client can apply it. nullptr for any other statement.
+  const Set* as_set() const;
+
+  const ast::Statement& syntax() const { return *syntax_; }
+
+ private:
+  std::unique_ptr<Arena> arena_;
+  const ast::Statement* syntax_;
+};
+
+}  // namespace sextant::sql
