@@ -32,6 +32,7 @@ struct Column {
   std::string default_sql;
   std::string opaque_type;  // the engine's name for a type that Sextant does not know
   uint32_t id = 0;          // never reused in its table
+  int64_t next_identity = 1;
 };
 
 // No two rows agree on all the columns, unless one of them is NULL.
@@ -71,6 +72,15 @@ struct Distribution {
   std::string hash_family;       // empty: that of the engine
 };
 
+// An immutable Parquet file that holds some of an owned table's rows.
+struct DataFile {
+  uint64_t id = 0;    // never reused by a running server, whatever the table
+  uint32_t rows = 0;  // from 1 to kMaxDataFileRows
+  uint64_t bytes = 0;
+};
+
+inline constexpr uint32_t kMaxDataFileRows = 1U << 18U;
+
 enum class TableKind : uint8_t { Owned, Foreign };
 
 struct Table {
@@ -86,6 +96,8 @@ struct Table {
   // The order in which a scan gives each segment's rows. Plans rely on it: it is the declared order
   // of a foreign table, and what writes have found to hold in an owned one.
   std::vector<OrderedColumn> row_order;
+  // An owned table's rows, in order. A file stays on disk for as long as its pointer is held.
+  std::vector<std::shared_ptr<const DataFile>> files;
   std::string location;                               // of a foreign table's Parquet files
   std::shared_ptr<const TableStatistics> statistics;  // may be null
 };
