@@ -1,3 +1,5 @@
 sextant_library(types types absl::flat_hash_map absl::flat_hash_set absl::strings absl::time)
 
-sextant_library(ir ir sextant_types)
+sextant_library(catalog catalog sextant_types)
+
+sextant_library(ir ir sextant_types sextant_catalog)

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace sextant {
 
@@ -32,5 +33,8 @@ struct EngineProfile {
   bool runtime_filters = true;
   bool top_k_bounds = true;
 };
+
+// The empty name means "sextant", the executor's own. Throws NotFound.
+const EngineProfile& builtin_profile(std::string_view name);
 
 }  // namespace sextant

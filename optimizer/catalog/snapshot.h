@@ -24,7 +24,17 @@ struct Identifier {
 struct Relation {
   std::shared_ptr<const Table> table;
   std::shared_ptr<const View> view;
+
+  explicit operator bool() const { return table || view; }
+  const QualifiedName& name() const { return table ? table->name : view->name; }
 };
+
+// Where a new relation called `name` goes: what the name leaves out comes from the first entry of
+// the search path. Parts are kept as they are written.
+QualifiedName qualify(std::span<const Identifier> name, std::span<const std::string> search_path);
+
+// The name as a message gives it: without the catalog and the schema where those are the defaults.
+std::string display_name(const QualifiedName& name);
 
 // The catalog at one moment. Immutable and cheap to copy: a change shares all that it leaves alone.
 class Snapshot {
@@ -35,13 +45,22 @@ class Snapshot {
   // path means the default schema.
   Relation find(std::span<const Identifier> name, std::span<const std::string> search_path) const;
   Relation find(const QualifiedName& name) const;
+  // In order of name.
   void for_each(const std::function<void(const Relation&)>& visit) const;
+  // The same for those that follow `after`, until `visit` returns false.
+  void for_each_after(const QualifiedName& after,
+                      const std::function<bool(const Relation&)>& visit) const;
 
   // Each gives the next version. A relation replaces the one of its name.
   Snapshot with(Relation relation) const;
   Snapshot without(const QualifiedName& name) const;
+  // The same relations under another number.
+  Snapshot at_version(uint64_t version) const;
 
  private:
+  struct Node;
+
+  std::shared_ptr<const Node> root_;
   uint64_t version_ = 0;
 };
 

@@ -1,0 +1,160 @@
+#include "optimizer/catalog/definition.h"
+
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+
+#include <algorithm>
+#include <span>
+
+#include "optimizer/catalog/near_miss.h"
+#include "optimizer/catalog/settings.h"
+#include "optimizer/catalog/snapshot.h"
+#include "optimizer/types/error.h"
+
+namespace sextant {
+namespace {
+
+void check_name(std::string_view what, std::string_view name) {
+  if (name.empty() || name.size() > kMaxNameBytes || name.contains('\0')) {
+    throw Error(ErrorCode::InvalidArgument, absl::StrCat("the name of ", what, " must have 1 to ",
+                                                         kMaxNameBytes, " bytes, none of them 0"));
+  }
+}
+
+template <typename... Parts>
+[[noreturn]] void refuse_table(const Table& table, const Parts&... parts) {
+  throw Error(ErrorCode::InvalidArgument,
+              absl::StrCat("table \"", display_name(table.name), "\": ", parts...));
+}
+
+void check_column_list(const Table& table, std::string_view what, std::span<const Ordinal> list) {
+  if (list.empty()) refuse_table(table, what, " needs a column");
+  absl::flat_hash_set<Ordinal> seen;
+  for (const Ordinal ordinal : list) {
+    if (ordinal >= table.columns.size()) refuse_table(table, what, " is on an unknown column");
+    if (!seen.insert(ordinal).second) {
+      refuse_table(table, what, " names column \"", table.columns[ordinal].name, "\" twice");
+    }
+  }
+}
+
+void check_columns(const Table& table) {
+  if (table.columns.empty() || table.columns.size() > kMaxTableColumns) {
+    refuse_table(table, "a table has 1 to ", kMaxTableColumns, " columns, not ",
+                 table.columns.size());
+  }
+  absl::flat_hash_set<std::string_view> names;
+  for (const Column& column : table.columns) {
+    check_name("a column", column.name);
+    if (!names.insert(column.name).second) {
+      refuse_table(table, "column \"", column.name, "\" is declared twice");
+    }
+    if (column.type.id == TypeId::Null) {
+      refuse_table(table, "column \"", column.name, "\" needs a type");
+    }
+    if (column.identity && !column.type.is_integer()) {
+      refuse_table(table, "identity column \"", column.name, "\" must be an integer");
+    }
+  }
+}
+
+void check_keys_and_indexes(const Table& table) {
+  for (const UniqueKey& key : table.keys) check_column_list(table, "a key", key.columns);
+  if (std::ranges::count_if(table.keys, &UniqueKey::primary) > 1) {
+    refuse_table(table, "a table has at most one primary key");
+  }
+  for (const ForeignKey& key : table.foreign_keys) {
+    check_column_list(table, "a foreign key", key.columns);
+    validate(key.referenced_table);
+    if (key.referenced_columns.size() != key.columns.size()) {
+      refuse_table(table, "a foreign key on ", key.columns.size(), " columns refers to ",
+                   key.referenced_columns.size());
+    }
+  }
+  absl::flat_hash_set<std::string_view> names;
+  for (const Index& index : table.indexes) {
+    check_name("an index", index.name);
+    check_column_list(table, "an index", index.columns);
+    if (!names.insert(index.name).second) {
+      refuse_table(table, "index \"", index.name, "\" is declared twice");
+    }
+  }
+}
+
+void check_layout(const Table& table) {
+  const Distribution& distribution = table.distribution;
+  if (distribution.kind == DistributionKind::Hash) {
+    check_column_list(table, "the distribution key", distribution.columns);
+  } else if (!distribution.columns.empty()) {
+    refuse_table(table, "only a distribution by hash has columns");
+  }
+  if (distribution.segments > kMaxSegments) {
+    refuse_table(table, "a table is on at most ", kMaxSegments, " segments");
+  }
+  std::vector<Ordinal> sorted;
+  sorted.reserve(table.sort_order.size());
+  for (const OrderedColumn& column : table.sort_order) sorted.push_back(column.column);
+  if (!sorted.empty()) check_column_list(table, "the sort order", sorted);
+}
+
+std::string unused_index_name(const Table& table, const UniqueKey& key) {
+  constexpr size_t kRoomForSuffix = 16;
+  const std::string_view stem =
+      table.name.name.size() + kRoomForSuffix < kMaxNameBytes ? table.name.name.c_str() : "table";
+  const std::string base = absl::StrCat(stem, key.primary ? "_pkey" : "_key");
+  std::string name = base;
+  for (int n = 1; std::ranges::contains(table.indexes, name, &Index::name); ++n) {
+    name = absl::StrCat(base, n);
+  }
+  return name;
+}
+
+}  // namespace
+
+std::optional<Ordinal> find_column(const Table& table, std::string_view name) {
+  std::optional<Ordinal> found;
+  for (Ordinal ordinal = 0; ordinal < table.columns.size(); ++ordinal) {
+    const std::string& candidate = table.columns[ordinal].name;
+    if (candidate == name) return ordinal;
+    if (!found && absl::EqualsIgnoreCase(candidate, name)) found = ordinal;
+  }
+  return found;
+}
+
+Ordinal column_named(const Table& table, std::string_view name) {
+  if (const std::optional<Ordinal> ordinal = find_column(table, name)) return *ordinal;
+  NearMiss near_miss(name);
+  for (const Column& column : table.columns) near_miss.consider(column.name);
+  throw Error(ErrorCode::NotFound,
+              absl::StrCat("table \"", display_name(table.name), "\" has no column \"", name, "\"",
+                           near_miss.hint()));
+}
+
+void validate(const QualifiedName& name) {
+  check_name("a catalog", name.catalog);
+  check_name("a schema", name.schema);
+  check_name("a table or view", name.name);
+}
+
+void validate(const Table& table) {
+  validate(table.name);
+  check_columns(table);
+  check_keys_and_indexes(table);
+  check_layout(table);
+}
+
+void add_implied(Table& table) {
+  for (const UniqueKey& key : table.keys) {
+    if (!key.enforced) continue;
+    if (key.primary) {
+      for (const Ordinal ordinal : key.columns) table.columns[ordinal].not_null = true;
+    }
+    if (!std::ranges::contains(table.indexes, key.columns, &Index::columns)) {
+      table.indexes.push_back({unused_index_name(table, key), key.columns});
+    }
+  }
+  if (table.kind == TableKind::Foreign) table.row_order = table.sort_order;
+}
+
+}  // namespace sextant

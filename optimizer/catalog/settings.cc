@@ -1,0 +1,103 @@
+#include "optimizer/catalog/settings.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
+
+#include <array>
+#include <limits>
+
+#include "optimizer/catalog/near_miss.h"
+#include "optimizer/types/error.h"
+#include "optimizer/types/value.h"
+
+namespace sextant {
+namespace {
+
+constexpr uint32_t kMaxBatchRows = 65'536;
+constexpr uint64_t kMaxJoinBudget = 10'000'000;
+
+template <typename Number>
+Number number_between(std::string_view text, Number least, Number most) {
+  Number number = 0;
+  if (!absl::SimpleAtoi(text, &number) || number < least || number > most) {
+    throw Error(ErrorCode::InvalidArgument,
+                absl::StrCat("expected a whole number from ", least, " to ", most));
+  }
+  return number;
+}
+
+std::vector<std::string> name_list(std::string_view text) {
+  std::vector<std::string> names;
+  for (const std::string_view name : absl::StrSplit(text, ',', absl::SkipWhitespace())) {
+    names.emplace_back(absl::StripAsciiWhitespace(name));
+  }
+  return names;
+}
+
+struct Setting {
+  std::string_view name;
+  void (*set)(Settings& settings, std::string_view text);
+};
+
+constexpr std::array kSettings = std::to_array<Setting>({
+    {"batch_rows",
+     [](Settings& settings, std::string_view text) {
+       settings.batch_rows = number_between(text, 1U, kMaxBatchRows);
+     }},
+    {"cost_seed",
+     [](Settings& settings, std::string_view text) {
+       settings.cost_seed = number_between<uint64_t>(text, 0, std::numeric_limits<uint64_t>::max());
+     }},
+    {"dialect",
+     [](Settings& /*settings*/, std::string_view text) {
+       if (!absl::EqualsIgnoreCase(text, "postgres")) {
+         throw Error(ErrorCode::Unimplemented, "the one supported dialect is postgres");
+       }
+     }},
+    {"disabled_rules",
+     [](Settings& settings, std::string_view text) {
+       settings.disabled_rules = name_list(absl::AsciiStrToLower(text));
+     }},
+    {"join_budget",
+     [](Settings& settings, std::string_view text) {
+       settings.join_budget = number_between<uint64_t>(text, 0, kMaxJoinBudget);
+     }},
+    {"now",
+     [](Settings& settings, std::string_view text) {
+       settings.now = Value::parse(kTimestampTz, text).as_integer();
+     }},
+    {"search_path",
+     [](Settings& settings, std::string_view text) { settings.search_path = name_list(text); }},
+    {"segments",
+     [](Settings& settings, std::string_view text) {
+       settings.segments = number_between(text, 1U, kMaxSegments);
+     }},
+    {"verify_plans",
+     [](Settings& settings, std::string_view text) {
+       settings.verify_plans = Value::parse(kBool, text).as_bool();
+     }},
+});
+
+}  // namespace
+
+void Settings::set(std::string_view name, std::string_view value) {
+  for (const Setting& setting : kSettings) {
+    if (!absl::EqualsIgnoreCase(name, setting.name)) continue;
+    try {
+      setting.set(*this, absl::StripAsciiWhitespace(value));
+      return;
+    } catch (const Error& error) {
+      throw Error(error.code() == ErrorCode::OutOfRange ? ErrorCode::InvalidArgument : error.code(),
+                  absl::StrCat("cannot set ", setting.name, " to \"", value, "\": ", error.what()));
+    }
+  }
+  NearMiss near_miss(name);
+  for (const Setting& setting : kSettings) near_miss.consider(setting.name);
+  throw Error(ErrorCode::InvalidArgument,
+              absl::StrCat("there is no setting \"", name, "\"", near_miss.hint()));
+}
+
+}  // namespace sextant
