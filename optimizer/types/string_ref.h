@@ -1,0 +1,102 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+namespace sextant {
+
+inline constexpr size_t kMaxStringBytes = size_t{1} << 28;
+
+// A string in 16 bytes: a short one whole, a long one as its first four bytes and a pointer to all
+// of it, which it does not own. All zeros is the empty string.
+class alignas(8) StringRef {
+ public:
+  static constexpr size_t kInlineBytes = 12;
+
+  StringRef() = default;
+  explicit StringRef(std::string_view text) : size_(static_cast<uint32_t>(text.size())) {
+    if (is_inline()) {
+      text.copy(bytes_.data(), text.size());
+    } else {
+      const char* pointer = text.data();
+      std::memcpy(bytes_.data(), pointer, kPrefixBytes);
+      std::memcpy(&bytes_[kPrefixBytes], static_cast<const void*>(&pointer), sizeof(pointer));
+    }
+  }
+
+  size_t size() const { return size_; }
+  bool is_inline() const { return size_ <= kInlineBytes; }
+  // Of a short string, both point into this very object.
+  const char* data() const { return is_inline() ? bytes_.data() : load<const char*>(kPrefixBytes); }
+  std::string_view view() const { return {data(), size_}; }
+
+  // The size with the prefix; and the rest of a short string, padded with zeros.
+  uint64_t head() const { return size_ | (uint64_t{load<uint32_t>(0)} << 32); }
+  uint64_t tail() const { return load<uint64_t>(kPrefixBytes); }
+
+  friend bool operator==(const StringRef& a, const StringRef& b) {
+    if (a.head() != b.head()) return false;
+    return a.tail() == b.tail() || (!a.is_inline() && a.view() == b.view());
+  }
+  friend std::strong_ordering operator<=>(const StringRef& a, const StringRef& b) {
+    const auto a_prefix = a.load<uint32_t>(0);
+    const auto b_prefix = b.load<uint32_t>(0);
+    if (a_prefix != b_prefix) return std::byteswap(a_prefix) <=> std::byteswap(b_prefix);
+    return a.view() <=> b.view();
+  }
+
+ private:
+  static constexpr size_t kPrefixBytes = 4;
+
+  template <typename T>
+  T load(size_t offset) const {
+    T value;
+    std::memcpy(static_cast<void*>(&value), bytes_.data() + offset, sizeof(T));
+    return value;
+  }
+
+  uint32_t size_ = 0;
+  std::array<char, kInlineBytes> bytes_{};
+};
+
+// Holds the bytes of long strings, at addresses that stay fixed until it is cleared.
+class StringHeap {
+ public:
+  // Throws ResourceExhausted past kMaxStringBytes.
+  char* allocate(size_t bytes) {
+    if (blocks_.empty() || bytes > blocks_.back().size - used_) add_block(bytes);
+    used_ += bytes;
+    return blocks_.back().bytes.get() + used_ - bytes;
+  }
+  StringRef store(std::string_view text) {
+    if (text.size() <= StringRef::kInlineBytes) return StringRef(text);
+    char* copy = allocate(text.size());
+    text.copy(copy, text.size());
+    return StringRef({copy, text.size()});
+  }
+
+  // Keeps its last block for reuse.
+  void clear();
+  size_t memory_bytes() const;
+
+ private:
+  struct Block {
+    std::unique_ptr<char[]> bytes;
+    size_t size;
+    size_t size_of_earlier_blocks;
+  };
+
+  void add_block(size_t bytes);
+
+  std::vector<Block> blocks_;
+  size_t used_ = 0;  // of the last block
+};
+
+}  // namespace sextant
