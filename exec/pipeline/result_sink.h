@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "optimizer/render/plan_text.h"
+#include "optimizer/types/error.h"
+#include "optimizer/types/vector.h"
+
+namespace sextant::exec {
+
+struct QueryOutcome {
+  std::optional<Error> error;
+  uint64_t rows = 0;
+  size_t peak_memory = 0;            // bytes
+  std::vector<NodeActuals> actuals;  // by node id, if they were asked for
+};
+
+// Takes a query's result. Calls come from the pool's threads, one at a time, and must not wait.
+class ResultSink {
+ public:
+  virtual ~ResultSink() = default;
+
+  // The next rows, at least one: a flat vector for each of the plan's result columns, good until
+  // this returns. After `false` no more come until Query::resume(), which may be called even before
+  // this returns. An exception fails the query.
+  virtual bool consume(const Batch& batch) = 0;
+  // The last call, made once, when the query has given back its memory and its place in the pool.
+  // A query that has not failed makes it only while it is not paused.
+  virtual void finish(QueryOutcome outcome) = 0;
+};
+
+}  // namespace sextant::exec
