@@ -10,6 +10,13 @@ namespace sextant {
 
 inline constexpr uint32_t kMaxSegments = 4096;
 
+// How rows that arrived after the statistics are estimated.
+enum class TimePrediction : uint8_t {
+  Off,
+  Mirror,    // as many as arrived in the same length of time before them
+  Adaptive,  // the same, corrected by all the evidence at hand
+};
+
 // What a request may set. The server keeps none of it between requests.
 struct Settings {
   std::optional<uint32_t> segments;  // unset: those of the engine profile
@@ -21,6 +28,11 @@ struct Settings {
   uint64_t join_budget = 20'000;
   // Not 0: costs are scaled by factors drawn from this seed, so that unlikely plans get tested.
   uint64_t cost_seed = 0;
+  TimePrediction time_prediction = TimePrediction::Adaptive;
+  // Use the actual rows that have been reported for earlier plans.
+  bool feedback = true;
+  // Record where each estimate came from.
+  bool cost_trace = false;
   // Check the plan after every rule.
   bool verify_plans = false;
 

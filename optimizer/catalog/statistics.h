@@ -1,12 +1,20 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "optimizer/catalog/table.h"
 #include "optimizer/types/value.h"
 
+// Every moment here is in microseconds since 1970, UTC.
+
 namespace sextant {
+
+struct RowSample;
 
 struct FrequentValue {
   Value value;
@@ -20,6 +28,27 @@ struct HistogramBucket {
   double rows = 0;
 };
 
+// Every value whose sketch_hash is at most `limit`, with its exact number of rows. So it is a fair
+// sample of the values, however often each occurs, and all sketches sample the same ones.
+struct DistinctSketch {
+  uint64_t limit = UINT64_MAX;
+  std::vector<uint64_t> hashes;  // ascending
+  std::vector<uint64_t> rows;    // for each hash
+
+  bool complete() const { return limit == UINT64_MAX; }
+  double rate() const { return (static_cast<double>(limit) + 1) / 0x1p64; }
+  double distinct() const { return static_cast<double>(hashes.size()) / rate(); }
+};
+
+// The rows in one hour of a timestamp column, or one day of a date column, counted from 1970.
+struct TimeSlot {
+  int64_t slot = 0;
+  double rows = 0;
+};
+
+// Whether a time column's new rows were seen to lie past its old maximum.
+enum class Trend : uint8_t { Unknown, Advancing, Still };
+
 // Anything may be unknown. Values have the column's type.
 struct ColumnStatistics {
   std::optional<double> nulls;
@@ -27,17 +56,41 @@ struct ColumnStatistics {
   std::optional<double> width;     // mean bytes
   std::optional<Value> min;
   std::optional<Value> max;
-  std::vector<FrequentValue> frequent_values;
+  std::vector<FrequentValue> frequent_values;  // ascending by value
   std::vector<HistogramBucket> histogram;
+  std::optional<DistinctSketch> sketch;
+  std::vector<TimeSlot> timeline;  // ascending; from its first on, every slot that has rows
+  Trend trend = Trend::Unknown;
+};
+
+// How many combinations some columns take together.
+struct ColumnGroup {
+  std::vector<Ordinal> columns;  // ascending
+  double distinct = 0;
+  std::optional<DistinctSketch> sketch;
+};
+
+// The table's row count at some moment after its columns were observed.
+struct RowReport {
+  double rows = 0;
+  int64_t at = 0;
 };
 
 // Statistics steer costs. They prove nothing.
 struct TableStatistics {
   std::optional<double> rows;
   std::optional<double> row_width;
-  std::optional<double> bytes;            // in storage
-  int64_t observed_at = 0;                // microseconds since 1970, UTC
+  std::optional<double> bytes;  // in storage
+  int64_t observed_at = 0;
   std::vector<ColumnStatistics> columns;  // one for each of the table's columns, in their order
+  std::vector<ColumnGroup> groups;
+  std::shared_ptr<const RowSample> sample;  // may be null
+  std::optional<RowReport> report;
+  std::string source;  // who collected them, for people
 };
+
+// Makes statistics from outside fit for use: sorts their lists, and throws InvalidArgument for any
+// that no table could have. Distinct counts are often approximate, so too high a one is lowered.
+void validate(TableStatistics& statistics, const Table& table);
 
 }  // namespace sextant

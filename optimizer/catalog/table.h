@@ -81,6 +81,14 @@ struct DataFile {
 
 inline constexpr uint32_t kMaxDataFileRows = 1U << 18U;
 
+// What is collected when a table's rows are summarised, and how often.
+struct StatisticsPolicy {
+  std::vector<Ordinal> columns;              // empty: all
+  std::vector<std::vector<Ordinal>> groups;  // whose combinations are counted
+  int64_t max_age = 0;                       // microseconds; 0: as the server is set
+  bool samples = true;
+};
+
 enum class TableKind : uint8_t { Owned, Foreign };
 
 struct Table {
@@ -100,6 +108,7 @@ struct Table {
   std::vector<std::shared_ptr<const DataFile>> files;
   std::string location;                               // of a foreign table's Parquet files
   std::shared_ptr<const TableStatistics> statistics;  // may be null
+  StatisticsPolicy statistics_policy;
 };
 
 struct View {

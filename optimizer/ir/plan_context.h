@@ -8,6 +8,7 @@
 #include "optimizer/catalog/engine_profile.h"
 #include "optimizer/catalog/settings.h"
 #include "optimizer/catalog/snapshot.h"
+#include "optimizer/ir/estimate_trace.h"
 #include "optimizer/ir/plan_builder.h"
 
 namespace sextant {
@@ -23,6 +24,7 @@ struct PlanContext {
   PlanBuilder builder;
   std::vector<std::string> warnings;
   std::vector<std::string_view> fired_rules;  // those that changed the plan, in order
+  std::vector<TracedEstimate> trace;          // if the settings ask for it
 
   uint32_t segments() const { return settings.segments.value_or(profile.segments); }
   // Whether `disabled_rules` leaves the optional rule on.

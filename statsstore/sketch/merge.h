@@ -1,0 +1,11 @@
+#pragma once
+
+#include "optimizer/catalog/statistics.h"
+
+namespace sextant {
+
+// The statistics of two sets of one table's rows taken together. Both have a row count. What only
+// one of them knows of a column is assumed to hold for the other's rows too.
+TableStatistics merge(const TableStatistics& a, const TableStatistics& b);
+
+}  // namespace sextant
