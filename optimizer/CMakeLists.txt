@@ -3,3 +3,5 @@ sextant_library(types types absl::flat_hash_map absl::flat_hash_set absl::string
 sextant_library(catalog catalog sextant_types)
 
 sextant_library(ir ir sextant_types sextant_catalog)
+
+sextant_library(render render sextant_ir)

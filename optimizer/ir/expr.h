@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
 #include <cstdint>
 #include <span>
 
@@ -28,6 +30,7 @@ enum class ExprKind : uint8_t {
 
 struct Expr;
 using ExprList = std::span<const Expr* const>;
+using ExprVector = absl::InlinedVector<const Expr*, 8>;
 
 // Immutable and interned by ExprFactory: two expressions are equal when their addresses are.
 struct Expr {
@@ -37,7 +40,7 @@ struct Expr {
   Volatility volatility = Volatility::Immutable;  // a parameter is stable
   bool can_fail = false;
   uint16_t depth = 1;
-  uint32_t size = 1;                         // nodes when written out as a tree; saturates
+  uint32_t size = 1;                         // nodes when written out as a tree
   uint32_t id = 0;                           // in order of creation: orders without addresses
   ColumnId column = kNoColumn;               // of Column
   uint32_t parameter = 0;                    // of Parameter, from 1

@@ -14,6 +14,7 @@ namespace sextant {
 
 inline constexpr size_t kMaxQueryColumns = 1'000'000;
 inline constexpr int kMaxExprDepth = 2'000;
+inline constexpr uint32_t kMaxExprSize = 4'000'000;
 
 // The names are for people and need not be unique. They outlive the factory's arena or live in it.
 struct ColumnInfo {

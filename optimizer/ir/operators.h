@@ -103,6 +103,13 @@ constexpr bool emits_right(JoinKind kind) {
   return kind != JoinKind::Semi && kind != JoinKind::Anti && kind != JoinKind::Mark;
 }
 
+// Two expressions of one type, one over each input of a join.
+struct JoinKey {
+  const Expr* left = nullptr;
+  const Expr* right = nullptr;
+  bool nulls_match = false;
+};
+
 // Rows written out. With no rows it is the empty relation; with one row and no columns, the input
 // of a SELECT without FROM.
 struct Values {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <variant>
@@ -96,13 +97,6 @@ struct IndexScan {
   ExprList filters;
 };
 
-// Two expressions of one type, one over each input.
-struct JoinKey {
-  const Expr* left = nullptr;
-  const Expr* right = nullptr;
-  bool nulls_match = false;
-};
-
 enum class JoinMethod : uint8_t {
   Hash,
   Merge,       // Inner, Left, Semi or Anti, with both inputs ascending on the one key
@@ -191,9 +185,9 @@ struct Spool {
 };
 
 // A Window sorts its input by itself, and gives rows in no order.
-using PhysicalOp = std::variant<TableScan, IndexScan, Values, Series, CteScan, Filter, Project,
-                                PhysicalJoin, LookupJoin, PhysicalAggregate, Window, UnionAll, Sort,
-                                TopK, Limit, Motion, Spool>;
+using PhysicalOp =
+    std::variant<TableScan, IndexScan, Values, Series, CteScan, Filter, Project, PhysicalJoin,
+                 LookupJoin, PhysicalAggregate, Window, UnionAll, Sort, TopK, Limit, Motion, Spool>;
 
 struct PlanNode;
 using PlanInputs = std::span<const PlanNode* const>;

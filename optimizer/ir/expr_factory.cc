@@ -1,0 +1,170 @@
+#include "optimizer/ir/expr_factory.h"
+
+#include <absl/hash/hash.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+
+#include "optimizer/functions/cast.h"
+#include "optimizer/ir/overload.h"
+#include "optimizer/types/error.h"
+
+namespace sextant {
+namespace {
+
+[[noreturn]] void refuse_as_too_large(std::string_view what, size_t limit) {
+  throw Error(ErrorCode::ResourceExhausted,
+              absl::StrCat("the query is too large: it has more than ", limit, " ", what));
+}
+
+size_t hash_contents(const Expr& expr) {
+  size_t hash = absl::HashOf(expr.kind, expr.type.id, expr.comparison, expr.parameter,
+                             expr.function, expr.value != nullptr ? expr.value->hash() : 0);
+  for (const Expr* arg : expr.args) hash = absl::HashOf(hash, arg->id);
+  return hash;
+}
+
+void absorb_arguments(Expr& expr) {
+  for (const Expr* arg : expr.args) {
+    expr.volatility = std::max(expr.volatility, arg->volatility);
+    expr.can_fail |= arg->can_fail;
+    expr.depth = std::max(expr.depth, static_cast<uint16_t>(arg->depth + 1));
+    expr.size += arg->size;
+    expr.columns |= arg->columns;
+    if (expr.size > kMaxExprSize) refuse_as_too_large("terms in one expression", kMaxExprSize);
+  }
+  if (expr.depth > kMaxExprDepth) refuse_as_too_large("levels in one expression", kMaxExprDepth);
+}
+
+}  // namespace
+
+bool ExprFactory::ByContents::operator()(const Expr* a, const Expr* b) const {
+  return a->kind == b->kind && a->type == b->type && a->comparison == b->comparison &&
+         a->parameter == b->parameter && a->function == b->function &&
+         (a->value == nullptr || *a->value == *b->value) && std::ranges::equal(a->args, b->args);
+}
+
+ExprFactory::ExprFactory(Arena& arena) : arena_(arena) {
+  constexpr size_t kTypicalCount = 100;
+  columns_.reserve(kTypicalCount);
+  interned_.reserve(kTypicalCount);
+}
+
+ColumnId ExprFactory::add_column(ColumnInfo info) {
+  if (columns_.size() == kMaxQueryColumns) refuse_as_too_large("columns", kMaxQueryColumns);
+  columns_.push_back({info});
+  return static_cast<ColumnId>(columns_.size() - 1);
+}
+
+const Expr* ExprFactory::column(ColumnId column) {
+  ColumnSlot& slot = columns_[column];
+  if (slot.reference == nullptr) {
+    slot.reference = arena_.make<Expr>(Expr{.kind = ExprKind::Column,
+                                            .type = slot.info.type,
+                                            .id = next_id_++,
+                                            .column = column,
+                                            .columns = {column}});
+  }
+  return slot.reference;
+}
+
+const Expr* ExprFactory::literal(Value value) {
+  return intern({.kind = ExprKind::Literal, .type = value.type(), .value = &value});
+}
+
+const Expr* ExprFactory::parameter(uint32_t number, DataType type) {
+  return intern({.kind = ExprKind::Parameter,
+                 .type = type,
+                 .volatility = Volatility::Stable,
+                 .parameter = number});
+}
+
+const Expr* ExprFactory::call(const ScalarFunction& function, ExprList args) {
+  const Overload overload = resolve_overload(*this, function.name, function.resolve, args);
+  return intern({.kind = ExprKind::Call,
+                 .type = overload.result,
+                 .volatility = function.volatility,
+                 .can_fail = overload.can_fail,
+                 .function = &function,
+                 .args = overload.args});
+}
+
+const Expr* ExprFactory::cast(const Expr* arg, DataType type) {
+  if (arg->type == type) return arg;
+  if (arg->is_null()) return null(type);
+  return intern({.kind = ExprKind::Cast,
+                 .type = type,
+                 .can_fail = cast_can_fail(arg->type, type),
+                 .args = {&arg, 1}});
+}
+
+const Expr* ExprFactory::compare(Comparison op, const Expr* left, const Expr* right) {
+  const std::array args{left, right};
+  return intern({.kind = ExprKind::Compare, .type = kBool, .comparison = op, .args = args});
+}
+
+const Expr* ExprFactory::in_list(ExprList value_then_candidates) {
+  return intern({.kind = ExprKind::InList, .type = kBool, .args = value_then_candidates});
+}
+
+const Expr* ExprFactory::is_null(const Expr* arg) {
+  return intern({.kind = ExprKind::IsNull, .type = kBool, .args = {&arg, 1}});
+}
+
+const Expr* ExprFactory::negation(const Expr* arg) {
+  return intern({.kind = ExprKind::Not, .type = kBool, .args = {&arg, 1}});
+}
+
+const Expr* ExprFactory::case_when(ExprList branches_then_default) {
+  return intern({.kind = ExprKind::Case,
+                 .type = branches_then_default.back()->type,
+                 .args = branches_then_default});
+}
+
+const Expr* ExprFactory::coalesce(ExprList args) {
+  if (args.size() == 1) return args[0];
+  return intern({.kind = ExprKind::Coalesce, .type = args[0]->type, .args = args});
+}
+
+const Expr* ExprFactory::with_args(const Expr* expr, ExprList args) {
+  if (std::ranges::equal(expr->args, args)) return expr;
+  switch (expr->kind) {
+    case ExprKind::Call: return call(*expr->function, args);
+    case ExprKind::Cast: return cast(args[0], expr->type);
+    case ExprKind::And:
+    case ExprKind::Or: return connective(expr->kind, args);
+    default:
+      return intern(
+          {.kind = expr->kind, .type = expr->type, .comparison = expr->comparison, .args = args});
+  }
+}
+
+const Expr* ExprFactory::connective(ExprKind kind, ExprList terms) {
+  if (terms.empty()) return boolean(kind == ExprKind::And);
+  if (terms.size() == 1) return terms[0];
+  ExprVector flat;
+  for (const Expr* term : terms) {
+    if (term->kind == kind) {
+      flat.insert(flat.end(), term->args.begin(), term->args.end());
+    } else {
+      flat.push_back(term);
+    }
+  }
+  return intern({.kind = kind, .type = kBool, .args = flat});
+}
+
+const Expr* ExprFactory::intern(Expr draft) {
+  draft.hash = hash_contents(draft);
+  if (const auto found = interned_.find(&draft); found != interned_.end()) return *found;
+
+  absorb_arguments(draft);
+  draft.id = next_id_++;
+  draft.args = arena_.copy(draft.args);
+  if (draft.value != nullptr) draft.value = arena_.make<Value>(*draft.value);
+  const Expr* expr = arena_.make<Expr>(std::move(draft));
+  if (!expr->is_volatile()) interned_.insert(expr);
+  return expr;
+}
+
+}  // namespace sextant

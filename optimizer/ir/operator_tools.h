@@ -1,0 +1,51 @@
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+#include <absl/functional/function_ref.h>
+
+#include "optimizer/ir/expr_tools.h"
+#include "optimizer/ir/plan_builder.h"
+
+namespace sextant {
+
+using ExprVisitor = absl::FunctionRef<void(const Expr*)>;
+using NodeMapper = absl::FunctionRef<const LogicalNode*(const LogicalNode*)>;
+using NodeVector = absl::InlinedVector<const LogicalNode*, 2>;
+
+void for_each_expr(const AggregateCall& call, ExprVisitor visit);
+void for_each_expr(const LogicalOp& op, ExprVisitor visit);
+
+// The columns that the operator names itself, of its inputs or outer ones.
+ColumnSet columns_read(const AggregateCall& call);
+ColumnSet columns_read(const WindowCall& call);
+ColumnSet columns_read(const LogicalOp& op);
+
+// The columns of the node's output that no input gives it.
+ColumnSet columns_defined(const LogicalNode* node);
+
+// Gives nothing if no expression changes.
+std::optional<LogicalOp> map_exprs(Arena& arena, LogicalOp op, ExprMapper map);
+
+// Each gives the node itself if nothing changes.
+const LogicalNode* map_exprs(PlanBuilder& builder, const LogicalNode* node, ExprMapper map);
+const LogicalNode* map_inputs(PlanBuilder& builder, const LogicalNode* node, NodeMapper map);
+
+// Applies the mapper to every node, inputs first.
+const LogicalNode* map_bottom_up(PlanBuilder& builder, const LogicalNode* root, NodeMapper map);
+
+void for_each_node(const LogicalNode* root, absl::FunctionRef<void(const LogicalNode*)> visit);
+
+inline bool is_dependent_join(const LogicalNode* node) {
+  return node->as<Join>() != nullptr &&
+         node->right()->outer_columns.intersects(node->left()->columns);
+}
+
+inline bool has_no_rows(const LogicalNode* node) {
+  const auto* values = node->as<Values>();
+  return values != nullptr && values->row_count == 0;
+}
+
+// The value of a Limit's count or offset if it is a literal.
+std::optional<uint64_t> literal_count(const Expr* count);
+
+}  // namespace sextant

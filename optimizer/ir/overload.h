@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+
+#include "optimizer/ir/expr_factory.h"
+
+namespace sextant {
+
+struct Overload {
+  ExprVector args;  // cast to the types that it takes
+  DataType result;
+  bool can_fail = false;
+};
+
+// Throws InvalidArgument, naming the function and the types, if no overload fits.
+Overload resolve_overload(ExprFactory& exprs, std::string_view name, Resolver resolve,
+                          ExprList args);
+
+}  // namespace sextant

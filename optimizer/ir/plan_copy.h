@@ -1,0 +1,13 @@
+#pragma once
+
+#include "optimizer/ir/expr_tools.h"
+#include "optimizer/ir/plan_builder.h"
+
+namespace sextant {
+
+// Copies a subtree, giving each column that it defines a fresh id, and adds those to `renamed`.
+// Outer columns are replaced as `renamed` already says.
+const LogicalNode* copy_subtree(PlanBuilder& builder, const LogicalNode* root,
+                                Substitution& renamed);
+
+}  // namespace sextant

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+#include "optimizer/ir/physical.h"
+#include "optimizer/ir/plan_builder.h"
+
+namespace sextant {
+
+// Both throw Internal if the plan is malformed.
+
+// Every column is defined once and read where it is visible, and types agree.
+void verify(const PlanBuilder& builder, const LogicalQuery& query, std::string_view after_step);
+
+// Every node reads only what its inputs emit, and rows change place only through motions.
+void verify(const PhysicalPlan& plan);
+
+}  // namespace sextant
