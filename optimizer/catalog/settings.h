@@ -17,6 +17,13 @@ enum class TimePrediction : uint8_t {
   Adaptive,  // the same, corrected by all the evidence at hand
 };
 
+// What is done with the rows that plans really produced.
+enum class FeedbackMode : uint8_t {
+  Off,
+  Use,    // those that have been reported replace estimates
+  Learn,  // and Sextant's own executor reports its rows too
+};
+
 // What a request may set. The server keeps none of it between requests.
 struct Settings {
   std::optional<uint32_t> segments;  // unset: those of the engine profile
@@ -29,8 +36,7 @@ struct Settings {
   // Not 0: costs are scaled by factors drawn from this seed, so that unlikely plans get tested.
   uint64_t cost_seed = 0;
   TimePrediction time_prediction = TimePrediction::Adaptive;
-  // Use the actual rows that have been reported for earlier plans.
-  bool feedback = true;
+  FeedbackMode feedback = FeedbackMode::Use;
   // Record where each estimate came from.
   bool cost_trace = false;
   // Check the plan after every rule.

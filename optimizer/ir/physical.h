@@ -202,6 +202,8 @@ struct PlanNode {
   double width = 0;  // bytes a row
   Cost cost;         // with that of the inputs
   uint32_t id = 0;   // from 1, set when the plan is cut into fragments
+  // Names the rows that the node gives, in any plan: see Estimate. 0 if they have no such name.
+  uint64_t fingerprint = 0;
 
   template <typename Op>
   const Op* as() const {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,11 +16,15 @@
 
 namespace sextant {
 
+// Actual rows, by the fingerprint of what produced them.
+using LearnedRows = absl::flat_hash_map<uint64_t, double>;
+
 // All that the stages of planning one query share. Plans point into it.
 struct PlanContext {
   Snapshot catalog;
   EngineProfile profile;
   Settings settings;
+  std::shared_ptr<const LearnedRows> learned_rows;  // may be null
   // Called now and then; throws to stop the planning.
   std::function<void()> check_cancelled = [] {};
 
