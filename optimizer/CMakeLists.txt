@@ -1,4 +1,4 @@
-sextant_library(types types absl::flat_hash_map absl::flat_hash_set absl::strings absl::time)
+sextant_library(types types absl::flat_hash_map absl::flat_hash_set absl::strings absl::time xxhash)
 
 sextant_library(catalog catalog sextant_types)
 

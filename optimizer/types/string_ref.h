@@ -14,6 +14,9 @@ namespace sextant {
 
 inline constexpr size_t kMaxStringBytes = size_t{1} << 28;
 
+// Throws ResourceExhausted past kMaxStringBytes.
+void check_string_size(size_t bytes);
+
 // A string in 16 bytes: a short one whole, a long one as its first four bytes and a pointer to all
 // of it, which it does not own. All zeros is the empty string.
 class alignas(8) StringRef {
