@@ -51,6 +51,9 @@ struct ScalarFunction {
   // `constants` has a value for each argument that is a literal, else nullptr.
   std::unique_ptr<ScalarKernel> (*make_kernel)(const Signature& signature,
                                                std::span<const Value* const> constants) = nullptr;
+  // Whether these literals rule out the failure that the signature allows, as in x % 10. Optional.
+  bool (*is_safe_with)(const Signature& signature,
+                       std::span<const Value* const> constants) = nullptr;
   Volatility volatility = Volatility::Immutable;
   bool strict = true;         // NULL in any argument gives NULL
   bool creates_null = false;  // may give NULL when no argument is NULL
@@ -61,13 +64,12 @@ struct ScalarFunction {
 // What rules and the estimator may assume about an aggregate.
 enum class AggregateTrait : uint8_t {
   None,
-  Count,    // of rows, or of an argument's non-NULL values; 0 over no rows
+  Count,  // of rows, or of an argument's non-NULL values; 0 over no rows
   Sum,
   Average,  // the quotient of the Sum and the Count of its argument
   Pick,     // gives one of its inputs: min, max, any_value
 };
 
-// Over no rows an aggregate gives NULL, unless its trait is Count.
 struct AggregateFunction {
   std::string_view name;
   std::string_view substrait_name;
@@ -77,6 +79,7 @@ struct AggregateFunction {
   // state that travels between two phases is an ordinary value. Without one there is one phase.
   const AggregateFunction* combiner = nullptr;
   AggregateTrait trait = AggregateTrait::None;
+  bool zero_over_no_rows = false;  // like count and its combiner; any other gives NULL
   bool ignores_duplicates = false;
   bool depends_on_order = false;  // of its input rows
   bool creates_null = false;      // may give NULL over rows without NULLs

@@ -16,6 +16,10 @@ const WindowFunction* find_window_function(std::string_view name);
 const ScalarFunction* find_substrait_scalar_function(std::string_view name);
 const AggregateFunction* find_substrait_aggregate_function(std::string_view name);
 
+// What EXTRACT(field FROM x) calls, with the field's name and x: date_part, but giving an exact
+// number, which has decimal places only if the field can.
+const ScalarFunction& extract_function(std::string_view field);
+
 // Every name that a query may call, for suggestions.
 std::vector<std::string_view> function_names();
 
