@@ -14,4 +14,5 @@ include(cmake/targets.cmake)
 enable_testing()
 
 add_subdirectory(optimizer)
+add_subdirectory(exec/storage)
 add_subdirectory(tests)

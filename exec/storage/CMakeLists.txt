@@ -1,0 +1,6 @@
+find_package(Arrow CONFIG REQUIRED)
+find_package(Parquet CONFIG REQUIRED)
+
+sextant_library(formats formats sextant_types Arrow::arrow_shared Parquet::parquet_shared)
+
+sextant_library(tables tables sextant_formats sextant_catalog)

@@ -1,0 +1,272 @@
+#include "exec/storage/formats/arrow_import.h"
+
+#include <absl/strings/escaping.h>
+#include <arrow/array.h>
+#include <arrow/extension_type.h>
+#include <arrow/type.h>
+#include <arrow/util/float16.h>
+#include <arrow/util/key_value_metadata.h>
+
+#include <array>
+#include <cstring>
+#include <functional>
+#include <vector>
+
+#include "exec/storage/formats/arrow_json.h"
+#include "optimizer/types/calendar.h"
+#include "optimizer/types/error.h"
+
+namespace sextant {
+namespace {
+
+using ArrowId = arrow::Type;
+
+DataType import_decimal_type(const arrow::DecimalType& type) {
+  const int precision = std::max(type.precision(), type.scale());
+  if (type.scale() < 0 || precision > kMaxDecimalDigits) return kOpaque;
+  return DataType::decimal(precision, type.scale());
+}
+
+// Reads a `From` at the start of each slot. Slots need not be aligned.
+template <typename From, typename To, typename Convert = std::identity>
+void import_slots(const arrow::Array& array, VectorBuffer& out, Convert convert = {}) {
+  const size_t width = array.type()->byte_width();
+  const auto* slots = array.data()->GetValues<uint8_t>(1, 0) + (array.offset() * width);
+  To* values = out.values<To>();
+  const size_t size = out.size();
+  for (size_t row = 0; row < size; ++row) {
+    From value;
+    std::memcpy(&value, slots + (row * width), sizeof(From));
+    values[row] = static_cast<To>(convert(value));
+  }
+}
+
+template <typename From>
+void import_integers(const arrow::Array& array, VectorBuffer& out) {
+  switch (out.type().representation()) {
+    case Representation::Int32: return import_slots<From, int32_t>(array, out);
+    case Representation::Int64: return import_slots<From, int64_t>(array, out);
+    default: return import_slots<From, Int128>(array, out);
+  }
+}
+
+[[noreturn]] void refuse_time() {
+  throw Error(ErrorCode::OutOfRange, "a date or time lies outside the years 4714 BC to AD 294246");
+}
+
+void check_calendar(const Vector& values) {
+  if (values.type() == kDate) {
+    for_each_valid<int32_t>(values, [](size_t, int32_t days) {
+      if (!is_valid_date(days)) refuse_time();
+    });
+  } else if (values.type().is_point_in_time()) {
+    for_each_valid<int64_t>(values, [](size_t, int64_t micros) {
+      if (!is_valid_timestamp(micros)) refuse_time();
+    });
+  }
+}
+
+int64_t to_micros(int64_t ticks, arrow::TimeUnit::type unit) {
+  if (unit == arrow::TimeUnit::MICRO) return ticks;
+  if (unit == arrow::TimeUnit::NANO) return floor_divide(ticks, 1000);
+  int64_t micros = 0;
+  const int64_t factor = unit == arrow::TimeUnit::MILLI ? 1000 : kMicrosPerSecond;
+  if (__builtin_mul_overflow(ticks, factor, &micros)) refuse_time();
+  return micros;
+}
+
+template <typename ArrowArray, typename To, typename Convert>
+void import_valid(const arrow::Array& array, VectorBuffer& out, Convert convert) {
+  const auto& typed = static_cast<const ArrowArray&>(array);
+  To* values = out.values<To>();
+  const bool all_valid = array.null_count() == 0;
+  for (int64_t row = 0; row < array.length(); ++row) {
+    if (all_valid || array.IsValid(row)) values[row] = convert(typed.GetView(row));
+  }
+}
+
+template <typename ArrowArray>
+void import_times(const arrow::Array& array, VectorBuffer& out) {
+  const auto unit = static_cast<const ArrowArray::TypeClass&>(*array.type()).unit();
+  import_valid<ArrowArray, int64_t>(array, out,
+                                    [unit](int64_t ticks) { return to_micros(ticks, unit); });
+}
+
+void import_durations(const arrow::Array& array, VectorBuffer& out) {
+  const auto unit = static_cast<const arrow::DurationType&>(*array.type()).unit();
+  import_valid<arrow::DurationArray, Interval>(
+      array, out, [unit](int64_t ticks) { return Interval{.micros = to_micros(ticks, unit)}; });
+}
+
+template <typename ArrowArray>
+void import_bytes(const arrow::Array& array, VectorBuffer& out) {
+  import_valid<ArrowArray, StringRef>(array, out,
+                                      [](std::string_view bytes) { return StringRef(bytes); });
+}
+
+std::string uuid_text(std::string_view bytes) {
+  std::string text = absl::BytesToHexString(bytes);
+  for (const size_t dash : {8, 13, 18, 23}) text.insert(dash, 1, '-');
+  return text;
+}
+
+void import_fixed_bytes(const arrow::Array& array, VectorBuffer& out) {
+  using Bytes = arrow::FixedSizeBinaryArray;
+  using ParquetInterval = std::array<int32_t, 3>;
+  if (out.type() == kBinary) return import_bytes<Bytes>(array, out);
+  if (out.type() == kString) {
+    return import_valid<Bytes, StringRef>(
+        array, out, [&](std::string_view bytes) { return out.heap().store(uuid_text(bytes)); });
+  }
+  if (array.type()->byte_width() == sizeof(Interval)) {
+    return import_slots<Interval, Interval>(array, out);
+  }
+  import_slots<ParquetInterval, Interval>(array, out, [](ParquetInterval parts) {
+    return Interval{parts[0], parts[1], int64_t{static_cast<uint32_t>(parts[2])} * 1000};
+  });
+}
+
+void import_dictionary(const arrow::DictionaryArray& array, VectorBuffer& out) {
+  VectorBuffer entries(out.type());
+  import_array(*array.dictionary(), entries);
+  std::vector<uint32_t> rows(array.length());
+  for (int64_t row = 0; row < array.length(); ++row) {
+    rows[row] = array.IsNull(row) ? kNoRow : static_cast<uint32_t>(array.GetValueIndex(row));
+  }
+  out.gather_or_null(entries.vector(), Selection(rows));
+  out.heap() = std::move(entries.heap());
+}
+
+void import_as_json(const arrow::Array& array, VectorBuffer& out) {
+  const JsonWriter writer(array);
+  std::string text;
+  for (int64_t row = 0; row < array.length(); ++row) {
+    text.clear();
+    writer.append(row, text);
+    out.values<StringRef>()[row] = out.heap().store(text);
+  }
+}
+
+void import_values(const arrow::Array& array, VectorBuffer& out) {
+  if (import_type(*array.type()) == kOpaque) return import_as_json(array, out);
+  switch (array.type_id()) {
+    case ArrowId::BOOL:
+      return import_valid<arrow::BooleanArray, uint8_t>(array, out, std::identity{});
+    case ArrowId::INT8: return import_slots<int8_t, int32_t>(array, out);
+    case ArrowId::UINT8: return import_slots<uint8_t, int32_t>(array, out);
+    case ArrowId::INT16: return import_slots<int16_t, int32_t>(array, out);
+    case ArrowId::UINT16: return import_slots<uint16_t, int32_t>(array, out);
+    case ArrowId::UINT32: return import_slots<uint32_t, int64_t>(array, out);
+    case ArrowId::UINT64: return import_slots<uint64_t, Int128>(array, out);
+    case ArrowId::INT32:
+    case ArrowId::DATE32:
+    case ArrowId::DECIMAL32: return import_integers<int32_t>(array, out);
+    case ArrowId::INT64:
+    case ArrowId::DECIMAL64: return import_integers<int64_t>(array, out);
+    case ArrowId::DECIMAL128:
+    case ArrowId::DECIMAL256: return import_integers<Int128>(array, out);
+    case ArrowId::HALF_FLOAT:
+      return import_slots<uint16_t, double>(
+          array, out, [](uint16_t bits) { return arrow::util::Float16::FromBits(bits).ToFloat(); });
+    case ArrowId::FLOAT: return import_slots<float, double>(array, out);
+    case ArrowId::DOUBLE: return import_slots<double, double>(array, out);
+    case ArrowId::STRING:
+    case ArrowId::BINARY: return import_bytes<arrow::BinaryArray>(array, out);
+    case ArrowId::LARGE_STRING:
+    case ArrowId::LARGE_BINARY: return import_bytes<arrow::LargeBinaryArray>(array, out);
+    case ArrowId::STRING_VIEW:
+    case ArrowId::BINARY_VIEW: return import_bytes<arrow::BinaryViewArray>(array, out);
+    case ArrowId::FIXED_SIZE_BINARY: return import_fixed_bytes(array, out);
+    case ArrowId::DATE64:
+      return import_valid<arrow::Date64Array, int32_t>(array, out, [](int64_t millis) {
+        return static_cast<int32_t>(date_of(to_micros(millis, arrow::TimeUnit::MILLI)));
+      });
+    case ArrowId::TIME32: return import_times<arrow::Time32Array>(array, out);
+    case ArrowId::TIME64: return import_times<arrow::Time64Array>(array, out);
+    case ArrowId::TIMESTAMP: return import_times<arrow::TimestampArray>(array, out);
+    case ArrowId::DURATION: return import_durations(array, out);
+    case ArrowId::INTERVAL_MONTH_DAY_NANO:
+      return import_slots<Interval, Interval>(array, out, [](Interval nanos) {
+        return Interval{nanos.months, nanos.days, floor_divide(nanos.micros, 1000)};
+      });
+    default: return;
+  }
+}
+
+}  // namespace
+
+DataType import_type(const arrow::DataType& type) {
+  switch (type.id()) {
+    case ArrowId::NA: return {};
+    case ArrowId::BOOL: return kBool;
+    case ArrowId::INT8:
+    case ArrowId::UINT8:
+    case ArrowId::INT16: return kInt16;
+    case ArrowId::UINT16:
+    case ArrowId::INT32: return kInt32;
+    case ArrowId::UINT32:
+    case ArrowId::INT64: return kInt64;
+    case ArrowId::UINT64: return DataType::decimal(20, 0);
+    case ArrowId::DECIMAL32:
+    case ArrowId::DECIMAL64:
+    case ArrowId::DECIMAL128:
+    case ArrowId::DECIMAL256:
+      return import_decimal_type(static_cast<const arrow::DecimalType&>(type));
+    case ArrowId::HALF_FLOAT:
+    case ArrowId::FLOAT: return kFloat32;
+    case ArrowId::DOUBLE: return kFloat64;
+    case ArrowId::STRING:
+    case ArrowId::LARGE_STRING:
+    case ArrowId::STRING_VIEW: return kString;
+    case ArrowId::BINARY:
+    case ArrowId::LARGE_BINARY:
+    case ArrowId::BINARY_VIEW:
+    case ArrowId::FIXED_SIZE_BINARY: return kBinary;
+    case ArrowId::DATE32:
+    case ArrowId::DATE64: return kDate;
+    case ArrowId::TIME32:
+    case ArrowId::TIME64: return kTime;
+    case ArrowId::TIMESTAMP:
+      return static_cast<const arrow::TimestampType&>(type).timezone().empty() ? kTimestamp
+                                                                               : kTimestampTz;
+    case ArrowId::DURATION:
+    case ArrowId::INTERVAL_MONTH_DAY_NANO: return kInterval;
+    case ArrowId::DICTIONARY:
+      return import_type(*static_cast<const arrow::DictionaryType&>(type).value_type());
+    case ArrowId::EXTENSION:
+      return import_type(*static_cast<const arrow::ExtensionType&>(type).storage_type());
+    default: return kOpaque;
+  }
+}
+
+Column import_field(const arrow::Field& field) {
+  Column column{.name = field.name(), .type = import_type(*field.type())};
+  if (column.type == kOpaque) {
+    column.opaque_type = field.type()->ToString();
+  } else if (column.type == kString && field.HasMetadata()) {
+    if (const auto name = field.metadata()->Get(kOpaqueTypeKey); name.ok()) {
+      column.type = kOpaque;
+      column.opaque_type = *name;
+    }
+  }
+  return column;
+}
+
+void import_array(const arrow::Array& array, VectorBuffer& out) {
+  if (array.type_id() == ArrowId::EXTENSION) {
+    return import_array(*static_cast<const arrow::ExtensionArray&>(array).storage(), out);
+  }
+  if (array.type_id() == ArrowId::DICTIONARY) {
+    return import_dictionary(static_cast<const arrow::DictionaryArray&>(array), out);
+  }
+  out.reset(array.length());
+  import_values(array, out);
+  if (array.null_count() > 0) {
+    for (int64_t row = 0; row < array.length(); ++row) {
+      if (array.IsNull(row)) out.set_null(row);
+    }
+  }
+  check_calendar(out.vector());
+}
+
+}  // namespace sextant

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "optimizer/types/vector.h"
+
+namespace sextant {
+
+// Spells the values of a nested array as JSON. A map is a list of objects with a key and a value.
+class JsonWriter {
+ public:
+  // The array outlives this object. Throws Unimplemented for a type that has no such spelling.
+  explicit JsonWriter(const arrow::Array& array);
+
+  void append(int64_t row, std::string& text) const;
+
+ private:
+  template <typename ListArray>
+  void append_list(int64_t row, std::string& text) const;
+  void append_object(int64_t row, std::string& text) const;
+  void append_leaf(int64_t row, std::string& text) const;
+
+  const arrow::Array* array_;
+  std::vector<JsonWriter> children_;
+  VectorBuffer leaves_;
+};
+
+}  // namespace sextant

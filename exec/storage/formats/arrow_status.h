@@ -1,0 +1,24 @@
+#pragma once
+
+#include <arrow/result.h>
+#include <arrow/status.h>
+
+#include <utility>
+
+#include "optimizer/types/error.h"
+
+namespace sextant {
+
+// Throws an Error of that code for a failure, unless it was for want of memory.
+inline void check(const arrow::Status& status, ErrorCode code = ErrorCode::InvalidArgument) {
+  if (status.ok()) return;
+  throw Error(status.IsOutOfMemory() ? ErrorCode::ResourceExhausted : code, status.message());
+}
+
+template <typename T>
+T check(arrow::Result<T> result, ErrorCode code = ErrorCode::InvalidArgument) {
+  check(result.status(), code);
+  return std::move(result).ValueUnsafe();
+}
+
+}  // namespace sextant

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "exec/storage/formats/input_options.h"
+#include "optimizer/catalog/table.h"
+
+namespace sextant {
+
+// For each of `wanted`, the place in `given` of the column of its name: spelled the same, or else
+// in another letter case, or else with other spaces and underscores. Throws InvalidArgument if two
+// fit equally well.
+std::vector<std::optional<size_t>> find_columns(std::span<const Column> given,
+                                                std::span<const Column> wanted);
+
+// Which of the given columns fills which of a table's, in the table's order.
+struct ColumnMatch {
+  std::vector<size_t> sources;
+  std::vector<Ordinal> ordinals;
+};
+
+// Columns may be lacking or left over, with a warning. Both at once suggest a misspelling, and are
+// refused.
+ColumnMatch match_columns(std::span<const Column> given, std::span<const Column> table,
+                          const WarningSink& warn);
+
+}  // namespace sextant

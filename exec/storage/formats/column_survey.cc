@@ -1,0 +1,176 @@
+#include "exec/storage/formats/column_survey.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+
+#include <algorithm>
+
+#include "exec/storage/formats/spellings.h"
+#include "optimizer/types/error.h"
+
+namespace sextant {
+namespace {
+
+constexpr int kDoubleDigits = 17;
+// With more places than this, numbers are taken for measurements rather than amounts.
+constexpr int kAmountPlaces = 6;
+
+void weigh(Evidence& evidence, std::string_view text, std::array<bool, 2> accepted,
+           const std::array<std::string, 2>& plain) {
+  if (accepted[0] != accepted[1]) {
+    evidence.only[accepted[0] ? 0 : 1] = true;
+  } else if (accepted[0] && evidence.ambiguous.empty() && plain[0] != plain[1]) {
+    evidence.ambiguous = text;
+  }
+}
+
+}  // namespace
+
+std::optional<size_t> Evidence::verdict() const {
+  if (only[0] == only[1]) return std::nullopt;
+  return only[0] ? 0 : 1;
+}
+
+void Evidence::add(const Evidence& other) {
+  only = {only[0] || other.only[0], only[1] || other.only[1]};
+}
+
+std::string ask_decimal_mark(std::string_view value) {
+  return absl::StrCat("the file does not settle the decimal mark of \"", value,
+                      "\"; set --decimal-mark to point or comma");
+}
+
+std::string ask_date_order(std::string_view value) {
+  return absl::StrCat("the file does not settle whether the day or the month is first in \"", value,
+                      "\"; set --date-order to dmy or mdy");
+}
+
+void ColumnSurvey::Reading::count(bool accepts, std::string_view text, uint64_t line) {
+  if (accepts) {
+    ++accepted;
+  } else if (refused.empty()) {
+    refused = text;
+    refused_line = line;
+  }
+}
+
+DataType ColumnSurvey::Reading::number_type() const {
+  const int width = whole_digits + places;
+  if (code_like) return kString;
+  if (floating) return kFloat64;
+  if (places == 0 && width <= kMaxInt64DecimalDigits) return kInt64;
+  if (places <= kAmountPlaces && width <= kMaxInt64DecimalDigits) {
+    return DataType::decimal(kMaxInt64DecimalDigits, places);
+  }
+  if (places > kAmountPlaces && digits <= kDoubleDigits) return kFloat64;
+  if (width <= kMaxDecimalDigits) return DataType::decimal(kMaxDecimalDigits, places);
+  return places > 0 ? kFloat64 : kString;
+}
+
+DataType ColumnSurvey::Reading::moment_type() const {
+  if (has_zone) return kTimestampTz;
+  return has_time ? kTimestamp : kDate;
+}
+
+bool ColumnSurvey::add_number(std::string_view text, uint64_t line) {
+  const bool has_comma = text.contains(',');
+  const bool has_point = text.contains('.');
+  std::array<std::optional<NumberShape>, 2> shapes{read_number(text, '.', plain_[0])};
+  if (!has_comma && !has_point) {
+    shapes[1] = shapes[0];
+  } else {
+    shapes[1] = read_number(text, ',', plain_[1]);
+    const bool could_be_comma = shapes[1] && (has_comma || points_may_group_ || !shapes[0]);
+    weigh(decimal_marks_, text, {shapes[0].has_value(), could_be_comma}, plain_);
+  }
+  for (size_t i = 0; i < 2; ++i) {
+    Reading& reading = numbers_[i];
+    const std::optional<NumberShape>& shape = shapes[i];
+    reading.count(shape.has_value(), text, line);
+    if (!shape) continue;
+    reading.whole_digits = std::max(reading.whole_digits, shape->whole_digits);
+    reading.places = std::max(reading.places, shape->places);
+    reading.digits = std::max(reading.digits, shape->digits);
+    reading.floating |= shape->floating;
+    reading.code_like |= shape->code_like;
+  }
+  return shapes[0] || shapes[1];
+}
+
+void ColumnSurvey::add_moment(std::string_view text, uint64_t line, bool is_number) {
+  std::array<std::optional<MomentShape>, 2> shapes;
+  if (!is_number) {
+    shapes = {read_moment(text, DateOrder::DayFirst, plain_[0]),
+              read_moment(text, DateOrder::MonthFirst, plain_[1])};
+    weigh(date_orders_, text, {shapes[0].has_value(), shapes[1].has_value()}, plain_);
+  }
+  for (size_t i = 0; i < 2; ++i) {
+    const std::optional<MomentShape>& shape = shapes[i];
+    moments_[i].count(shape.has_value(), text, line);
+    moments_[i].has_time |= shape && shape->has_time;
+    moments_[i].has_zone |= shape && shape->has_zone;
+  }
+}
+
+bool ColumnSurvey::is_plainly_text() const {
+  const uint64_t accepted =
+      std::max({numbers_[0].accepted, numbers_[1].accepted, moments_[0].accepted,
+                moments_[1].accepted, times_.accepted, booleans_.accepted});
+  return values_ > 1000 && accepted < values_ / 4;
+}
+
+void ColumnSurvey::add(std::string_view text, uint64_t line) {
+  text = absl::StripAsciiWhitespace(text);
+  if (text.empty() || is_plainly_text()) return;
+  if (is_null_word(text)) {
+    has_null_words_ = true;
+    return;
+  }
+  ++values_;
+  const bool is_number = add_number(text, line);
+  add_moment(text, line, is_number);
+  times_.count(!is_number && read_time(text, plain_[0]), text, line);
+  booleans_.count(absl::EqualsIgnoreCase(text, "true") || absl::EqualsIgnoreCase(text, "false"),
+                  text, line);
+}
+
+bool ColumnSurvey::is_uniform() const {
+  return values_ == std::max({numbers_[0].accepted, numbers_[1].accepted, moments_[0].accepted,
+                              moments_[1].accepted});
+}
+
+DataType ColumnSurvey::type(Conventions conventions, const WarningSink& warn) const {
+  if (values_ == 0) return has_null_words_ ? kString : DataType{};
+  const Reading& number = numbers_[conventions.decimal_mark == ',' ? 1 : 0];
+  const Reading& moment = moments_[conventions.date_order == DateOrder::MonthFirst ? 1 : 0];
+  if (number.accepted == values_) {
+    if (!conventions.decimal_mark && !decimal_marks_.ambiguous.empty()) {
+      throw Error(ErrorCode::InvalidArgument, ask_decimal_mark(decimal_marks_.ambiguous));
+    }
+    return number.number_type();
+  }
+  if (moment.accepted == values_) {
+    if (!conventions.date_order && !date_orders_.ambiguous.empty()) {
+      throw Error(ErrorCode::InvalidArgument, ask_date_order(date_orders_.ambiguous));
+    }
+    return moment.moment_type();
+  }
+  if (times_.accepted == values_) return kTime;
+  if (booleans_.accepted == values_) return kBool;
+
+  const auto explain = [&](const Reading& reading, std::string_view kind) {
+    warn(absl::StrCat("read as text, since \"", reading.refused, "\" on line ",
+                      reading.refused_line, " is not ", kind));
+  };
+  if (numbers_[1].accepted == values_) {
+    warn("read as text; if it holds numbers, set --decimal-mark to comma");
+  } else if (number.accepted * 2 >= values_) {
+    explain(number, "a number like the others");
+  } else if (moment.accepted * 2 >= values_) {
+    explain(moment, "a date like the others");
+  }
+  return kString;
+}
+
+}  // namespace sextant

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace arrow {
+class Buffer;
+namespace csv {
+class BlockParser;
+}
+namespace io {
+class InputStream;
+}
+}  // namespace arrow
+
+namespace sextant {
+
+struct CsvField {
+  std::string_view text;
+  bool quoted = false;
+};
+
+struct CsvBlock {
+  std::vector<uint64_t> lines;  // on which each record begins
+  std::vector<std::vector<CsvField>> columns;
+};
+
+// The records of a CSV file, which may be compressed. Arrow cuts them into fields. They are found
+// here, because Arrow numbers no lines and lets a stray quote join rows without a word.
+class CsvRecords {
+ public:
+  // `skipped_lines` are passed over whatever they hold.
+  CsvRecords(const std::string& path, char delimiter, uint64_t skipped_lines);
+  ~CsvRecords();
+
+  // Up to `limit` records of `width` fields each, or of as many as the first has. Blank ones are
+  // skipped. Good until the next call; nullptr at the end.
+  const CsvBlock* next(size_t limit, std::optional<size_t> width);
+
+  double share_read() const;
+  // Of the skipped records, those with nothing in them, and those with delimiters alone.
+  uint64_t empty_lines() const { return empty_lines_; }
+  uint64_t delimiter_lines() const { return delimiter_lines_; }
+
+ private:
+  bool has_more();
+  bool take(char c);
+  std::optional<char> copy_plain_run();
+  bool read_record();
+  bool opens_field();
+  void read_quoted();
+  bool skip_if_blank();
+  void split(std::optional<size_t> width);
+
+  char delimiter_;
+  std::shared_ptr<arrow::io::InputStream> file_;
+  std::shared_ptr<arrow::io::InputStream> stream_;
+  int64_t file_bytes_ = 0;
+  std::shared_ptr<arrow::Buffer> chunk_;
+  std::string_view rest_;  // of the chunk
+  uint64_t line_ = 1;
+  uint64_t empty_lines_ = 0;
+  uint64_t delimiter_lines_ = 0;
+
+  std::string text_;  // the block's records
+  size_t record_start_ = 0;
+  uint64_t record_line_ = 1;
+  std::unique_ptr<arrow::csv::BlockParser> parser_;
+  CsvBlock block_;
+};
+
+}  // namespace sextant

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+
+#include "optimizer/types/vector.h"
+
+namespace sextant {
+
+// What the rows would take if they were copied: their slots, and the bytes of their long strings.
+inline size_t row_bytes(const Batch& batch) {
+  size_t bytes = 0;
+  for (const Vector& column : batch.columns) {
+    bytes += column.size() * slot_width(column.type());
+    if (column.type().representation() != Representation::String) continue;
+    for_each_valid<StringRef>(column, [&](size_t, const StringRef& text) {
+      bytes += text.is_inline() ? 0 : text.size();
+    });
+  }
+  return bytes;
+}
+
+inline Batch slice_rows(const Batch& batch, size_t first, size_t count) {
+  Batch slice{.size = count};
+  for (const Vector& column : batch.columns) slice.columns.push_back(column.slice(first, count));
+  return slice;
+}
+
+// Some first rows that take no more than `bytes`, and at least one.
+inline Batch leading_rows(Batch batch, size_t bytes) {
+  while (batch.size > 1 && row_bytes(batch) > bytes) batch = slice_rows(batch, 0, batch.size / 2);
+  return batch;
+}
+
+}  // namespace sextant
