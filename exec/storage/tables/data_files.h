@@ -1,0 +1,50 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "exec/cache/column_source.h"
+#include "optimizer/catalog/snapshot.h"
+
+namespace sextant {
+
+using FilePtr = std::shared_ptr<const DataFile>;
+using FileSpan = std::span<const FilePtr>;
+
+uint64_t count_rows(FileSpan files);
+
+// The folder that holds the rows of all owned tables. Any thread may call it.
+class DataFiles final : public exec::ColumnSource {
+ public:
+  // Makes the folder if it is missing, and removes the data files that the catalog does not list.
+  DataFiles(std::filesystem::path folder, const Snapshot& catalog);
+  ~DataFiles() override;
+
+  exec::DecodedColumn read(const DataFile& file, const Column& column) const override;
+
+  // The file is sure to survive a crash once sync() has followed.
+  FilePtr write(std::span<const Column> columns, const Batch& rows);
+  void sync() const;
+
+  // For a file that the stored catalog does not list: the first sweep() after its last holder has
+  // let go removes it.
+  void retire(const FilePtr& file);
+  void sweep();
+
+ private:
+  std::filesystem::path path_of(uint64_t id) const;
+  void remove(uint64_t id) const;
+
+  std::filesystem::path folder_;
+  std::atomic<uint64_t> last_id_ = 0;
+  std::mutex mutex_;
+  std::vector<std::pair<uint64_t, std::weak_ptr<const DataFile>>> retired_;
+};
+
+}  // namespace sextant

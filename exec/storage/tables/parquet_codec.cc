@@ -1,0 +1,168 @@
+#include "exec/storage/tables/parquet_codec.h"
+
+#include <absl/strings/str_cat.h>
+#include <arrow/array/array_dict.h>
+#include <arrow/chunked_array.h>
+#include <arrow/io/buffered.h>
+#include <arrow/io/file.h>
+#include <arrow/type.h>
+#include <arrow/util/key_value_metadata.h>
+#include <parquet/arrow/reader.h>
+#include <parquet/arrow/writer.h>
+#include <parquet/metadata.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <system_error>
+
+#include "exec/storage/formats/arrow_export.h"
+#include "exec/storage/formats/arrow_import.h"
+#include "exec/storage/formats/arrow_status.h"
+
+namespace sextant {
+namespace {
+
+// Strings whose distinct values take more than this are written out one by one.
+constexpr int64_t kMaxDictionaryBytes = 128 << 10;
+
+std::shared_ptr<arrow::DataType> stored_type(DataType type) {
+  if (type == kInterval) return arrow::fixed_size_binary(sizeof(Interval));
+  if (type.id == TypeId::Decimal && type.representation() == Representation::Int64) {
+    return arrow::decimal64(type.precision, type.scale);
+  }
+  return export_type(type);
+}
+
+std::shared_ptr<arrow::Schema> stored_schema(std::span<const Column> columns) {
+  arrow::FieldVector fields;
+  for (const Column& column : columns) {
+    fields.push_back(
+        arrow::field(column.name, stored_type(column.type), /*nullable=*/!column.not_null,
+                     arrow::key_value_metadata({"PARQUET:field_id"}, {absl::StrCat(column.id)})));
+  }
+  return arrow::schema(std::move(fields));
+}
+
+std::shared_ptr<parquet::WriterProperties> writer_properties(std::span<const Column> columns) {
+  parquet::WriterProperties::Builder builder;
+  builder.disable_dictionary()->dictionary_pagesize_limit(kMaxDictionaryBytes);
+  builder.disable_statistics()->disable_write_page_index();
+  builder.set_size_statistics_level(parquet::SizeStatisticsLevel::None);
+  builder.enable_page_checksum()->enable_store_decimal_as_integer();
+  builder.compression(parquet::Compression::LZ4);
+  for (const Column& column : columns) {
+    const Representation representation = column.type.representation();
+    if (representation == Representation::String) {
+      builder.enable_dictionary(column.name);
+    } else if (representation == Representation::Int32 || representation == Representation::Int64) {
+      builder.encoding(column.name, parquet::Encoding::DELTA_BINARY_PACKED);
+    }
+  }
+  return builder.build();
+}
+
+int find_stored_column(const parquet::FileMetaData& metadata, const Column& column) {
+  for (int i = 0; i < metadata.num_columns(); ++i) {
+    if (std::cmp_equal(metadata.schema()->Column(i)->schema_node()->field_id(), column.id))
+      return i;
+  }
+  throw Error(ErrorCode::DataLoss, absl::StrCat("it has no column \"", column.name, "\""));
+}
+
+bool is_all_dictionary(const parquet::ColumnChunkMetaData& chunk) {
+  return chunk.has_dictionary_page() &&
+         std::ranges::all_of(chunk.encoding_stats(), [](const parquet::PageEncodingStats& pages) {
+           return pages.page_type == parquet::PageType::DICTIONARY_PAGE ||
+                  pages.encoding == parquet::Encoding::RLE_DICTIONARY;
+         });
+}
+
+std::shared_ptr<arrow::Array> read_stored_array(const std::string& path, const Column& column,
+                                                uint32_t rows) {
+  constexpr ErrorCode kDamaged = ErrorCode::DataLoss;
+  parquet::ReaderProperties properties;
+  properties.set_page_checksum_verification(true);
+  parquet::arrow::FileReaderBuilder builder;
+  check(builder.OpenFile(path, /*memory_map=*/false, properties), kDamaged);
+  const auto metadata = builder.raw_reader()->metadata();
+  if (metadata->num_row_groups() != 1) throw Error(kDamaged, "it is some other file");
+  const int index = find_stored_column(*metadata, column);
+
+  parquet::ArrowReaderProperties arrow_properties;
+  arrow_properties.set_pre_buffer(false);
+  arrow_properties.set_smallest_decimal_enabled(true);
+  arrow_properties.set_read_dictionary(
+      index, is_all_dictionary(*metadata->RowGroup(0)->ColumnChunk(index)));
+  std::shared_ptr<arrow::ChunkedArray> chunks;
+  check(check(builder.properties(arrow_properties)->Build(), kDamaged)->ReadColumn(index, &chunks),
+        kDamaged);
+  if (chunks->num_chunks() != 1 || chunks->length() != rows ||
+      import_type(*chunks->type()) != import_type(*stored_type(column.type))) {
+    throw Error(kDamaged, "it is some other file");
+  }
+  return chunks->chunk(0);
+}
+
+VectorBuffer owned_values(const arrow::Array& array, DataType type) {
+  VectorBuffer values(type);
+  import_array(array, values);
+  if (type.representation() != Representation::String) return values;
+  VectorBuffer strings(type);
+  strings.append(values.vector());
+  return strings;
+}
+
+exec::DecodedColumn decode_dictionary(const arrow::DictionaryArray& array, DataType type) {
+  exec::DecodedColumn column{.entries = owned_values(*array.dictionary(), type)};
+  const auto* indices = array.data()->GetValues<uint32_t>(1);
+  column.indices.assign(indices, indices + array.length());
+  if (array.null_count() > 0) {
+    for (int64_t row = 0; row < array.length(); ++row) {
+      if (array.IsNull(row)) column.indices[row] = static_cast<uint32_t>(column.entries.size());
+    }
+    column.entries.append_nulls(1);
+  }
+  if (column.entries.size() * 2 <= column.indices.size()) return column;
+  VectorBuffer flat(type);
+  flat.append(column.vector());
+  return {.entries = std::move(flat)};
+}
+
+}  // namespace
+
+uint64_t write_parquet(const std::string& path, std::span<const Column> columns,
+                       const Batch& rows) {
+  constexpr ErrorCode kRefused = ErrorCode::Unavailable;
+  arrow::MemoryPool* pool = arrow::default_memory_pool();
+  const auto schema = stored_schema(columns);
+  const auto file = check(arrow::io::FileOutputStream::Open(path), kRefused);
+  const auto sink = check(arrow::io::BufferedOutputStream::Create(1 << 20, pool, file), kRefused);
+  const auto writer = check(
+      parquet::arrow::FileWriter::Open(*schema, pool, sink, writer_properties(columns)), kRefused);
+  check(writer->NewRowGroup(), kRefused);
+  for (int i = 0; i < schema->num_fields(); ++i) {
+    const auto array = export_vector(rows.columns[i], schema->field(i)->type());
+    check(writer->WriteColumnChunk(*array), kRefused);
+  }
+  check(writer->Close(), kRefused);
+  check(sink->Flush(), kRefused);
+  if (fsync(file->file_descriptor()) != 0) {
+    throw Error(kRefused, std::generic_category().message(errno));
+  }
+  const int64_t bytes = check(sink->Tell(), kRefused);
+  check(sink->Close(), kRefused);
+  return bytes;
+}
+
+exec::DecodedColumn read_parquet_column(const std::string& path, const Column& column,
+                                        uint32_t rows) try {
+  const auto array = read_stored_array(path, column, rows);
+  if (array->type_id() == arrow::Type::DICTIONARY) {
+    return decode_dictionary(static_cast<const arrow::DictionaryArray&>(*array), column.type);
+  }
+  return {.entries = owned_values(*array, column.type)};
+} catch (const parquet::ParquetException& error) {
+  throw Error(ErrorCode::DataLoss, error.what());
+}
+
+}  // namespace sextant
