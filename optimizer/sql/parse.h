@@ -9,8 +9,9 @@
 
 namespace sextant::sql {
 
-// Levels of parentheses, subqueries, operators and joins within one another.
-inline constexpr int kMaxNesting = 256;
+inline constexpr size_t kMaxStatementBytes = size_t{16} << 20U;
+// Levels of parentheses, CASEs, prefix operators and joins within one another.
+inline constexpr size_t kMaxNesting = 256;
 
 namespace ast {
 struct Statement;

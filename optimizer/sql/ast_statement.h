@@ -1,0 +1,143 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <variant>
+
+#include "optimizer/sql/ast.h"
+#include "optimizer/sql/statement.h"
+
+// The syntax of statements.
+
+namespace sextant::sql::ast {
+
+struct Explain {
+  ExplainMode mode = ExplainMode::Plan;
+  const Query* query = nullptr;
+};
+
+struct ColumnDefault {
+  const Expr* expr = nullptr;
+  std::string_view text;
+};
+
+struct ColumnDefinition {
+  Name name;
+  const TypeName* type = nullptr;
+  bool not_null = false;
+  bool identity = false;
+  ColumnDefault default_value;
+};
+
+// A constraint or an index, whether written on a column, on the table or in CREATE INDEX.
+struct Constraint {
+  enum class Kind : uint8_t { PrimaryKey, Unique, ForeignKey, Index, Check };
+  Kind kind = Kind::Index;
+  Offset at = 0;
+  Name name;
+  Names columns;
+  Path referenced_table;
+  Names referenced_columns;
+  bool enforced = true;
+  bool if_not_exists = false;
+};
+
+struct Distribution {
+  DistributionKind kind = DistributionKind::Random;
+  Names columns;
+  uint32_t segments = 0;
+  std::string_view hash_family;
+};
+
+struct CreateTable {
+  Path name;
+  bool foreign = false;
+  bool if_not_exists = false;
+  std::span<const ColumnDefinition> columns;
+  std::span<const Constraint> constraints;
+  Distribution distribution;
+  SortItems sort_order;
+  std::string_view location;
+  std::optional<int64_t> next_identity;
+  Names query_columns;
+  const Query* query = nullptr;
+};
+
+struct CreateView {
+  Path name;
+  bool or_replace = false;
+  bool if_not_exists = false;
+  Names columns;
+  const Query* query = nullptr;
+  std::string_view text;  // of the query
+};
+
+struct SetNotNull {
+  Name column;
+  bool not_null = true;
+};
+
+struct SetDefault {
+  Name column;
+  ColumnDefault value;
+};
+
+using Alteration = std::variant<Constraint, Distribution, SetNotNull, SetDefault>;
+
+struct AlterTable {
+  Path name;
+  bool if_exists = false;
+  std::span<const Alteration> alterations;
+};
+
+struct Drop {
+  bool views = false;
+  bool if_exists = false;
+  std::span<const Path> names;
+};
+
+struct DropIndex {
+  Path name;
+  Path table;  // may be empty
+  bool if_exists = false;
+};
+
+struct Insert {
+  Path table;
+  Names columns;
+  const Query* rows = nullptr;  // none: DEFAULT VALUES
+};
+
+struct SetClause {
+  Names columns;
+  const Expr* value = nullptr;
+};
+
+// UPDATE, or DELETE when it sets nothing.
+struct Modify {
+  Path table;
+  Name alias;
+  std::span<const SetClause> sets;
+  FromItems from;
+  const Expr* where = nullptr;
+};
+
+struct Truncate {
+  std::span<const Path> tables;
+};
+
+struct Analyze {
+  std::span<const Path> tables;
+};
+
+struct Statement {
+  using Node = std::variant<const Query*, Explain, CreateTable, CreateView, AlterTable, Drop,
+                            DropIndex, Insert, Modify, Truncate, Analyze, const Set*>;
+  Source source;
+  Offset at = 0;
+  Node node;
+};
+
+}  // namespace sextant::sql::ast

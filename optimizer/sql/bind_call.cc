@@ -1,0 +1,147 @@
+#include <algorithm>
+
+#include "optimizer/catalog/near_miss.h"
+#include "optimizer/functions/registry.h"
+#include "optimizer/ir/operator_tools.h"
+#include "optimizer/sql/binder.h"
+
+namespace sextant::sql {
+namespace {
+
+constexpr size_t kMaxGroupingArguments = 31;
+
+// An aggregate belongs to the innermost query whose columns it reads.
+Block& aggregating_block(Block& block, const ColumnSet& read) {
+  for (Block* level = &block; level != nullptr; level = level->outer) {
+    if (level->draft.owns_any(read)) return *level;
+  }
+  return block;
+}
+
+bool same_aggregate(const AggregateDraft& a, const AggregateDraft& b) {
+  return a.call.function == b.call.function && std::ranges::equal(a.call.args, b.call.args) &&
+         a.call.distinct == b.call.distinct && a.call.filter == b.call.filter && a.order == b.order;
+}
+
+}  // namespace
+
+void fail_unknown_function(std::string_view name) {
+  if (name == "generate_series") {
+    throw Error(ErrorCode::Unimplemented, "generate_series is supported only in FROM");
+  }
+  NearMiss near_miss(name);
+  for (const std::string_view known : function_names()) near_miss.consider(known);
+  for (const std::string_view known : {"coalesce", "nullif", "grouping"}) near_miss.consider(known);
+  throw Error(ErrorCode::NotFound,
+              absl::StrCat("there is no function \"", name, "\"", near_miss.hint()));
+}
+
+const Expr* Binder::bind_node(const ast::Call& node, Offset at, Block& block) {
+  if (node.over != nullptr) return window_call(node, at, block);
+  if (const AggregateFunction* function = find_aggregate_function(node.name))
+    return aggregate(*function, node, block);
+  if (find_window_function(node.name) != nullptr) reject(node.name, " needs an OVER clause");
+
+  const Expr* result =
+      node.name == "grouping" ? grouping_call(node, at, block) : special_form(node, block);
+  const ScalarFunction* function = find_scalar_function(node.name);
+  if (result == nullptr && function == nullptr) fail_unknown_function(node.name);
+  if (node.star || node.distinct || node.filter != nullptr || !node.order.empty()) {
+    reject(node.name, " is not an aggregate, so it takes no *, DISTINCT, ORDER BY or FILTER");
+  }
+  return result != nullptr ? result : coercion_.call(*function, bind_all(node.args, block));
+}
+
+// What is written as a function but is not called as one. nullptr for any other name.
+const Expr* Binder::special_form(const ast::Call& call, Block& block) {
+  const auto args = [&](size_t count) {
+    if (call.args.size() != count)
+      reject(call.name, " takes ", count, " arguments, not ", call.args.size());
+    return bind_all(call.args, block);
+  };
+  if (call.name == "coalesce")
+    return coercion_.coalesce(args(std::max<size_t>(call.args.size(), 1)));
+  if (call.name == "ifnull" || call.name == "nvl") return coercion_.coalesce(args(2));
+  if (call.name == "if") return coercion_.case_when(args(3));
+  if (call.name == "date") return coercion_.cast(args(1).front(), kDate);
+  if (call.name == "extract") {
+    const ExprVector parts = args(2);
+    return coercion_.call(extract_function(parts[0]->value->as_string()), parts);
+  }
+  if (call.name != "nullif") return nullptr;
+  const ExprVector pair = args(2);
+  return coercion_.null_if(block.draft.once(pair[0]), pair[1]);
+}
+
+std::vector<SortExpr> Binder::sort_exprs(ast::SortItems items, Block& block) {
+  std::vector<SortExpr> order;
+  for (const ast::SortItem& item : items) {
+    order.push_back({coercion_.settle(bind(*item.expr, block)), item.direction, item.nulls_first});
+  }
+  return order;
+}
+
+AggregateDraft Binder::aggregate_draft(const AggregateFunction& function, const ast::Call& call,
+                                       Block& block) {
+  if (call.star != (call.args.empty() && function.trait == AggregateTrait::Count)) {
+    reject(call.star ? "only count takes *" : "count needs an argument, or *");
+  }
+  const ExprVector args = coercion_.arguments(function.resolve, bind_all(call.args, block));
+  AggregateDraft draft{builder_.aggregate_call(function, args), sort_exprs(call.order, block)};
+  if (!function.depends_on_order) draft.order.clear();
+  draft.call.distinct = call.distinct;
+  if (call.filter != nullptr)
+    draft.call.filter = coercion_.condition(bind(*call.filter, block), "FILTER");
+  if (!call.distinct) return draft;
+
+  for (const Expr* arg : args) require_comparable(arg->type);
+  for (const SortExpr& key : draft.order) {
+    if (std::ranges::contains(args, key.expr)) continue;
+    reject("with DISTINCT, an aggregate can be ordered only by its arguments");
+  }
+  return draft;
+}
+
+const Expr* Binder::aggregate(const AggregateFunction& function, const ast::Call& call,
+                              Block& block) {
+  const bool was_in_aggregate = std::exchange(block.in_aggregate, true);
+  AggregateDraft draft = aggregate_draft(function, call, block);
+  block.in_aggregate = was_in_aggregate;
+
+  ColumnSet read = columns_read(draft.call);
+  for (const SortExpr& key : draft.order) read |= key.expr->columns;
+  Block& owner = aggregating_block(block, read);
+  if (!owner.clause.aggregates) reject("an aggregate is not allowed in ", owner.clause.name);
+  read = owner.draft.sources_of(std::move(read));
+  if (read.intersects(owner.aggregate_columns) || read.intersects(owner.window_columns)) {
+    reject("an aggregate cannot hold another, or a window function");
+  }
+  if (function.depends_on_order && draft.order.empty() && !call.distinct)
+    draft.order = owner.input_sort(exprs_);
+
+  const auto same = std::ranges::find_if(
+      owner.aggregates, [&](const AggregateDraft& other) { return same_aggregate(draft, other); });
+  if (same != owner.aggregates.end()) return exprs_.column(same->call.column);
+  check_list_length(owner.aggregates.size() + 1, "aggregates");
+  owner.aggregate_columns.insert(draft.call.column);
+  owner.aggregates.push_back(std::move(draft));
+  return exprs_.column(owner.aggregates.back().call.column);
+}
+
+const Expr* Binder::grouping_call(const ast::Call& call, Offset at, Block& block) {
+  if (call.args.empty() || call.args.size() > kMaxGroupingArguments) {
+    reject("GROUPING takes 1 to ", kMaxGroupingArguments, " arguments");
+  }
+  const ExprVector args = bind_all(call.args, block);
+  Block& owner = aggregating_block(block, columns_of(args));
+  if (!owner.clause.aggregates) reject("GROUPING is not allowed in ", owner.clause.name);
+  const auto same = std::ranges::find(owner.grouping_calls, args, &GroupingCall::args);
+  if (same != owner.grouping_calls.end()) return exprs_.column(same->column);
+  check_list_length(owner.grouping_calls.size() + 1, "GROUPING calls");
+  const ColumnId column = exprs_.add_column({.name = "grouping", .type = kInt32});
+  owner.aggregate_columns.insert(column);
+  owner.grouping_calls.push_back({column, args, at});
+  return exprs_.column(column);
+}
+
+}  // namespace sextant::sql

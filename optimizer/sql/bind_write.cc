@@ -1,0 +1,160 @@
+#include <algorithm>
+#include <numeric>
+
+#include "optimizer/sql/parser.h"
+#include "optimizer/sql/statement_binder.h"
+
+namespace sextant::sql {
+namespace {
+
+std::shared_ptr<const Table> with_row_position(const Table& table) {
+  auto copy = std::make_shared<Table>(table);
+  copy->columns.push_back(
+      {.name = "row_position", .type = kInt64, .not_null = true, .row_position = true});
+  return copy;
+}
+
+// The rows of INSERT ... VALUES, where each cell is converted by itself and may be DEFAULT.
+const ast::Values* bare_values(const ast::Query& query) {
+  return query.with.empty() && !query.has_tail() ? std::get_if<ast::Values>(&query.body) : nullptr;
+}
+
+}  // namespace
+
+Statement StatementBinder::operator()(const ast::Insert& insert) {
+  Insert bound{owned_table(insert.table)};
+  const Table& table = *bound.table;
+  std::vector<Ordinal> targets = ordinals(table, insert.columns);
+  if (targets.empty()) {
+    targets.resize(table.columns.size());
+    std::ranges::iota(targets, 0);
+  }
+  Rows rows = insert.rows != nullptr ? inserted_rows(insert, table, targets)
+                                     : Rows{context_.builder.single_row()};
+
+  std::vector<Output> outputs(table.columns.size());
+  for (size_t i = 0; i < rows.outputs.size(); ++i) outputs[targets[i]] = rows.outputs[i];
+  for (Ordinal i = 0; i < outputs.size(); ++i) {
+    const Column& column = table.columns[i];
+    outputs[i] = {column.name,
+                  outputs[i].expr != nullptr ? outputs[i].expr : default_value(column)};
+    if (column.identity) bound.generated.push_back(i);
+  }
+  rows.outputs = std::move(outputs);
+  bound.rows = finish(std::move(rows));
+  return bound;
+}
+
+Rows StatementBinder::inserted_rows(const ast::Insert& insert, const Table& table,
+                                    std::span<const Ordinal> targets) {
+  const ast::Query& query = *insert.rows;
+  const auto check_width = [&](size_t width) {
+    if (width > targets.size() || width < insert.columns.size()) {
+      source_.fail(query.at,
+                   absl::StrCat("INSERT has ", width, " values for ", targets.size(), " columns"));
+    }
+  };
+  if (const ast::Values* values = bare_values(query)) {
+    check_width(values->rows.front().cells.size());
+    return binder_.values(*values, nullptr, [&](const ast::Expr& cell, size_t i, Block& block) {
+      const Column& column = table.columns[targets[i]];
+      if (cell.as<ast::Default>() != nullptr) return default_value(column);
+      return stored_value(binder_.bind(cell, block), column, cell.at);
+    });
+  }
+  Rows rows = binder_.query(query);
+  check_width(rows.outputs.size());
+  for (size_t i = 0; i < rows.outputs.size(); ++i) {
+    rows.outputs[i].expr = stored_value(rows.outputs[i].expr, table.columns[targets[i]], query.at);
+  }
+  return rows;
+}
+
+Statement StatementBinder::operator()(const ast::Modify& modify) {
+  const std::shared_ptr<const Table> table = owned_table(modify.table);
+  Binder::From from = binder_.scan(with_row_position(*table), modify.alias);
+  const TableRef target = from.scope.ranges.front().source;
+  const ColumnId position = target.column(table->columns.size());
+  Block block =
+      binder_.open_block(binder_.from_list(std::move(from), modify.from, nullptr), nullptr, {});
+  binder_.where(modify.where, block);
+
+  Rows rows{.outputs = {{"row_position", context_.builder.exprs().column(position)}}};
+  if (modify.sets.empty()) {
+    if (!modify.from.empty()) block.draft.distinct({position});
+    rows.plan = block.draft.plan();
+    return Delete{table, finish(std::move(rows))};
+  }
+  // A row that joins several is changed once, by any one of them.
+  if (!modify.from.empty()) block.draft.first_of_each({position}, {});
+  const std::vector<const Expr*> values = new_values(modify, target, block);
+  block.draft.supply(columns_of(values));
+  rows.plan = block.draft.plan();
+  for (Ordinal i = 0; i < values.size(); ++i)
+    rows.outputs.push_back({table->columns[i].name, values[i]});
+  return Update{table, finish(std::move(rows))};
+}
+
+std::vector<const Expr*> StatementBinder::new_values(const ast::Modify& modify,
+                                                     const TableRef& target, Block& block) {
+  block.clause = {"UPDATE"};
+  const Table& table = *target.table;
+  std::vector<const Expr*> values(table.columns.size() - 1);
+  for (const auto& [columns, value] : modify.sets) {
+    const bool is_default = value->as<ast::Default>() != nullptr;
+    const ExprVector fields = is_default ? ExprVector(1) : binder_.bind_row(*value, block);
+    if (fields.size() != columns.size()) {
+      source_.fail(value->at, absl::StrCat("SET has ", fields.size(), " values for ",
+                                           columns.size(), " columns"));
+    }
+    for (size_t i = 0; i < fields.size(); ++i) {
+      const Ordinal place = ordinal(table, columns[i]);
+      const Column& column = table.columns[place];
+      if (column.row_position || values[place] != nullptr) {
+        source_.fail(columns[i].at,
+                     absl::StrCat("column \"", column.name, "\" cannot be set again"));
+      }
+      if (is_default && column.identity)
+        source_.unsupported(value->at, "setting an identity column to DEFAULT");
+      values[place] =
+          is_default ? default_value(column) : stored_value(fields[i], column, value->at);
+    }
+  }
+  for (Ordinal i = 0; i < values.size(); ++i) {
+    if (values[i] == nullptr) values[i] = context_.builder.exprs().column(target.column(i));
+  }
+  return values;
+}
+
+const Expr* StatementBinder::stored_value(const Expr* value, const Column& column, Offset at) {
+  if (value->type == column.type) return value;
+  return source_.locating(at, [&] {
+    return state_.coercion.assign(value, column.type,
+                                  absl::StrCat("a value for column \"", column.name, "\""));
+  });
+}
+
+const Expr* StatementBinder::default_value(const Column& column) {
+  if (column.identity || column.default_sql.empty())
+    return context_.builder.exprs().null(column.type);
+  try {
+    const Source source{column.default_sql};
+    return bind_default(source, *Parser(source, context_.builder.arena()).whole_expression(),
+                        column);
+  } catch (const Error& error) {
+    throw Error(error.code(),
+                absl::StrCat("in the default of column \"", column.name, "\": ", error.what()));
+  }
+}
+
+const Expr* StatementBinder::bind_default(const Source& source, const ast::Expr& expr,
+                                          const Column& column) {
+  Binder binder(state_, source, {}, Binder::Text::Stored);
+  Block block = binder.open_block({}, nullptr, {"DEFAULT"});
+  const Expr* value = binder.bind(expr, block);
+  if (block.draft.has_deferred()) source.fail(expr.at, "a default cannot hold a subquery");
+  return source.locating(expr.at,
+                         [&] { return state_.coercion.assign(value, column.type, "the default"); });
+}
+
+}  // namespace sextant::sql

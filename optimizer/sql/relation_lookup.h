@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "optimizer/catalog/snapshot.h"
+
+namespace sextant::sql {
+
+// The parts with dots between them.
+std::string dotted(std::span<const Identifier> name);
+
+// Throws NotFound, suggesting the nearest of the catalog's names and `other_names`.
+[[noreturn]] void fail_unknown_relation(const Snapshot& catalog, std::span<const Identifier> name,
+                                        std::span<const std::string_view> other_names = {});
+
+}  // namespace sextant::sql

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace sextant::sql {
+
+enum class TokenKind : uint8_t {
+  End,
+  Word,
+  QuotedName,  // "name" or `name`
+  Number,
+  String,
+  EscapeString,  // E'...'
+  DollarString,  // $tag$...$tag$
+  HexString,     // X'...'
+  Parameter,
+  Symbol,
+  Unclosed,  // a quote or comment that runs to the end of the text
+};
+
+struct Lexeme {
+  TokenKind kind = TokenKind::End;
+  size_t begin = 0;
+  size_t end = 0;
+};
+
+// Finds where tokens begin and end. It takes any bytes: judging them is the parser's job.
+class Scanner {
+ public:
+  explicit Scanner(std::string_view text);
+
+  Lexeme next();
+
+ private:
+  char peek(size_t ahead = 0) const {
+    return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0';
+  }
+  bool skip_block_comment();
+  void skip_digits();
+  TokenKind scan_token();
+  TokenKind scan_quoted(TokenKind kind);
+  TokenKind scan_number();
+  TokenKind scan_dollar();
+  TokenKind scan_symbol();
+
+  std::string_view text_;
+  size_t at_ = 0;
+};
+
+}  // namespace sextant::sql

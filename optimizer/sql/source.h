@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "optimizer/types/error.h"
+
+namespace sextant::sql {
+
+// Bytes from the start of a statement's text. Lines and columns are counted only for an error.
+using Offset = uint32_t;
+
+// Where the text ends, given where it starts.
+SourcePosition position_after(std::string_view text, SourcePosition start);
+
+struct Source {
+  std::string_view text;
+  SourcePosition start;
+
+  [[noreturn]] void fail(Offset at, const std::string& message,
+                         ErrorCode code = ErrorCode::InvalidArgument) const;
+  [[noreturn]] void unsupported(Offset at, std::string_view construct) const;
+
+  // Gives this position to an error that leaves `work` without one.
+  template <typename Work>
+  auto locating(Offset at, const Work& work) const {
+    try {
+      return work();
+    } catch (const Error& error) {
+      if (error.position()) throw;
+      fail(at, error.what(), error.code());
+    }
+  }
+};
+
+}  // namespace sextant::sql
