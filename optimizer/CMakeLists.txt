@@ -5,5 +5,6 @@ sextant_library(catalog catalog sextant_types)
 sextant_library(ir ir sextant_types sextant_catalog)
 
 sextant_library(sql sql sextant_ir)
+sextant_library(estimate estimate sextant_ir)
 
 sextant_library(render render sextant_ir)

@@ -86,11 +86,16 @@ struct TableStatistics {
   std::vector<ColumnGroup> groups;
   std::shared_ptr<const RowSample> sample;  // may be null
   std::optional<RowReport> report;
-  std::string source;  // who collected them, for people
+  std::string source;     // who collected them, for people
+  uint64_t revision = 0;  // counts the changes to the table's statistics
 };
 
 // Makes statistics from outside fit for use: sorts their lists, and throws InvalidArgument for any
 // that no table could have. Distinct counts are often approximate, so too high a one is lowered.
 void validate(TableStatistics& statistics, const Table& table);
+
+// Whether the table's statistics are due for a refresh: they are older than its policy allows, or
+// a tenth of its rows have come or gone since. False if it has none.
+bool is_stale(const Table& table, int64_t now);
 
 }  // namespace sextant

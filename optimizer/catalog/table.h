@@ -85,7 +85,7 @@ inline constexpr uint32_t kMaxDataFileRows = 1U << 18U;
 struct StatisticsPolicy {
   std::vector<Ordinal> columns;              // empty: all
   std::vector<std::vector<Ordinal>> groups;  // whose combinations are counted
-  int64_t max_age = 0;                       // microseconds; 0: as the server is set
+  int64_t max_age = 0;                       // microseconds; 0: a week
   bool samples = true;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -9,11 +10,28 @@
 
 namespace sextant {
 
+struct Definition;
+struct TableEstimate;
+struct ValueRange;
+
+inline constexpr double kMostRows = 1e30;
+
+// What it points to lives in the query's arena.
 struct ColumnEstimate {
   ColumnId column = kNoColumn;
   double distinct = 1;  // at least 1
   double null_fraction = 0;
   double width = 0;  // mean bytes
+
+  // The values that its own are drawn from. Only a filter on the column itself makes them fewer.
+  double domain = 1;
+  const TableEstimate* table = nullptr;  // where the values come from, if they are a table's
+  Ordinal ordinal = 0;
+  bool keeps_frequencies = false;          // each value has the share that it has in the table
+  float true_share = -1;                   // of a mark
+  const ValueRange* range = nullptr;       // bounds tighter than the table's
+  const Definition* definition = nullptr;  // of a computed column
+  uint64_t fingerprint = 0;
 };
 
 // What a relation is expected to hold.
@@ -21,6 +39,15 @@ struct Estimate {
   double rows = 0;                      // finite, and above 0 unless the relation is proved empty
   std::vector<ColumnEstimate> columns;  // ascending by id
 
+  // Set if the rows are those of one table: all of them, or those that pass `filters`.
+  const TableEstimate* table = nullptr;
+  ExprList filters;
+  // The same in every query for the same logical expression over the same statistics, whatever its
+  // aliases and the order of its joins and conjuncts. 0 if its rows may differ from run to run.
+  uint64_t fingerprint = 0;
+
+  // Null for a column that the relation lacks.
+  const ColumnEstimate* find(ColumnId id) const;
   // Throws Internal for a column that the relation lacks.
   const ColumnEstimate& column(ColumnId id) const;
   double width(const ColumnSet& of) const;
@@ -49,8 +76,13 @@ class Estimator {
   double groups(const Estimate& input, const ColumnSet& columns);
   double distinct(const Estimate& input, const Expr* expr);
 
+  PlanContext& context() const { return context_; }
+  // Whether the query may still read so many values of samples and sketches to size its joins.
+  bool afford(size_t values);
+
  private:
   PlanContext& context_;
+  size_t join_work_left_ = 200'000;
 };
 
 }  // namespace sextant

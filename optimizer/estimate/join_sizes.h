@@ -1,29 +1,102 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
+
+#include <memory>
 #include <span>
+#include <vector>
 
 #include "optimizer/estimate/estimate.h"
 #include "optimizer/ir/join_graph.h"
 
 namespace sextant {
 
-// The size of each set of a graph's relations, whatever the order in which they are joined.
+class FanOut;
+
+// The size of each set of a graph's relations, whatever the order in which they are joined: the
+// product of a factor for each of its relations, classes and predicates.
 class JoinSizes {
  public:
   // `inputs` has an estimate for each relation. All three arguments outlive this object.
   JoinSizes(Estimator& estimator, const JoinGraph& graph, std::span<const Estimate* const> inputs);
+  JoinSizes(JoinSizes&&) noexcept;
+  ~JoinSizes();
 
   // For one relation, its own rows. Called once for each set that the search meets: keep it quick.
   double rows(RelationSet set) const;
+  // As that of an Estimate.
+  uint64_t fingerprint(RelationSet set) const;
 
   // For a relation that is the right input of a join that is not Inner: the pairs of rows that
   // satisfy that join's conditions, as a fraction of all pairs.
-  double pair_selectivity(size_t relation) const;
+  double pair_selectivity(size_t relation) const { return relations_[relation].pair_share; }
   // The fraction of pairs that pass the graph's predicate of that index.
-  double predicate_selectivity(size_t predicate) const;
+  double predicate_selectivity(size_t predicate) const { return predicates_[predicate].share; }
 
   // Of all the relations joined, for the given columns.
   Estimate result(const ColumnSet& columns) const;
+
+ private:
+  struct RelationFactor {
+    double factor = 1;  // its rows, or what its join does to the rows on its left
+    double pair_share = 1;
+    uint64_t fingerprint = 0;
+  };
+  struct PredicateFactor {
+    RelationSet relations = 0;
+    double share = 1;
+    uint64_t fingerprint = 0;
+  };
+  struct Member {
+    size_t relation = 0;
+    double values = 1;    // that it is spread over, unless all the members' domains are larger
+    double presence = 1;  // where the class's narrowest member is joined too
+    ColumnEstimate key;
+  };
+  struct ClassFactor {
+    RelationSet relations = 0;
+    RelationSet narrowest = 0;
+    std::span<Member> members;
+    std::unique_ptr<FanOut> fan_out;
+    RelationSet fan_out_relations = 0;  // its members, in ascending order
+    mutable absl::flat_hash_map<RelationSet, double> corrections;
+  };
+  // Two relations that several classes join. Sorted by `later`.
+  struct CompositeFactor {
+    RelationSet earlier = 0;
+    RelationSet later = 0;
+    double correction = 1;
+  };
+  // A relation through which two uneven classes meet.
+  struct Bridge {
+    size_t relation = 0;
+    size_t by_key = 0;  // the class in which it is unique
+    size_t other = 0;
+    mutable absl::flat_hash_map<RelationSet, double> corrections;
+  };
+
+  void add_relation(size_t index);
+  void add_class(const EquivalenceClass& equal);
+  void add_composites();
+  void add_bridges();
+  static long double even_share(const ClassFactor& equal, RelationSet set);
+  static double fan_out_correction(const ClassFactor& equal, RelationSet set);
+  double bridge_correction(const Bridge& bridge, RelationSet set) const;
+  double estimated_rows(RelationSet set) const;
+  void trace_join(RelationSet set, std::string_view method, double rows) const;
+
+  Estimator& estimator_;
+  const JoinGraph& graph_;
+  std::span<const Estimate* const> inputs_;
+  // Each input as the joins above it see it: with NULLs where it found no partner, or as its mark.
+  absl::InlinedVector<const Estimate*, 8> outputs_;
+  absl::InlinedVector<RelationFactor, 8> relations_;
+  std::vector<Member> members_;
+  std::vector<ClassFactor> classes_;
+  std::vector<PredicateFactor> predicates_;
+  std::vector<CompositeFactor> composites_;
+  std::vector<Bridge> bridges_;
 };
 
 }  // namespace sextant

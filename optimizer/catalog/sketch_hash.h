@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "optimizer/types/vector.h"
+
+// The hash of distinct sketches. Clients compute it too and the store keeps it, so it never
+// changes: XXH3 (64 bits, seed 0) of a value's bytes, as docs/statistics.md gives them.
+
+namespace sextant {
+
+uint64_t sketch_hash(const Value& value);
+
+// One for each row. That of a NULL means nothing.
+void sketch_hashes(const Vector& column, std::span<uint64_t> hashes);
+
+// Of a combination: the hash of the values so far, then that of the next.
+uint64_t sketch_hash(uint64_t first, uint64_t second);
+
+}  // namespace sextant

@@ -1,0 +1,328 @@
+#include "optimizer/estimate/estimate.h"
+
+#include <absl/container/flat_hash_set.h>
+#include <absl/container/inlined_vector.h>
+#include <absl/hash/hash.h>
+#include <absl/strings/str_cat.h>
+
+#include <cmath>
+
+#include "optimizer/estimate/expr_estimate.h"
+#include "optimizer/estimate/fingerprint.h"
+#include "optimizer/estimate/restriction.h"
+#include "optimizer/estimate/spread.h"
+#include "optimizer/estimate/table_estimate.h"
+#include "optimizer/types/error.h"
+
+namespace sextant {
+namespace {
+
+constexpr double kUnknownSeriesRows = 1000;
+constexpr double kUnknownLimitShare = 0.1;
+
+void sort_columns(Estimate& estimate) {
+  if (!std::ranges::is_sorted(estimate.columns, {}, &ColumnEstimate::column)) {
+    std::ranges::sort(estimate.columns, {}, &ColumnEstimate::column);
+  }
+}
+
+ColumnEstimate renamed(ColumnEstimate column, ColumnId id) {
+  column.column = id;
+  return column;
+}
+
+ColumnEstimate fresh_column(ColumnId id, double distinct, const PlanContext& context) {
+  distinct = std::max(distinct, 1.0);
+  const double width = context.builder.exprs().info(id).type.typical_width();
+  return {.column = id, .distinct = distinct, .width = width, .domain = distinct};
+}
+
+// A number that the expression will have when the query runs.
+std::optional<double> constant_number(const Expr* expr, PlanContext& context) {
+  const Value* value = expr != nullptr ? constant_value(expr, context) : nullptr;
+  if (value == nullptr || value->is_null()) return {};
+  return Point::of(*value).number;
+}
+
+Definition* define(const Expr* expr, const Scope& scope, Arena& arena) {
+  absl::InlinedVector<ColumnEstimate, 4> inputs;
+  if (expr != nullptr) {
+    for (const ColumnId id : expr->columns) inputs.push_back(renamed(scope[id], id));
+  }
+  return arena.make<Definition>(expr, arena.copy(inputs));
+}
+
+// The sketch of the rows that each group has, where the keys are a table's.
+const DistinctSketch* sketch_of_groups(const ColumnSet& keys, const Scope& scope) {
+  if (keys.empty()) return nullptr;
+  const ColumnEstimate& first = scope[keys.front()];
+  if (!first.keeps_frequencies || first.table->statistics == nullptr) return nullptr;
+  if (keys.size() == 1) {
+    const std::optional<DistinctSketch>& sketch = first.table->column(first.ordinal).sketch;
+    return sketch && !first.table->is_key(first.ordinal) ? &*sketch : nullptr;
+  }
+  for (const ColumnGroup& group : first.table->statistics->groups) {
+    const auto is_in_group = [&](ColumnId key) {
+      return scope[key].table == first.table &&
+             std::ranges::contains(group.columns, scope[key].ordinal);
+    };
+    if (group.sketch && group.columns.size() == keys.size() &&
+        std::ranges::all_of(keys, is_in_group)) {
+      return &*group.sketch;
+    }
+  }
+  return nullptr;
+}
+
+ColumnEstimate estimate_call(const AggregateCall& call, const Aggregate& op, const Estimate& input,
+                             double groups, PlanContext& context) {
+  const Scope scope(input.columns);
+  const AggregateTrait trait = call.function->trait;
+  const Expr* arg = call.args.empty() ? nullptr : call.args[0];
+  const double group_rows = std::max(1.0, input.rows / groups);
+  if (trait == AggregateTrait::Pick && arg != nullptr) {
+    ColumnEstimate picked = renamed(estimate_expr(arg, scope, input.rows, context), call.column);
+    picked.distinct = std::min(picked.distinct, groups);
+    picked.null_fraction =
+        picked.null_fraction > 0 ? std::pow(picked.null_fraction, group_rows) : 0;
+    picked.keeps_frequencies = false;
+    return picked;
+  }
+  const bool counts = trait == AggregateTrait::Count;
+  ColumnEstimate result =
+      fresh_column(call.column, counts ? std::min(groups, 2 * group_rows) : groups, context);
+  if (trait == AggregateTrait::None || !op.grouping_sets.empty()) return result;
+
+  Definition* definition = define(counts ? nullptr : arg, scope, context.builder.arena());
+  definition->aggregate = trait;
+  definition->group_rows = group_rows;
+  definition->group_sizes = sketch_of_groups(op.keys, scope);
+  if (call.distinct && arg != nullptr) {
+    definition->group_rows =
+        std::min(group_rows, estimate_expr(arg, scope, input.rows, context).distinct);
+  }
+  if (call.filter != nullptr) definition->group_rows = std::max(1.0, definition->group_rows / 2);
+  result.definition = definition;
+  return result;
+}
+
+uint64_t fingerprint_of_call(const AggregateCall& call, const Scope& scope) {
+  uint64_t result = absl::HashOf(call.function, call.distinct) | 1;
+  for (const Expr* arg : call.args) result = blend(result, fingerprint_of(arg, scope));
+  return call.filter != nullptr ? blend(result, fingerprint_of(call.filter, scope)) : result;
+}
+
+}  // namespace
+
+const ColumnEstimate& Estimate::column(ColumnId id) const {
+  if (const ColumnEstimate* found = find(id)) return *found;
+  throw Error(ErrorCode::Internal, absl::StrCat("column ", id, " has no estimate"));
+}
+
+double Estimate::width(const ColumnSet& of) const {
+  double total = 0;
+  for (const ColumnEstimate& each : columns) {
+    if (of.contains(each.column)) total += each.width;
+  }
+  return total;
+}
+
+bool Estimator::afford(size_t values) {
+  if (values > join_work_left_) return false;
+  join_work_left_ -= values;
+  return true;
+}
+
+Estimate Estimator::values(const Values& op) {
+  Estimate result{.rows = static_cast<double>(op.row_count)};
+  absl::flat_hash_set<const Expr*> different;
+  for (size_t i = 0; i < op.columns.size(); ++i) {
+    double nulls = 0;
+    for (size_t row = 0; row < op.row_count; ++row) {
+      const Expr* cell = op.cells[(row * op.columns.size()) + i];
+      if (cell->is_null()) {
+        ++nulls;
+      } else {
+        different.insert(cell);
+      }
+    }
+    result.columns.push_back(
+        fresh_column(op.columns[i], static_cast<double>(different.size()), context_));
+    result.columns.back().null_fraction = nulls / std::max(result.rows, 1.0);
+    different.clear();
+  }
+  sort_columns(result);
+  return result;
+}
+
+Estimate Estimator::series(const Series& op) {
+  const std::optional<double> start = constant_number(op.start, context_);
+  const std::optional<double> stop = constant_number(op.stop, context_);
+  const std::optional<double> step = op.step != nullptr ? constant_number(op.step, context_) : 1;
+  if (!start || !stop || !step || *step == 0) {
+    return {kUnknownSeriesRows, {fresh_column(op.column, kUnknownSeriesRows, context_)}};
+  }
+  const double rows = std::clamp(std::floor((*stop - *start) / *step) + 1, 1.0, kMostRows);
+  ColumnEstimate column = fresh_column(op.column, rows, context_);
+  column.range = context_.builder.arena().make<ValueRange>(
+      ValueRange::between({std::min(*start, *stop)}, {std::max(*start, *stop)}));
+  return {rows, {column}};
+}
+
+Estimate Estimator::cte_scan(const CteScan& op, const Estimate& cte) {
+  Estimate result{.rows = cte.rows, .fingerprint = cte.fingerprint};
+  result.columns.reserve(op.columns.size());
+  for (size_t i = 0; i < op.columns.size(); ++i) {
+    result.columns.push_back(renamed(cte.column(op.sources[i]), op.columns[i]));
+  }
+  sort_columns(result);
+  return result;
+}
+
+Estimate Estimator::project(const Project& op, const Estimate& input) {
+  Estimate result{input.rows, {}, input.table, input.filters, input.fingerprint};
+  result.columns.reserve(op.kept.size() + op.computed.size());
+  for (const ColumnEstimate& column : input.columns) {
+    if (op.kept.contains(column.column)) result.columns.push_back(column);
+  }
+  const Scope scope(input.columns);
+  for (const auto [id, expr] : op.computed) {
+    ColumnEstimate column = renamed(estimate_expr(expr, scope, input.rows, context_), id);
+    if (column.table == nullptr && column.definition == nullptr && expr->type.is_numeric()) {
+      column.definition = define(expr, scope, context_.builder.arena());
+    }
+    column.fingerprint = input.fingerprint != 0 ? fingerprint_of(expr, scope) : 0;
+    result.columns.push_back(column);
+  }
+  sort_columns(result);
+  return result;
+}
+
+Estimate Estimator::aggregate(const Aggregate& op, const Estimate& input) {
+  const Scope scope(input.columns);
+  Estimate result{.fingerprint = op.grouping_sets.empty() ? blend(input.fingerprint, 1) : 0};
+  for (const ColumnId key : op.keys) {
+    result.fingerprint = gather(result.fingerprint, scope[key].fingerprint);
+  }
+  const auto groups_by = [&](const ColumnSet& keys) {
+    return keys.empty() ? 1 : std::min(groups(input, keys), input.rows);
+  };
+  if (op.grouping_sets.empty()) result.rows = groups_by(op.keys);
+  for (const ColumnSet& set : op.grouping_sets) {
+    result.rows = std::min(kMostRows, result.rows + groups_by(set));
+  }
+  const std::optional<double> learned = learned_rows(result.fingerprint, context_);
+  if (learned) result.rows = *learned;
+  const double rows = std::max(result.rows, 1.0);
+
+  result.columns.reserve(op.keys.size() + op.calls.size() + 1);
+  size_t position = 0;
+  for (const ColumnId id : op.keys) {
+    ColumnEstimate key =
+        renamed(scope[id], op.grouping_sets.empty() ? id : op.key_outputs[position++]);
+    key.keeps_frequencies = false;
+    key.distinct = learned && op.keys.size() == 1 ? rows : std::min(key.distinct, rows);
+    key.domain = std::max(key.domain, key.distinct);
+    if (key.null_fraction > 0) key.null_fraction = 1 / (key.distinct + 1);
+    if (!op.grouping_sets.empty()) key.null_fraction = std::max(key.null_fraction, 0.1);
+    result.columns.push_back(key);
+  }
+  for (const AggregateCall& call : op.calls) {
+    result.columns.push_back(estimate_call(call, op, input, rows, context_));
+    result.columns.back().fingerprint =
+        result.fingerprint != 0 ? blend(result.fingerprint, fingerprint_of_call(call, scope)) : 0;
+  }
+  if (op.set_index != kNoColumn) {
+    const auto sets = static_cast<double>(op.grouping_sets.size());
+    result.columns.push_back(fresh_column(op.set_index, sets, context_));
+  }
+  sort_columns(result);
+
+  if (context_.settings.cost_trace && learned) {
+    const std::string table =
+        input.table != nullptr ? display_name(input.table->source.table->name) : std::string();
+    trace(context_,
+          {absl::StrCat("groups", table.empty() ? "" : " of ", table), {}, {}, "feedback", rows});
+  }
+  return result;
+}
+
+Estimate Estimator::window(const Window& op, const Estimate& input) {
+  Estimate result{.rows = input.rows, .columns = input.columns, .fingerprint = input.fingerprint};
+  const double partitions = groups(input, op.partition);
+  const double partition_rows = std::max(1.0, std::round(input.rows / partitions));
+  for (const WindowCall& call : op.calls) {
+    const bool numbers_rows =
+        call.function != nullptr && call.function->kind <= WindowKind::DenseRank;
+    const bool per_partition = call.aggregate != nullptr && op.order.empty();
+    ColumnEstimate column =
+        fresh_column(call.column, per_partition ? partitions : input.rows, context_);
+    if (numbers_rows) {
+      column.distinct = column.domain = partition_rows;
+      column.range =
+          context_.builder.arena().make<ValueRange>(ValueRange::between({1}, {partition_rows}));
+    }
+    result.columns.push_back(column);
+  }
+  sort_columns(result);
+  return result;
+}
+
+Estimate Estimator::union_all(const UnionAll& op, std::span<const Estimate* const> inputs) {
+  Estimate result;
+  for (const Estimate* input : inputs) result.rows = std::min(kMostRows, result.rows + input->rows);
+  result.columns.reserve(op.columns.size());
+  for (size_t i = 0; i < op.columns.size(); ++i) {
+    ColumnEstimate column{.column = op.columns[i], .distinct = 0, .domain = 0};
+    double constants = 0;
+    ValueRange hull{kHighestCut, kLowestCut};
+    for (size_t input = 0; input < inputs.size(); ++input) {
+      const ColumnEstimate& source = inputs[input]->column(op.sources[input][i]);
+      const double share = inputs[input]->rows / std::max(result.rows, 1.0);
+      column.null_fraction += share * source.null_fraction;
+      column.width += share * source.width;
+      // Branches usually draw on one domain, except where each adds its own label.
+      if (source.domain <= 1) ++constants;
+      column.distinct += source.distinct;
+      column.domain = std::max(column.domain, source.domain);
+      const ValueRange bounds = bounds_of(source).value_or(ValueRange{});
+      hull = {std::min(hull.low, bounds.low), std::max(hull.high, bounds.high)};
+    }
+    column.domain = std::max({column.domain, constants, 1.0});
+    column.distinct = std::clamp(column.distinct, 1.0, column.domain);
+    column.null_fraction = std::min(column.null_fraction, 1.0);
+    if (!hull.empty() && hull.has_low())
+      column.range = context_.builder.arena().make<ValueRange>(hull);
+    result.columns.push_back(column);
+  }
+  sort_columns(result);
+  return result;
+}
+
+Estimate Estimator::limit(const Limit& op, const Estimate& input) {
+  double rows = input.rows - std::max(0.0, constant_number(op.offset, context_).value_or(0));
+  if (op.count != nullptr && !op.count->is_null()) {
+    rows = std::min(rows, constant_number(op.count, context_).value_or(rows * kUnknownLimitShare));
+  }
+  Estimate result{std::max(rows, std::min(input.rows, 1.0)), input.columns};
+  for (ColumnEstimate& column : result.columns) {
+    if (result.rows < input.rows) {
+      column.distinct = distinct_after(column.distinct, input.rows, result.rows / input.rows);
+    }
+    column.distinct = std::clamp(result.rows, 1.0, column.distinct);
+  }
+  return result;
+}
+
+double Estimator::groups(const Estimate& input, const ColumnSet& columns) {
+  const Scope scope(input.columns);
+  absl::InlinedVector<const ColumnEstimate*, 8> keys;
+  for (const ColumnId id : columns) keys.push_back(&scope[id]);
+  return count_groups(keys, input.rows);
+}
+
+double Estimator::distinct(const Estimate& input, const Expr* expr) {
+  return estimate_expr(expr, Scope(input.columns), input.rows, context_).distinct;
+}
+
+}  // namespace sextant

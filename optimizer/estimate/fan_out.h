@@ -1,0 +1,80 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "optimizer/estimate/estimate.h"
+
+namespace sextant {
+
+// Sizes a join whose key has far more rows at some values than at others. Such a join is the sum,
+// over the values, of the product of each table's rows there. The sum is taken over witnesses: all
+// the frequent values, and those in the tables' distinct sketches, which stand for the rest.
+// Samples tell how the tables' filters treat values with many partners and values with few.
+class FanOut {
+ public:
+  static constexpr size_t kMostMembers = 6;
+  // A bit for each member, in the order given.
+  using Members = uint32_t;
+
+  struct Input {
+    const Estimate* relation = nullptr;
+    ColumnEstimate key;
+  };
+
+  // Whether the column still has the values and frequencies that its table's statistics describe.
+  static bool can_take(const ColumnEstimate& key);
+  // Null if the key is even enough for distinct counts to do, or the query has used up its share.
+  static std::unique_ptr<FanOut> make(std::span<const Input> inputs, Estimator& estimator);
+
+  // Of all combinations of the members' rows, those that agree on the key.
+  double equal_share(Members members) const;
+
+  bool is_unique(size_t member) const { return members_[member].unique; }
+  // For a table that is `member` here and `member_there` in another join: by how much its rows that
+  // find `partners` here are more likely than the rest to find `partners_there`.
+  double affinity(size_t member, Members partners, const FanOut& there, size_t member_there,
+                  Members partners_there) const;
+
+ private:
+  static constexpr uint32_t kNoWitness = UINT32_MAX;
+  static constexpr float kUnknown = -1;
+
+  struct Member {
+    Input input;
+    const DistinctSketch* sketch = nullptr;
+    bool unique = false;
+    double kept = 1;            // by its filters
+    double other_values = 0;    // that are not frequent
+    double rows_per_other = 0;  // of those
+    // For each witness.
+    std::vector<float> rows;
+    std::vector<float> passing;
+    // For each row of the sample, once it has been read.
+    mutable std::vector<uint32_t> witness_of_row;
+    std::vector<uint8_t> row_passes;  // empty if all do
+  };
+
+  FanOut() = default;
+
+  uint32_t witness(uint64_t hash);
+  void list_known_rows(Member& member);
+  void infer_unknown_rows(size_t member, std::span<const std::vector<float>> known);
+  void read_sample(const Member& member) const;
+  void apply_filters(Member& member, Estimator& estimator);
+  size_t root_of(Members members) const;
+  double weight(size_t witness, const Member& root) const;
+  double product(size_t witness, Members members) const;
+
+  std::vector<Member> members_;
+  absl::flat_hash_map<uint64_t, uint32_t> witness_of_hash_;
+  std::vector<uint64_t> hashes_;
+  size_t frequent_count_ = 0;  // the first witnesses, each of which stands only for itself
+};
+
+}  // namespace sextant

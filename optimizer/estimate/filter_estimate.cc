@@ -1,0 +1,188 @@
+#include <cmath>
+
+#include "optimizer/catalog/row_sample.h"
+#include "optimizer/estimate/estimate.h"
+#include "optimizer/estimate/fingerprint.h"
+#include "optimizer/estimate/sampling.h"
+#include "optimizer/estimate/selectivity.h"
+#include "optimizer/estimate/table_estimate.h"
+
+namespace sextant {
+namespace {
+
+// The share of rows that pass all of a filter.
+struct Verdict {
+  double share = 1;
+  std::string_view method = "independence";
+};
+
+// Keeps the summaries' answer, which is the more precise, unless the sample contradicts it.
+double reconcile(double summarised, bool guessed, Trial trial, const TableEstimate& table) {
+  if (trial.tried >= table.observed_rows) return trial.passed / trial.tried;
+  if (trial.passed == 0) return std::min(summarised, 0.5 / trial.tried);
+  const double expected = summarised * trial.tried;
+  const double noise = std::sqrt(expected * (1 - summarised));
+  if (!guessed && std::abs(trial.passed - expected) <= 2 * noise) return summarised;
+  return trial.passed / trial.tried;
+}
+
+std::optional<Verdict> by_sample(const FilterParts& parts, const TableEstimate& table,
+                                 int64_t now) {
+  absl::InlinedVector<const Expr*, 8> conjuncts;
+  double tried_share = 1;
+  double other_share = 1;
+  size_t tried_parts = 0;
+  bool guessed = false;
+  for (const FilterPart& part : parts) {
+    // The sample has none of the rows that are only predicted.
+    const bool worthwhile =
+        !part.restriction || (part.share < 0.995 && part.predicted < 0.1 * part.share);
+    const auto possible = [&](const Expr* conjunct) { return can_try(conjunct, table); };
+    if (!worthwhile || !std::ranges::all_of(part.conjuncts, possible)) {
+      other_share *= part.share;
+      continue;
+    }
+    // Ranges first: they are cheap, and leave fewer rows for the rest.
+    conjuncts.insert(part.restriction ? conjuncts.begin() : conjuncts.end(), part.conjuncts.begin(),
+                     part.conjuncts.end());
+    tried_share *= part.share;
+    guessed = guessed || part.method == kByGuess;
+    ++tried_parts;
+  }
+  if (tried_parts < 2 && !guessed) return {};
+  const std::optional<Trial> trial = try_on_sample(conjuncts, table, now);
+  if (!trial) return {};
+  return Verdict{other_share * reconcile(tried_share, guessed, *trial, table), "sample"};
+}
+
+// Equalities on all the columns of a counted group pick one of its combinations.
+void correct_by_groups(Verdict& verdict, const FilterParts& parts, const TableEstimate& table) {
+  double best = 1;
+  for (const ColumnGroup& group : table.statistics->groups) {
+    double independent = 1;
+    double least = 1;
+    double combinations = 1;
+    size_t found = 0;
+    for (const FilterPart& part : parts) {
+      if (!part.restriction || part.restriction->ranges.empty() ||
+          !std::ranges::all_of(part.restriction->ranges, &ValueRange::is_point) ||
+          !std::ranges::contains(group.columns, table.source.ordinal(part.restriction->column))) {
+        continue;
+      }
+      independent *= part.share;
+      least = std::min(least, part.share);
+      combinations *= static_cast<double>(part.restriction->ranges.size());
+      ++found;
+    }
+    if (found != group.columns.size() || independent <= 0) continue;
+    best = std::max(best, std::min(least, combinations / group.distinct) / independent);
+  }
+  if (best > 1) verdict = {verdict.share * best, "column group"};
+}
+
+Verdict judge(const FilterParts& parts, const Estimate& input, const PlanContext& context) {
+  Verdict verdict;
+  for (const FilterPart& part : parts) verdict.share *= part.share;
+  if (input.table == nullptr || input.table->statistics == nullptr) return verdict;
+  if (input.table->sample() != nullptr && input.filters.empty()) {
+    if (const auto sampled = by_sample(parts, *input.table, context.settings.now)) return *sampled;
+  }
+  correct_by_groups(verdict, parts, *input.table);
+  return verdict;
+}
+
+// Statistics prove nothing, so at least one row is expected.
+double rows_passing(const Estimate& input, double share) {
+  return std::clamp(input.rows * share, std::min(input.rows, 1.0), input.rows);
+}
+
+void narrow(ColumnEstimate& column, const FilterPart& part, Arena& arena) {
+  const RangeSet& ranges = part.restriction->ranges;
+  const double nulls = part.restriction->on_null == true ? column.null_fraction : 0;
+  const double values =
+      std::max(0.0, part.share - nulls) / std::max(1e-12, 1 - column.null_fraction);
+  column.null_fraction = part.share > 0 ? std::min(1.0, nulls / part.share) : 0;
+  if (std::ranges::all_of(ranges, &ValueRange::is_point)) {
+    column.domain = std::clamp(static_cast<double>(ranges.size()), 1.0, column.domain);
+    column.distinct = std::min(column.distinct, column.domain);
+    if (ranges.size() > 1) column.keeps_frequencies = false;
+  } else {
+    column.domain = std::max(1.0, column.domain * std::min(values, 1.0));
+    column.distinct = std::max(1.0, column.distinct * std::min(values, 1.0));
+  }
+  if (ranges.empty()) return;
+  const ValueRange hull{ranges.front().low, ranges.back().high};
+  if (!hull.has_low() && !hull.has_high()) return;
+  column.range = arena.make<ValueRange>(column.range != nullptr ? hull & *column.range : hull);
+  if (column.true_share >= 0) column.true_share = hull.high > Cut::before(1) ? 1 : 0;
+}
+
+void trace_filter(const Estimate& input, ExprList conjuncts, const FilterParts& parts,
+                  Verdict verdict, PlanContext& context) {
+  const std::string table =
+      input.table != nullptr ? display_name(input.table->source.table->name) : std::string();
+  double old_share = 1;
+  for (const FilterPart& part : parts) {
+    if (part.predicted > 0) old_share *= 1 - (part.predicted / part.share);
+    // A sample's answer takes the place of the guesses.
+    if (part.method == kByGuess && verdict.method == "sample") continue;
+    const ColumnSet columns = columns_of(part.conjuncts);
+    trace(context,
+          {table, columns.size() == 1 ? context.builder.exprs().info(columns.front()).name : "",
+           part.conjuncts, part.method, input.rows * (part.share - part.predicted),
+           input.rows * part.predicted});
+  }
+  if (parts.size() == 1 && verdict.method == Verdict{}.method) return;
+  const double rows = input.rows * verdict.share;
+  trace(context, {table, {}, conjuncts, verdict.method, rows * old_share, rows * (1 - old_share)});
+}
+
+}  // namespace
+
+double Estimator::selectivity(const Estimate& input, ExprList conjuncts) {
+  if (conjuncts.empty()) return 1;
+  const FilterParts parts =
+      Selectivity(Scope(input.columns), input.rows, context_).parts(conjuncts);
+  const double share = judge(parts, input, context_).share;
+  return input.rows > 0 ? rows_passing(input, share) / input.rows : share;
+}
+
+Estimate Estimator::filter(const Estimate& input, ExprList conjuncts) {
+  Estimate result = input;
+  if (conjuncts.empty() || input.rows == 0) return result;
+  const Scope scope(input.columns);
+  for (const Expr* conjunct : conjuncts) {
+    if (result.fingerprint == 0) break;
+    result.fingerprint = gather(result.fingerprint, fingerprint_of(conjunct, scope));
+  }
+
+  const FilterParts parts = Selectivity(scope, input.rows, context_).parts(conjuncts);
+  const std::optional<double> learned = learned_rows(result.fingerprint, context_);
+  const Verdict verdict =
+      learned ? Verdict{*learned / input.rows, "feedback"} : judge(parts, input, context_);
+  result.rows = learned ? *learned : rows_passing(input, verdict.share);
+  if (context_.settings.cost_trace) trace_filter(input, conjuncts, parts, verdict, context_);
+
+  // A restricted column loses values to its own restriction, and then like any other to the rest.
+  Arena& arena = context_.builder.arena();
+  auto part = parts.begin();
+  for (ColumnEstimate& column : result.columns) {
+    while (part != parts.end() &&
+           (!part->restriction || part->restriction->column < column.column)) {
+      ++part;
+    }
+    double rows = input.rows;
+    if (part != parts.end() && part->restriction->column == column.column) {
+      narrow(column, *part, arena);
+      rows = rows_passing(input, part->share);
+    }
+    column.distinct = distinct_after(column.distinct, rows, result.rows / rows);
+    column.distinct = std::clamp(result.rows, 1.0, column.distinct);
+  }
+
+  if (!input.filters.empty()) result.table = nullptr;
+  result.filters = result.table != nullptr ? arena.copy(conjuncts) : ExprList{};
+  return result;
+}
+
+}  // namespace sextant

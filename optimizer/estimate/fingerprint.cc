@@ -1,0 +1,52 @@
+#include "optimizer/estimate/fingerprint.h"
+
+#include <absl/hash/hash.h>
+
+namespace sextant {
+
+uint64_t fingerprint_of(const Table& table) {
+  static const TableStatistics kNone;
+  const TableStatistics& statistics = table.statistics ? *table.statistics : kNone;
+  const uint64_t last_file = table.files.empty() ? 0 : table.files.back()->id;
+  return absl::HashOf(table.id, table.name.name, table.files.size(), last_file, statistics.rows,
+                      statistics.observed_at, statistics.revision) |
+         1;
+}
+
+uint64_t fingerprint_of(const Expr* expr, const Scope& scope) {
+  if (expr->volatility != Volatility::Immutable || expr->size > kLargestExaminedExpr) return 0;
+  if (expr->is_column()) return scope[expr->column].fingerprint;
+  if (expr->is_literal()) return expr->value->hash() | 1;
+
+  Comparison op = expr->comparison;
+  ExprList args = expr->args;
+  if (expr->kind == ExprKind::Compare) {
+    uint64_t left = fingerprint_of(args[0], scope);
+    uint64_t right = fingerprint_of(args[1], scope);
+    if (left > right) {
+      std::swap(left, right);
+      op = mirrored(op);
+    }
+    return blend(blend(left, right), static_cast<uint64_t>(op) + 1);
+  }
+  uint64_t result = absl::HashOf(expr->kind, expr->type.id, expr->type.scale, expr->function) | 1;
+  if (expr->kind == ExprKind::InList) {
+    result = blend(result, fingerprint_of(args[0], scope));
+    args = args.subspan(1);
+  }
+  const bool unordered =
+      expr->kind == ExprKind::And || expr->kind == ExprKind::Or || expr->kind == ExprKind::InList;
+  for (const Expr* arg : args) {
+    result = (unordered ? gather : blend)(result, fingerprint_of(arg, scope));
+  }
+  return result;
+}
+
+std::optional<double> learned_rows(uint64_t fingerprint, const PlanContext& context) {
+  if (fingerprint == 0 || !context.learned_rows) return {};
+  const auto found = context.learned_rows->find(fingerprint);
+  if (found == context.learned_rows->end()) return {};
+  return std::max(1.0, found->second);
+}
+
+}  // namespace sextant

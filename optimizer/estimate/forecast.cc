@@ -1,0 +1,194 @@
+#include "optimizer/estimate/forecast.h"
+
+#include <cmath>
+
+#include "optimizer/estimate/time_scale.h"
+
+namespace sextant {
+namespace {
+
+constexpr int kMostPeriods = 6;
+// So few rows can fail to arrive, or arrive on top, by chance alone.
+constexpr double kChanceRows = 8;
+// A long weekend, with a day's delay in loading.
+constexpr double kLongestPause = 4 * kDayLength;
+// The part of the rows that is taken to arrive evenly, so that no hour is expected to be empty.
+constexpr double kEvenShare = 0.1;
+
+}  // namespace
+
+Forecast::Forecast(const ColumnStatistics& column, DataType type, double rows)
+    : column_(&column),
+      type_(type),
+      values_(column, rows, column.distinct.value_or(rows)),
+      most_rows_(rows) {}
+
+std::optional<Forecast> Forecast::of(const TableStatistics& table, Ordinal column, DataType type,
+                                     const Settings& settings) {
+  const ColumnStatistics& statistics = table.columns[column];
+  const double rows = table.rows.value_or(0) - statistics.nulls.value_or(0);
+  const auto observed_at = static_cast<double>(table.observed_at);
+  const auto now = static_cast<double>(settings.now);
+  if (settings.time_prediction == TimePrediction::Off || table.observed_at == 0 || rows <= 0) {
+    return {};
+  }
+  Forecast forecast(statistics, type, rows);
+  if (!forecast.values_.bounds()) return {};
+
+  if (settings.time_prediction == TimePrediction::Mirror) {
+    const double unit = unit_length(type);
+    forecast.mirror_ = true;
+    forecast.start_ = forecast.values_.bounds()->high.point.number * unit;
+    forecast.end_ =
+        forecast.start_ + ((std::floor(now / unit) - std::floor(observed_at / unit)) * unit);
+    return forecast.end_ > forecast.start_ ? std::optional(std::move(forecast)) : std::nullopt;
+  }
+
+  const double report_delay =
+      table.report ? static_cast<double>(table.report->at) - observed_at : 0;
+  const double elapsed = std::max(now - observed_at, report_delay);
+  if (elapsed <= 0 || forecast.has_stopped(observed_at) ||
+      !forecast.learn_rhythm(observed_at, elapsed)) {
+    return {};
+  }
+  if (report_delay > 0) {
+    forecast.scale_to(std::max(0.0, table.report->rows - *table.rows) * rows / *table.rows,
+                      report_delay);
+  }
+  return forecast;
+}
+
+// Two observations show whether the column moves. From one, only a long silence does, after a
+// history that is more than a moment's handful of rows.
+bool Forecast::has_stopped(double observed_at) const {
+  if (column_->trend != Trend::Unknown) return column_->trend == Trend::Still;
+  const double span = values_.bounds()->length() * unit_length(type_);
+  const double silence =
+      observed_at - ((values_.bounds()->high.point.number + 1) * unit_length(type_));
+  const double usual_gap = span / std::max(column_->distinct.value_or(values_.rows()), 1.0);
+  const bool has_history = span >= kDayLength || values_.rows() >= 100;
+  return has_history && silence > std::max(kLongestPause, kChanceRows * usual_gap);
+}
+
+bool Forecast::learn_rhythm(double observed_at, double elapsed) {
+  const double unit = unit_length(type_);
+  const double slot = slot_length(type_);
+  double first = values_.bounds()->low.point.number * unit;
+  double last = values_.bounds()->high.point.number * unit;
+  if (!column_->timeline.empty()) {
+    first = std::max(first, static_cast<double>(column_->timeline.front().slot) * slot);
+    rows_before_slot_.reserve(column_->timeline.size());
+    double rows = 0;
+    for (const TimeSlot& each : column_->timeline) {
+      rows_before_slot_.push_back(std::exchange(rows, rows + each.rows));
+    }
+  }
+  // A few stray values in the future are not where new rows arrive.
+  const Cut tomorrow = Cut::past(std::floor((observed_at + kDayLength) / unit));
+  if (last > observed_at + kDayLength &&
+      values_.rows_before(tomorrow) >= (0.99 * values_.rows()) - 1) {
+    last = observed_at;
+  }
+  start_ = last;
+  if (type_ == kDate)
+    start_ = observed_at < last ? last + unit : std::min(last + unit, observed_at);
+
+  // The last slot may still have been filling, so the history ends before it.
+  origin_ = std::floor(last / slot) * slot;
+  const double history = origin_ - first;
+  if (history >= 2 * kDayLength) {
+    period_ = history >= kWeekLength ? kWeekLength : kDayLength;
+    periods_ = static_cast<int>(std::min<double>(kMostPeriods, history / period_));
+    const double whole = recorded_before(origin_) - recorded_before(origin_ - (periods_ * period_));
+    const double latest = recorded_before(origin_) - recorded_before(origin_ - period_);
+    rows_per_period_ = whole / periods_;
+    level_ = std::sqrt((latest + kChanceRows) / (rows_per_period_ + kChanceRows));
+  } else {
+    // Too short for a rhythm: the rate of the last stretch that is as long as the wait.
+    const double gap = (start_ - first) / std::max(values_.rows() - 1, 1.0);
+    const double whole = start_ - first + gap;
+    if (whole <= 0) return false;
+    period_ = type_ == kDate ? whole : std::min(whole, std::max(elapsed, kChanceRows * gap));
+    rows_per_period_ = values_.rows_in({Cut::past((start_ - period_) / unit), kHighestCut});
+  }
+
+  // A silence that chance explains leaves the column on the clock. A longer one is a steady delay.
+  if (observed_at > start_ && expected(start_, observed_at) <= kChanceRows) start_ = observed_at;
+  end_ = start_ + elapsed;
+  reported_until_ = start_;
+  return true;
+}
+
+void Forecast::scale_to(double reported_rows, double report_delay) {
+  constexpr double kMostSpeedUp = 10;
+  reported_until_ = start_ + report_delay;
+  reported_rows_ = reported_rows;
+  const double predicted = expected(start_, reported_until_);
+  scale_after_report_ = std::min(kMostSpeedUp, (reported_rows + 1) / (predicted + 1));
+}
+
+// Up to a constant. A date's rows are spread over its day.
+double Forecast::recorded_before(double moment) const {
+  const auto& timeline = column_->timeline;
+  if (timeline.empty()) {
+    const double place = moment / unit_length(type_);
+    const double step = std::floor(place);
+    return std::lerp(values_.rows_before(Cut::past(step - 1)), values_.rows_before(Cut::past(step)),
+                     place - step);
+  }
+  const double place = moment / slot_length(type_);
+  const auto next = std::ranges::upper_bound(
+      timeline, place, {}, [](const TimeSlot& slot) { return static_cast<double>(slot.slot); });
+  if (next == timeline.begin()) return 0;
+  const TimeSlot& slot = *std::prev(next);
+  return rows_before_slot_[next - timeline.begin() - 1] +
+         (slot.rows * std::min(1.0, place - static_cast<double>(slot.slot)));
+}
+
+// Counted from the origin.
+double Forecast::expected_before(double moment) const {
+  const double cycles = (moment - origin_) / period_;
+  const double even = cycles * rows_per_period_;
+  if (periods_ == 0) return even;
+  const double offset = (cycles - std::floor(cycles)) * period_;
+  double rhythmic = std::floor(cycles) * rows_per_period_;
+  for (int back = 1; back <= periods_; ++back) {
+    const double begin = origin_ - (back * period_);
+    rhythmic += (recorded_before(begin + offset) - recorded_before(begin)) / periods_;
+  }
+  return level_ * std::lerp(rhythmic, even, kEvenShare);
+}
+
+double Forecast::expected(double from, double to) const {
+  return to > from ? std::max(0.0, expected_before(to) - expected_before(from)) : 0;
+}
+
+double Forecast::mirrored(const ValueRange& range) const {
+  const double unit = unit_length(type_);
+  ValueRange part = range & ValueRange{Cut::past(start_ / unit), Cut::past(end_ / unit)};
+  part.low.point.number -= (end_ - start_) / unit;
+  part.high.point.number -= (end_ - start_) / unit;
+  return values_.rows_in(part);
+}
+
+double Forecast::added(const ValueRange& range) const {
+  if (mirror_) return mirrored(range);
+  const auto moment = [&](Cut cut) {
+    const double place = cut.after ? std::floor(cut.point.number) + 1 : std::ceil(cut.point.number);
+    return std::clamp(place * unit_length(type_), start_, end_);
+  };
+  const double from = moment(range.low);
+  const double to = moment(range.high);
+  const double unreported = expected(std::max(from, reported_until_), to) * scale_after_report_;
+  double reported = 0;
+  if (const double until = std::min(to, reported_until_); until > from) {
+    const double whole = expected(start_, reported_until_);
+    reported = reported_rows_ * (whole > 0 ? expected(from, until) / whole
+                                           : (until - from) / (reported_until_ - start_));
+  }
+  return reported + std::min(unreported, most_rows_ + reported_rows_);
+}
+
+double Forecast::latest() const { return end_ / unit_length(type_); }
+
+}  // namespace sextant

@@ -1,0 +1,156 @@
+#include "optimizer/estimate/join_keys.h"
+
+#include <absl/container/inlined_vector.h>
+
+#include <cmath>
+
+#include "optimizer/estimate/selectivity.h"
+#include "optimizer/estimate/table_estimate.h"
+
+namespace sextant {
+namespace {
+
+// Bounds go stale, so ranges that seem apart may not be.
+constexpr double kLeastOverlap = 1e-3;
+
+// One side of a key of several columns.
+struct CompositeKey {
+  double values = 1;      // before any filter on other columns
+  bool declared = false;  // `values` is known, not just bounded
+};
+
+CompositeKey composite_key(std::span<const KeyPair> keys, ColumnEstimate KeyPair::* side) {
+  const TableEstimate* table = (keys[0].*side).table;
+  absl::InlinedVector<Ordinal, 4> ordinals;
+  double product = 1;
+  double kept = 1;  // by filters on the key's own columns
+  for (const KeyPair& key : keys) {
+    const ColumnEstimate& column = key.*side;
+    product = std::min(kMostRows, product * column.domain);
+    if (column.table != table) table = nullptr;
+    if (table == nullptr) continue;
+    ordinals.push_back(column.ordinal);
+    if (column.range == nullptr) continue;
+    kept *= std::min(1.0, column.domain / table->observed_distinct(column.ordinal).value_or(1));
+  }
+  if (table == nullptr) return {product};
+
+  const auto is_joined = [&](Ordinal ordinal) { return std::ranges::contains(ordinals, ordinal); };
+  const double rows = std::clamp(table->rows * kept, 1.0, product);
+  for (const UniqueKey& key : table->source.table->keys) {
+    if (std::ranges::all_of(key.columns, is_joined)) return {rows, true};
+  }
+  if (table->statistics != nullptr) {
+    for (const ColumnGroup& group : table->statistics->groups) {
+      if (group.columns.size() == keys.size() && std::ranges::all_of(group.columns, is_joined)) {
+        return {std::clamp(group.distinct * kept, 1.0, product), true};
+      }
+    }
+  }
+  return {rows};
+}
+
+bool reads_only(const Expr* expr, const Estimate& relation, bool inside) {
+  return !expr->columns.empty() && std::ranges::all_of(expr->columns, [&](ColumnId id) {
+    return (relation.find(id) != nullptr) == inside;
+  });
+}
+
+// Whether it asks for another row of the same table, as in `a.supplier <> b.supplier`.
+bool excludes_own_row(const Expr* condition, const Scope& scope) {
+  if (!condition->is(Comparison::NotEqual) ||
+      !std::ranges::all_of(condition->args, &Expr::is_column)) {
+    return false;
+  }
+  const ColumnEstimate& a = scope[condition->args[0]->column];
+  const ColumnEstimate& b = scope[condition->args[1]->column];
+  return a.table != nullptr && b.table != nullptr && a.ordinal == b.ordinal &&
+         a.table->source.table == b.table->source.table;
+}
+
+}  // namespace
+
+Overlap overlap_of(const ColumnEstimate& left, const ColumnEstimate& right) {
+  const std::optional<ValueRange> a = bounds_of(left);
+  const std::optional<ValueRange> b = a ? bounds_of(right) : std::nullopt;
+  if (!b || a->length() <= 0 || b->length() <= 0) return {};
+  const double common = (*a & *b).length();
+  return {std::clamp((common / a->length()) + (1 / left.domain), kLeastOverlap, 1.0),
+          std::clamp((common / b->length()) + (1 / right.domain), kLeastOverlap, 1.0), true};
+}
+
+double equal_share(const KeyPair& key) {
+  const auto& [left, right] = key;
+  const Overlap overlap = overlap_of(left, right);
+  const double values =
+      std::max({left.distinct, right.distinct, std::min(left.domain, right.domain),
+                left.domain * overlap.left, right.domain * overlap.right});
+  return (1 - left.null_fraction) * (1 - right.null_fraction) * overlap.presence() / values;
+}
+
+double equal_share(std::span<const KeyPair> keys) {
+  double independent = 1;
+  double least = 1;
+  double present = 1;
+  for (const KeyPair& key : keys) {
+    const double share = equal_share(key);
+    independent *= share;
+    least = std::min(least, share);
+    present *= (1 - key.left.null_fraction) * (1 - key.right.null_fraction);
+  }
+  if (keys.size() < 2) return independent;
+  const CompositeKey left = composite_key(keys, &KeyPair::left);
+  const CompositeKey right = composite_key(keys, &KeyPair::right);
+  const double values =
+      std::max({std::min(left.values, right.values), left.declared ? left.values : 1,
+                right.declared ? right.values : 1});
+  return std::max(independent, std::min(least, present / values));
+}
+
+Matching match_rows(ExprList conditions, const Scope& scope, double left_rows,
+                    const Estimate& right, PlanContext& context) {
+  absl::InlinedVector<KeyPair, 2> keys;
+  absl::InlinedVector<const Expr*, 4> on_left;
+  absl::InlinedVector<const Expr*, 4> residual;
+  bool needs_other_row = false;
+  double contained = 1;
+  for (const Expr* condition : conditions) {
+    const bool equates = condition->is(Comparison::Equal) || condition->is(Comparison::NotDistinct);
+    const size_t inner = equates && reads_only(condition->args[0], right, true) ? 0 : 1;
+    if (equates && reads_only(condition->args[inner], right, true) &&
+        reads_only(condition->args[1 - inner], right, false)) {
+      KeyPair key{estimate_expr(condition->args[1 - inner], scope, left_rows, context),
+                  estimate_expr(condition->args[inner], scope, right.rows, context)};
+      if (condition->is(Comparison::NotDistinct))
+        key.left.null_fraction = key.right.null_fraction = 0;
+      const Overlap overlap = overlap_of(key.left, key.right);
+      // A left side of unknown values is taken to refer to the right one.
+      const bool guessed =
+          key.left.table != nullptr && !key.left.table->observed_distinct(key.left.ordinal);
+      const double domain = guessed ? std::min(key.left.domain, key.right.domain) : key.left.domain;
+      contained *= (1 - key.left.null_fraction) *
+                   std::min(overlap.known ? overlap.left : 1, key.right.distinct / domain);
+      keys.push_back(key);
+    } else {
+      (reads_only(condition, right, false) ? on_left : residual).push_back(condition);
+      needs_other_row = needs_other_row || excludes_own_row(condition, scope);
+    }
+  }
+
+  const Selectivity selectivity(scope, std::max(left_rows, right.rows), context);
+  const double left_share = selectivity.of_all(on_left);
+  const double residual_share = selectivity.of_all(residual);
+  const double key_share = equal_share(keys);
+  const double partners = key_share * right.rows;
+  contained = std::min(contained, partners);
+  double passing = 1;
+  if (!residual.empty() && contained > 0) {
+    const double candidates = std::max(1.0, partners / contained);
+    passing = 1 - std::pow(1 - residual_share, candidates);
+    // One of the candidates is the row itself, and the others are not always there.
+    if (needs_other_row) passing *= std::max(0.1, -std::expm1(1 - candidates));
+  }
+  return {key_share * left_share * residual_share, contained * left_share * passing};
+}
+
+}  // namespace sextant

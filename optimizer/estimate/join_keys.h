@@ -1,0 +1,45 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+#include "optimizer/estimate/expr_estimate.h"
+#include "optimizer/ir/join_graph.h"
+
+// What equalities between the columns of two relations let through, by their distinct counts.
+
+namespace sextant {
+
+// Two columns that a join makes equal.
+struct KeyPair {
+  ColumnEstimate left;
+  ColumnEstimate right;
+};
+
+// How much of each column's range lies within the other's.
+struct Overlap {
+  double left = 0;
+  double right = 0;
+  bool known = false;
+
+  // Below 1 where neither range holds the other, so that neither side finds all its partners.
+  double presence() const { return known ? std::max(left, right) : 1; }
+};
+Overlap overlap_of(const ColumnEstimate& left, const ColumnEstimate& right);
+
+// Of all pairs of rows, those that agree on the one key, or on all of several. Columns that are
+// joined together are taken to be one key, with no more values than their tables have rows.
+double equal_share(const KeyPair& key);
+double equal_share(std::span<const KeyPair> keys);
+
+// What a join that is not Inner does with its left rows.
+struct Matching {
+  double pair_share = 1;     // of all pairs of rows, those that satisfy the conditions
+  double matched_share = 1;  // of the left rows, those that have a partner
+};
+
+// `scope` has the columns of both sides. The conditions include the join's test.
+Matching match_rows(ExprList conditions, const Scope& scope, double left_rows,
+                    const Estimate& right, PlanContext& context);
+
+}  // namespace sextant

@@ -1,0 +1,391 @@
+#include "optimizer/estimate/join_sizes.h"
+
+#include <absl/strings/str_cat.h>
+
+#include <cmath>
+
+#include "optimizer/estimate/fan_out.h"
+#include "optimizer/estimate/fingerprint.h"
+#include "optimizer/estimate/join_keys.h"
+#include "optimizer/estimate/selectivity.h"
+#include "optimizer/estimate/table_estimate.h"
+
+namespace sextant {
+namespace {
+
+// A query that looks for rows without a partner expects some.
+constexpr double kLeastUnmatched = 0.02;
+constexpr double kLeastShare = 1e-30;
+
+// Numbers the relations of `all` from 0, and gives those of `set` by these numbers.
+FanOut::Members renumber(RelationSet set, RelationSet all) {
+  FanOut::Members members = 0;
+  for (size_t number = 0; all != 0; all &= all - 1, ++number) {
+    if ((set & relation_bit(first_relation(all))) != 0) members |= 1U << number;
+  }
+  return members;
+}
+
+size_t number_among(size_t relation, RelationSet all) {
+  return std::popcount(all & (relation_bit(relation) - 1));
+}
+
+bool has_several(RelationSet set) { return (set & (set - 1)) != 0; }
+
+const Estimate* with_nulls(const Estimate& input, double share, Arena& arena) {
+  auto* padded = arena.make<Estimate>(input.rows, input.columns);
+  for (ColumnEstimate& column : padded->columns) {
+    column.null_fraction = std::lerp(column.null_fraction, 1, std::clamp(share, 0.0, 1.0));
+  }
+  return padded;
+}
+
+}  // namespace
+
+JoinSizes::JoinSizes(Estimator& estimator, const JoinGraph& graph,
+                     std::span<const Estimate* const> inputs)
+    : estimator_(estimator),
+      graph_(graph),
+      inputs_(inputs),
+      outputs_(inputs.begin(), inputs.end()) {
+  for (size_t i = 0; i < inputs.size(); ++i) add_relation(i);
+
+  size_t member_count = 0;
+  for (const EquivalenceClass& equal : graph.classes) member_count += equal.members.size();
+  members_.reserve(member_count);
+  classes_.reserve(graph.classes.size());
+  for (const EquivalenceClass& equal : graph.classes) add_class(equal);
+  add_composites();
+  add_bridges();
+
+  predicates_.reserve(graph.predicates.size());
+  const Scope scope(outputs_);
+  for (const auto& [expr, relations] : graph.predicates) {
+    const double share = Selectivity(scope, kMostRows, estimator.context()).of(expr);
+    predicates_.push_back({relations, std::max(share, kLeastShare), fingerprint_of(expr, scope)});
+  }
+}
+
+JoinSizes::JoinSizes(JoinSizes&&) noexcept = default;
+JoinSizes::~JoinSizes() = default;
+
+void JoinSizes::add_relation(size_t index) {
+  const Estimate& right = *inputs_[index];
+  const Join* join = graph_.relations[index].join;
+  if (join == nullptr) {
+    relations_.push_back({right.rows, 1, right.fingerprint});
+    return;
+  }
+  double left_rows = 0;
+  for (RelationSet rest = graph_.relations[index].needs; rest != 0; rest &= rest - 1) {
+    left_rows = std::max(left_rows, inputs_[first_relation(rest)]->rows);
+  }
+  absl::InlinedVector<const Expr*, 4> conditions(join->conditions.begin(), join->conditions.end());
+  if (join->test != nullptr) conditions.push_back(join->test);
+  PlanContext& context = estimator_.context();
+  Arena& arena = context.builder.arena();
+  const Scope scope(outputs_);
+  const auto [pair_share, matched] = match_rows(conditions, scope, left_rows, right, context);
+  const double unmatched = std::max(1 - matched, kLeastUnmatched);
+  const double left_joined = std::max(1.0, (pair_share * right.rows) + 1 - matched);
+
+  RelationFactor relation{1, std::max(pair_share, kLeastShare), right.fingerprint};
+  uint64_t how = static_cast<uint64_t>(join->kind) + (join->test != nullptr ? 16 : 0);
+  for (const Expr* condition : conditions) how = gather(how, fingerprint_of(condition, scope));
+  relation.fingerprint = blend(relation.fingerprint, how);
+
+  if (join->kind == JoinKind::Semi) {
+    relation.factor = right.rows > 0 ? std::max(matched, kLeastShare) : 0;
+  } else if (join->kind == JoinKind::Anti) {
+    relation.factor = unmatched;
+  } else if (join->kind == JoinKind::Mark) {
+    const ColumnEstimate mark{
+        .column = join->mark,
+        .distinct = 2,
+        .width = 1,
+        .domain = 2,
+        .true_share = static_cast<float>(std::min(matched, 1 - kLeastUnmatched)),
+        .fingerprint = relation.fingerprint};
+    outputs_[index] = arena.make<Estimate>(left_rows, std::vector{mark});
+  } else if (join->kind == JoinKind::Full) {
+    const Estimate& left = *inputs_[0];
+    const double right_matched =
+        match_rows(conditions, scope, right.rows, left, context).matched_share;
+    const double right_alone = right.rows * (1 - right_matched);
+    const double rows = std::max({(left.rows * left_joined) + right_alone, right.rows, 1.0});
+    relations_[0].factor = 1;
+    relation.factor = rows;
+    outputs_[0] = with_nulls(left, right_alone / rows, arena);
+    outputs_[index] = with_nulls(right, left.rows * unmatched / rows, arena);
+  } else {
+    if (join->kind == JoinKind::Left) relation.factor = left_joined;
+    outputs_[index] = with_nulls(right, unmatched / relation.factor, arena);
+  }
+  relations_.push_back(relation);
+}
+
+void JoinSizes::add_class(const EquivalenceClass& equal) {
+  const size_t first = members_.size();
+  for (const auto& [relation, expr] : equal.members) {
+    const Estimate& input = *outputs_[relation];
+    const Scope scope(input.columns);
+    Member member{.relation = relation,
+                  .key = estimate_expr(expr, scope, input.rows, estimator_.context())};
+    member.values = member.key.distinct;
+    member.key.fingerprint = blend(input.fingerprint, fingerprint_of(expr, scope));
+    members_.push_back(member);
+  }
+  ClassFactor& factor = classes_.emplace_back();
+  factor.relations = equal.relations;
+  factor.members = std::span(members_).subspan(first);
+  std::ranges::sort(factor.members, {}, &Member::relation);
+
+  // Values that lie among the narrowest member's are as dense there as anywhere, filtered or not.
+  const Member& narrowest = *std::ranges::min_element(
+      factor.members, {}, [](const Member& each) { return each.key.domain; });
+  factor.narrowest = relation_bit(narrowest.relation);
+  absl::InlinedVector<FanOut::Input, FanOut::kMostMembers> uneven;
+  for (Member& member : factor.members) {
+    if (&member != &narrowest) {
+      const Overlap overlap = overlap_of(member.key, narrowest.key);
+      member.values = std::max(member.values, member.key.domain * overlap.left);
+      member.presence = overlap.presence();
+    }
+    if (uneven.size() < FanOut::kMostMembers && FanOut::can_take(member.key)) {
+      uneven.push_back({outputs_[member.relation], member.key});
+      factor.fan_out_relations |= relation_bit(member.relation);
+    }
+  }
+  factor.fan_out = FanOut::make(uneven, estimator_);
+}
+
+void JoinSizes::add_composites() {
+  for (size_t later = 1; later < inputs_.size(); ++later) {
+    RelationSet once = 0;
+    RelationSet repeatedly = 0;
+    for (const ClassFactor& equal : classes_) {
+      if ((equal.relations & relation_bit(later)) == 0) continue;
+      repeatedly |= once & equal.relations;
+      once |= equal.relations;
+    }
+    for (repeatedly &= relation_bit(later) - 1; repeatedly != 0; repeatedly &= repeatedly - 1) {
+      const size_t earlier = first_relation(repeatedly);
+      const RelationSet both = relation_bit(earlier) | relation_bit(later);
+      std::vector<KeyPair> keys;
+      double independent = 1;
+      for (ClassFactor& equal : classes_) {
+        if (!is_subset(both, equal.relations)) continue;
+        keys.push_back({equal.members[number_among(earlier, equal.relations)].key,
+                        equal.members[number_among(later, equal.relations)].key});
+        independent *=
+            static_cast<double>(even_share(equal, both)) * fan_out_correction(equal, both);
+      }
+      const double correction = equal_share(keys) / std::max(independent, 1e-300);
+      composites_.push_back(
+          {relation_bit(earlier), relation_bit(later), std::max(correction, 1.0)});
+    }
+  }
+}
+
+void JoinSizes::add_bridges() {
+  for (size_t by_key = 0; by_key < classes_.size(); ++by_key) {
+    const ClassFactor& here = classes_[by_key];
+    for (size_t other = 0; here.fan_out && other < classes_.size(); ++other) {
+      const ClassFactor& there = classes_[other];
+      const RelationSet shared = here.fan_out_relations & there.fan_out_relations;
+      if (!there.fan_out || !std::has_single_bit(shared)) continue;
+      const size_t relation = first_relation(shared);
+      if (here.fan_out->is_unique(number_among(relation, here.fan_out_relations)) &&
+          !there.fan_out->is_unique(number_among(relation, there.fan_out_relations))) {
+        bridges_.push_back({relation, by_key, other});
+      }
+    }
+  }
+}
+
+// Each member's values are taken to be among those of any member that has more.
+long double JoinSizes::even_share(const ClassFactor& equal, RelationSet set) {
+  double domain = kMostRows;
+  for (const Member& member : equal.members) {
+    if ((set & relation_bit(member.relation)) != 0) domain = std::min(domain, member.key.domain);
+  }
+  long double share = 1;
+  double fewest = 0;
+  for (const Member& member : equal.members) {
+    if ((set & relation_bit(member.relation)) == 0) continue;
+    const double values = std::max(member.values, domain);
+    share *= 1 - member.key.null_fraction;
+    if ((set & equal.narrowest) != 0) share *= member.presence;
+    if (fewest > 0) share /= std::max(values, fewest);
+    fewest = fewest > 0 ? std::min(values, fewest) : values;
+  }
+  return share;
+}
+
+double JoinSizes::fan_out_correction(const ClassFactor& equal, RelationSet set) {
+  set &= equal.fan_out_relations;
+  if (!equal.fan_out || !has_several(set)) return 1;
+  const auto [entry, is_new] = equal.corrections.try_emplace(set, 1);
+  if (const double even = is_new ? static_cast<double>(even_share(equal, set)) : 0; even > 0) {
+    // The witnesses are a sample, and can miss the few values that do match.
+    constexpr double kLeastCorrection = 1e-3;
+    const double share = equal.fan_out->equal_share(renumber(set, equal.fan_out_relations));
+    entry->second = std::max(share / even, kLeastCorrection);
+  }
+  return entry->second;
+}
+
+double JoinSizes::bridge_correction(const Bridge& bridge, RelationSet set) const {
+  const ClassFactor& here = classes_[bridge.by_key];
+  const ClassFactor& there = classes_[bridge.other];
+  const RelationSet self = relation_bit(bridge.relation);
+  const RelationSet partners = set & here.fan_out_relations & ~self;
+  const RelationSet partners_there = set & there.fan_out_relations & ~self;
+  if ((set & self) == 0 || partners == 0 || partners_there == 0) return 1;
+  const auto [entry, is_new] = bridge.corrections.try_emplace(partners | partners_there);
+  if (is_new) {
+    entry->second =
+        here.fan_out->affinity(number_among(bridge.relation, here.fan_out_relations),
+                               renumber(partners, here.fan_out_relations), *there.fan_out,
+                               number_among(bridge.relation, there.fan_out_relations),
+                               renumber(partners_there, there.fan_out_relations));
+  }
+  return entry->second;
+}
+
+double JoinSizes::estimated_rows(RelationSet set) const {
+  long double rows = 1;  // the product of 64 tables overflows a double
+  for (RelationSet rest = set; rest != 0; rest &= rest - 1) {
+    rows *= relations_[first_relation(rest)].factor;
+  }
+  if (rows == 0) return 0;
+  for (const ClassFactor& equal : classes_) {
+    const RelationSet members = set & equal.relations;
+    if (!has_several(members)) continue;
+    rows *= even_share(equal, members);
+    if (equal.fan_out) rows *= fan_out_correction(equal, members);
+  }
+  for (const PredicateFactor& predicate : predicates_) {
+    if (is_subset(predicate.relations, set)) rows *= predicate.share;
+  }
+  // A relation is tied to those before it only once, however many of them share its key.
+  for (auto composite = composites_.begin(); composite != composites_.end();) {
+    const RelationSet later = composite->later;
+    double correction = 1;
+    for (; composite != composites_.end() && composite->later == later; ++composite) {
+      if (is_subset(composite->earlier | later, set)) {
+        correction = std::max(correction, composite->correction);
+      }
+    }
+    rows *= correction;
+  }
+  for (const Bridge& bridge : bridges_) rows *= bridge_correction(bridge, set);
+  return rows >= 1 ? static_cast<double>(std::min<long double>(rows, kMostRows)) : 1;
+}
+
+double JoinSizes::rows(RelationSet set) const {
+  if (!has_several(set)) return inputs_[first_relation(set)]->rows;
+  if (const PlanContext& context = estimator_.context(); context.learned_rows) {
+    if (const std::optional<double> learned = learned_rows(fingerprint(set), context)) {
+      if (context.settings.cost_trace) trace_join(set, "feedback", *learned);
+      return *learned;
+    }
+  }
+  return estimated_rows(set);
+}
+
+uint64_t JoinSizes::fingerprint(RelationSet set) const {
+  if (!has_several(set)) return inputs_[first_relation(set)]->fingerprint;
+  uint64_t result = 1;
+  for (RelationSet rest = set; rest != 0; rest &= rest - 1) {
+    result = gather(result, relations_[first_relation(rest)].fingerprint);
+  }
+  for (const ClassFactor& equal : classes_) {
+    if (!has_several(set & equal.relations)) continue;
+    uint64_t members = 1;
+    for (const Member& member : equal.members) {
+      if ((set & relation_bit(member.relation)) != 0)
+        members = gather(members, member.key.fingerprint);
+    }
+    result = gather(result, members);
+  }
+  for (const PredicateFactor& predicate : predicates_) {
+    if (is_subset(predicate.relations, set)) result = gather(result, predicate.fingerprint);
+  }
+  return result;
+}
+
+void JoinSizes::trace_join(RelationSet set, std::string_view method, double rows) const {
+  std::string tables;
+  for (RelationSet rest = set; rest != 0; rest &= rest - 1) {
+    const TableEstimate* table = inputs_[first_relation(rest)]->table;
+    absl::StrAppend(&tables, tables.empty() ? "" : ", ",
+                    table != nullptr ? display_name(table->source.table->name) : "(subquery)");
+  }
+  ExprFactory& exprs = estimator_.context().builder.exprs();
+  std::vector<const Expr*> conditions;
+  for (const EquivalenceClass& equal : graph_.classes) {
+    const Expr* first = nullptr;
+    for (const auto& [relation, expr] : equal.members) {
+      if ((set & relation_bit(relation)) == 0) continue;
+      if (first != nullptr) conditions.push_back(exprs.compare(Comparison::Equal, first, expr));
+      if (first == nullptr) first = expr;
+    }
+  }
+  for (const auto& [expr, relations] : graph_.predicates) {
+    if (is_subset(relations, set)) conditions.push_back(expr);
+  }
+  for (RelationSet rest = set; rest != 0; rest &= rest - 1) {
+    if (const Join* join = graph_.relations[first_relation(rest)].join) {
+      conditions.insert(conditions.end(), join->conditions.begin(), join->conditions.end());
+    }
+  }
+  trace(estimator_.context(), {tables, {}, conditions, method, rows});
+}
+
+Estimate JoinSizes::result(const ColumnSet& columns) const {
+  const RelationSet all = ~RelationSet{0} >> (kMaxGraphRelations - inputs_.size());
+  Estimate result{.rows = rows(all), .fingerprint = fingerprint(all)};
+  const PlanContext& context = estimator_.context();
+  if (context.settings.cost_trace && has_several(all) &&
+      !learned_rows(result.fingerprint, context)) {
+    const bool uneven =
+        std::ranges::any_of(classes_, [](const auto& equal) { return !!equal.fan_out; });
+    trace_join(all, uneven ? "key frequencies" : "distinct count", result.rows);
+  }
+
+  // Of a relation's rows, only those remain whose keys the other members have too.
+  absl::InlinedVector<double, 8> kept(inputs_.size(), 1);
+  absl::InlinedVector<std::pair<ColumnId, double>, 16> keys;
+  for (const ClassFactor& equal : classes_) {
+    double fewest = kMostRows;
+    for (const Member& member : equal.members) fewest = std::min(fewest, member.key.distinct);
+    for (const Member& member : equal.members) {
+      kept[member.relation] *= fewest / member.key.distinct;
+      if (columns.contains(member.key.column)) keys.emplace_back(member.key.column, fewest);
+    }
+  }
+  result.columns.reserve(columns.size());
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    const Estimate& input = *outputs_[i];
+    const double share = std::min(kept[i], result.rows / std::max(input.rows, 1.0));
+    for (ColumnEstimate column : input.columns) {
+      if (!columns.contains(column.column)) continue;
+      column.distinct =
+          std::clamp(result.rows, 1.0, distinct_after(column.distinct, input.rows, share));
+      column.fingerprint = blend(column.fingerprint, relations_[i].fingerprint);
+      // The join has weighted each row by its partners.
+      column.keeps_frequencies = column.keeps_frequencies && column.domain < 0.1 * input.rows;
+      result.columns.push_back(column);
+    }
+  }
+  std::ranges::sort(result.columns, {}, &ColumnEstimate::column);
+  for (const auto& [id, distinct] : keys) {
+    const auto key = std::ranges::lower_bound(result.columns, id, {}, &ColumnEstimate::column);
+    key->distinct = std::min(key->distinct, distinct);
+    key->null_fraction = 0;
+  }
+  return result;
+}
+
+}  // namespace sextant

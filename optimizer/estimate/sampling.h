@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "optimizer/estimate/table_estimate.h"
+
+// Tries conditions on real values, where summaries cannot answer.
+
+namespace sextant {
+
+// Whether the table's sample holds all that the condition needs.
+bool can_try(const Expr* condition, const TableEstimate& table);
+
+struct Trial {
+  double passed = 0;
+  double tried = 0;
+};
+
+// Stops once enough rows have passed to tell how many do. Nothing if the evaluation fails.
+std::optional<Trial> try_on_sample(ExprList conjuncts, const TableEstimate& table, int64_t now);
+
+// Which of the sample's first rows pass.
+std::optional<std::vector<uint8_t>> sample_rows_passing(ExprList conjuncts,
+                                                        const TableEstimate& table, size_t rows,
+                                                        int64_t now);
+
+// For a condition on one column, by the frequent values and the bounds of the buckets: the share
+// of the rows that are not NULL. Nothing if those are too few to tell.
+std::optional<double> try_on_listed_values(const Expr* condition, const ColumnEstimate& column,
+                                           int64_t now);
+
+}  // namespace sextant

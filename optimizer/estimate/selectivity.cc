@@ -1,0 +1,323 @@
+#include "optimizer/estimate/selectivity.h"
+
+#include <cmath>
+#include <utility>
+
+#include "optimizer/estimate/sampling.h"
+#include "optimizer/estimate/spread.h"
+#include "optimizer/estimate/table_estimate.h"
+
+namespace sextant {
+namespace {
+
+constexpr double kUnknownBound = 1.0 / 3;
+constexpr double kUnknownCondition = 0.25;
+constexpr double kUnknownNulls = 0.01;
+// A normal distribution is a rough model, and its tails are not to be trusted further than this.
+constexpr double kLeastModelledShare = 1e-5;
+
+// Shares of a column's values, not counting NULL.
+class ValueShares {
+ public:
+  ValueShares(const ColumnEstimate& column, PlanContext& context)
+      : column_(column), context_(context), bounds_(bounds_of(column)) {
+    if (column.table == nullptr || column.table->statistics == nullptr) return;
+    const TableEstimate& table = *column.table;
+    distribution_.emplace(table.distribution(column.ordinal));
+    forecast_ = table.forecast(column.ordinal);
+    total_ = distribution_->rows();
+    if (forecast_ != nullptr) {
+      total_ = table.rows * table.observed_values(column.ordinal) / table.observed_rows;
+      if (context.settings.time_prediction == TimePrediction::Adaptive) {
+        old_scale_ = std::max(0.0, total_ - forecast_->added({})) / distribution_->rows();
+      }
+    }
+    if (column.range != nullptr && distribution_->bounds()) {
+      total_ = old_rows(*column.range) + new_rows(*column.range);
+    }
+    if (total_ <= 0) distribution_.reset();
+  }
+
+  std::string_view method() const { return method_; }
+  bool predicts() const { return forecast_ != nullptr; }
+
+  double predicted_in(const ValueRange& range) const {
+    return distribution_ ? new_rows(within_column(range)) / total_ : 0;
+  }
+
+  double in(const ValueRange& range) {
+    const ValueRange part = within_column(range);
+    if (part.empty()) return 0;
+    if (!range.has_low() && !range.has_high()) return 1;
+    if (column_.true_share >= 0) {
+      const auto has = [&](double truth) {
+        return !(part & ValueRange::between({truth}, {truth})).empty();
+      };
+      return (has(1) ? column_.true_share : 0) + (has(0) ? 1 - column_.true_share : 0);
+    }
+    if (range.is_point()) return at(part);
+    if (distribution_ && distribution_->bounds()) {
+      const ColumnStatistics& statistics = column_.table->column(column_.ordinal);
+      method_ = statistics.frequent_values.empty() ? "interpolation" : "frequent values";
+      if (!statistics.histogram.empty()) method_ = "histogram";
+      return old_rows(part) / total_;
+    }
+    if (const std::optional<double> share = computed(part)) return *share;
+    if (bounds_) {
+      method_ = "interpolation";
+      return evenly_before(part.high) - evenly_before(part.low);
+    }
+    return range.has_low() && range.has_high() ? kUnknownBound * kUnknownBound : kUnknownBound;
+  }
+
+ private:
+  ValueRange within_column(const ValueRange& range) const {
+    return column_.range != nullptr ? range & *column_.range : range;
+  }
+  double old_rows(const ValueRange& range) const {
+    return distribution_->rows_in(range) * old_scale_;
+  }
+  double new_rows(const ValueRange& range) const {
+    return forecast_ != nullptr && !range.empty() ? forecast_->added(range) : 0;
+  }
+
+  double at(const ValueRange& point) {
+    const bool counts =
+        column_.definition != nullptr && column_.definition->aggregate == AggregateTrait::Count;
+    if (const std::optional<double> share = counts ? computed(point) : std::nullopt) return *share;
+    method_ = "distinct count";
+    if (distribution_ && column_.keeps_frequencies &&
+        (column_.range == nullptr || distribution_->bounds())) {
+      const bool lists = !column_.table->column(column_.ordinal).frequent_values.empty();
+      if (lists) method_ = "frequent values";
+      if (lists || forecast_ != nullptr) return old_rows(point) / total_;
+    }
+    if (bounds_ && (point & *bounds_).empty()) return 0;
+    // A domain as large as the table is no more than a guess.
+    const bool known =
+        column_.table == nullptr || column_.table->observed_distinct(column_.ordinal);
+    return 1 / (known ? column_.domain : column_.distinct);
+  }
+
+  std::optional<double> computed(const ValueRange& range) {
+    if (column_.definition == nullptr) return {};
+    const std::optional<double> share = share_of_computed(*column_.definition, range, context_);
+    if (!share) return {};
+    method_ = column_.definition->aggregate == AggregateTrait::None ? "spread" : "group sizes";
+    const double whole = column_.range != nullptr
+                             ? *share_of_computed(*column_.definition, *column_.range, context_)
+                             : 1;
+    return std::max(*share, kLeastModelledShare) / std::max(whole, kLeastModelledShare);
+  }
+
+  double evenly_before(Cut cut) const {
+    if (cut <= bounds_->low) return 0;
+    if (cut >= bounds_->high) return 1;
+    const double one = 1 / column_.domain;
+    return ((1 - one) * position_between(cut.point, bounds_->low.point, bounds_->high.point)) +
+           (cut.after ? one : 0);
+  }
+
+  const ColumnEstimate& column_;
+  PlanContext& context_;
+  std::optional<ValueRange> bounds_;
+  std::optional<ValueDistribution> distribution_;
+  const Forecast* forecast_ = nullptr;
+  double total_ = 0;
+  double old_scale_ = 1;
+  std::string_view method_ = kByGuess;
+};
+
+// A table whose NULLs were never counted may still have some.
+double null_fraction_of(const ColumnEstimate& column) {
+  const bool uncounted = column.table != nullptr && column.range == nullptr &&
+                         !column.table->column(column.ordinal).nulls &&
+                         !column.table->source.table->columns[column.ordinal].not_null;
+  return uncounted ? std::max(column.null_fraction, kUnknownNulls) : column.null_fraction;
+}
+
+// One part for each restricted column, made by `combine`, and one for each other term.
+FilterParts group_by_column(ExprList terms, Restriction (*combine)(std::span<Restriction>),
+                            PlanContext& context) {
+  FilterParts parts;
+  absl::InlinedVector<Restriction, 6> restrictions;
+  absl::InlinedVector<std::pair<ColumnId, uint32_t>, 6> order;
+  restrictions.resize(terms.size());
+  for (uint32_t i = 0; i < terms.size(); ++i) {
+    std::optional<Restriction> restriction;
+    if (terms[i]->size <= kLargestExaminedExpr) restriction = restriction_of(terms[i], context);
+    if (restriction) {
+      order.emplace_back(restriction->column, i);
+      restrictions[i] = *std::move(restriction);
+    } else {
+      parts.push_back({{terms[i]}});
+    }
+  }
+  std::ranges::sort(order);
+  absl::InlinedVector<Restriction, 2> same_column;
+  for (size_t next = 0; next < order.size();) {
+    FilterPart& part = parts.emplace_back();
+    same_column.clear();
+    for (const ColumnId column = order[next].first;
+         next < order.size() && order[next].first == column; ++next) {
+      part.conjuncts.push_back(terms[order[next].second]);
+      same_column.push_back(std::move(restrictions[order[next].second]));
+    }
+    part.restriction = combine({same_column.data(), same_column.size()});
+  }
+  return parts;
+}
+
+}  // namespace
+
+FilterParts Selectivity::parts(ExprList conjuncts) const {
+  FilterParts parts = group_by_column(conjuncts, all_of, context_);
+  for (FilterPart& part : parts) measure(part);
+  return parts;
+}
+
+double Selectivity::of_all(ExprList conjuncts) const {
+  double share = 1;
+  for (const FilterPart& part : parts(conjuncts)) share *= part.share;
+  return share;
+}
+
+double Selectivity::of(const Expr* condition) const { return of_all({&condition, 1}); }
+
+double Selectivity::of_any(ExprList terms) const {
+  double none = 1;
+  for (FilterPart& part : group_by_column(terms, any_of, context_)) {
+    measure(part);
+    none *= 1 - part.share;
+  }
+  return 1 - none;
+}
+
+void Selectivity::measure(FilterPart& part) const {
+  if (!part.restriction) {
+    const Expr* condition = part.conjuncts[0];
+    part.method = kByGuess;
+    if (condition->columns.size() == 1) {
+      const ColumnEstimate& column = scope_[condition->columns.front()];
+      // A sample answers better, and the caller tries that.
+      const bool sampled = column.table != nullptr && can_try(condition, *column.table);
+      const std::optional<double> share =
+          sampled ? std::nullopt : try_on_listed_values(condition, column, context_.settings.now);
+      if (share) {
+        part.method = "listed values";
+        part.share = *share * (1 - column.null_fraction);
+        return;
+      }
+    }
+    part.share = std::clamp(of_unrestricted(condition), 0.0, 1.0);
+    return;
+  }
+  const ColumnEstimate& column = scope_[part.restriction->column];
+  measure_ranges(part, column, part.restriction->ranges);
+  part.predicted *= 1 - column.null_fraction;
+  part.share *= 1 - column.null_fraction;
+  if (part.restriction->on_null == true) {
+    part.share = std::min(1.0, part.share + null_fraction_of(column));
+  }
+}
+
+void Selectivity::measure_ranges(FilterPart& part, const ColumnEstimate& column,
+                                 const RangeSet& ranges) const {
+  if (ranges.empty() || (!ranges[0].has_low() && !ranges[0].has_high())) {
+    part.share = ranges.empty() ? 0 : 1;
+    part.method = "null count";
+    return;
+  }
+  ValueShares shares(column, context_);
+  // `<>` and NOT IN are known by what they leave out, even where no bounds are.
+  const bool excludes =
+      !ranges.front().has_low() && !ranges.back().has_high() && !shares.predicts();
+  const RangeSet gaps = excludes ? complement(ranges) : RangeSet{};
+  double share = 0;
+  for (const ValueRange& range : excludes ? gaps : ranges) {
+    share += shares.in(range);
+    part.predicted += shares.predicted_in(range);
+  }
+  share = std::min(share + part.predicted, 1.0);
+  part.predicted = std::min(part.predicted, share);
+  part.share = excludes ? 1 - share : share;
+  part.method = part.predicted > 0 ? "time prediction" : shares.method();
+}
+
+double Selectivity::of_unrestricted(const Expr* condition) const {
+  if (condition->size > kLargestExaminedExpr) return kUnknownCondition;
+  if (condition->is_constant()) {
+    const Value* value = constant_value(condition, context_);
+    return value == nullptr || (!value->is_null() && value->as_bool()) ? 1 : 0;
+  }
+  const ExprList args = condition->args;
+  switch (condition->kind) {
+    case ExprKind::And: return of_all(args);
+    case ExprKind::Or: return of_any(args);
+    case ExprKind::Not: return 1 - of(args[0]) - null_share(args[0]);
+    case ExprKind::IsNull: return std::max(estimate(args[0]).null_fraction, kUnknownNulls);
+    case ExprKind::Compare: return of_comparison(condition->comparison, args[0], args[1]);
+    case ExprKind::Coalesce: return of(args[0]);
+    case ExprKind::InList: {
+      const ColumnEstimate tested = estimate(args[0]);
+      const double share = static_cast<double>(args.size() - 1) / tested.distinct;
+      return std::min(share, 1.0) * (1 - tested.null_fraction);
+    }
+    case ExprKind::Call:
+      if (condition->function->trait == ScalarTrait::PatternMatch) return of_pattern(condition);
+      return kUnknownCondition;
+    default: return 0.5;
+  }
+}
+
+double Selectivity::of_comparison(Comparison op, const Expr* left, const Expr* right) const {
+  const ColumnEstimate a = estimate(left);
+  const ColumnEstimate b = estimate(right);
+  const double present = (1 - a.null_fraction) * (1 - b.null_fraction);
+  const double equal = present / std::max({a.distinct, b.distinct, std::min(a.domain, b.domain)});
+  const double both_null = a.null_fraction * b.null_fraction;
+  switch (op) {
+    case Comparison::Equal: return equal;
+    case Comparison::NotEqual: return std::max(present - equal, present / 10);
+    case Comparison::NotDistinct: return equal + both_null;
+    case Comparison::Distinct: return std::max(1 - equal - both_null, 0.1);
+    default: break;
+  }
+  const std::optional<Spread> x = spread_of(left, scope_, context_);
+  const std::optional<Spread> y = x ? spread_of(right, scope_, context_) : std::nullopt;
+  if (!y) return present * kUnknownBound;
+  const Spread difference{x->mean - y->mean, x->variance + y->variance};
+  const bool less = op == Comparison::Less || op == Comparison::LessOrEqual;
+  const double share = difference.share_in(less ? ValueRange{kLowestCut, Cut::before(0)}
+                                                : ValueRange{Cut::past(0), kHighestCut});
+  // Values that are compared are seldom independent.
+  return present * std::clamp(share, 0.02, 0.98);
+}
+
+// Each fixed character makes a match less likely.
+double Selectivity::of_pattern(const Expr* call) const {
+  const ColumnEstimate text = estimate(call->args[0]);
+  const double present = 1 - text.null_fraction;
+  const Value* pattern = constant_value(call->args[1], context_);
+  if (pattern == nullptr || pattern->is_null()) return present * 0.05;
+  const std::string& letters = pattern->as_string();
+  const auto fixed = std::ranges::count_if(letters, [](char c) { return c != '%' && c != '_'; });
+  if (fixed == 0) return letters.contains('%') ? present : present * kUnknownCondition;
+  if (std::cmp_equal(fixed, letters.size())) return present / text.distinct;
+  const double share = std::max(0.3 * std::pow(0.7, fixed), 0.005);
+  return present * std::clamp(1 / text.distinct, share, 0.5);
+}
+
+// Where the condition is neither true nor false.
+double Selectivity::null_share(const Expr* condition) const {
+  const bool strict = condition->kind == ExprKind::InList || condition->kind == ExprKind::Call ||
+                      (condition->kind == ExprKind::Compare && is_strict(condition->comparison));
+  if (!strict || condition->args.empty()) return 0;
+  return estimate(condition->args[0]).null_fraction;
+}
+
+ColumnEstimate Selectivity::estimate(const Expr* expr) const {
+  return estimate_expr(expr, scope_, rows_, context_);
+}
+
+}  // namespace sextant

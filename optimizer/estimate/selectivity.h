@@ -1,0 +1,51 @@
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <optional>
+#include <string_view>
+
+#include "optimizer/estimate/expr_estimate.h"
+#include "optimizer/estimate/restriction.h"
+
+namespace sextant {
+
+// Conjuncts that are estimated as one: all that restrict some column, or any other by itself.
+struct FilterPart {
+  absl::InlinedVector<const Expr*, 2> conjuncts;
+  std::optional<Restriction> restriction;
+  double share = 1;      // of the rows that pass
+  double predicted = 0;  // the part of `share` that arrived after the statistics
+  std::string_view method;
+};
+using FilterParts = absl::InlinedVector<FilterPart, 4>;
+
+inline constexpr std::string_view kByGuess = "guess";
+
+// The share of rows on which conditions are true, from summaries of single columns. Different
+// columns are taken to be independent.
+class Selectivity {
+ public:
+  Selectivity(Scope scope, double rows, PlanContext& context)
+      : scope_(scope), rows_(rows), context_(context) {}
+
+  FilterParts parts(ExprList conjuncts) const;
+  double of_all(ExprList conjuncts) const;
+  double of(const Expr* condition) const;
+
+ private:
+  void measure(FilterPart& part) const;
+  void measure_ranges(FilterPart& part, const ColumnEstimate& column, const RangeSet& ranges) const;
+  double of_unrestricted(const Expr* condition) const;
+  double of_any(ExprList terms) const;
+  double of_comparison(Comparison op, const Expr* left, const Expr* right) const;
+  double of_pattern(const Expr* call) const;
+  double null_share(const Expr* condition) const;
+  ColumnEstimate estimate(const Expr* expr) const;
+
+  Scope scope_;
+  double rows_;
+  PlanContext& context_;
+};
+
+}  // namespace sextant

@@ -1,0 +1,219 @@
+#include "optimizer/estimate/spread.h"
+
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "optimizer/estimate/restriction.h"
+#include "optimizer/estimate/table_estimate.h"
+#include "optimizer/estimate/time_scale.h"
+#include "optimizer/functions/registry.h"
+
+namespace sextant {
+namespace {
+
+// Values, each with a weight.
+class Moments {
+ public:
+  void add(Spread part, double weight) {
+    if (weight <= 0) return;
+    weight_ += weight;
+    const double step = part.mean - mean_;
+    mean_ += step * weight / weight_;
+    squares_ += weight * (part.variance + (step * (part.mean - mean_)));
+  }
+  void add_uniform(double low, double high, double weight) {
+    add({(low + high) / 2, (high - low) * (high - low) / 12}, weight);
+  }
+  std::optional<Spread> spread() const {
+    if (weight_ == 0) return {};
+    return Spread{mean_, squares_ / weight_};
+  }
+
+ private:
+  double weight_ = 0;
+  double mean_ = 0;
+  double squares_ = 0;
+};
+
+struct GroupSize {
+  double rows = 0;
+  double share = 0;
+};
+using GroupSizes = absl::InlinedVector<GroupSize, 16>;
+
+// Small sizes each have a class, and larger ones four for each doubling.
+GroupSizes sketched_sizes(const DistinctSketch& sketch, double mean) {
+  constexpr uint64_t kExact = 32;
+  std::array<GroupSize, kExact + 256> classes{};
+  double total = 0;
+  for (const uint64_t count : sketch.rows) {
+    const auto rows = static_cast<double>(count);
+    GroupSize& size =
+        classes[count < kExact ? count : kExact + std::lround(4 * std::log2(rows / kExact))];
+    size = {size.rows + rows, size.share + 1};
+    total += rows;
+  }
+  const auto groups = static_cast<double>(sketch.rows.size());
+  double scale = mean * groups / total;
+  if (std::abs(scale - 1) < 0.1) scale = 1;  // within the sketch's own error
+  GroupSizes sizes;
+  for (const GroupSize& size : classes) {
+    if (size.share == 0) continue;
+    sizes.push_back(
+        {std::max(1.0, std::round(scale * size.rows / size.share)), size.share / groups});
+  }
+  return sizes;
+}
+
+// With nothing to go by, evenly from 1 to twice the mean.
+GroupSizes group_sizes(const Definition& definition) {
+  if (definition.group_sizes != nullptr && !definition.group_sizes->rows.empty()) {
+    return sketched_sizes(*definition.group_sizes, definition.group_rows);
+  }
+  const double largest = std::max(1.0, std::round((2 * definition.group_rows) - 1));
+  const int steps = static_cast<int>(std::min(largest, 16.0));
+  GroupSizes sizes;
+  for (int i = 0; i < steps; ++i) {
+    sizes.push_back({std::ceil(largest * (i + 0.5) / steps), 1.0 / steps});
+  }
+  return sizes;
+}
+
+class SpreadEstimator {
+ public:
+  explicit SpreadEstimator(PlanContext& context) : context_(context) {}
+
+  std::optional<Spread> of(const Expr* expr, const Scope& scope) {
+    if (--work_left_ < 0) return {};
+    if (expr->is_column()) return of_column(scope[expr->column]);
+    if (expr->is_constant()) {
+      const Value* value = constant_value(expr, context_);
+      if (value == nullptr || value->is_null()) return {};
+      return Spread{Point::of(*value).number};
+    }
+    if (expr->kind == ExprKind::Cast) return in_units_of(expr->type, expr->args[0], scope);
+    if (expr->kind == ExprKind::Coalesce) return of(expr->args[0], scope);
+    if (expr->kind == ExprKind::Case) return of_case(expr, scope);
+    if (expr->kind == ExprKind::Call && expr->args.size() == 2) return of_arithmetic(expr, scope);
+    return {};
+  }
+
+  // Calls `visit(spread, share)` for each size of group.
+  template <typename Visit>
+  bool for_each_part(const Definition& definition, Visit visit) {
+    std::optional<Spread> one = Spread{1};
+    if (definition.aggregate != AggregateTrait::Count) {
+      one = of(definition.expr, Scope(definition.inputs));
+    }
+    if (!one) return false;
+    if (definition.aggregate == AggregateTrait::None) {
+      visit(*one, 1);
+      return true;
+    }
+    for (const auto [rows, share] : group_sizes(definition)) {
+      visit(definition.aggregate == AggregateTrait::Average
+                ? Spread{one->mean, one->variance / rows}
+                : Spread{one->mean * rows, one->variance * rows},
+            share);
+    }
+    return true;
+  }
+
+ private:
+  std::optional<Spread> of_column(const ColumnEstimate& column) {
+    Moments moments;
+    if (column.definition != nullptr) {
+      for_each_part(*column.definition,
+                    [&](Spread part, double share) { moments.add(part, share); });
+      return moments.spread();
+    }
+    const std::optional<ValueRange> bounds = bounds_of(column);
+    if (!bounds) return {};
+    const double low = bounds->low.point.number;
+    const double high = bounds->high.point.number;
+    if (column.table == nullptr || column.range != nullptr) {
+      moments.add_uniform(low, high, 1);
+      return moments.spread();
+    }
+    const ColumnStatistics& statistics = column.table->column(column.ordinal);
+    for (const FrequentValue& frequent : statistics.frequent_values) {
+      moments.add({Point::of(frequent.value).number}, frequent.rows);
+    }
+    double start = low;
+    for (const HistogramBucket& bucket : statistics.histogram) {
+      const double end = Point::of(bucket.upper).number;
+      moments.add_uniform(std::exchange(start, end), end, bucket.rows);
+    }
+    if (statistics.histogram.empty()) {
+      moments.add_uniform(low, high, column.table->distribution(column.ordinal).other_rows());
+    }
+    return moments.spread();
+  }
+
+  std::optional<Spread> in_units_of(DataType type, const Expr* expr, const Scope& scope) {
+    const double scale = unit_length(expr->type) / unit_length(type);
+    return of(expr, scope).transform([&](Spread spread) {
+      return Spread{spread.mean * scale, spread.variance * scale * scale};
+    });
+  }
+
+  std::optional<Spread> of_case(const Expr* expr, const Scope& scope) {
+    Moments moments;
+    for (size_t i = 0; i < expr->args.size(); ++i) {
+      if ((i % 2 == 0 && i + 1 < expr->args.size()) || expr->args[i]->is_null()) continue;
+      const std::optional<Spread> branch = of(expr->args[i], scope);
+      if (!branch) return {};
+      moments.add(*branch, 1);
+    }
+    return moments.spread();
+  }
+
+  std::optional<Spread> of_arithmetic(const Expr* call, const Scope& scope) {
+    const std::optional<Spread> a = of(call->args[0], scope);
+    std::optional<Spread> b = of(call->args[1], scope);
+    if (!a || !b) return {};
+    const ScalarTrait trait = call->function->trait;
+    if (trait == ScalarTrait::Sum) return Spread{a->mean + b->mean, a->variance + b->variance};
+    if (trait == ScalarTrait::Difference) {
+      return Spread{a->mean - b->mean, a->variance + b->variance};
+    }
+    if (call->function == &builtin::kDivide && b->mean != 0) {
+      b = Spread{1 / b->mean, b->variance / std::pow(b->mean, 4)};
+    } else if (call->function != &builtin::kMultiply) {
+      return {};
+    }
+    return Spread{a->mean * b->mean, (a->variance * b->variance) +
+                                         (a->variance * b->mean * b->mean) +
+                                         (b->variance * a->mean * a->mean)};
+  }
+
+  PlanContext& context_;
+  int work_left_ = 200;  // definitions can refer to each other many times over
+};
+
+}  // namespace
+
+double Spread::share_in(const ValueRange& range) const {
+  const auto share_before = [&](Cut cut) {
+    if (std::isinf(cut.point.number) || !(variance > 0)) return Cut::before(mean) < cut ? 1.0 : 0.0;
+    return std::erfc((mean - cut.point.number) / std::sqrt(variance) / std::numbers::sqrt2) / 2;
+  };
+  const double share = share_before(range.high) - share_before(range.low);
+  return share > 0 ? share : 0;  // also where an overflow has left NaN
+}
+
+std::optional<Spread> spread_of(const Expr* expr, const Scope& scope, PlanContext& context) {
+  if (!expr->type.is_numeric() && !expr->type.is_point_in_time()) return {};
+  return SpreadEstimator(context).of(expr, scope);
+}
+
+std::optional<double> share_of_computed(const Definition& definition, const ValueRange& range,
+                                        PlanContext& context) {
+  double total = 0;
+  const auto add = [&](Spread part, double share) { total += share * part.share_in(range); };
+  if (!SpreadEstimator(context).for_each_part(definition, add)) return {};
+  return total;
+}
+
+}  // namespace sextant

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "optimizer/estimate/estimate.h"
+#include "optimizer/estimate/expr_estimate.h"
+#include "optimizer/estimate/value_range.h"
+
+// Computed numbers have no histogram. They are taken to be normally distributed, with a mean and a
+// variance that follow from those of their inputs.
+
+namespace sextant {
+
+// How a column is computed. Most are never compared with anything, so it is worked out on demand.
+struct Definition {
+  const Expr* expr = nullptr;  // or the aggregate's argument, if it has one
+  std::span<const ColumnEstimate> inputs;
+  AggregateTrait aggregate = AggregateTrait::None;
+  double group_rows = 1;                        // on average
+  const DistinctSketch* group_sizes = nullptr;  // in proportion
+};
+
+struct Spread {
+  double mean = 0;
+  double variance = 0;
+
+  double share_in(const ValueRange& range) const;
+};
+
+std::optional<Spread> spread_of(const Expr* expr, const Scope& scope, PlanContext& context);
+
+// The part of a computed column's values that lies in the range.
+std::optional<double> share_of_computed(const Definition& definition, const ValueRange& range,
+                                        PlanContext& context);
+
+}  // namespace sextant

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+
+#include "optimizer/catalog/statistics.h"
+#include "optimizer/estimate/value_range.h"
+
+namespace sextant {
+
+// Counts the rows of a column that lie in a range, from whatever its statistics hold.
+class ValueDistribution {
+ public:
+  // `rows` are those that are not NULL. The statistics outlive this object.
+  ValueDistribution(const ColumnStatistics& statistics, double rows, double distinct);
+
+  double rows() const { return rows_; }
+  // Of the values that are not listed as frequent: in all, and of one of them.
+  double other_rows() const { return other_rows_; }
+  double rows_per_other_value() const { return rows_per_other_value_; }
+  // From the least value to the greatest. Nothing if those are unknown.
+  const std::optional<ValueRange>& bounds() const { return bounds_; }
+
+  double rows_at(Point point) const;
+  // These need bounds.
+  double other_rows_through(Point point) const;
+  double rows_before(Cut cut) const;
+  double rows_in(const ValueRange& range) const;
+
+ private:
+  const FrequentValue* find_frequent(Point point) const;
+  bool timeline_covers(Point point) const;
+  double timeline_rows_after(Cut cut) const;
+
+  const ColumnStatistics& statistics_;
+  double rows_;
+  double other_rows_;
+  double rows_per_other_value_ = 0;
+  std::optional<ValueRange> bounds_;
+};
+
+// The statistics' own minimum and maximum, or else those of the values that they list.
+std::optional<ValueRange> bounds_of(const ColumnStatistics& statistics);
+
+}  // namespace sextant
