@@ -33,3 +33,13 @@ function(sextant_test name folder)
   target_link_libraries(${name}_test PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
   add_test(NAME ${name} COMMAND ${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
+
+# sextant_one_unit(TARGET...) compiles each target's files together. It is for folders whose files
+# are small beside the headers that they all include.
+function(sextant_one_unit)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  foreach(target IN LISTS ARGN)
+    # GCC takes a class in an included file for one that other files use.
+    target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
+  endforeach()
+endfunction()

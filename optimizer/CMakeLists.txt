@@ -8,3 +8,6 @@ sextant_library(sql sql sextant_ir)
 sextant_library(estimate estimate sextant_ir)
 
 sextant_library(render render sextant_ir)
+
+sextant_library(wire wire sextant_ir sextant_proto)
+sextant_one_unit(sextant_wire)

@@ -81,23 +81,28 @@ constexpr std::array kSettings = std::to_array<Setting>({
      }},
 });
 
-}  // namespace
-
-void Settings::set(std::string_view name, std::string_view value) {
+const Setting& setting_named(std::string_view name) {
   for (const Setting& setting : kSettings) {
-    if (!absl::EqualsIgnoreCase(name, setting.name)) continue;
-    try {
-      setting.set(*this, absl::StripAsciiWhitespace(value));
-      return;
-    } catch (const Error& error) {
-      throw Error(error.code() == ErrorCode::OutOfRange ? ErrorCode::InvalidArgument : error.code(),
-                  absl::StrCat("cannot set ", setting.name, " to \"", value, "\": ", error.what()));
-    }
+    if (absl::EqualsIgnoreCase(name, setting.name)) return setting;
   }
   NearMiss near_miss(name);
   for (const Setting& setting : kSettings) near_miss.consider(setting.name);
   throw Error(ErrorCode::InvalidArgument,
               absl::StrCat("there is no setting \"", name, "\"", near_miss.hint()));
 }
+
+}  // namespace
+
+void Settings::set(std::string_view name, std::string_view value) {
+  const Setting& setting = setting_named(name);
+  try {
+    setting.set(*this, absl::StripAsciiWhitespace(value));
+  } catch (const Error& error) {
+    throw Error(error.code() == ErrorCode::OutOfRange ? ErrorCode::InvalidArgument : error.code(),
+                absl::StrCat("cannot set ", setting.name, " to \"", value, "\": ", error.what()));
+  }
+}
+
+void Settings::check_name(std::string_view name) { setting_named(name); }
 
 }  // namespace sextant

@@ -44,6 +44,7 @@ struct Settings {
 
   // Throws InvalidArgument for an unknown name or a bad value.
   void set(std::string_view name, std::string_view value);
+  static void check_name(std::string_view name);
 };
 
 }  // namespace sextant

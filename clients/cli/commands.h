@@ -1,0 +1,11 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+// Each adds one command, which does its work when it is parsed and throws if that fails.
+
+namespace sextant::cli {
+
+void add_serve_command(CLI::App& program);
+
+}  // namespace sextant::cli

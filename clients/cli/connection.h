@@ -1,0 +1,54 @@
+#pragma once
+
+#include <grpcpp/channel.h>
+#include <grpcpp/support/status.h>
+
+#include <CLI/CLI.hpp>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "optimizer/catalog/settings.h"
+#include "server/rpc/server.h"
+#include "sextant/v1/types.pb.h"
+
+namespace sextant::cli {
+
+// The flags of every command that is a client.
+struct ClientFlags {
+  std::string server;
+  std::string data_dir;
+  std::vector<std::string> settings;  // NAME=VALUE
+
+  void add_to(CLI::App& command);
+};
+
+// A way to a server, which may be inside this process, and the settings that requests carry.
+class Connection {
+ public:
+  explicit Connection(const ClientFlags& flags);
+
+  const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
+
+  // No value means the default. Throws InvalidArgument, and then changes nothing.
+  void set(std::string_view name, const std::optional<std::string>& value);
+  // `now` is 0 unless it has been set.
+  Settings settings() const;
+  void add_settings(google::protobuf::Map<std::string, std::string>& out) const;
+  // Reads a table's name as SQL would, under the search path.
+  v1::QualifiedName table_name(std::string_view written) const;
+
+  // Throws what a failed call said.
+  void check(const grpc::Status& status) const;
+
+ private:
+  std::string address_;
+  std::map<std::string, std::string> settings_;
+  std::optional<server::Server> own_server_;
+  std::shared_ptr<grpc::Channel> channel_;
+};
+
+}  // namespace sextant::cli

@@ -1,0 +1,21 @@
+#include <exception>
+#include <iostream>
+
+#include "clients/cli/commands.h"
+#include "clients/cli/terminal.h"
+
+int main(int argc, char** argv) {
+  using namespace sextant::cli;
+  try {
+    CLI::App program("Sextant, a query optimizer that runs as a service", "sextant");
+    program.set_version_flag("--version", "sextant " SEXTANT_VERSION);
+    program.require_subcommand(1);
+    add_serve_command(program);
+    CLI11_PARSE(program, argc, argv);
+    flush_results();
+  } catch (const std::exception& failure) {
+    print_error(failure);
+    return 1;
+  }
+  return 0;
+}

@@ -1,0 +1,53 @@
+#include "clients/cli/terminal.h"
+
+#include <absl/strings/str_format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "optimizer/types/error.h"
+
+namespace sextant::cli {
+namespace {
+
+constexpr int kBarCells = 30;
+
+bool errors_go_to_terminal() { return isatty(STDERR_FILENO) != 0; }
+
+// A progress bar may be on it.
+void erase_line() {
+  if (errors_go_to_terminal()) std::cerr << "\r\x1b[K";
+}
+
+}  // namespace
+
+void print_error(const std::exception& failure) {
+  const auto* error = dynamic_cast<const Error*>(&failure);
+  erase_line();
+  std::cerr << "error: " << (error != nullptr ? error->describe() : failure.what()) << '\n';
+}
+
+void print_warning(std::string_view message) {
+  erase_line();
+  std::cerr << "warning: " << message << '\n';
+}
+
+void flush_results() {
+  if (!std::cout.flush()) throw Error(ErrorCode::Unavailable, "cannot write to standard output");
+}
+
+ProgressBar::ProgressBar(std::string label) : label_(std::move(label)) {}
+
+ProgressBar::~ProgressBar() { erase_line(); }
+
+void ProgressBar::show(double share) {
+  const int percent = share > 0 ? static_cast<int>(std::min(share, 1.0) * 100) : 0;
+  if (std::exchange(shown_percent_, percent) == percent || !errors_go_to_terminal()) return;
+  std::string bar;
+  for (int cell = 0; cell < kBarCells; ++cell) bar += cell < percent * kBarCells / 100 ? "█" : "░";
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
+  std::cerr << absl::StrFormat("\r%s %s %3d%% %.1f s\x1b[K", label_, bar, percent, elapsed.count());
+}
+
+}  // namespace sextant::cli

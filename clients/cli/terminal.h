@@ -1,0 +1,34 @@
+#pragma once
+
+#include <chrono>
+#include <exception>
+#include <string>
+#include <string_view>
+
+// Results go to standard output, all else to standard error.
+
+namespace sextant::cli {
+
+void print_error(const std::exception& failure);
+void print_warning(std::string_view message);
+// Throws if standard output could not be written.
+void flush_results();
+
+// Draws itself if standard error is a terminal, and erases itself at the end.
+class ProgressBar {
+ public:
+  explicit ProgressBar(std::string label);
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar();
+
+  // From 0 to 1. Cheap enough to call for every batch.
+  void show(double share);
+
+ private:
+  std::string label_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  int shown_percent_ = -1;
+};
+
+}  // namespace sextant::cli

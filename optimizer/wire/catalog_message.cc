@@ -1,0 +1,178 @@
+#include "optimizer/wire/catalog_message.h"
+
+#include <absl/strings/str_cat.h>
+
+#include <algorithm>
+
+#include "optimizer/catalog/definition.h"
+#include "optimizer/types/error.h"
+#include "optimizer/wire/value_message.h"
+
+namespace sextant {
+namespace {
+
+using NameList = google::protobuf::RepeatedPtrField<std::string>;
+
+static_assert(wire_enum<v1::Distribution::Kind>(DistributionKind::Coordinator) ==
+              v1::Distribution::KIND_COORDINATOR);
+
+// UNSPECIFIED reads as our first value.
+template <typename Ours>
+Ours our_enum(int wire, int last, std::string_view what) {
+  if (wire < 0 || wire > last) {
+    throw Error(ErrorCode::InvalidArgument, absl::StrCat("there is no ", what, " ", wire));
+  }
+  return static_cast<Ours>(std::max(wire - 1, 0));
+}
+
+void write_column_names(const Table& table, std::span<const Ordinal> columns, NameList& out) {
+  for (const Ordinal ordinal : columns) *out.Add() = table.columns[ordinal].name;
+}
+
+std::vector<Ordinal> read_column_names(const Table& table, const NameList& names) {
+  std::vector<Ordinal> columns;
+  for (const std::string& name : names) columns.push_back(column_named(table, name));
+  return columns;
+}
+
+void write_constraints(const Table& table, v1::Table& out) {
+  for (const UniqueKey& key : table.keys) {
+    v1::Table::Key& message = *out.add_keys();
+    write_column_names(table, key.columns, *message.mutable_columns());
+    message.set_primary(key.primary);
+    message.set_not_enforced(!key.enforced);
+  }
+  for (const ForeignKey& key : table.foreign_keys) {
+    v1::Table::ForeignKey& message = *out.add_foreign_keys();
+    write_column_names(table, key.columns, *message.mutable_columns());
+    write_name(key.referenced_table, *message.mutable_referenced_table());
+    message.mutable_referenced_columns()->Assign(key.referenced_columns.begin(),
+                                                 key.referenced_columns.end());
+    message.set_not_enforced(!key.enforced);
+  }
+}
+
+void read_constraints(const v1::Table& message, Table& table) {
+  for (const v1::Table::Key& key : message.keys()) {
+    table.keys.push_back(
+        {read_column_names(table, key.columns()), key.primary(), !key.not_enforced()});
+  }
+  for (const v1::Table::ForeignKey& key : message.foreign_keys()) {
+    table.foreign_keys.push_back(
+        {read_column_names(table, key.columns()), read_name(key.referenced_table()),
+         std::vector(key.referenced_columns().begin(), key.referenced_columns().end()),
+         !key.not_enforced()});
+  }
+}
+
+void write_policy(const Table& table, v1::StatisticsPolicy& out) {
+  const StatisticsPolicy& policy = table.statistics_policy;
+  write_column_names(table, policy.columns, *out.mutable_columns());
+  for (const std::vector<Ordinal>& group : policy.groups) {
+    write_column_names(table, group, *out.add_groups()->mutable_columns());
+  }
+  out.set_max_age_micros(policy.max_age);
+  out.set_no_samples(!policy.samples);
+}
+
+StatisticsPolicy read_policy(const Table& table, const v1::StatisticsPolicy& message) {
+  StatisticsPolicy policy{.columns = read_column_names(table, message.columns()),
+                          .max_age = message.max_age_micros(),
+                          .samples = !message.no_samples()};
+  for (const v1::StatisticsPolicy::Group& group : message.groups()) {
+    policy.groups.push_back(read_column_names(table, group.columns()));
+  }
+  return policy;
+}
+
+}  // namespace
+
+void write_order(const Table& table, std::span<const OrderedColumn> order, OrderMessage& out) {
+  for (const OrderedColumn& column : order) {
+    v1::Table::OrderedColumn& message = *out.Add();
+    message.set_column(table.columns[column.column].name);
+    message.set_direction(wire_enum<v1::Direction>(column.direction));
+    message.set_nulls_first(column.nulls_first);
+  }
+}
+
+std::vector<OrderedColumn> read_order(const Table& table, const OrderMessage& message) {
+  std::vector<OrderedColumn> order;
+  for (const v1::Table::OrderedColumn& column : message) {
+    order.push_back({column_named(table, column.column()),
+                     our_enum<Direction>(column.direction(), v1::Direction_MAX, "direction"),
+                     column.nulls_first()});
+  }
+  return order;
+}
+
+void write_table(const Table& table, v1::Table& out) {
+  write_name(table.name, *out.mutable_name());
+  for (const Column& column : table.columns) {
+    v1::Table::Column& message = *out.add_columns();
+    message.set_name(column.name);
+    write_type(column.type, *message.mutable_type());
+    message.set_not_null(column.not_null);
+    message.set_identity(column.identity);
+    message.set_default_sql(column.default_sql);
+    message.set_opaque_type(column.opaque_type);
+  }
+  write_constraints(table, out);
+  for (const Index& index : table.indexes) {
+    v1::Table::Index& message = *out.add_indexes();
+    message.set_name(index.name);
+    write_column_names(table, index.columns, *message.mutable_columns());
+  }
+  v1::Distribution& distribution = *out.mutable_distribution();
+  distribution.set_kind(wire_enum<v1::Distribution::Kind>(table.distribution.kind));
+  write_column_names(table, table.distribution.columns, *distribution.mutable_columns());
+  distribution.set_segments(table.distribution.segments);
+  distribution.set_hash_family(table.distribution.hash_family);
+  write_order(table, table.sort_order, *out.mutable_sort_order());
+  out.set_location(table.location);
+  out.set_owned(table.kind == TableKind::Owned);
+  write_policy(table, *out.mutable_statistics_policy());
+}
+
+Table read_table(const v1::Table& message) {
+  Table table{.name = read_name(message.name()),
+              .kind = message.owned() ? TableKind::Owned : TableKind::Foreign,
+              .location = message.location()};
+  for (const v1::Table::Column& column : message.columns()) {
+    table.columns.push_back({.name = column.name(),
+                             .type = read_type(column.type()),
+                             .not_null = column.not_null(),
+                             .identity = column.identity(),
+                             .default_sql = column.default_sql(),
+                             .opaque_type = column.opaque_type()});
+  }
+  // Before any column is looked up among too many.
+  validate(table);
+  read_constraints(message, table);
+  for (const v1::Table::Index& index : message.indexes()) {
+    table.indexes.push_back({index.name(), read_column_names(table, index.columns())});
+  }
+  const v1::Distribution& distribution = message.distribution();
+  table.distribution = {
+      our_enum<DistributionKind>(distribution.kind(), v1::Distribution::Kind_MAX, "distribution"),
+      read_column_names(table, distribution.columns()), distribution.segments(),
+      distribution.hash_family()};
+  table.sort_order = read_order(table, message.sort_order());
+  table.statistics_policy = read_policy(table, message.statistics_policy());
+  return table;
+}
+
+void write_view(const View& view, v1::View& out) {
+  write_name(view.name, *out.mutable_name());
+  out.set_sql(view.sql);
+  out.mutable_column_names()->Assign(view.column_names.begin(), view.column_names.end());
+  out.mutable_search_path()->Assign(view.search_path.begin(), view.search_path.end());
+}
+
+View read_view(const v1::View& message) {
+  return {read_name(message.name()), message.sql(),
+          std::vector(message.column_names().begin(), message.column_names().end()),
+          std::vector(message.search_path().begin(), message.search_path().end())};
+}
+
+}  // namespace sextant

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "optimizer/catalog/table.h"
+#include "sextant/v1/catalog.pb.h"
+
+// Declarations to and from their messages. Reading throws InvalidArgument or NotFound.
+
+namespace sextant {
+
+using OrderMessage = google::protobuf::RepeatedPtrField<v1::Table::OrderedColumn>;
+
+void write_order(const Table& table, std::span<const OrderedColumn> order, OrderMessage& out);
+std::vector<OrderedColumn> read_order(const Table& table, const OrderMessage& message);
+
+void write_table(const Table& table, v1::Table& out);
+// The table has no ids, and is yet to be validated.
+Table read_table(const v1::Table& message);
+
+void write_view(const View& view, v1::View& out);
+View read_view(const v1::View& message);
+
+}  // namespace sextant

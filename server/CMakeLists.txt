@@ -1,0 +1,8 @@
+find_package(prometheus-cpp CONFIG REQUIRED)
+find_package(spdlog CONFIG REQUIRED GLOBAL)
+
+sextant_library(server . sextant_store prometheus-cpp::pull spdlog::spdlog)
+
+sextant_library(rpc rpc sextant_server sextant_grpc gRPC::grpc++_reflection absl::log_initialize)
+
+sextant_one_unit(sextant_server sextant_rpc)

@@ -1,0 +1,57 @@
+#include "server/backend.h"
+
+#include <algorithm>
+
+#include "optimizer/catalog/statistics.h"
+#include "server/request.h"
+
+namespace sextant::server {
+namespace {
+
+constexpr uint32_t kCatalogThreads = 4;
+
+void read_catalog_gauges(const Snapshot& catalog, std::vector<GaugeReading>& readings) {
+  const int64_t now = current_micros();
+  int64_t oldest = now;
+  double owned = 0;
+  double foreign = 0;
+  double without_statistics = 0;
+  catalog.for_each([&](const Relation& relation) {
+    if (!relation.table) return;
+    ++(relation.table->kind == TableKind::Owned ? owned : foreign);
+    if (relation.table->statistics) {
+      oldest = std::min(oldest, relation.table->statistics->observed_at);
+    } else {
+      ++without_statistics;
+    }
+  });
+  constexpr std::string_view kTablesHelp = "Tables in the catalog.";
+  readings.push_back({"sextant_tables", kTablesHelp, owned, "kind", "owned"});
+  readings.push_back({"sextant_tables", kTablesHelp, foreign, "kind", "foreign"});
+  readings.push_back(
+      {"sextant_tables_without_statistics", "Tables that have no statistics.", without_statistics});
+  readings.push_back({"sextant_statistics_age_seconds", "The age of the oldest statistics.",
+                      (static_cast<double>(now) - static_cast<double>(oldest)) / 1e6});
+}
+
+}  // namespace
+
+Backend::Backend(Options server_options)
+    : options(std::move(server_options)),
+      store(options.data_dir / "catalog"),
+      writer("writer", 1, options.max_queued),
+      catalog("catalog", kCatalogThreads, options.max_queued),
+      planner("planner", options.planner_threads, options.max_queued) {}
+
+std::vector<GaugeReading> Backend::read_gauges() const {
+  std::vector<GaugeReading> readings;
+  constexpr std::string_view kQueueHelp = "Requests that wait for their turn.";
+  for (const WorkPool* pool : {&planner, &catalog, &writer}) {
+    readings.push_back({"sextant_queue_depth", kQueueHelp, static_cast<double>(pool->queued()),
+                        "pool", pool->name()});
+  }
+  read_catalog_gauges(store.snapshot(), readings);
+  return readings;
+}
+
+}  // namespace sextant::server

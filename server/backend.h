@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "server/metrics.h"
+#include "server/options.h"
+#include "server/work_pool.h"
+#include "statsstore/store/store.h"
+
+namespace sextant::server {
+
+// All that requests share. The pools come last, so that they stop first.
+struct Backend {
+  explicit Backend(Options server_options);
+
+  std::vector<GaugeReading> read_gauges() const;
+
+  Options options;
+  Store store;
+  Metrics metrics;
+
+  // One thread, for all that changes owned tables and for every statement that writes: what it
+  // reads of them in a snapshot is still so when it commits.
+  WorkPool writer;
+  // For other work that waits for the disk: catalog calls, pushes, the batches of a load.
+  WorkPool catalog;
+  // For work that never waits.
+  WorkPool planner;
+};
+
+}  // namespace sextant::server

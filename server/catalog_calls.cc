@@ -1,0 +1,131 @@
+#include "server/catalog_calls.h"
+
+#include <absl/strings/str_cat.h>
+
+#include <algorithm>
+
+#include "optimizer/wire/catalog_message.h"
+#include "optimizer/wire/value_message.h"
+#include "server/request.h"
+
+namespace sextant::server {
+namespace {
+
+constexpr uint32_t kDefaultPageSize = 1'000;
+constexpr uint32_t kMaxPageSize = 10'000;
+
+template <typename Request>
+std::optional<uint64_t> expected_version(const Request& request) {
+  return request.has_expected_version() ? std::optional(request.expected_version()) : std::nullopt;
+}
+
+template <typename Request, typename Response>
+void list_names(const Snapshot& catalog, bool views, const Request& request, Response& response) {
+  const uint32_t page_size =
+      request.page_size() == 0 ? kDefaultPageSize : std::min(request.page_size(), kMaxPageSize);
+  const QualifiedName after = request.has_after() ? read_name(request.after()) : QualifiedName{};
+  catalog.for_each_after(after, [&](const Relation& relation) {
+    if ((relation.view != nullptr) != views) return true;
+    response.set_more(std::cmp_equal(response.names_size(), page_size));
+    if (!response.more()) write_name(relation.name(), *response.add_names());
+    return !response.more();
+  });
+  response.set_catalog_version(catalog.version());
+}
+
+bool same_columns(const Table& a, const Table& b) {
+  return std::ranges::equal(a.columns, b.columns, [](const Column& x, const Column& y) {
+    return x.name == y.name && x.type == y.type;
+  });
+}
+
+void replace_table(Transaction& transaction, const std::shared_ptr<const Table>& old, Table table) {
+  if (old->kind == TableKind::Owned) {
+    throw Error(ErrorCode::FailedPrecondition,
+                absl::StrCat("table \"", display_name(old->name),
+                             "\" is owned, and replacing it would lose its rows; drop it first"));
+  }
+  if (!same_columns(*old, table)) {
+    transaction.drop({.table = old});
+    transaction.create_table(std::move(table));
+    return;
+  }
+  table.id = old->id;
+  table.statistics = old->statistics;
+  for (size_t i = 0; i < table.columns.size(); ++i) table.columns[i].id = old->columns[i].id;
+  transaction.update_table(*old, [&](Table& stored) { stored = std::move(table); });
+}
+
+}  // namespace
+
+void answer(Backend& backend, const Call& /*call*/, const v1::PutTableRequest& request,
+            v1::PutTableResponse& response) {
+  Table table = read_table(request.table());
+  if (table.kind == TableKind::Owned) {
+    throw Error(ErrorCode::InvalidArgument, "an owned table is made with CREATE TABLE or Load");
+  }
+  const auto put = [&](Transaction& transaction) {
+    const Relation old = find_relation(transaction.catalog(), request.table().name());
+    if (old) table.name = old.name();
+    if (old.table && !request.must_be_new()) {
+      replace_table(transaction, old.table, std::move(table));
+    } else {
+      transaction.create_table(std::move(table));
+    }
+  };
+  response.set_catalog_version(backend.store.write(put, expected_version(request)));
+}
+
+void answer(Backend& backend, const Call& /*call*/, const v1::GetTableRequest& request,
+            v1::GetTableResponse& response) {
+  const Snapshot catalog = backend.store.snapshot();
+  write_table(*table_named(catalog, request.name()), *response.mutable_table());
+  response.set_catalog_version(catalog.version());
+}
+
+void answer(Backend& backend, const Call& /*call*/, const v1::ListTablesRequest& request,
+            v1::ListTablesResponse& response) {
+  list_names(backend.store.snapshot(), false, request, response);
+}
+
+void answer(Backend& backend, const Call& /*call*/, const v1::DropTableRequest& request,
+            v1::DropTableResponse& response) {
+  const auto drop = [&](Transaction& transaction) {
+    transaction.drop({.table = table_named(transaction.catalog(), request.name())});
+  };
+  response.set_catalog_version(backend.store.write(drop, expected_version(request)));
+}
+
+void answer(Backend& backend, const Call& /*call*/, const v1::PutViewRequest& request,
+            v1::PutViewResponse& response) {
+  const auto put = [&](Transaction& transaction) {
+    View view = read_view(request.view());
+    if (const Relation old = find_relation(transaction.catalog(), request.view().name())) {
+      view.name = old.name();
+    }
+    transaction.put_view(view);
+  };
+  response.set_catalog_version(backend.store.write(put, expected_version(request)));
+}
+
+void answer(Backend& backend, const Call& /*call*/, const v1::GetViewRequest& request,
+            v1::GetViewResponse& response) {
+  const Snapshot catalog = backend.store.snapshot();
+  write_view(*view_named(catalog, request.name()), *response.mutable_view());
+  response.set_catalog_version(catalog.version());
+}
+
+void answer(Backend& backend, const Call& /*call*/, const v1::ListViewsRequest& request,
+            v1::ListViewsResponse& response) {
+  list_names(backend.store.snapshot(), true, request, response);
+}
+
+void answer(Backend& backend, const Call& /*call*/, const v1::DropViewRequest& request,
+            v1::DropViewResponse& response) {
+  const auto drop = [&](Transaction& transaction) {
+    transaction.drop({.view = view_named(transaction.catalog(), request.name())});
+  };
+  response.set_catalog_version(backend.store.write(drop, expected_version(request)));
+}
+
+}  // namespace sextant::server

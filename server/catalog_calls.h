@@ -1,0 +1,20 @@
+#pragma once
+
+#include "server/backend.h"
+#include "server/call.h"
+#include "sextant/v1/catalog.pb.h"
+
+// The Catalog service.
+
+namespace sextant::server {
+
+void answer(Backend&, const Call&, const v1::PutTableRequest&, v1::PutTableResponse&);
+void answer(Backend&, const Call&, const v1::GetTableRequest&, v1::GetTableResponse&);
+void answer(Backend&, const Call&, const v1::ListTablesRequest&, v1::ListTablesResponse&);
+void answer(Backend&, const Call&, const v1::DropTableRequest&, v1::DropTableResponse&);
+void answer(Backend&, const Call&, const v1::PutViewRequest&, v1::PutViewResponse&);
+void answer(Backend&, const Call&, const v1::GetViewRequest&, v1::GetViewResponse&);
+void answer(Backend&, const Call&, const v1::ListViewsRequest&, v1::ListViewsResponse&);
+void answer(Backend&, const Call&, const v1::DropViewRequest&, v1::DropViewResponse&);
+
+}  // namespace sextant::server

@@ -1,0 +1,100 @@
+#include "server/metrics.h"
+
+#include <absl/strings/str_cat.h>
+#include <prometheus/counter.h>
+#include <prometheus/exposer.h>
+#include <prometheus/histogram.h>
+#include <prometheus/registry.h>
+
+#include <optional>
+
+#include "optimizer/types/error.h"
+
+namespace sextant::server {
+namespace {
+
+// From 10 microseconds to 100 seconds.
+const prometheus::Histogram::BucketBoundaries& second_buckets() {
+  static const prometheus::Histogram::BucketBoundaries kBuckets{
+      1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100};
+  return kBuckets;
+}
+
+class Gauges : public prometheus::Collectable {
+ public:
+  explicit Gauges(std::function<std::vector<GaugeReading>()> read) : read_(std::move(read)) {}
+
+  std::vector<prometheus::MetricFamily> Collect() const override {
+    std::vector<prometheus::MetricFamily> families;
+    for (const GaugeReading& reading : read_()) {
+      if (families.empty() || families.back().name != reading.name) {
+        families.push_back(
+            {std::string(reading.name), std::string(reading.help), prometheus::MetricType::Gauge});
+      }
+      prometheus::ClientMetric& metric = families.back().metric.emplace_back();
+      metric.gauge.value = reading.value;
+      if (!reading.label.empty()) {
+        metric.label.push_back({std::string(reading.label), std::string(reading.label_value)});
+      }
+    }
+    return families;
+  }
+
+ private:
+  std::function<std::vector<GaugeReading>()> read_;
+};
+
+}  // namespace
+
+struct Metrics::State {
+  std::shared_ptr<prometheus::Registry> registry = std::make_shared<prometheus::Registry>();
+  prometheus::Family<prometheus::Counter>& requests =
+      prometheus::BuildCounter()
+          .Name("sextant_requests_total")
+          .Help("Requests answered, by method and gRPC status code.")
+          .Register(*registry);
+  prometheus::Family<prometheus::Histogram>& request_seconds =
+      prometheus::BuildHistogram()
+          .Name("sextant_request_seconds")
+          .Help("Time from a request's arrival to its answer, by method.")
+          .Register(*registry);
+  prometheus::Family<prometheus::Histogram>& planning_seconds =
+      prometheus::BuildHistogram()
+          .Name("sextant_planning_seconds")
+          .Help("Time spent in each stage of planning.")
+          .Register(*registry);
+  std::shared_ptr<Gauges> gauges;
+  std::optional<prometheus::Exposer> exposer;
+};
+
+Metrics::Metrics() : state_(std::make_unique<State>()) {}
+
+Metrics::~Metrics() = default;
+
+void Metrics::count_request(std::string_view method, std::string_view code, double seconds) {
+  state_->requests.Add({{"method", std::string(method)}, {"code", std::string(code)}}).Increment();
+  state_->request_seconds.Add({{"method", std::string(method)}}, second_buckets()).Observe(seconds);
+}
+
+void Metrics::time_planning(std::string_view stage, double seconds) {
+  state_->planning_seconds.Add({{"stage", std::string(stage)}}, second_buckets()).Observe(seconds);
+}
+
+int Metrics::serve(const std::string& address,
+                   std::function<std::vector<GaugeReading>()> read_gauges) {
+  try {
+    state_->exposer.emplace(address);
+  } catch (const std::exception&) {
+    throw Error(ErrorCode::Unavailable,
+                absl::StrCat("cannot serve metrics on ", address,
+                             ": the port is in use, or the address is not this machine's"));
+  }
+  state_->gauges = std::make_shared<Gauges>(std::move(read_gauges));
+  state_->exposer->RegisterCollectable(state_->registry);
+  state_->exposer->RegisterCollectable(state_->gauges);
+  return state_->exposer->GetListeningPorts().at(0);
+}
+
+void Metrics::stop_serving() { state_->exposer.reset(); }
+
+}  // namespace sextant::server

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sextant::server {
+
+// One reading of a gauge. The readings of one gauge are listed together.
+struct GaugeReading {
+  std::string_view name;
+  std::string_view help;
+  double value = 0;
+  std::string_view label;  // empty: none
+  std::string_view label_value;
+};
+
+// The server's Prometheus metrics. No label holds text from a request.
+class Metrics {
+ public:
+  Metrics();
+  ~Metrics();
+
+  void count_request(std::string_view method, std::string_view code, double seconds);
+  void time_planning(std::string_view stage, double seconds);
+
+  // Answers GET /metrics until stop_serving(), reading the gauges for each. Returns the port.
+  // Throws Unavailable.
+  int serve(const std::string& address, std::function<std::vector<GaugeReading>()> read_gauges);
+  void stop_serving();
+
+ private:
+  struct State;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace sextant::server

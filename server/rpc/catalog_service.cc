@@ -1,0 +1,71 @@
+#include "server/catalog_calls.h"
+#include "server/rpc/services.h"
+#include "server/rpc/unary.h"
+#include "sextant/v1/catalog.grpc.pb.h"
+
+namespace sextant::server {
+namespace {
+
+class CatalogService final : public v1::Catalog::CallbackService {
+ public:
+  explicit CatalogService(Backend& backend) : backend_(backend) {}
+
+  grpc::ServerUnaryReactor* PutTable(grpc::CallbackServerContext* context,
+                                     const v1::PutTableRequest* request,
+                                     v1::PutTableResponse* response) override {
+    return answer_on(backend_, backend_.catalog, context, "Catalog.PutTable", request, response);
+  }
+
+  grpc::ServerUnaryReactor* GetTable(grpc::CallbackServerContext* context,
+                                     const v1::GetTableRequest* request,
+                                     v1::GetTableResponse* response) override {
+    return answer_on(backend_, backend_.planner, context, "Catalog.GetTable", request, response);
+  }
+
+  grpc::ServerUnaryReactor* ListTables(grpc::CallbackServerContext* context,
+                                       const v1::ListTablesRequest* request,
+                                       v1::ListTablesResponse* response) override {
+    return answer_on(backend_, backend_.planner, context, "Catalog.ListTables", request, response);
+  }
+
+  grpc::ServerUnaryReactor* DropTable(grpc::CallbackServerContext* context,
+                                      const v1::DropTableRequest* request,
+                                      v1::DropTableResponse* response) override {
+    return answer_on(backend_, backend_.writer, context, "Catalog.DropTable", request, response);
+  }
+
+  grpc::ServerUnaryReactor* PutView(grpc::CallbackServerContext* context,
+                                    const v1::PutViewRequest* request,
+                                    v1::PutViewResponse* response) override {
+    return answer_on(backend_, backend_.catalog, context, "Catalog.PutView", request, response);
+  }
+
+  grpc::ServerUnaryReactor* GetView(grpc::CallbackServerContext* context,
+                                    const v1::GetViewRequest* request,
+                                    v1::GetViewResponse* response) override {
+    return answer_on(backend_, backend_.planner, context, "Catalog.GetView", request, response);
+  }
+
+  grpc::ServerUnaryReactor* ListViews(grpc::CallbackServerContext* context,
+                                      const v1::ListViewsRequest* request,
+                                      v1::ListViewsResponse* response) override {
+    return answer_on(backend_, backend_.planner, context, "Catalog.ListViews", request, response);
+  }
+
+  grpc::ServerUnaryReactor* DropView(grpc::CallbackServerContext* context,
+                                     const v1::DropViewRequest* request,
+                                     v1::DropViewResponse* response) override {
+    return answer_on(backend_, backend_.catalog, context, "Catalog.DropView", request, response);
+  }
+
+ private:
+  Backend& backend_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> make_catalog_service(Backend& backend) {
+  return std::make_unique<CatalogService>(backend);
+}
+
+}  // namespace sextant::server

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <grpcpp/support/server_callback.h>
+
+#include <string_view>
+
+#include "server/rpc/exchange.h"
+
+namespace sextant::server {
+
+// Serves a call in which the client streams. The next message is read only when the last has been
+// taken, and no thread waits for it. A Receiver has
+//
+//   Receiver(Backend&, const Call&)
+//   void take(Request&)      on the catalog pool, for each message in order
+//   void finish(Response&)   on the writer, after the last
+//
+// and is destroyed without finish() if the call fails or is cancelled. gRPC may report the end of a
+// broken stream before its cancellation, so the last message has to say that it is the last.
+template <typename Receiver, typename Request, typename Response>
+class UploadReactor final : public grpc::ServerReadReactor<Request> {
+ public:
+  UploadReactor(Backend& backend, const grpc::CallbackServerContext& context,
+                std::string_view method, Response& response)
+      : exchange_(backend, context, method), context_(context), response_(response) {
+    const auto admit = [&] {
+      backend.catalog.post(
+          [this] { step([this] { receiver_.emplace(exchange_.backend(), exchange_.call()); }); });
+    };
+    if (const std::exception_ptr refusal = attempt(admit)) end(refusal);
+  }
+
+  void OnReadDone(bool got_one) override {
+    if (got_one) {
+      exchange_.backend().catalog.post_admitted(
+          [this] { step([this] { receiver_->take(request_); }); });
+      return;
+    }
+    exchange_.backend().writer.post_admitted([this] {
+      end(attempt([this] {
+        // A broken stream ends just as a whole one does.
+        if (context_.IsCancelled()) exchange_.call().cancel();
+        exchange_.call().check();
+        receiver_->finish(response_);
+      }));
+    });
+  }
+
+  void OnCancel() override { exchange_.call().cancel(); }
+  void OnDone() override { delete this; }
+
+ private:
+  template <typename Work>
+  void step(const Work& work) {
+    if (const std::exception_ptr failure = attempt(work)) {
+      end(failure);
+    } else {
+      this->StartRead(&request_);
+    }
+  }
+
+  void end(const std::exception_ptr& failure) {
+    receiver_.reset();
+    this->Finish(exchange_.conclude(failure));
+  }
+
+  Exchange exchange_;
+  const grpc::CallbackServerContext& context_;
+  Request request_;
+  Response& response_;
+  std::optional<Receiver> receiver_;
+};
+
+}  // namespace sextant::server

@@ -1,0 +1,87 @@
+#include "server/work_pool.h"
+
+#include <absl/strings/str_cat.h>
+#include <pthread.h>
+
+#include <atomic>
+#include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/post.hpp>
+#include <system_error>
+#include <vector>
+
+#include "optimizer/ir/plan_builder.h"
+#include "optimizer/types/error.h"
+
+namespace sextant::server {
+
+struct WorkPool::State {
+  State(std::string pool_name, size_t limit) : name(std::move(pool_name)), max_queued(limit) {}
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State() {
+    keep_running.reset();
+    for (const pthread_t thread : threads) pthread_join(thread, nullptr);
+  }
+
+  // std::thread cannot be given a stack size.
+  void add_thread() {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, kPlannerStackBytes);
+    pthread_t thread{};
+    const auto serve = [](void* state) -> void* {
+      static_cast<State*>(state)->tasks.run();
+      return nullptr;
+    };
+    const int failure = pthread_create(&thread, &attributes, serve, this);
+    pthread_attr_destroy(&attributes);
+    if (failure != 0)
+      throw std::system_error(failure, std::generic_category(), "starting a thread");
+    pthread_setname_np(thread, name.c_str());
+    threads.push_back(thread);
+  }
+
+  void enqueue(std::move_only_function<void()> task) {
+    boost::asio::post(tasks, [this, task = std::move(task)]() mutable {
+      --queued;
+      task();
+    });
+  }
+
+  std::string name;
+  size_t max_queued;
+  std::atomic<size_t> queued = 0;
+  boost::asio::io_context tasks;
+  boost::asio::executor_work_guard<boost::asio::io_context::executor_type> keep_running{
+      tasks.get_executor()};
+  std::vector<pthread_t> threads;
+};
+
+WorkPool::WorkPool(std::string name, uint32_t threads, size_t max_queued)
+    : state_(std::make_unique<State>(std::move(name), max_queued)) {
+  for (uint32_t i = 0; i < threads; ++i) state_->add_thread();
+}
+
+WorkPool::~WorkPool() = default;
+
+void WorkPool::post(std::move_only_function<void()> task) {
+  if (++state_->queued > state_->max_queued) {
+    --state_->queued;
+    throw Error(ErrorCode::ResourceExhausted,
+                absl::StrCat("the ", state_->name, " queue is full, with ", state_->max_queued,
+                             " requests; try again later"));
+  }
+  state_->enqueue(std::move(task));
+}
+
+void WorkPool::post_admitted(std::move_only_function<void()> task) {
+  ++state_->queued;
+  state_->enqueue(std::move(task));
+}
+
+const std::string& WorkPool::name() const { return state_->name; }
+
+size_t WorkPool::queued() const { return state_->queued; }
+
+}  // namespace sextant::server

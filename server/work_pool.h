@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+namespace sextant::server {
+
+// A bounded queue and the threads that serve it, each with a stack deep enough for planning.
+class WorkPool {
+ public:
+  WorkPool(std::string name, uint32_t threads, size_t max_queued);
+  // Finishes what is queued.
+  ~WorkPool();
+
+  // Throws ResourceExhausted if the queue is full. The task must not throw.
+  void post(std::move_only_function<void()> task);
+  // For a later step of a request that has been admitted: never refused.
+  void post_admitted(std::move_only_function<void()> task);
+
+  const std::string& name() const;
+  size_t queued() const;
+
+ private:
+  struct State;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace sextant::server

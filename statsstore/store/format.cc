@@ -1,0 +1,104 @@
+#include "statsstore/store/format.h"
+
+#include <absl/strings/str_cat.h>
+
+#include "optimizer/types/error.h"
+#include "optimizer/wire/catalog_message.h"
+#include "sextant/store/v1/store.pb.h"
+
+namespace sextant {
+namespace {
+
+template <typename Message>
+Message parse_stored(std::string_view bytes) {
+  Message message;
+  if (!message.ParseFromString(bytes)) {
+    throw Error(ErrorCode::DataLoss,
+                absl::StrCat("the catalog holds a damaged ", message.GetTypeName()));
+  }
+  return message;
+}
+
+// Text that is not UTF-8 can be written but not read back, and would keep the store from opening.
+template <typename Message>
+std::string readable_bytes(const Message& message) {
+  std::string bytes = message.SerializeAsString();
+  if (!Message().ParseFromString(bytes)) {
+    throw Error(ErrorCode::InvalidArgument, "names and definitions must be valid UTF-8");
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::string table_key(uint64_t table_id) {
+  return absl::StrCat(kTablePrefix, absl::Hex(table_id, absl::kZeroPad16));
+}
+
+std::string view_key(const QualifiedName& name) {
+  return std::string(kViewPrefix) + name.catalog + '\0' + name.schema + '\0' + name.name;
+}
+
+std::string record_key(uint64_t table_id, std::string_view name) {
+  return absl::StrCat("r", absl::Hex(table_id, absl::kZeroPad16), name);
+}
+
+std::string encode(const StoreHeader& header) {
+  store::v1::Header message;
+  message.set_format(header.format);
+  message.set_catalog_version(header.catalog_version);
+  message.set_last_table_id(header.last_table_id);
+  return message.SerializeAsString();
+}
+
+StoreHeader decode_header(std::string_view bytes) {
+  const auto message = parse_stored<store::v1::Header>(bytes);
+  return {message.format(), message.catalog_version(), message.last_table_id()};
+}
+
+std::string encode(const Table& table) {
+  store::v1::Table message;
+  message.set_id(table.id);
+  write_table(table, *message.mutable_declaration());
+  for (const Column& column : table.columns) {
+    store::v1::Table::Column& stored = *message.add_columns();
+    stored.set_id(column.id);
+    stored.set_next_identity(column.next_identity);
+  }
+  write_order(table, table.row_order, *message.mutable_row_order());
+  for (const std::shared_ptr<const DataFile>& file : table.files) {
+    store::v1::Table::DataFile& stored = *message.add_files();
+    stored.set_id(file->id);
+    stored.set_rows(file->rows);
+    stored.set_bytes(file->bytes);
+  }
+  return readable_bytes(message);
+}
+
+Table decode_table(std::string_view bytes) {
+  const auto message = parse_stored<store::v1::Table>(bytes);
+  if (message.columns_size() != message.declaration().columns_size()) {
+    throw Error(ErrorCode::DataLoss, "the catalog holds a damaged table");
+  }
+  Table table = read_table(message.declaration());
+  table.id = message.id();
+  for (int i = 0; i < message.columns_size(); ++i) {
+    table.columns[i].id = message.columns(i).id();
+    table.columns[i].next_identity = message.columns(i).next_identity();
+  }
+  table.row_order = read_order(table, message.row_order());
+  for (const store::v1::Table::DataFile& file : message.files()) {
+    table.files.push_back(std::make_shared<const DataFile>(file.id(), file.rows(), file.bytes()));
+  }
+  return table;
+}
+
+std::string encode(const View& view) {
+  v1::View message;
+  write_view(view, message);
+  return readable_bytes(message);
+}
+
+View decode_view(std::string_view bytes) { return read_view(parse_stored<v1::View>(bytes)); }
+
+}  // namespace sextant

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "optimizer/catalog/table.h"
+
+// The keys and values of the store; the messages are those of sextant.store.v1.
+//
+//   h                                Header
+//   t <table id>                     Table
+//   v <catalog> 0 <schema> 0 <name>  sextant.v1.View
+//   r <table id> <name>              a record of that table
+//
+// An id is 16 hexadecimal digits. Decoding throws DataLoss.
+
+namespace sextant {
+
+inline constexpr uint32_t kStoreFormat = 1;
+
+inline constexpr std::string_view kHeaderKey = "h";
+inline constexpr std::string_view kTablePrefix = "t";
+inline constexpr std::string_view kViewPrefix = "v";
+
+std::string table_key(uint64_t table_id);
+std::string view_key(const QualifiedName& name);
+std::string record_key(uint64_t table_id, std::string_view name);
+
+struct StoreHeader {
+  uint32_t format = kStoreFormat;
+  uint64_t catalog_version = 0;
+  uint64_t last_table_id = 0;
+};
+
+std::string encode(const StoreHeader& header);
+std::string encode(const Table& table);
+std::string encode(const View& view);
+StoreHeader decode_header(std::string_view bytes);
+Table decode_table(std::string_view bytes);
+View decode_view(std::string_view bytes);
+
+}  // namespace sextant

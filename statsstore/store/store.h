@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "optimizer/catalog/snapshot.h"
+
+// Beside its declaration a table has records: named bytes that the store does not look into, such
+// as statistics and sketches. They are written with the table and removed with it.
+
+namespace sextant {
+
+class Database;
+
+// One atomic change. Nothing of it is kept if it throws.
+class Transaction {
+ public:
+  // With the changes so far.
+  const Snapshot& catalog() const { return catalog_; }
+  // The table as it is now. Throws Aborted if it has been dropped since `known` was read.
+  std::shared_ptr<const Table> current(const Table& known) const;
+
+  // Validates the table, adds what it implies and gives it ids. Throws AlreadyExists.
+  std::shared_ptr<const Table> create_table(Table table);
+  // Applies `change` to a copy of the current table, which keeps its name, columns and id. Its
+  // statistics are published, but whoever sets them stores them, as a record.
+  std::shared_ptr<const Table> update_table(const Table& known,
+                                            const std::function<void(Table&)>& change);
+  // Replaces a view of that name. Throws AlreadyExists if a table has it.
+  void put_view(View view);
+  // Throws Aborted if it is gone.
+  void drop(const Relation& relation);
+
+  // Store::record() gives these once the transaction has ended.
+  void put_record(uint64_t table_id, std::string_view name, std::string_view bytes);
+  void delete_record(uint64_t table_id, std::string_view name);
+  // Those stored before this transaction whose names begin so.
+  void delete_records(uint64_t table_id, std::string_view prefix);
+
+ private:
+  friend class Store;
+
+  Transaction(Database& database, Snapshot catalog, uint64_t last_table_id)
+      : database_(database), catalog_(std::move(catalog)), last_table_id_(last_table_id) {}
+
+  std::shared_ptr<const Table> put_table(Table table);
+
+  Database& database_;
+  Snapshot catalog_;
+  uint64_t last_table_id_;
+};
+
+// The durable catalog. Any thread may call anything; writes take turns, and readers never wait for
+// the disk.
+class Store {
+ public:
+  // Called for each stored table as the store opens, to set its statistics from its records.
+  using Restore = std::function<void(const Store& store, Table& table)>;
+  using RecordVisitor = std::function<void(std::string_view name, std::string_view bytes)>;
+
+  // Makes the directory if it is missing. Throws FailedPrecondition if another process has it open
+  // or its format is newer, and DataLoss if it is damaged.
+  explicit Store(const std::filesystem::path& directory, const Restore& restore = {});
+  ~Store();
+
+  Snapshot snapshot() const;
+
+  // Runs `change` alone, syncs it to disk and then publishes it as the next version, which it
+  // returns. No change, no new version. Throws Aborted if the catalog is not at `expected_version`.
+  uint64_t write(const std::function<void(Transaction&)>& change,
+                 std::optional<uint64_t> expected_version = {});
+
+  std::optional<std::string> record(uint64_t table_id, std::string_view name) const;
+  // In order of name.
+  void for_each_record(uint64_t table_id, std::string_view prefix,
+                       const RecordVisitor& visit) const;
+
+ private:
+  struct State;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace sextant
