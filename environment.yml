@@ -5,39 +5,39 @@ channels:
 dependencies:
   # Toolchain
   - gxx_linux-64=14.3
-  - cmake
-  - ninja
-  - ccache
-  - mold
+  - cmake=4.4
+  - ninja=1.13
+  - ccache=4.14
+  - mold=2.40
   # Libraries
   - libgrpc=1.78
   - libprotobuf=6.33
-  - libboost-headers
-  - spdlog
-  - rocksdb
-  - prometheus-cpp
+  - libboost-headers=1.91
+  - spdlog=1.17
+  - rocksdb=11.8
+  - prometheus-cpp=1.3
   - libarrow=23
   - libparquet=23
-  - cli11
-  - xxhash
-  - re2
-  - libhwy
-  - libedit
+  - cli11=2.7
+  - xxhash=0.8
+  - re2=2025.11
+  - libhwy=1.4
+  - libedit=3.1
   # Tests
-  - gtest
-  - benchmark
-  - rapidcheck
-  - grpcurl
+  - gtest=1.17
+  - benchmark=1.9
+  - rapidcheck=2023.4
+  - grpcurl=1.9
   - python=3.12
-  - grpcio
-  - grpcio-tools
+  - grpcio=1.78
+  - grpcio-tools=1.78
   - pyarrow=23
   - python-duckdb=1.5.1
-  - psycopg
-  - pytest
+  - psycopg=3.3
+  - pytest=9.1
   # Linters
   - clang-tools=21
-  - buf
-  - ruff
-  - mypy
-  - shellcheck
+  - buf=1.66
+  - ruff=0.16
+  - mypy=1.20
+  - shellcheck=0.11

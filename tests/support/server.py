@@ -1,0 +1,108 @@
+"""The real program: as a command, and as a server on loopback."""
+
+import re
+import signal
+import subprocess
+import tempfile
+import time
+import urllib.request
+from pathlib import Path
+from typing import Self
+
+from tests.support.client import Client
+from tests.support.paths import PROGRAM
+from tests.support.tpc import Suite
+
+PATIENCE = 60  # seconds
+
+
+def sextant(
+    *arguments: object, stdin: str = "", check: bool = True
+) -> subprocess.CompletedProcess[str]:
+    """Runs the program to its end. With `check`, a failure raises what it printed."""
+    command = [str(word) for word in (PROGRAM, *arguments)]
+    result = subprocess.run(command, input=stdin, capture_output=True, text=True)
+    if check and result.returncode != 0:
+        raise RuntimeError(f"{command} exited with {result.returncode}:\n{result.stderr}")
+    return result
+
+
+class Server:
+    """`sextant serve` on free ports. As a context manager it insists on a clean stop."""
+
+    def __init__(self, data_dir: Path, *flags: object) -> None:
+        self.data_dir = data_dir
+        self._log = tempfile.NamedTemporaryFile("w", suffix=".log")  # noqa: SIM115
+        self._stopped = False
+        ports = ("--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0")
+        command = [str(word) for word in (PROGRAM, "serve", "--data-dir", data_dir, *ports, *flags)]
+        self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=self._log)
+        self.address = self.await_log(r"listening on (\S+)\n")
+        self.metrics_url = self.await_log(r"metrics at (\S+)\n")
+        self.client = Client(self.address)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self._stopped and (code := self.stop()) != 0:
+            raise RuntimeError(f"the server exited with {code}:\n{self.log()}")
+
+    def log(self) -> str:
+        return Path(self._log.name).read_text()
+
+    def await_log(self, pattern: str) -> str:
+        """The pattern's first group, once the log has it."""
+        deadline = time.monotonic() + PATIENCE
+        while True:
+            hopeless = self.process.poll() is not None or time.monotonic() > deadline
+            if match := re.search(pattern, self.log()):
+                return match[1]
+            if hopeless:
+                self.process.kill()
+                raise RuntimeError(f"the server never logged {pattern!r}:\n{self.log()}")
+            time.sleep(0.005)
+
+    def stop(self, how: signal.Signals = signal.SIGTERM) -> int:
+        """Gives the exit code."""
+        self._stopped = True
+        self.process.send_signal(how)
+        try:
+            return self.process.wait(PATIENCE)
+        finally:
+            self.process.kill()
+            self.client.channel.close()
+
+    def cli(
+        self, *arguments: object, stdin: str = "", check: bool = True
+    ) -> subprocess.CompletedProcess[str]:
+        """Runs a client command against this server."""
+        return sextant(*arguments, "--server", self.address, stdin=stdin, check=check)
+
+    def script(self, sql: str) -> None:
+        """Runs any number of statements."""
+        self.cli("sql", stdin=sql)
+
+    def push(self, suite: Suite) -> None:
+        """Declares the suite's tables as foreign, and pushes statistics of its files."""
+        self.script(suite.schema(foreign=True))
+        for table, path in suite.files.items():
+            self.cli("stats", "push", table, path)
+
+    def load(self, suite: Suite) -> None:
+        """Makes the suite's tables as owned ones, and loads its files."""
+        self.script(suite.schema())
+        for table, path in suite.files.items():
+            self.cli("load", table, path)
+
+    def metrics(self) -> dict[str, float]:
+        """Each series as the scrape writes it, such as 'sextant_tables{kind="owned"}'."""
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with direct.open(self.metrics_url) as page:
+            lines = page.read().decode().splitlines()
+        pairs = (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
+        return {series: float(value) for series, value in pairs}
+
+    def resident_bytes(self, *, peak: bool = False) -> int:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.split("VmHWM:" if peak else "VmRSS:")[1].split()[0]) * 1024
