@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <exception>
 #include <optional>
 
 #include "optimizer/types/error.h"
@@ -30,5 +31,16 @@ class Call {
   std::optional<Clock::time_point> deadline_;
   std::atomic<bool> cancelled_ = false;
 };
+
+// What `work` threw, or null.
+template <typename Work>
+std::exception_ptr attempt(const Work& work) {
+  try {
+    work();
+    return nullptr;
+  } catch (...) {
+    return std::current_exception();
+  }
+}
 
 }  // namespace sextant::server

@@ -103,7 +103,7 @@ void answer(Backend& backend, const Call& /*call*/, const v1::PutViewRequest& re
     if (const Relation old = find_relation(transaction.catalog(), request.view().name())) {
       view.name = old.name();
     }
-    transaction.put_view(view);
+    transaction.put_view(view, /*replace=*/true);
   };
   response.set_catalog_version(backend.store.write(put, expected_version(request)));
 }

@@ -19,6 +19,7 @@ class Exchange {
 
   Backend& backend() const { return backend_; }
   Call& call() { return call_; }
+  const Call& call() const { return call_; }
 
   // Counts and logs the outcome, and gives its status: the one place where errors become codes.
   grpc::Status conclude(const std::exception_ptr& failure) const;
@@ -29,16 +30,5 @@ class Exchange {
   Call::Clock::time_point arrival_ = Call::Clock::now();
   Call call_;
 };
-
-// What `work` threw, or null.
-template <typename Work>
-std::exception_ptr attempt(const Work& work) {
-  try {
-    work();
-    return nullptr;
-  } catch (...) {
-    return std::current_exception();
-  }
-}
 
 }  // namespace sextant::server

@@ -69,9 +69,10 @@ std::shared_ptr<const Table> Transaction::put_table(Table table) {
   return shared;
 }
 
-void Transaction::put_view(View view) {
+void Transaction::put_view(View view, bool replace) {
   validate(view.name);
-  if (const Relation holder = catalog_.find(view.name); holder.table) throw_taken(holder);
+  const Relation holder = catalog_.find(view.name);
+  if (holder.table || (holder.view && !replace)) throw_taken(holder);
   database_.stage_put(view_key(view.name), encode(view));
   catalog_ = catalog_.with({.view = std::make_shared<const View>(std::move(view))});
 }

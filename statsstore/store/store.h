@@ -31,8 +31,8 @@ class Transaction {
   // statistics are published, but whoever sets them stores them, as a record.
   std::shared_ptr<const Table> update_table(const Table& known,
                                             const std::function<void(Table&)>& change);
-  // Replaces a view of that name. Throws AlreadyExists if a table has it.
-  void put_view(View view);
+  // Throws AlreadyExists if the name is taken, unless by a view that it may replace.
+  void put_view(View view, bool replace);
   // Throws Aborted if it is gone.
   void drop(const Relation& relation);
 
