@@ -1,8 +1,10 @@
 sextant_library(types types absl::flat_hash_map absl::flat_hash_set absl::strings absl::time xxhash)
 
+sextant_library(functions functions sextant_types absl::random_random re2::re2)
+
 sextant_library(catalog catalog sextant_types)
 
-sextant_library(ir ir sextant_types sextant_catalog)
+sextant_library(ir ir sextant_functions sextant_catalog)
 
 sextant_library(sql sql sextant_ir)
 sextant_library(estimate estimate sextant_ir)

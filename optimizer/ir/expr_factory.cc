@@ -37,6 +37,17 @@ void absorb_arguments(Expr& expr) {
   if (expr.depth > kMaxExprDepth) refuse_as_too_large("levels in one expression", kMaxExprDepth);
 }
 
+bool is_safe_call(const ScalarFunction& function, const Overload& overload) {
+  if (function.is_safe_with == nullptr) return false;
+  Signature signature{.result = overload.result};
+  absl::InlinedVector<const Value*, 4> literals;
+  for (const Expr* arg : overload.args) {
+    signature.arguments.push_back(arg->type);
+    literals.push_back(arg->value);
+  }
+  return function.is_safe_with(signature, literals);
+}
+
 }  // namespace
 
 bool ExprFactory::ByContents::operator()(const Expr* a, const Expr* b) const {
@@ -85,7 +96,7 @@ const Expr* ExprFactory::call(const ScalarFunction& function, ExprList args) {
   return intern({.kind = ExprKind::Call,
                  .type = overload.result,
                  .volatility = function.volatility,
-                 .can_fail = overload.can_fail,
+                 .can_fail = overload.can_fail && !is_safe_call(function, overload),
                  .function = &function,
                  .args = overload.args});
 }

@@ -1,0 +1,80 @@
+#include <algorithm>
+#include <array>
+
+#include "optimizer/functions/cast.h"
+#include "optimizer/functions/families.h"
+#include "optimizer/functions/native.h"
+
+namespace sextant {
+namespace {
+
+template <size_t MinArity>
+std::optional<Signature> resolve_as_texts(std::span<const DataType> arguments) {
+  const auto converts = [](DataType type) { return can_cast(type, kString); };
+  if (arguments.size() < MinArity || !std::ranges::all_of(arguments, converts)) return std::nullopt;
+  Signature signature{.result = kString};
+  signature.arguments.assign(arguments.size(), kString);
+  return signature;
+}
+
+// One side at least is text already.
+std::optional<Signature> resolve_concatenation(std::span<const DataType> arguments) {
+  if (arguments.size() != 2) return std::nullopt;
+  if (common_type(arguments) == kBinary) return Signature{{kBinary, kBinary}, kBinary};
+  const auto is_text = [](DataType type) { return type == kString || type.id == TypeId::Null; };
+  return std::ranges::any_of(arguments, is_text) ? resolve_as_texts<2>(arguments) : std::nullopt;
+}
+
+void join_row(Arguments parts, size_t row, std::string_view separator, std::string& scratch,
+              VectorBuffer& result) {
+  scratch.clear();
+  bool first = true;
+  for (const Vector& part : parts) {
+    if (part.is_null(row)) continue;
+    if (!std::exchange(first, false)) scratch += separator;
+    scratch += read_native<std::string_view>(part, row);
+    check_string_size(scratch.size());
+  }
+  write_native(result, row, scratch);
+}
+
+KernelPointer concat_kernel(const Signature& /*signature*/, Constants /*constants*/) {
+  return row_kernel(
+      [scratch = std::string()](Arguments args, size_t row, VectorBuffer& result) mutable {
+        join_row(args, row, "", scratch, result);
+      });
+}
+
+KernelPointer separated_concat_kernel(const Signature& /*signature*/, Constants /*constants*/) {
+  return row_kernel([scratch = std::string()](Arguments args, size_t row,
+                                              VectorBuffer& result) mutable {
+    if (args[0].is_null(row)) return result.set_null(row);
+    join_row(args.subspan(1), row, read_native<std::string_view>(args[0], row), scratch, result);
+  });
+}
+
+constexpr std::array kConcatFunctions{
+    ScalarFunction{.name = "textcat",
+                   .infix = "||",
+                   .substrait_name = "concat",
+                   .resolve = resolve_concatenation,
+                   .make_kernel = concat_kernel,
+                   .cost = 20},
+    ScalarFunction{.name = "concat",
+                   .resolve = resolve_as_texts<1>,
+                   .make_kernel = concat_kernel,
+                   .strict = false,
+                   .cost = 20},
+    ScalarFunction{.name = "concat_ws",
+                   .substrait_name = "concat_ws",
+                   .resolve = resolve_as_texts<2>,
+                   .make_kernel = separated_concat_kernel,
+                   .strict = false,
+                   .cost = 30},
+};
+
+}  // namespace
+
+std::span<const ScalarFunction> concat_functions() { return kConcatFunctions; }
+
+}  // namespace sextant

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+
+#include "optimizer/functions/function.h"
+
+// The definitions of each file, for the registry. Those in `builtin` are not repeated here.
+
+namespace sextant {
+
+std::span<const ScalarFunction> arithmetic_functions();
+std::span<const ScalarFunction> rounding_functions();
+std::span<const ScalarFunction> math_functions();
+std::span<const ScalarFunction> extreme_functions();
+std::span<const ScalarFunction> string_functions();
+std::span<const ScalarFunction> concat_functions();
+std::span<const ScalarFunction> like_functions();
+std::span<const ScalarFunction> regex_functions();
+std::span<const ScalarFunction> date_part_functions();
+std::span<const ScalarFunction> datetime_functions();
+std::span<const ScalarFunction> time_format_functions();
+
+std::span<const AggregateFunction> summing_aggregates();
+std::span<const AggregateFunction> picking_aggregates();
+std::span<const AggregateFunction> statistical_aggregates();
+std::span<const AggregateFunction> collecting_aggregates();
+
+std::span<const WindowFunction> window_functions();
+
+}  // namespace sextant

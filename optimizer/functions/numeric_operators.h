@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "optimizer/functions/function.h"
+#include "optimizer/functions/kernel_loops.h"
+
+namespace sextant {
+
+enum class Operator : uint8_t { Add, Subtract, Multiply, Divide, Modulo };
+
+// The places that a quotient or an average keeps, unless its arguments' types need the room.
+inline constexpr int kQuotientScale = 16;
+
+// For two numbers. An untyped NULL takes the type of the other.
+std::optional<Signature> resolve_numeric(Operator op, std::span<const DataType> arguments);
+KernelPointer make_numeric_kernel(Operator op, const Signature& signature);
+
+Interval divide_interval(Interval span, double divisor);
+
+}  // namespace sextant

@@ -1,0 +1,150 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "optimizer/functions/kernel.h"
+
+// The parts of a compiled expression.
+
+namespace sextant {
+
+// The rows on which a part of an expression is being evaluated: at the root some of a batch, below
+// it some of the parent's. Each node belongs to one scope and has a row for each of its rows.
+class RowScope {
+ public:
+  explicit RowScope(RowScope* parent) : parent_(parent) {}
+
+  void enter(const Batch& batch, Selection rows);
+  void enter(Selection rows_of_parent);
+
+  RowScope* parent() const { return parent_; }
+  size_t size() const { return rows_.size(); }
+  Selection rows() const { return rows_; }
+  // Changes with the rows.
+  uint64_t epoch() const { return epoch_; }
+  const Batch& batch() const { return *batch_; }
+  Selection rows_of_batch();
+
+ private:
+  RowScope* parent_;
+  const Batch* batch_ = nullptr;
+  Selection rows_;
+  uint64_t epoch_ = 0;
+  uint64_t composed_epoch_ = 0;
+  std::vector<uint32_t> composed_;
+};
+
+class EvalNode {
+ public:
+  EvalNode(RowScope& scope, DataType type) : scope_(scope), flat_(type) {}
+  virtual ~EvalNode() = default;
+
+  RowScope& scope() const { return scope_; }
+
+  const Vector& value() {
+    if (epoch_ != scope_.epoch()) {
+      value_ = compute();
+      epoch_ = scope_.epoch();
+      if (!is_literal()) flat_.clear();
+    }
+    return value_;
+  }
+  // The value, made flat. Only a constant can be asked for another size than its own.
+  Vector flat(size_t size);
+
+ private:
+  virtual Vector compute() = 0;
+  virtual bool is_literal() const { return false; }
+
+  RowScope& scope_;
+  uint64_t epoch_ = 0;
+  Vector value_;
+  VectorBuffer flat_;
+};
+
+using EvalNodePointer = std::unique_ptr<EvalNode>;
+
+// Evaluates a node on some rows of `scope`, which is the node's own, if they are all its rows, or
+// the parent of the node's own.
+const Vector& evaluate_on(EvalNode& node, const RowScope& scope, Selection rows);
+
+// Narrows rows of a scope to those on which some conditions are true.
+class RowFilter {
+ public:
+  explicit RowFilter(RowScope& scope) : scope_(&scope) {}
+
+  bool empty() const { return steps_.empty(); }
+  void add_condition(EvalNode& condition);
+  // `column` is in the filter's scope and is held as 32 or 64-bit integers. The bounds are
+  // included.
+  void add_range(EvalNode& column, Int128 low, Int128 high);
+
+  // Gives `rows` itself if all pass.
+  Selection select(Selection rows);
+
+ private:
+  struct Step {
+    EvalNode* node;
+    bool is_range;
+    Int128 low;
+    Int128 high;
+  };
+
+  RowScope* scope_;
+  std::vector<Step> steps_;
+  std::vector<uint32_t> passed_;
+};
+
+struct KernelTraits {
+  bool strict = true;
+  bool can_fail = false;
+  bool is_volatile = false;
+};
+
+struct CaseBranch {
+  RowFilter condition;  // empty for the default
+  EvalNode* result;
+};
+
+EvalNodePointer column_node(RowScope& scope, DataType type, size_t position);
+EvalNodePointer literal_node(RowScope& scope, const Value& value);
+// Takes its rows from a node of the parent scope.
+EvalNodePointer inherited_node(RowScope& scope, DataType type, EvalNode& source);
+EvalNodePointer kernel_node(RowScope& scope, DataType type, std::unique_ptr<ScalarKernel> kernel,
+                            std::vector<EvalNode*> args, KernelTraits traits);
+
+// In these, a term in a child scope is evaluated only on the rows that reach it.
+// `decisive` is the value that settles the result: false for AND, true for OR.
+EvalNodePointer connective_node(RowScope& scope, bool decisive, std::vector<EvalNode*> terms);
+EvalNodePointer coalesce_node(RowScope& scope, DataType type, std::vector<EvalNode*> terms);
+EvalNodePointer case_node(RowScope& scope, DataType type, std::vector<CaseBranch> branches);
+
+// Runs a kernel on flat arguments of `size` rows.
+void run_kernel(ScalarKernel& kernel, bool strict, std::span<const Vector> args, size_t size,
+                VectorBuffer& result);
+
+// Those of `rows` for which `keep(place in the list, row)` holds. `rows` may be in `out` already.
+template <typename Keep>
+Selection keep_rows(Selection rows, std::vector<uint32_t>& out, Keep keep) {
+  if (out.size() < rows.size()) out.resize(rows.size());
+  uint32_t* kept = out.data();
+  size_t count = 0;
+  const auto scan = [&](auto row_at) {
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const uint32_t row = row_at(i);
+      const bool passes = keep(i, row);
+      kept[count] = row;
+      count += static_cast<size_t>(passes);
+    }
+  };
+  if (rows.is_all()) {
+    scan([](size_t i) { return static_cast<uint32_t>(i); });
+  } else {
+    scan([list = rows.data()](size_t i) { return list[i]; });
+  }
+  return count == rows.size() ? rows : Selection(kept, count);
+}
+
+}  // namespace sextant
