@@ -1,1 +1,3 @@
 
+sextant_test(types unit/types sextant_types)
+sextant_test(functions unit/functions sextant_ir)
