@@ -1,0 +1,45 @@
+"""A throwaway PostgreSQL, reached through a socket in a folder of its own."""
+
+import os
+import pwd
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import psycopg
+
+from tests.support.paths import peer
+
+Connection = psycopg.Connection[tuple[Any, ...]]
+
+
+@contextmanager
+def postgres() -> Iterator[Connection]:
+    """A connection that commits each statement. Strings compare by bytes; the zone is UTC."""
+    with tempfile.TemporaryDirectory(prefix="postgres") as name:
+        folder = Path(name)
+        prefix = peer("postgres")
+        account: dict[str, Any] = {}
+        if os.geteuid() == 0:
+            shutil.chown(folder, "nobody")
+            account = {"user": "nobody", "group": pwd.getpwnam("nobody").pw_gid, "extra_groups": []}
+
+        def run(program: str, *arguments: str) -> None:
+            command = [str(prefix / "bin" / program), "-D", "data", *arguments]
+            subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL, **account)
+
+        locale = ("--no-locale", "--locale-provider=builtin", "--builtin-locale=C.UTF-8")
+        run("initdb", "--no-sync", "--auth=trust", "--username=test", "--encoding=UTF8", *locale)
+        options = f"-k {folder} -h '' -c fsync=off -c jit=off -c timezone=GMT"
+        run("pg_ctl", "start", "-l", "log", "-o", options)
+        try:
+            with psycopg.connect(
+                host=name, user="test", dbname="postgres", autocommit=True, prepare_threshold=None
+            ) as connection:
+                yield connection
+        finally:
+            run("pg_ctl", "stop", "-m", "immediate")
