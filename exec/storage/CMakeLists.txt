@@ -1,6 +1,8 @@
 find_package(Arrow CONFIG REQUIRED)
 find_package(Parquet CONFIG REQUIRED)
 
-sextant_library(formats formats sextant_types Arrow::arrow_shared Parquet::parquet_shared)
+sextant_library(formats formats sextant_functions Arrow::arrow_shared Parquet::parquet_shared)
 
 sextant_library(tables tables sextant_formats sextant_catalog)
+
+sextant_one_unit(sextant_formats)
