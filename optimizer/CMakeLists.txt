@@ -9,6 +9,8 @@ sextant_library(ir ir sextant_functions sextant_catalog)
 sextant_library(sql sql sextant_ir)
 sextant_library(estimate estimate sextant_ir)
 
+sextant_library(rewrite rewrite sextant_ir)
+
 sextant_library(render render sextant_ir)
 
 sextant_library(wire wire sextant_ir sextant_proto)

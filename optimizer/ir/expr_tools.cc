@@ -22,6 +22,13 @@ void Substitution::add(ColumnId column, const Expr* replacement) {
   replacements_[column] = replacement;
 }
 
+void Substitution::supersede(ColumnId column, ColumnId replacement) {
+  for (auto& [replaced, expr] : replacements_) {
+    if (expr->column == column) expr = exprs_.column(replacement);
+  }
+  add(column, replacement);
+}
+
 const Expr* Substitution::operator()(const Expr* expr) const {
   if (!expr->columns.intersects(replaced_)) return expr;
   if (expr->is_column()) return replacements_.at(expr->column);

@@ -25,6 +25,8 @@ class Substitution {
 
   void add(ColumnId column, const Expr* replacement);
   void add(ColumnId column, ColumnId replacement) { add(column, exprs_.column(replacement)); }
+  // As add, and whatever was replaced by `column` is now replaced by `replacement` too.
+  void supersede(ColumnId column, ColumnId replacement);
   const ColumnSet& replaced() const { return replaced_; }
 
   const Expr* operator()(const Expr* expr) const;

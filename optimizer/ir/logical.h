@@ -61,7 +61,7 @@ struct LogicalNode {
 // A subplan that CteScans read. It has no outer columns, and no cycle runs through the readers.
 struct Cte {
   std::string_view name;
-  const LogicalNode* root = nullptr;  // null once nothing reads it
+  const LogicalNode* root = nullptr;  // stale once nothing reads it: see live_ctes
   bool materialized = false;          // the query asks that it be computed once
 };
 

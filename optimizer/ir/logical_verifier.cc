@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "optimizer/ir/ctes.h"
 #include "optimizer/ir/operator_tools.h"
 #include "optimizer/ir/verifier.h"
 #include "optimizer/types/error.h"
@@ -16,9 +17,7 @@ class LogicalVerifier {
 
   void check_query() {
     check_root(query_.root);
-    for (const Cte& cte : query_.ctes) {
-      if (cte.root != nullptr) check_root(cte.root);
-    }
+    for (const uint32_t cte : live_ctes(query_)) check_root(query_.ctes[cte].root);
     for (const ResultColumn& result : query_.result) {
       require(query_.root->columns.contains(result.column), "a result column is missing");
     }
@@ -93,7 +92,7 @@ class LogicalVerifier {
 
   void check_operator(const CteScan& scan, const LogicalNode* /*node*/) const {
     const LogicalNode* source = query_.ctes.at(scan.cte).root;
-    require(source != nullptr && source->columns.contains(ColumnSet(scan.sources)),
+    require(source->columns.contains(ColumnSet(scan.sources)),
             "a CTE lacks a column that is read");
     check_same_types(scan.columns, scan.sources);
   }

@@ -172,6 +172,20 @@ void for_each_node(const LogicalNode* root, absl::FunctionRef<void(const Logical
   for (const LogicalNode* input : root->inputs) for_each_node(input, visit);
 }
 
+std::pair<AggregateCall, AggregateCall> split_in_two(PlanBuilder& builder, const AggregateCall& call) {
+  AggregateCall partial = call;
+  partial.column = builder.twin(call.column);
+  const ExprList args = builder.arena().list({builder.exprs().column(partial.column)});
+  return {partial, {call.column, call.function->combiner, args}};
+}
+
+std::optional<uint64_t> rows_reached(const Limit& limit) {
+  const std::optional<uint64_t> count = literal_count(limit.count);
+  const std::optional<uint64_t> offset = limit.offset != nullptr ? literal_count(limit.offset) : 0;
+  if (!count || !offset || *count + *offset > INT64_MAX) return {};
+  return *count + *offset;
+}
+
 std::optional<uint64_t> literal_count(const Expr* count) {
   if (count == nullptr || !count->is_literal() || count->is_null()) return {};
   const int64_t value = count->value->as_integer();

@@ -40,10 +40,29 @@ inline bool is_dependent_join(const LogicalNode* node) {
          node->right()->outer_columns.intersects(node->left()->columns);
 }
 
+inline ColumnSet result_columns(const LogicalQuery& query) {
+  ColumnSet columns;
+  for (const ResultColumn& result : query.result) columns.insert(result.column);
+  return columns;
+}
+
 inline bool has_no_rows(const LogicalNode* node) {
   const auto* values = node->as<Values>();
   return values != nullptr && values->row_count == 0;
 }
+
+// The column of that input which a column of the union takes its values from.
+inline ColumnId source_of(const UnionAll& union_all, ColumnId column, size_t input) {
+  const auto found = std::ranges::find(union_all.columns, column);
+  return union_all.sources[input][found - union_all.columns.begin()];
+}
+
+// A call over parts of a group, under a fresh column, and one that combines those into the
+// original's result. The function must have a combiner.
+std::pair<AggregateCall, AggregateCall> split_in_two(PlanBuilder& builder, const AggregateCall& call);
+
+// How many rows of its input a Limit can reach, if its numbers are literals.
+std::optional<uint64_t> rows_reached(const Limit& limit);
 
 // The value of a Limit's count or offset if it is a literal.
 std::optional<uint64_t> literal_count(const Expr* count);

@@ -91,4 +91,14 @@ const LogicalNode* copy_subtree(PlanBuilder& builder, const LogicalNode* root,
   return builder.make(std::move(op), inputs);
 }
 
+const LogicalNode* rename_columns(PlanBuilder& builder, const LogicalNode* node,
+                                  LogicalInputs inputs, const Substitution& renamed) {
+  if (renamed.replaced().empty() || !columns_read(node->op).intersects(renamed.replaced())) {
+    return builder.with_inputs(node, inputs);
+  }
+  LogicalOp op = map_exprs(builder.arena(), node->op, renamed).value_or(node->op);
+  std::visit(ColumnRenamer(builder.arena(), renamed), op);
+  return builder.make(std::move(op), inputs);
+}
+
 }  // namespace sextant

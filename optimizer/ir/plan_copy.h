@@ -10,4 +10,8 @@ namespace sextant {
 const LogicalNode* copy_subtree(PlanBuilder& builder, const LogicalNode* root,
                                 Substitution& renamed);
 
+// The node over other inputs, with the columns that it names replaced by other columns.
+const LogicalNode* rename_columns(PlanBuilder& builder, const LogicalNode* node,
+                                  LogicalInputs inputs, const Substitution& renamed);
+
 }  // namespace sextant

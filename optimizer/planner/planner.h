@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string_view>
+#include <vector>
 
 #include "optimizer/ir/logical.h"
 #include "optimizer/ir/physical.h"
@@ -11,6 +12,9 @@ namespace sextant {
 
 // Told the name of each stage as it ends, so that a caller with a clock can time them.
 using StageObserver = std::function<void(std::string_view stage)>;
+
+// The names that `disabled_rules` may hold, besides "all".
+std::vector<std::string_view> rule_names();
 
 // Rewrites, searches and cuts into fragments. Throws InvalidArgument for an unknown rule name in
 // the settings. Wants a stack of kPlannerStackBytes.

@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "optimizer/ir/ctes.h"
 #include "optimizer/ir/operator_tools.h"
 #include "optimizer/render/operator_text.h"
 
@@ -37,16 +38,14 @@ std::string render_text(const PlanBuilder& builder, const LogicalQuery& query) {
     shown |= node->columns | node->outer_columns;
   };
   for_each_node(query.root, collect);
-  for (const Cte& cte : query.ctes) {
-    if (cte.root != nullptr) for_each_node(cte.root, collect);
-  }
+  const std::vector<uint32_t> ctes = live_ctes(query);
+  for (const uint32_t cte : ctes) for_each_node(query.ctes[cte].root, collect);
   const ExprText text(builder.exprs(), shown);
 
   std::string out;
-  for (size_t i = 0; i < query.ctes.size(); ++i) {
-    if (query.ctes[i].root == nullptr) continue;
-    absl::StrAppend(&out, "Spool ", i, "\n");
-    write_logical(text, query.ctes[i].root, 1, out);
+  for (const uint32_t cte : ctes) {
+    absl::StrAppend(&out, "Spool ", cte, "\n");
+    write_logical(text, query.ctes[cte].root, 1, out);
   }
   absl::StrAppend(&out, "Result ",
                   text.list(query.result | std::views::transform(&ResultColumn::column)));

@@ -1,0 +1,142 @@
+// A row that a hash join would drop can be dropped in the scan that it comes from, if nothing in
+// between lets it affect other rows: so not below a limit, a spool, a grouping or window that does
+// not have the column as a key, or the side of a join whose rows decide the fate of the other's.
+
+#include <absl/container/inlined_vector.h>
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "optimizer/fragment/wiring.h"
+#include "optimizer/ir/operator_tools.h"
+#include "optimizer/search/search.h"
+
+namespace sextant {
+namespace {
+
+// Each costs the scan a test for every row.
+constexpr size_t kMaxFiltersOnTheWay = 16;
+
+class FilterWirer {
+ public:
+  FilterWirer(PlanContext& context, uint32_t& count)
+      : context_(context), arena_(context.builder.arena()), count_(count) {}
+
+  // A filter on its way down. It gets its number when it first reaches a scan.
+  struct Descending {
+    std::optional<uint32_t>* number;
+    ColumnId column;
+  };
+  using Filters = absl::InlinedVector<Descending, 4>;
+
+  const PlanNode* wire(const PlanNode* node, const Filters& filters) {
+    if (const auto* scan = node->as<TableScan>()) return wire_scan(node, *scan, filters);
+    if (const auto* join = node->as<PhysicalJoin>()) return wire_join(node, *join, filters);
+    absl::InlinedVector<const PlanNode*, 2> inputs;
+    for (const PlanNode* input : node->inputs)
+      inputs.push_back(wire(input, passing(node, inputs.size(), filters)));
+    return std::ranges::equal(inputs, node->inputs) ? node
+                                                    : rewired(arena_, node, node->op, inputs);
+  }
+
+ private:
+  static Filters on_columns(const Filters& filters, const ColumnSet& columns) {
+    Filters kept;
+    std::ranges::copy_if(filters, std::back_inserter(kept),
+                         [&](const Descending& filter) { return columns.contains(filter.column); });
+    return kept;
+  }
+
+  static Filters passing(const PlanNode* node, size_t input, Filters filters) {
+    if (node->as<Limit>() != nullptr || node->as<TopK>() != nullptr) return {};
+    if (const auto* window = node->as<Window>()) return on_columns(filters, window->partition);
+    if (const auto* union_all = node->as<UnionAll>()) {
+      for (Descending& filter : filters)
+        filter.column = source_of(*union_all, filter.column, input);
+    }
+    if (const auto* lookup = node->as<LookupJoin>();
+        lookup != nullptr && lookup->kind == JoinKind::Inner) {
+      for (size_t i = 0; i < lookup->probe.size(); ++i) {
+        for (Descending& filter : filters) {
+          if (filter.column == lookup->source.column(lookup->index->columns[i]))
+            filter.column = lookup->probe[i]->column;
+        }
+      }
+    }
+    // An aggregation emits a column of its input only if that is one of its plain keys.
+    return on_columns(filters, node->inputs[input]->columns);
+  }
+
+  const PlanNode* wire_scan(const PlanNode* node, TableScan scan, const Filters& filters) {
+    if (filters.empty()) return node;
+    absl::InlinedVector<RuntimeFilterProbe, 4> probes;
+    for (const auto& [number, column] : filters) {
+      if (!*number) *number = count_++;
+      probes.push_back({**number, column});
+    }
+    context_.note_fired(kRuntimeFilters);
+    scan.runtime_filters = arena_.copy(probes);
+    return rewired(arena_, node, scan, {});
+  }
+
+  const PlanNode* wire_join(const PlanNode* node, PhysicalJoin join, const Filters& filters) {
+    Filters left =
+        join.kind != JoinKind::Full ? on_columns(filters, node->inputs[0]->columns) : Filters{};
+    Filters right =
+        join.kind == JoinKind::Inner ? on_columns(filters, node->inputs[1]->columns) : Filters{};
+    if (!join.null_aware) {
+      const Filters from_right = across_keys(join, right, &JoinKey::right, &JoinKey::left);
+      const Filters from_left = across_keys(join, left, &JoinKey::left, &JoinKey::right);
+      add(left, from_right);
+      // A right row whose key no surviving left row has decides nothing.
+      add(right, from_left);
+    }
+
+    const bool probes_left = join.build == JoinSide::Right;
+    std::vector<std::optional<uint32_t>> numbers(join.runtime_filters.size());
+    for (size_t i = 0; i < numbers.size(); ++i) {
+      const JoinKey& key = join.keys[join.runtime_filters[i].key];
+      const Expr* probed = probes_left ? key.left : key.right;
+      if (probed->is_column()) add(probes_left ? left : right, {{&numbers[i], probed->column}});
+    }
+    const std::array inputs{wire(node->inputs[0], left), wire(node->inputs[1], right)};
+
+    absl::InlinedVector<RuntimeFilterBuild, 4> built;
+    for (size_t i = 0; i < numbers.size(); ++i) {
+      if (numbers[i]) built.push_back({*numbers[i], join.runtime_filters[i].key});
+    }
+    join.runtime_filters = arena_.copy(built);
+    return rewired(arena_, node, join, inputs);
+  }
+
+  static Filters across_keys(const PhysicalJoin& join, const Filters& filters,
+                             const Expr* JoinKey::* from, const Expr* JoinKey::* to) {
+    Filters carried;
+    for (const Descending& filter : filters) {
+      for (const JoinKey& key : join.keys) {
+        if ((key.*from)->column == filter.column && (key.*to)->is_column())
+          carried.push_back({filter.number, (key.*to)->column});
+      }
+    }
+    return carried;
+  }
+
+  static void add(Filters& filters, const Filters& more) {
+    for (const Descending& filter : more) {
+      if (filters.size() < kMaxFiltersOnTheWay) filters.push_back(filter);
+    }
+  }
+
+  PlanContext& context_;
+  Arena& arena_;
+  uint32_t& count_;
+};
+
+}  // namespace
+
+const PlanNode* wire_runtime_filters(PlanContext& context, const PlanNode* root, uint32_t& count) {
+  return FilterWirer(context, count).wire(root, {});
+}
+
+}  // namespace sextant

@@ -1,0 +1,60 @@
+#include "optimizer/planner/planner.h"
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "optimizer/fragment/fragment.h"
+#include "optimizer/ir/verifier.h"
+#include "optimizer/rewrite/rewriter.h"
+#include "optimizer/search/search.h"
+#include "optimizer/types/error.h"
+
+namespace sextant {
+namespace {
+
+void check_rule_names(const Settings& settings) {
+  if (settings.disabled_rules.empty()) return;
+  const std::vector<std::string_view> known = rule_names();
+  for (const std::string& name : settings.disabled_rules) {
+    if (name == "all" || std::ranges::contains(known, name)) continue;
+    throw Error(ErrorCode::InvalidArgument,
+                absl::StrCat("disabled_rules names no rule \"", name, "\"; the rules are all, ",
+                             absl::StrJoin(known, ", ")));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string_view> rule_names() {
+  std::vector<std::string_view> names = rewrite_rule_names();
+  names.insert(names.end(), kSearchRuleNames.begin(), kSearchRuleNames.end());
+  std::ranges::sort(names);
+  names.erase(std::ranges::unique(names).begin(), names.end());
+  return names;
+}
+
+PhysicalPlan plan_query(PlanContext& context, LogicalQuery query, const StageObserver& stage_done) {
+  const auto end_stage = [&](std::string_view stage) {
+    if (stage_done) stage_done(stage);
+  };
+  check_rule_names(context.settings);
+  const std::vector<LogicalQuery> forms = rewrite(context, std::move(query));
+  end_stage("rewrite");
+
+  std::vector<PlanTree> trees;
+  trees.reserve(forms.size());
+  for (const LogicalQuery& form : forms) trees.push_back(search(context, form));
+  const auto best = std::ranges::min_element(
+      trees, {}, [&](const PlanTree& tree) { return tree.cost.total(context.profile.weights); });
+  end_stage("search");
+
+  PhysicalPlan plan = cut_into_fragments(context, forms[best - trees.begin()], *best);
+  if (context.settings.verify_plans) verify(plan);
+  end_stage("fragment");
+  return plan;
+}
+
+}  // namespace sextant

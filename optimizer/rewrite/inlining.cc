@@ -1,0 +1,29 @@
+#include "optimizer/rewrite/inlining.h"
+
+#include <algorithm>
+
+namespace sextant {
+namespace {
+
+constexpr size_t kMaxInlinedTerms = 64;
+
+// What the definitions add to the expression's size. A volatile one is over any budget.
+size_t inlined_terms(const Expr* expr, const Substitution& definitions) {
+  if (!expr->columns.intersects(definitions.replaced())) return 0;
+  if (expr->is_column()) {
+    const Expr* definition = definitions(expr);
+    return definition->is_volatile() ? kMaxInlinedTerms + 1 : definition->size - 1;
+  }
+  size_t terms = 0;
+  for (const Expr* arg : expr->args) terms += inlined_terms(arg, definitions);
+  return terms;
+}
+
+}  // namespace
+
+bool can_inline(const Expr* expr, const Substitution& definitions) {
+  const size_t added = inlined_terms(expr, definitions);
+  return added == 0 || (added <= kMaxInlinedTerms && expr->depth <= kMaxInlinedTerms);
+}
+
+}  // namespace sextant

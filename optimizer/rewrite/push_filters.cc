@@ -1,0 +1,281 @@
+// Moves each predicate as far down as it can go. It passes an operator when dropping a row below
+// drops exactly the rows that it would drop above: a projection; a grouping or a window, if it
+// reads only their keys; a union; and a join, into an input whose rows are never replaced by NULLs.
+// A join's own condition goes into an input whose unmatched rows the join does not keep. Volatile
+// predicates stay where they are written.
+
+#include <algorithm>
+#include <ranges>
+#include <vector>
+
+#include "optimizer/ir/ctes.h"
+#include "optimizer/ir/nullability.h"
+#include "optimizer/ir/operator_tools.h"
+#include "optimizer/rewrite/disjunctions.h"
+#include "optimizer/rewrite/inlining.h"
+#include "optimizer/rewrite/join_kinds.h"
+#include "optimizer/rewrite/restrictions.h"
+#include "optimizer/rewrite/rules.h"
+#include "optimizer/rewrite/simplifier.h"
+
+namespace sextant {
+namespace {
+
+// What the operators above want of a node's rows.
+struct Wanted {
+  ExprVector predicates;
+  // ORs that a join above enforces. They are worth applying to a single relation, not between
+  // joins.
+  ExprVector implied;
+  ColumnSet nulls_discarded;  // a row with a NULL in one of these is dropped above
+};
+
+void append(ExprVector& target, ExprList more) {
+  target.insert(target.end(), more.begin(), more.end());
+}
+
+class FilterPusher {
+ public:
+  FilterPusher(PlanContext& context, size_t cte_count)
+      : context_(context),
+        builder_(context.builder),
+        exprs_(builder_.exprs()),
+        wanted_of_cte_(cte_count) {}
+
+  const LogicalNode* push(const LogicalNode* node, Wanted wanted) {
+    if (node->as<Join>() == nullptr && node->as<Filter>() == nullptr) {
+      for (const Expr* implied : std::exchange(wanted.implied, {})) {
+        context_.note_fired(kImpliedFilters);
+        add_simplified(wanted.predicates, implied, node);
+      }
+    }
+    return std::visit([&](const auto& op) { return push(node, op, wanted); }, node->op);
+  }
+
+  // A shared CTE need only give the rows that some reader wants.
+  const LogicalNode* push_into_cte(uint32_t cte, const LogicalNode* root) {
+    Wanted wanted;
+    add_simplified(wanted.predicates, exprs_.disjunction(wanted_of_cte_[cte]), root);
+    return push(root, std::move(wanted));
+  }
+
+ private:
+  void add_simplified(ExprVector& target, const Expr* predicate, const LogicalNode* over) {
+    const Expr* simplified = Simplifier(context_, {&over, 1})(predicate);
+    if (!simplified->is_true()) append(target, conjuncts_of(simplified));
+  }
+
+  const LogicalNode* apply(const LogicalNode* node, ExprVector predicates) {
+    remove_repeats(predicates);
+    return builder_.filter(node, predicates);
+  }
+
+  // For an operator with one input. `lower` gives a predicate as it reads below, or nullptr.
+  const LogicalNode* push_through(const LogicalNode* node, const Wanted& wanted,
+                                  const ColumnSet& passed, ExprMapper lower) {
+    Wanted below{.nulls_discarded = wanted.nulls_discarded & passed};
+    ExprVector staying;
+    for (const Expr* predicate : wanted.predicates) {
+      const Expr* lowered = lower(predicate);
+      if (lowered == nullptr) {
+        staying.push_back(predicate);
+      } else if (lowered == predicate) {
+        below.predicates.push_back(predicate);
+      } else {
+        add_simplified(below.predicates, lowered, node->input());
+      }
+    }
+    const LogicalNode* input = push(node->input(), std::move(below));
+    return apply(builder_.with_inputs(node, {&input, 1}), std::move(staying));
+  }
+
+  // Scan, Values and Series.
+  const LogicalNode* push(const LogicalNode* node, const auto& /*op*/, Wanted& wanted) {
+    return apply(node, std::move(wanted.predicates));
+  }
+
+  const LogicalNode* push(const LogicalNode* node, const CteScan& scan, Wanted& wanted) {
+    const Substitution in_cte(exprs_, scan.columns, scan.sources);
+    ExprVector safe;
+    for (const Expr* predicate : wanted.predicates) {
+      if (!predicate->can_fail) safe.push_back(in_cte(predicate));
+    }
+    wanted_of_cte_[scan.cte].push_back(exprs_.conjunction(safe));
+    return apply(node, std::move(wanted.predicates));
+  }
+
+  const LogicalNode* push(const LogicalNode* node, const Filter& filter, Wanted& wanted) {
+    // A later conjunct that can fail may rely on the earlier ones to guard it.
+    ExprVector moving;
+    ExprVector staying;
+    for (const ExprList predicates : {filter.conjuncts, ExprList(wanted.predicates)}) {
+      for (const Expr* predicate : predicates) {
+        (predicate->is_volatile() ? staying : moving).push_back(predicate);
+      }
+    }
+    wanted.predicates = std::move(moving);
+    const LogicalNode* result = builder_.filter(push(node->input(), std::move(wanted)), staying);
+    const auto* same = result->as<Filter>();
+    const bool unchanged = same != nullptr && result->input() == node->input() &&
+                           std::ranges::equal(same->conjuncts, filter.conjuncts);
+    return unchanged ? node : result;
+  }
+
+  const LogicalNode* push(const LogicalNode* node, const Project& project, Wanted& wanted) {
+    std::optional<Substitution> definitions;
+    return push_through(node, wanted, project.kept, [&](const Expr* predicate) -> const Expr* {
+      if (project.kept.contains(predicate->columns)) return predicate;
+      if (!definitions) definitions.emplace(exprs_, project.computed);
+      return can_inline(predicate, *definitions) ? (*definitions)(predicate) : nullptr;
+    });
+  }
+
+  const LogicalNode* push(const LogicalNode* node, const Aggregate& aggregate, Wanted& wanted) {
+    if (aggregate.grouping_sets.empty()) {
+      return push_through(node, wanted, aggregate.keys, [&](const Expr* predicate) {
+        return !aggregate.keys.empty() && aggregate.keys.contains(predicate->columns) ? predicate
+                                                                                      : nullptr;
+      });
+    }
+    Substitution in_every_set(exprs_);
+    for (size_t i = 0; const ColumnId key : aggregate.keys) {
+      const auto has_key = [&](const ColumnSet& set) { return set.contains(key); };
+      if (std::ranges::all_of(aggregate.grouping_sets, has_key))
+        in_every_set.add(aggregate.key_outputs[i], key);
+      ++i;
+    }
+    return push_through(node, wanted, {}, [&](const Expr* predicate) {
+      const bool passes =
+          !predicate->columns.empty() && in_every_set.replaced().contains(predicate->columns);
+      return passes ? in_every_set(predicate) : nullptr;
+    });
+  }
+
+  const LogicalNode* push(const LogicalNode* node, const Window& window, Wanted& wanted) {
+    return push_through(node, wanted, window.partition, [&](const Expr* predicate) {
+      return window.partition.contains(predicate->columns) ? predicate : nullptr;
+    });
+  }
+
+  const LogicalNode* push(const LogicalNode* node, const Limit& /*limit*/, Wanted& wanted) {
+    return push_through(node, wanted, {}, [](const Expr*) -> const Expr* { return nullptr; });
+  }
+
+  const LogicalNode* push(const LogicalNode* node, const UnionAll& union_all, Wanted& wanted) {
+    NodeVector inputs;
+    for (const LogicalNode* input : node->inputs) {
+      Wanted below;
+      if (!wanted.predicates.empty()) {
+        const Substitution in_input(exprs_, union_all.columns, union_all.sources[inputs.size()]);
+        std::ranges::transform(wanted.predicates, std::back_inserter(below.predicates),
+                               std::cref(in_input));
+      }
+      inputs.push_back(push(input, std::move(below)));
+    }
+    return builder_.with_inputs(node, inputs);
+  }
+
+  const LogicalNode* push(const LogicalNode* node, const Join& join, Wanted& wanted) {
+    const LogicalNode* stronger =
+        strengthen_join(context_, node, wanted.predicates, wanted.nulls_discarded);
+    if (stronger != node) return push(stronger, std::move(wanted));
+    context_.check_cancelled();
+
+    const JoinKind kind = join.kind;
+    const bool drops_unmatched_left = kind == JoinKind::Inner || kind == JoinKind::Semi;
+    const bool drops_unmatched_right = kind != JoinKind::Full;
+    const ColumnSet& left_columns = node->left()->columns;
+    const ColumnSet& right_columns = node->right()->columns;
+    Wanted left;
+    Wanted right;
+    ExprVector conditions;
+    ExprVector above;
+
+    const auto place_condition = [&](const Expr* condition) {
+      const bool moves = !condition->is_volatile();
+      if (moves && drops_unmatched_left && left_columns.contains(condition->columns)) {
+        left.predicates.push_back(condition);
+      } else if (moves && drops_unmatched_right && right_columns.contains(condition->columns)) {
+        right.predicates.push_back(condition);
+      } else {
+        conditions.push_back(condition);
+      }
+    };
+    std::ranges::for_each(join.conditions, place_condition);
+    for (const Expr* predicate : wanted.predicates) {
+      if (kind == JoinKind::Inner) {
+        place_condition(predicate);
+      } else {
+        const bool passes = kind != JoinKind::Full && left_columns.contains(predicate->columns);
+        (passes ? left.predicates : above).push_back(predicate);
+      }
+    }
+    remove_repeats(conditions);
+
+    if (kind != JoinKind::Full) {
+      imply(left, left_columns, wanted.implied, wanted.nulls_discarded);
+      imply(left, left_columns, above, {});
+    }
+    if (kind == JoinKind::Inner)
+      imply(right, right_columns, wanted.implied, wanted.nulls_discarded);
+    if (drops_unmatched_left) imply(left, left_columns, conditions, {});
+    if (drops_unmatched_right) imply(right, right_columns, conditions, {});
+
+    if (drops_unmatched_left) {
+      carry(conditions, node->left(), left.predicates, node->right(), right);
+      carry(conditions, node->right(), right.predicates, node->left(), left);
+    }
+    const LogicalNode* new_left = push(node->left(), std::move(left));
+    if (drops_unmatched_right) carry(conditions, new_left, {}, node->right(), right);
+    const LogicalNode* new_right = push(node->right(), std::move(right));
+
+    node = std::ranges::equal(conditions, join.conditions)
+               ? builder_.with_inputs(node, std::array{new_left, new_right})
+               : builder_.join(kind, new_left, new_right, conditions, join.test, join.mark);
+    return apply(node, std::move(above));
+  }
+
+  // Passes on to an input what follows for it from predicates that its rows must satisfy.
+  void imply(Wanted& input, const ColumnSet& columns, ExprList predicates,
+             const ColumnSet& nulls_discarded) {
+    input.nulls_discarded |= nulls_discarded;
+    for (const Expr* predicate : predicates) {
+      input.nulls_discarded |= columns_proved_non_null(predicate);
+      if (!context_.rule_enabled(kImpliedFilters)) continue;
+      if (predicate->kind == ExprKind::Or) {
+        if (const Expr* implied = implied_by_or(exprs_, predicate, columns))
+          input.implied.push_back(implied);
+      }
+    }
+    input.nulls_discarded &= columns;
+  }
+
+  void carry(ExprList conditions, const LogicalNode* from, ExprList known, const LogicalNode* to,
+             Wanted& wanted) {
+    if (!context_.rule_enabled(kTransitiveClosure)) return;
+    ExprVector carried;
+    carry_restrictions(exprs_, conditions, from, known, to->columns, carried);
+    for (const Expr* restriction : carried) {
+      context_.note_fired(kTransitiveClosure);
+      add_simplified(wanted.predicates, restriction, to);
+    }
+    if (!carried.empty()) remove_repeats(wanted.predicates);
+  }
+
+  PlanContext& context_;
+  PlanBuilder& builder_;
+  ExprFactory& exprs_;
+  std::vector<ExprVector> wanted_of_cte_;  // a predicate for each reader
+};
+
+}  // namespace
+
+void push_filters(PlanContext& context, LogicalQuery& query) {
+  FilterPusher pusher(context, query.ctes.size());
+  query.root = pusher.push(query.root, {});
+  for (const uint32_t cte : live_ctes(query) | std::views::reverse) {
+    query.ctes[cte].root = pusher.push_into_cte(cte, query.ctes[cte].root);
+  }
+}
+
+}  // namespace sextant

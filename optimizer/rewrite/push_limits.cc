@@ -1,0 +1,75 @@
+// Moves a limit below a projection, which keeps every row; and copies it into the inputs of a union
+// and the left input of a left join, where each of the first rows comes from one of the first rows
+// of that input.
+
+#include <vector>
+
+#include "optimizer/rewrite/rules.h"
+#include "optimizer/rewrite/traversal.h"
+
+namespace sextant {
+namespace {
+
+class LimitPusher {
+ public:
+  explicit LimitPusher(PlanBuilder& builder) : builder_(builder) {}
+
+  // The limit over the input, or nullptr if it can go no further down.
+  const LogicalNode* push(const Limit& limit, const LogicalNode* input) {
+    const ColumnSet sorted = columns_of(limit.order);
+    if (const auto* project = input->as<Project>()) {
+      if (!project->kept.contains(sorted)) return nullptr;
+      return builder_.make(*project, {place(limit, input->input())});
+    }
+    const std::optional<uint64_t> reached = rows_reached(limit);
+    if (!reached) return nullptr;
+    const Expr* count =
+        builder_.exprs().literal(Value::integer(kInt64, static_cast<int64_t>(*reached)));
+
+    NodeVector inputs(input->inputs.begin(), input->inputs.end());
+    const auto* join = input->as<Join>();
+    if (const auto* union_all = input->as<UnionAll>()) {
+      for (size_t i = 0; i < inputs.size(); ++i) {
+        inputs[i] =
+            place({.count = count, .order = order_in_input(limit.order, *union_all, i)}, inputs[i]);
+      }
+    } else if (join != nullptr && keeps_left_rows(join->kind) &&
+               inputs[0]->columns.contains(sorted)) {
+      inputs[0] = place({.count = count, .order = limit.order}, inputs[0]);
+    } else {
+      return nullptr;
+    }
+    return builder_.make(limit, {builder_.with_inputs(input, inputs)});
+  }
+
+ private:
+  static bool keeps_left_rows(JoinKind kind) {
+    return kind == JoinKind::Left || kind == JoinKind::Single || kind == JoinKind::Mark;
+  }
+
+  const LogicalNode* place(const Limit& limit, const LogicalNode* input) {
+    const LogicalNode* pushed = push(limit, input);
+    return pushed != nullptr ? pushed : builder_.make(limit, {input});
+  }
+
+  Order order_in_input(Order order, const UnionAll& union_all, size_t input) {
+    std::vector<SortKey> keys(order.begin(), order.end());
+    for (SortKey& key : keys) key.column = source_of(union_all, key.column, input);
+    return builder_.arena().copy(keys);
+  }
+
+  PlanBuilder& builder_;
+};
+
+}  // namespace
+
+void push_limits(PlanContext& context, LogicalQuery& query) {
+  map_nodes(context.builder, query, [&](const LogicalNode* node) {
+    const auto* limit = node->as<Limit>();
+    const LogicalNode* pushed =
+        limit != nullptr ? LimitPusher(context.builder).push(*limit, node->input()) : nullptr;
+    return pushed != nullptr ? pushed : node;
+  });
+}
+
+}  // namespace sextant

@@ -1,0 +1,63 @@
+// Drops each grouping key that the others determine: it has one value in a group, so any_value
+// gives it without hashing or comparing it. A DISTINCT over rows that are unique anyway goes
+// altogether.
+
+#include <algorithm>
+#include <vector>
+
+#include "optimizer/functions/registry.h"
+#include "optimizer/ir/properties.h"
+#include "optimizer/rewrite/rules.h"
+#include "optimizer/rewrite/traversal.h"
+
+namespace sextant {
+namespace {
+
+// Wide keys are tried first. The last key stays, since with none there would always be a row.
+ColumnSet determining_keys(const ExprFactory& exprs, const Properties& input, ColumnSet keys,
+                           const ColumnSet& pinned) {
+  const ColumnSet droppable = keys - pinned;
+  std::vector<ColumnId> candidates(droppable.begin(), droppable.end());
+  std::ranges::reverse(candidates);
+  std::ranges::stable_sort(candidates, std::greater{},
+                           [&](ColumnId key) { return exprs.info(key).type.typical_width(); });
+  for (const ColumnId key : candidates) {
+    keys.erase(key);
+    if (keys.empty() || !input.determined_by(keys).contains(key)) keys.insert(key);
+  }
+  return keys;
+}
+
+}  // namespace
+
+void reduce_grouping_keys(PlanContext& context, LogicalQuery& query) {
+  // A top-k bound passes through a grouping only on one of its keys.
+  ColumnSet top_k_columns;
+  for_each_node(query, [&](const LogicalNode* node) {
+    const auto* limit = node->as<Limit>();
+    if (limit != nullptr && !limit->order.empty()) top_k_columns.insert(limit->order[0].column);
+  });
+
+  PlanBuilder& builder = context.builder;
+  map_nodes_renaming(builder, query, [&](const LogicalNode* node, Substitution& renamed) {
+    const auto* aggregate = node->as<Aggregate>();
+    if (aggregate == nullptr || aggregate->keys.empty() || !aggregate->grouping_sets.empty() ||
+        (aggregate->keys.size() == 1 && !aggregate->calls.empty())) {
+      return node;
+    }
+    const Properties& input = properties_of(builder, node->input());
+    if (aggregate->calls.empty() && input.is_unique_on(aggregate->keys)) return node->input();
+    ColumnSet keys = determining_keys(builder.exprs(), input, aggregate->keys, top_k_columns);
+    if (keys == aggregate->keys) return node;
+
+    std::vector<AggregateCall> calls(aggregate->calls.begin(), aggregate->calls.end());
+    for (const ColumnId dropped : aggregate->keys - keys) {
+      const ExprList args = builder.arena().list({builder.exprs().column(dropped)});
+      calls.push_back({builder.twin(dropped), &builtin::kAnyValue, args});
+      renamed.supersede(dropped, calls.back().column);
+    }
+    return builder.aggregate(node->input(), std::move(keys), calls);
+  });
+}
+
+}  // namespace sextant

@@ -1,0 +1,75 @@
+// Works out what follows from a relation that is proved empty, by a condition that is never true or
+// by LIMIT 0. Statistics are no proof.
+
+#include <algorithm>
+#include <vector>
+
+#include "optimizer/rewrite/rules.h"
+#include "optimizer/rewrite/traversal.h"
+
+namespace sextant {
+namespace {
+
+bool never_all_true(ExprList conditions) {
+  return std::ranges::any_of(conditions, [](const Expr* condition) {
+    return condition->is_false() || condition->is_null();
+  });
+}
+
+const LogicalNode* join_without_matches(PlanBuilder& builder, const LogicalNode* node,
+                                        const Join& join) {
+  if (join.kind == JoinKind::Inner || join.kind == JoinKind::Semi)
+    return builder.no_rows(node->columns);
+  ExprFactory& exprs = builder.exprs();
+  std::vector<Assignment> unmatched;
+  for (const ColumnId column : node->columns - node->left()->columns) {
+    unmatched.push_back(
+        {column, column == join.mark ? exprs.boolean(false) : exprs.null(exprs.info(column).type)});
+  }
+  return builder.extend(node->left(), unmatched);
+}
+
+const LogicalNode* union_without_empty(PlanBuilder& builder, const LogicalNode* node,
+                                       const UnionAll& union_all) {
+  NodeVector inputs;
+  std::vector<ColumnList> sources;
+  for (size_t i = 0; i < node->inputs.size(); ++i) {
+    if (has_no_rows(node->inputs[i])) continue;
+    inputs.push_back(node->inputs[i]);
+    sources.push_back(union_all.sources[i]);
+  }
+  if (inputs.empty()) return builder.no_rows(node->columns);
+  if (inputs.size() == node->inputs.size()) return node;
+  return builder.make(UnionAll{union_all.columns, builder.arena().copy(sources)}, inputs);
+}
+
+const LogicalNode* without_empty_inputs(PlanBuilder& builder, const LogicalNode* node) {
+  if (node->inputs.empty()) return node;
+  if (const auto* union_all = node->as<UnionAll>())
+    return union_without_empty(builder, node, *union_all);
+
+  bool empty = has_no_rows(node->input());
+  if (const auto* join = node->as<Join>()) {
+    if (join->kind == JoinKind::Full) return node;
+    if (!empty && (has_no_rows(node->right()) || never_all_true(join->conditions))) {
+      return join_without_matches(builder, node, *join);
+    }
+  } else if (const auto* aggregate = node->as<Aggregate>()) {
+    empty &= !aggregate->keys.empty() &&
+             std::ranges::none_of(aggregate->grouping_sets, &ColumnSet::empty);
+  } else if (const auto* filter = node->as<Filter>()) {
+    empty |= never_all_true(filter->conjuncts);
+  } else if (const auto* limit = node->as<Limit>()) {
+    empty |= literal_count(limit->count) == 0;
+  }
+  return empty ? builder.no_rows(node->columns) : node;
+}
+
+}  // namespace
+
+void remove_empty_inputs(PlanContext& context, LogicalQuery& query) {
+  map_nodes(context.builder, query,
+            [&](const LogicalNode* node) { return without_empty_inputs(context.builder, node); });
+}
+
+}  // namespace sextant

@@ -1,0 +1,58 @@
+#include "optimizer/rewrite/restrictions.h"
+
+#include <algorithm>
+
+#include "optimizer/ir/expr_tools.h"
+
+namespace sextant {
+namespace {
+
+// Testing a longer list twice costs more than it is likely to save.
+constexpr size_t kMaxCarriedTerms = 256;
+// How far below a join a filter is looked for. Keeps a long chain of joins linear.
+constexpr int kMaxSearchDepth = 32;
+
+bool restricts(const Expr* predicate, const Expr* column) {
+  const bool compares = predicate->kind == ExprKind::InList ||
+                        (predicate->kind == ExprKind::Compare && is_strict(predicate->comparison));
+  return compares && predicate->args[0] == column && predicate->size <= kMaxCarriedTerms &&
+         std::ranges::all_of(predicate->args.subspan(1), &Expr::is_constant);
+}
+
+// The input whose rows the column comes from, if the node never replaces it by NULL.
+const LogicalNode* input_carrying(const LogicalNode* node, ColumnId column) {
+  if (const auto* join = node->as<Join>()) {
+    if (join->kind == JoinKind::Full) return nullptr;
+    if (join->kind == JoinKind::Inner && node->right()->columns.contains(column))
+      return node->right();
+  }
+  return !node->inputs.empty() && node->input()->columns.contains(column) ? node->input() : nullptr;
+}
+
+}  // namespace
+
+void carry_restrictions(ExprFactory& exprs, ExprList join_conditions, const LogicalNode* from,
+                        ExprList predicates, const ColumnSet& other_input, ExprVector& target) {
+  for (const Expr* condition : join_conditions) {
+    const std::optional<JoinKey> key = as_join_key(condition, other_input);
+    if (!key || !key->left->is_column() || !without_lossless_cast(key->right)->is_column())
+      continue;
+    const auto carry = [&](ExprList known) {
+      for (const Expr* predicate : known) {
+        if (!restricts(predicate, key->left)) continue;
+        ExprVector args(predicate->args.begin(), predicate->args.end());
+        args[0] = key->right;
+        const Expr* carried = exprs.with_args(predicate, args);
+        if (!std::ranges::contains(target, carried)) target.push_back(carried);
+      }
+    };
+    carry(predicates);
+    const LogicalNode* node = from;
+    for (int depth = 0; node != nullptr && depth < kMaxSearchDepth; ++depth) {
+      if (const auto* filter = node->as<Filter>()) carry(filter->conjuncts);
+      node = input_carrying(node, key->left->column);
+    }
+  }
+}
+
+}  // namespace sextant

@@ -1,0 +1,92 @@
+#include "optimizer/rewrite/rewriter.h"
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "optimizer/ir/verifier.h"
+#include "optimizer/rewrite/rules.h"
+
+namespace sextant {
+namespace {
+
+enum class Use : uint8_t {
+  Required,  // for the plan to be runnable
+  Always,
+  ByCost,  // the search plans the query with it and without
+};
+
+struct Rule {
+  std::string_view name;
+  void (*apply)(PlanContext& context, LogicalQuery& query);
+  Use use = Use::Always;
+};
+
+constexpr auto kRules = std::to_array<Rule>({
+    {"inline_ctes", inline_ctes},
+    {"simplify_expressions", simplify_expressions},
+    {"unnest_subqueries", unnest_subqueries, Use::Required},
+    {"inline_ctes", inline_ctes},
+    {"simplify_aggregates", simplify_aggregates},
+    {"remove_renames", remove_renames},
+    {"push_filters", push_filters},
+    {"remove_empty_inputs", remove_empty_inputs},
+    {"prune_columns", prune_columns},
+    {"pull_up_projections", pull_up_projections},
+    {"push_limits", push_limits},
+    {"fetch_after_top_k", fetch_after_top_k, Use::ByCost},
+    {"reduce_grouping_keys", reduce_grouping_keys},
+    {"split_distinct_aggregates", split_distinct_aggregates},
+    {"prune_columns", prune_columns},
+});
+
+constexpr std::array kRuleParts{kFactorOr,         kTransitiveClosure, kImpliedFilters,
+                                kOuterToInnerJoin, kFlattenSemiJoin,   kRemoveUnusedJoin,
+                                kDirectUnnesting};
+
+// Returns whether the rule changed the query.
+bool run_rule(PlanContext& context, const Rule& rule, LogicalQuery& query) {
+  if (rule.use != Use::Required && !context.rule_enabled(rule.name)) return false;
+  context.check_cancelled();
+  const LogicalNode* root_before = query.root;
+  const std::vector<Cte> ctes_before = query.ctes;
+  rule.apply(context, query);
+  if (query.root == root_before &&
+      std::ranges::equal(query.ctes, ctes_before, {}, &Cte::root, &Cte::root)) {
+    return false;
+  }
+  context.note_fired(rule.name);
+  if (context.settings.verify_plans) verify(context.builder, query, rule.name);
+  return true;
+}
+
+void run_rules(PlanContext& context, std::span<const Rule> rules, LogicalQuery query,
+               std::vector<LogicalQuery>& forms) {
+  for (size_t i = 0; i < rules.size(); ++i) {
+    if (rules[i].use != Use::ByCost) {
+      run_rule(context, rules[i], query);
+    } else if (LogicalQuery variant = query; run_rule(context, rules[i], variant)) {
+      run_rules(context, rules.subspan(i + 1), std::move(variant), forms);
+    }
+  }
+  forms.push_back(std::move(query));
+}
+
+}  // namespace
+
+std::vector<LogicalQuery> rewrite(PlanContext& context, LogicalQuery query) {
+  if (context.settings.verify_plans) verify(context.builder, query, "binding");
+  std::vector<LogicalQuery> forms;
+  run_rules(context, kRules, std::move(query), forms);
+  return forms;
+}
+
+std::vector<std::string_view> rewrite_rule_names() {
+  std::vector<std::string_view> names(kRuleParts.begin(), kRuleParts.end());
+  for (const Rule& rule : kRules) {
+    if (rule.use != Use::Required) names.push_back(rule.name);
+  }
+  return names;
+}
+
+}  // namespace sextant

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "optimizer/ir/logical.h"
+#include "optimizer/ir/plan_context.h"
+
+namespace sextant {
+
+// Gives one or more forms of the query, among which cost has to choose. None has a dependent join.
+std::vector<LogicalQuery> rewrite(PlanContext& context, LogicalQuery query);
+
+// The names that `disabled_rules` may hold for this stage.
+std::vector<std::string_view> rewrite_rule_names();
+
+}  // namespace sextant

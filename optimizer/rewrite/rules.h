@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string_view>
+
+#include "optimizer/ir/logical.h"
+#include "optimizer/ir/plan_context.h"
+
+// Each rule is in the file of its name, which says why it is valid. rewriter.cc gives their order.
+
+namespace sextant {
+
+void inline_ctes(PlanContext& context, LogicalQuery& query);
+void simplify_expressions(PlanContext& context, LogicalQuery& query);
+void unnest_subqueries(PlanContext& context, LogicalQuery& query);
+void simplify_aggregates(PlanContext& context, LogicalQuery& query);
+void remove_renames(PlanContext& context, LogicalQuery& query);
+void push_filters(PlanContext& context, LogicalQuery& query);
+void remove_empty_inputs(PlanContext& context, LogicalQuery& query);
+void prune_columns(PlanContext& context, LogicalQuery& query);
+void pull_up_projections(PlanContext& context, LogicalQuery& query);
+void push_limits(PlanContext& context, LogicalQuery& query);
+void fetch_after_top_k(PlanContext& context, LogicalQuery& query);
+void reduce_grouping_keys(PlanContext& context, LogicalQuery& query);
+void split_distinct_aggregates(PlanContext& context, LogicalQuery& query);
+
+// Parts of those rules that can be disabled by themselves.
+inline constexpr std::string_view kFactorOr = "factor_or";
+inline constexpr std::string_view kTransitiveClosure = "transitive_closure";
+inline constexpr std::string_view kImpliedFilters = "implied_filters";
+inline constexpr std::string_view kOuterToInnerJoin = "outer_to_inner_join";
+inline constexpr std::string_view kFlattenSemiJoin = "flatten_semi_join";
+inline constexpr std::string_view kRemoveUnusedJoin = "remove_unused_join";
+inline constexpr std::string_view kDirectUnnesting = "direct_unnesting";
+
+}  // namespace sextant

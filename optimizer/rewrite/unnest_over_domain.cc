@@ -1,0 +1,282 @@
+// The domain is the set of distinct values of the outer columns. Joining it to a subquery runs the
+// subquery for each value; that join moves down through each operator, which then keeps the runs
+// apart by the domain's columns, until nothing below is correlated and it is a plain cross product.
+// (Neumann and Kemper, "Unnesting Arbitrary Queries".)
+
+#include <algorithm>
+#include <vector>
+
+#include "optimizer/functions/registry.h"
+#include "optimizer/ir/operator_tools.h"
+#include "optimizer/ir/plan_copy.h"
+#include "optimizer/ir/properties.h"
+#include "optimizer/rewrite/unnesting.h"
+#include "optimizer/types/error.h"
+
+namespace sextant {
+namespace {
+
+// All the runs of a subtree in one relation. `domain[i]` holds the i-th outer column's value.
+struct Runs {
+  const LogicalNode* node = nullptr;
+  std::vector<ColumnId> domain;
+};
+
+class DomainPusher {
+ public:
+  // The outer columns are `sources` of the CTE.
+  DomainPusher(PlanBuilder& builder, std::vector<ColumnId> outer, ColumnSet non_null, uint32_t cte,
+               ColumnList sources)
+      : builder_(builder),
+        exprs_(builder.exprs()),
+        outer_(std::move(outer)),
+        outer_set_(outer_),
+        non_null_(std::move(non_null)),
+        cte_(cte),
+        sources_(sources) {}
+
+  Runs push(const LogicalNode* node) {
+    if (is_correlated(node))
+      return std::visit([&](const auto& op) { return push(node, op); }, node->op);
+    Runs runs = domain();
+    runs.node = builder_.join(JoinKind::Inner, runs.node, node);
+    return runs;
+  }
+
+  // Adds the conditions under which two rows belong to the same run.
+  ExprVector same_run(ColumnList a, ColumnList b, ExprList conditions = {}) {
+    ExprVector all;
+    for (size_t i = 0; i < outer_.size(); ++i) {
+      const auto op = non_null_.contains(outer_[i]) ? Comparison::Equal : Comparison::NotDistinct;
+      all.push_back(exprs_.compare(op, exprs_.column(a[i]), exprs_.column(b[i])));
+    }
+    all.insert(all.end(), conditions.begin(), conditions.end());
+    return all;
+  }
+
+ private:
+  bool is_correlated(const LogicalNode* node) const {
+    return node->outer_columns.intersects(outer_set_);
+  }
+
+  std::vector<ColumnId> fresh_domain_columns() {
+    std::vector<ColumnId> columns;
+    for (const ColumnId column : outer_) columns.push_back(builder_.twin(column));
+    return columns;
+  }
+
+  Runs domain() {
+    std::vector<ColumnId> columns = fresh_domain_columns();
+    const LogicalNode* scan =
+        builder_.make(CteScan{cte_, builder_.arena().copy(columns), sources_});
+    return {builder_.aggregate(scan, scan->columns), std::move(columns)};
+  }
+
+  // The operator, reading the domain in place of the outer columns.
+  template <typename Op>
+  Op within(const Runs& runs, const Op& op) {
+    const Substitution local(exprs_, outer_, runs.domain);
+    return std::get<Op>(map_exprs(builder_.arena(), op, local).value_or(op));
+  }
+
+  // Scan and CteScan are never correlated.
+  static Runs push(const LogicalNode* /*node*/, const auto& /*series*/) {
+    throw Error(ErrorCode::Unimplemented,
+                "generate_series cannot take its arguments from another table or an outer query");
+  }
+
+  Runs push(const LogicalNode* /*node*/, const Values& values) {
+    std::vector<Runs> rows;
+    std::vector<ColumnList> sources;
+    for (size_t row = 0; row < values.row_count; ++row) {
+      Runs& runs = rows.emplace_back(domain());
+      const Substitution local(exprs_, outer_, runs.domain);
+      std::vector<Assignment> cells;
+      for (const Expr* cell :
+           values.cells.subspan(row * values.columns.size(), values.columns.size())) {
+        cells.push_back(builder_.assign(local(cell)));
+      }
+      runs.node = builder_.extend(runs.node, cells);
+      sources.push_back(builder_.arena().copy(cells | std::views::transform(&Assignment::column)));
+    }
+    return unite(rows, {values.columns, sources});
+  }
+
+  Runs push(const LogicalNode* node, const UnionAll& union_all) {
+    std::vector<Runs> inputs;
+    for (const LogicalNode* input : node->inputs) inputs.push_back(push(input));
+    return unite(inputs, union_all);
+  }
+
+  Runs unite(std::span<const Runs> inputs, const UnionAll& union_all) {
+    Arena& arena = builder_.arena();
+    const auto followed_by = [&](ColumnList first, ColumnList second) {
+      std::vector<ColumnId> both(first.begin(), first.end());
+      both.insert(both.end(), second.begin(), second.end());
+      return arena.copy(both);
+    };
+    NodeVector nodes;
+    std::vector<ColumnList> sources;
+    for (const Runs& input : inputs) {
+      sources.push_back(followed_by(union_all.sources[nodes.size()], input.domain));
+      nodes.push_back(input.node);
+    }
+    std::vector<ColumnId> columns = fresh_domain_columns();
+    const UnionAll united{followed_by(union_all.columns, columns), arena.copy(sources)};
+    return {builder_.make(united, nodes), std::move(columns)};
+  }
+
+  Runs push(const LogicalNode* node, const Filter& filter) {
+    Runs runs = push(node->input());
+    runs.node = builder_.filter(runs.node, within(runs, filter).conjuncts);
+    return runs;
+  }
+
+  Runs push(const LogicalNode* node, const Project& project) {
+    Runs runs = push(node->input());
+    runs.node = builder_.project(runs.node, project.kept | ColumnSet(runs.domain),
+                                 within(runs, project).computed);
+    return runs;
+  }
+
+  Runs push(const LogicalNode* node, const Window& window) {
+    Runs runs = push(node->input());
+    Window local = within(runs, window);
+    local.partition |= ColumnSet(runs.domain);
+    runs.node = builder_.make(std::move(local), {runs.node});
+    return runs;
+  }
+
+  Runs push(const LogicalNode* node, const Limit& limit) {
+    Runs runs = push(node->input());
+    const Limit local = within(runs, limit);
+    const WindowCall number = builder_.window_call(builtin::kRowNumber, {});
+    const Window numbering{ColumnSet(runs.domain), limit.order, builder_.arena().list({number})};
+
+    const Expr* position = exprs_.column(number.column);
+    ExprVector conditions;
+    if (local.offset != nullptr) {
+      const Expr* zero = exprs_.literal(Value::integer(kInt64, 0));
+      position = exprs_.call(builtin::kSubtract,
+                             {position, exprs_.coalesce(std::array{local.offset, zero})});
+      conditions.push_back(exprs_.compare(Comparison::Greater, position, zero));
+    }
+    if (local.count != nullptr) {
+      const Expr* count = literal_count(local.count)
+                              ? local.count
+                              : exprs_.coalesce(std::array{local.count, position});
+      conditions.push_back(exprs_.compare(Comparison::LessOrEqual, position, count));
+    }
+    runs.node = builder_.filter(builder_.make(numbering, {runs.node}), conditions);
+    return runs;
+  }
+
+  Runs push(const LogicalNode* node, const Aggregate& aggregate) {
+    Runs runs = push(node->input());
+    Aggregate local = within(runs, aggregate);
+    if (!aggregate.grouping_sets.empty()) return group_by_sets(runs, std::move(local));
+    const ColumnSet keys = local.keys | ColumnSet(runs.domain);
+    if (!aggregate.keys.empty()) {
+      runs.node = builder_.aggregate(runs.node, keys, local.calls);
+      return runs;
+    }
+    const OuterJoinedCalls outer_joined(builder_, local.calls);
+    Runs every = domain();
+    every.node =
+        builder_.extend(builder_.join(JoinKind::Left, every.node,
+                                      builder_.aggregate(runs.node, keys, outer_joined.calls),
+                                      same_run(every.domain, runs.domain)),
+                        outer_joined.repairs);
+    return every;
+  }
+
+  Runs group_by_sets(const Runs& runs, Aggregate aggregate) {
+    if (std::ranges::any_of(aggregate.grouping_sets, &ColumnSet::empty)) {
+      throw Error(ErrorCode::Unimplemented,
+                  "a correlated subquery cannot have ROLLUP, CUBE or an empty grouping set");
+    }
+    std::vector<ColumnId> columns = fresh_domain_columns();
+    Substitution output_of(exprs_, runs.domain, columns);
+    for (size_t i = 0; const ColumnId key : aggregate.keys)
+      output_of.add(key, aggregate.key_outputs[i++]);
+
+    const ColumnSet added(runs.domain);
+    aggregate.keys |= added;
+    std::vector<ColumnSet> sets;
+    for (const ColumnSet& set : aggregate.grouping_sets) sets.push_back(set | added);
+    std::vector<ColumnId> outputs;
+    for (const ColumnId key : aggregate.keys) outputs.push_back(output_of(key));
+    aggregate.grouping_sets = builder_.arena().copy(sets);
+    aggregate.key_outputs = builder_.arena().copy(outputs);
+    return {builder_.make(std::move(aggregate), {runs.node}), std::move(columns)};
+  }
+
+  Runs push(const LogicalNode* node, const Join& join) {
+    const bool dependent = is_dependent_join(node);
+    if (join.kind == JoinKind::Inner && !dependent && !is_correlated(node->left())) {
+      Runs runs = push(node->right());
+      runs.node = builder_.make(within(runs, join), {node->left(), runs.node});
+      return runs;
+    }
+    Runs runs = push(node->left());
+    const Join local = within(runs, join);
+    if (dependent || (join.kind != JoinKind::Full && !is_correlated(node->right()))) {
+      const Substitution from_left(exprs_, outer_, runs.domain);
+      const LogicalNode* right = map_bottom_up(
+          builder_, node->right(),
+          [&](const LogicalNode* below) { return map_exprs(builder_, below, from_left); });
+      runs.node = builder_.make(local, {runs.node, right});
+      return runs;
+    }
+    const Runs right = push(node->right());
+    runs.node =
+        builder_.join(join.kind, runs.node, right.node,
+                      same_run(runs.domain, right.domain, local.conditions), local.test, join.mark);
+    if (join.kind != JoinKind::Full) return runs;
+
+    std::vector<Assignment> either;
+    for (size_t i = 0; i < outer_.size(); ++i) {
+      either.push_back(builder_.assign(exprs_.coalesce(
+          std::array{exprs_.column(runs.domain[i]), exprs_.column(right.domain[i])})));
+      runs.domain[i] = either.back().column;
+    }
+    runs.node = builder_.extend(runs.node, either);
+    return runs;
+  }
+
+  PlanBuilder& builder_;
+  ExprFactory& exprs_;
+  std::vector<ColumnId> outer_;
+  ColumnSet outer_set_;
+  ColumnSet non_null_;
+  uint32_t cte_;
+  ColumnList sources_;
+};
+
+}  // namespace
+
+const LogicalNode* unnest_over_domain(PlanBuilder& builder, const LogicalNode* node,
+                                      LogicalQuery& query) {
+  const auto& join = *node->as<Join>();
+  const LogicalNode* left = node->left();
+  Substitution in_cte(builder.exprs());
+  const auto cte = static_cast<uint32_t>(query.ctes.size());
+  query.ctes.push_back({.name = "outer", .root = copy_subtree(builder, left, in_cte)});
+  const auto listed = [](const ColumnSet& set) { return std::vector(set.begin(), set.end()); };
+  const auto sources_of = [&](std::vector<ColumnId> columns) {
+    for (ColumnId& column : columns) column = in_cte(column);
+    return builder.arena().copy(columns);
+  };
+
+  const std::vector<ColumnId> outer = listed(node->right()->outer_columns & left->columns);
+  DomainPusher pusher(builder, outer, properties_of(builder, left).non_null, cte,
+                      sources_of(outer));
+  const Runs runs = pusher.push(node->right());
+
+  const std::vector<ColumnId> columns = listed(left->columns);
+  return builder.join(
+      join.kind, builder.make(CteScan{cte, builder.arena().copy(columns), sources_of(columns)}),
+      runs.node, pusher.same_run(outer, runs.domain, join.conditions), join.test, join.mark);
+}
+
+}  // namespace sextant

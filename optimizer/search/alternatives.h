@@ -1,0 +1,33 @@
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <optional>
+
+#include "optimizer/estimate/estimate.h"
+#include "optimizer/ir/physical.h"
+
+namespace sextant {
+
+// A top-k above will bound this column in its scan.
+struct ExpectedBound {
+  ColumnId column = kNoColumn;
+  double k = 0;
+  ColumnSet group_keys;  // not empty if it counts groups and not rows
+};
+
+// What a consumer needs of a node, and what would help it.
+struct Demand {
+  ColumnSet columns;
+  ColumnSet hashed_on;   // rows hashed on some of these may save it a motion
+  ColumnSet ordered_by;  // rows in an order that starts with one of these may save it work
+  std::optional<ExpectedBound> bound;
+};
+
+// The plans for one logical node: the cheapest for each locus and order that its consumer can use.
+struct Alternatives {
+  Estimate estimate;
+  absl::InlinedVector<const PlanNode*, 4> plans;
+};
+
+}  // namespace sextant

@@ -1,0 +1,169 @@
+#include "optimizer/search/cost_model.h"
+
+#include <cmath>
+
+namespace sextant {
+namespace {
+
+constexpr double kOperatorStartup = 200;
+constexpr double kMotionStartup = 5'000;
+constexpr double kCopyByte = 0.12;
+constexpr double kEmitRow = 1;
+constexpr double kHashKey = 1.5;
+constexpr double kInsertRow = 6;
+constexpr double kEntryBytes = 16;  // a hash table's own, for each row
+constexpr double kCompareRows = 3;
+constexpr double kSendRow = 8;
+constexpr double kFilterRow = 1.5;
+constexpr double kIndexProbe = 6;
+constexpr double kFetchRow = 1.5;
+constexpr double kUpdateState = 1.2;
+constexpr double kTextFactor = 3;
+
+// One access to a structure of that size, which misses more caches as it grows.
+double random_access(double bytes) {
+  constexpr double kFirstCacheBytes = 512e3;
+  constexpr double kLastCacheBytes = 16e6;
+  constexpr double kHit = 1.5;
+  constexpr double kNearMiss = 4;
+  constexpr double kMiss = 12;
+  return kHit + (kNearMiss * bytes / (bytes + kFirstCacheBytes)) +
+         (kMiss * bytes / (bytes + kLastCacheBytes));
+}
+
+double emit(Flow output) { return output.share() * (kEmitRow + (kCopyByte * output.width)); }
+
+}  // namespace
+
+double CostModel::work(const Expr* expr) {
+  if (expr->args.empty()) return 0;
+  const bool on_text = expr->args[0]->type.representation() == Representation::String;
+  if (expr->kind == ExprKind::Call) return expr->function->cost + work(expr->args);
+  if (expr->kind == ExprKind::InList) {
+    return ((on_text ? kTextFactor : 1) * std::log2(expr->args.size())) + work(expr->args[0]);
+  }
+  return (on_text ? kTextFactor : 1) + work(expr->args);
+}
+
+double CostModel::work(ExprList exprs) {
+  double sum = 0;
+  for (const Expr* expr : exprs) sum += work(expr);
+  return sum;
+}
+
+double CostModel::work(std::span<const AggregateCall> calls) {
+  double sum = 0;
+  for (const AggregateCall& call : calls) {
+    sum += kUpdateState + work(call.args) + (call.filter != nullptr ? work(call.filter) : 0);
+    if (call.distinct || !call.order.empty()) sum += kInsertRow * kCompareRows;
+  }
+  return sum;
+}
+
+Cost CostModel::scan(Flow table, double work, Flow output) {
+  constexpr double kScanRow = 0.2;
+  return finish({.cpu = (table.share() * (kScanRow + work)) + (output.bytes() * kCopyByte / 2),
+                 .disk = table.bytes()});
+}
+
+Cost CostModel::index_scan(Flow fetched, double table_rows, double work) {
+  const double per_row =
+      random_access(table_rows / fetched.spread * fetched.width) + kFetchRow + work;
+  return finish({.cpu = (kCompareRows * std::log2(table_rows + 2)) + (fetched.share() * per_row) +
+                        emit(fetched),
+                 .disk = fetched.bytes()});
+}
+
+Cost CostModel::compute(Flow input, double work) { return finish({.cpu = input.share() * work}); }
+
+Cost CostModel::motion(MotionKind kind, Flow sent, double receivers) {
+  const bool to_all = kind == MotionKind::Broadcast;
+  const double received = to_all ? sent.rows : sent.rows / receivers;
+  return finish({.cpu = kMotionStartup + (kSendRow * sent.share()) + (kEmitRow * received),
+                 .network = received * sent.width});
+}
+
+Cost CostModel::runtime_filter(Flow build, Flow probe) {
+  return finish({.cpu = kFilterRow * (build.share() + probe.share())});
+}
+
+Cost CostModel::hash_join(Flow build, Flow probe, double keys, Flow output, double residual_work) {
+  const double bytes = build.share() * (build.width + kEntryBytes);
+  const double per_row = (kHashKey * keys) + random_access(bytes);
+  return holding((build.share() * (per_row + kInsertRow)) + (build.bytes() * kCopyByte) +
+                     (probe.share() * per_row) + (output.share() * residual_work) + emit(output),
+                 bytes);
+}
+
+Cost CostModel::merge_join(Flow left, Flow right, Flow output, double residual_work) {
+  return holding((kCompareRows * (left.share() + right.share())) + emit(right) +
+                     (output.share() * residual_work) + emit(output),
+                 right.bytes());
+}
+
+Cost CostModel::nested_loop(Flow left, Flow right, Flow output, double work) {
+  // An input thought to have one row may have a few, which hurts a nested loop most.
+  const double pairs = std::max(left.share(), 2.0) * std::max(right.share(), 2.0);
+  return holding((pairs * (kEmitRow + work)) + (right.share() * kInsertRow) + emit(output),
+                 right.bytes());
+}
+
+Cost CostModel::lookups(Flow probes, Flow fetched, double table_rows, bool adjacent, bool in_order,
+                        double work, Flow output) {
+  constexpr double kColumnBytes = 8;
+  const double access = random_access(in_order ? 0 : table_rows / fetched.spread * kColumnBytes);
+  // The index misses once for a probe, then each column once for each place that it is read at.
+  const double places = adjacent ? std::min(probes.share(), fetched.share()) : fetched.share();
+  const double misses = probes.share() + (places * fetched.width / kColumnBytes);
+  return finish({.cpu = (probes.share() * kIndexProbe) + (misses * access) +
+                        (fetched.share() * (kFetchRow + work)) + (fetched.bytes() * kCopyByte) +
+                        emit(output),
+                 .disk = fetched.bytes()});
+}
+
+Cost CostModel::hash_aggregate(Flow input, Flow groups, double key_width, double work) {
+  const double bytes = groups.share() * (groups.width + kEntryBytes);
+  const double find =
+      key_width > 0 ? kHashKey + (2 * kCopyByte * key_width) + random_access(bytes) : 0;
+  return holding((input.share() * (find + work)) + (groups.share() * 2 * kInsertRow) + emit(groups),
+                 bytes);
+}
+
+Cost CostModel::stream_aggregate(Flow input, Flow groups, double work) {
+  return finish({.cpu = (input.share() * (kEmitRow + work)) + emit(groups)});
+}
+
+Cost CostModel::sort(Flow input) {
+  return holding((input.share() * kCompareRows * std::log2(input.share() + 2)) + (2 * emit(input)),
+                 input.bytes());
+}
+
+Cost CostModel::top_k(Flow input, double k) {
+  const double kept = std::clamp(input.share(), 1.0, std::max(k, 1.0));
+  const double admitted = kept * (1 + std::log(std::max(input.share() / kept, 1.0)));
+  return holding((input.share() * kEmitRow) + (admitted * ((kCompareRows * std::log2(kept + 2)) +
+                                                           (kCopyByte * input.width))),
+                 kept * input.width);
+}
+
+Cost CostModel::spool(Flow input) { return holding(emit(input), input.bytes()); }
+
+// What does not fit in a segment's memory is written out and read back.
+Cost CostModel::holding(double cpu, double bytes) {
+  constexpr double kSpillPasses = 20;
+  const double spilled = std::max(bytes - profile_.segment_memory, 0.0);
+  return finish({.cpu = cpu, .memory = bytes - spilled, .disk = kSpillPasses * spilled});
+}
+
+Cost CostModel::finish(Cost cost) {
+  cost.cpu += kOperatorStartup;
+  if (seed_ == 0) return cost;
+  // SplitMix64, to a factor between 1/256 and 256.
+  uint64_t bits = seed_ + (++draws_ * 0x9E3779B97F4A7C15ULL);
+  bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9ULL;
+  bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBULL;
+  const double factor = std::exp2((static_cast<double>(bits >> 56U) / 16) - 8);
+  return {cost.cpu * factor, cost.memory * factor, cost.disk * factor, cost.network * factor};
+}
+
+}  // namespace sextant

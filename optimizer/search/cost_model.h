@@ -1,0 +1,66 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "optimizer/ir/physical.h"
+#include "optimizer/ir/plan_context.h"
+
+namespace sextant {
+
+// Distinct keys that a segment needs, on average, for hashing to share rows out evenly.
+inline constexpr double kValuesToSpread = 8;
+
+// The rows that pass a point of a plan, over all segments.
+struct Flow {
+  double rows = 0;
+  double width = 0;
+  double spread = 1;  // the segments that share them
+
+  double share() const { return rows / spread; }
+  double bytes() const { return share() * width; }
+};
+
+// What each operator costs by itself on the busiest segment. A unit of CPU is about a nanosecond of
+// Sextant's executor; `work` is the cost of an operator's expressions on one row.
+class CostModel {
+ public:
+  explicit CostModel(const PlanContext& context)
+      : profile_(context.profile), seed_(context.settings.cost_seed) {}
+
+  double total(const Cost& cost) const { return cost.total(profile_.weights); }
+
+  static double work(const Expr* expr);
+  static double work(ExprList exprs);
+  static double work(std::span<const AggregateCall> calls);
+
+  Cost scan(Flow table, double work, Flow output);
+  Cost index_scan(Flow fetched, double table_rows, double work);
+  Cost compute(Flow input, double work);
+  Cost motion(MotionKind kind, Flow sent, double receivers);
+  Cost runtime_filter(Flow build, Flow probe);
+  Cost hash_join(Flow build, Flow probe, double keys, Flow output, double residual_work);
+  Cost merge_join(Flow left, Flow right, Flow output, double residual_work);
+  Cost nested_loop(Flow left, Flow right, Flow output, double work);
+  // `adjacent` if a probe's rows are stored together; `in_order` if the probes come in that order.
+  Cost lookups(Flow probes, Flow fetched, double table_rows, bool adjacent, bool in_order,
+               double work, Flow output);
+  Cost hash_aggregate(Flow input, Flow groups, double key_width, double work);
+  Cost stream_aggregate(Flow input, Flow groups, double work);
+  Cost sort(Flow input);
+  Cost top_k(Flow input, double k);
+  Cost spool(Flow input);
+
+  // Whether tests ask for plans that would not win.
+  bool is_perturbed() const { return seed_ != 0; }
+
+ private:
+  Cost finish(Cost cost);
+  Cost holding(double cpu, double bytes);
+
+  const EngineProfile& profile_;
+  uint64_t seed_;
+  uint64_t draws_ = 0;
+};
+
+}  // namespace sextant

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <vector>
+
+#include "optimizer/ir/join_graph.h"
+
+namespace sextant {
+
+using SetRows = absl::FunctionRef<double(RelationSet)>;
+
+// Which sets of relations may be joined to which.
+class Hypergraph {
+ public:
+  explicit Hypergraph(size_t relations) : neighbours_(relations), needs_(relations) {}
+
+  // With an edge for each condition, and for the fewest cross products that make it connected.
+  static Hypergraph of(const JoinGraph& graph, SetRows rows);
+
+  void add_edge(RelationSet a, RelationSet b);
+  // The relation is joined only by itself, to a set that has all of `needs`.
+  void add_dependent(size_t relation, RelationSet needs);
+
+  size_t size() const { return neighbours_.size(); }
+  RelationSet all() const { return ~RelationSet{0} >> (kMaxGraphRelations - size()); }
+
+  // Whether an edge connects the disjoint sets, and joining them keeps the query's meaning.
+  bool can_join(RelationSet a, RelationSet b) const;
+  // A relation for each edge that leaves the set for relations outside `excluded`.
+  RelationSet neighbourhood(RelationSet set, RelationSet excluded) const;
+
+ private:
+  struct Hyperedge {
+    RelationSet from;
+    RelationSet to;
+  };
+
+  bool awaits_its_join(RelationSet set) const {
+    return std::has_single_bit(set) && needs_[first_relation(set)] != 0;
+  }
+  RelationSet simple_neighbours(RelationSet set) const;
+  void add_cross_products(SetRows rows);
+
+  std::vector<RelationSet> neighbours_;  // by edges between two relations
+  std::vector<RelationSet> needs_;
+  std::vector<Hyperedge> hyperedges_;  // each in both directions
+};
+
+}  // namespace sextant

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "optimizer/estimate/join_sizes.h"
+#include "optimizer/ir/join_graph.h"
+#include "optimizer/search/searcher.h"
+
+namespace sextant {
+
+// Numbers a value by which rows can be joined, hashed or ordered: all the members of an equivalence
+// class are one term. Comparing terms is how the search compares loci and orders.
+using TermId = uint32_t;
+inline constexpr TermId kNoTerm = UINT32_MAX;
+
+struct Term {
+  ColumnSet columns;          // that hash as the term does
+  RelationSet joined_by = 0;  // the relations of the joins that have it as a key
+  bool hash_wanted = false;   // by the consumer of the whole graph
+  bool order_wanted = false;
+  double distinct = 1;
+};
+
+inline constexpr size_t kMaxHashTerms = 4;
+
+struct TermLocus {
+  LocusKind kind = LocusKind::Entry;
+  uint8_t count = 0;
+  std::array<TermId, kMaxHashTerms> terms{};
+
+  std::span<const TermId> keys() const { return {terms.data(), count}; }
+  friend bool operator==(const TermLocus&, const TermLocus&) = default;
+};
+
+// A key of a join between two sets.
+struct TermKey {
+  JoinKey key;
+  TermId left = kNoTerm;
+  TermId right = kNoTerm;
+  const Expr* condition = nullptr;  // null if it follows from an equivalence class
+
+  TermKey flipped() const {
+    return {{key.right, key.left, key.nulls_match}, right, left, condition};
+  }
+};
+
+// All that is decided about a join once its two sets are.
+struct JoinShape {
+  const Join* join = nullptr;  // null for an inner join
+  absl::InlinedVector<TermKey, 4> keys;
+  ExprVector residual;
+  ExprVector filters;  // predicates that can first be applied above a join that is not Inner
+  std::optional<JoinKey> null_aware_key;
+  double residual_work = 0;
+
+  JoinKind kind() const { return join != nullptr ? join->kind : JoinKind::Inner; }
+};
+
+// A join graph made ready for the search: its relations planned, its sizes estimated, its keys
+// numbered.
+class JoinProblem {
+ public:
+  JoinProblem(Searcher& searcher, const LogicalNode* root, const Demand& demand);
+  JoinProblem(const JoinProblem&) = delete;
+  JoinProblem& operator=(const JoinProblem&) = delete;
+
+  const JoinGraph& graph() const { return graph_; }
+  const JoinSizes& sizes() const { return *sizes_; }
+  const Alternatives& input(size_t relation) const { return inputs_[relation]; }
+  const Term& term(TermId id) const { return terms_[id]; }
+
+  // Whether the set is the right input of a join that is not Inner, and nothing else.
+  bool awaits_its_join(RelationSet set) const {
+    return std::has_single_bit(set) && graph_.relations[first_relation(set)].join != nullptr;
+  }
+  // `left` does not await its join.
+  JoinShape shape(RelationSet left, RelationSet right) const;
+  // Of the columns that the set has to emit.
+  double width(RelationSet set) const;
+  // Those that the set can emit.
+  ColumnSet columns(RelationSet set) const;
+
+  TermId term_of(ColumnId column);
+  TermLocus term_locus(const Locus& locus);
+
+ private:
+  struct Condition {
+    const Expr* expr = nullptr;
+    RelationSet relations = 0;
+    double work = 0;
+    // Set if the condition is an equality between two sets of relations.
+    RelationSet left_relations = 0;
+    RelationSet right_relations = 0;
+    TermKey key;
+  };
+  struct CarriedColumn {
+    RelationSet source = 0;
+    RelationSet readers = 0;  // all bits if the consumer wants it
+    double width = 0;
+  };
+
+  void number_classes();
+  Condition make_condition(const Expr* expr, RelationSet relations, RelationSet right_side);
+  TermId term_of(const Expr* expr);
+  TermId add_term(ColumnSet columns);
+  const Expr* hashed_as(const Expr* expr) const;
+  void plan_inputs();
+  void measure_terms();
+  static void add_condition(JoinShape& shape, const Condition& condition, RelationSet left,
+                            RelationSet right);
+
+  Searcher& searcher_;
+  const Demand& demand_;
+  JoinGraph graph_;
+  std::vector<Term> terms_;  // starting with the graph's classes
+  std::vector<std::pair<const Expr*, TermId>> term_ids_;
+  std::vector<Condition> predicates_;
+  std::vector<std::vector<Condition>> own_conditions_;  // by relation, of a join that is not Inner
+  std::vector<CarriedColumn> carried_;
+  std::vector<Alternatives> inputs_;
+  std::vector<const Estimate*> estimates_;
+  std::optional<JoinSizes> sizes_;
+};
+
+}  // namespace sextant

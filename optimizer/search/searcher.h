@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "optimizer/estimate/estimate.h"
+#include "optimizer/search/alternatives.h"
+#include "optimizer/search/node_factory.h"
+
+namespace sextant {
+
+// What the engine has and the request leaves enabled.
+struct Methods {
+  bool hash_join;
+  bool merge_join;
+  bool lookup_join;
+  bool index_scan;
+  bool hash_aggregate;
+  bool stream_aggregate;
+  bool two_phase_aggregate;
+  bool runtime_filters;
+  bool top_k_bounds;
+};
+
+struct PlannedCte {
+  Estimate estimate;
+  const PlanNode* spool = nullptr;
+};
+
+// The state of one search. Demands pass down the logical tree, and plans are built on the way up.
+struct Searcher {
+  Searcher(PlanContext& context, size_t cte_count);
+
+  // Gives at least one plan, which emits at least the demanded columns.
+  Alternatives plan(const LogicalNode* node, const Demand& demand);
+
+  PlanContext& context;
+  PlanBuilder& builder;
+  Estimator estimator;
+  NodeFactory nodes;
+  Methods methods;
+  std::vector<PlannedCte> ctes;
+  uint64_t pairs_left;
+};
+
+// `node` is a Scan or a Filter over one.
+Alternatives plan_table_access(Searcher& searcher, const LogicalNode* node, const Demand& demand);
+Alternatives plan_joins(Searcher& searcher, const LogicalNode* root, const Demand& demand);
+Alternatives plan_aggregate(Searcher& searcher, const LogicalNode* node, const Demand& demand);
+Alternatives plan_window(Searcher& searcher, const LogicalNode* node, const Demand& demand);
+Alternatives plan_union(Searcher& searcher, const LogicalNode* node, const Demand& demand);
+Alternatives plan_limit(Searcher& searcher, const LogicalNode* node, const Demand& demand);
+// On the coordinator and in the query's order.
+const PlanNode* plan_result(Searcher& searcher, const LogicalQuery& query);
+
+}  // namespace sextant

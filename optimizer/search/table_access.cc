@@ -1,0 +1,157 @@
+#include "optimizer/search/table_access.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "optimizer/ir/expr_tools.h"
+
+namespace sextant {
+namespace {
+
+struct OrderedFilters {
+  ExprList conjuncts;
+  double work = 0;  // for each row of the table
+};
+
+// Cheap filters that drop many rows go first. Those that can fail go last and keep their order, so
+// that whatever guarded them still does.
+OrderedFilters order_filters(Searcher& searcher, const Estimate& table, ExprList conjuncts) {
+  if (conjuncts.size() <= 1) return {conjuncts, CostModel::work(conjuncts)};
+  struct Ranked {
+    const Expr* expr;
+    double work;
+    double selectivity;
+    size_t position;
+
+    std::tuple<bool, double, size_t> rank() const {
+      const bool stays = expr->can_fail || expr->is_volatile();
+      return {stays, stays ? 0 : (selectivity - 1) / (work + 1), position};
+    }
+  };
+  absl::InlinedVector<Ranked, 8> ranked;
+  for (const Expr* const& conjunct : conjuncts) {
+    ranked.push_back({conjunct, CostModel::work(conjunct),
+                      searcher.estimator.selectivity(table, {&conjunct, 1}), ranked.size()});
+  }
+  std::ranges::sort(ranked, {}, &Ranked::rank);
+  OrderedFilters ordered{
+      searcher.builder.arena().copy(ranked | std::views::transform(&Ranked::expr))};
+  double passing = 1;
+  for (const Ranked& filter : ranked) {
+    ordered.work += passing * filter.work;
+    passing *= filter.selectivity;
+  }
+  return ordered;
+}
+
+// Splits the conjuncts into those that the index answers, which are added to `used`, and the rest.
+std::optional<IndexScan> match_index(Arena& arena, const TableRef& source, const Index& index,
+                                     ExprList conjuncts, ExprVector& used) {
+  const auto find = [&](Ordinal ordinal, Comparison op) -> const Expr* {
+    for (const Expr* conjunct : conjuncts) {
+      if (conjunct->is(op) && conjunct->args[0]->column == source.column(ordinal) &&
+          conjunct->args[1]->is_constant() && !conjunct->can_fail) {
+        used.push_back(conjunct);
+        return conjunct->args[1];
+      }
+    }
+    return nullptr;
+  };
+  const auto find_bound = [&](Ordinal ordinal, Comparison strict, Comparison inclusive) {
+    const Expr* value = find(ordinal, strict);
+    return value != nullptr ? IndexBound{value, false} : IndexBound{find(ordinal, inclusive), true};
+  };
+
+  IndexScan scan{source, &index};
+  ExprVector equal;
+  for (const Ordinal ordinal : index.columns) {
+    const Expr* value = find(ordinal, Comparison::Equal);
+    if (value == nullptr) {
+      scan.lower = find_bound(ordinal, Comparison::Greater, Comparison::GreaterOrEqual);
+      scan.upper = find_bound(ordinal, Comparison::Less, Comparison::LessOrEqual);
+      break;
+    }
+    equal.push_back(value);
+  }
+  if (used.empty()) return {};
+  ExprVector rest;
+  std::ranges::copy_if(conjuncts, std::back_inserter(rest), [&](const Expr* conjunct) {
+    return !std::ranges::contains(used, conjunct);
+  });
+  scan.equal = arena.copy(equal);
+  scan.filters = arena.copy(rest);
+  return scan;
+}
+
+Order stored_order(Arena& arena, const TableRef& source) {
+  return arena.copy(source.table->row_order | std::views::transform([&](const OrderedColumn& key) {
+                      return SortKey{source.column(key.column), key.direction, key.nulls_first};
+                    }));
+}
+
+}  // namespace
+
+Locus table_locus(Searcher& searcher, const TableRef& source) {
+  const Distribution& distribution = source.table->distribution;
+  const PlanContext& context = searcher.context;
+  if (context.segments() == 1) return {LocusKind::Entry};
+  const bool same_segments =
+      distribution.segments == 0 || distribution.segments == context.segments();
+  switch (distribution.kind) {
+    case DistributionKind::Coordinator: return {LocusKind::Entry};
+    case DistributionKind::Random: return {LocusKind::Strewn};
+    case DistributionKind::Replicated:
+      return {same_segments ? LocusKind::SegmentGeneral : LocusKind::SingleQE};
+    case DistributionKind::Hash: break;
+  }
+  if (!same_segments || (!distribution.hash_family.empty() &&
+                         distribution.hash_family != context.profile.hash_family)) {
+    return {LocusKind::Strewn};
+  }
+  absl::InlinedVector<ColumnSet, 4> keys;
+  for (const Ordinal ordinal : distribution.columns) keys.push_back({source.column(ordinal)});
+  return {LocusKind::Hashed, searcher.builder.arena().copy(keys)};
+}
+
+Alternatives plan_table_access(Searcher& searcher, const LogicalNode* node, const Demand& demand) {
+  NodeFactory& nodes = searcher.nodes;
+  Arena& arena = searcher.builder.arena();
+  const auto* filter = node->as<Filter>();
+  const TableRef& source = (filter != nullptr ? node->input() : node)->as<Scan>()->source;
+  const ExprList conjuncts = filter != nullptr ? filter->conjuncts : ExprList{};
+  const ColumnSet read = demand.columns | columns_of(conjuncts);
+
+  Estimate table = searcher.estimator.scan({source, read});
+  const OrderedFilters filters = order_filters(searcher, table, conjuncts);
+  Locus locus = table_locus(searcher, source);
+  if (any_volatile(conjuncts)) locus.kind = run_once(locus.kind);
+  const Flow stored{table.rows, table.width(read), nodes.spread(locus.kind)};
+
+  Alternatives result{conjuncts.empty() ? std::exchange(table, {})
+                                        : searcher.estimator.filter(table, conjuncts)};
+  const Flow output{result.estimate.rows, result.estimate.width(demand.columns), stored.spread};
+  const auto offer = [&](PhysicalOp op, Order order, const Cost& cost) {
+    nodes.offer(
+        result,
+        nodes.make(
+            {std::move(op), {}, demand.columns, locus, order, output.rows, output.width, cost}),
+        demand);
+  };
+  offer(TableScan{source, filters.conjuncts}, stored_order(arena, source),
+        nodes.costs().scan(stored, filters.work, output));
+
+  if (!searcher.methods.index_scan) return result;
+  for (const Index& index : source.table->indexes) {
+    ExprVector used;
+    const std::optional<IndexScan> scan =
+        match_index(arena, source, index, filters.conjuncts, used);
+    if (!scan) continue;
+    Flow fetched = stored;
+    fetched.rows *= searcher.estimator.selectivity(table, used);
+    offer(*scan, {},
+          nodes.costs().index_scan(fetched, stored.rows, CostModel::work(scan->filters)));
+  }
+  return result;
+}
+
+}  // namespace sextant
