@@ -110,8 +110,7 @@ class PropertyDeriver {
     for (const AggregateCall& call : aggregate.calls) {
       const bool sees_values =
           has_plain_keys && call.filter == nullptr && std::ranges::all_of(call.args, has_value);
-      if (call.function->trait == AggregateTrait::Count ||
-          (sees_values && !call.function->creates_null)) {
+      if (call.function->zero_over_no_rows || (sees_values && !call.function->creates_null)) {
         non_null_.insert(call.column);
       }
     }

@@ -12,6 +12,7 @@
 #include "optimizer/ir/properties.h"
 #include "optimizer/rewrite/rules.h"
 #include "optimizer/rewrite/traversal.h"
+#include "optimizer/types/decimal.h"
 
 namespace sextant {
 namespace {
@@ -27,6 +28,7 @@ class AggregateSimplifier {
     for (const AggregateCall& call : aggregate.calls) {
       if (call.function->trait == AggregateTrait::Average) {
         const Expr* sum = add_part(call, builtin::kSum);
+        if (sum->type.is_integer()) sum = exprs_.cast(sum, as_decimal(sum->type));
         const Expr* quotient =
             exprs_.call(builtin::kDivide, {sum, add_part(call, builtin::kCount)});
         derived.push_back({call.column, exprs_.cast(quotient, exprs_.info(call.column).type)});

@@ -49,7 +49,7 @@ OuterJoinedCalls::OuterJoinedCalls(PlanBuilder& builder, std::span<const Aggrega
     : calls(originals.begin(), originals.end()) {
   ExprFactory& exprs = builder.exprs();
   for (AggregateCall& call : calls) {
-    if (call.function->trait != AggregateTrait::Count) continue;
+    if (!call.function->zero_over_no_rows) continue;
     const ColumnId count = std::exchange(call.column, builder.twin(call.column));
     const Expr* zero = exprs.literal(Value::integer(kInt64, 0));
     repairs.push_back({count, exprs.coalesce(std::array{exprs.column(call.column), zero})});
