@@ -54,18 +54,6 @@ void import_integers(const arrow::Array& array, VectorBuffer& out) {
   throw Error(ErrorCode::OutOfRange, "a date or time lies outside the years 4714 BC to AD 294246");
 }
 
-void check_calendar(const Vector& values) {
-  if (values.type() == kDate) {
-    for_each_valid<int32_t>(values, [](size_t, int32_t days) {
-      if (!is_valid_date(days)) refuse_time();
-    });
-  } else if (values.type().is_point_in_time()) {
-    for_each_valid<int64_t>(values, [](size_t, int64_t micros) {
-      if (!is_valid_timestamp(micros)) refuse_time();
-    });
-  }
-}
-
 int64_t to_micros(int64_t ticks, arrow::TimeUnit::type unit) {
   if (unit == arrow::TimeUnit::MICRO) return ticks;
   if (unit == arrow::TimeUnit::NANO) return floor_divide(ticks, 1000);
@@ -250,6 +238,18 @@ Column import_field(const arrow::Field& field) {
     }
   }
   return column;
+}
+
+void check_calendar(const Vector& values) {
+  if (values.type() == kDate) {
+    for_each_valid<int32_t>(values, [](size_t, int32_t days) {
+      if (!is_valid_date(days)) refuse_time();
+    });
+  } else if (values.type().is_point_in_time()) {
+    for_each_valid<int64_t>(values, [](size_t, int64_t micros) {
+      if (!is_valid_timestamp(micros)) refuse_time();
+    });
+  }
 }
 
 void import_array(const arrow::Array& array, VectorBuffer& out) {

@@ -16,6 +16,9 @@ inline constexpr std::string_view kOpaqueTypeKey = "sextant.opaque_type";
 DataType import_type(const arrow::DataType& type);
 Column import_field(const arrow::Field& field);
 
+// Throws OutOfRange for a date or timestamp that the calendar does not have.
+void check_calendar(const Vector& values);
+
 // Replaces the contents of `out`, which has the type that the array's field imports as. Long
 // strings point into the array. Times are rounded down to the microsecond.
 //

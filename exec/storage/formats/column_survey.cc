@@ -127,7 +127,7 @@ void ColumnSurvey::add(std::string_view text, uint64_t line) {
     has_null_words_ = true;
     return;
   }
-  ++values_;
+  if (++values_ == 1 && is_almost_a_value(text)) almost_a_value_ = text;
   const bool is_number = add_number(text, line);
   add_moment(text, line, is_number);
   times_.count(!is_number && read_time(text, plain_[0]), text, line);
@@ -169,6 +169,9 @@ DataType ColumnSurvey::type(Conventions conventions, const WarningSink& warn) co
     explain(number, "a number like the others");
   } else if (moment.accepted * 2 >= values_) {
     explain(moment, "a date like the others");
+  } else if (!almost_a_value_.empty()) {
+    warn(absl::StrCat("read as text, since \"", almost_a_value_,
+                      "\" is neither a bare number nor a date with all of its year"));
   }
   return kString;
 }

@@ -79,6 +79,7 @@ class ColumnSurvey {
   std::array<Reading, 2> moments_;
   Reading times_;
   Reading booleans_;
+  std::string almost_a_value_;  // the first value, if it is one
   Evidence decimal_marks_;
   Evidence date_orders_;
   std::array<std::string, 2> plain_;

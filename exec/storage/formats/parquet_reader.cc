@@ -12,6 +12,7 @@
 #include "exec/storage/formats/arrow_import.h"
 #include "exec/storage/formats/arrow_status.h"
 #include "exec/storage/formats/file_reader.h"
+#include "exec/storage/formats/int96_column.h"
 
 namespace sextant {
 namespace {
@@ -64,8 +65,15 @@ class ParquetReader final : public FileReader {
   void start(std::span<const size_t> places, std::span<const Column> /*targets*/) override {
     std::vector<int> leaves;
     for (const size_t place : places) {
-      add_leaves(file_->manifest().schema_fields[place], leaves);
-      buffers_.emplace_back(columns_[place].type);
+      const parquet::arrow::SchemaField& field = file_->manifest().schema_fields[place];
+      const Column& column = columns_[place];
+      Output& output = outputs_.emplace_back(column.name, VectorBuffer(column.type));
+      if (column.type.is_point_in_time() &&
+          leaf_of(field).physical_type() == parquet::Type::INT96) {
+        output.int96.emplace(*file_->parquet_reader(), field.column_index);
+      } else {
+        add_leaves(field, leaves);
+      }
     }
     const auto metadata = file_->parquet_reader()->metadata();
     int64_t bytes = 0;
@@ -90,14 +98,20 @@ class ParquetReader final : public FileReader {
     }
     check_parquet(rows_->ValidateFull());
     batch_.size = rows_->num_rows();
-    for (int i = 0; i < rows_->num_columns(); ++i) {
-      const auto array = rows_->column(i);
-      import_array(*array, buffers_[i]);
-      batch_.columns.push_back(buffers_[i].vector());
-      if (has_nanoseconds(*array)) {
-        options_.warn(absl::StrCat("column \"", rows_->column_name(i),
-                                   "\": times are cut to whole microseconds"));
+    int next_array = 0;
+    for (Output& output : outputs_) {
+      bool lost_nanoseconds = false;
+      if (output.int96) {
+        lost_nanoseconds = output.int96->read(batch_.size, output.values);
+      } else {
+        const auto array = rows_->column(next_array++);
+        import_array(*array, output.values);
+        lost_nanoseconds = has_nanoseconds(*array);
       }
+      if (lost_nanoseconds) {
+        options_.warn(absl::StrCat("column \"", output.name, "\": times are cut to microseconds"));
+      }
+      batch_.columns.push_back(output.values.vector());
     }
     options_.progress(static_cast<double>(first_row_) / static_cast<double>(total_rows_ + 1));
     return &batch_;
@@ -108,11 +122,21 @@ class ParquetReader final : public FileReader {
   }
 
  private:
+  struct Output {
+    std::string name;
+    VectorBuffer values;
+    std::optional<Int96Column> int96;
+  };
+
+  const parquet::ColumnDescriptor& leaf_of(const parquet::arrow::SchemaField& field) const {
+    return *file_->manifest().descr->Column(field.column_index);
+  }
+
   // Arrow gives intervals and UUIDs as bare bytes.
   Column column_of(const parquet::arrow::SchemaField& field) const {
     Column column = import_field(*field.field);
     if (column.type != kBinary) return column;
-    const auto& logical = *file_->manifest().descr->Column(field.column_index)->logical_type();
+    const auto& logical = *leaf_of(field).logical_type();
     if (logical.is_interval()) column.type = kInterval;
     if (logical.is_UUID()) column.type = kString;
     return column;
@@ -123,7 +147,7 @@ class ParquetReader final : public FileReader {
   std::vector<Column> columns_;
   std::unique_ptr<arrow::RecordBatchReader> stream_;
   std::shared_ptr<arrow::RecordBatch> rows_;
-  std::vector<VectorBuffer> buffers_;
+  std::vector<Output> outputs_;
   Batch batch_;
   int64_t first_row_ = 0;
   int64_t total_rows_ = 0;

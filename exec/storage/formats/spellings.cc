@@ -210,6 +210,21 @@ bool read_time(std::string_view text, std::string& plain) {
   return take_time(text, plain) && text.empty();
 }
 
+bool is_almost_a_value(std::string_view text) {
+  std::string plain;
+  for (const std::string_view sign : {"$", "\u20AC", "\u00A3", "\u00A5", "%"}) {
+    const size_t at = text.find(sign);
+    if (at == std::string_view::npos) continue;
+    std::string bare = std::string(text).erase(at, sign.size());
+    absl::StripAsciiWhitespace(&bare);
+    return read_number(bare, '.', plain) || read_number(bare, ',', plain);
+  }
+  if (text.size() < 6 || text.size() > 9) return false;
+  const std::string full = std::string(text).insert(text.size() - 2, "20");
+  return read_moment(full, DateOrder::DayFirst, plain) ||
+         read_moment(full, DateOrder::MonthFirst, plain);
+}
+
 bool is_null_word(std::string_view text) {
   return text.size() <= 4 && is_any_of(text, {"null", "na", "n/a", "#n/a", "\\N"});
 }

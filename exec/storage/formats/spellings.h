@@ -35,6 +35,9 @@ std::optional<MomentShape> read_moment(std::string_view text, DateOrder order, s
 
 bool read_time(std::string_view text, std::string& plain);
 
+// A number with a currency or percent sign, or a date with a year of two digits.
+bool is_almost_a_value(std::string_view text);
+
 // NULL, NA, \N and the like. Only in a column that is not text do they stand for no value.
 bool is_null_word(std::string_view text);
 
