@@ -15,6 +15,7 @@ enable_testing()
 
 add_subdirectory(proto)
 add_subdirectory(optimizer)
+add_subdirectory(exec)
 add_subdirectory(exec/storage)
 add_subdirectory(statsstore)
 add_subdirectory(server)

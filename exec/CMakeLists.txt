@@ -1,0 +1,9 @@
+find_package(hwy CONFIG REQUIRED)
+
+sextant_library(data data sextant_ir hwy::hwy hwy::hwy_contrib)
+sextant_library(cache cache sextant_data)
+sextant_library(pipeline pipeline sextant_cache)
+sextant_library(operators operators sextant_pipeline)
+sextant_library(pool pool sextant_operators)
+
+sextant_one_unit(sextant_cache sextant_pipeline sextant_operators)

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "exec/cache/stored_table.h"
+
+namespace sextant::exec {
+
+// Reads rows of a table by position, for one thread. Only the files that they lie in are decoded.
+class RowFetcher {
+ public:
+  RowFetcher(const StoredTable& table, std::vector<Ordinal> ordinals);
+
+  // Writes a view for each of `columns`, which are places in the ordinals, good until the next
+  // call. With `has_missing`, a position may be kNoRow, which gives NULLs.
+  void fetch(std::span<const size_t> columns, Selection positions, bool has_missing, Vector* out);
+
+ private:
+  struct FetchedColumn {
+    std::vector<PinnedColumn> files;
+    VectorBuffer gathered;
+    std::vector<uint32_t> scratch;
+  };
+
+  void locate(Selection positions, bool has_missing);
+  const Vector& pin(size_t column, size_t file);
+  Vector gather(size_t column, size_t size);
+
+  const StoredTable& table_;
+  std::vector<Ordinal> ordinals_;
+  std::vector<FetchedColumn> columns_;
+  size_t pinned_ = 0;
+  bool in_one_file_ = false;     // then files_[0] is it
+  std::vector<uint32_t> files_;  // of each position
+  std::vector<uint32_t> rows_;   // in its file
+};
+
+}  // namespace sextant::exec

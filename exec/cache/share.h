@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "exec/data/row_buffer.h"
+#include "optimizer/catalog/table.h"
+
+namespace sextant::exec {
+
+// The rows of a table that one of several segments holds. By default, all of them.
+class Share {
+ public:
+  Share() = default;
+  Share(const Distribution& distribution, uint32_t segment, uint32_t segments);
+
+  bool is_whole() const { return segments_ == 1; }
+  uint32_t segment() const { return segment_; }
+  uint32_t segments() const { return segments_; }
+  // The columns that decide where a row is.
+  std::span<const Ordinal> columns() const { return columns_; }
+
+  // Those of `rows` that are in the share, as select_where gives them. `keys` are columns(), and
+  // their row 0 is at `first_position` in the table.
+  Selection select(Columns keys, uint64_t first_position, Selection rows, uint32_t* out);
+
+ private:
+  uint32_t segment_ = 0;
+  uint32_t segments_ = 1;
+  std::span<const Ordinal> columns_;
+  std::vector<uint64_t> hashes_;
+  std::vector<uint32_t> scratch_;
+};
+
+}  // namespace sextant::exec

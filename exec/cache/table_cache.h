@@ -1,0 +1,62 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
+#include <absl/functional/function_ref.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <span>
+
+#include "exec/cache/column_source.h"
+#include "exec/data/memory.h"
+
+namespace sextant::exec {
+
+using DataFiles = std::span<const std::shared_ptr<const DataFile>>;
+
+// Keeps what has been derived from data files, such as decoded columns and indexes, until the
+// memory is wanted or a file is gone. Threads may share it.
+class TableCache {
+ public:
+  using Key = absl::InlinedVector<uint64_t, 8>;
+  enum class IfBusy : uint8_t { Wait, Skip };
+
+  TableCache(const ColumnSource& source, MemoryBudget& total);
+
+  const ColumnSource& source() const { return source_; }
+  // What entries charge their memory to.
+  MemoryBudget& budget() { return budget_; }
+
+  // The entry under the key, made now unless one from these very files is kept. While another
+  // thread makes it, `Skip` gives null.
+  template <typename T>
+  std::shared_ptr<const T> get(const Key& key, DataFiles files, absl::FunctionRef<T()> make,
+                               IfBusy if_busy = IfBusy::Wait) {
+    const auto make_shared = [&] { return std::make_shared<const T>(make()); };
+    return std::static_pointer_cast<const T>(get_entry(key, files, make_shared, if_busy));
+  }
+
+  // Drops entries that nobody holds, the least recently used first, until that much is free.
+  void evict(size_t bytes);
+
+ private:
+  struct Slot;
+
+  std::shared_ptr<const void> get_entry(const Key& key, DataFiles files,
+                                        absl::FunctionRef<std::shared_ptr<const void>()> make,
+                                        IfBusy if_busy);
+  std::shared_ptr<Slot> find_slot(const Key& key, DataFiles files);
+  void drop_orphans();
+
+  const ColumnSource& source_;
+  MemoryBudget budget_;
+  std::mutex mutex_;
+  absl::flat_hash_map<Key, std::shared_ptr<Slot>> slots_;
+  uint64_t clock_ = 0;
+  size_t added_since_sweep_ = 0;
+};
+
+}  // namespace sextant::exec

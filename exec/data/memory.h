@@ -1,0 +1,75 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <functional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace sextant::exec {
+
+// Counts bytes against a limit, and against its parent's. Threads may share it.
+class MemoryBudget {
+ public:
+  // Asked to release that many bytes before a charge is refused.
+  using Reclaim = std::function<void(size_t bytes)>;
+
+  // `owner` is a literal that names the limit in the refusal.
+  MemoryBudget(std::string_view owner, size_t limit, MemoryBudget* parent = nullptr,
+               Reclaim reclaim = {})
+      : owner_(owner), limit_(limit), parent_(parent), reclaim_(std::move(reclaim)) {}
+
+  // Throws ResourceExhausted, and then has charged nothing.
+  void charge(size_t bytes);
+  void release(size_t bytes);
+
+  size_t used() const { return used_; }
+  size_t peak() const { return peak_; }
+
+ private:
+  std::string_view owner_;
+  size_t limit_;
+  MemoryBudget* parent_;
+  Reclaim reclaim_;
+  std::atomic<size_t> used_ = 0;
+  std::atomic<size_t> peak_ = 0;
+};
+
+// The bytes that one structure holds of a budget.
+class Reservation {
+ public:
+  explicit Reservation(MemoryBudget& budget, size_t bytes = 0) : budget_(&budget) { resize(bytes); }
+  Reservation(Reservation&& other) noexcept
+      : budget_(other.budget_), bytes_(std::exchange(other.bytes_, 0)) {}
+  Reservation& operator=(Reservation&& other) noexcept {
+    std::swap(budget_, other.budget_);
+    std::swap(bytes_, other.bytes_);
+    return *this;
+  }
+  ~Reservation() {
+    if (bytes_ > 0) budget_->release(bytes_);
+  }
+
+  void resize(size_t bytes) {
+    if (bytes > bytes_) budget_->charge(bytes - bytes_);
+    if (bytes < bytes_) budget_->release(bytes_ - bytes);
+    bytes_ = bytes;
+  }
+  void add(size_t bytes) { resize(bytes_ + bytes); }
+  MemoryBudget& budget() const { return *budget_; }
+
+ private:
+  MemoryBudget* budget_;
+  size_t bytes_ = 0;
+};
+
+// Scratch space for `size` items. It never shrinks, so a steady stream of batches allocates
+// nothing.
+template <typename T>
+T* room_for(std::vector<T>& scratch, size_t size) {
+  if (scratch.size() < size) scratch.resize(size);
+  return scratch.data();
+}
+
+}  // namespace sextant::exec

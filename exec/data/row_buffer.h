@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "exec/data/memory.h"
+#include "optimizer/types/vector.h"
+
+namespace sextant::exec {
+
+using Types = std::vector<DataType>;
+using Columns = std::span<const Vector>;
+
+// The rows that internal passes take at a time: a few columns of them fit the first-level cache.
+inline constexpr size_t kStrideRows = 2048;
+
+Types types_of(Columns columns);
+
+// Throws ResourceExhausted if 32-bit numbers cannot tell that many rows apart.
+void check_row_count(size_t rows);
+
+// Rows that an operator keeps, charged to a budget.
+class RowBuffer {
+ public:
+  RowBuffer(std::span<const DataType> types, MemoryBudget& budget);
+
+  // The rows of the parts in order. Frees each part's columns as it goes.
+  static RowBuffer concatenate(std::span<const DataType> types, std::vector<RowBuffer> parts,
+                               MemoryBudget& budget);
+
+  size_t size() const { return view_.size; }
+  // Flat vectors, good until the next change.
+  const Batch& rows() const { return view_; }
+  const Vector& column(size_t position) const { return view_.columns[position]; }
+
+  void append(Columns columns, Selection rows);
+  void append(const Batch& batch) { append(batch.columns, Selection::all(batch.size)); }
+  void clear();
+
+ private:
+  void refresh();
+
+  std::vector<VectorBuffer> columns_;
+  std::vector<StringHeap> adopted_heaps_;
+  size_t adopted_bytes_ = 0;
+  Batch view_;
+  Reservation reservation_;
+};
+
+}  // namespace sextant::exec

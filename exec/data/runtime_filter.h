@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "exec/data/integer_set.h"
+#include "exec/data/order_code.h"
+#include "exec/data/row_buffer.h"
+
+namespace sextant::exec {
+
+// What a scan knows of a join's build keys: their range, and the very set of them if they are
+// integers that lie close, else a Bloom filter. It never drops one of the keys.
+class RuntimeFilter {
+ public:
+  // `keys` has a column from each instance of the join.
+  RuntimeFilter(Columns keys, MemoryBudget& budget);
+
+  CodeRange range() const { return range_; }
+  // Those of `rows` that may be among the keys, as select_where gives them.
+  Selection select(const Vector& column, Selection rows, uint32_t* out,
+                   std::vector<uint64_t>& hashes, std::vector<uint32_t>& scratch) const;
+
+ private:
+  CodeRange range_ = CodeRange::none();
+  std::optional<IntegerSet> integers_;
+  std::vector<uint64_t> bloom_;
+  Reservation reservation_;
+};
+
+}  // namespace sextant::exec

@@ -1,0 +1,78 @@
+#include "exec/operators/builder.h"
+
+#include <algorithm>
+#include <format>
+
+#include "exec/operators/projection.h"
+#include "optimizer/types/error.h"
+
+namespace sextant::exec {
+
+size_t position_in(const Layout& layout, ColumnId column) {
+  const auto found = std::ranges::find(layout, column);
+  if (found != layout.end()) return found - layout.begin();
+  throw Error(ErrorCode::Internal,
+              std::format("the plan reads column #{} where no input gives it", column));
+}
+
+Positions positions_in(const Layout& layout, ColumnList columns) {
+  Positions positions;
+  for (const ColumnId column : columns) positions.push_back(position_in(layout, column));
+  return positions;
+}
+
+Stream Stream::from(const PlanNode& node, std::shared_ptr<Source> source, Layout layout) {
+  return {{Pipeline{node.id, std::move(source)}}, std::move(layout)};
+}
+
+void Stream::add(const Stage& stage) {
+  for (Pipeline& pipeline : pipelines) pipeline.stages.push_back(stage);
+}
+
+Types Builder::types(ColumnList columns) const {
+  Types types;
+  for (const ColumnId column : columns) types.push_back(context_.type_of(column));
+  return types;
+}
+
+Stream Builder::build(const PlanNode& node) {
+  context_.check_stopped();
+  return std::visit([&](const auto& op) { return build_op(*this, node, op); }, node.op);
+}
+
+Positions Builder::compute(Stream& stream, const PlanNode& node, ExprList exprs) const {
+  const size_t width = stream.layout.size();
+  Positions positions;
+  std::vector<const Expr*> computed;
+  for (const Expr* expr : exprs) {
+    if (expr->is_column()) {
+      positions.push_back(position_in(stream.layout, expr->column));
+    } else {
+      positions.push_back(width + computed.size());
+      computed.push_back(expr);
+    }
+  }
+  if (computed.empty()) return positions;
+  stream.add(
+      {node.id, false, projection(context_, stream.layout, first_positions(width), computed)});
+  stream.layout.resize(width + computed.size(), kNoColumn);
+  return positions;
+}
+
+void Builder::drain(Stream stream, const Sink& sink) {
+  const auto next_sequence = std::make_shared<uint64_t>(0);
+  for (Pipeline& pipeline : stream.pipelines) {
+    items_.emplace_back(make_pipeline_step(context_, std::move(pipeline), sink, next_sequence));
+  }
+}
+
+void Builder::add_work(const PlanNode& node, std::function<size_t()> count,
+                       std::function<void(size_t)> work) {
+  items_.emplace_back(make_parallel_step(context_, node.id, std::move(count), std::move(work)));
+}
+
+void Builder::add_work(const PlanNode& node, std::function<void()> work) {
+  add_work(node, [] { return 1; }, [work = std::move(work)](size_t) { work(); });
+}
+
+}  // namespace sextant::exec

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "exec/data/batch_views.h"
+#include "exec/pipeline/step.h"
+
+namespace sextant::exec {
+
+// The columns of a batch, in order. A value that the plan has no column for is kNoColumn.
+using Layout = std::vector<ColumnId>;
+
+inline Layout layout_of(const ColumnSet& columns) { return {columns.begin(), columns.end()}; }
+// Throws Internal if a column is missing.
+size_t position_in(const Layout& layout, ColumnId column);
+Positions positions_in(const Layout& layout, ColumnList columns);
+
+// The rows of a plan node: what these pipelines give, one after another. The layout has the node's
+// columns, and may have more.
+struct Stream {
+  std::vector<Pipeline> pipelines;
+  Layout layout;
+
+  static Stream from(const PlanNode& node, std::shared_ptr<Source> source, Layout layout);
+  void add(const Stage& stage);
+};
+
+// Stands among a fragment's steps where another fragment must have run.
+struct Dependency {
+  uint32_t fragment = 0;
+};
+using ScheduleItem = std::variant<std::unique_ptr<Step>, Dependency>;
+
+class Exchanges;
+
+// Turns one instance of a fragment into steps, which run in the order in which they are added. All
+// the instances of a fragment add the same sequence of them.
+class Builder {
+ public:
+  Builder(QueryContext& context, Exchanges& exchanges, uint32_t instance, uint32_t instances)
+      : context_(context), exchanges_(exchanges), instance_(instance), instances_(instances) {}
+
+  QueryContext& context() const { return context_; }
+  Exchanges& exchanges() const { return exchanges_; }
+  uint32_t instance() const { return instance_; }
+  uint32_t instances() const { return instances_; }
+  Types types(ColumnList columns) const;
+
+  // Adds the steps that must run before the node's rows can flow.
+  Stream build(const PlanNode& node);
+  // Where the stream has the values of the expressions; those that are not columns are added to it.
+  Positions compute(Stream& stream, const PlanNode& node, ExprList exprs) const;
+
+  void drain(Stream stream, const Sink& sink);
+  void add_work(const PlanNode& node, std::function<size_t()> count,
+                std::function<void(size_t)> work);
+  void add_work(const PlanNode& node, std::function<void()> work);
+  void depend_on(uint32_t fragment) { items_.emplace_back(Dependency{fragment}); }
+
+  std::vector<ScheduleItem> take_items() { return std::move(items_); }
+
+ private:
+  QueryContext& context_;
+  Exchanges& exchanges_;
+  uint32_t instance_;
+  uint32_t instances_;
+  std::vector<ScheduleItem> items_;
+};
+
+// One for each operator.
+Stream build_op(Builder& builder, const PlanNode& node, const TableScan& op);
+Stream build_op(Builder& builder, const PlanNode& node, const IndexScan& op);
+Stream build_op(Builder& builder, const PlanNode& node, const Values& op);
+Stream build_op(Builder& builder, const PlanNode& node, const Series& op);
+Stream build_op(Builder& builder, const PlanNode& node, const CteScan& op);
+Stream build_op(Builder& builder, const PlanNode& node, const Filter& op);
+Stream build_op(Builder& builder, const PlanNode& node, const Project& op);
+Stream build_op(Builder& builder, const PlanNode& node, const PhysicalJoin& op);
+Stream build_op(Builder& builder, const PlanNode& node, const LookupJoin& op);
+Stream build_op(Builder& builder, const PlanNode& node, const PhysicalAggregate& op);
+Stream build_op(Builder& builder, const PlanNode& node, const Window& op);
+Stream build_op(Builder& builder, const PlanNode& node, const UnionAll& op);
+Stream build_op(Builder& builder, const PlanNode& node, const Sort& op);
+Stream build_op(Builder& builder, const PlanNode& node, const TopK& op);
+Stream build_op(Builder& builder, const PlanNode& node, const Limit& op);
+Stream build_op(Builder& builder, const PlanNode& node, const Motion& op);
+Stream build_op(Builder& builder, const PlanNode& node, const Spool& op);
+
+}  // namespace sextant::exec

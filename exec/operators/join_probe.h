@@ -1,0 +1,48 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "exec/operators/pair_finder.h"
+
+namespace sextant::exec {
+
+// Which built rows have met a match, for a join that emits some of them after its probes.
+class BuiltMarks {
+ public:
+  void reset(size_t rows) { marks_ = std::vector<std::atomic<uint8_t>>(rows); }
+  bool is_set(uint32_t row) const { return marks_[row].load(std::memory_order_relaxed) != 0; }
+  void set(uint32_t row) {
+    if (!is_set(row)) marks_[row].store(1, std::memory_order_relaxed);
+  }
+
+  // What NOT IN must know of the probe side.
+  std::atomic<bool> saw_probe = false;
+  std::atomic<bool> saw_null_probe = false;
+
+ private:
+  std::vector<std::atomic<uint8_t>> marks_;
+};
+
+// What a join does with each row of the side that streams.
+struct ProbeSpec {
+  JoinKind kind = JoinKind::Inner;
+  bool probes_are_left = true;
+  JoinLayouts sides;
+  Positions keys;  // in the probe side
+  std::vector<const Expr*> residual;
+  const Expr* test = nullptr;
+  bool null_aware = false;
+  ColumnId mark = kNoColumn;
+  std::function<std::unique_ptr<InnerRows>()> make_inner;
+  BuiltMarks* marks =
+      nullptr;  // set if inner rows are emitted afterwards; make_inner keeps it alive
+};
+
+// Joins the stream, whose layout is that of the spec's probe side.
+void add_probe(Builder& builder, const PlanNode& node, ProbeSpec spec, Stream& stream);
+
+}  // namespace sextant::exec

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "exec/cache/cached_column.h"
+#include "exec/operators/builder.h"
+
+namespace sextant::exec {
+
+// Passes the rows whose order code is in the range.
+struct RangeTest {
+  size_t column = 0;
+  CodeRange range;
+  bool passes_nulls = false;
+
+  bool passes_none(const ValueSummary& values) const {
+    return !range.overlaps(values.range) && !(passes_nulls && values.has_nulls);
+  }
+  bool passes_all(const ValueSummary& values) const {
+    return range.contains(values.range) && (passes_nulls || !values.has_nulls);
+  }
+};
+
+// A scan's filters, runtime filters and top-k bound, as one thread applies them. It times its
+// tests, runs first those that drop most for their cost, and rests the optional ones that drop
+// little.
+class ScanFilter {
+ public:
+  using Pinned = std::span<const PinnedColumn>;
+
+  ScanFilter(QueryContext& context, const TableScan& scan, const Layout& layout);
+
+  // Whether the bounds of the block that has this row, or else of the whole file, allow a match.
+  // Only skipping_columns() need be pinned.
+  bool may_match(Pinned columns, std::optional<size_t> row) const;
+  const Positions& skipping_columns() const { return skipping_columns_; }
+
+  // Those of `rows` that pass. The batch is the rows from `first_row` of the columns, in one block.
+  Selection select(Pinned columns, size_t first_row, const Batch& batch, Selection rows);
+
+ private:
+  struct Window {
+    Pinned columns;
+    size_t first_row;
+    const Batch& batch;
+    uint32_t* out;
+  };
+  enum class Duty : uint8_t {
+    Required,
+    Optional,
+    Last,  // it can fail, so it sees no row that a test before it in the plan would drop
+  };
+  struct Test {
+    std::move_only_function<Selection(const Window&, Selection)> apply;
+    Duty duty = Duty::Required;
+    double rows_in = 0;
+    double rows_out = 0;
+    double nanos = 0;
+    size_t rests_until = 0;  // a count of windows
+  };
+
+  void add_conjuncts(QueryContext& context, ExprList conjuncts, const Layout& layout);
+  void add_runtime_filter(const RuntimeFilter& filter, size_t column);
+  static Selection apply_range(const RangeTest& test, const Window& window, Selection rows);
+  RangeTest bound_test() const;
+  Selection measure(Test& test, const Window& window, Selection rows) const;
+  void reorder();
+
+  std::vector<RangeTest> ranges_;  // that every row of the result lies in
+  Positions skipping_columns_;
+  const TopKBound* bound_ = nullptr;
+  SortKey bound_key_;
+  size_t bound_column_ = 0;
+  std::vector<Test> tests_;
+  size_t windows_ = 0;
+  std::vector<uint32_t> selected_;
+};
+
+}  // namespace sextant::exec

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "exec/cache/stored_table.h"
+#include "exec/operators/builder.h"
+
+namespace sextant::exec {
+
+// The columns of a table that one instance of a node reads, and its share of the rows.
+struct TableAccess {
+  // The layout has `columns`, and those that decide the share.
+  TableAccess(const Builder& builder, const TableRef& source, ColumnSet columns)
+      : table(builder.context().cache(), *source.table),
+        share(source.table->distribution, builder.instance(), builder.instances()) {
+    for (const Ordinal ordinal : share.columns()) columns.insert(source.column(ordinal));
+    layout = layout_of(columns);
+    for (const ColumnId column : layout) ordinals.push_back(source.ordinal(column));
+    for (const Ordinal ordinal : share.columns()) {
+      share_keys.push_back(position_in(layout, source.column(ordinal)));
+    }
+  }
+
+  StoredTable table;
+  Share share;
+  Layout layout;
+  std::vector<Ordinal> ordinals;  // of the layout's columns
+  Positions share_keys;
+};
+
+}  // namespace sextant::exec

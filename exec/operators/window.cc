@@ -1,0 +1,118 @@
+#include <algorithm>
+
+#include "exec/operators/sort.h"
+#include "exec/operators/window_calls.h"
+
+namespace sextant::exec {
+namespace {
+
+std::vector<SortKey> window_order(const Window& op) {
+  std::vector<SortKey> order;
+  for (const ColumnId column : op.partition) order.push_back({column});
+  order.insert(order.end(), op.order.begin(), op.order.end());
+  return order;
+}
+
+ColumnSet window_inputs(const Window& op) {
+  ColumnSet columns = op.partition | columns_of(op.order);
+  for (const WindowCall& call : op.calls) {
+    columns |= columns_of(call.args);
+    for (const Expr* expr : {call.filter, call.frame.start.offset, call.frame.end.offset}) {
+      if (expr != nullptr) columns |= expr->columns;
+    }
+  }
+  return columns;
+}
+
+// A morsel is some whole partitions, which one thread sorts and computes.
+class WindowSource final : public SortingSource {
+ public:
+  WindowSource(const QueryContext& context, std::shared_ptr<Chunks> input, Layout layout,
+               const Window& op)
+      : SortingSource(context, std::move(input), std::move(layout), window_order(op)), op_(op) {}
+
+  std::unique_ptr<Reader> make_reader() override {
+    return std::make_unique<PartitionReader>(*this);
+  }
+
+ private:
+  class PartitionReader final : public Reader {
+   public:
+    explicit PartitionReader(WindowSource& source)
+        : source_(source), reservation_(source.context().memory()) {}
+
+    void open(size_t part) override {
+      const std::span<const uint32_t> sorted = source_.sort_part(part);
+      constexpr size_t kWorkingBytesPerRow = 32;  // runs and frames
+      reservation_.resize(sorted.size() * kWorkingBytesPerRow);
+      buffers_.clear();
+      rows_ = {.size = sorted.size()};
+      next_ = 0;
+      if (sorted.empty()) return;
+      for (const Vector& column : source_.rows().rows().columns) {
+        VectorBuffer gathered(column.type());
+        gathered.gather(column, Selection(sorted));
+        add_column(std::move(gathered));
+      }
+      compute_calls();
+    }
+
+    const Batch* next() override {
+      if (next_ == rows_.size) return nullptr;
+      const size_t count = std::min(rows_.size - next_, source_.context().batch_rows());
+      next_ += count;
+      return &slice_into(rows_.columns, next_ - count, count, output_);
+    }
+
+   private:
+    void add_column(VectorBuffer buffer) {
+      reservation_.add(buffer.memory_bytes());
+      rows_.columns.push_back(buffers_.emplace_back(std::move(buffer)).vector());
+    }
+
+    void compute_calls() {
+      const Window& op = source_.op_;
+      const Batch sorted = rows_;
+      std::vector<Vector> keys;
+      for (const SortKey& key : window_order(op)) {
+        keys.push_back(sorted.columns[position_in(source_.layout(), key.column)]);
+      }
+      const WindowRows input{source_.context(),
+                             op,
+                             source_.layout(),
+                             sorted,
+                             Runs(Columns(keys).first(op.partition.size()), sorted.size),
+                             Runs(keys, sorted.size)};
+      for (const WindowCall& call : op.calls) {
+        source_.context().check_stopped();
+        add_column(compute_window_call(input, call));
+      }
+    }
+
+    WindowSource& source_;
+    Reservation reservation_;
+    std::vector<VectorBuffer> buffers_;
+    Batch rows_;
+    size_t next_ = 0;
+    Batch output_;
+  };
+
+  bool may_split() const override { return !op_.partition.empty(); }
+
+  const Window& op_;
+};
+
+}  // namespace
+
+Stream build_op(Builder& builder, const PlanNode& node, const Window& op) {
+  Stream input = builder.build(*node.input());
+  Layout layout = layout_of((node.columns & node.input()->columns) | window_inputs(op));
+  const auto chunks = std::make_shared<Chunks>(builder.types(layout), builder.context().memory());
+  Positions columns = positions_in(input.layout, layout);
+  collect(builder, node, std::move(input), std::move(columns), chunks);
+  auto source = std::make_shared<WindowSource>(builder.context(), chunks, layout, op);
+  for (const WindowCall& call : op.calls) layout.push_back(call.column);
+  return Stream::from(node, std::move(source), std::move(layout));
+}
+
+}  // namespace sextant::exec

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "exec/operators/builder.h"
+
+namespace sextant::exec {
+
+// Runs of equal rows.
+struct Runs {
+  std::vector<uint32_t> of_row;
+  std::vector<uint32_t> starts;  // and the end of the last
+
+  Runs(Columns keys, size_t size);
+
+  uint32_t begin(size_t row) const { return starts[of_row[row]]; }
+  uint32_t end(size_t row) const { return starts[of_row[row] + 1]; }
+};
+
+// Whole partitions of a window, sorted.
+struct WindowRows {
+  const QueryContext& context;
+  const Window& window;
+  const Layout& layout;
+  const Batch& rows;
+  Runs partitions;
+  Runs peers;  // rows of one partition that tie in the window's order
+};
+
+// The rows from `begin` up to `end`.
+struct FrameRows {
+  uint32_t begin = 0;
+  uint32_t end = 0;
+
+  friend bool operator==(FrameRows, FrameRows) = default;
+};
+
+// The frame of each row. Throws InvalidArgument for a negative or NULL offset.
+std::vector<FrameRows> find_frames(const WindowRows& input, const Frame& frame);
+
+}  // namespace sextant::exec

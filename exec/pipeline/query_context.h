@@ -1,0 +1,78 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "exec/cache/table_cache.h"
+#include "exec/data/runtime_filter.h"
+#include "exec/data/top_k_bound.h"
+#include "optimizer/ir/physical.h"
+#include "optimizer/ir/plan_context.h"
+#include "optimizer/render/plan_text.h"
+
+namespace sextant::exec {
+
+// How a running query and the pool signal to each other.
+struct QuerySignals {
+  std::atomic<bool> stopped = false;  // it has failed or been cancelled
+  std::atomic<bool> paused = false;   // by its result sink
+  std::function<void()> wake;         // runs its parked tasks again
+  std::function<void()> check;        // throws if it is stopped or past its deadline
+};
+
+// The instances of a join add their keys in turn; the last one makes the filter.
+struct RuntimeFilterSlot {
+  std::vector<Vector> keys;
+  std::optional<RuntimeFilter> filter;
+};
+
+// All that the operators of one running query share.
+class QueryContext {
+ public:
+  struct Resources {
+    uint32_t threads;
+    MemoryBudget& memory;
+    TableCache& cache;
+    QuerySignals& signals;
+  };
+
+  QueryContext(const PlanContext& planning, const PhysicalPlan& plan, Resources resources,
+               bool collects_actuals);
+
+  const PhysicalPlan& plan() const { return plan_; }
+  DataType type_of(ColumnId column) const { return planning_.builder.exprs().info(column).type; }
+  int64_t now() const { return planning_.settings.now; }
+  // The value of an expression without columns.
+  Value evaluate(const Expr* expr) const;
+
+  size_t batch_rows() const { return planning_.settings.batch_rows; }
+  // How many of that many rows a morsel takes: whole batches, and enough morsels for every thread.
+  size_t morsel_rows(uint64_t rows) const;
+  uint32_t threads() const { return resources_.threads; }
+  MemoryBudget& memory() const { return resources_.memory; }
+  TableCache& cache() const { return resources_.cache; }
+  QuerySignals& signals() const { return resources_.signals; }
+  // For work that takes long between batches.
+  void check_stopped() const { signals().check(); }
+
+  RuntimeFilterSlot& runtime_filter(uint32_t id) { return runtime_filters_[id]; }
+  TopKBound& bound(uint32_t id) { return bounds_[id]; }
+
+  bool collects_actuals() const { return !actuals_.empty(); }
+  void add_actuals(uint32_t node, NodeActuals actuals);
+  std::vector<NodeActuals> take_actuals() { return std::move(actuals_); }
+
+ private:
+  const PlanContext& planning_;
+  const PhysicalPlan& plan_;
+  Resources resources_;
+  std::vector<RuntimeFilterSlot> runtime_filters_;
+  std::vector<TopKBound> bounds_;
+  std::vector<NodeActuals> actuals_;
+};
+
+}  // namespace sextant::exec

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "exec/data/batch_views.h"
+#include "exec/pipeline/result_sink.h"
+#include "exec/pipeline/step.h"
+
+namespace sextant::exec {
+
+// Hands rows to the sink in the order of their morsels. It holds a bounded number of those that are
+// early or that the sink will not take yet; past that, their tasks are parked.
+class ResultStream {
+ public:
+  ResultStream(QueryContext& context, ResultSink& sink);
+
+  // `columns` are the places of the result's columns in the writer's batches.
+  std::unique_ptr<Writer> make_writer(Positions columns);
+  // The query's last step: it ends when the sink has taken every row.
+  std::unique_ptr<Step> make_flush_step();
+
+  uint64_t rows_delivered() const { return rows_delivered_; }
+
+ private:
+  class MorselWriter;
+  class FlushStep;
+
+  struct Morsel {
+    std::deque<RowBuffer> batches;
+    bool complete = false;
+  };
+
+  void add(uint64_t sequence, std::optional<RowBuffer> batch, bool completes);
+  bool has_room_for(uint64_t sequence);
+  bool flush();
+  void deliver(std::unique_lock<std::mutex>& lock);
+  std::optional<RowBuffer> take_next();
+
+  QueryContext& context_;
+  ResultSink& sink_;
+  Types types_;
+  std::mutex mutex_;
+  std::map<uint64_t, Morsel> morsels_;
+  uint64_t head_ = 0;  // the morsel whose turn it is
+  size_t batches_held_ = 0;
+  bool delivering_ = false;
+  bool has_parked_ = false;
+  uint64_t rows_delivered_ = 0;
+};
+
+}  // namespace sextant::exec

@@ -1,0 +1,126 @@
+#include "exec/pool/executor.h"
+
+#include <algorithm>
+#include <deque>
+#include <format>
+#include <mutex>
+#include <vector>
+
+#include "exec/pool/blocking_sink.h"
+#include "exec/pool/running_query.h"
+
+namespace sextant::exec {
+namespace {
+
+void require_owned_tables(const PhysicalPlan& plan) {
+  std::vector<const PlanNode*> pending;
+  for (const Fragment& fragment : plan.fragments) pending.push_back(fragment.root);
+  while (!pending.empty()) {
+    const PlanNode* node = pending.back();
+    pending.pop_back();
+    if (node->as<Motion>() != nullptr) continue;
+    pending.insert(pending.end(), node->inputs.begin(), node->inputs.end());
+    const auto table_of = [](const auto& op) -> const Table* {
+      if constexpr (requires { op.source.table; }) return op.source.table;
+      return nullptr;
+    };
+    const Table* table = std::visit(table_of, node->op);
+    if (table == nullptr || table->kind == TableKind::Owned) continue;
+    throw Error(ErrorCode::FailedPrecondition,
+                std::format(R"(table "{}" is foreign: a query over it can be planned but not run )"
+                            "here; ask for its plan, or load its rows into an owned table",
+                            table->name.name));
+  }
+}
+
+}  // namespace
+
+class Executor::Pool {
+ public:
+  Pool(const ExecutorOptions& options, const ColumnSource& source)
+      : options_(options),
+        memory_("server's", options.memory_limit, nullptr,
+                [this](size_t bytes) { cache_.evict(bytes); }),
+        cache_(source, memory_),
+        resources_{threads_, std::max(options.threads, 1U), memory_, cache_,
+                   [this](const Query& query) { remove(query); }},
+        threads_(resources_.thread_count) {}
+
+  ~Pool() {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& query : queued_) query->cancel();
+    for (const auto& query : running_) query->cancel();
+  }
+
+  std::shared_ptr<Query> start(QueryRequest request, std::shared_ptr<ResultSink> sink) {
+    require_owned_tables(*request.plan);
+    const std::scoped_lock lock(mutex_);
+    if (running_.size() >= options_.max_running && queued_.size() >= options_.max_queued) {
+      throw Error(ErrorCode::ResourceExhausted,
+                  std::format("the executor is busy, with {} queries running and {} waiting; try "
+                              "again shortly",
+                              running_.size(), queued_.size()));
+    }
+    auto query = std::make_shared<RunningQuery>(resources_, std::move(request), std::move(sink));
+    query->watch_deadline();
+    queued_.push_back(query);
+    admit();
+    return query;
+  }
+
+  ExecutorLoad load() {
+    const std::scoped_lock lock(mutex_);
+    const size_t cached = cache_.budget().used();
+    return {running_.size(), queued_.size(), std::max(memory_.used(), cached) - cached, cached};
+  }
+
+  TableCache& cache() { return cache_; }
+
+ private:
+  void admit() {
+    while (!queued_.empty() && running_.size() < options_.max_running) {
+      running_.push_back(std::move(queued_.front()));
+      queued_.pop_front();
+      running_.back()->begin();
+    }
+  }
+
+  void remove(const Query& query) {
+    const auto is_it = [&](const auto& other) { return other.get() == &query; };
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(running_, is_it);
+    std::erase_if(queued_, is_it);
+    admit();
+  }
+
+  ExecutorOptions options_;
+  MemoryBudget memory_;
+  TableCache cache_;
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<RunningQuery>> running_;
+  std::deque<std::shared_ptr<RunningQuery>> queued_;
+  PoolResources resources_;
+  ThreadPool threads_;  // last, so that its jobs have ended before the rest is destroyed
+};
+
+Executor::Executor(const ExecutorOptions& options, const ColumnSource& source)
+    : pool_(std::make_unique<Pool>(options, source)) {}
+
+Executor::~Executor() = default;
+
+std::shared_ptr<Query> Executor::start(QueryRequest request, std::shared_ptr<ResultSink> sink) {
+  return pool_->start(std::move(request), std::move(sink));
+}
+
+QueryOutcome Executor::run(QueryRequest request, const std::function<void(const Batch&)>& consume,
+                           const std::function<void()>& check_cancelled) {
+  const auto sink = std::make_shared<BlockingSink>();
+  const std::shared_ptr<Query> query = start(std::move(request), sink);
+  return sink->drain(*query, consume, check_cancelled);
+}
+
+ExecutorLoad Executor::load() const { return pool_->load(); }
+
+TableCache& Executor::cache() { return pool_->cache(); }
+
+}  // namespace sextant::exec
