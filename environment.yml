@@ -37,6 +37,7 @@ dependencies:
   - pytest=9.1
   # Linters
   - clang-tools=21
+  - clang-21=21.1
   - buf=1.66
   - ruff=0.16
   - mypy=1.20
