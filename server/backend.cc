@@ -39,6 +39,7 @@ void read_catalog_gauges(const Snapshot& catalog, std::vector<GaugeReading>& rea
 Backend::Backend(Options server_options)
     : options(std::move(server_options)),
       store(options.data_dir / "catalog"),
+      files(options.data_dir / "tables", store.snapshot()),
       writer("writer", 1, options.max_queued),
       catalog("catalog", kCatalogThreads, options.max_queued),
       planner("planner", options.planner_threads, options.max_queued) {}

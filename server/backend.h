@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "exec/storage/tables/data_files.h"
 #include "server/metrics.h"
 #include "server/options.h"
 #include "server/work_pool.h"
@@ -17,6 +18,7 @@ struct Backend {
 
   Options options;
   Store store;
+  DataFiles files;
   Metrics metrics;
 
   // One thread, for all that changes owned tables and for every statement that writes: what it

@@ -1,9 +1,11 @@
 #include "server/catalog_calls.h"
 
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 
 #include <algorithm>
 
+#include "optimizer/sql/bind.h"
 #include "optimizer/wire/catalog_message.h"
 #include "optimizer/wire/value_message.h"
 #include "server/request.h"
@@ -56,6 +58,22 @@ void replace_table(Transaction& transaction, const std::shared_ptr<const Table>&
   transaction.update_table(*old, [&](Table& stored) { stored = std::move(table); });
 }
 
+std::string quoted_name(std::string_view name) {
+  return absl::StrCat("\"", absl::StrReplaceAll(name, {{"\"", "\"\""}}), "\"");
+}
+
+// `catalog` has the view already, so that one that reads itself is found out.
+void check_view(const Snapshot& catalog, const View& view, const Call& call) {
+  PlanContext context{.catalog = catalog,
+                      .settings = {.search_path = view.search_path},
+                      .check_cancelled = [&] { call.check(); }};
+  // By itself first, for errors at the query's own lines.
+  sql::bind_query(context, view.sql);
+  sql::bind_query(context,
+                  absl::StrCat("SELECT 1 FROM ", quoted_name(view.name.catalog), ".",
+                               quoted_name(view.name.schema), ".", quoted_name(view.name.name)));
+}
+
 }  // namespace
 
 void answer(Backend& backend, const Call& /*call*/, const v1::PutTableRequest& request,
@@ -96,7 +114,7 @@ void answer(Backend& backend, const Call& /*call*/, const v1::DropTableRequest& 
   response.set_catalog_version(backend.store.write(drop, expected_version(request)));
 }
 
-void answer(Backend& backend, const Call& /*call*/, const v1::PutViewRequest& request,
+void answer(Backend& backend, const Call& call, const v1::PutViewRequest& request,
             v1::PutViewResponse& response) {
   const auto put = [&](Transaction& transaction) {
     View view = read_view(request.view());
@@ -104,6 +122,7 @@ void answer(Backend& backend, const Call& /*call*/, const v1::PutViewRequest& re
       view.name = old.name();
     }
     transaction.put_view(view, /*replace=*/true);
+    check_view(transaction.catalog(), view, call);
   };
   response.set_catalog_version(backend.store.write(put, expected_version(request)));
 }

@@ -1,0 +1,79 @@
+#include "server/write_statement.h"
+
+#include <variant>
+
+#include "optimizer/wire/catalog_message.h"
+
+namespace sextant::server {
+namespace {
+
+std::string declaration_of(const Table& table) {
+  v1::Table message;
+  write_table(table, message);
+  return message.SerializeAsString();
+}
+
+class Writer {
+ public:
+  Writer(Backend& backend, const std::shared_ptr<PlanContext>& context)
+      : backend_(backend), context_(context) {}
+
+  Summary operator()(sql::CreateTable& create) const {
+    if (create.rows) throw Error(ErrorCode::Unimplemented, "CREATE TABLE AS is not supported");
+    return commit("CREATE TABLE", [&](Transaction& transaction) {
+      if (create.if_not_exists && transaction.catalog().find(create.table.name)) return;
+      transaction.create_table(std::move(create.table));
+    });
+  }
+
+  Summary operator()(sql::CreateView& create) const {
+    return commit("CREATE VIEW", [&](Transaction& transaction) {
+      transaction.put_view(std::move(create.view), create.or_replace);
+    });
+  }
+
+  Summary operator()(sql::AlterTable& alter) const {
+    return commit("ALTER TABLE", [&](Transaction& transaction) {
+      transaction.update_table(*alter.before, [&](Table& table) {
+        if (declaration_of(table) != declaration_of(*alter.before)) {
+          throw Error(ErrorCode::Aborted, "another request changed the table; try again");
+        }
+        alter.after.statistics = table.statistics;
+        table = std::move(alter.after);
+      });
+    });
+  }
+
+  Summary operator()(sql::Drop& drop) const {
+    const bool views = !drop.relations.empty() && drop.relations.front().view;
+    return commit(views ? "DROP VIEW" : "DROP TABLE", [&](Transaction& transaction) {
+      for (const Relation& relation : drop.relations) transaction.drop(relation);
+    });
+  }
+
+  Summary operator()(sql::Skipped& skipped) const {
+    context_->warn(std::move(skipped.notice));
+    return summarize(*context_, "SKIP", context_->catalog.version());
+  }
+
+  Summary operator()(auto& /*other*/) const {
+    throw Error(ErrorCode::Unimplemented, "this statement is not supported");
+  }
+
+ private:
+  Summary commit(std::string_view command, const std::function<void(Transaction&)>& change) const {
+    return summarize(*context_, command, backend_.store.write(change));
+  }
+
+  Backend& backend_;
+  const std::shared_ptr<PlanContext>& context_;
+};
+
+}  // namespace
+
+Summary run_write(Backend& backend, const std::shared_ptr<PlanContext>& context,
+                  sql::Statement statement) {
+  return std::visit(Writer(backend, context), statement);
+}
+
+}  // namespace sextant::server
