@@ -1,9 +1,9 @@
 #include "optimizer/functions/cast.h"
 
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
 
 #include <cmath>
-#include <format>
 
 #include "optimizer/functions/kernel_loops.h"
 #include "optimizer/types/calendar.h"
@@ -44,7 +44,7 @@ Value cast_by_text(const Value& value, DataType to) { return Value::parse(to, va
 Value float_to_decimal(const Value& value, DataType to) {
   if (!std::isfinite(value.as_floating())) fail_out_of_range(to, value.to_string());
   const int digits = value.type() == kFloat32 ? 6 : 15;
-  return Value::parse(to, std::format("{:.{}g}", value.as_floating(), digits));
+  return Value::parse(to, absl::StrFormat("%.*g", digits, value.as_floating()));
 }
 
 KernelPointer exact_to_exact(DataType from, DataType to) {

@@ -1,12 +1,12 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
 #include <absl/strings/strip.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <format>
 
 #include "optimizer/functions/families.h"
 #include "optimizer/functions/native.h"
@@ -100,14 +100,14 @@ std::string spell_piece(const TemplatePiece& piece, Timestamp at) {
   }
   const int width = piece.padded ? pattern.width : 1;
   if (pattern.spelling == Spelling::Name || pattern.spelling == Spelling::Meridiem) {
-    const std::string name = std::format("{:{}}", name_of(pattern, number), width);
+    const std::string name = absl::StrFormat("%-*s", width, name_of(pattern, number));
     if (absl::ascii_islower(piece.text[0])) return absl::AsciiStrToLower(name);
     return absl::ascii_isupper(piece.text[1]) ? absl::AsciiStrToUpper(name) : name;
   }
   if (pattern.spelling == Spelling::TwelveHour) number = ((number + 11) % 12) + 1;
   if (field == TimeField::DayOfWeek) ++number;
   if (pattern.code == "YY") number %= 100;
-  return std::format("{:0{}}", number, width);
+  return absl::StrFormat("%0*d", width, number);
 }
 
 std::string timestamp_to_char(Timestamp at, std::string_view format) {

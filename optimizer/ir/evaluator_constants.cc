@@ -2,6 +2,7 @@
 #include <absl/container/inlined_vector.h>
 
 #include <utility>
+#include <vector>
 
 #include "optimizer/functions/cast.h"
 #include "optimizer/ir/evaluator.h"
@@ -70,7 +71,8 @@ class ConstantEvaluator {
       case ExprKind::Coalesce: return first_present(expr);
       default: break;
     }
-    FewArguments<Value> args;
+    std::vector<Value> args;
+    args.reserve(expr->args.size());
     for (const Expr* arg : expr->args) {
       Result value = evaluate(arg);
       if (!value) return value;

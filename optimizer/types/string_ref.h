@@ -25,7 +25,7 @@ class alignas(8) StringRef {
 
   StringRef() = default;
   explicit StringRef(std::string_view text) : size_(static_cast<uint32_t>(text.size())) {
-    if (is_inline()) {
+    if (text.size() <= kInlineBytes) {
       text.copy(bytes_.data(), text.size());
     } else {
       const char* pointer = text.data();
