@@ -4,8 +4,10 @@
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 
+#include <algorithm>
 #include <array>
 #include <limits>
 
@@ -37,6 +39,16 @@ std::vector<std::string> name_list(std::string_view text) {
   return names;
 }
 
+// The place of the text among the names.
+int choice(std::string_view text, std::initializer_list<std::string_view> names) {
+  const auto* found = std::ranges::find(names, absl::AsciiStrToLower(text));
+  if (found == names.end()) {
+    throw Error(ErrorCode::InvalidArgument,
+                absl::StrCat("expected one of ", absl::StrJoin(names, ", ")));
+  }
+  return static_cast<int>(found - names.begin());
+}
+
 struct Setting {
   std::string_view name;
   void (*set)(Settings& settings, std::string_view text);
@@ -51,6 +63,10 @@ constexpr std::array kSettings = std::to_array<Setting>({
      [](Settings& settings, std::string_view text) {
        settings.cost_seed = number_between<uint64_t>(text, 0, std::numeric_limits<uint64_t>::max());
      }},
+    {"cost_trace",
+     [](Settings& settings, std::string_view text) {
+       settings.cost_trace = Value::parse(kBool, text).as_bool();
+     }},
     {"dialect",
      [](Settings& /*settings*/, std::string_view text) {
        if (!absl::EqualsIgnoreCase(text, "postgres")) {
@@ -60,6 +76,10 @@ constexpr std::array kSettings = std::to_array<Setting>({
     {"disabled_rules",
      [](Settings& settings, std::string_view text) {
        settings.disabled_rules = name_list(absl::AsciiStrToLower(text));
+     }},
+    {"feedback",
+     [](Settings& settings, std::string_view text) {
+       settings.feedback = static_cast<FeedbackMode>(choice(text, {"off", "use", "learn"}));
      }},
     {"join_budget",
      [](Settings& settings, std::string_view text) {
@@ -74,6 +94,11 @@ constexpr std::array kSettings = std::to_array<Setting>({
     {"segments",
      [](Settings& settings, std::string_view text) {
        settings.segments = number_between(text, 1U, kMaxSegments);
+     }},
+    {"time_prediction",
+     [](Settings& settings, std::string_view text) {
+       settings.time_prediction =
+           static_cast<TimePrediction>(choice(text, {"off", "mirror", "adaptive"}));
      }},
     {"verify_plans",
      [](Settings& settings, std::string_view text) {

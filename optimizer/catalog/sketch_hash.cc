@@ -46,6 +46,8 @@ uint64_t sketch_hash(const Value& value) {
   }
 }
 
+uint64_t sketch_hash(std::string_view text) { return hash_of(text); }
+
 void sketch_hashes(const Vector& column, std::span<uint64_t> hashes) {
   visit_representation(column.type().representation(), [&]<typename T>(std::type_identity<T>) {
     for_each_valid<T>(column, [&](size_t row, const T& value) { hashes[row] = hash_of(value); });

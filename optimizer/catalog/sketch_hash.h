@@ -11,6 +11,7 @@
 namespace sextant {
 
 uint64_t sketch_hash(const Value& value);
+uint64_t sketch_hash(std::string_view text);
 
 // One for each row. That of a NULL means nothing.
 void sketch_hashes(const Vector& column, std::span<uint64_t> hashes);

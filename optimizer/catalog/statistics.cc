@@ -180,16 +180,34 @@ void validate(TableStatistics& statistics, const Table& table) {
   }
 }
 
+std::optional<RowReport> latest_count(const Table& table, int64_t now) {
+  const TableStatistics* statistics = table.statistics.get();
+  if (table.kind == TableKind::Owned) {
+    double rows = 0;
+    for (const auto& file : table.files) rows += file->rows;
+    if (statistics == nullptr) return RowReport{rows, now};
+    // Statistics that were pushed for a table without rows ask what would happen if it had them.
+    if (rows != statistics->rows && !table.files.empty()) {
+      return RowReport{rows, std::max(now, statistics->observed_at)};
+    }
+  }
+  if (statistics == nullptr || !statistics->report) return {};
+  // That nothing will have changed by some later time is not known yet.
+  const bool foresees =
+      statistics->report->at > now && statistics->report->rows == statistics->rows;
+  return foresees ? std::nullopt : statistics->report;
+}
+
 bool is_stale(const Table& table, int64_t now) {
   constexpr int64_t kDefaultMaxAge = 7 * kMicrosPerDay;
   constexpr double kMostChange = 0.1;
   const TableStatistics* statistics = table.statistics.get();
   if (statistics == nullptr) return false;
   int64_t confirmed_at = statistics->observed_at;
-  if (statistics->report && statistics->rows) {
-    const double change = std::abs(statistics->report->rows - *statistics->rows);
+  if (const std::optional<RowReport> count = latest_count(table, now); count && statistics->rows) {
+    const double change = std::abs(count->rows - *statistics->rows);
     if (change > kMostChange * *statistics->rows) return true;
-    if (change == 0) confirmed_at = std::max(confirmed_at, statistics->report->at);
+    if (change == 0) confirmed_at = std::max(confirmed_at, count->at);
   }
   const int64_t max_age = table.statistics_policy.max_age;
   return confirmed_at != 0 && Int128{now} - confirmed_at > (max_age > 0 ? max_age : kDefaultMaxAge);

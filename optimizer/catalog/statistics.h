@@ -94,6 +94,10 @@ struct TableStatistics {
 // that no table could have. Distinct counts are often approximate, so too high a one is lowered.
 void validate(TableStatistics& statistics, const Table& table);
 
+// What is known of the table's row count since its statistics were observed: the count of an owned
+// table's files if that has changed, and otherwise the last report.
+std::optional<RowReport> latest_count(const Table& table, int64_t now);
+
 // Whether the table's statistics are due for a refresh: they are older than its policy allows, or
 // a tenth of its rows have come or gone since. False if it has none.
 bool is_stale(const Table& table, int64_t now);

@@ -2,7 +2,6 @@
 
 #include <absl/container/flat_hash_set.h>
 #include <absl/container/inlined_vector.h>
-#include <absl/hash/hash.h>
 #include <absl/strings/str_cat.h>
 
 #include <cmath>
@@ -107,7 +106,7 @@ ColumnEstimate estimate_call(const AggregateCall& call, const Aggregate& op, con
 }
 
 uint64_t fingerprint_of_call(const AggregateCall& call, const Scope& scope) {
-  uint64_t result = absl::HashOf(call.function, call.distinct) | 1;
+  uint64_t result = blend(fingerprint_of(call.function->name), call.distinct ? 2 : 1);
   for (const Expr* arg : call.args) result = blend(result, fingerprint_of(arg, scope));
   return call.filter != nullptr ? blend(result, fingerprint_of(call.filter, scope)) : result;
 }

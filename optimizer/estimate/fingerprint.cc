@@ -1,22 +1,22 @@
 #include "optimizer/estimate/fingerprint.h"
 
-#include <absl/hash/hash.h>
+#include "optimizer/catalog/sketch_hash.h"
 
 namespace sextant {
 
+uint64_t fingerprint_of(std::string_view name) { return sketch_hash(name) | 1; }
+
 uint64_t fingerprint_of(const Table& table) {
-  static const TableStatistics kNone;
-  const TableStatistics& statistics = table.statistics ? *table.statistics : kNone;
-  const uint64_t last_file = table.files.empty() ? 0 : table.files.back()->id;
-  return absl::HashOf(table.id, table.name.name, table.files.size(), last_file, statistics.rows,
-                      statistics.observed_at, statistics.revision) |
-         1;
+  uint64_t result = blend(fingerprint_of(table.name.name), table.id + 1);
+  if (table.statistics) result = blend(result, table.statistics->revision + 1);
+  if (table.files.empty()) return result;
+  return blend(blend(result, table.files.size()), table.files.back()->id + 1);
 }
 
 uint64_t fingerprint_of(const Expr* expr, const Scope& scope) {
   if (expr->volatility != Volatility::Immutable || expr->size > kLargestExaminedExpr) return 0;
   if (expr->is_column()) return scope[expr->column].fingerprint;
-  if (expr->is_literal()) return expr->value->hash() | 1;
+  if (expr->is_literal()) return expr->is_null() ? 1 : sketch_hash(*expr->value) | 1;
 
   Comparison op = expr->comparison;
   ExprList args = expr->args;
@@ -29,7 +29,9 @@ uint64_t fingerprint_of(const Expr* expr, const Scope& scope) {
     }
     return blend(blend(left, right), static_cast<uint64_t>(op) + 1);
   }
-  uint64_t result = absl::HashOf(expr->kind, expr->type.id, expr->type.scale, expr->function) | 1;
+  uint64_t result = blend(static_cast<uint64_t>(expr->kind) + 1,
+                          (static_cast<uint64_t>(expr->type.id) << 8U) + expr->type.scale + 1);
+  if (expr->function != nullptr) result = blend(result, fingerprint_of(expr->function->name));
   if (expr->kind == ExprKind::InList) {
     result = blend(result, fingerprint_of(args[0], scope));
     args = args.subspan(1);

@@ -23,6 +23,7 @@ constexpr uint64_t blend(uint64_t a, uint64_t b) {
 // The order does not matter.
 constexpr uint64_t gather(uint64_t a, uint64_t b) { return a == 0 || b == 0 ? 0 : a + blend(b, 1); }
 
+uint64_t fingerprint_of(std::string_view name);
 // Changes whenever the table's statistics do.
 uint64_t fingerprint_of(const Table& table);
 uint64_t fingerprint_of(const Expr* expr, const Scope& scope);

@@ -13,7 +13,7 @@ constexpr double kChanceRows = 8;
 // A long weekend, with a day's delay in loading.
 constexpr double kLongestPause = 4 * kDayLength;
 // The part of the rows that is taken to arrive evenly, so that no hour is expected to be empty.
-constexpr double kEvenShare = 0.1;
+constexpr double kEvenShare = 0.2;
 
 }  // namespace
 
@@ -24,7 +24,7 @@ Forecast::Forecast(const ColumnStatistics& column, DataType type, double rows)
       most_rows_(rows) {}
 
 std::optional<Forecast> Forecast::of(const TableStatistics& table, Ordinal column, DataType type,
-                                     const Settings& settings) {
+                                     std::optional<RowReport> report, const Settings& settings) {
   const ColumnStatistics& statistics = table.columns[column];
   const double rows = table.rows.value_or(0) - statistics.nulls.value_or(0);
   const auto observed_at = static_cast<double>(table.observed_at);
@@ -44,16 +44,14 @@ std::optional<Forecast> Forecast::of(const TableStatistics& table, Ordinal colum
     return forecast.end_ > forecast.start_ ? std::optional(std::move(forecast)) : std::nullopt;
   }
 
-  const double report_delay =
-      table.report ? static_cast<double>(table.report->at) - observed_at : 0;
+  const double report_delay = report ? static_cast<double>(report->at) - observed_at : 0;
   const double elapsed = std::max(now - observed_at, report_delay);
   if (elapsed <= 0 || forecast.has_stopped(observed_at) ||
       !forecast.learn_rhythm(observed_at, elapsed)) {
     return {};
   }
   if (report_delay > 0) {
-    forecast.scale_to(std::max(0.0, table.report->rows - *table.rows) * rows / *table.rows,
-                      report_delay);
+    forecast.scale_to(std::max(0.0, report->rows - *table.rows) * rows / *table.rows, report_delay);
   }
   return forecast;
 }

@@ -14,7 +14,7 @@ class Forecast {
  public:
   // Nothing if the column is not expected to have moved. The statistics outlive the result.
   static std::optional<Forecast> of(const TableStatistics& table, Ordinal column, DataType type,
-                                    const Settings& settings);
+                                    std::optional<RowReport> report, const Settings& settings);
 
   // Never more than the recorded rows, unless more have been reported.
   double added(const ValueRange& range) const;

@@ -21,21 +21,18 @@ std::optional<double> values_between(const ColumnStatistics& column, DataType ty
   return column.max->to_double() - column.min->to_double() + 1;
 }
 
-double count_rows(const Table& table) {
-  if (const TableStatistics* statistics = table.statistics.get()) {
-    if (statistics->rows) return *statistics->rows;
-    if (statistics->report) return statistics->report->rows;
-    if (statistics->bytes && statistics->row_width > 0) {
-      return *statistics->bytes / *statistics->row_width;
-    }
-  }
-  return table.kind == TableKind::Owned ? 0 : kUnknownRows;
+std::optional<double> recorded_rows(const TableStatistics* statistics) {
+  if (statistics == nullptr) return {};
+  if (statistics->rows || !statistics->bytes || !(statistics->row_width > 0))
+    return statistics->rows;
+  return *statistics->bytes / *statistics->row_width;
 }
 
-double stored_rows(const Table& table) {
-  double rows = 0;
-  for (const auto& file : table.files) rows += file->rows;
-  return rows;
+// The server may have sampled a table that had no statistics when the query was bound.
+const Table& with_latest_statistics(const Table& table, const Snapshot& catalog) {
+  if (table.statistics && table.statistics->rows != 0) return table;
+  const Table* sampled = catalog.find(table.name).table.get();
+  return sampled != nullptr && sampled->id == table.id && sampled->statistics ? *sampled : table;
 }
 
 std::optional<double> referenced_rows(const Table& table, Ordinal ordinal,
@@ -91,7 +88,7 @@ void warn_of_statistics(const TableEstimate& estimate, PlanContext& context) {
   const Table& table = *estimate.source.table;
   const TableStatistics* statistics = estimate.statistics;
   if (table.kind == TableKind::Owned) return;  // the server keeps those fresh
-  if (statistics == nullptr || (!statistics->rows && !statistics->report)) {
+  if (!recorded_rows(statistics) && !latest_count(table, context.settings.now)) {
     context.warn(absl::StrCat("table \"", display_name(table.name),
                               "\" has no statistics, so its size is a guess; push some with "
                               "`sextant stats push`"));
@@ -103,22 +100,24 @@ void warn_of_statistics(const TableEstimate& estimate, PlanContext& context) {
 
 }  // namespace
 
-TableEstimate::TableEstimate(const TableRef& table, const Settings& settings)
-    : source(table), statistics(table.table->statistics.get()) {
-  const bool owned = table.table->kind == TableKind::Owned;
-  const double counted = count_rows(*table.table);
-  observed_rows =
-      std::clamp(owned && counted == 0 ? stored_rows(*table.table) : counted, 1.0, kMostRows);
-  rows = observed_rows;
+TableEstimate::TableEstimate(const TableRef& table, const PlanContext& context) : source(table) {
+  const Settings& settings = context.settings;
+  const Table& described = with_latest_statistics(*table.table, context.catalog);
+  statistics = described.statistics.get();
+  const std::optional<RowReport> report = latest_count(described, settings.now);
+  const std::optional<double> recorded = recorded_rows(statistics);
+  const double count = report ? report->rows : recorded.value_or(kUnknownRows);
+  rows = std::clamp(count, 1.0, kMostRows);
+  observed_rows = recorded > 0 ? std::clamp(*recorded, 1.0, kMostRows) : rows;
+  if (recorded == 0 && count > 0) statistics = nullptr;  // they describe none of its rows
   if (statistics == nullptr) return;
-  if (statistics->report) rows = std::max(1.0, statistics->report->rows);
 
   const std::vector<Column>& columns = table.table->columns;
   const double known_rows = rows;
   for (Ordinal i = 0; i < std::min(columns.size(), statistics->columns.size()); ++i) {
     if (!columns[i].type.is_point_in_time()) continue;
     if (std::optional<Forecast> forecast =
-            Forecast::of(*statistics, i, columns[i].type, settings)) {
+            Forecast::of(*statistics, i, columns[i].type, report, settings)) {
       const double base = settings.time_prediction == TimePrediction::Mirror
                               ? observed_rows
                               : std::min(observed_rows, known_rows);
@@ -180,7 +179,7 @@ std::optional<ValueRange> bounds_of(const ColumnEstimate& column) {
 }
 
 Estimate Estimator::scan(const Scan& op) {
-  const auto* table = context_.builder.arena().make<TableEstimate>(op.source, context_.settings);
+  const auto* table = context_.builder.arena().make<TableEstimate>(op.source, context_);
   const Table& declared = *op.source.table;
   warn_of_statistics(*table, context_);
   Estimate result{.rows = table->rows, .table = table};

@@ -12,7 +12,7 @@ namespace sextant {
 
 // One mention of a table, as it is expected to be when the query runs.
 struct TableEstimate {
-  TableEstimate(const TableRef& table, const Settings& settings);
+  TableEstimate(const TableRef& table, const PlanContext& context);
 
   TableRef source;
   const TableStatistics* statistics = nullptr;

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+
+#include "optimizer/types/data_type.h"
+
+// What keeps the statistics of 20 columns under a megabyte, whatever the rows.
+
+namespace sextant {
+
+inline constexpr size_t kMostFrequentValues = 512;
+inline constexpr size_t kMostFrequentBytes = 9'000;
+inline constexpr size_t kHistogramBuckets = 128;
+inline constexpr size_t kMostHistogramBytes = 5'000;
+inline constexpr size_t kMostSketchHashes = 1024;
+inline constexpr size_t kMostListedCharacters = 100;  // of a bound or a frequent value
+inline constexpr size_t kMostSampledCharacters = 1000;
+inline constexpr size_t kMostSampleRows = 16'384;
+
+// A year of days, or eight weeks of hours.
+constexpr size_t most_time_slots(DataType type) { return type == kDate ? 366 : 8 * 7 * 24; }
+
+// The sample has what the summaries of the columns leave.
+constexpr size_t most_sample_bytes(size_t columns) {
+  constexpr size_t kColumnBytes = 30'000;
+  return 950'000 - (kColumnBytes * (columns < 20 ? columns : 20));
+}
+
+}  // namespace sextant
