@@ -4,6 +4,7 @@
 
 #include "optimizer/catalog/statistics.h"
 #include "server/request.h"
+#include "statsstore/ledger/ledger.h"
 
 namespace sextant::server {
 namespace {
@@ -38,7 +39,7 @@ void read_catalog_gauges(const Snapshot& catalog, std::vector<GaugeReading>& rea
 
 Backend::Backend(Options server_options)
     : options(std::move(server_options)),
-      store(options.data_dir / "catalog"),
+      store(options.data_dir / "catalog", restore_statistics),
       files(options.data_dir / "tables", store.snapshot()),
       writer("writer", 1, options.max_queued),
       catalog("catalog", kCatalogThreads, options.max_queued),

@@ -1,3 +1,8 @@
 find_package(RocksDB CONFIG REQUIRED GLOBAL)
 
+sextant_library(sketch sketch sextant_estimate)
+
 sextant_library(store store sextant_wire RocksDB::rocksdb-shared)
+
+sextant_library(ledger ledger sextant_sketch sextant_store)
+sextant_one_unit(sextant_ledger)

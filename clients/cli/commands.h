@@ -7,5 +7,6 @@
 namespace sextant::cli {
 
 void add_serve_command(CLI::App& program);
+void add_stats_command(CLI::App& program);
 
 }  // namespace sextant::cli

@@ -11,6 +11,7 @@ int main(int argc, char** argv) {
     program.set_version_flag("--version", "sextant " SEXTANT_VERSION);
     program.require_subcommand(1);
     add_serve_command(program);
+    add_stats_command(program);
     CLI11_PARSE(program, argc, argv);
     flush_results();
   } catch (const std::exception& failure) {

@@ -96,6 +96,7 @@ Server::Server(const Options& options) {
   }
   for (const auto make_service : {
            make_catalog_service,
+           make_statistics_service,
        }) {
     builder.RegisterService(state_->services.emplace_back(make_service(backend)).get());
   }

@@ -15,6 +15,7 @@ plan_pb = grpc.protos("sextant/v1/plan.proto")
 catalog_pb, catalog_rpc = grpc.protos_and_services("sextant/v1/catalog.proto")
 planner_pb, planner_rpc = grpc.protos_and_services("sextant/v1/planner.proto")
 query_pb, query_rpc = grpc.protos_and_services("sextant/v1/query.proto")
+statistics_pb, statistics_rpc = grpc.protos_and_services("sextant/v1/statistics.proto")
 
 
 def _request_fields(query: str | bytes, settings: dict[str, object]) -> dict[str, object]:
@@ -36,6 +37,22 @@ class Client:
         self.catalog = catalog_rpc.CatalogStub(self.channel)
         self.planner = planner_rpc.PlannerStub(self.channel)
         self.query = query_rpc.QueryStub(self.channel)
+        self.stats = statistics_rpc.StatisticsStub(self.channel)
+
+    def push(
+        self, table: str, statistics: dict[str, Any], *, now: object = None, **fields: object
+    ) -> Any:
+        """`statistics` is the message as a dict. Other keywords are fields of the request."""
+        request = statistics_pb.PushStatisticsRequest(
+            table={"name": table}, statistics=statistics, **fields
+        )
+        if now is not None:
+            request.settings["now"] = str(now)
+        return self.stats.PushStatistics(request)
+
+    def statistics(self, table: str, **fields: object) -> Any:
+        request = statistics_pb.GetStatisticsRequest(table={"name": table}, **fields)
+        return self.stats.GetStatistics(request)
 
     def plan(
         self, query: str | bytes, *, engine: str = "", text: bool = False, **settings: object

@@ -1,0 +1,70 @@
+#include "clients/cli/statistics_json.h"
+
+#include <absl/strings/str_cat.h>
+#include <google/protobuf/struct.pb.h>
+#include <google/protobuf/util/json_util.h>
+
+#include <cmath>
+
+#include "clients/cli/source.h"
+#include "optimizer/types/error.h"
+
+namespace sextant::cli {
+namespace {
+
+using Json = google::protobuf::Value;
+
+Json* json_member(Json& object, std::string_view name) {
+  if (!object.has_struct_value()) return nullptr;
+  auto& members = *object.mutable_struct_value()->mutable_fields();
+  const auto found = members.find(name);
+  return found != members.end() ? &found->second : nullptr;
+}
+
+// 1 becomes {"integer": "1"}.
+void spell_out_value(Json* value) {
+  if (value == nullptr || value->has_struct_value() || value->has_null_value()) return;
+  Json content = *value;
+  std::string_view field = content.has_bool_value() ? "boolean" : "text";
+  if (content.has_number_value()) {
+    const double number = content.number_value();
+    const bool whole = number == std::trunc(number) && std::abs(number) < 0x1p63;
+    field = whole ? "integer" : "floating";
+    if (whole) content.set_string_value(absl::StrCat(static_cast<int64_t>(number)));
+  }
+  (*value->mutable_struct_value()->mutable_fields())[field] = std::move(content);
+}
+
+void spell_out_listed(Json* list, std::string_view member) {
+  if (list == nullptr || !list->has_list_value()) return;
+  for (Json& entry : *list->mutable_list_value()->mutable_values()) {
+    spell_out_value(json_member(entry, member));
+  }
+}
+
+}  // namespace
+
+v1::TableStatistics read_statistics_file(const std::string& path) {
+  const auto check = [&](const absl::Status& status) {
+    if (!status.ok())
+      throw Error(ErrorCode::InvalidArgument, absl::StrCat(path, ": ", status.message()));
+  };
+  Json document;
+  check(google::protobuf::util::JsonStringToMessage(read_text_file(path), &document));
+  if (Json* columns = json_member(document, "columns"); columns && columns->has_struct_value()) {
+    for (auto& [name, column] : *columns->mutable_struct_value()->mutable_fields()) {
+      spell_out_value(json_member(column, "min"));
+      spell_out_value(json_member(column, "max"));
+      spell_out_listed(json_member(column, "frequent_values"), "value");
+      spell_out_listed(json_member(column, "frequentValues"), "value");
+      spell_out_listed(json_member(column, "histogram"), "upper");
+    }
+  }
+  std::string json;
+  check(google::protobuf::util::MessageToJsonString(document, &json));
+  v1::TableStatistics statistics;
+  check(google::protobuf::util::JsonStringToMessage(json, &statistics));
+  return statistics;
+}
+
+}  // namespace sextant::cli

@@ -1,0 +1,199 @@
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+#include <google/protobuf/util/json_util.h>
+
+#include <iostream>
+#include <memory>
+
+#include "clients/cli/commands.h"
+#include "clients/cli/connection.h"
+#include "clients/cli/csv_flags.h"
+#include "clients/cli/statistics_json.h"
+#include "clients/cli/statistics_text.h"
+#include "clients/cli/terminal.h"
+#include "optimizer/wire/catalog_message.h"
+#include "optimizer/wire/statistics_message.h"
+#include "optimizer/wire/value_message.h"
+#include "server/request.h"
+#include "server/statistics/file_sketch.h"
+#include "sextant/v1/catalog.grpc.pb.h"
+#include "sextant/v1/statistics.grpc.pb.h"
+
+namespace sextant::cli {
+namespace {
+
+struct StatsFlags {
+  ClientFlags client;
+  std::string table;
+  std::vector<std::string> files;
+  std::optional<double> rows;
+  bool append = false;
+  std::string partition;
+  std::string key;
+  CsvOptions csv;
+  std::string format = "text";
+};
+
+class StatsClient {
+ public:
+  explicit StatsClient(const StatsFlags& flags)
+      : flags_(flags),
+        connection_(flags.client),
+        name_(connection_.table_name(flags.table)),
+        stub_(v1::Statistics::NewStub(connection_.channel())) {}
+
+  void push() const {
+    v1::PushStatisticsRequest request;
+    request.set_mode(flags_.append ? v1::PushStatisticsRequest::MODE_APPEND
+                                   : v1::PushStatisticsRequest::MODE_REPLACE);
+    const auto is_json = [](const std::string& path) {
+      return absl::EndsWithIgnoreCase(path, ".json");
+    };
+    v1::TableStatistics& statistics = *request.mutable_statistics();
+    if (flags_.rows) {
+      statistics.set_rows(*flags_.rows);
+    } else if (flags_.files.empty()) {
+      throw CLI::RequiredError("FILE or --rows");
+    } else if (std::ranges::none_of(flags_.files, is_json)) {
+      sketch(statistics);
+    } else if (flags_.files.size() == 1) {
+      statistics = read_statistics_file(flags_.files[0]);
+    } else {
+      throw Error(ErrorCode::InvalidArgument, "a JSON file of statistics is pushed by itself");
+    }
+    if (statistics.source().empty()) statistics.set_source("sextant stats push");
+    if (send(request)) {
+      std::cerr << (flags_.append ? "Appended" : "Pushed") << " the statistics of "
+                << (statistics.has_rows() ? std::format("{:.0f} rows of ", statistics.rows()) : "")
+                << flags_.table << '\n';
+    }
+  }
+
+  void drop() const {
+    v1::PushStatisticsRequest request;
+    request.set_mode(v1::PushStatisticsRequest::MODE_DROP);
+    if (send(request))
+      std::cerr << "Dropped partition " << flags_.partition << " of " << flags_.table << '\n';
+  }
+
+  void show() const {
+    v1::GetStatisticsRequest request;
+    *request.mutable_table() = name_;
+    connection_.add_settings(*request.mutable_settings());
+    v1::GetStatisticsResponse response;
+    grpc::ClientContext context;
+    connection_.check(stub_->GetStatistics(&context, request, &response));
+    if (flags_.format == "json") {
+      std::string json;
+      google::protobuf::util::MessageToJsonString(response, &json, {.add_whitespace = true})
+          .IgnoreError();
+      std::cout << json;
+    } else if (const std::optional<Table> table = declaration()) {
+      std::cout << statistics_text(*table, response, now());
+    }
+  }
+
+ private:
+  int64_t now() const {
+    const int64_t set = connection_.settings().now;
+    return set != 0 ? set : server::current_micros();
+  }
+
+  std::optional<Table> declaration() const {
+    v1::GetTableRequest request;
+    *request.mutable_name() = name_;
+    v1::GetTableResponse response;
+    grpc::ClientContext context;
+    const grpc::Status status =
+        v1::Catalog::NewStub(connection_.channel())->GetTable(&context, request, &response);
+    if (status.error_code() == grpc::StatusCode::NOT_FOUND) return {};
+    connection_.check(status);
+    return read_table(response.table());
+  }
+
+  void declare(const Table& table) const {
+    v1::PutTableRequest request;
+    write_table(table, *request.mutable_table());
+    request.set_must_be_new(true);
+    v1::PutTableResponse response;
+    grpc::ClientContext context;
+    const grpc::Status status =
+        v1::Catalog::NewStub(connection_.channel())->PutTable(&context, request, &response);
+    // Another push may have made it meanwhile.
+    if (status.error_code() != grpc::StatusCode::ALREADY_EXISTS) connection_.check(status);
+  }
+
+  // A missing table is made only once the files have been read to their end.
+  void sketch(v1::TableStatistics& out) const {
+    const std::optional<Table> declared = declaration();
+    Table table = declared.value_or(Table{.name = read_name(name_)});
+    const int64_t started = now();
+    ProgressBar bar(absl::StrCat("Sketching ", flags_.table));
+    InputFiles files(flags_.files, table.columns,
+                     {flags_.csv, print_warning, [&](double share) { bar.show(share); }});
+    if (!declared) table.columns = files.columns();
+    TableStatistics statistics = server::sketch_files(files, table);
+    statistics.observed_at = started;
+    write_statistics(statistics, table, out);
+    if (!declared) declare(table);
+  }
+
+  // Whether it was applied.
+  bool send(v1::PushStatisticsRequest& request) const {
+    *request.mutable_table() = name_;
+    request.set_partition(flags_.partition);
+    request.set_idempotency_key(flags_.key);
+    connection_.add_settings(*request.mutable_settings());
+    v1::PushStatisticsResponse response;
+    grpc::ClientContext context;
+    connection_.check(stub_->PushStatistics(&context, request, &response));
+    if (response.outcome() == v1::PushStatisticsResponse::OUTCOME_REPEATED) {
+      print_warning("nothing changed: a push with this key has been applied already");
+    } else if (response.outcome() == v1::PushStatisticsResponse::OUTCOME_LATE) {
+      print_warning("nothing changed: the table has statistics that were observed later");
+    }
+    return response.outcome() == v1::PushStatisticsResponse::OUTCOME_APPLIED;
+  }
+
+  const StatsFlags& flags_;
+  Connection connection_;
+  v1::QualifiedName name_;
+  std::unique_ptr<v1::Statistics::Stub> stub_;
+};
+
+}  // namespace
+
+void add_stats_command(CLI::App& program) {
+  const auto flags = std::make_shared<StatsFlags>();
+  CLI::App& stats = *program.add_subcommand("stats", "Push and show tables' statistics");
+  stats.require_subcommand(1);
+  const auto add = [&](const std::string& name, const std::string& help,
+                       void (StatsClient::*run)() const) -> CLI::App& {
+    CLI::App& command = *stats.add_subcommand(name, help);
+    command.add_option("TABLE", flags->table, "The table's name")->required();
+    flags->client.add_to(command);
+    command.callback([flags, run] { (StatsClient(*flags).*run)(); });
+    return command;
+  };
+
+  CLI::App& push =
+      add("push", "Sketch files here and send the summary; makes a missing foreign table",
+          &StatsClient::push);
+  CLI::Option* files = push.add_option(
+      "FILE", flags->files, "Parquet or CSV files or folders, or one .json file of statistics");
+  push.add_option("--rows", flags->rows, "Send only this row count")->excludes(files);
+  push.add_flag("--append", flags->append, "The rows were added to those that the table had");
+  push.add_option("--partition", flags->partition, "The rows are those of this part of the table");
+  push.add_option("--key", flags->key, "A push that repeats this key changes nothing");
+  add_csv_flags(push, flags->csv);
+
+  CLI::App& drop = add("drop", "Take a partition's rows out of the statistics", &StatsClient::drop);
+  drop.add_option("--partition", flags->partition, "The partition's name")->required();
+
+  add("show", "Print a table's statistics, with their age and source", &StatsClient::show)
+      .add_option("--format", flags->format, "How to print them")
+      ->check(CLI::IsMember({"text", "json"}))
+      ->capture_default_str();
+}
+
+}  // namespace sextant::cli

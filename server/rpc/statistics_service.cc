@@ -1,0 +1,37 @@
+#include "server/rpc/services.h"
+#include "server/rpc/unary.h"
+#include "server/statistics/statistics_calls.h"
+#include "sextant/v1/statistics.grpc.pb.h"
+
+namespace sextant::server {
+namespace {
+
+class StatisticsService final : public v1::Statistics::CallbackService {
+ public:
+  explicit StatisticsService(Backend& backend) : backend_(backend) {}
+
+  grpc::ServerUnaryReactor* PushStatistics(grpc::CallbackServerContext* context,
+                                           const v1::PushStatisticsRequest* request,
+                                           v1::PushStatisticsResponse* response) override {
+    return answer_on(backend_, backend_.catalog, context, "Statistics.PushStatistics", request,
+                     response);
+  }
+
+  grpc::ServerUnaryReactor* GetStatistics(grpc::CallbackServerContext* context,
+                                          const v1::GetStatisticsRequest* request,
+                                          v1::GetStatisticsResponse* response) override {
+    return answer_on(backend_, backend_.catalog, context, "Statistics.GetStatistics", request,
+                     response);
+  }
+
+ private:
+  Backend& backend_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> make_statistics_service(Backend& backend) {
+  return std::make_unique<StatisticsService>(backend);
+}
+
+}  // namespace sextant::server

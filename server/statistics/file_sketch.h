@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+
+#include "exec/storage/formats/input_files.h"
+#include "optimizer/catalog/statistics.h"
+
+namespace sextant::server {
+
+// Summarises the files, which were opened for this table. It stops after about `most_rows`. The
+// caller fills in `observed_at` and `source`.
+TableStatistics sketch_files(InputFiles& files, const Table& table, double most_rows = 1e18);
+
+}  // namespace sextant::server

@@ -1,0 +1,68 @@
+#include "server/statistics/statistics_calls.h"
+
+#include <absl/strings/str_cat.h>
+
+#include "optimizer/catalog/row_sample.h"
+#include "optimizer/wire/statistics_message.h"
+#include "optimizer/wire/value_message.h"
+#include "server/request.h"
+#include "statsstore/ledger/ledger.h"
+
+namespace sextant::server {
+namespace {
+
+PushMode read_push_mode(v1::PushStatisticsRequest::Mode mode) {
+  switch (mode) {
+    case v1::PushStatisticsRequest::MODE_UNSPECIFIED:
+    case v1::PushStatisticsRequest::MODE_REPLACE: return PushMode::Replace;
+    case v1::PushStatisticsRequest::MODE_APPEND: return PushMode::Append;
+    case v1::PushStatisticsRequest::MODE_DROP: return PushMode::Drop;
+    default: throw Error(ErrorCode::InvalidArgument, absl::StrCat("there is no mode ", mode));
+  }
+}
+
+}  // namespace
+
+void answer(Backend& backend, const Call& /*call*/, const v1::PushStatisticsRequest& request,
+            v1::PushStatisticsResponse& response) {
+  const auto table = table_named(backend.store.snapshot(), request.table());
+  Push push{read_push_mode(request.mode()), request.partition(), request.idempotency_key(),
+            read_statistics(request.statistics(), *table)};
+  if (push.statistics.source.empty()) push.statistics.source = "a push";
+  response.set_catalog_version(backend.store.write([&](Transaction& transaction) {
+    // The clock is read in turn, so that pushes without a time of their own are never late.
+    const int64_t now = read_settings(request.settings()).now;
+    if (!request.statistics().has_observed_at()) push.statistics.observed_at = now;
+    const PushOutcome outcome = apply_push(backend.store, transaction, *table, std::move(push));
+    response.set_outcome(wire_enum<v1::PushStatisticsResponse::Outcome>(outcome));
+  }));
+}
+
+void answer(Backend& backend, const Call& /*call*/, const v1::GetStatisticsRequest& request,
+            v1::GetStatisticsResponse& response) {
+  const Snapshot catalog = backend.store.snapshot();
+  const auto table = table_named(catalog, request.table());
+  const int64_t now = read_settings(request.settings()).now;
+  response.set_catalog_version(catalog.version());
+  if (!table->statistics) return;
+
+  TableStatistics statistics = *table->statistics;
+  if (!table->statistics_policy.samples) statistics.sample = nullptr;
+  if (statistics.sample) response.set_sample_rows(statistics.sample->size);
+  if (!request.with_sample()) statistics.sample = nullptr;
+  write_statistics(statistics, *table, *response.mutable_statistics());
+  if (const std::optional<RowReport> report = latest_count(*table, now)) {
+    response.set_reported_rows(report->rows);
+    write_moment(report->at, *response.mutable_reported_at());
+  }
+  response.set_stale(is_stale(*table, now));
+  for (const PartEntry& part : list_parts(backend.store, *table).parts) {
+    if (part.name.empty()) continue;
+    auto& partition = *response.add_partitions();
+    partition.set_name(part.name);
+    partition.set_rows(part.rows);
+    write_moment(part.observed_at, *partition.mutable_observed_at());
+  }
+}
+
+}  // namespace sextant::server

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "server/backend.h"
+#include "server/call.h"
+#include "sextant/v1/statistics.pb.h"
+
+// The Statistics service.
+
+namespace sextant::server {
+
+void answer(Backend&, const Call&, const v1::PushStatisticsRequest&, v1::PushStatisticsResponse&);
+void answer(Backend&, const Call&, const v1::GetStatisticsRequest&, v1::GetStatisticsResponse&);
+
+}  // namespace sextant::server

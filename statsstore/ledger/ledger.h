@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "optimizer/catalog/statistics.h"
+#include "statsstore/store/store.h"
+
+// A table's statistics are the total of its parts: partitions, files, or all its rows as one.
+
+namespace sextant {
+
+inline constexpr size_t kMaxPartitions = 10'000;
+
+enum class PushMode : uint8_t { Replace, Append, Drop };
+enum class PushOutcome : uint8_t { Applied, Repeated, Late };
+
+struct Push {
+  PushMode mode = PushMode::Replace;
+  std::string partition;
+  std::string idempotency_key;
+  TableStatistics statistics;  // with no column described, a row count
+};
+
+// Throws InvalidArgument for impossible statistics.
+PushOutcome apply_push(const Store& store, Transaction& transaction, const Table& table, Push push);
+
+// Statistics that the server has collected from all the rows: they replace whatever there was.
+void put_statistics(const Store& store, Transaction& transaction, const Table& table,
+                    TableStatistics statistics);
+
+// For a table that is collected file by file. Each is stored when it is read, and plans see them
+// once finish_files() has dropped every other part.
+void put_file(const Store& store, Transaction& transaction, const Table& table,
+              const std::string& name, const TableStatistics& statistics, std::string stamp);
+void finish_files(const Store& store, Transaction& transaction, const Table& table,
+                  std::span<const std::string> names, int64_t now);
+
+struct PartEntry {
+  std::string name;
+  double rows = 0;
+  int64_t observed_at = 0;
+  std::string stamp;
+};
+struct PartList {
+  std::vector<PartEntry> parts;  // in order of name
+  bool unfinished = false;       // files have been put since finish_files()
+};
+PartList list_parts(const Store& store, const Table& table);
+
+// Sets the table's statistics as the store opens.
+void restore_statistics(const Store& store, Table& table);
+
+}  // namespace sextant
