@@ -3,6 +3,11 @@
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 include_directories(${PROJECT_SOURCE_DIR})
 
+# Counting bits in one instruction. Wider instructions than these are chosen at run time.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options($<$<CONFIG:Release>:-march=x86-64-v2>)
+endif()
+
 # Parsing these headers is most of the time that a small file takes to compile.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cc CONTENT "")
 add_library(sextant_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cc)
@@ -41,5 +46,13 @@ function(sextant_one_unit)
   foreach(target IN LISTS ARGN)
     # GCC takes a class in an included file for one that other files use.
     target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
+  endforeach()
+endfunction()
+
+# sextant_tight_loops(TARGET...) is for code that runs once a row: loops are vectorised, and split
+# on the tests that do not change within them.
+function(sextant_tight_loops)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3>)
   endforeach()
 endfunction()

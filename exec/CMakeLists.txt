@@ -7,3 +7,4 @@ sextant_library(operators operators sextant_pipeline)
 sextant_library(pool pool sextant_operators)
 
 sextant_one_unit(sextant_cache sextant_pipeline sextant_operators)
+sextant_tight_loops(sextant_types sextant_functions sextant_data sextant_cache sextant_operators)
