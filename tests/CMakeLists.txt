@@ -1,6 +1,7 @@
 
 sextant_test(types unit/types sextant_types)
 sextant_test(functions unit/functions sextant_ir)
+sextant_test(search unit/search sextant_search)
 sextant_test(plans plans sextant_planner sextant_render sextant_sql)
 sextant_test(exec unit/exec sextant_pool absl::synchronization)
 sextant_one_unit(exec_test)

@@ -12,6 +12,12 @@ ColumnSet results_of(const auto& producers) {
   return columns;
 }
 
+ColumnSet index_prefix(const TableRef& source, const Index& index, size_t count) {
+  ColumnSet columns;
+  for (size_t i = 0; i < count; ++i) columns.insert(source.column(index.columns[i]));
+  return columns;
+}
+
 void visit_within_fragment(const PlanNode* node, absl::FunctionRef<void(const PlanNode*)> visit) {
   visit(node);
   if (node->as<Motion>() != nullptr) return;
@@ -24,7 +30,9 @@ ColumnSet columns_named(const PhysicalOp& op) {
   return std::visit(
       Overloaded{
           [](const TableScan& scan) { return columns_of(scan.filters) | results_of(scan.runtime_filters); },
-          [](const IndexScan& scan) { return columns_of(scan.filters); },
+          [](const IndexScan& scan) {
+ const bool has_range = scan.lower.value != nullptr || scan.upper.value != nullptr;
+ return columns_of(scan.filters) | index_prefix(scan.source, *scan.index, scan.equal.size() + (has_range ? 1 : 0)); },
           [](const PhysicalJoin& join) {
             ColumnSet columns = columns_of(join.residual);
             for (const JoinKey& key : join.keys) columns |= key.left->columns | key.right->columns;
@@ -33,7 +41,8 @@ ColumnSet columns_named(const PhysicalOp& op) {
           },
           [](const LookupJoin& join) {
             ColumnSet columns = columns_of(join.probe) | columns_of(join.filters) | columns_of(join.residual);
-            for (const AggregateCall& call : join.calls) columns |= columns_read(call);
+            columns |= index_prefix(join.source, *join.index, join.probe.size());
+for (const AggregateCall& call : join.calls) columns |= columns_read(call);
             return columns;
           },
           [](const PhysicalAggregate& aggregate) { return columns_read(aggregate.aggregate); },

@@ -8,9 +8,7 @@
 namespace sextant {
 namespace {
 
-std::string column_name(const TableRef& source, Ordinal ordinal) {
-  return display_name(source.table->columns[ordinal].name);
-}
+
 
 // As "a = 1 AND b = x", for the leading columns of the index.
 std::vector<std::string> index_equalities(const ExprText& text, const TableRef& source,
@@ -18,7 +16,7 @@ std::vector<std::string> index_equalities(const ExprText& text, const TableRef& 
   std::vector<std::string> terms;
   for (const Expr* value : values) {
     terms.push_back(
-        absl::StrCat(column_name(source, index.columns[terms.size()]), " = ", text(value)));
+        absl::StrCat(text(source.column(index.columns[terms.size()])), " = ", text(value)));
   }
   return terms;
 }
@@ -45,7 +43,7 @@ OperatorText describe(const ExprText& text, const IndexScan& op) {
   std::vector<std::string> terms = index_equalities(text, op.source, *op.index, op.equal);
   for (const auto& [bound, sign] : {std::pair(op.lower, " >"), std::pair(op.upper, " <")}) {
     if (bound.value == nullptr) continue;
-    terms.push_back(absl::StrCat(column_name(op.source, op.index->columns[op.equal.size()]), sign,
+    terms.push_back(absl::StrCat(text(op.source.column(op.index->columns[op.equal.size()])), sign,
                                  bound.inclusive ? "= " : " ", text(bound.value)));
   }
   return OperatorText{

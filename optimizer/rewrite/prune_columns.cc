@@ -1,5 +1,5 @@
 // Stops reading and computing the columns that nothing needs. A projection that computes nothing
-// goes too: the search decides which columns each node emits. So does a join that keeps each left
+// goes too: the search decides which columns each node emits. So does a join that keeps each
 // row exactly once, when nothing reads what it adds.
 
 #include <algorithm>
@@ -8,8 +8,8 @@
 
 #include "optimizer/ir/ctes.h"
 #include "optimizer/ir/operator_tools.h"
-#include "optimizer/ir/properties.h"
 #include "optimizer/rewrite/rules.h"
+#include "optimizer/rewrite/unused_joins.h"
 
 namespace sextant {
 namespace {
@@ -91,18 +91,13 @@ class ColumnPruner {
     return builder_.make(std::move(pruned), {input});
   }
 
-  const LogicalNode* prune(const LogicalNode* node, const Join& join, const ColumnSet& needed) {
-    if (is_unused(node, join, needed) && context_.rule_enabled(kRemoveUnusedJoin)) {
-      context_.note_fired(kRemoveUnusedJoin);
-      return prune(node->left(), needed);
-    }
-    return prune_inputs(node, needed);
-  }
-
-  bool is_unused(const LogicalNode* node, const Join& join, const ColumnSet& needed) {
-    if (join.kind == JoinKind::Mark) return !needed.contains(join.mark);
-    return join.kind == JoinKind::Left && !needed.intersects(node->right()->columns) &&
-           matches_at_most_once(builder_, node->right(), join.conditions);
+  const LogicalNode* prune(const LogicalNode* node, const Join& /*join*/, const ColumnSet& needed) {
+    const LogicalNode* rest = context_.rule_enabled(kRemoveUnusedJoin)
+                                  ? without_unused_input(context_, node, needed)
+                                  : nullptr;
+    if (rest == nullptr) return prune_inputs(node, needed);
+    context_.note_fired(kRemoveUnusedJoin);
+    return prune(rest, needed);
   }
 
   const LogicalNode* prune(const LogicalNode* node, const Aggregate& aggregate,

@@ -33,6 +33,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"remove_empty_inputs", remove_empty_inputs},
     {"prune_columns", prune_columns},
     {"pull_up_projections", pull_up_projections},
+    {"order_large_joins", order_large_joins},
     {"push_limits", push_limits},
     {"fetch_after_top_k", fetch_after_top_k, Use::ByCost},
     {"reduce_grouping_keys", reduce_grouping_keys},

@@ -18,6 +18,7 @@ void push_filters(PlanContext& context, LogicalQuery& query);
 void remove_empty_inputs(PlanContext& context, LogicalQuery& query);
 void prune_columns(PlanContext& context, LogicalQuery& query);
 void pull_up_projections(PlanContext& context, LogicalQuery& query);
+void order_large_joins(PlanContext& context, LogicalQuery& query);
 void push_limits(PlanContext& context, LogicalQuery& query);
 void fetch_after_top_k(PlanContext& context, LogicalQuery& query);
 void reduce_grouping_keys(PlanContext& context, LogicalQuery& query);

@@ -69,9 +69,8 @@ Cost CostModel::scan(Flow table, double work, Flow output) {
 Cost CostModel::index_scan(Flow fetched, double table_rows, double work) {
   const double per_row =
       random_access(table_rows / fetched.spread * fetched.width) + kFetchRow + work;
-  return finish({.cpu = (kCompareRows * std::log2(table_rows + 2)) + (fetched.share() * per_row) +
-                        emit(fetched),
-                 .disk = fetched.bytes()});
+  return finish({.cpu = (kCompareRows * std::log2(table_rows + 2)) + (fetched.share() * per_row) + emit(fetched),
+ .disk = fetched.bytes() + paged_bytes(fetched.share(), table_rows / fetched.spread * fetched.width, false)});
 }
 
 Cost CostModel::compute(Flow input, double work) { return finish({.cpu = input.share() * work}); }
@@ -116,9 +115,8 @@ Cost CostModel::lookups(Flow probes, Flow fetched, double table_rows, bool adjac
   const double places = adjacent ? std::min(probes.share(), fetched.share()) : fetched.share();
   const double misses = probes.share() + (places * fetched.width / kColumnBytes);
   return finish({.cpu = (probes.share() * kIndexProbe) + (misses * access) +
-                        (fetched.share() * (kFetchRow + work)) + (fetched.bytes() * kCopyByte) +
-                        emit(output),
-                 .disk = fetched.bytes()});
+                        (fetched.share() * (kFetchRow + work)) + (fetched.bytes() * kCopyByte) + emit(output),
+ .disk = fetched.bytes() + paged_bytes(places, table_rows / fetched.spread * (fetched.width + kColumnBytes), in_order)});
 }
 
 Cost CostModel::hash_aggregate(Flow input, Flow groups, double key_width, double work) {
@@ -147,6 +145,14 @@ Cost CostModel::top_k(Flow input, double k) {
 }
 
 Cost CostModel::spool(Flow input) { return holding(emit(input), input.bytes()); }
+
+// Reading a place in a table that does not fit in memory reads its whole page.
+double CostModel::paged_bytes(double places, double table_bytes, bool in_order) const {
+  constexpr double kPageBytes = 8192;
+  if (table_bytes <= profile_.segment_memory) return 0;
+  const double bytes = places * kPageBytes * (1 - (profile_.segment_memory / table_bytes));
+  return in_order ? std::min(bytes, table_bytes) : bytes;
+}
 
 // What does not fit in a segment's memory is written out and read back.
 Cost CostModel::holding(double cpu, double bytes) {

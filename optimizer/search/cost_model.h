@@ -57,6 +57,7 @@ class CostModel {
  private:
   Cost finish(Cost cost);
   Cost holding(double cpu, double bytes);
+  double paged_bytes(double places, double table_bytes, bool in_order) const;
 
   const EngineProfile& profile_;
   uint64_t seed_;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "optimizer/ir/expr_tools.h"
+#include "optimizer/search/thinning.h"
 
 namespace sextant {
 namespace {
@@ -48,11 +49,13 @@ class JoinPlanBuilder {
   const PlanNode* build_input(const JoinInput& input, const Expr* JoinKey::* side) {
     const PlanNode* plan = build_join_plan(searcher_, problem_, *input.plan,
                                            read_ & problem_.columns(input.relations));
+    const ColumnId filtered = input.rows < input.plan->rows ? filtered_column(shape_, candidate_.build, plan) : kNoColumn;
+    if (filtered != kNoColumn) plan = thinned(arena_, plan, filtered, input.rows / input.plan->rows);
     ExprVector keys;
     for (size_t i = 0; input.move == Move::Redistribute && i < candidate_.hash_key_count; ++i) {
       keys.push_back(shape_.keys[candidate_.hash_keys[i]].key.*side);
     }
-    plan = nodes_.move(plan, input.move, keys, input.rows);
+    plan = nodes_.move(plan, input.move, keys);
     if (!input.sorted_here) return plan;
     return nodes_.sort(
         plan, arena_.list({SortKey{(shape_.keys[candidate_.merge_key].key.*side)->column}}));
@@ -154,7 +157,14 @@ class JoinPlanBuilder {
 
 const PlanNode* build_join_plan(Searcher& searcher, const JoinProblem& problem,
                                 const JoinCandidate& candidate, const ColumnSet& columns) {
-  if (candidate.leaf != nullptr) return candidate.leaf;
+  if (candidate.leaf != nullptr) {
+    // Fewer rows than the relation's own are those that a top-k bound lets through.
+    if (candidate.rows >= candidate.leaf->rows) return candidate.leaf;
+    auto* bounded = searcher.builder.arena().make<PlanNode>(*candidate.leaf);
+    bounded->rows = candidate.rows;
+    bounded->fingerprint = 0;
+    return bounded;
+  }
   return JoinPlanBuilder(searcher, problem, candidate).build(columns);
 }
 

@@ -54,7 +54,7 @@ PlanNode NodeFactory::like(const PlanNode* input, PhysicalOp op, Cost cost) {
           input->order,  input->rows, input->width,   cost};
 }
 
-const PlanNode* NodeFactory::move(const PlanNode* input, Move move, ExprList keys, double rows) {
+const PlanNode* NodeFactory::move(const PlanNode* input, Move move, ExprList keys) {
   if (move == Move::Stay) return input;
   Locus target{locus_after(move, input->locus.kind)};
   if (move == Move::Redistribute) {
@@ -63,29 +63,25 @@ const PlanNode* NodeFactory::move(const PlanNode* input, Move move, ExprList key
     target =
         keys.empty() ? Locus{LocusKind::Strewn} : Locus{LocusKind::Hashed, arena_.copy(columns)};
   }
-  return motion(input, {motion_kind(move), arena_.copy(keys)}, target, rows);
+  return motion(input, {motion_kind(move), arena_.copy(keys)}, target);
 }
 
 const PlanNode* NodeFactory::redistribute(const PlanNode* input, const ColumnSet& keys) {
   ExprVector exprs;
   for (const ColumnId key : keys) exprs.push_back(exprs_.column(key));
-  return move(input, Move::Redistribute, exprs, input->rows);
+  return move(input, Move::Redistribute, exprs);
 }
 
 const PlanNode* NodeFactory::gather(const PlanNode* input, Order merge) {
   if (input->locus.kind == LocusKind::Entry || input->locus.kind == LocusKind::General)
     return input;
-  return motion(input, {.kind = MotionKind::Gather, .merge = merge}, {LocusKind::Entry},
-                input->rows);
+  return motion(input, {.kind = MotionKind::Gather, .merge = merge}, {LocusKind::Entry});
 }
 
-const PlanNode* NodeFactory::motion(const PlanNode* input, const Motion& op, Locus target,
-                                    double rows) {
-  const Flow sent{rows, input->width, spread(input->locus.kind)};
-  PlanNode node = like(input, op, costs_.motion(op.kind, sent, spread(target.kind)));
+const PlanNode* NodeFactory::motion(const PlanNode* input, const Motion& op, Locus target) {
+  PlanNode node = like(input, op, costs_.motion(op.kind, flow(input), spread(target.kind)));
   node.locus = target;
   node.order = op.merge;
-  node.rows = rows;
   return make(std::move(node), {input});
 }
 

@@ -35,8 +35,7 @@ class NodeFactory {
   // A node that emits its input's rows, where they are and in their order, until told otherwise.
   static PlanNode like(const PlanNode* input, PhysicalOp op, Cost cost);
 
-  // `rows` is how many of the input's rows are expected to get this far.
-  const PlanNode* move(const PlanNode* input, Move move, ExprList keys, double rows);
+  const PlanNode* move(const PlanNode* input, Move move, ExprList keys);
   const PlanNode* redistribute(const PlanNode* input, const ColumnSet& keys);
   // To the coordinator, if the rows are not there.
   const PlanNode* gather(const PlanNode* input, Order merge = {});
@@ -47,7 +46,7 @@ class NodeFactory {
   const PlanNode* cheapest(const Alternatives& alternatives) const;
 
  private:
-  const PlanNode* motion(const PlanNode* input, const Motion& op, Locus target, double rows);
+  const PlanNode* motion(const PlanNode* input, const Motion& op, Locus target);
 
   Arena& arena_;
   ExprFactory& exprs_;

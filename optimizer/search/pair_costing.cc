@@ -3,12 +3,16 @@
 #include <algorithm>
 
 #include "optimizer/ir/expr_tools.h"
+#include "optimizer/search/thinning.h"
 
 namespace sextant {
 namespace {
 
 // Keys past this many are joined on, but never hashed or merged on.
 constexpr size_t kMaxPlacedKeys = 255;
+
+// A runtime filter pays if it lets less than this fraction through.
+constexpr double kWorthFiltering = 0.6;
 
 bool can_build_left(JoinKind kind) { return kind != JoinKind::Mark && kind != JoinKind::Single; }
 
@@ -190,15 +194,13 @@ double PairCosting::motion_cost(const JoinCandidate& draft, const JoinInput& inp
 double PairCosting::passing_fraction(const JoinCandidate& draft, JoinSide build) const {
   const JoinKind kind = shape_.kind();
   const bool probes_left = build == JoinSide::Right;
-  const auto can_filter = [&](const TermKey& key) {
-    return !key.key.nulls_match && (probes_left ? key.key.left : key.key.right)->is_column();
-  };
+  const PlanNode* leaf = (probes_left ? draft.left : draft.right).plan->leaf;
   if (!searcher_.methods.runtime_filters || kind == JoinKind::Full ||
       (probes_left && kind != JoinKind::Inner && kind != JoinKind::Semi) ||
-      std::ranges::none_of(shape_.keys, can_filter)) {
+      filtered_column(shape_, build, leaf) == kNoColumn) {
     return 1;
   }
-  if (costs_.is_perturbed()) return 0;
+  if (costs_.is_perturbed()) return kWorthFiltering / 2;
   constexpr double kFalsePositives = 0.02;
   const double probing = (probes_left ? draft.left : draft.right).plan->rows;
   const double matching = probes_left || kind == JoinKind::Inner
@@ -208,8 +210,16 @@ double PairCosting::passing_fraction(const JoinCandidate& draft, JoinSide build)
   return std::min(matching + kFalsePositives, 1.0);
 }
 
+// What a single relation, such as a grouped subquery, spends on its rows after their scan. Between
+// joins no such saving is counted: a good order does not rely on filters.
+double PairCosting::work_before_filter(const JoinInput& probing, JoinSide build) const {
+  const PlanNode* leaf = probing.plan->leaf;
+  if (leaf == nullptr || leaf->inputs.empty()) return 0;
+  return costs_.total(cost_above_scan(leaf, filtered_column(shape_, build, leaf)));
+}
+
 void PairCosting::try_hash_join(JoinCandidate& draft, JoinSide build) {
-  constexpr double kWorthFiltering = 0.6;
+  
   JoinInput& built = build == JoinSide::Right ? draft.right : draft.left;
   JoinInput& probing = build == JoinSide::Right ? draft.left : draft.right;
   built.rows = built.plan->rows;
@@ -217,12 +227,14 @@ void PairCosting::try_hash_join(JoinCandidate& draft, JoinSide build) {
   const Flow table = arriving(draft, built);
 
   Cost cost;
+  double saved = 0;
   const double passing = passing_fraction(draft, build);
   draft.runtime_filter = passing < kWorthFiltering;
   if (draft.runtime_filter) {
     cost = costs_.runtime_filter(
         table, {probing.rows, 0, searcher_.nodes.spread(probing.plan->locus.kind)});
     probing.rows *= passing;
+    saved = work_before_filter(probing, build) * (1 - passing);
   }
   const auto keys = static_cast<double>(std::max<size_t>(shape_.keys.size(), 1));
   cost = cost + costs_.hash_join(table, arriving(draft, probing), keys, output(draft),
@@ -231,7 +243,7 @@ void PairCosting::try_hash_join(JoinCandidate& draft, JoinSide build) {
   draft.build = build;
   const bool streams = shape_.kind() == JoinKind::Inner ||
                        (build == JoinSide::Right && shape_.kind() != JoinKind::Full);
-  offer(draft, cost, 0, streams ? &probing : nullptr);
+  offer(draft, cost, -saved, streams ? &probing : nullptr);
   draft.runtime_filter = false;
   draft.build = JoinSide::Right;
 }
