@@ -64,7 +64,8 @@ ColumnId Binder::grouping_key(const ast::Expr& expr, Block& block) {
   return source_.locating(expr.at, [&] {
     const auto* name = expr.as<ast::ColumnRef>();
     const bool is_input =
-        name != nullptr && find_named(block.scope.columns, name->path.back()) != nullptr;
+        name != nullptr &&
+        (name->path.size() > 1 || find_named(block.scope.columns, name->path.back()) != nullptr);
     Output* output = is_input ? nullptr : referenced_output(expr, block);
     const Expr* key = coercion_.settle(output != nullptr ? output->expr : bind(expr, block));
     if (block.draft.sources_of(key->columns)
