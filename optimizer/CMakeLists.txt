@@ -7,6 +7,8 @@ sextant_library(catalog catalog sextant_types)
 sextant_library(ir ir sextant_functions sextant_catalog)
 
 sextant_library(sql sql sextant_ir)
+sextant_one_unit(sextant_sql)
+
 sextant_library(estimate estimate sextant_ir)
 
 sextant_library(rewrite rewrite sextant_ir)
@@ -16,5 +18,8 @@ sextant_library(planner planner sextant_rewrite sextant_fragment)
 
 sextant_library(render render sextant_ir)
 
-sextant_library(wire wire sextant_ir sextant_proto)
+sextant_library(substrait wire/substrait sextant_sql sextant_substrait_proto)
+sextant_one_unit(sextant_substrait)
+
+sextant_library(wire wire sextant_substrait sextant_proto)
 sextant_one_unit(sextant_wire)

@@ -33,6 +33,8 @@ endfunction()
 
 sextant_proto_library(proto messages sextant/v1/*.proto sextant/store/v1/*.proto)
 
+sextant_proto_library(substrait_proto messages sextant/substrait/v1/*.proto)
+
 sextant_proto_library(grpc services sextant/v1/*.proto)
 target_link_libraries(sextant_grpc PUBLIC sextant_proto gRPC::grpc++)
 # Stubs only pass calls on to the library.

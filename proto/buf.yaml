@@ -9,3 +9,9 @@ lint:
     - COMMENT_SERVICE
   except:
     - SERVICE_SUFFIX
+  # Substrait's own documentation describes these.
+  ignore_only:
+    COMMENT_ENUM: [sextant/substrait]
+    COMMENT_FIELD: [sextant/substrait]
+    COMMENT_MESSAGE: [sextant/substrait]
+    ENUM_NO_ALLOW_ALIAS: [sextant/substrait]

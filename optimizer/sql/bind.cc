@@ -25,6 +25,10 @@ LogicalQuery bind_query(PlanContext& context, std::string_view text,
   return std::get<LogicalQuery>(bind_statement(context, statement, parameters));
 }
 
+const Expr* bind_default(PlanContext& context, const Column& column) {
+  return StatementBinder(context, {}, {}).default_value(column);
+}
+
 Snapshot apply_ddl(Snapshot catalog, std::string_view script) {
   for (const StatementText& text : split_script(script)) {
     PlanContext context{.catalog = catalog};

@@ -21,6 +21,9 @@ Statement bind_statement(PlanContext& context, const ParsedStatement& statement,
 LogicalQuery bind_query(PlanContext& context, std::string_view text,
                         std::span<const Value> parameters = {});
 
+// What a row gets where the column is left out: its default, or NULL.
+const Expr* bind_default(PlanContext& context, const Column& column);
+
 // The catalog after a script of CREATE, ALTER and DROP statements, for use without a server.
 Snapshot apply_ddl(Snapshot catalog, std::string_view script);
 

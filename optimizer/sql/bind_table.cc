@@ -95,7 +95,7 @@ Column StatementBinder::column(const ast::ColumnDefinition& definition, TableKin
 }
 
 void StatementBinder::set_default(Column& column, const ast::ColumnDefault& value) {
-  if (value.expr != nullptr) bind_default(source_, *value.expr, column);
+  if (value.expr != nullptr) typed_default(source_, *value.expr, column);
   column.default_sql = value.text;
 }
 

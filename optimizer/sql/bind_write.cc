@@ -139,16 +139,16 @@ const Expr* StatementBinder::default_value(const Column& column) {
     return context_.builder.exprs().null(column.type);
   try {
     const Source source{column.default_sql};
-    return bind_default(source, *Parser(source, context_.builder.arena()).whole_expression(),
-                        column);
+    return typed_default(source, *Parser(source, context_.builder.arena()).whole_expression(),
+                         column);
   } catch (const Error& error) {
     throw Error(error.code(),
                 absl::StrCat("in the default of column \"", column.name, "\": ", error.what()));
   }
 }
 
-const Expr* StatementBinder::bind_default(const Source& source, const ast::Expr& expr,
-                                          const Column& column) {
+const Expr* StatementBinder::typed_default(const Source& source, const ast::Expr& expr,
+                                           const Column& column) {
   Binder binder(state_, source, {}, Binder::Text::Stored);
   Block block = binder.open_block({}, nullptr, {"DEFAULT"});
   const Expr* value = binder.bind(expr, block);

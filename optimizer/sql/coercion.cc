@@ -45,13 +45,15 @@ Value decimal_value(std::string_view text) {
                       text);
 }
 
-// Literals count only if nothing else has a type.
+// Literals count only if nothing else has a type, and whole numbers last.
 DataType leading_type(ExprList operands) {
-  const auto typed = [](const Expr* operand) { return !is_untyped(operand); };
-  auto found = std::ranges::find_if(
-      operands, [&](const Expr* operand) { return typed(operand) && !operand->is_literal(); });
-  if (found == operands.end()) found = std::ranges::find_if(operands, typed);
-  return found == operands.end() ? kString : (*found)->type;
+  const auto weight = [](const Expr* operand) {
+    if (is_untyped(operand)) return 0;
+    if (!operand->is_literal()) return 3;
+    return operand->type.is_integer() ? 1 : 2;
+  };
+  const auto leader = std::ranges::max_element(operands, {}, weight);
+  return leader == operands.end() || is_untyped(*leader) ? kString : (*leader)->type;
 }
 
 // A signature cannot depend on a value, so round(x, 2) keeps the scale of x until it is cast.

@@ -28,6 +28,7 @@ class StatementBinder {
   // bind_write.cc
   Statement operator()(const ast::Insert& insert);
   Statement operator()(const ast::Modify& modify);
+  const Expr* default_value(const Column& column);
 
   // bind_table.cc
   Statement operator()(const ast::CreateTable& create);
@@ -51,8 +52,7 @@ class StatementBinder {
   std::vector<const Expr*> new_values(const ast::Modify& modify, const TableRef& target,
                                       Block& block);
   const Expr* stored_value(const Expr* value, const Column& column, Offset at);
-  const Expr* default_value(const Column& column);
-  const Expr* bind_default(const Source& source, const ast::Expr& expr, const Column& column);
+  const Expr* typed_default(const Source& source, const ast::Expr& expr, const Column& column);
 
   Column column(const ast::ColumnDefinition& definition, TableKind kind);
   void set_default(Column& column, const ast::ColumnDefault& value);

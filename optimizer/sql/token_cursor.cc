@@ -41,7 +41,9 @@ std::string keyword_hint(const Token& token) {
   if (token.kind != TokenKind::Word || token.text.size() < kShortestWord) return {};
   if (is_reserved(token.text) || std::ranges::contains(kStatementWords, token.text)) return {};
   NearMiss near_miss(token.text);
-  for (const std::string_view word : kReservedWords) near_miss.consider(word);
+  for (const std::string_view word : kReservedWords) {
+    if (word.size() >= kShortestWord) near_miss.consider(word);
+  }
   for (const std::string_view word : kStatementWords) near_miss.consider(word);
   return near_miss.hint();
 }
