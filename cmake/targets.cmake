@@ -46,6 +46,8 @@ function(sextant_one_unit)
   foreach(target IN LISTS ARGN)
     # GCC takes a class in an included file for one that other files use.
     target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
+    # It also takes the move of an inlined vector for a read of its unused places.
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Wno-maybe-uninitialized>)
   endforeach()
 endfunction()
 

@@ -23,3 +23,9 @@ sextant_one_unit(sextant_substrait)
 
 sextant_library(wire wire sextant_substrait sextant_proto)
 sextant_one_unit(sextant_wire)
+
+# Optimizing these as one unit each takes a third of the time, and inlines across their files.
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+  sextant_one_unit(sextant_catalog sextant_sql sextant_estimate sextant_rewrite sextant_search
+    sextant_fragment sextant_render)
+endif()
