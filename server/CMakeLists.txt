@@ -1,7 +1,9 @@
 find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED GLOBAL)
 
-sextant_library(server . sextant_ledger sextant_sql sextant_tables prometheus-cpp::pull spdlog::spdlog)
+sextant_library(server .
+  sextant_sql sextant_planner sextant_render sextant_ledger sextant_tables sextant_pool
+  prometheus-cpp::pull spdlog::spdlog)
 sextant_folder_sources(sextant_server statistics)
 
 sextant_library(rpc rpc sextant_server sextant_grpc gRPC::grpc++_reflection absl::log_initialize)

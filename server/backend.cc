@@ -41,6 +41,11 @@ Backend::Backend(Options server_options)
     : options(std::move(server_options)),
       store(options.data_dir / "catalog", restore_statistics),
       files(options.data_dir / "tables", store.snapshot()),
+      executor({.threads = options.executor_threads,
+                .max_running = options.max_running,
+                .max_queued = options.max_queued,
+                .memory_limit = options.memory_limit},
+               files),
       writer("writer", 1, options.max_queued),
       catalog("catalog", kCatalogThreads, options.max_queued),
       planner("planner", options.planner_threads, options.max_queued) {}
@@ -52,6 +57,18 @@ std::vector<GaugeReading> Backend::read_gauges() const {
     readings.push_back({"sextant_queue_depth", kQueueHelp, static_cast<double>(pool->queued()),
                         "pool", pool->name()});
   }
+  const exec::ExecutorLoad load = executor.load();
+  constexpr std::string_view kMemoryHelp = "Bytes that count against the memory limit.";
+  readings.insert(readings.end(), {
+                                      {"sextant_queue_depth", kQueueHelp,
+                                       static_cast<double>(load.queued), "pool", "executor"},
+                                      {"sextant_running_queries", "Queries in the executor.",
+                                       static_cast<double>(load.running)},
+                                      {"sextant_executor_memory_bytes", kMemoryHelp,
+                                       static_cast<double>(load.query_bytes), "use", "queries"},
+                                      {"sextant_executor_memory_bytes", kMemoryHelp,
+                                       static_cast<double>(load.cache_bytes), "use", "cache"},
+                                  });
   read_catalog_gauges(store.snapshot(), readings);
   return readings;
 }

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "exec/pool/executor.h"
 #include "exec/storage/tables/data_files.h"
 #include "server/metrics.h"
 #include "server/options.h"
@@ -19,6 +20,7 @@ struct Backend {
   Options options;
   Store store;
   DataFiles files;
+  exec::Executor executor;
   Metrics metrics;
 
   // One thread, for all that changes owned tables and for every statement that writes: what it

@@ -8,5 +8,7 @@ namespace sextant::cli {
 
 void add_serve_command(CLI::App& program);
 void add_stats_command(CLI::App& program);
+void add_sql_command(CLI::App& program);
+void add_plan_command(CLI::App& program);
 
 }  // namespace sextant::cli

@@ -12,6 +12,8 @@ int main(int argc, char** argv) {
     program.require_subcommand(1);
     add_serve_command(program);
     add_stats_command(program);
+    add_sql_command(program);
+    add_plan_command(program);
     CLI11_PARSE(program, argc, argv);
     flush_results();
   } catch (const std::exception& failure) {

@@ -97,6 +97,8 @@ Server::Server(const Options& options) {
   for (const auto make_service : {
            make_catalog_service,
            make_statistics_service,
+           make_planner_service,
+           make_query_service,
        }) {
     builder.RegisterService(state_->services.emplace_back(make_service(backend)).get());
   }

@@ -1,5 +1,6 @@
 """The real program: as a command, and as a server on loopback."""
 
+import os
 import re
 import signal
 import subprocess
@@ -102,6 +103,10 @@ class Server:
             lines = page.read().decode().splitlines()
         pairs = (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
         return {series: float(value) for series, value in pairs}
+
+    def cpu_seconds(self) -> float:
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().split()
+        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
 
     def resident_bytes(self, *, peak: bool = False) -> int:
         status = Path(f"/proc/{self.process.pid}/status").read_text()

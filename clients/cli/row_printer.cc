@@ -1,0 +1,186 @@
+#include "clients/cli/row_printer.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+#include <absl/strings/str_replace.h>
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include "optimizer/types/utf8.h"
+
+namespace sextant::cli {
+namespace {
+
+// As JSON writes them. In a table they would break the lines, or drive the terminal.
+std::string escape_controls(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    if (c == '\n' || c == '\r' || c == '\t') {
+      escaped += {'\\', c == '\n' ? 'n' : (c == '\r' ? 'r' : 't')};
+    } else if (absl::ascii_iscntrl(c)) {
+      absl::StrAppendFormat(&escaped, "\\u%04x", static_cast<int>(c));
+    } else {
+      escaped += c;
+    }
+  }
+  return escaped;
+}
+
+// Columns are as wide as the first rows need, and widen if later ones need more.
+class TablePrinter final : public RowPrinter {
+ public:
+  TablePrinter(std::span<const Column> columns, std::ostream& out)
+      : columns_(columns.begin(), columns.end()), out_(out), widths_(columns.size()) {
+    std::vector<std::string>& header = held_.emplace_back();
+    for (const Column& column : columns) add_cell(header, column.name);
+  }
+
+  void print(const Batch& batch) override {
+    for (size_t row = 0; row < batch.size; ++row) {
+      std::vector<std::string>& cells = held_.emplace_back();
+      for (const Vector& column : batch.columns) add_cell(cells, column.value(row).to_string());
+    }
+    if (held_.size() >= kHeldRows) finish();
+  }
+
+  void finish() override {
+    for (const std::vector<std::string>& cells : held_) {
+      print_line(cells);
+      if (!std::exchange(header_printed_, true)) print_rule();
+    }
+    held_.clear();
+  }
+
+ private:
+  static constexpr size_t kHeldRows = 10'000;
+
+  void add_cell(std::vector<std::string>& cells, std::string_view text) {
+    size_t& width = widths_[cells.size()];
+    width = std::max<size_t>(width, utf8_length(cells.emplace_back(escape_controls(text))));
+  }
+
+  void print_line(const std::vector<std::string>& cells) {
+    for (size_t i = 0; i < cells.size(); ++i) {
+      const std::string padding(widths_[i] - utf8_length(cells[i]), ' ');
+      if (i > 0) out_ << " | ";
+      if (columns_[i].type.is_numeric()) {
+        out_ << padding << cells[i];
+      } else {
+        out_ << cells[i] << (i + 1 < cells.size() ? padding : "");
+      }
+    }
+    out_ << '\n';
+  }
+
+  void print_rule() {
+    for (size_t i = 0; i < widths_.size(); ++i) {
+      out_ << (i > 0 ? "-+-" : "") << std::string(widths_[i], '-');
+    }
+    out_ << '\n';
+  }
+
+  std::vector<Column> columns_;
+  std::ostream& out_;
+  std::vector<size_t> widths_;
+  std::vector<std::vector<std::string>> held_;
+  bool header_printed_ = false;
+};
+
+class CsvPrinter final : public RowPrinter {
+ public:
+  CsvPrinter(std::span<const Column> columns, std::ostream& out) : out_(out) {
+    for (size_t i = 0; i < columns.size(); ++i)
+      out_ << (i > 0 ? "," : "") << field(columns[i].name);
+    out_ << '\n';
+  }
+
+  void print(const Batch& batch) override {
+    std::string text;
+    for (size_t row = 0; row < batch.size; ++row) {
+      for (size_t i = 0; i < batch.columns.size(); ++i) {
+        if (i > 0) text += ',';
+        if (!batch.columns[i].is_null(row)) text += field(batch.columns[i].value(row).to_string());
+      }
+      text += '\n';
+    }
+    out_ << text;
+  }
+
+  void finish() override {}
+
+ private:
+  // The empty string is quoted, to tell it from NULL.
+  static std::string field(std::string text) {
+    if (!text.empty() && text.find_first_of(",\"\r\n") == std::string::npos) return text;
+    return absl::StrCat("\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
+  }
+
+  std::ostream& out_;
+};
+
+// An array with an object for each row.
+class JsonPrinter final : public RowPrinter {
+ public:
+  JsonPrinter(std::span<const Column> columns, std::ostream& out) : out_(out) {
+    // A reader would keep only one of two members of the same name.
+    for (const Column& column : columns) {
+      std::string key = quoted(column.name);
+      for (int n = 2; std::ranges::contains(keys_, key); ++n) {
+        key = quoted(absl::StrCat(column.name, "_", n));
+      }
+      keys_.push_back(std::move(key));
+    }
+    out_ << '[';
+  }
+
+  void print(const Batch& batch) override {
+    std::string text;
+    for (size_t row = 0; row < batch.size; ++row) {
+      text += std::exchange(first_row_, false) ? "{" : ",\n {";
+      for (size_t i = 0; i < keys_.size(); ++i) {
+        absl::StrAppend(&text, i > 0 ? ", " : "", keys_[i], ": ",
+                        literal(batch.columns[i].value(row)));
+      }
+      text += '}';
+    }
+    out_ << text;
+  }
+
+  void finish() override { out_ << "]\n"; }
+
+ private:
+  static std::string quoted(std::string_view text) {
+    const std::string escaped = absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"\"", "\\\""}});
+    return absl::StrCat("\"", escape_controls(escaped), "\"");
+  }
+
+  static std::string literal(const Value& value) {
+    if (value.is_null()) return "null";
+    if (value.type() == kBool) return value.as_bool() ? "true" : "false";
+    const bool number =
+        value.type().is_float() ? std::isfinite(value.as_floating()) : value.type().is_numeric();
+    return number ? value.to_string() : quoted(value.to_string());
+  }
+
+  std::ostream& out_;
+  std::vector<std::string> keys_;
+  bool first_row_ = true;
+};
+
+}  // namespace
+
+std::unique_ptr<RowPrinter> make_row_printer(RowFormat format, std::span<const Column> columns,
+                                             std::ostream& out) {
+  switch (format) {
+    case RowFormat::Csv: return std::make_unique<CsvPrinter>(columns, out);
+    case RowFormat::Json: return std::make_unique<JsonPrinter>(columns, out);
+    case RowFormat::Table: break;
+  }
+  return std::make_unique<TablePrinter>(columns, out);
+}
+
+}  // namespace sextant::cli

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <grpcpp/client_context.h>
+
+#include <string>
+
+#include "clients/cli/connection.h"
+#include "clients/cli/row_printer.h"
+#include "optimizer/sql/script.h"
+#include "sextant/v1/query.pb.h"
+
+namespace sextant::cli {
+
+// Runs statements, and prints their rows and warnings. A failure is thrown.
+class StatementRunner {
+ public:
+  using Summary = v1::ExecuteResponse::Summary;
+
+  StatementRunner(Connection& connection, RowFormat format)
+      : connection_(connection), format_(format) {}
+
+  // SET goes no further than the connection. Another thread may cancel `call`.
+  Summary run(const sql::StatementText& statement, grpc::ClientContext& call);
+  Summary run_substrait(std::string plan, grpc::ClientContext& call);
+
+ private:
+  Summary send(v1::ExecuteRequest request, grpc::ClientContext& call);
+
+  Connection& connection_;
+  RowFormat format_;
+};
+
+}  // namespace sextant::cli

@@ -1,0 +1,82 @@
+#include "server/execute.h"
+
+#include <algorithm>
+
+#include "optimizer/sql/bind.h"
+#include "server/planning.h"
+#include "server/read_statement.h"
+#include "server/request.h"
+#include "server/write_statement.h"
+
+namespace sextant::server {
+namespace {
+
+using Stream = std::shared_ptr<ResponseStream>;
+
+// `work` either throws or sees to it that the stream is finished.
+void continue_on(WorkPool& pool, const Stream& stream, const std::function<void()>& work) {
+  const auto task = [stream, work] {
+    const std::exception_ptr failure = attempt([&] {
+      stream->call().check();
+      work();
+    });
+    if (failure) stream->finish(failure);
+  };
+  if (const std::exception_ptr refusal = attempt([&] { pool.post(task); })) stream->finish(refusal);
+}
+
+std::shared_ptr<PlanContext> context_for(Backend& backend, const v1::ExecuteRequest& request,
+                                         const Stream& stream) {
+  // Its snapshot may be the last that holds a replaced data file.
+  const auto release = [&files = backend.files](const PlanContext* context) {
+    delete context;
+    files.sweep();
+  };
+  return {make_context(backend, stream->call(), read_settings(request.settings())).release(),
+          release};
+}
+
+void bind_and_write(Backend& backend, const v1::ExecuteRequest& request,
+                    const sql::ParsedStatement& parsed, const Stream& stream) {
+  const std::shared_ptr<PlanContext> context = context_for(backend, request, stream);
+  sql::Statement statement =
+      sql::bind_statement(*context, parsed, read_parameters(request.parameters()));
+  stream->succeed(run_write(backend, context, std::move(statement)));
+}
+
+void read_or_hand_over(Backend& backend, const v1::ExecuteRequest& request, const Stream& stream) {
+  StageClock clock;
+  const std::shared_ptr<PlanContext> context = context_for(backend, request, stream);
+  if (request.has_substrait()) {
+    start_read(backend, context, import_timed(*context, request.substrait(), clock), clock, stream);
+    return;
+  }
+  if (!request.has_sql()) throw Error(ErrorCode::InvalidArgument, "give either sql or substrait");
+  const SourcePosition start{std::max(request.start().line(), 1U),
+                             std::max(request.start().column(), 1U)};
+  const auto parsed = std::make_shared<const sql::ParsedStatement>(request.sql(), start);
+  if (parsed->as_set() != nullptr) {
+    throw Error(ErrorCode::FailedPrecondition,
+                "the server keeps no settings; send them in the settings of each request");
+  }
+  if (!parsed->is_read_only()) {
+    // It is bound there, against the catalog that the writes before it have left.
+    continue_on(backend.writer, stream, [&backend, &request, parsed, stream] {
+      bind_and_write(backend, request, *parsed, stream);
+    });
+    return;
+  }
+  sql::Statement statement =
+      sql::bind_statement(*context, *parsed, read_parameters(request.parameters()));
+  clock.done("sql");
+  start_read(backend, context, std::move(statement), clock, stream);
+}
+
+}  // namespace
+
+void execute(Backend& backend, const v1::ExecuteRequest& request, const Stream& stream) {
+  continue_on(backend.planner, stream,
+              [&backend, &request, stream] { read_or_hand_over(backend, request, stream); });
+}
+
+}  // namespace sextant::server

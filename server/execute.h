@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+
+#include "server/backend.h"
+#include "server/response_stream.h"
+#include "sextant/v1/query.pb.h"
+
+namespace sextant::server {
+
+// Starts a statement and returns at once. The stream is finished, once, whatever happens.
+void execute(Backend& backend, const v1::ExecuteRequest& request,
+             const std::shared_ptr<ResponseStream>& stream);
+
+}  // namespace sextant::server

@@ -1,0 +1,71 @@
+#include "server/planning.h"
+
+#include <absl/strings/str_cat.h>
+
+#include "optimizer/planner/planner.h"
+#include "optimizer/render/plan_text.h"
+#include "optimizer/sql/bind.h"
+#include "optimizer/wire/plan_message.h"
+#include "optimizer/wire/substrait_import.h"
+#include "server/request.h"
+
+namespace sextant::server {
+namespace {
+
+LogicalQuery read_query(PlanContext& context, const v1::PlanRequest& request, StageClock& clock) {
+  if (request.has_substrait()) return import_timed(context, request.substrait(), clock);
+  if (!request.has_sql()) throw Error(ErrorCode::InvalidArgument, "give either sql or substrait");
+  LogicalQuery query =
+      sql::bind_query(context, request.sql(), read_parameters(request.parameters()));
+  clock.done("sql");
+  return query;
+}
+
+}  // namespace
+
+double StageClock::report(Metrics& metrics) const {
+  using Seconds = std::chrono::duration<double>;
+  Call::Clock::time_point previous = start_;
+  for (const auto& [stage, end] : ends_) {
+    metrics.time_planning(stage, Seconds(end - std::exchange(previous, end)).count());
+  }
+  return std::chrono::duration<double, std::micro>(previous - start_).count();
+}
+
+std::unique_ptr<PlanContext> make_context(const Backend& backend, const Call& call,
+                                          Settings settings, std::string_view engine) {
+  auto context = std::make_unique<PlanContext>();
+  context->catalog = backend.store.snapshot();
+  context->profile = builtin_profile(engine);
+  context->settings = std::move(settings);
+  context->check_cancelled = [&call] { call.check(); };
+  return context;
+}
+
+LogicalQuery import_timed(PlanContext& context, std::string_view substrait, StageClock& clock) {
+  (void)context, (void)substrait, (void)clock;
+  throw Error(ErrorCode::Unimplemented, "Substrait is not supported");
+}
+
+PhysicalPlan plan_timed(PlanContext& context, LogicalQuery query, StageClock& clock) {
+  return plan_query(context, std::move(query), [&](std::string_view stage) { clock.done(stage); });
+}
+
+void answer(Backend& backend, const Call& call, const v1::PlanRequest& request,
+            v1::PlanResponse& response) {
+  StageClock clock;
+  const std::unique_ptr<PlanContext> context =
+      make_context(backend, call, read_settings(request.settings()), request.engine());
+  const PhysicalPlan plan = plan_timed(*context, read_query(*context, request, clock), clock);
+  response.set_planning_micros(clock.report(backend.metrics));
+
+  write_plan(*context, plan, response);
+  for (const int rendering : request.renderings()) {
+    if (rendering != v1::RENDERING_TEXT) {
+      throw Error(ErrorCode::Unimplemented, absl::StrCat("there is no rendering ", rendering));
+    }
+    if (response.text().empty()) response.set_text(render_text(*context, plan));
+  }
+}
+
+}  // namespace sextant::server

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <memory>
+#include <string_view>
+#include <utility>
+
+#include "optimizer/ir/logical.h"
+#include "optimizer/ir/physical.h"
+#include "optimizer/ir/plan_context.h"
+#include "server/backend.h"
+#include "server/call.h"
+#include "sextant/v1/planner.pb.h"
+
+namespace sextant::server {
+
+// Times the stages of planning one query, from its own creation on.
+class StageClock {
+ public:
+  // `stage` is a literal.
+  void done(std::string_view stage) { ends_.emplace_back(stage, Call::Clock::now()); }
+  // Gives the microseconds that all of them took.
+  double report(Metrics& metrics) const;
+
+ private:
+  Call::Clock::time_point start_ = Call::Clock::now();
+  absl::InlinedVector<std::pair<std::string_view, Call::Clock::time_point>, 8> ends_;
+};
+
+// Over the current catalog. Planning in it stops when the call does.
+std::unique_ptr<PlanContext> make_context(const Backend& backend, const Call& call,
+                                          Settings settings, std::string_view engine = {});
+
+LogicalQuery import_timed(PlanContext& context, std::string_view substrait, StageClock& clock);
+PhysicalPlan plan_timed(PlanContext& context, LogicalQuery query, StageClock& clock);
+
+void answer(Backend& backend, const Call& call, const v1::PlanRequest& request,
+            v1::PlanResponse& response);
+
+}  // namespace sextant::server

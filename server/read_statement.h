@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+
+#include "optimizer/sql/statement.h"
+#include "server/backend.h"
+#include "server/planning.h"
+#include "server/response_stream.h"
+
+namespace sextant::server {
+
+// Plans a query or an EXPLAIN, and hands it to the executor if it has to run. Unless this throws,
+// the stream will be finished.
+void start_read(Backend& backend, const std::shared_ptr<PlanContext>& context,
+                sql::Statement statement, StageClock& clock,
+                const std::shared_ptr<ResponseStream>& stream);
+
+}  // namespace sextant::server

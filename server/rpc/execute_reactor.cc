@@ -1,0 +1,127 @@
+#include "server/rpc/execute_reactor.h"
+
+#include <deque>
+#include <mutex>
+
+#include "server/execute.h"
+#include "server/response_stream.h"
+#include "server/rpc/exchange.h"
+
+namespace sextant::server {
+namespace {
+
+// Writes responses one at a time. What a slow client has not taken waits here, and past a limit
+// the query pauses; no thread waits for either.
+class ExecuteReactor final : public grpc::ServerWriteReactor<v1::ExecuteResponse>,
+                             public ResponseStream {
+ public:
+  ExecuteReactor(Backend& backend, const grpc::CallbackServerContext& context)
+      : exchange_(backend, context, "Query.Execute") {}
+
+  void live_until_done(std::shared_ptr<ExecuteReactor> self) { self_ = std::move(self); }
+
+  const Call& call() const override { return exchange_.call(); }
+
+  void attach(std::shared_ptr<exec::Query> query) override {
+    std::unique_lock lock(mutex_);
+    if (!outcome_) query_ = std::move(query);
+    advance(std::move(lock));
+  }
+
+  bool send(v1::ExecuteResponse response) override {
+    std::unique_lock lock(mutex_);
+    if (!broken_) {
+      waiting_bytes_ += response.arrow().size();
+      waiting_.push_back(std::move(response));
+    }
+    const bool keeping_up = waiting_bytes_ < kPauseBytes;
+    paused_ = !keeping_up;
+    advance(std::move(lock));
+    return keeping_up;
+  }
+
+  void finish(std::exception_ptr failure) override {
+    std::unique_lock lock(mutex_);
+    outcome_ = std::move(failure);
+    query_.reset();
+    advance(std::move(lock));
+  }
+
+  void OnWriteDone(bool written) override {
+    std::unique_lock lock(mutex_);
+    writing_ = false;
+    broken_ |= !written;
+    advance(std::move(lock));
+  }
+
+  void OnCancel() override {
+    exchange_.call().cancel();
+    std::unique_lock lock(mutex_);
+    broken_ = true;
+    advance(std::move(lock));
+  }
+
+  void OnDone() override { self_.reset(); }
+
+ private:
+  static constexpr size_t kPauseBytes = size_t{1} << 20U;
+
+  // Does whatever has become possible. gRPC and the executor may call back, so they are called
+  // without the lock; and the reactor may be gone after either.
+  void advance(std::unique_lock<std::mutex> lock) {
+    const bool broken = broken_;
+    const bool write = !writing_ && !broken && !waiting_.empty();
+    if (write) {
+      in_flight_ = std::move(waiting_.front());
+      waiting_.pop_front();
+      waiting_bytes_ -= in_flight_.arrow().size();
+      writing_ = true;
+    }
+    const bool end = outcome_ && !writing_ && !std::exchange(ended_, true);
+    const std::exception_ptr failure = outcome_.value_or(nullptr);
+    std::shared_ptr<exec::Query> query;
+    if (broken) {
+      query = std::exchange(query_, nullptr);
+    } else if (query_ && paused_ && waiting_bytes_ < kPauseBytes / 2) {
+      paused_ = false;
+      query = query_;
+    }
+    lock.unlock();
+
+    if (write) StartWrite(&in_flight_);
+    if (query) broken ? query->cancel() : query->resume();
+    if (end) Finish(exchange_.conclude(broken ? why_broken() : failure));
+  }
+
+  std::exception_ptr why_broken() {
+    exchange_.call().cancel();
+    return attempt([this] { exchange_.call().check(); });
+  }
+
+  Exchange exchange_;
+  std::shared_ptr<ExecuteReactor> self_;
+
+  std::mutex mutex_;
+  std::shared_ptr<exec::Query> query_;
+  std::deque<v1::ExecuteResponse> waiting_;
+  size_t waiting_bytes_ = 0;
+  v1::ExecuteResponse in_flight_;
+  std::optional<std::exception_ptr> outcome_;  // set by finish()
+  bool writing_ = false;
+  bool paused_ = false;
+  bool broken_ = false;  // the client will take no more
+  bool ended_ = false;
+};
+
+}  // namespace
+
+grpc::ServerWriteReactor<v1::ExecuteResponse>* start_execute(
+    Backend& backend, const grpc::CallbackServerContext& context,
+    const v1::ExecuteRequest& request) {
+  const auto reactor = std::make_shared<ExecuteReactor>(backend, context);
+  reactor->live_until_done(reactor);
+  execute(backend, request, reactor);
+  return reactor.get();
+}
+
+}  // namespace sextant::server

@@ -1,0 +1,55 @@
+#include <google/protobuf/arena.h>
+#include <grpcpp/support/message_allocator.h>
+
+#include "server/planning.h"
+#include "server/rpc/services.h"
+#include "server/rpc/unary.h"
+#include "sextant/v1/planner.grpc.pb.h"
+
+namespace sextant::server {
+namespace {
+
+// A plan is thousands of small messages: on an arena they cost a few allocations.
+class PlanMessages final : public grpc::MessageHolder<v1::PlanRequest, v1::PlanResponse> {
+ public:
+  PlanMessages() : arena_(google::protobuf::ArenaOptions{.start_block_size = kFirstBlockBytes}) {
+    set_request(google::protobuf::Arena::Create<v1::PlanRequest>(&arena_));
+    set_response(google::protobuf::Arena::Create<v1::PlanResponse>(&arena_));
+  }
+
+  void Release() override { delete this; }
+
+ private:
+  static constexpr size_t kFirstBlockBytes = 32'768;
+
+  google::protobuf::Arena arena_;
+};
+
+class PlannerService final : public v1::Planner::CallbackService,
+                             grpc::MessageAllocator<v1::PlanRequest, v1::PlanResponse> {
+ public:
+  explicit PlannerService(Backend& backend) : backend_(backend) {
+    SetMessageAllocatorFor_Plan(this);
+  }
+
+  grpc::MessageHolder<v1::PlanRequest, v1::PlanResponse>* AllocateMessages() override {
+    return new PlanMessages();
+  }
+
+  grpc::ServerUnaryReactor* Plan(grpc::CallbackServerContext* context,
+                                 const v1::PlanRequest* request,
+                                 v1::PlanResponse* response) override {
+    return answer_on(backend_, backend_.planner, context, "Planner.Plan", request, response);
+  }
+
+ private:
+  Backend& backend_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> make_planner_service(Backend& backend) {
+  return std::make_unique<PlannerService>(backend);
+}
+
+}  // namespace sextant::server
