@@ -1,0 +1,39 @@
+#pragma once
+
+#include <vector>
+
+#include "exec/storage/tables/file_writer.h"
+
+namespace sextant {
+
+// Makes the next version of a table, with more rows at its end.
+class Appender {
+ public:
+  // The NULLs of the `generated` columns stand for their next numbers.
+  Appender(TableWrite& write, Table table, std::vector<Ordinal> generated);
+
+  // Takes all the table's columns. Gives them as they are stored, until the next call.
+  const Batch& add(const Batch& rows);
+  // Puts the rows after those of `current`, which is the table as other writes have left it in the
+  // meantime, and checks the keys.
+  Table finish(const Table& current);
+
+ private:
+  void release_held_rows();
+  void absorb_small_files();
+  Table start_over(const Table& current);
+
+  TableWrite& write_;
+  Table table_;
+  std::vector<Column> first_columns_;  // as they were at the start
+  std::vector<Ordinal> generated_;
+  std::vector<VectorBuffer> numbers_;  // for each of them
+  Batch completed_;
+  // Rows wait here to be sorted, or while they are few enough to be merged with the last files.
+  exec::RowBuffer held_;
+  size_t held_bytes_ = 0;
+  bool is_large_ = false;
+  FileWriter writer_;
+};
+
+}  // namespace sextant
