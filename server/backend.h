@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <vector>
 
 #include "exec/pool/executor.h"
@@ -22,6 +24,8 @@ struct Backend {
   DataFiles files;
   exec::Executor executor;
   Metrics metrics;
+  // By table id: the rows written since its statistics were collected. Only the writer uses it.
+  absl::flat_hash_map<uint64_t, uint64_t> unseen_rows;
 
   // One thread, for all that changes owned tables and for every statement that writes: what it
   // reads of them in a snapshot is still so when it commits.

@@ -9,6 +9,7 @@
 #include "optimizer/wire/catalog_message.h"
 #include "optimizer/wire/value_message.h"
 #include "server/request.h"
+#include "server/table_change.h"
 
 namespace sextant::server {
 namespace {
@@ -108,10 +109,10 @@ void answer(Backend& backend, const Call& /*call*/, const v1::ListTablesRequest&
 
 void answer(Backend& backend, const Call& /*call*/, const v1::DropTableRequest& request,
             v1::DropTableResponse& response) {
-  const auto drop = [&](Transaction& transaction) {
-    transaction.drop({.table = table_named(transaction.catalog(), request.name())});
-  };
-  response.set_catalog_version(backend.store.write(drop, expected_version(request)));
+  response.set_catalog_version(
+      drop_relations(backend, {{.table = table_named(backend.store.snapshot(), request.name())}},
+                     expected_version(request)));
+  backend.files.sweep();
 }
 
 void answer(Backend& backend, const Call& call, const v1::PutViewRequest& request,

@@ -3,6 +3,8 @@
 #include <variant>
 
 #include "optimizer/wire/catalog_message.h"
+#include "server/table_change.h"
+#include "server/table_statements.h"
 
 namespace sextant::server {
 namespace {
@@ -16,10 +18,10 @@ std::string declaration_of(const Table& table) {
 class Writer {
  public:
   Writer(Backend& backend, const std::shared_ptr<PlanContext>& context)
-      : backend_(backend), context_(context) {}
+      : backend_(backend), context_(context), tables_(backend, context) {}
 
   Summary operator()(sql::CreateTable& create) const {
-    if (create.rows) throw Error(ErrorCode::Unimplemented, "CREATE TABLE AS is not supported");
+    if (create.table.kind == TableKind::Owned) return tables_.run(create);
     return commit("CREATE TABLE", [&](Transaction& transaction) {
       if (create.if_not_exists && transaction.catalog().find(create.table.name)) return;
       transaction.create_table(std::move(create.table));
@@ -33,6 +35,7 @@ class Writer {
   }
 
   Summary operator()(sql::AlterTable& alter) const {
+    if (alter.before->kind == TableKind::Owned) tables_.check(alter);
     return commit("ALTER TABLE", [&](Transaction& transaction) {
       transaction.update_table(*alter.before, [&](Table& table) {
         if (declaration_of(table) != declaration_of(*alter.before)) {
@@ -46,10 +49,15 @@ class Writer {
 
   Summary operator()(sql::Drop& drop) const {
     const bool views = !drop.relations.empty() && drop.relations.front().view;
-    return commit(views ? "DROP VIEW" : "DROP TABLE", [&](Transaction& transaction) {
-      for (const Relation& relation : drop.relations) transaction.drop(relation);
-    });
+    return summarize(*context_, views ? "DROP VIEW" : "DROP TABLE",
+                     drop_relations(backend_, drop.relations));
   }
+
+  Summary operator()(sql::Insert& insert) const { return tables_.run(insert); }
+  Summary operator()(sql::Delete& remove) const { return tables_.run(remove); }
+  Summary operator()(sql::Update& update) const { return tables_.run(update); }
+  Summary operator()(sql::Truncate& truncate) const { return tables_.run(truncate); }
+  Summary operator()(sql::Analyze& analyze) const { return tables_.run(analyze); }
 
   Summary operator()(sql::Skipped& skipped) const {
     context_->warn(std::move(skipped.notice));
@@ -67,6 +75,7 @@ class Writer {
 
   Backend& backend_;
   const std::shared_ptr<PlanContext>& context_;
+  TableStatements tables_;
 };
 
 }  // namespace

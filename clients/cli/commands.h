@@ -10,5 +10,6 @@ void add_serve_command(CLI::App& program);
 void add_stats_command(CLI::App& program);
 void add_sql_command(CLI::App& program);
 void add_plan_command(CLI::App& program);
+void add_load_command(CLI::App& program);
 
 }  // namespace sextant::cli

@@ -14,6 +14,7 @@ int main(int argc, char** argv) {
     add_stats_command(program);
     add_sql_command(program);
     add_plan_command(program);
+    add_load_command(program);
     CLI11_PARSE(program, argc, argv);
     flush_results();
   } catch (const std::exception& failure) {

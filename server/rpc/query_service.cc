@@ -1,5 +1,7 @@
+#include "server/load_call.h"
 #include "server/rpc/execute_reactor.h"
 #include "server/rpc/services.h"
+#include "server/rpc/upload.h"
 #include "sextant/v1/query.grpc.pb.h"
 
 namespace sextant::server {
@@ -12,6 +14,12 @@ class QueryService final : public v1::Query::CallbackService {
   grpc::ServerWriteReactor<v1::ExecuteResponse>* Execute(
       grpc::CallbackServerContext* context, const v1::ExecuteRequest* request) override {
     return start_execute(backend_, *context, *request);
+  }
+
+  grpc::ServerReadReactor<v1::LoadRequest>* Load(grpc::CallbackServerContext* context,
+                                                 v1::LoadResponse* response) override {
+    return new UploadReactor<LoadReceiver, v1::LoadRequest, v1::LoadResponse>(
+        backend_, *context, "Query.Load", *response);
   }
 
  private:

@@ -1,0 +1,108 @@
+#include <absl/strings/str_cat.h>
+#include <grpcpp/client_context.h>
+
+#include <iostream>
+#include <memory>
+
+#include "clients/cli/commands.h"
+#include "clients/cli/connection.h"
+#include "clients/cli/csv_flags.h"
+#include "clients/cli/terminal.h"
+#include "exec/storage/formats/input_files.h"
+#include "exec/storage/formats/ipc.h"
+#include "exec/storage/formats/row_bytes.h"
+#include "optimizer/wire/catalog_message.h"
+#include "sextant/v1/catalog.grpc.pb.h"
+#include "sextant/v1/query.grpc.pb.h"
+
+namespace sextant::cli {
+namespace {
+
+constexpr size_t kLoadMessageBytes = size_t{8} << 20U;
+
+struct LoadFlags {
+  ClientFlags client;
+  CsvOptions csv;
+  std::string table;
+  std::vector<std::string> paths;
+};
+
+// None if there is no such table.
+std::vector<Column> columns_to_load(const Connection& connection, const v1::QualifiedName& name) {
+  grpc::ClientContext context;
+  v1::GetTableRequest request;
+  *request.mutable_name() = name;
+  v1::GetTableResponse response;
+  const grpc::Status status =
+      v1::Catalog::NewStub(connection.channel())->GetTable(&context, request, &response);
+  if (status.error_code() == grpc::NOT_FOUND) return {};
+  connection.check(status);
+  return read_table(response.table()).columns;
+}
+
+// Stops early if the server has ended the call, whose status then says why.
+void send_rows(InputFiles& files, v1::LoadRequest request,
+               grpc::ClientWriter<v1::LoadRequest>& stream) {
+  request.set_arrow(encode_ipc(files.columns(), {}));
+  if (!stream.Write(request)) return;
+  request.Clear();
+  while (const Batch* rows = files.next()) {
+    for (size_t first = 0; first < rows->size;) {
+      const Batch part =
+          leading_rows(slice_rows(*rows, first, rows->size - first), kLoadMessageBytes);
+      request.set_arrow(encode_ipc(files.columns(), part));
+      if (!stream.Write(request)) return;
+      first += part.size;
+    }
+  }
+  request.Clear();
+  request.set_last(true);
+  stream.WriteLast(request, {});
+}
+
+v1::LoadResponse load_files(const Connection& connection, const LoadFlags& flags, bool& created) {
+  v1::LoadRequest first;
+  *first.mutable_table() = connection.table_name(flags.table);
+  connection.add_settings(*first.mutable_settings());
+  const std::vector<Column> columns = columns_to_load(connection, first.table());
+  created = columns.empty();
+  first.set_create_if_missing(created);
+
+  ProgressBar bar(flags.table);
+  InputFiles files(flags.paths, columns,
+                   {flags.csv, print_warning, [&](double share) { bar.show(share); }});
+  grpc::ClientContext context;
+  v1::LoadResponse response;
+  const auto stream = v1::Query::NewStub(connection.channel())->Load(&context, &response);
+  try {
+    send_rows(files, std::move(first), *stream);
+  } catch (...) {
+    context.TryCancel();
+    stream->Finish();
+    throw;
+  }
+  connection.check(stream->Finish());
+  return response;
+}
+
+void run_load(const LoadFlags& flags) {
+  bool created = false;
+  const v1::LoadResponse response = load_files(Connection(flags.client), flags, created);
+  for (const std::string& warning : response.warnings()) print_warning(warning);
+  std::cerr << absl::StrCat("loaded ", response.rows(), response.rows() == 1 ? " row" : " rows",
+                            created ? " into the new table " : " into ", flags.table, "\n");
+}
+
+}  // namespace
+
+void add_load_command(CLI::App& program) {
+  CLI::App& command = *program.add_subcommand("load", "Add rows to an owned table");
+  const auto flags = std::make_shared<LoadFlags>();
+  command.add_option("TABLE", flags->table, "The table; made if it is missing")->required();
+  command.add_option("FILE", flags->paths, "Parquet or CSV files, or folders of them")->required();
+  flags->client.add_to(command);
+  add_csv_flags(command, flags->csv);
+  command.callback([flags] { run_load(*flags); });
+}
+
+}  // namespace sextant::cli

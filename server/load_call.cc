@@ -1,0 +1,122 @@
+#include "server/load_call.h"
+
+#include <absl/strings/str_cat.h>
+
+#include <algorithm>
+
+#include "exec/storage/formats/ipc.h"
+#include "exec/storage/formats/row_bytes.h"
+#include "optimizer/sql/bind.h"
+#include "optimizer/wire/value_message.h"
+#include "server/request.h"
+
+namespace sextant::server {
+namespace {
+
+constexpr size_t kLoadBatchRows = 8192;
+
+bool have_one_shape(std::span<const Column> a, std::span<const Column> b) {
+  return std::ranges::equal(
+      a, b, [](const Column& x, const Column& y) { return x.name == y.name && x.type == y.type; });
+}
+
+void check_owned(const Table& table) {
+  if (table.kind == TableKind::Owned) return;
+  throw Error(ErrorCode::FailedPrecondition,
+              absl::StrCat("\"", display_name(table.name),
+                           "\" is a foreign table, and takes statistics but no rows"));
+}
+
+Table table_to_load(const Snapshot& catalog, const v1::LoadRequest& request,
+                    const std::vector<Column>& given) {
+  if (!request.create_if_missing() || find_relation(catalog, request.table())) {
+    const auto table = table_named(catalog, request.table());
+    check_owned(*table);
+    return *table;
+  }
+  Table table{.name = read_name(request.table()), .kind = TableKind::Owned, .columns = given};
+  for (Column& column : table.columns) {
+    if (column.type.id == TypeId::Null) column.type = kString;
+  }
+  prepare_owned(table);
+  return table;
+}
+
+}  // namespace
+
+void LoadReceiver::start(const v1::LoadRequest& request, const std::vector<Column>& given) {
+  const WarningSink warn = [this](const std::string& message) { context_.warn(message); };
+  context_.settings = read_settings(request.settings());
+  table_ = table_to_load(backend_.store.snapshot(), request, given);
+  given_ = given;
+  match_ = match_columns(given, table_.columns, warn);
+  for (size_t i = 0; i < match_.ordinals.size(); ++i) {
+    casts_.emplace_back(given[match_.sources[i]].type, table_.columns[match_.ordinals[i]], warn);
+  }
+  std::vector<const Expr*> defaults;
+  std::vector<Ordinal> generated;
+  for (Ordinal ordinal = 0; ordinal < table_.columns.size(); ++ordinal) {
+    if (std::ranges::binary_search(match_.ordinals, ordinal)) continue;
+    defaulted_.push_back(ordinal);
+    defaults.push_back(sql::bind_default(context_, table_.columns[ordinal]));
+    if (table_.columns[ordinal].identity) generated.push_back(ordinal);
+  }
+  defaults_.emplace(defaults, std::span<const ColumnId>(), context_.settings.now);
+  append_.emplace(backend_, context_, table_, generated, TableAppend::Origin::Load);
+  table_.files.clear();
+}
+
+void LoadReceiver::add(const Batch& rows) {
+  context_.check_cancelled();
+  Batch complete{std::vector<Vector>(table_.columns.size()), rows.size};
+  try {
+    for (size_t i = 0; i < casts_.size(); ++i) {
+      complete.columns[match_.ordinals[i]] = casts_[i].apply(rows.columns[match_.sources[i]]);
+    }
+  } catch (const BadValue& error) {
+    throw Error(error.code(),
+                absl::StrCat("row ", append_->rows() + error.row() + 1, ", ", error.what()));
+  }
+  const std::span<const Vector> defaults = defaults_->evaluate(Batch{.size = rows.size});
+  for (size_t i = 0; i < defaulted_.size(); ++i) complete.columns[defaulted_[i]] = defaults[i];
+  append_->add(complete);
+}
+
+void LoadReceiver::take(v1::LoadRequest& request) {
+  if (complete_) throw Error(ErrorCode::InvalidArgument, "a message follows the last one");
+  complete_ = request.last();
+  if (append_ && request.arrow().empty()) return;
+  IpcReader reader(std::move(*request.mutable_arrow()));
+  if (!append_) start(request, reader.columns());
+  if (!have_one_shape(reader.columns(), given_)) {
+    throw Error(ErrorCode::InvalidArgument, "a message has other columns than the first");
+  }
+  while (const Batch* rows = reader.next()) {
+    for (size_t first = 0; first < rows->size; first += kLoadBatchRows) {
+      add(slice_rows(*rows, first, std::min(kLoadBatchRows, rows->size - first)));
+    }
+  }
+}
+
+// Another load may have made the missing table in the meantime, which does just as well.
+std::shared_ptr<const Table> LoadReceiver::current_table() const {
+  std::shared_ptr<const Table> current = backend_.store.snapshot().find(table_.name).table;
+  if (table_.id == 0 ? !current || have_one_shape(current->columns, table_.columns)
+                     : current && current->id == table_.id) {
+    if (current) check_owned(*current);
+    return current;
+  }
+  throw Error(ErrorCode::Aborted, absl::StrCat("another request has dropped or made \"",
+                                               display_name(table_.name), "\" during the load"));
+}
+
+void LoadReceiver::finish(v1::LoadResponse& response) {
+  if (!complete_) {
+    throw Error(ErrorCode::InvalidArgument, "no message was marked as the last; nothing is loaded");
+  }
+  response.set_catalog_version(append_->commit(current_table().get()));
+  response.set_rows(append_->rows());
+  response.mutable_warnings()->Add(context_.warnings.begin(), context_.warnings.end());
+}
+
+}  // namespace sextant::server

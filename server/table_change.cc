@@ -1,0 +1,133 @@
+#include "server/table_change.h"
+
+#include <absl/strings/str_cat.h>
+
+#include <utility>
+
+#include "exec/storage/tables/row_order.h"
+#include "optimizer/catalog/definition.h"
+#include "statsstore/ledger/ledger.h"
+#include "statsstore/sketch/merge.h"
+
+namespace sextant::server {
+namespace {
+
+// A table is read whole after this share of it has changed, which costs each row a constant.
+constexpr double kUnseenShare = 0.2;
+
+double summarised_rows(const TableStatistics* statistics) {
+  return statistics != nullptr ? statistics->rows.value_or(0) : 0;
+}
+
+}  // namespace
+
+TableChange::TableChange(Backend& backend, const PlanContext& context, std::string_view source)
+    : backend_(backend),
+      now_(context.settings.now),
+      source_(source),
+      write_(backend.files, backend.executor.cache(), context.check_cancelled) {}
+
+TableStatistics TableChange::collect_statistics(const Table& table) const {
+  TableSketch sketch(table);
+  for (const FilePtr& file : table.files) sketch.add(write_.read(*file, table).rows());
+  return sketch.summary();
+}
+
+uint64_t TableChange::commit(const Table* before, const Table& after, uint64_t unseen_rows,
+                             std::optional<TableStatistics> statistics) {
+  if (before != nullptr && !statistics && before->files == after.files) {
+    return backend_.store.snapshot().version();
+  }
+  const double seen = summarised_rows(statistics ? &*statistics : after.statistics.get());
+  const double drift = std::abs(static_cast<double>(count_rows(after.files)) - seen);
+  if (before != nullptr) unseen_rows += backend_.unseen_rows[before->id];
+  if (std::max(drift, static_cast<double>(unseen_rows)) > seen * kUnseenShare) {
+    statistics = collect_statistics(after);
+    unseen_rows = 0;
+  }
+  if (statistics) {
+    statistics->observed_at = now_;
+    statistics->source = source_;
+    statistics->bytes = 0;
+    for (const FilePtr& file : after.files) *statistics->bytes += static_cast<double>(file->bytes);
+  }
+
+  const auto take_rows = [&](Table& table) {
+    table.files = after.files;
+    table.row_order = after.row_order;
+    table.columns = after.columns;
+  };
+  uint64_t version = 0;
+  write_.commit(before != nullptr ? FileSpan(before->files) : FileSpan(), after.files, [&] {
+    version = backend_.store.write([&](Transaction& transaction) {
+      const auto table = before != nullptr ? transaction.update_table(*before, take_rows)
+                                           : transaction.create_table(after);
+      if (statistics) put_statistics(backend_.store, transaction, *table, std::move(*statistics));
+    });
+  });
+  if (before != nullptr) backend_.unseen_rows[before->id] = unseen_rows;
+  return version;
+}
+
+uint64_t TableChange::analyze(const Table& table) {
+  Table after = table;
+  after.row_order = find_row_order(write_, table);
+  backend_.unseen_rows.erase(table.id);
+  return commit(&table, after, 0, collect_statistics(table));
+}
+
+TableAppend::TableAppend(Backend& backend, const PlanContext& context, const Table& table,
+                         std::vector<Ordinal> generated, Origin origin)
+    : table_(table),
+      change_(backend, context, origin == Origin::Load ? "load" : "write"),
+      appender_(change_.write(), table, std::move(generated)) {
+  if (origin == Origin::Load || table.files.empty()) sketch_.emplace(table_);
+  table_.files.clear();
+}
+
+void TableAppend::add(const Batch& rows) {
+  const Batch& stored = appender_.add(rows);
+  if (sketch_) sketch_->add(stored);
+  rows_ += rows.size;
+}
+
+uint64_t TableAppend::commit(const Table* current) {
+  Table after = appender_.finish(current != nullptr ? *current : table_);
+  if (!sketch_) return change_.commit(current, after, rows_);
+  TableStatistics statistics = sketch_->summary();
+  if (current != nullptr && !current->files.empty() &&
+      summarised_rows(current->statistics.get()) > 0) {
+    statistics = merge(*current->statistics, statistics);
+  }
+  return change_.commit(current, after, 0, std::move(statistics));
+}
+
+void prepare_owned(Table& table) {
+  for (uint32_t id = 0; Column& column : table.columns) column.id = ++id;
+  validate(table);
+  add_implied(table);
+}
+
+void relax_foreign_keys(Table& table, const WarningSink& warn) {
+  for (ForeignKey& key : table.foreign_keys) {
+    if (!std::exchange(key.enforced, false)) continue;
+    warn(absl::StrCat("the foreign key to \"", display_name(key.referenced_table),
+                      "\" is not enforced, and informs estimates alone"));
+  }
+}
+
+uint64_t drop_relations(Backend& backend, const std::vector<Relation>& relations,
+                        std::optional<uint64_t> expected_version) {
+  const auto drop = [&](Transaction& transaction) {
+    for (const Relation& relation : relations) transaction.drop(relation);
+  };
+  const uint64_t version = backend.store.write(drop, expected_version);
+  for (const Relation& relation : relations) {
+    if (!relation.table) continue;
+    for (const FilePtr& file : relation.table->files) backend.files.retire(file);
+    backend.unseen_rows.erase(relation.table->id);
+  }
+  return version;
+}
+
+}  // namespace sextant::server

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "exec/storage/formats/input_options.h"
+#include "exec/storage/tables/appender.h"
+#include "optimizer/ir/plan_context.h"
+#include "server/backend.h"
+#include "statsstore/sketch/table_sketch.h"
+
+namespace sextant::server {
+
+// One statement's change to one owned table. It ends on the writer's thread, with one of the calls
+// that give the catalog's new version.
+class TableChange {
+ public:
+  // `source` is a literal that says, in the statistics, who collected them.
+  TableChange(Backend& backend, const PlanContext& context, std::string_view source = "write");
+
+  TableWrite& write() { return write_; }
+
+  // Stores the files, row order and identity numbers of `after`; with no table `before`, all of it.
+  // The statistics are collected anew once a fair share of the rows has changed unseen.
+  uint64_t commit(const Table* before, const Table& after, uint64_t unseen_rows,
+                  std::optional<TableStatistics> statistics = {});
+  // Collects the statistics, and looks for an order of the rows.
+  uint64_t analyze(const Table& table);
+
+ private:
+  TableStatistics collect_statistics(const Table& table) const;
+
+  Backend& backend_;
+  int64_t now_;
+  std::string_view source_;
+  TableWrite write_;
+};
+
+// Adds rows to an owned table, which need not have been stored yet.
+class TableAppend {
+ public:
+  // The rows of a load are always summarised; those of a statement, if they are the first.
+  enum class Origin : uint8_t { Load, Statement };
+
+  TableAppend(Backend& backend, const PlanContext& context, const Table& table,
+              std::vector<Ordinal> generated, Origin origin = Origin::Statement);
+
+  uint64_t rows() const { return rows_; }
+
+  void add(const Batch& rows);
+  // `current` is the table as the catalog has it now, or null if it is to be made.
+  uint64_t commit(const Table* current);
+
+ private:
+  Table table_;
+  TableChange change_;
+  Appender appender_;
+  std::optional<TableSketch> sketch_;
+  uint64_t rows_ = 0;
+};
+
+// Makes the declaration of a new owned table what the store will make it, so that its files can be
+// written first.
+void prepare_owned(Table& table);
+
+// Writes do not check foreign keys, so plans must not rely on them.
+void relax_foreign_keys(Table& table, const WarningSink& warn);
+
+// Drops tables and views together, and retires their files.
+uint64_t drop_relations(Backend& backend, const std::vector<Relation>& relations,
+                        std::optional<uint64_t> expected_version = {});
+
+}  // namespace sextant::server

@@ -1,0 +1,109 @@
+#include "server/table_statements.h"
+
+#include <absl/strings/str_cat.h>
+
+#include "exec/storage/tables/constraints.h"
+#include "exec/storage/tables/rewriter.h"
+#include "optimizer/catalog/definition.h"
+#include "optimizer/planner/planner.h"
+#include "server/table_change.h"
+
+namespace sextant::server {
+
+uint64_t TableStatements::execute(LogicalQuery query,
+                                  const std::function<void(const Batch&)>& consume) const {
+  auto plan = std::make_shared<const PhysicalPlan>(plan_query(*context_, std::move(query)));
+  uint64_t rows = 0;
+  const auto count_and_consume = [&](const Batch& batch) {
+    rows += batch.size;
+    consume(batch);
+  };
+  backend_.executor.run({context_, std::move(plan)}, count_and_consume, context_->check_cancelled);
+  return rows;
+}
+
+void TableStatements::relax_keys(Table& table) const {
+  relax_foreign_keys(table, [&](const std::string& message) { context_->warn(message); });
+}
+
+Summary TableStatements::run(sql::CreateTable& create) const {
+  relax_keys(create.table);
+  prepare_owned(create.table);
+  TableAppend append(backend_, *context_, create.table, {});
+  std::optional<uint64_t> rows;
+  if (create.rows) {
+    rows = execute(std::move(*create.rows), [&](const Batch& batch) { append.add(batch); });
+  }
+  return summarize(*context_, "CREATE TABLE", append.commit(nullptr), rows);
+}
+
+Summary TableStatements::run(sql::Insert& insert) const {
+  TableAppend append(backend_, *context_, *insert.table, insert.generated);
+  execute(std::move(insert.rows), [&](const Batch& batch) { append.add(batch); });
+  return summarize(*context_, "INSERT", append.commit(insert.table.get()), append.rows());
+}
+
+Summary TableStatements::run(sql::Delete& remove) const {
+  TableChange change(backend_, *context_);
+  Deleter deleter(change.write(), *remove.table);
+  const uint64_t rows =
+      execute(std::move(remove.rows), [&](const Batch& batch) { deleter.add(batch.columns[0]); });
+  const uint64_t version = change.commit(remove.table.get(), deleter.finish(), rows);
+  return summarize(*context_, "DELETE", version, rows);
+}
+
+Summary TableStatements::run(sql::Update& update) const {
+  TableChange change(backend_, *context_);
+  Updater updater(change.write(), *update.table);
+  const uint64_t rows =
+      execute(std::move(update.rows), [&](const Batch& batch) { updater.add(batch); });
+  const uint64_t version = change.commit(update.table.get(), updater.finish(), rows);
+  return summarize(*context_, "UPDATE", version, rows);
+}
+
+// The statistics stay, as the best guess at what comes next; the first rows to come replace them.
+Summary TableStatements::run(sql::Truncate& truncate) const {
+  std::vector<FilePtr> files;
+  for (const auto& table : truncate.tables) {
+    files.insert(files.end(), table->files.begin(), table->files.end());
+  }
+  uint64_t version = 0;
+  TableChange(backend_, *context_).write().commit(files, {}, [&] {
+    version = backend_.store.write([&](Transaction& transaction) {
+      for (const auto& table : truncate.tables) {
+        transaction.update_table(*table, [](Table& emptied) { emptied.files.clear(); });
+      }
+    });
+  });
+  return summarize(*context_, "TRUNCATE", version);
+}
+
+Summary TableStatements::run(sql::Analyze& analyze) const {
+  if (analyze.tables.empty()) {
+    context_->catalog.for_each([&](const Relation& relation) {
+      if (!relation.table || relation.table->kind != TableKind::Owned) return;
+      analyze.tables.push_back(relation.table);
+    });
+  }
+  for (const auto& table : analyze.tables) {
+    if (table->kind == TableKind::Owned) continue;
+    throw Error(ErrorCode::FailedPrecondition,
+                absl::StrCat("\"", display_name(table->name),
+                             "\" is a foreign table; push its statistics instead"));
+  }
+  uint64_t version = context_->catalog.version();
+  for (const auto& table : analyze.tables) {
+    version = TableChange(backend_, *context_, "ANALYZE").analyze(*table);
+  }
+  return summarize(*context_, "ANALYZE", version);
+}
+
+void TableStatements::check(sql::AlterTable& alter) const {
+  relax_keys(alter.after);
+  validate(alter.after);
+  add_implied(alter.after);
+  TableChange change(backend_, *context_);
+  check_new_constraints(change.write(), *alter.before, alter.after);
+}
+
+}  // namespace sextant::server

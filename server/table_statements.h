@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+
+#include "optimizer/sql/statement.h"
+#include "server/backend.h"
+#include "server/summary.h"
+
+namespace sextant::server {
+
+// The statements that write the rows of owned tables. They run on the writer's thread.
+class TableStatements {
+ public:
+  TableStatements(Backend& backend, std::shared_ptr<PlanContext> context)
+      : backend_(backend), context_(std::move(context)) {}
+
+  Summary run(sql::CreateTable& create) const;
+  Summary run(sql::Insert& insert) const;
+  Summary run(sql::Delete& remove) const;
+  Summary run(sql::Update& update) const;
+  Summary run(sql::Truncate& truncate) const;
+  Summary run(sql::Analyze& analyze) const;
+
+  // Throws unless the rows allow the new declaration.
+  void check(sql::AlterTable& alter) const;
+
+ private:
+  // Gives the number of rows.
+  uint64_t execute(LogicalQuery query, const std::function<void(const Batch&)>& consume) const;
+  void relax_keys(Table& table) const;
+
+  Backend& backend_;
+  std::shared_ptr<PlanContext> context_;
+};
+
+}  // namespace sextant::server
