@@ -1,7 +1,7 @@
 #include "server/table_change.h"
 
-#include <absl/strings/str_cat.h>
-
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "exec/storage/tables/row_order.h"
@@ -106,14 +106,6 @@ void prepare_owned(Table& table) {
   for (uint32_t id = 0; Column& column : table.columns) column.id = ++id;
   validate(table);
   add_implied(table);
-}
-
-void relax_foreign_keys(Table& table, const WarningSink& warn) {
-  for (ForeignKey& key : table.foreign_keys) {
-    if (!std::exchange(key.enforced, false)) continue;
-    warn(absl::StrCat("the foreign key to \"", display_name(key.referenced_table),
-                      "\" is not enforced, and informs estimates alone"));
-  }
 }
 
 uint64_t drop_relations(Backend& backend, const std::vector<Relation>& relations,

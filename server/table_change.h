@@ -5,7 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "exec/storage/formats/input_options.h"
 #include "exec/storage/tables/appender.h"
 #include "optimizer/ir/plan_context.h"
 #include "server/backend.h"
@@ -64,9 +63,6 @@ class TableAppend {
 // Makes the declaration of a new owned table what the store will make it, so that its files can be
 // written first.
 void prepare_owned(Table& table);
-
-// Writes do not check foreign keys, so plans must not rely on them.
-void relax_foreign_keys(Table& table, const WarningSink& warn);
 
 // Drops tables and views together, and retires their files.
 uint64_t drop_relations(Backend& backend, const std::vector<Relation>& relations,

@@ -22,12 +22,7 @@ uint64_t TableStatements::execute(LogicalQuery query,
   return rows;
 }
 
-void TableStatements::relax_keys(Table& table) const {
-  relax_foreign_keys(table, [&](const std::string& message) { context_->warn(message); });
-}
-
 Summary TableStatements::run(sql::CreateTable& create) const {
-  relax_keys(create.table);
   prepare_owned(create.table);
   TableAppend append(backend_, *context_, create.table, {});
   std::optional<uint64_t> rows;
@@ -99,7 +94,6 @@ Summary TableStatements::run(sql::Analyze& analyze) const {
 }
 
 void TableStatements::check(sql::AlterTable& alter) const {
-  relax_keys(alter.after);
   validate(alter.after);
   add_implied(alter.after);
   TableChange change(backend_, *context_);

@@ -27,7 +27,6 @@ class TableStatements {
  private:
   // Gives the number of rows.
   uint64_t execute(LogicalQuery query, const std::function<void(const Batch&)>& consume) const;
-  void relax_keys(Table& table) const;
 
   Backend& backend_;
   std::shared_ptr<PlanContext> context_;

@@ -5,6 +5,7 @@ import gzip
 import itertools
 import json
 import uuid
+from dataclasses import dataclass
 from decimal import Decimal
 
 import duckdb
@@ -73,6 +74,16 @@ SAME_TABLE = {
 _names = (f"t{number}" for number in itertools.count())
 
 
+@dataclass
+class Outcome:
+    table: pa.Table | None
+    stderr: str
+
+    @property
+    def rows(self):
+        return self.table and [tuple(row.values()) for row in self.table.to_pylist()]
+
+
 @pytest.fixture
 def load(module_server, tmp_path):
     """Loads text, bytes or a path into a table of its own, which `columns` makes first."""
@@ -87,13 +98,10 @@ def load(module_server, tmp_path):
             )
             source = path
         result = module_server.cli("load", table, source, *flags, check=False)
-        if result.returncode == 0:
-            result.table = module_server.client.execute(f"SELECT * FROM {table}")
-            result.rows = list(zip(*(c.to_pylist() for c in result.table.columns), strict=True))
-        else:
-            assert result.returncode == 1
-            result.rows = None
-        return result
+        assert result.returncode in (0, 1)
+        query = f"SELECT * FROM {table}"
+        loaded = module_server.client.execute(query) if result.returncode == 0 else None
+        return Outcome(loaded, result.stderr)
 
     return run
 
@@ -221,7 +229,12 @@ def test_files_of_many_writers_read_as_arrow_reads_them(load, corpus):
     assert paths
     for path in paths:
         result = load(path)
-        assert result.rows is not None, result.stderr
+        assert result.table is not None, result.stderr
+        if path.stem == "int96_from_spark":
+            # Arrow misreads the last of the values that the file's notes list.
+            listed = path.with_suffix(".md").read_text().split("correspond to:")[1].split("```")[1]
+            assert result.table[0].cast(pa.int64()).to_pylist() == json.loads(f"[{listed}]")
+            continue
         expected = pq.ParquetFile(path, coerce_int96_timestamp_unit="us").read()
         assert result.table.shape == expected.shape, path.name
         for ours, theirs in zip(result.table.columns, expected.columns, strict=True):
