@@ -21,7 +21,7 @@ sextant_library(render render sextant_ir)
 sextant_library(substrait wire/substrait sextant_sql sextant_substrait_proto)
 sextant_one_unit(sextant_substrait)
 
-sextant_library(wire wire sextant_substrait sextant_proto)
+sextant_library(wire wire sextant_substrait sextant_estimate sextant_render sextant_proto)
 sextant_one_unit(sextant_wire)
 
 # Optimizing these as one unit each takes a third of the time, and inlines across their files.

@@ -17,9 +17,11 @@ void read_catalog_gauges(const Snapshot& catalog, std::vector<GaugeReading>& rea
   double owned = 0;
   double foreign = 0;
   double without_statistics = 0;
+  double stale = 0;
   catalog.for_each([&](const Relation& relation) {
     if (!relation.table) return;
     ++(relation.table->kind == TableKind::Owned ? owned : foreign);
+    if (is_stale(*relation.table, now)) ++stale;
     if (relation.table->statistics) {
       oldest = std::min(oldest, relation.table->statistics->observed_at);
     } else {
@@ -31,6 +33,9 @@ void read_catalog_gauges(const Snapshot& catalog, std::vector<GaugeReading>& rea
   readings.push_back({"sextant_tables", kTablesHelp, foreign, "kind", "foreign"});
   readings.push_back(
       {"sextant_tables_without_statistics", "Tables that have no statistics.", without_statistics});
+  readings.push_back(
+      {"sextant_tables_with_stale_statistics",
+       "Tables whose statistics are too old, or whose row count has moved by a tenth.", stale});
   readings.push_back({"sextant_statistics_age_seconds", "The age of the oldest statistics.",
                       (static_cast<double>(now) - static_cast<double>(oldest)) / 1e6});
 }

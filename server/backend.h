@@ -8,6 +8,8 @@
 #include "exec/storage/tables/data_files.h"
 #include "server/metrics.h"
 #include "server/options.h"
+#include "server/statistics/dynamic_sampling.h"
+#include "server/statistics/feedback.h"
 #include "server/work_pool.h"
 #include "statsstore/store/store.h"
 
@@ -26,6 +28,8 @@ struct Backend {
   Metrics metrics;
   // By table id: the rows written since its statistics were collected. Only the writer uses it.
   absl::flat_hash_map<uint64_t, uint64_t> unseen_rows;
+  Feedback feedback;
+  DynamicSampling sampling;
 
   // One thread, for all that changes owned tables and for every statement that writes: what it
   // reads of them in a snapshot is still so when it commits.

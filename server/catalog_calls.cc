@@ -10,6 +10,7 @@
 #include "optimizer/wire/value_message.h"
 #include "server/request.h"
 #include "server/table_change.h"
+#include "statsstore/ledger/ledger.h"
 
 namespace sextant::server {
 namespace {
@@ -42,7 +43,8 @@ bool same_columns(const Table& a, const Table& b) {
   });
 }
 
-void replace_table(Transaction& transaction, const std::shared_ptr<const Table>& old, Table table) {
+void replace_table(const Store& store, Transaction& transaction,
+                   const std::shared_ptr<const Table>& old, Table table) {
   if (old->kind == TableKind::Owned) {
     throw Error(ErrorCode::FailedPrecondition,
                 absl::StrCat("table \"", display_name(old->name),
@@ -57,6 +59,7 @@ void replace_table(Transaction& transaction, const std::shared_ptr<const Table>&
   table.statistics = old->statistics;
   for (size_t i = 0; i < table.columns.size(); ++i) table.columns[i].id = old->columns[i].id;
   transaction.update_table(*old, [&](Table& stored) { stored = std::move(table); });
+  apply_sample_policy(store, transaction, *old);
 }
 
 std::string quoted_name(std::string_view name) {
@@ -87,7 +90,7 @@ void answer(Backend& backend, const Call& /*call*/, const v1::PutTableRequest& r
     const Relation old = find_relation(transaction.catalog(), request.table().name());
     if (old) table.name = old.name();
     if (old.table && !request.must_be_new()) {
-      replace_table(transaction, old.table, std::move(table));
+      replace_table(backend.store, transaction, old.table, std::move(table));
     } else {
       transaction.create_table(std::move(table));
     }

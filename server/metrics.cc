@@ -63,6 +63,17 @@ struct Metrics::State {
           .Name("sextant_planning_seconds")
           .Help("Time spent in each stage of planning.")
           .Register(*registry);
+  prometheus::Family<prometheus::Counter>& refreshes =
+      prometheus::BuildCounter()
+          .Name("sextant_statistics_refreshes_total")
+          .Help("Times that the timer has collected a table's statistics, by outcome.")
+          .Register(*registry);
+  prometheus::Histogram& q_errors =
+      prometheus::BuildHistogram()
+          .Name("sextant_estimate_q_error")
+          .Help("The factor between a plan node's estimated and reported rows.")
+          .Register(*registry)
+          .Add({}, prometheus::Histogram::BucketBoundaries{1.1, 1.5, 2, 4, 10, 100, 1000});
   std::shared_ptr<Gauges> gauges;
   std::optional<prometheus::Exposer> exposer;
 };
@@ -79,6 +90,12 @@ void Metrics::count_request(std::string_view method, std::string_view code, doub
 void Metrics::time_planning(std::string_view stage, double seconds) {
   state_->planning_seconds.Add({{"stage", std::string(stage)}}, second_buckets()).Observe(seconds);
 }
+
+void Metrics::count_refresh(std::string_view outcome) {
+  state_->refreshes.Add({{"outcome", std::string(outcome)}}).Increment();
+}
+
+void Metrics::observe_q_error(double factor) { state_->q_errors.Observe(factor); }
 
 int Metrics::serve(const std::string& address,
                    std::function<std::vector<GaugeReading>()> read_gauges) {

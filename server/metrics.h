@@ -25,6 +25,8 @@ class Metrics {
 
   void count_request(std::string_view method, std::string_view code, double seconds);
   void time_planning(std::string_view stage, double seconds);
+  void count_refresh(std::string_view outcome);
+  void observe_q_error(double factor);
 
   // Answers GET /metrics until stop_serving(), reading the gauges for each. Returns the port.
   // Throws Unavailable.

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string>
 #include <thread>
+#include <vector>
 
 namespace sextant::server {
 
@@ -16,9 +17,11 @@ struct Options {
   std::string metrics;  // HOST:PORT; empty: not served
   uint32_t planner_threads = std::max(1U, std::thread::hardware_concurrency());
   uint32_t executor_threads = planner_threads;
-  uint32_t max_running = 8;                    // queries in the executor
-  uint32_t max_queued = 256;                   // requests that wait, in each pool
-  uint64_t memory_limit = uint64_t{4} << 30U;  // bytes, for the executor
+  uint32_t max_running = 8;                          // queries in the executor
+  uint32_t max_queued = 256;                         // requests that wait, in each pool
+  uint64_t memory_limit = uint64_t{4} << 30U;        // bytes, for the executor
+  std::vector<std::filesystem::path> allowed_roots;  // of the locations that it may read
+  double refresh_seconds = 0;  // between checks of tables' statistics; 0: never
 };
 
 }  // namespace sextant::server

@@ -37,17 +37,21 @@ std::unique_ptr<PlanContext> make_context(const Backend& backend, const Call& ca
   auto context = std::make_unique<PlanContext>();
   context->catalog = backend.store.snapshot();
   context->profile = builtin_profile(engine);
+  if (settings.feedback != FeedbackMode::Off) context->learned_rows = backend.feedback.learned();
   context->settings = std::move(settings);
   context->check_cancelled = [&call] { call.check(); };
   return context;
 }
 
 LogicalQuery import_timed(PlanContext& context, std::string_view substrait, StageClock& clock) {
-  (void)context, (void)substrait, (void)clock;
-  throw Error(ErrorCode::Unimplemented, "Substrait is not supported");
+  LogicalQuery query = import_substrait(context, substrait);
+  clock.done("substrait");
+  return query;
 }
 
-PhysicalPlan plan_timed(PlanContext& context, LogicalQuery query, StageClock& clock) {
+PhysicalPlan plan_timed(Backend& backend, PlanContext& context, LogicalQuery query,
+                        StageClock& clock) {
+  backend.sampling.prepare(context, backend.store, backend.options);
   return plan_query(context, std::move(query), [&](std::string_view stage) { clock.done(stage); });
 }
 
@@ -56,7 +60,8 @@ void answer(Backend& backend, const Call& call, const v1::PlanRequest& request,
   StageClock clock;
   const std::unique_ptr<PlanContext> context =
       make_context(backend, call, read_settings(request.settings()), request.engine());
-  const PhysicalPlan plan = plan_timed(*context, read_query(*context, request, clock), clock);
+  const PhysicalPlan plan =
+      plan_timed(backend, *context, read_query(*context, request, clock), clock);
   response.set_planning_micros(clock.report(backend.metrics));
 
   write_plan(*context, plan, response);

@@ -33,7 +33,8 @@ std::unique_ptr<PlanContext> make_context(const Backend& backend, const Call& ca
                                           Settings settings, std::string_view engine = {});
 
 LogicalQuery import_timed(PlanContext& context, std::string_view substrait, StageClock& clock);
-PhysicalPlan plan_timed(PlanContext& context, LogicalQuery query, StageClock& clock);
+PhysicalPlan plan_timed(Backend& backend, PlanContext& context, LogicalQuery query,
+                        StageClock& clock);
 
 void answer(Backend& backend, const Call& call, const v1::PlanRequest& request,
             v1::PlanResponse& response);

@@ -8,6 +8,8 @@
 
 #include "exec/storage/formats/ipc.h"
 #include "optimizer/render/plan_text.h"
+#include "optimizer/render/trace_text.h"
+#include "server/statistics/learning_sink.h"
 #include "server/summary.h"
 
 namespace sextant::server {
@@ -124,27 +126,31 @@ void start_read(Backend& backend, const std::shared_ptr<PlanContext>& context,
                 const std::shared_ptr<ResponseStream>& stream) {
   auto* explain = std::get_if<sql::Explain>(&statement);
   if (explain != nullptr && explain->mode == sql::ExplainMode::CostTrace) {
-    throw Error(ErrorCode::Unimplemented, "EXPLAIN COST_TRACE is not supported");
+    context->settings.cost_trace = true;
   }
   LogicalQuery& logical = explain != nullptr ? explain->query : std::get<LogicalQuery>(statement);
-  const auto plan =
-      std::make_shared<const PhysicalPlan>(plan_timed(*context, std::move(logical), clock));
+  const auto plan = std::make_shared<const PhysicalPlan>(
+      plan_timed(backend, *context, std::move(logical), clock));
   const double planning_micros = clock.report(backend.metrics);
-  if (explain != nullptr && explain->mode == sql::ExplainMode::Plan) {
-    send_explanation(*stream, *context, render_text(*context, *plan));
+  if (explain != nullptr && explain->mode != sql::ExplainMode::Analyze) {
+    send_explanation(*stream, *context,
+                     render_text(*context, *plan) +
+                         (context->settings.cost_trace ? "\n" + render_trace(*context) : ""));
     return;
   }
 
+  const bool learns = context->settings.feedback == FeedbackMode::Learn;
   exec::QueryRequest query{.context = context,
                            .plan = plan,
                            .deadline = stream->call().deadline(),
-                           .collect_actuals = explain != nullptr};
+                           .collect_actuals = explain != nullptr || learns};
   std::shared_ptr<exec::ResultSink> sink;
   if (explain != nullptr) {
     sink = std::make_shared<ActualsSender>(backend.planner, query, planning_micros, stream);
   } else {
     sink = std::make_shared<RowSender>(query, stream);
   }
+  if (learns) sink = with_learning(backend, query, std::move(sink));
   stream->attach(backend.executor.start(std::move(query), std::move(sink)));
 }
 

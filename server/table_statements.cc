@@ -6,6 +6,7 @@
 #include "exec/storage/tables/rewriter.h"
 #include "optimizer/catalog/definition.h"
 #include "optimizer/planner/planner.h"
+#include "server/statistics/refresher.h"
 #include "server/table_change.h"
 
 namespace sextant::server {
@@ -76,21 +77,13 @@ Summary TableStatements::run(sql::Truncate& truncate) const {
 Summary TableStatements::run(sql::Analyze& analyze) const {
   if (analyze.tables.empty()) {
     context_->catalog.for_each([&](const Relation& relation) {
-      if (!relation.table || relation.table->kind != TableKind::Owned) return;
-      analyze.tables.push_back(relation.table);
+      if (relation.table && is_readable(*relation.table, backend_.options))
+        analyze.tables.push_back(relation.table);
     });
   }
-  for (const auto& table : analyze.tables) {
-    if (table->kind == TableKind::Owned) continue;
-    throw Error(ErrorCode::FailedPrecondition,
-                absl::StrCat("\"", display_name(table->name),
-                             "\" is a foreign table; push its statistics instead"));
-  }
-  uint64_t version = context_->catalog.version();
-  for (const auto& table : analyze.tables) {
-    version = TableChange(backend_, *context_, "ANALYZE").analyze(*table);
-  }
-  return summarize(*context_, "ANALYZE", version);
+  for (const auto& table : analyze.tables)
+    collect_statistics(backend_, *context_, *table, "ANALYZE");
+  return summarize(*context_, "ANALYZE", backend_.store.snapshot().version());
 }
 
 void TableStatements::check(sql::AlterTable& alter) const {

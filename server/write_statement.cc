@@ -5,6 +5,7 @@
 #include "optimizer/wire/catalog_message.h"
 #include "server/table_change.h"
 #include "server/table_statements.h"
+#include "statsstore/ledger/ledger.h"
 
 namespace sextant::server {
 namespace {
@@ -44,6 +45,7 @@ class Writer {
         alter.after.statistics = table.statistics;
         table = std::move(alter.after);
       });
+      apply_sample_policy(backend_.store, transaction, *alter.before);
     });
   }
 

@@ -60,7 +60,10 @@ Connection::Connection(const ClientFlags& flags) : address_(flags.server) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
   if (flags.server.empty()) {
-    channel_ = own_server_.emplace(server::Options{.data_dir = flags.data_dir}).channel(arguments);
+    // It reads files as the user who runs it, and for nobody else.
+    channel_ =
+        own_server_.emplace(server::Options{.data_dir = flags.data_dir, .allowed_roots = {"/"}})
+            .channel(arguments);
   } else {
     arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
     channel_ = grpc::CreateCustomChannel(address_, grpc::InsecureChannelCredentials(), arguments);

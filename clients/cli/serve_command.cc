@@ -14,7 +14,7 @@ namespace {
 constexpr uint32_t kMostThreads = 1024;
 
 struct ServeFlags {
-  server::Options options{.listen = "127.0.0.1:7470"};
+  server::Options options{.listen = "127.0.0.1:7470", .refresh_seconds = 60};
   std::string log_level = "info";
   std::string config;
 };
@@ -72,6 +72,16 @@ void add_serve_command(CLI::App& program) {
   command.add_option("--memory-limit", options.memory_limit, "For queries and cached columns")
       ->transform(CLI::AsSizeValue(false))
       ->default_str("4GB");
+  command
+      .add_option("--allow-root", options.allowed_roots,
+                  "Foreign tables' files under it may be read")
+      ->type_name("DIR")
+      ->check(CLI::ExistingDirectory);
+  command
+      .add_option("--refresh-seconds", options.refresh_seconds,
+                  "Between checks of tables' statistics; 0 for none")
+      ->check(CLI::Range(0.0, 1e6))
+      ->capture_default_str();
   command.add_option("--log-level", flags->log_level, "The least that is logged")
       ->check(CLI::IsMember({"debug", "info", "warning", "error"}))
       ->capture_default_str();

@@ -76,6 +76,17 @@ class StatsClient {
       std::cerr << "Dropped partition " << flags_.partition << " of " << flags_.table << '\n';
   }
 
+  void refresh() const {
+    v1::RefreshStatisticsRequest request;
+    *request.mutable_table() = name_;
+    connection_.add_settings(*request.mutable_settings());
+    v1::RefreshStatisticsResponse response;
+    grpc::ClientContext context;
+    connection_.check(stub_->RefreshStatistics(&context, request, &response));
+    std::cerr << "Refreshed the statistics of " << flags_.table
+              << "; files read: " << response.files_read() << '\n';
+  }
+
   void show() const {
     v1::GetStatisticsRequest request;
     *request.mutable_table() = name_;
@@ -189,6 +200,9 @@ void add_stats_command(CLI::App& program) {
 
   CLI::App& drop = add("drop", "Take a partition's rows out of the statistics", &StatsClient::drop);
   drop.add_option("--partition", flags->partition, "The partition's name")->required();
+
+  add("refresh", "Have the server collect the statistics of a table that it can read",
+      &StatsClient::refresh);
 
   add("show", "Print a table's statistics, with their age and source", &StatsClient::show)
       .add_option("--format", flags->format, "How to print them")

@@ -10,6 +10,7 @@
 #include "optimizer/catalog/near_miss.h"
 #include "optimizer/catalog/settings.h"
 #include "optimizer/catalog/snapshot.h"
+#include "optimizer/catalog/statistics.h"
 #include "optimizer/types/error.h"
 
 namespace sextant {
@@ -82,6 +83,19 @@ void check_keys_and_indexes(const Table& table) {
   }
 }
 
+void check_statistics_policy(const Table& table) {
+  const StatisticsPolicy& policy = table.statistics_policy;
+  if (!policy.columns.empty())
+    check_column_list(table, "the list of columns to summarise", policy.columns);
+  if (policy.groups.size() > kMaxColumnGroups) {
+    refuse_table(table, "a table has at most ", kMaxColumnGroups, " column groups");
+  }
+  for (const std::vector<Ordinal>& group : policy.groups) {
+    check_column_list(table, "a column group", group);
+    if (group.size() < 2) refuse_table(table, "a column group needs two or more columns");
+  }
+}
+
 void check_layout(const Table& table) {
   const Distribution& distribution = table.distribution;
   if (distribution.kind == DistributionKind::Hash) {
@@ -142,6 +156,7 @@ void validate(const Table& table) {
   check_columns(table);
   check_keys_and_indexes(table);
   check_layout(table);
+  check_statistics_policy(table);
 }
 
 void add_implied(Table& table) {

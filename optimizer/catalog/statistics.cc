@@ -15,7 +15,6 @@ namespace {
 
 constexpr double kLargestCount = 1e18;
 constexpr size_t kLongestList = 10'000;
-constexpr size_t kMostGroups = 64;
 // Counts that come from samples or from fractions do not add up exactly.
 constexpr double kTolerance = 1.05;
 
@@ -173,7 +172,8 @@ void validate(TableStatistics& statistics, const Table& table) {
     check_column({table, absl::StrCat(", column \"", column.name, "\"")}, statistics.columns[i],
                  column.type, statistics.rows);
   }
-  if (statistics.groups.size() > kMostGroups) check.refuse("it has over ", kMostGroups, " groups");
+  if (statistics.groups.size() > kMaxColumnGroups)
+    check.refuse("it has over ", kMaxColumnGroups, " groups");
   for (ColumnGroup& group : statistics.groups) check_group(check, group, statistics.rows);
   if (statistics.sample && static_cast<double>(statistics.sample->size) > statistics.rows) {
     check.refuse("the sample has more rows than the table");
@@ -198,19 +198,22 @@ std::optional<RowReport> latest_count(const Table& table, int64_t now) {
   return foresees ? std::nullopt : statistics->report;
 }
 
+int64_t max_statistics_age(const Table& table) {
+  return table.statistics_policy.max_age > 0 ? table.statistics_policy.max_age : 7 * kMicrosPerDay;
+}
+
 bool is_stale(const Table& table, int64_t now) {
-  constexpr int64_t kDefaultMaxAge = 7 * kMicrosPerDay;
-  constexpr double kMostChange = 0.1;
   const TableStatistics* statistics = table.statistics.get();
   if (statistics == nullptr) return false;
   int64_t confirmed_at = statistics->observed_at;
   if (const std::optional<RowReport> count = latest_count(table, now); count && statistics->rows) {
     const double change = std::abs(count->rows - *statistics->rows);
-    if (change > kMostChange * *statistics->rows) return true;
+    if (change > kMostUnseenShare * *statistics->rows) return true;
     if (change == 0) confirmed_at = std::max(confirmed_at, count->at);
   }
-  const int64_t max_age = table.statistics_policy.max_age;
-  return confirmed_at != 0 && Int128{now} - confirmed_at > (max_age > 0 ? max_age : kDefaultMaxAge);
+  return confirmed_at != 0 && Int128{now} - confirmed_at > max_statistics_age(table);
+}
+- confirmed_at > (max_age > 0 ? max_age : kDefaultMaxAge);
 }
 
 }  // namespace sextant

@@ -16,6 +16,10 @@ namespace sextant {
 
 struct RowSample;
 
+inline constexpr size_t kMaxColumnGroups = 16;
+// Statistics are stale once this share of a table's rows has come or gone.
+inline constexpr double kMostUnseenShare = 0.1;
+
 struct FrequentValue {
   Value value;
   double rows = 0;
@@ -97,6 +101,9 @@ void validate(TableStatistics& statistics, const Table& table);
 // What is known of the table's row count since its statistics were observed: the count of an owned
 // table's files if that has changed, and otherwise the last report.
 std::optional<RowReport> latest_count(const Table& table, int64_t now);
+
+// How old the table's statistics may get, in microseconds.
+int64_t max_statistics_age(const Table& table);
 
 // Whether the table's statistics are due for a refresh: they are older than its policy allows, or
 // a tenth of its rows have come or gone since. False if it has none.

@@ -9,6 +9,7 @@
 #include "optimizer/estimate/restriction.h"
 #include "optimizer/estimate/table_estimate.h"
 #include "optimizer/estimate/time_scale.h"
+#include "optimizer/functions/registry.h"
 
 namespace sextant {
 namespace {
@@ -81,6 +82,12 @@ double date_part_values(const Expr* call, const ColumnEstimate& moment) {
     if (absl::EqualsIgnoreCase(field->value->as_string(), name)) return std::min(most, values);
   }
   return most;
+}
+
+bool keeps_values_apart(const Expr* call) {
+  const ScalarTrait trait = call->function->trait;
+  return trait == ScalarTrait::Sum || trait == ScalarTrait::Difference ||
+         call->function == &builtin::kMultiply || call->function == &builtin::kDivide;
 }
 
 class ExprEstimator {
@@ -179,9 +186,15 @@ class ExprEstimator {
   }
 
   ColumnEstimate of_call(const Expr* call) const {
-    const ColumnEstimate result = of_any(call);
+    ColumnEstimate result = of_any(call);
     const ScalarTrait trait = call->function->trait;
-    if (call->args.size() != 2 || !call->args[1]->type.is_point_in_time()) return result;
+    if (keeps_values_apart(call)) return result;
+    if (call->args.size() != 2 || !call->args[1]->type.is_point_in_time()) {
+      // Most other functions give one result for many inputs. For joins the domain stays.
+      result.distinct =
+          std::min(result.distinct, std::max(kFewResults, std::sqrt(result.distinct)));
+      return result;
+    }
     if (trait == ScalarTrait::DatePart) {
       return at_most(result, date_part_values(call, of(call->args[1])));
     }

@@ -9,6 +9,9 @@ namespace sextant {
 // Shared subexpressions can make a tree far larger than its text. Past this it gets a guess.
 inline constexpr uint32_t kLargestExaminedExpr = 1'000'000;
 
+// How many results a function of which nothing is known is taken to have, at the least.
+inline constexpr double kFewResults = 100;
+
 // The columns that an expression may read: those of one relation, or of several side by side.
 class Scope {
  public:

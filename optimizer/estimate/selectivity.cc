@@ -136,6 +136,13 @@ double null_fraction_of(const ColumnEstimate& column) {
   return uncounted ? std::max(column.null_fraction, kUnknownNulls) : column.null_fraction;
 }
 
+// Among how many values a constant picks one. What is asked of a function is usually a common
+// result.
+double choices(const Expr* expr, const ColumnEstimate& estimate) {
+  const bool guessed = estimate.table == nullptr && estimate.range == nullptr && !expr->is_column();
+  return guessed ? std::min(estimate.distinct, kFewResults) : estimate.distinct;
+}
+
 // One part for each restricted column, made by `combine`, and one for each other term.
 FilterParts group_by_column(ExprList terms, Restriction (*combine)(std::span<Restriction>),
                             PlanContext& context) {
@@ -260,7 +267,7 @@ double Selectivity::of_unrestricted(const Expr* condition) const {
     case ExprKind::Coalesce: return of(args[0]);
     case ExprKind::InList: {
       const ColumnEstimate tested = estimate(args[0]);
-      const double share = static_cast<double>(args.size() - 1) / tested.distinct;
+      const double share = static_cast<double>(args.size() - 1) / choices(args[0], tested);
       return std::min(share, 1.0) * (1 - tested.null_fraction);
     }
     case ExprKind::Call:
@@ -274,7 +281,10 @@ double Selectivity::of_comparison(Comparison op, const Expr* left, const Expr* r
   const ColumnEstimate a = estimate(left);
   const ColumnEstimate b = estimate(right);
   const double present = (1 - a.null_fraction) * (1 - b.null_fraction);
-  const double equal = present / std::max({a.distinct, b.distinct, std::min(a.domain, b.domain)});
+  double values = std::max({a.distinct, b.distinct, std::min(a.domain, b.domain)});
+  if (left->is_constant()) values = choices(right, b);
+  if (right->is_constant()) values = choices(left, a);
+  const double equal = present / values;
   const double both_null = a.null_fraction * b.null_fraction;
   switch (op) {
     case Comparison::Equal: return equal;

@@ -35,13 +35,19 @@ class JoinPlanBuilder {
                   .rows = candidate_.rows,
                   .width = candidate_.width,
                   .cost = candidate_.cost};
-    if (shape_.filters.empty()) return nodes_.make(std::move(node), inputs);
+    const uint64_t fingerprint =
+        problem_.sizes().fingerprint(candidate_.left.relations | candidate_.right.relations);
+    if (shape_.filters.empty()) {
+      node.fingerprint = fingerprint;
+      return nodes_.make(std::move(node), inputs);
+    }
 
     node.rows = std::max(node.rows, candidate_.left.plan->rows);
     const PlanNode* join = nodes_.make(std::move(node), inputs);
     PlanNode filter = NodeFactory::like(join, Filter{arena_.copy(shape_.filters)}, {});
     filter.columns = columns;
     filter.rows = candidate_.rows;
+    filter.fingerprint = fingerprint;
     return nodes_.make(std::move(filter), {join});
   }
 
@@ -49,8 +55,10 @@ class JoinPlanBuilder {
   const PlanNode* build_input(const JoinInput& input, const Expr* JoinKey::* side) {
     const PlanNode* plan = build_join_plan(searcher_, problem_, *input.plan,
                                            read_ & problem_.columns(input.relations));
-    const ColumnId filtered = input.rows < input.plan->rows ? filtered_column(shape_, candidate_.build, plan) : kNoColumn;
-    if (filtered != kNoColumn) plan = thinned(arena_, plan, filtered, input.rows / input.plan->rows);
+    const ColumnId filtered =
+        input.rows < input.plan->rows ? filtered_column(shape_, candidate_.build, plan) : kNoColumn;
+    if (filtered != kNoColumn)
+      plan = thinned(arena_, plan, filtered, input.rows / input.plan->rows);
     ExprVector keys;
     for (size_t i = 0; input.move == Move::Redistribute && i < candidate_.hash_key_count; ++i) {
       keys.push_back(shape_.keys[candidate_.hash_keys[i]].key.*side);

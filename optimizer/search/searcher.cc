@@ -118,26 +118,34 @@ Searcher::Searcher(PlanContext& context, size_t cte_count)
       pairs_left(context.settings.join_budget) {}
 
 Alternatives Searcher::plan(const LogicalNode* node, const Demand& demand) {
-  return std::visit(Overloaded{
-                        [&](const Scan&) { return plan_table_access(*this, node, demand); },
-                        [&](const Values& op) {
-                          return plan_source(*this, op, estimator.values(op),
-                                             constant_locus(*this, node), demand);
-                        },
-                        [&](const Series& op) {
-                          return plan_source(*this, op, estimator.series(op),
-                                             constant_locus(*this, node), demand);
-                        },
-                        [&](const CteScan& op) { return plan_cte_scan(*this, op, demand); },
-                        [&](const Filter&) { return plan_filter(*this, node, demand); },
-                        [&](const Project&) { return plan_project(*this, node, demand); },
-                        [&](const Join&) { return plan_joins(*this, node, demand); },
-                        [&](const Aggregate&) { return plan_aggregate(*this, node, demand); },
-                        [&](const Window&) { return plan_window(*this, node, demand); },
-                        [&](const UnionAll&) { return plan_union(*this, node, demand); },
-                        [&](const Limit&) { return plan_limit(*this, node, demand); },
-                    },
-                    node->op);
+  Alternatives result =
+      std::visit(Overloaded{
+                     [&](const Scan&) { return plan_table_access(*this, node, demand); },
+                     [&](const Values& op) {
+                       return plan_source(*this, op, estimator.values(op),
+                                          constant_locus(*this, node), demand);
+                     },
+                     [&](const Series& op) {
+                       return plan_source(*this, op, estimator.series(op),
+                                          constant_locus(*this, node), demand);
+                     },
+                     [&](const CteScan& op) { return plan_cte_scan(*this, op, demand); },
+                     [&](const Filter&) { return plan_filter(*this, node, demand); },
+                     [&](const Project&) { return plan_project(*this, node, demand); },
+                     [&](const Join&) { return plan_joins(*this, node, demand); },
+                     [&](const Aggregate&) { return plan_aggregate(*this, node, demand); },
+                     [&](const Window&) { return plan_window(*this, node, demand); },
+                     [&](const UnionAll&) { return plan_union(*this, node, demand); },
+                     [&](const Limit&) { return plan_limit(*this, node, demand); },
+                 },
+                 node->op);
+  for (const PlanNode*& plan : result.plans) {
+    if (plan->fingerprint == result.estimate.fingerprint) continue;
+    PlanNode* named = builder.arena().make<PlanNode>(*plan);
+    named->fingerprint = result.estimate.fingerprint;
+    plan = named;
+  }
+  return result;
 }
 
 }  // namespace sextant

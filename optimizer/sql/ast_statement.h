@@ -51,6 +51,14 @@ struct Distribution {
   std::string_view hash_family;
 };
 
+struct CollectStatistics {
+  Names columns;
+  std::span<const Names> groups;
+  Offset every_at = 0;
+  std::optional<std::string_view> every;
+  bool samples = true;
+};
+
 struct CreateTable {
   Path name;
   bool foreign = false;
@@ -60,6 +68,7 @@ struct CreateTable {
   Distribution distribution;
   SortItems sort_order;
   std::string_view location;
+  CollectStatistics statistics;
   std::optional<int64_t> next_identity;
   Names query_columns;
   const Query* query = nullptr;
@@ -84,7 +93,8 @@ struct SetDefault {
   ColumnDefault value;
 };
 
-using Alteration = std::variant<Constraint, Distribution, SetNotNull, SetDefault>;
+using Alteration =
+    std::variant<Constraint, Distribution, SetNotNull, SetDefault, CollectStatistics>;
 
 struct AlterTable {
   Path name;

@@ -4,6 +4,7 @@
 #include "optimizer/sql/relation_lookup.h"
 #include "optimizer/sql/statement_binder.h"
 #include "optimizer/sql/type_names.h"
+#include "optimizer/types/ordering.h"
 
 namespace sextant::sql {
 namespace {
@@ -54,6 +55,7 @@ Statement StatementBinder::operator()(const ast::CreateTable& create) {
     }
   }
   apply(table, create.distribution);
+  apply(table, create.statistics);
   for (const auto& [expr, direction, nulls_first] : create.sort_order) {
     const auto* name = expr->as<ast::ColumnRef>();
     if (name == nullptr || name->path.size() != 1)
@@ -165,6 +167,22 @@ ForeignKey StatementBinder::foreign_key(const Table& table, const ast::Constrain
 void StatementBinder::apply(Table& table, const ast::Distribution& distribution) {
   table.distribution = {distribution.kind, ordinals(table, distribution.columns),
                         distribution.segments, std::string(distribution.hash_family)};
+}
+
+void StatementBinder::apply(Table& table, const ast::CollectStatistics& collect) {
+  StatisticsPolicy policy{.columns = ordinals(table, collect.columns), .samples = collect.samples};
+  for (const ast::Names group : collect.groups) policy.groups.push_back(ordinals(table, group));
+  if (collect.every) {
+    Int128 age = 0;
+    try {
+      age = length_in_micros(Value::parse(kInterval, *collect.every).as_interval());
+    } catch (const Error& error) {
+      source_.fail(collect.every_at, error.what());
+    }
+    if (age <= 0) source_.fail(collect.every_at, "EVERY needs a positive interval");
+    policy.max_age = static_cast<int64_t>(std::min<Int128>(age, INT64_MAX));
+  }
+  table.statistics_policy = std::move(policy);
 }
 
 void StatementBinder::apply(Table& table, const ast::SetNotNull& change) {

@@ -95,6 +95,8 @@ bool Parser::table_option(ast::CreateTable& table) {
   } else if (accept("location")) {
     if (!table.foreign) source().fail(start, "only a foreign table has a LOCATION");
     table.location = string_literal();
+  } else if (accept_all({"collect", "statistics"})) {
+    table.statistics = collect_statistics();
   } else if (accept("auto_increment")) {
     accept("=");
     int64_t next = 0;
@@ -142,6 +144,21 @@ ast::Distribution Parser::distribution() {
   return distribution;
 }
 
+ast::CollectStatistics Parser::collect_statistics() {
+  ast::CollectStatistics collect;
+  if (accept("on")) collect.columns = names_in_parentheses();
+  std::vector<ast::Names> groups;
+  while (accept("group")) groups.push_back(names_in_parentheses());
+  collect.groups = arena().copy(groups);
+  if (accept("every")) {
+    accept("interval");
+    collect.every_at = here();
+    collect.every = string_literal();
+  }
+  collect.samples = !accept_all({"without", "samples"});
+  return collect;
+}
+
 ast::AlterTable Parser::alter_table() {
   accept("foreign");
   if (!accept("table")) source().unsupported(here(), "ALTER of anything but a table");
@@ -155,6 +172,7 @@ ast::AlterTable Parser::alter_table() {
 ast::Alteration Parser::alteration() {
   const Offset start = here();
   if (accept_all({"set", "distributed"})) return distribution();
+  if (accept_all({"collect", "statistics"})) return collect_statistics();
   if (accept("add")) {
     if (!at_table_constraint()) source().unsupported(start, "adding a column");
     return constraint();
@@ -167,7 +185,7 @@ ast::Alteration Parser::alteration() {
     if (accept_all({"set", "default"})) return ast::SetDefault{column, column_default()};
     if (accept_all({"drop", "default"})) return ast::SetDefault{column};
   } else if (!at_any({"drop", "rename", "set", "owner"})) {
-    fail_expected("ADD, ALTER COLUMN or SET DISTRIBUTED");
+    fail_expected("ADD, ALTER COLUMN, COLLECT STATISTICS or SET DISTRIBUTED");
   }
   source().unsupported(start, "this form of ALTER TABLE");
 }

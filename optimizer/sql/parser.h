@@ -125,6 +125,7 @@ class Parser : TokenCursor {
   bool table_option(ast::CreateTable& table);
   bool ignored_option();
   ast::Distribution distribution();
+  ast::CollectStatistics collect_statistics();
   ast::AlterTable alter_table();
   ast::Alteration alteration();
 

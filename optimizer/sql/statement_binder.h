@@ -58,6 +58,7 @@ class StatementBinder {
   void set_default(Column& column, const ast::ColumnDefault& value);
   void apply(Table& table, const ast::Constraint& constraint);
   void apply(Table& table, const ast::Distribution& distribution);
+  void apply(Table& table, const ast::CollectStatistics& collect);
   void apply(Table& table, const ast::SetNotNull& change);
   void apply(Table& table, const ast::SetDefault& change);
   ForeignKey foreign_key(const Table& table, const ast::Constraint& constraint);

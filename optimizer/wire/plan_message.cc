@@ -2,6 +2,8 @@
 
 #include <variant>
 
+#include "optimizer/estimate/learnable.h"
+#include "optimizer/render/trace_text.h"
 #include "optimizer/wire/scalar_writer.h"
 #include "optimizer/wire/value_message.h"
 
@@ -271,6 +273,21 @@ void write_nodes(const PlanNode& node, const CostWeights& weights, ScalarWriter&
   std::visit(OperatorWriter(scalars, node, out), node.op);
 }
 
+void write_trace(const PlanContext& context, v1::PlanResponse& out) {
+  const std::vector<std::string> predicates = traced_predicates(context);
+  for (size_t i = 0; i < predicates.size(); ++i) {
+    const TracedEstimate& estimate = context.trace[i];
+    v1::TracedEstimate& message = *out.add_trace();
+    message.set_table(estimate.table);
+    message.set_column(estimate.column);
+    message.set_predicate(predicates[i]);
+    message.set_method(estimate.method);
+    message.set_normal(estimate.normal);
+    message.set_compensation(estimate.compensation);
+    message.set_total(estimate.normal + estimate.compensation);
+  }
+}
+
 }  // namespace
 
 void write_plan(const PlanContext& context, const PhysicalPlan& plan, v1::PlanResponse& out) {
@@ -286,6 +303,10 @@ void write_plan(const PlanContext& context, const PhysicalPlan& plan, v1::PlanRe
     write_nodes(*fragment.root, weights, scalars, message);
     write_locus(fragment.root->locus, scalars, *message.mutable_locus());
   }
+  const std::vector<uint64_t> fingerprints = learnable_fingerprints(plan);
+  for (v1::Fragment& fragment : *out.mutable_fragments()) {
+    for (v1::Node& node : *fragment.mutable_nodes()) node.set_fingerprint(fingerprints[node.id()]);
+  }
   for (const ResultColumn& column : plan.result) {
     v1::PlanResponse::ResultColumn& message = *out.add_result();
     message.set_name(column.name);
@@ -297,6 +318,7 @@ void write_plan(const PlanContext& context, const PhysicalPlan& plan, v1::PlanRe
   out.set_segments(plan.segments);
   out.set_catalog_version(context.catalog.version());
   out.mutable_warnings()->Add(context.warnings.begin(), context.warnings.end());
+  write_trace(context, out);
 }
 
 }  // namespace sextant

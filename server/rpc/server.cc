@@ -21,6 +21,7 @@
 
 #include "optimizer/types/error.h"
 #include "server/rpc/services.h"
+#include "server/statistics/refresher.h"
 
 namespace sextant::server {
 namespace {
@@ -70,6 +71,7 @@ struct Server::State {
   }
 
   Backend backend;
+  std::optional<Refresher> refresher;
   std::vector<std::unique_ptr<grpc::Service>> services;
   std::unique_ptr<grpc::Server> rpc;
 };
@@ -109,6 +111,7 @@ Server::Server(const Options& options) {
                              ": the port is in use, or the address is not this machine's"));
   }
 
+  if (options.refresh_seconds > 0) state_->refresher.emplace(backend);
   if (metrics_port != 0)
     spdlog::info("metrics at http://{}:{}/metrics", metrics_host, metrics_port);
   if (port != 0) spdlog::info("listening on {}:{}", host, port);

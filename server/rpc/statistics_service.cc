@@ -24,6 +24,20 @@ class StatisticsService final : public v1::Statistics::CallbackService {
                      response);
   }
 
+  grpc::ServerUnaryReactor* RefreshStatistics(grpc::CallbackServerContext* context,
+                                              const v1::RefreshStatisticsRequest* request,
+                                              v1::RefreshStatisticsResponse* response) override {
+    return answer_on(backend_, backend_.writer, context, "Statistics.RefreshStatistics", request,
+                     response);
+  }
+
+  grpc::ServerUnaryReactor* ReportRows(grpc::CallbackServerContext* context,
+                                       const v1::ReportRowsRequest* request,
+                                       v1::ReportRowsResponse* response) override {
+    return answer_on(backend_, backend_.planner, context, "Statistics.ReportRows", request,
+                     response);
+  }
+
  private:
   Backend& backend_;
 };

@@ -7,8 +7,10 @@
 
 namespace sextant::server {
 
+inline constexpr double kAllRows = 1e18;
+
 // Summarises the files, which were opened for this table. It stops after about `most_rows`. The
 // caller fills in `observed_at` and `source`.
-TableStatistics sketch_files(InputFiles& files, const Table& table, double most_rows = 1e18);
+TableStatistics sketch_files(InputFiles& files, const Table& table, double most_rows = kAllRows);
 
 }  // namespace sextant::server

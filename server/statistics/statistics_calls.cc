@@ -5,7 +5,9 @@
 #include "optimizer/catalog/row_sample.h"
 #include "optimizer/wire/statistics_message.h"
 #include "optimizer/wire/value_message.h"
+#include "server/planning.h"
 #include "server/request.h"
+#include "server/statistics/refresher.h"
 #include "statsstore/ledger/ledger.h"
 
 namespace sextant::server {
@@ -47,7 +49,6 @@ void answer(Backend& backend, const Call& /*call*/, const v1::GetStatisticsReque
   if (!table->statistics) return;
 
   TableStatistics statistics = *table->statistics;
-  if (!table->statistics_policy.samples) statistics.sample = nullptr;
   if (statistics.sample) response.set_sample_rows(statistics.sample->size);
   if (!request.with_sample()) statistics.sample = nullptr;
   write_statistics(statistics, *table, *response.mutable_statistics());
@@ -63,6 +64,20 @@ void answer(Backend& backend, const Call& /*call*/, const v1::GetStatisticsReque
     partition.set_rows(part.rows);
     write_moment(part.observed_at, *partition.mutable_observed_at());
   }
+}
+
+void answer(Backend& backend, const Call& call, const v1::RefreshStatisticsRequest& request,
+            v1::RefreshStatisticsResponse& response) {
+  const auto table = table_named(backend.store.snapshot(), request.table());
+  const auto context = make_context(backend, call, read_settings(request.settings()));
+  response.set_files_read(collect_statistics(backend, *context, *table, "refresh"));
+  response.set_catalog_version(backend.store.snapshot().version());
+}
+
+void answer(Backend& backend, const Call& /*call*/, const v1::ReportRowsRequest& request,
+            v1::ReportRowsResponse& response) {
+  response.set_learned(backend.feedback.learn(
+      request.plan(), {request.rows().begin(), request.rows().end()}, backend.metrics));
 }
 
 }  // namespace sextant::server

@@ -10,5 +10,8 @@ namespace sextant::server {
 
 void answer(Backend&, const Call&, const v1::PushStatisticsRequest&, v1::PushStatisticsResponse&);
 void answer(Backend&, const Call&, const v1::GetStatisticsRequest&, v1::GetStatisticsResponse&);
+void answer(Backend&, const Call&, const v1::RefreshStatisticsRequest&,
+            v1::RefreshStatisticsResponse&);
+void answer(Backend&, const Call&, const v1::ReportRowsRequest&, v1::ReportRowsResponse&);
 
 }  // namespace sextant::server

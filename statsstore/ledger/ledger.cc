@@ -125,6 +125,24 @@ class Ledger {
     publish(std::move(total), true);
   }
 
+  void put_count(RowReport count) {
+    count_table(count.rows, count.at);
+    announce(*table_->statistics);
+  }
+
+  // Reading a summary leaves its sample out.
+  void apply_sample_policy() {
+    if (table_->statistics_policy.samples || !table_->statistics || !table_->statistics->sample)
+      return;
+    for (const std::string& name : part_names()) {
+      if (has_summary(name)) write_part(name, read_summary(store_, *table_, part_record(name)));
+    }
+    TableStatistics total = *table_->statistics;
+    total.sample = nullptr;
+    write_summary(transaction_, *table_, record_.published(), total);
+    announce(std::move(total));
+  }
+
  private:
   // Rows that were observed before this are covered by what is stored.
   int64_t superseded_until(const Push& push, bool counts) const {
@@ -277,7 +295,6 @@ class Ledger {
   TableStatistics published() const {
     TableStatistics total = *table_->statistics;
     for (ColumnStatistics& column : total.columns) column.trend = Trend::Unknown;
-    if (!table_->statistics_policy.samples) total.sample = nullptr;
     return total;
   }
 
@@ -330,6 +347,14 @@ PushOutcome apply_push(const Store& store, Transaction& transaction, const Table
 void put_statistics(const Store& store, Transaction& transaction, const Table& table,
                     TableStatistics statistics) {
   Ledger(store, transaction, table).replace_all(std::move(statistics), {});
+}
+
+void put_count(const Store& store, Transaction& transaction, const Table& table, RowReport count) {
+  Ledger(store, transaction, table).put_count(count);
+}
+
+void apply_sample_policy(const Store& store, Transaction& transaction, const Table& table) {
+  Ledger(store, transaction, table).apply_sample_policy();
 }
 
 void put_file(const Store& store, Transaction& transaction, const Table& table,

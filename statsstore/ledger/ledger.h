@@ -31,6 +31,12 @@ PushOutcome apply_push(const Store& store, Transaction& transaction, const Table
 void put_statistics(const Store& store, Transaction& transaction, const Table& table,
                     TableStatistics statistics);
 
+// A row count that the server has taken itself, of a table that has statistics.
+void put_count(const Store& store, Transaction& transaction, const Table& table, RowReport count);
+
+// Removes the stored samples if the table's policy, as the transaction has it, allows none.
+void apply_sample_policy(const Store& store, Transaction& transaction, const Table& table);
+
 // For a table that is collected file by file. Each is stored when it is read, and plans see them
 // once finish_files() has dropped every other part.
 void put_file(const Store& store, Transaction& transaction, const Table& table,

@@ -257,14 +257,18 @@ ColumnStatistics merge_values(const MergeSide& a, const MergeSide& b, double val
 }
 
 ColumnStatistics merge_columns(const MergeSide& a, const MergeSide& b) {
-  const double values = a.values + b.values;
+  std::optional<double> nulls = sum_or_extend(a.column.nulls, a.rows, b.column.nulls, b.rows);
+  const bool both = describes_values(a) && describes_values(b);
+  // Whatever describes a side's values has counted them all, unless it says otherwise.
+  if (both && nulls) nulls = a.rows + b.rows - a.values - b.values;
+  const double values = std::max(0.0, a.rows + b.rows - nulls.value_or(0));
   ColumnStatistics result;
-  if (describes_values(a) && describes_values(b)) {
+  if (both) {
     result = merge_values(a, b, values);
   } else {
     result = stretched(describes_values(b) ? b : a, values);
   }
-  if (a.column.nulls || b.column.nulls) result.nulls = a.rows + b.rows - values;
+  result.nulls = nulls;
   result.width = weighted_mean(a.column.width, a.values, b.column.width, b.values);
   result.trend = b.column.trend != Trend::Unknown ? b.column.trend : a.column.trend;
   return result;
@@ -313,6 +317,23 @@ TableStatistics merge(const TableStatistics& a, const TableStatistics& b) {
   result.observed_at = std::max(a.observed_at, b.observed_at);
   result.source = b.source;
   result.report.reset();
+  return result;
+}
+
+TableStatistics extrapolate(const TableStatistics& seen, double rows) {
+  TableStatistics result = merge(
+      {.rows = rows - *seen.rows, .columns = std::vector<ColumnStatistics>(seen.columns.size())},
+      seen);
+  for (ColumnStatistics& column : result.columns) {
+    const double values = rows - column.nulls.value_or(0);
+    if (column.distinct) column.distinct = std::min(*column.distinct, values);
+    column.sketch.reset();
+    // Rows come in order of time or of number more often than not, so those seen bound nothing.
+    if (column.distinct > 0.5 * values || !column.timeline.empty()) {
+      column = {column.nulls, column.distinct, column.width};
+    }
+  }
+  result.groups.clear();
   return result;
 }
 

@@ -9,4 +9,7 @@ namespace sextant {
 // other's rows too. Reports are left to the caller, and the source is that of `b`.
 TableStatistics merge(const TableStatistics& a, const TableStatistics& b);
 
+// What a table of so many rows is like if those that were seen are typical of it.
+TableStatistics extrapolate(const TableStatistics& seen, double rows);
+
 }  // namespace sextant

@@ -32,6 +32,8 @@ class FileReader {
 
 // The options outlive the reader. Progress is that of the current pass over this file.
 std::unique_ptr<FileReader> open_parquet(const std::string& path, const InputOptions& options);
+// From the footer alone.
+uint64_t count_parquet_rows(const std::string& path);
 // Without a header, the columns are named as the table's are, by their places.
 std::unique_ptr<FileReader> open_csv(const std::string& path, const InputOptions& options,
                                      std::span<const Column> table);

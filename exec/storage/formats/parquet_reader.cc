@@ -159,4 +159,10 @@ std::unique_ptr<FileReader> open_parquet(const std::string& path, const InputOpt
   return std::make_unique<ParquetReader>(path, options);
 }
 
+uint64_t count_parquet_rows(const std::string& path) {
+  parquet::arrow::FileReaderBuilder builder;
+  check_parquet(builder.OpenFile(path));
+  return std::max<int64_t>(builder.raw_reader()->metadata()->num_rows(), 0);
+}
+
 }  // namespace sextant

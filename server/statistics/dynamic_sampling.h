@@ -1,0 +1,38 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+
+#include "optimizer/ir/plan_context.h"
+#include "server/options.h"
+#include "statsstore/store/store.h"
+
+namespace sextant::server {
+
+// Stands in for missing statistics of tables whose files the server may read. What it finds is
+// kept in memory for a while, and never stored. Any thread may call this.
+class DynamicSampling {
+ public:
+  // Gives the context's catalog statistics for those of its query's tables that have none.
+  void prepare(PlanContext& context, Store& store, const Options& options);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Sampled {
+    std::shared_ptr<const TableStatistics> statistics;
+    std::string location;
+    Clock::time_point at;
+  };
+
+  std::shared_ptr<const TableStatistics> recent(const Table& table);
+
+  std::mutex mutex_;
+  absl::flat_hash_map<uint64_t, Sampled> by_table_;
+};
+
+}  // namespace sextant::server

@@ -1,0 +1,192 @@
+#include "server/statistics/refresher.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/strings/escaping.h>
+#include <spdlog/spdlog.h>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <future>
+#include <random>
+#include <thread>
+
+#include "optimizer/types/ordering.h"
+#include "server/call.h"
+#include "server/planning.h"
+#include "server/request.h"
+#include "server/statistics/location.h"
+#include "server/table_change.h"
+#include "statsstore/ledger/ledger.h"
+
+namespace sextant::server {
+namespace {
+
+using Seconds = std::chrono::duration<double>;
+
+// A table that has not changed says so this often, so that no growth is predicted for it.
+constexpr int64_t kConfirmationMicros = 10 * kMicrosPerMinute;
+constexpr int kMostDoublings = 6;
+
+bool has_time_column(const Table& table) {
+  return std::ranges::any_of(table.columns,
+                             [](const Column& column) { return column.type.is_point_in_time(); });
+}
+
+bool is_due(const Table& table, int64_t now) {
+  return is_stale(table, now) ||
+         Int128{now} - table.statistics->observed_at > max_statistics_age(table);
+}
+
+bool lacks_declared_group(const Table& table) {
+  return std::ranges::any_of(table.statistics_policy.groups, [&](std::vector<Ordinal> group) {
+    std::ranges::sort(group);
+    return std::ranges::none_of(group,
+                                [&](Ordinal i) { return table.columns[i].type == kOpaque; }) &&
+           !std::ranges::contains(table.statistics->groups, group, &ColumnGroup::columns);
+  });
+}
+
+}  // namespace
+
+bool is_readable(const Table& table, const Options& options) {
+  return table.kind == TableKind::Owned || has_readable_location(table, options);
+}
+
+uint32_t collect_statistics(Backend& backend, const PlanContext& context, const Table& table,
+                            const std::string& source) {
+  if (table.kind == TableKind::Foreign) {
+    return Location(backend.store, table, backend.options)
+        .collect(context.settings.now, context.check_cancelled);
+  }
+  TableChange(backend, context, source).analyze(table);
+  return table.files.size();
+}
+
+class Refresher::State {
+ public:
+  explicit State(Backend& backend) : backend_(backend) {
+    wait();
+    thread_ = std::jthread([this] { events_.run(); });
+  }
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State() {
+    running_.cancel();
+    events_.stop();
+  }
+
+ private:
+  struct Failures {
+    int count = 0;
+    int rounds_to_skip = 0;
+  };
+
+  // With jitter, so that servers that started together do not read together.
+  void wait() {
+    const double jitter = std::uniform_real_distribution(0.75, 1.25)(random_);
+    timer_.expires_after(std::chrono::duration_cast<Call::Clock::duration>(
+        Seconds(backend_.options.refresh_seconds * jitter)));
+    timer_.async_wait([this](boost::system::error_code /*cancelled*/) {
+      run_round();
+      wait();
+    });
+  }
+
+  void run_round() {
+    absl::flat_hash_map<uint64_t, Failures> still_failing;
+    backend_.store.snapshot().for_each([&](const Relation& relation) {
+      if (!relation.table || events_.stopped()) return;
+      const auto earlier = failing_.find(relation.table->id);
+      Failures failures = earlier != failing_.end() ? earlier->second : Failures{};
+      if (failures.rounds_to_skip-- <= 0) {
+        if (attempt_check(*relation.table)) return;
+        ++failures.count;
+        failures.rounds_to_skip = (1 << std::min(failures.count, kMostDoublings)) - 1;
+      }
+      still_failing[relation.table->id] = failures;
+    });
+    failing_ = std::move(still_failing);
+  }
+
+  bool attempt_check(const Table& known) {
+    try {
+      // The round may have been going for a long time.
+      const auto table = backend_.store.snapshot().find(known.name).table;
+      if (table &&
+          (table->kind == TableKind::Owned ? check_owned(*table) : check_foreign(*table))) {
+        backend_.metrics.count_refresh("done");
+        spdlog::info("refreshed the statistics of {}",
+                     absl::Utf8SafeCEscape(display_name(known.name)));
+      }
+      return true;
+    } catch (const std::exception& failure) {
+      if (events_.stopped()) return false;
+      backend_.metrics.count_refresh("failed");
+      spdlog::warn("cannot refresh the statistics of {}: {}",
+                   absl::Utf8SafeCEscape(display_name(known.name)),
+                   absl::Utf8SafeCEscape(failure.what()));
+      return false;
+    }
+  }
+
+  // Both give whether they collected statistics.
+  bool check_owned(const Table& table) {
+    const int64_t now = current_micros();
+    if (table.files.empty()) return false;
+    if (table.statistics && !is_due(table, now) && !lacks_declared_group(table)) {
+      report_count(table, static_cast<double>(count_rows(table.files)), now);
+      return false;
+    }
+    std::packaged_task<void()> analyze([&] {
+      const auto current = backend_.store.snapshot().find(table.name).table;
+      if (!current || current->id != table.id) return;
+      collect_statistics(backend_, *make_context(backend_, running_, {.now = current_micros()}),
+                         *current, "refresh");
+    });
+    std::future<void> done = analyze.get_future();
+    backend_.writer.post(std::move(analyze));
+    done.get();
+    return true;
+  }
+
+  bool check_foreign(const Table& table) {
+    if (!has_readable_location(table, backend_.options)) return false;
+    const int64_t now = current_micros();
+    const Location location(backend_.store, table, backend_.options);
+    const double changed = location.changed_share();
+    if (changed == 0 || (changed <= kMostUnseenShare && !is_due(table, now))) {
+      if (const std::optional<double> rows = location.count_rows()) {
+        report_count(table, *rows, now);
+        return false;
+      }
+    }
+    location.collect(now, [this] { running_.check(); });
+    return true;
+  }
+
+  // Stored only if it is news.
+  void report_count(const Table& table, double rows, int64_t now) {
+    const TableStatistics& statistics = *table.statistics;
+    const RowReport last =
+        statistics.report.value_or(RowReport{statistics.rows.value_or(0), statistics.observed_at});
+    const bool due = has_time_column(table) && now - last.at > kConfirmationMicros;
+    if (rows == last.rows && !due && !is_stale(table, now)) return;
+    backend_.store.write([&](Transaction& transaction) {
+      if (transaction.current(table)->statistics != table.statistics) return;
+      put_count(backend_.store, transaction, table, {rows, now});
+    });
+  }
+
+  Backend& backend_;
+  Call running_;
+  absl::flat_hash_map<uint64_t, Failures> failing_;
+  std::minstd_rand random_{std::random_device{}()};
+  boost::asio::io_context events_;
+  boost::asio::steady_timer timer_{events_};
+  std::jthread thread_;
+};
+
+Refresher::Refresher(Backend& backend) : state_(std::make_unique<State>(backend)) {}
+Refresher::~Refresher() = default;
+
+}  // namespace sextant::server

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "server/backend.h"
+
+namespace sextant::server {
+
+// Whether the table is owned, or has a location under one of the allowed roots.
+bool is_readable(const Table& table, const Options& options);
+
+// Collects the table's statistics as of the context's `now`, and gives how many files it read. An
+// owned table's are collected on the writer's thread alone. Throws FailedPrecondition for a table
+// that is not readable.
+uint32_t collect_statistics(Backend& backend, const PlanContext& context, const Table& table,
+                            const std::string& source);
+
+// Keeps fresh the statistics of the tables that the server can read. A timer has it check each of
+// them in turn, on a thread of its own. All that it needs to know is stored with the statistics, so
+// after a restart it goes on where it was.
+class Refresher {
+ public:
+  explicit Refresher(Backend& backend);
+  // Interrupts the table in hand.
+  ~Refresher();
+
+ private:
+  class State;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace sextant::server

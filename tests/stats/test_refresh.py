@@ -1,0 +1,157 @@
+"""Statistics that the server collects by itself."""
+
+import time
+
+import grpc
+import pytest
+from pytest import approx
+
+from tests.support.client import statistics_pb
+from tests.support.server import PATIENCE, Server
+from tests.support.statistics import column, declare, push_rows, write_parquet
+
+FAILED = 'sextant_statistics_refreshes_total{outcome="failed"}'
+
+
+def write_ids(path, first, end):
+    query = f"SELECT i AS a, i % 10 AS b, i % 20 AS c FROM range({first}, {end}) t(i)"
+    return write_parquet(query, path)
+
+
+def locate(server, path, clause=""):
+    columns = "a bigint, b bigint, c bigint"
+    server.client.execute(f"CREATE FOREIGN TABLE t ({columns}) LOCATION '{path}' {clause}")
+
+
+def refresh(server):
+    request = statistics_pb.RefreshStatisticsRequest(table={"name": "t"})
+    return server.client.stats.RefreshStatistics(request).files_read
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@pytest.fixture
+def lake(tmp_path):
+    write_ids(tmp_path / "lake" / "t" / "1.parquet", 0, 1000)
+    write_ids(tmp_path / "lake" / "t" / "2.parquet", 1000, 3000)
+    return tmp_path / "lake"
+
+
+def serve(lake, seconds=0):
+    return Server(lake.parent / "data", "--allow-root", lake, "--refresh-seconds", seconds)
+
+
+def test_only_new_and_changed_files_are_read(lake):
+    with serve(lake) as server:
+        locate(server, lake / "t")
+        assert refresh(server) == 2
+    with serve(lake) as server:
+        assert refresh(server) == 0
+        write_ids(lake / "t" / "3.parquet", 3000, 3500)
+        write_ids(lake / "t" / "2.parquet", 1000, 1100)
+        (lake / "t" / "1.parquet").unlink()
+        assert refresh(server) == 2
+        statistics = server.client.statistics("t").statistics
+        assert (statistics.rows, statistics.columns["a"].min.integer) == (600, 1000)
+
+
+@pytest.mark.parametrize("way", ["{outside}", "{lake}/../outside", "{lake}/folder", "{lake}/t"])
+def test_nothing_outside_the_roots_is_read(lake, way):
+    outside = write_ids(lake.parent / "outside" / "x.parquet", 0, 5).parent
+    (lake / "folder").symlink_to(outside)
+    (lake / "t" / "link.parquet").symlink_to(outside / "x.parquet")
+    with serve(lake) as server:
+        locate(server, way.format(lake=lake, outside=outside))
+        with pytest.raises(grpc.RpcError) as refusal:
+            refresh(server)
+        assert refusal.value.code() == grpc.StatusCode.FAILED_PRECONDITION
+        assert server.client.plan("SELECT * FROM t").rows >= 100_000
+
+
+def test_the_timer_counts_small_changes_and_collects_large_ones(lake):
+    with serve(lake, 0.02) as server:
+        locate(server, lake / "t")
+        wait_until(lambda: server.client.statistics("t").statistics.rows == 3000)
+        write_ids(lake / "small.parquet", 3000, 3010).rename(lake / "t" / "3.parquet")
+        wait_until(lambda: server.client.statistics("t").reported_rows == 3010)
+        assert server.client.statistics("t").statistics.rows == 3000
+        write_ids(lake / "large.parquet", 3010, 5000).rename(lake / "t" / "4.parquet")
+        wait_until(lambda: server.client.statistics("t").statistics.rows == 5000)
+
+
+def test_the_timer_backs_off_and_recovers(lake):
+    broken = lake / "t" / "3.parquet"
+    broken.write_bytes(b"PAR1")
+    with serve(lake, 0.02) as server:
+        locate(server, lake / "t")
+        started = time.monotonic()
+        wait_until(lambda: server.metrics().get(FAILED, 0) >= 4)
+        # It has waited 2, 4 and 8 rounds, each at least three quarters of the interval.
+        assert time.monotonic() - started >= 14 * 0.015
+        assert "3.parquet" in server.log()
+        broken.unlink()
+        wait_until(lambda: server.client.statistics("t").statistics.rows == 3000)
+
+
+def test_the_timer_refreshes_an_owned_table_by_age(lake):
+    with serve(lake, 0.02) as server:
+        server.script("""
+            CREATE TABLE t (a int) COLLECT STATISTICS EVERY '0.2 seconds';
+            INSERT INTO t SELECT i FROM generate_series(1, 1000) s(i);
+            UPDATE t SET a = 5000 WHERE a = 1;""")
+        wait_until(
+            lambda: server.client.statistics("t").statistics.columns["a"].max.integer == 5000
+        )
+
+
+def test_declared_collection(lake):
+    with serve(lake) as server:
+        locate(server, lake / "t", "COLLECT STATISTICS ON (b) GROUP (b, c) WITHOUT SAMPLES")
+        server.client.execute("ANALYZE t")
+        answer = server.client.statistics("t", with_sample=True)
+        assert sorted(answer.statistics.columns) == ["b", "c"]
+        assert answer.sample_rows == 0
+        assert server.client.plan("SELECT DISTINCT b, c FROM t").rows == 20
+        assert server.client.plan("SELECT * FROM t WHERE b = 1 AND c = 11").rows == approx(150)
+
+        server.client.execute("ALTER TABLE t COLLECT STATISTICS")
+        assert refresh(server) == 2
+        assert server.client.statistics("t").sample_rows > 0
+
+
+def test_samples_are_forgotten_when_turned_off(server, tmp_path):
+    name = push_rows(server, "SELECT i AS a FROM range(100) t(i)", tmp_path)
+    assert not server.client.statistics(name).statistics.columns["a"].HasField("sample")
+    assert server.client.statistics(name).sample_rows == 100
+    server.client.execute(f"ALTER TABLE {name} COLLECT STATISTICS WITHOUT SAMPLES")
+    server.client.execute(f"ALTER TABLE {name} COLLECT STATISTICS")
+    assert server.client.statistics(name).sample_rows == 0
+
+
+def test_dynamic_sampling(lake):
+    write_ids(lake / "t" / "3.parquet", 3000, 100_000)
+    with serve(lake) as server:
+        locate(server, lake / "t")
+        plan = server.client.plan("SELECT * FROM t WHERE b = 3")
+        assert plan.rows == approx(10_000, rel=0.02)
+        assert not plan.warnings
+        assert server.client.plan("SELECT * FROM t WHERE a > 50000").rows > 10_000
+        assert not server.client.statistics("t").HasField("statistics")
+
+
+def test_stale_tables_are_flagged(server):
+    statistics = {"rows": 100, "columns": {"a": column(1, 100, 100)}}
+    fresh = declare(server, "a int", statistics)
+    old = declare(server, "a int", statistics, now="2020-01-01")
+    changed = declare(server, "a int", statistics)
+    server.client.push(changed, {"rows": 11}, mode="MODE_APPEND")
+    warnings = server.client.plan(f"SELECT * FROM {fresh}, {old}, {changed}").warnings
+    assert sorted(warning.split('"')[1] for warning in warnings if "stale" in warning) == sorted(
+        [old, changed]
+    )
+    assert server.metrics()["sextant_tables_with_stale_statistics"] == 2
