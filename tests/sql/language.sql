@@ -1,0 +1,71 @@
+-- Each query runs on Sextant and on PostgreSQL. One that PostgreSQL spells differently is followed
+-- by " <=> " and that spelling. Rows are compared in order after a final "-- ordered".
+CREATE TABLE a (id int PRIMARY KEY, g int, v numeric(6,2), s text, d date);
+CREATE TABLE b (id bigint, g int, w int);
+INSERT INTO a VALUES (1, 1, 1.50, 'x', '2024-01-01'), (2, 1, 2.25, 'y', '2024-01-03'), (3, 2, NULL, 'x', '2024-01-04'),
+  (4, NULL, 7, NULL, NULL), (5, 2, 1.50, 'z', '2024-02-01'), (6, NULL, -3, 'y', '2024-01-03');
+INSERT INTO b VALUES (1, 1, 10), (1, 1, 10), (2, NULL, 20), (7, 2, NULL), (NULL, 3, 2), (5, 2, 1);
+CREATE VIEW by_day (n, day) AS SELECT id, d FROM a ORDER BY d DESC, id;
+
+SELECT 1 + 2 * 3, -2 ^ 2, 2 - 3 - 4, NOT 1 = 2, 1 = 1 IS TRUE, 'a' || 1 + 2, 3 BETWEEN 1 AND 5 AND false, - -1
+SELECT E'a\tb\'c\u00e9', 'it''s', $q$a'b$q$, 1e2, .5, 2., CAST('abcdef' AS varchar(3)), '12'::int + 1
+SELECT (interval '90' day)::text, (interval '1-6' year to month)::text, (interval '2' hour)::text, date '2024-01-31' + interval '1' month
+SELECT substring(s || 'abc' FROM 2 FOR 2), substring('abc' FOR 2), position('y' IN s), trim(LEADING 'x' FROM s), extract(day FROM d) FROM a
+SELECT id, s NOT LIKE 'x%', s ILIKE 'X', s SIMILAR TO '(x|y)', s !~ 'x', s ISNULL FROM a
+SELECT id, v = 1.5, v < 1.505, v = '1.501', id < 2.5, id = 2.0, id IN (1, 2.5, NULL), d < timestamp '2024-01-03 01:00', id < 5000000000 FROM a
+SELECT id, g = 1 IS NOT TRUE, g = 1 IS FALSE, g = 1 IS UNKNOWN, g IS DISTINCT FROM 1, id BETWEEN SYMMETRIC 4 AND g FROM a
+SELECT id, CASE g WHEN 1 THEN v WHEN 2 THEN 0 END, nullif(g, 1), nullif(id, 2.5) / 2, coalesce(v, id), round(v, 1)::text FROM a
+SELECT id, (g, id) < (2, 4), (g, id) >= (1, 2), (g, s) = (1, 'x'), (g, s) <> (1, 'x'), (g, s) IS NULL, (g, s) IS NOT NULL, (g, s) IN ((1, 'y'), (2, NULL)) FROM a
+SELECT id, id = ANY (ARRAY[1, NULL]), id > ALL (ARRAY[1, 3]), id <> ALL (ARRAY[2, 4]) FROM a
+SELECT id, id > ALL (SELECT id FROM b WHERE b.g = a.g), id <= ANY (SELECT w FROM b), (id, g) NOT IN (SELECT id, g FROM b) FROM a
+SELECT id FROM a WHERE (id, g) = (SELECT id, g FROM b WHERE w = 1)
+SELECT id, (SELECT a.g WHERE a.id > 2), (SELECT max(w) FROM b) IN (SELECT w + a.id - 1 FROM b) FROM a
+SELECT * FROM a FULL JOIN b USING (id, g)
+SELECT *, a.id, b.id FROM a NATURAL RIGHT JOIN b
+SELECT * FROM a LEFT JOIN b USING (id) JOIN b c USING (id)
+SELECT j.x, j.w FROM (a JOIN b USING (id, g)) j (x)
+SELECT a.id, w FROM a LEFT JOIN b ON a.g = b.g AND b.w IN (SELECT id FROM a) AND a.id > (SELECT min(id) FROM a x WHERE x.g = a.g)
+SELECT a.id, w FROM a RIGHT JOIN b ON EXISTS (SELECT 1 FROM a x WHERE x.id = b.id AND x.g = a.g)
+SELECT a.id, w FROM a FULL JOIN b ON a.id = b.id + (SELECT count(*) FROM b x WHERE x.w = b.w)
+SELECT id FROM a SEMI JOIN b ON a.id = b.id <=> SELECT id FROM a WHERE id IN (SELECT id FROM b)
+SELECT w FROM a RIGHT ANTI JOIN b USING (id) <=> SELECT w FROM b WHERE NOT EXISTS (SELECT 1 FROM a WHERE a.id = b.id)
+SELECT id, w FROM a LEFT JOIN LATERAL (SELECT w FROM b WHERE b.g = a.g ORDER BY w LIMIT 1) x ON true
+SELECT id, n FROM a, generate_series(g, id, 2) n
+SELECT * FROM generate_series(1, (SELECT max(g) FROM b))
+SELECT * FROM generate_series(timestamp '2024-01-01', '2024-01-03', '1 day')
+VALUES (1, 'a'), ((SELECT max(id) FROM b), NULL), (2.5, 'c')
+SELECT g, s, grouping(g, s), count(*), sum(g) FROM a GROUP BY CUBE (g, s)
+SELECT g + 1, s, id, count(*) FROM a GROUP BY GROUPING SETS ((g + 1, s), (), ROLLUP (id, (s, g + 1)), ())
+SELECT g, s, count(*) FROM a GROUP BY DISTINCT ROLLUP (g, s), ROLLUP (g)
+SELECT 1 k, count(*) FROM a GROUP BY ROLLUP (1)
+SELECT g, (SELECT count(*) FROM b WHERE b.g = a.g), rank() OVER (ORDER BY grouping(g), g) FROM a GROUP BY ROLLUP (g)
+SELECT a.id, s, g, count(w) FROM a LEFT JOIN b USING (g) GROUP BY a.id, ROLLUP (g)
+SELECT (SELECT max(w) FROM b WHERE b.g = a.g), count(*) FROM a GROUP BY 1
+SELECT g, (SELECT max(a.id) + count(*) FROM b), sum((SELECT count(*) FROM b WHERE b.id = a.id)) FROM a GROUP BY g
+SELECT 1 FROM a HAVING true
+SELECT g, sum(id) t FROM a GROUP BY g HAVING t > 5 <=> SELECT g, sum(id) FROM a GROUP BY g HAVING sum(id) > 5
+SELECT count(DISTINCT g) FILTER (WHERE id > 1), string_agg(s, ',' ORDER BY -id), percentile_cont(0.25) WITHIN GROUP (ORDER BY id DESC) FROM a
+SELECT id, sum(id) OVER (w ROWS 1 PRECEDING), rank() OVER w, count(*) FILTER (WHERE v > 0) OVER p FROM a WINDOW p AS (PARTITION BY g), w AS (p ORDER BY id)
+SELECT id, count(*) OVER (ORDER BY d DESC RANGE BETWEEN '1 day' PRECEDING AND '2 days' FOLLOWING), sum(id) OVER (ORDER BY v RANGE 0.75 PRECEDING) FROM a
+SELECT id, sum(id) OVER (ORDER BY g GROUPS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING), count(*) OVER (ORDER BY id RANGE BETWEEN CURRENT ROW AND 2147483647 FOLLOWING) FROM a
+SELECT id, rank() OVER (ORDER BY g) IN (SELECT id FROM b), max((SELECT count(*) FROM b WHERE b.g = a.g)) OVER (PARTITION BY s) FROM a
+SELECT id FROM a QUALIFY rank() OVER (ORDER BY v) = 2 <=> SELECT id FROM (SELECT id, rank() OVER (ORDER BY v) r FROM a) t WHERE r = 2
+SELECT DISTINCT ON (g) g, id FROM a ORDER BY g, v DESC NULLS LAST -- ordered
+SELECT DISTINCT g % 2 FROM a ORDER BY g % 2 DESC -- ordered
+SELECT -id AS id FROM a ORDER BY id LIMIT 3 OFFSET 1 -- ordered
+SELECT TOP 2 id FROM a ORDER BY v, id <=> SELECT id FROM a ORDER BY v, id LIMIT 2 -- ordered
+SELECT g FROM a ORDER BY g OFFSET 1 FETCH FIRST 2 ROWS WITH TIES -- ordered
+SELECT id FROM a ORDER BY id DESC LIMIT (SELECT max(g) FROM b) OFFSET (SELECT min(g) FROM b) -- ordered
+SELECT id FROM a ORDER BY id LIMIT (SELECT max(w) FROM b WHERE false) -- ordered
+SELECT id, (SELECT count(*) FROM (SELECT 1 FROM b LIMIT a.id - 1) t) FROM a
+SELECT n FROM by_day WHERE n > 1 LIMIT 3 -- ordered
+SELECT row_number() OVER (), n FROM by_day
+SELECT string_agg(n::text, ',') FROM by_day
+SELECT g FROM a INTERSECT ALL SELECT g FROM b
+SELECT g FROM a EXCEPT ALL SELECT g FROM b EXCEPT ALL SELECT 5
+SELECT g FROM a UNION SELECT id FROM b INTERSECT SELECT 7 UNION ALL SELECT 1 EXCEPT ALL SELECT NULL
+(SELECT id FROM a ORDER BY id LIMIT 2) UNION ALL (SELECT w FROM b ORDER BY w LIMIT 1) ORDER BY 1 DESC -- ordered
+WITH c (k) AS (SELECT g FROM a), e AS (SELECT k + 1 k FROM c) SELECT * FROM c JOIN e USING (k)
+SELECT id, (WITH c AS (SELECT w FROM b WHERE b.g = a.g) SELECT count(*) FROM c x, c y WHERE x.w <= y.w) FROM a
+SELECT count(*) FROM (SELECT random() r FROM a ORDER BY r) t WHERE r <> r
+SELECT count(*) FROM generate_series(1, 200) WHERE CASE floor(random() * 2) WHEN 0 THEN 0 WHEN 1 THEN 1 END IS NULL
