@@ -1,5 +1,6 @@
 """A throwaway PostgreSQL, reached through a socket in a folder of its own."""
 
+import io
 import os
 import pwd
 import shutil
@@ -11,8 +12,12 @@ from pathlib import Path
 from typing import Any
 
 import psycopg
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
 
 from tests.support.paths import peer
+from tests.support.tpc import Suite
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 
@@ -43,3 +48,20 @@ def postgres() -> Iterator[Connection]:
                 yield connection
         finally:
             run("pg_ctl", "stop", "-m", "immediate")
+
+
+def copy_rows(connection: Connection, table: str, rows: pa.Table) -> None:
+    """Adds the rows to an existing table, and analyses it."""
+    with connection.cursor().copy(f"COPY {table} FROM STDIN (FORMAT csv)") as copy:
+        for batch in rows.to_batches(max_chunksize=100_000):
+            text = io.BytesIO()
+            pyarrow.csv.write_csv(batch, text, pyarrow.csv.WriteOptions(include_header=False))
+            copy.write(text.getvalue())
+    connection.execute(f"ANALYZE {table}")
+
+
+def load_suite(connection: Connection, suite: Suite) -> None:
+    """Makes the suite's tables, without keys, and fills them."""
+    connection.execute(suite.plain_schema())
+    for table, path in suite.files.items():
+        copy_rows(connection, table, pyarrow.parquet.read_table(path))

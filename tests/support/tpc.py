@@ -28,7 +28,9 @@ class Suite:
     def queries(self) -> dict[int, str]:
         """By number, without a final semicolon."""
         paths = sorted(self.folder.glob("q*.sql"))
-        return {int(path.stem[1:]): path.read_text().strip().removesuffix(";") for path in paths}
+        # DuckDB 1.5 reserves `at`, which one query has as an alias.
+        texts = {int(path.stem[1:]): path.read_text().replace(") AT,", ') "at",') for path in paths}
+        return {number: text.strip().removesuffix(";") for number, text in texts.items()}
 
     def schema(self, *, foreign: bool = False) -> str:
         """A script for Sextant. TPC-H's has keys and distributions."""

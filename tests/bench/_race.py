@@ -1,0 +1,71 @@
+"""Times queries on Sextant and on DuckDB in turns, and checks that their answers agree."""
+
+import argparse
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+import duckdb
+import pyarrow as pa
+
+from tests.sql.answers import difference
+from tests.support.server import Server
+from tests.support.tpc import Suite
+
+PEER = f"DuckDB {duckdb.__version__}"
+
+
+def options(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--scale", type=float, default=1)
+    parser.add_argument("--threads", type=int, default=2, help="for each engine")
+    parser.add_argument("--runs", type=int, default=7, help="timed ones, after one to warm up")
+    return parser
+
+
+def _rows(table: pa.Table) -> list[tuple[object, ...]]:
+    return list(zip(*(column.to_pylist() for column in table.columns), strict=True))
+
+
+@dataclass(frozen=True)
+class Race:
+    server: Server
+    peer: duckdb.DuckDBPyConnection
+    runs: int
+
+    def milliseconds(self, sql: str, variants: Mapping[str, Mapping[str, str]]) -> dict[str, float]:
+        """The median time from text to an Arrow table: for each set of settings, and for PEER."""
+        runners: dict[str, Callable[[], pa.Table]] = {
+            name: partial(self.server.client.execute, sql, **settings)
+            for name, settings in variants.items()
+        }
+        runners[PEER] = lambda: self.peer.execute(sql).to_arrow_table()
+        answers = {name: _rows(run()) for name, run in runners.items()}
+        for name in variants:
+            if fault := difference(answers[name], answers[PEER], ordered=True):
+                raise SystemExit(f"{name} gives a wrong answer: {fault}\n{sql}")
+        times: dict[str, list[float]] = {name: [] for name in runners}
+        for _ in range(self.runs):
+            for name, run in runners.items():
+                start = time.perf_counter()
+                run()
+                times[name].append((time.perf_counter() - start) * 1000)
+        return {name: median(samples) for name, samples in times.items()}
+
+
+@contextmanager
+def loaded(suite: Suite, arguments: argparse.Namespace) -> Iterator[Race]:
+    """Both engines, each with the suite's rows in tables of its own."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Server(Path(folder), "--executor-threads", arguments.threads) as server,
+        suite.in_duckdb() as peer,
+    ):
+        server.load(suite)
+        peer.execute(f"SET threads = {arguments.threads}")
+        yield Race(server, peer, arguments.runs)

@@ -1,0 +1,102 @@
+"""The server as a process: starting, stopping, and being watched."""
+
+import json
+import signal
+import socket
+import subprocess
+
+import pytest
+
+from tests.support.failure import fails
+from tests.support.server import Server, sextant
+
+
+def grpcurl(server, *arguments, data=None):
+    flags = ["-d", json.dumps(data)] if data else []
+    command = ["grpcurl", "-plaintext", *flags, server.address, *arguments]
+    return subprocess.check_output(command, text=True)
+
+
+def test_health_and_reflection(server):
+    assert json.loads(grpcurl(server, "grpc.health.v1.Health/Check"))["status"] == "SERVING"
+    services = grpcurl(server, "list").split()
+    assert {f"sextant.v1.{name}" for name in ("Catalog", "Planner", "Query", "Statistics")} <= set(
+        services
+    )
+    plan = grpcurl(server, "sextant.v1.Planner/Plan", data={"sql": "VALUES (1), (2), (3)"})
+    assert json.loads(plan)["rows"] == 3
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
+def test_what_was_acknowledged_survives(tmp_path, how):
+    query = "SELECT * FROM v JOIN t USING (a)"
+    first = Server(tmp_path)
+    first.script("""
+        CREATE FOREIGN TABLE t (a int PRIMARY KEY, b text) DISTRIBUTED BY (a);
+        CREATE FOREIGN TABLE gone (a int);
+        CREATE INDEX by_b ON t (b);
+        CREATE VIEW v AS SELECT a FROM t WHERE b = 'x';
+        DROP TABLE gone;""")
+    first.client.push("t", {"rows": 5000, "columns": {"b": {"distinct": 50}}})
+    before = first.client.plan(query, segments=4, text=True)
+    assert first.stop(how) == (-how if how == signal.SIGKILL else 0)
+
+    with Server(tmp_path) as second:
+        after = second.client.plan(query, segments=4, text=True)
+        assert (after.text, after.catalog_version) == (before.text, before.catalog_version)
+        assert after.rows == pytest.approx(100)
+        with fails("NOT_FOUND", "gone"):
+            second.client.plan("SELECT * FROM gone")
+
+
+def test_metrics(server):
+    server.script("CREATE FOREIGN TABLE t (a int); CREATE FOREIGN TABLE u (a int)")
+    server.client.push("t", {"rows": 10}, now="2020-01-01")
+    server.client.plan("SELECT * FROM t")
+    with fails("NOT_FOUND"):
+        server.client.plan("SELECT * FROM nothing")
+    metrics = server.metrics()
+    assert all(series.startswith(("sextant_", "exposer_")) for series in metrics)
+    assert metrics['sextant_requests_total{code="OK",method="Plan"}'] == 1
+    assert metrics['sextant_requests_total{code="NOT_FOUND",method="Plan"}'] == 1
+    for stage in ("sql", "rewrite", "search", "fragment"):
+        assert metrics[f'sextant_planning_seconds_count{{stage="{stage}"}}'] == 1
+    assert metrics['sextant_queue_depth{pool="planner"}'] == 0
+    assert metrics['sextant_tables{kind="foreign"}'] == 2
+    assert metrics["sextant_tables_without_statistics"] == 1
+    assert metrics["sextant_statistics_age_seconds"] > 365 * 86_400
+
+
+def refusal(*arguments):
+    result = sextant(*arguments, check=False)
+    assert result.returncode == 1
+    (line,) = result.stderr.splitlines()
+    return line
+
+
+@pytest.mark.parametrize("flag", ["--listen", "--metrics"])
+def test_a_busy_port_is_one_line(tmp_path, flag):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        address = f"127.0.0.1:{taken.getsockname()[1]}"
+        flags = {"--listen": "127.0.0.1:0", flag: address}
+        line = refusal("serve", "--data-dir", tmp_path, *(f"{k}={v}" for k, v in flags.items()))
+    assert address in line
+    assert "in use" in line
+
+
+def test_a_locked_data_directory_is_one_line(server):
+    for command in (("serve", "--listen", "127.0.0.1:0"), ("sql", "-c", "SELECT 1")):
+        line = refusal(*command, "--data-dir", server.data_dir)
+        assert str(server.data_dir) in line
+        assert "in use" in line
+    assert server.client.rows("SELECT 1") == [(1,)]
+
+
+def test_flags_win_over_the_config_file(tmp_path):
+    config = tmp_path / "sextant.toml"
+    config.write_text('listen = "nonsense"\nlog-level = "debug"\n')
+    with Server(tmp_path / "data", "--config", config) as server:
+        server.client.plan("SELECT 1")
+        server.await_log("(Plan OK)")
+    config.write_text("lisen = 1\n")
+    assert "lisen" in refusal("serve", "--data-dir", tmp_path / "data", "--config", config)
