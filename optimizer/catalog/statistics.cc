@@ -213,7 +213,5 @@ bool is_stale(const Table& table, int64_t now) {
   }
   return confirmed_at != 0 && Int128{now} - confirmed_at > max_statistics_age(table);
 }
-- confirmed_at > (max_age > 0 ? max_age : kDefaultMaxAge);
-}
 
 }  // namespace sextant
