@@ -1,11 +1,15 @@
-# Every target is one folder: its sources are the folder's .cc files.
+# Every target is one folder, whose .cc files are compiled together: they are small beside the
+# headers that they all include, so this takes a third of the time.
 
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 include_directories(${PROJECT_SOURCE_DIR})
+# GCC takes the move of an inlined vector for a read of its unused places.
+add_compile_options($<$<CONFIG:Release>:-Wno-maybe-uninitialized>)
 
-# Counting bits in one instruction. Wider instructions than these are chosen at run time.
+# Counting bits in one instruction. Wider instructions than these are chosen at run time. With SSE4.2
+# Abseil hashes in another way than the libraries were built to, and protobuf's maps lose their keys.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  add_compile_options($<$<CONFIG:Release>:-march=x86-64-v2>)
+  add_compile_options("$<$<CONFIG:Release>:-mpopcnt;-msse4.1>")
 endif()
 
 # Parsing these headers is most of the time that a small file takes to compile.
@@ -22,6 +26,9 @@ function(sextant_folder_sources target folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
   target_sources(${target} PRIVATE ${sources})
   target_precompile_headers(${target} REUSE_FROM sextant_precompiled)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  # GCC takes a class in an included file for one that other files use.
+  target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
 endfunction()
 
 # sextant_library(NAME FOLDER [DEPENDENCY...]) makes the static library sextant_NAME.
@@ -36,19 +43,8 @@ function(sextant_test name folder)
   add_executable(${name}_test)
   sextant_folder_sources(${name}_test ${folder})
   target_link_libraries(${name}_test PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
+  sextant_cold_code(${name}_test)
   add_test(NAME ${name} COMMAND ${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-endfunction()
-
-# sextant_one_unit(TARGET...) compiles each target's files together. It is for folders whose files
-# are small beside the headers that they all include.
-function(sextant_one_unit)
-  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  foreach(target IN LISTS ARGN)
-    # GCC takes a class in an included file for one that other files use.
-    target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
-    # It also takes the move of an inlined vector for a read of its unused places.
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Wno-maybe-uninitialized>)
-  endforeach()
 endfunction()
 
 # sextant_tight_loops(TARGET...) is for code that runs once a row: loops are vectorised, and split
@@ -56,5 +52,12 @@ endfunction()
 function(sextant_tight_loops)
   foreach(target IN LISTS ARGN)
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3>)
+  endforeach()
+endfunction()
+
+# sextant_cold_code(TARGET...) is for code whose speed matters less than that of compiling it.
+function(sextant_cold_code)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
   endforeach()
 endfunction()

@@ -6,5 +6,6 @@ sextant_library(pipeline pipeline sextant_cache)
 sextant_library(operators operators sextant_pipeline)
 sextant_library(pool pool sextant_operators)
 
-sextant_one_unit(sextant_cache sextant_pipeline sextant_operators)
 sextant_tight_loops(sextant_types sextant_functions sextant_data sextant_cache sextant_operators)
+# Highway includes it once for each instruction set.
+set_source_files_properties(data/simd.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

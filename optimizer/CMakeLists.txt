@@ -2,12 +2,11 @@ sextant_library(types types absl::flat_hash_map absl::flat_hash_set absl::string
 
 sextant_library(functions functions sextant_types absl::random_random absl::str_format re2::re2)
 
-sextant_library(catalog catalog sextant_types)
+sextant_library(catalog catalog sextant_functions)
 
 sextant_library(ir ir sextant_functions sextant_catalog)
 
 sextant_library(sql sql sextant_ir)
-sextant_one_unit(sextant_sql)
 
 sextant_library(estimate estimate sextant_ir)
 
@@ -19,13 +18,5 @@ sextant_library(planner planner sextant_rewrite sextant_fragment)
 sextant_library(render render sextant_ir)
 
 sextant_library(substrait wire/substrait sextant_sql sextant_substrait_proto)
-sextant_one_unit(sextant_substrait)
 
 sextant_library(wire wire sextant_substrait sextant_estimate sextant_render sextant_proto)
-sextant_one_unit(sextant_wire)
-
-# Optimizing these as one unit each takes a third of the time, and inlines across their files.
-if(CMAKE_BUILD_TYPE STREQUAL Release)
-  sextant_one_unit(sextant_catalog sextant_sql sextant_estimate sextant_rewrite sextant_search
-    sextant_fragment sextant_render)
-endif()

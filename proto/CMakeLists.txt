@@ -35,8 +35,10 @@ sextant_proto_library(proto messages sextant/v1/*.proto sextant/store/v1/*.proto
 
 sextant_proto_library(substrait_proto messages sextant/substrait/v1/*.proto)
 
+sextant_proto_library(health_proto messages grpc/health/v1/*.proto)
+
 sextant_proto_library(grpc services sextant/v1/*.proto)
 target_link_libraries(sextant_grpc PUBLIC sextant_proto gRPC::grpc++)
 # Stubs only pass calls on to the library.
 target_compile_options(sextant_grpc PRIVATE -O0)
-sextant_one_unit(sextant_grpc)
+set_target_properties(sextant_grpc PROPERTIES UNITY_BUILD ON)

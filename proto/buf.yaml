@@ -9,6 +9,7 @@ lint:
     - COMMENT_SERVICE
   except:
     - SERVICE_SUFFIX
+  ignore: [grpc]
   # Substrait's own documentation describes these.
   ignore_only:
     COMMENT_ENUM: [sextant/substrait]

@@ -6,6 +6,5 @@ sextant_library(server .
   prometheus-cpp::pull spdlog::spdlog)
 sextant_folder_sources(sextant_server statistics)
 
-sextant_library(rpc rpc sextant_server sextant_grpc gRPC::grpc++_reflection absl::log_initialize)
-
-sextant_one_unit(sextant_server sextant_rpc)
+sextant_library(rpc rpc sextant_server sextant_grpc sextant_health_proto gRPC::grpc++_reflection
+  absl::log_initialize)

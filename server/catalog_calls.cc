@@ -23,10 +23,18 @@ std::optional<uint64_t> expected_version(const Request& request) {
   return request.has_expected_version() ? std::optional(request.expected_version()) : std::nullopt;
 }
 
+uint32_t page_size_of(const auto& request) {
+  return request.page_size() == 0 ? kDefaultPageSize : std::min(request.page_size(), kMaxPageSize);
+}
+
+const DeclaredFunction& function_named(const Snapshot& catalog, std::string_view name) {
+  if (const DeclaredFunction* function = catalog.function(name)) return *function;
+  throw Error(ErrorCode::NotFound, absl::StrCat("there is no declared function \"", name, "\""));
+}
+
 template <typename Request, typename Response>
 void list_names(const Snapshot& catalog, bool views, const Request& request, Response& response) {
-  const uint32_t page_size =
-      request.page_size() == 0 ? kDefaultPageSize : std::min(request.page_size(), kMaxPageSize);
+  const uint32_t page_size = page_size_of(request);
   const QualifiedName after = request.has_after() ? read_name(request.after()) : QualifiedName{};
   catalog.for_each_after(after, [&](const Relation& relation) {
     if ((relation.view != nullptr) != views) return true;
@@ -147,6 +155,41 @@ void answer(Backend& backend, const Call& /*call*/, const v1::DropViewRequest& r
             v1::DropViewResponse& response) {
   const auto drop = [&](Transaction& transaction) {
     transaction.drop({.view = view_named(transaction.catalog(), request.name())});
+  };
+  response.set_catalog_version(backend.store.write(drop, expected_version(request)));
+}
+
+void answer(Backend& backend, const Call& /*call*/, const v1::PutFunctionRequest& request,
+            v1::PutFunctionResponse& response) {
+  const DeclaredFunction function = read_function(request.function());
+  validate(function);
+  const auto put = [&](Transaction& transaction) { transaction.set_function(function); };
+  response.set_catalog_version(backend.store.write(put, expected_version(request)));
+}
+
+void answer(Backend& backend, const Call& /*call*/, const v1::GetFunctionRequest& request,
+            v1::GetFunctionResponse& response) {
+  const Snapshot catalog = backend.store.snapshot();
+  write_function(function_named(catalog, request.name()), *response.mutable_function());
+  response.set_catalog_version(catalog.version());
+}
+
+void answer(Backend& backend, const Call& /*call*/, const v1::ListFunctionsRequest& request,
+            v1::ListFunctionsResponse& response) {
+  const Snapshot catalog = backend.store.snapshot();
+  catalog.functions().for_each_after(
+      request.after(), [&](const std::string& name, const DeclaredFunction&) {
+        response.set_more(std::cmp_equal(response.names_size(), page_size_of(request)));
+        if (!response.more()) response.add_names(name);
+        return !response.more();
+      });
+  response.set_catalog_version(catalog.version());
+}
+
+void answer(Backend& backend, const Call& /*call*/, const v1::DropFunctionRequest& request,
+            v1::DropFunctionResponse& response) {
+  const auto drop = [&](Transaction& transaction) {
+    transaction.set_function({function_named(transaction.catalog(), request.name()).name});
   };
   response.set_catalog_version(backend.store.write(drop, expected_version(request)));
 }

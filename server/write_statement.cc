@@ -55,6 +55,12 @@ class Writer {
                      drop_relations(backend_, drop.relations));
   }
 
+  Summary operator()(sql::SetFunction& set) const {
+    return commit(set.command, [&](Transaction& transaction) {
+      transaction.set_function(std::move(set.function));
+    });
+  }
+
   Summary operator()(sql::Insert& insert) const { return tables_.run(insert); }
   Summary operator()(sql::Delete& remove) const { return tables_.run(remove); }
   Summary operator()(sql::Update& update) const { return tables_.run(update); }

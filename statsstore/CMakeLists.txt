@@ -5,4 +5,3 @@ sextant_library(sketch sketch sextant_estimate)
 sextant_library(store store sextant_wire RocksDB::rocksdb-shared)
 
 sextant_library(ledger ledger sextant_sketch sextant_store)
-sextant_one_unit(sextant_ledger)

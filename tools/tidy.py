@@ -19,7 +19,7 @@ def compiler_flags() -> list[str]:
     """Those of the build that change what code means."""
     commands = json.loads((BUILD / "compile_commands.json").read_text())
     words = {word for entry in commands for word in shlex.split(entry["command"])}
-    return sorted(word for word in words if word.startswith(("-D", "-std=", "-march=")))
+    return sorted(word for word in words if word.startswith(("-D", "-std=")))
 
 
 def search_flags() -> list[str]:

@@ -75,4 +75,11 @@ void Builder::add_work(const PlanNode& node, std::function<void()> work) {
   add_work(node, [] { return 1; }, [work = std::move(work)](size_t) { work(); });
 }
 
+Builder Builder::for_round(ColumnId table, std::shared_ptr<RecursiveRows> rows) const {
+  Builder round(context_, exchanges_, instance_, instances_);
+  round.work_tables_ = work_tables_;
+  round.work_tables_[table] = std::move(rows);
+  return round;
+}
+
 }  // namespace sextant::exec

@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include <absl/container/flat_hash_map.h>
 #include "exec/data/batch_views.h"
 #include "exec/pipeline/step.h"
 
@@ -38,16 +39,21 @@ struct Dependency {
 using ScheduleItem = std::variant<std::unique_ptr<Step>, Dependency>;
 
 class Exchanges;
+class RecursiveRows;
 
 // Turns one instance of a fragment into steps, which run in the order in which they are added. All
 // the instances of a fragment add the same sequence of them.
 class Builder {
  public:
-  Builder(QueryContext& context, Exchanges& exchanges, uint32_t instance, uint32_t instances)
-      : context_(context), exchanges_(exchanges), instance_(instance), instances_(instances) {}
+  Builder(QueryContext& context, std::shared_ptr<Exchanges> exchanges, uint32_t instance,
+          uint32_t instances)
+      : context_(context),
+        exchanges_(std::move(exchanges)),
+        instance_(instance),
+        instances_(instances) {}
 
   QueryContext& context() const { return context_; }
-  Exchanges& exchanges() const { return exchanges_; }
+  Exchanges& exchanges() const { return *exchanges_; }
   uint32_t instance() const { return instance_; }
   uint32_t instances() const { return instances_; }
   Types types(ColumnList columns) const;
@@ -61,16 +67,26 @@ class Builder {
   void add_work(const PlanNode& node, std::function<size_t()> count,
                 std::function<void(size_t)> work);
   void add_work(const PlanNode& node, std::function<void()> work);
+  void add_step(std::unique_ptr<Step> step) { items_.emplace_back(std::move(step)); }
   void depend_on(uint32_t fragment) { items_.emplace_back(Dependency{fragment}); }
 
   std::vector<ScheduleItem> take_items() { return std::move(items_); }
 
+  // For one round of a recursion, whose work table the rows are.
+  Builder for_round(ColumnId table, std::shared_ptr<RecursiveRows> rows) const;
+  const std::shared_ptr<RecursiveRows>& work_table(ColumnId table) const {
+    return work_tables_.at(table);
+  }
+  // Whether what it builds may be built and run again.
+  bool repeats() const { return !work_tables_.empty(); }
+
  private:
   QueryContext& context_;
-  Exchanges& exchanges_;
+  std::shared_ptr<Exchanges> exchanges_;
   uint32_t instance_;
   uint32_t instances_;
   std::vector<ScheduleItem> items_;
+  absl::flat_hash_map<ColumnId, std::shared_ptr<RecursiveRows>> work_tables_;
 };
 
 // One for each operator.
@@ -91,5 +107,7 @@ Stream build_op(Builder& builder, const PlanNode& node, const TopK& op);
 Stream build_op(Builder& builder, const PlanNode& node, const Limit& op);
 Stream build_op(Builder& builder, const PlanNode& node, const Motion& op);
 Stream build_op(Builder& builder, const PlanNode& node, const Spool& op);
+Stream build_op(Builder& builder, const PlanNode& node, const Recursion& op);
+Stream build_op(Builder& builder, const PlanNode& node, const WorkScan& op);
 
 }  // namespace sextant::exec

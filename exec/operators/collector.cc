@@ -45,6 +45,12 @@ std::vector<const RowBuffer*> Chunks::list() {
   return list;
 }
 
+RowBuffer Chunks::copy_all() {
+  RowBuffer all = new_chunk();
+  for (const RowBuffer* chunk : list()) all.append(chunk->rows());
+  return all;
+}
+
 RowBuffer Chunks::take_all() {
   std::vector<RowBuffer> parts;
   parts.reserve(list().size());

@@ -21,9 +21,10 @@ class Chunks {
   RowBuffer new_chunk() const { return {types_, budget_}; }
   void add(uint64_t sequence, RowBuffer chunk);
 
-  // Both give the rows in order of sequence.
+  // These give the rows in order of sequence.
   std::vector<const RowBuffer*> list();
   RowBuffer take_all();
+  RowBuffer copy_all();
 
  private:
   Types types_;

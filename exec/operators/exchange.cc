@@ -97,6 +97,7 @@ class MergingSource final : public Source {
       : context_(builder.context()),
         input_(std::move(input)),
         order_(order),
+        repeats_(builder.repeats()),
         rows_(builder.types(input_->layout), context_.memory()) {}
 
   bool cut_between_groups() override { return true; }
@@ -105,7 +106,8 @@ class MergingSource final : public Source {
     std::vector<RowBuffer> senders;
     uint32_t first = 0;
     for (const auto& part : input_->parts) {
-      const auto size = static_cast<uint32_t>(senders.emplace_back(part->take_all()).size());
+      const auto size = static_cast<uint32_t>(
+          senders.emplace_back(repeats_ ? part->copy_all() : part->take_all()).size());
       if (size > 0) runs_.push_back({first, first + size});
       first += size;
     }
@@ -166,6 +168,7 @@ class MergingSource final : public Source {
   const QueryContext& context_;
   std::shared_ptr<FragmentOutput> input_;
   Order order_;
+  bool repeats_;
   RowBuffer rows_;
   std::vector<Run> runs_;
 };

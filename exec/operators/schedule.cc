@@ -40,7 +40,7 @@ void interleave(std::vector<FragmentItems>& fragments, uint32_t fragment,
 
 std::vector<std::unique_ptr<Step>> schedule(QueryContext& context, ResultStream& result) {
   const PhysicalPlan& plan = context.plan();
-  Exchanges exchanges;
+  const auto exchanges = std::make_shared<Exchanges>();
   std::vector<FragmentItems> fragments;
   for (const Fragment& fragment : plan.fragments) {
     FragmentItems& items = fragments.emplace_back();
@@ -50,7 +50,7 @@ std::vector<std::unique_ptr<Step>> schedule(QueryContext& context, ResultStream&
       if (&fragment == &plan.fragments.back()) {
         send_to_client(builder, std::move(stream), result);
       } else {
-        exchanges.send(builder, fragment, std::move(stream));
+        exchanges->send(builder, fragment, std::move(stream));
       }
       items.push_back(builder.take_items());
     }

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 
+#include <vector>
 #include "exec/pipeline/pipeline.h"
 #include "exec/pipeline/query_context.h"
 
@@ -40,6 +41,8 @@ class Step {
   // Called when the steps before have ended. Gives how many tasks could share the work.
   virtual size_t start() = 0;
   virtual std::unique_ptr<Task> make_task() = 0;
+  // Called before start(). The steps that are to run right after this one.
+  virtual std::vector<std::unique_ptr<Step>> successors() { return {}; }
 };
 
 // Calls `work` for each number below `count()`, and charges the time to the node.

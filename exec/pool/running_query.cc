@@ -93,21 +93,25 @@ void RunningQuery::set_up() {
   Execution& execution = execution_.emplace(
       *this, QueryContext::Resources{pool_.thread_count, memory_, pool_.cache, signals_});
   execution.steps = schedule(execution.context, execution.result);
+  std::ranges::reverse(execution.steps);
 }
 
 // Starts the next step that has work. Only one thread is ever here, and no task is alive.
 void RunningQuery::advance() {
   std::vector<std::unique_ptr<Task>> tasks;
   while (tasks.empty()) {
-    if (!execution_ || signals_.stopped || execution_->next_step == execution_->steps.size()) {
+    if (!execution_ || signals_.stopped || execution_->steps.empty()) {
       finish();
       return;
     }
-    auto& [context, result, steps, next_step] = *execution_;
+    auto& [context, result, steps, current] = *execution_;
     // What only the step before still held, such as a join's table, is freed with it.
-    if (next_step > 0) steps[next_step - 1].reset();
-    Step& step = *steps[next_step++];
+    current = std::move(steps.back());
+    steps.pop_back();
+    Step& step = *current;
     guard([&] {
+      std::vector<std::unique_ptr<Step>> successors = step.successors();
+      std::ranges::move(successors | std::views::reverse, std::back_inserter(steps));
       const size_t count = std::min<size_t>(step.start(), pool_.thread_count);
       while (tasks.size() < count) tasks.push_back(step.make_task());
     });

@@ -43,8 +43,8 @@ class RunningQuery final : public Query, public std::enable_shared_from_this<Run
 
     QueryContext context;
     ResultStream result;
-    std::vector<std::unique_ptr<Step>> steps;
-    size_t next_step = 0;
+    std::vector<std::unique_ptr<Step>> steps;  // those still to run, the next one last
+    std::unique_ptr<Step> current;
   };
 
   void fail(const Error& error);

@@ -4,5 +4,3 @@ find_package(Parquet CONFIG REQUIRED)
 sextant_library(formats formats sextant_functions Arrow::arrow_shared Parquet::parquet_shared)
 
 sextant_library(tables tables sextant_formats sextant_cache)
-
-sextant_one_unit(sextant_formats sextant_tables)

@@ -16,13 +16,6 @@
 namespace sextant {
 namespace {
 
-void check_name(std::string_view what, std::string_view name) {
-  if (name.empty() || name.size() > kMaxNameBytes || name.contains('\0')) {
-    throw Error(ErrorCode::InvalidArgument, absl::StrCat("the name of ", what, " must have 1 to ",
-                                                         kMaxNameBytes, " bytes, none of them 0"));
-  }
-}
-
 template <typename... Parts>
 [[noreturn]] void refuse_table(const Table& table, const Parts&... parts) {
   throw Error(ErrorCode::InvalidArgument,
@@ -112,6 +105,31 @@ void check_layout(const Table& table) {
   if (!sorted.empty()) check_column_list(table, "the sort order", sorted);
 }
 
+void check_partitioning(const Table& table, const Partitioning& partitioning) {
+  constexpr size_t kMaxPartitions = 10'000;
+  const std::vector<Partition>& partitions = partitioning.partitions;
+  if (table.kind == TableKind::Owned) refuse_table(table, "an owned table has no partitions");
+  if (table.columns[partitioning.column].type == kOpaque)
+    refuse_table(table, "an opaque column cannot partition it");
+  if (partitions.size() > kMaxPartitions)
+    refuse_table(table, "it may have at most ", kMaxPartitions, " partitions");
+  if (std::ranges::count_if(partitions, &Partition::is_default) > 1)
+    refuse_table(table, "only one partition can be the default");
+  absl::flat_hash_set<std::string_view> names;
+  for (const auto& [name, from, to, values, is_default] : partitions) {
+    check_name("a partition", name);
+    if (!names.insert(name).second) refuse_table(table, "two partitions are named \"", name, "\"");
+    if (int{from || to} + int{!values.empty()} + int{is_default} > 1) {
+      refuse_table(table, "partition \"", name,
+                   "\" must be one of a range, a list and the default");
+    }
+    if ((from && from->is_null()) || (to && to->is_null()) ||
+        (from && to && compare(*from, *to) >= 0)) {
+      refuse_table(table, "the range of partition \"", name, "\" is empty");
+    }
+  }
+}
+
 std::string unused_index_name(const Table& table, const UniqueKey& key) {
   constexpr size_t kRoomForSuffix = 16;
   const std::string_view stem =
@@ -145,6 +163,13 @@ Ordinal column_named(const Table& table, std::string_view name) {
                            near_miss.hint()));
 }
 
+void check_name(std::string_view what, std::string_view name) {
+  if (name.empty() || name.size() > kMaxNameBytes || name.contains('\0')) {
+    throw Error(ErrorCode::InvalidArgument, absl::StrCat("the name of ", what, " must have 1 to ",
+                                                         kMaxNameBytes, " bytes, none of them 0"));
+  }
+}
+
 void validate(const QualifiedName& name) {
   check_name("a catalog", name.catalog);
   check_name("a schema", name.schema);
@@ -156,6 +181,7 @@ void validate(const Table& table) {
   check_columns(table);
   check_keys_and_indexes(table);
   check_layout(table);
+  if (table.partitioning) check_partitioning(table, *table.partitioning);
   check_statistics_policy(table);
 }
 

@@ -18,7 +18,8 @@ std::optional<Ordinal> find_column(const Table& table, std::string_view name);
 // The same, but throws NotFound with a suggestion.
 Ordinal column_named(const Table& table, std::string_view name);
 
-// Both throw InvalidArgument.
+// These throw InvalidArgument.
+void check_name(std::string_view what, std::string_view name);
 void validate(const QualifiedName& name);
 void validate(const Table& table);
 

@@ -57,75 +57,26 @@ int match_quality(Identifier written, std::string_view stored) {
   return written.text == stored ? 2 : 1;
 }
 
+Relation best_match(const PersistentMap<Relation>& relations, const FullName& name) {
+  const std::string prefix = folded(name);
+  Relation best;
+  int best_quality = 0;
+  relations.for_each_after(prefix, [&](const std::string& key, const Relation& relation) {
+    if (!key.starts_with(prefix)) return false;
+    const QualifiedName& stored = relation.name();
+    const int quality = match_quality(name.catalog, stored.catalog) *
+                        match_quality(name.schema, stored.schema) *
+                        match_quality(name.name, stored.name);
+    if (quality > best_quality) {
+      best = relation;
+      best_quality = quality;
+    }
+    return true;
+  });
+  return best;
+}
+
 }  // namespace
-
-// A treap with path copying: a change makes a logarithmic number of nodes and shares the rest.
-struct Snapshot::Node {
-  using Link = std::shared_ptr<const Node>;
-
-  struct Entry {
-    std::string key;
-    size_t priority = 0;
-    Relation relation;
-  };
-
-  std::shared_ptr<const Entry> entry;
-  Link left;
-  Link right;
-
-  Link over(Link new_left, Link new_right) const {
-    return std::make_shared<const Node>(entry, std::move(new_left), std::move(new_right));
-  }
-
-  // The entries before `key`, and those after it.
-  static std::pair<Link, Link> split(const Link& node, std::string_view key) {
-    if (!node) return {};
-    if (node->entry->key == key) return {node->left, node->right};
-    if (node->entry->key < key) {
-      auto [before, after] = split(node->right, key);
-      return {node->over(node->left, std::move(before)), std::move(after)};
-    }
-    auto [before, after] = split(node->left, key);
-    return {std::move(before), node->over(std::move(after), node->right)};
-  }
-
-  static Link concatenate(const Link& before, const Link& after) {
-    if (!before || !after) return before ? before : after;
-    if (before->entry->priority > after->entry->priority) {
-      return before->over(before->left, concatenate(before->right, after));
-    }
-    return after->over(concatenate(before, after->left), after->right);
-  }
-
-  // Visits the entries whose keys follow `key`, in order, while `visit` returns true.
-  static bool scan(const Link& node, std::string_view key,
-                   const std::function<bool(const Entry&)>& visit) {
-    if (!node) return true;
-    if (node->entry->key > key && !(scan(node->left, key, visit) && visit(*node->entry))) {
-      return false;
-    }
-    return scan(node->right, key, visit);
-  }
-
-  static Relation find(const Link& root, const FullName& name) {
-    const std::string prefix = folded(name);
-    Relation best;
-    int best_quality = 0;
-    scan(root, prefix, [&](const Entry& entry) {
-      if (!entry.key.starts_with(prefix)) return false;
-      const QualifiedName& stored = entry.relation.name();
-      const int quality = match_quality(name.catalog, stored.catalog) *
-                          match_quality(name.schema, stored.schema) *
-                          match_quality(name.name, stored.name);
-      if (quality > best_quality) {
-        best = entry.relation;
-        best_quality = quality;
-      }
-      return true;
-    });
-    return best;
-  }
-};
 
 QualifiedName qualify(std::span<const Identifier> name, std::span<const std::string> search_path) {
   const FullName full = complete(name, search_path.empty() ? kDefaultSchema : search_path.front());
@@ -143,14 +94,14 @@ std::string display_name(const QualifiedName& name) {
 Relation Snapshot::find(std::span<const Identifier> name,
                         std::span<const std::string> search_path) const {
   for (const std::string& entry : search_path) {
-    if (Relation found = Node::find(root_, complete(name, entry))) return found;
+    if (Relation found = best_match(relations_, complete(name, entry))) return found;
   }
   if (!search_path.empty() && name.size() == 1) return {};
-  return Node::find(root_, complete(name, kDefaultSchema));
+  return best_match(relations_, complete(name, kDefaultSchema));
 }
 
 Relation Snapshot::find(const QualifiedName& name) const {
-  return Node::find(root_, exactly(name));
+  return best_match(relations_, exactly(name));
 }
 
 void Snapshot::for_each(const std::function<void(const Relation&)>& visit) const {
@@ -162,24 +113,28 @@ void Snapshot::for_each(const std::function<void(const Relation&)>& visit) const
 
 void Snapshot::for_each_after(const QualifiedName& after,
                               const std::function<bool(const Relation&)>& visit) const {
-  Node::scan(root_, key_of(after), [&](const Node::Entry& entry) { return visit(entry.relation); });
+  relations_.for_each_after(
+      key_of(after), [&](const std::string&, const Relation& relation) { return visit(relation); });
 }
 
 Snapshot Snapshot::with(Relation relation) const {
-  std::string key = key_of(relation.name());
-  const auto [before, after] = Node::split(root_, key);
-  const size_t priority = std::hash<std::string>{}(key);
-  const auto node = std::make_shared<const Node>(
-      std::make_shared<const Node::Entry>(std::move(key), priority, std::move(relation)));
   Snapshot next = at_version(version_ + 1);
-  next.root_ = Node::concatenate(Node::concatenate(before, node), after);
+  std::string key = key_of(relation.name());
+  next.relations_ = relations_.with(std::move(key), std::move(relation));
   return next;
 }
 
 Snapshot Snapshot::without(const QualifiedName& name) const {
-  const auto [before, after] = Node::split(root_, key_of(name));
   Snapshot next = at_version(version_ + 1);
-  next.root_ = Node::concatenate(before, after);
+  next.relations_ = relations_.without(key_of(name));
+  return next;
+}
+
+Snapshot Snapshot::with_function(DeclaredFunction function) const {
+  Snapshot next = at_version(version_ + 1);
+  const std::string name = function.name;
+  next.functions_ = function.overloads.empty() ? functions_.without(name)
+                                               : functions_.with(name, std::move(function));
   return next;
 }
 

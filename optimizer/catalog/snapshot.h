@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "optimizer/catalog/declared_function.h"
+#include "optimizer/catalog/persistent_map.h"
 #include "optimizer/catalog/table.h"
 
 namespace sextant {
@@ -51,16 +53,21 @@ class Snapshot {
   void for_each_after(const QualifiedName& after,
                       const std::function<bool(const Relation&)>& visit) const;
 
+  // nullptr if there is none of exactly that name.
+  const DeclaredFunction* function(std::string_view name) const { return functions_.find(name); }
+  const PersistentMap<DeclaredFunction>& functions() const { return functions_; }
+
   // Each gives the next version. A relation replaces the one of its name.
   Snapshot with(Relation relation) const;
   Snapshot without(const QualifiedName& name) const;
-  // The same relations under another number.
+  // Removes the function if it has no overloads.
+  Snapshot with_function(DeclaredFunction function) const;
+  // The same contents under another number.
   Snapshot at_version(uint64_t version) const;
 
  private:
-  struct Node;
-
-  std::shared_ptr<const Node> root_;
+  PersistentMap<Relation> relations_;
+  PersistentMap<DeclaredFunction> functions_;
   uint64_t version_ = 0;
 };
 

@@ -5,8 +5,10 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "optimizer/types/data_type.h"
 #include "optimizer/types/direction.h"
+#include "optimizer/types/value.h"
 
 namespace sextant {
 
@@ -72,6 +74,20 @@ struct Distribution {
   std::string hash_family;       // empty: that of the engine
 };
 
+// A range of the partitioning column's values, or a list of them, or the rest.
+struct Partition {
+  std::string name;
+  std::optional<Value> from;  // inclusive; absent if unbounded
+  std::optional<Value> to;    // exclusive; likewise
+  std::vector<Value> values;
+  bool is_default = false;
+};
+
+struct Partitioning {
+  Ordinal column = 0;
+  std::vector<Partition> partitions;
+};
+
 // An immutable Parquet file that holds some of an owned table's rows.
 struct DataFile {
   uint64_t id = 0;    // never reused by a running server, whatever the table
@@ -109,6 +125,7 @@ struct Table {
   std::string location;                               // of a foreign table's Parquet files
   std::shared_ptr<const TableStatistics> statistics;  // may be null
   StatisticsPolicy statistics_policy;
+  std::optional<Partitioning> partitioning;  // of a foreign table; plans rely on it
 };
 
 struct View {

@@ -78,7 +78,9 @@ ColumnEstimate estimate_call(const AggregateCall& call, const Aggregate& op, con
   const Scope scope(input.columns);
   const AggregateTrait trait = call.function->trait;
   const Expr* arg = call.args.empty() ? nullptr : call.args[0];
-  const double group_rows = std::max(1.0, input.rows / groups);
+  // The one group of NULLs may be far larger than the others.
+  const double keyed = op.keys.size() == 1 ? 1 - scope[op.keys.front()].null_fraction : 1;
+  const double group_rows = std::max(1.0, keyed * input.rows / groups);
   if (trait == AggregateTrait::Pick && arg != nullptr) {
     ColumnEstimate picked = renamed(estimate_expr(arg, scope, input.rows, context), call.column);
     picked.distinct = std::min(picked.distinct, groups);
@@ -166,6 +168,34 @@ Estimate Estimator::series(const Series& op) {
   column.range = context_.builder.arena().make<ValueRange>(
       ValueRange::between({std::min(*start, *stop)}, {std::max(*start, *stop)}));
   return {rows, {column}};
+}
+
+Estimate Estimator::series(const Series& op, const Estimate& input) {
+  constexpr double kValuesForEachRow = 10;
+  Estimate result{std::min(input.rows * kValuesForEachRow, kMostRows), input.columns};
+  result.columns.push_back(fresh_column(op.column, kUnknownSeriesRows, context_));
+  sort_columns(result);
+  return result;
+}
+
+// Values change from round to round, so those of the seed say little about them.
+Estimate Estimator::recursion(const Recursion& op, const Estimate& seed, const Estimate& steps) {
+  Estimate result{std::min(seed.rows + steps.rows, kMostRows)};
+  for (const ColumnId id : op.rows.columns)
+    result.columns.push_back(fresh_column(id, std::max(result.rows, 1.0), context_));
+  sort_columns(result);
+  return result;
+}
+
+Estimate Estimator::work_scan(const WorkScan& op, const Recursion& recursion,
+                              const Estimate& seed) {
+  Estimate result{seed.rows};
+  for (size_t i = 0; i < op.columns.size(); ++i) {
+    result.columns.push_back(
+        fresh_column(op.columns[i], seed.column(recursion.rows.sources[0][i]).distinct, context_));
+  }
+  sort_columns(result);
+  return result;
 }
 
 Estimate Estimator::cte_scan(const CteScan& op, const Estimate& cte) {

@@ -62,6 +62,10 @@ class Estimator {
   Estimate scan(const Scan& op);
   Estimate values(const Values& op);
   Estimate series(const Series& op);
+  Estimate series(const Series& op, const Estimate& input);
+  // `steps` has the rows of all the rounds.
+  Estimate recursion(const Recursion& op, const Estimate& seed, const Estimate& steps);
+  Estimate work_scan(const WorkScan& op, const Recursion& recursion, const Estimate& seed);
   Estimate cte_scan(const CteScan& op, const Estimate& cte);
   Estimate filter(const Estimate& input, ExprList conjuncts);
   Estimate project(const Project& op, const Estimate& input);

@@ -12,6 +12,8 @@ enum class Demand : uint8_t { All, Some, PerhapsNone };
 
 Demand demand_on(const PlanNode& node, size_t input, Demand own) {
   if (own == Demand::PerhapsNone) return own;
+  // The counts of a step are sums over its rounds.
+  if (node.as<Recursion>() != nullptr) return Demand::PerhapsNone;
   if (const auto* limit = node.as<Limit>()) {
     const Expr* count = limit->count;
     const bool positive = count != nullptr && count->is_literal() && !count->is_null() &&

@@ -65,7 +65,7 @@ bool can_try(const Expr* condition, const TableEstimate& table) {
 std::optional<Trial> try_on_sample(ExprList conjuncts, const TableEstimate& table, int64_t now) {
   // The error is about 1 / sqrt(passed). Calls cost ten times what comparisons do, and get less.
   const bool costly = std::ranges::any_of(conjuncts, has_call);
-  const size_t enough = costly ? 24 : 150;
+  const size_t enough = costly ? 100 : 150;
   const size_t size = std::min<size_t>(table.sample()->size, costly ? 2048 : SIZE_MAX);
   size_t passed = 0;
   size_t tried = 0;

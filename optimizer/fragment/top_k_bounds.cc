@@ -50,7 +50,11 @@ class BoundWirer {
 
   const PlanNode* wire(const PlanNode* node) {
     absl::InlinedVector<const PlanNode*, 2> inputs;
-    for (const PlanNode* input : node->inputs) inputs.push_back(wire(input));
+    for (const PlanNode* input : node->inputs) {
+      // A bound would outlast the round of a recursion that set it.
+      const bool is_step = node->as<Recursion>() != nullptr && !inputs.empty();
+      inputs.push_back(is_step ? input : wire(input));
+    }
     if (!std::ranges::equal(inputs, node->inputs)) node = rewired(arena_, node, node->op, inputs);
 
     const auto* top_k = node->as<TopK>();

@@ -59,6 +59,8 @@ struct ScalarFunction {
   bool creates_null = false;  // may give NULL when no argument is NULL
   ScalarTrait trait = ScalarTrait::None;
   float cost = 1;  // of one call, in integer additions
+  // Of a function that only an engine has, in place of `resolve`. It has no kernel.
+  const Signature* declared = nullptr;
 };
 
 // What rules and the estimator may assume about an aggregate.

@@ -92,7 +92,9 @@ const Expr* ExprFactory::parameter(uint32_t number, DataType type) {
 }
 
 const Expr* ExprFactory::call(const ScalarFunction& function, ExprList args) {
-  const Overload overload = resolve_overload(*this, function.name, function.resolve, args);
+  const Overload overload = function.declared != nullptr
+                                ? with_signature(*this, *function.declared, args)
+                                : resolve_overload(*this, function.name, function.resolve, args);
   return intern({.kind = ExprKind::Call,
                  .type = overload.result,
                  .volatility = function.volatility,

@@ -32,7 +32,7 @@ struct Join {
 
 // Relations are bags: only Limit, Window and the query's result speak of order.
 using LogicalOp = std::variant<Scan, Values, Series, CteScan, Filter, Project, Join, Aggregate,
-                               Window, UnionAll, Limit>;
+                               Window, UnionAll, Limit, Recursion, WorkScan>;
 
 struct Properties;
 struct LogicalNode;
@@ -43,10 +43,10 @@ struct LogicalNode {
   LogicalOp op;
   LogicalInputs inputs;
   ColumnSet columns;        // of the output
-  ColumnSet outer_columns;  // read here or below, and defined by an enclosing dependent join
+  ColumnSet outer_columns;  // read here or below, and defined by an enclosing join or recursion
   uint32_t depth = 1;
-  uint32_t size = 1;          // nodes in the subtree
-  bool has_volatile = false;  // here or below
+  uint32_t size = 1;                               // nodes in the subtree
+  bool has_volatile = false;                       // here or below
   mutable const Properties* properties = nullptr;  // derived on first use
 
   template <typename Op>

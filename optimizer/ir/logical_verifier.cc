@@ -92,8 +92,7 @@ class LogicalVerifier {
 
   void check_operator(const CteScan& scan, const LogicalNode* /*node*/) const {
     const LogicalNode* source = query_.ctes.at(scan.cte).root;
-    require(source->columns.contains(ColumnSet(scan.sources)),
-            "a CTE lacks a column that is read");
+    require(source->columns.contains(ColumnSet(scan.sources)), "a CTE lacks a column that is read");
     check_same_types(scan.columns, scan.sources);
   }
 
@@ -121,6 +120,12 @@ class LogicalVerifier {
     require(
         aggregate.grouping_sets.empty() || aggregate.key_outputs.size() == aggregate.keys.size(),
         "grouping sets need an output for each key");
+  }
+
+  void check_operator(const Recursion& recursion, const LogicalNode* node) const {
+    require(!node->left()->outer_columns.contains(recursion.table),
+            "a seed reads its own work table");
+    check_operator(recursion.rows, node);
   }
 
   void check_operator(const UnionAll& union_all, const LogicalNode* node) const {

@@ -28,6 +28,8 @@ class ExprEditor {
   void operator()(Scan& /*op*/) {}
   void operator()(CteScan& /*op*/) {}
   void operator()(UnionAll& /*op*/) {}
+  void operator()(Recursion& /*op*/) {}
+  void operator()(WorkScan& /*op*/) {}
   void operator()(Values& op) { edit(op.cells); }
   void operator()(Series& op) { edit_each(op.start, op.stop, op.step); }
   void operator()(Filter& op) { edit(op.conjuncts); }
@@ -77,6 +79,8 @@ void for_each_expr(const LogicalOp& op, ExprVisitor visit) {
                  [](const Scan&) {},
                  [](const CteScan&) {},
                  [](const UnionAll&) {},
+                 [](const Recursion&) {},
+                 [](const WorkScan&) {},
                  [&](const Values& values) { std::ranges::for_each(values.cells, visit); },
                  [&](const Series& s) { visit_present({s.start, s.stop, s.step}, visit); },
                  [&](const Filter& filter) { std::ranges::for_each(filter.conjuncts, visit); },
@@ -124,6 +128,8 @@ ColumnSet columns_read(const LogicalOp& op) {
     columns |= columns_of(limit->order);
   } else if (const auto* union_all = std::get_if<UnionAll>(&op)) {
     for (const ColumnList sources : union_all->sources) columns |= ColumnSet(sources);
+  } else if (const auto* recursion = std::get_if<Recursion>(&op)) {
+    columns = columns_read(recursion->rows);
   }
   return columns;
 }
@@ -172,7 +178,24 @@ void for_each_node(const LogicalNode* root, absl::FunctionRef<void(const Logical
   for (const LogicalNode* input : root->inputs) for_each_node(input, visit);
 }
 
-std::pair<AggregateCall, AggregateCall> split_in_two(PlanBuilder& builder, const AggregateCall& call) {
+bool depends_on_row_order(const ExprFactory& exprs, const AggregateCall& call) {
+  return call.function->depends_on_order || exprs.info(call.column).type.is_float();
+}
+
+bool is_repeatable(const ExprFactory& exprs, const LogicalNode* root) {
+  bool repeatable = !root->has_volatile;
+  for_each_node(root, [&](const LogicalNode* node) {
+    if (node->as<Limit>() != nullptr || node->as<Window>() != nullptr) repeatable = false;
+    if (const auto* aggregate = node->as<Aggregate>()) {
+      for (const AggregateCall& call : aggregate->calls)
+        repeatable &= !depends_on_row_order(exprs, call);
+    }
+  });
+  return repeatable;
+}
+
+std::pair<AggregateCall, AggregateCall> split_in_two(PlanBuilder& builder,
+                                                     const AggregateCall& call) {
   AggregateCall partial = call;
   partial.column = builder.twin(call.column);
   const ExprList args = builder.arena().list({builder.exprs().column(partial.column)});

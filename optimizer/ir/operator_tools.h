@@ -57,9 +57,15 @@ inline ColumnId source_of(const UnionAll& union_all, ColumnId column, size_t inp
   return union_all.sources[input][found - union_all.columns.begin()];
 }
 
+// Rounding makes even a sum of floats do so.
+bool depends_on_row_order(const ExprFactory& exprs, const AggregateCall& call);
+// Whether every run of the subtree, by any plan, gives the same rows.
+bool is_repeatable(const ExprFactory& exprs, const LogicalNode* root);
+
 // A call over parts of a group, under a fresh column, and one that combines those into the
 // original's result. The function must have a combiner.
-std::pair<AggregateCall, AggregateCall> split_in_two(PlanBuilder& builder, const AggregateCall& call);
+std::pair<AggregateCall, AggregateCall> split_in_two(PlanBuilder& builder,
+                                                     const AggregateCall& call);
 
 // How many rows of its input a Limit can reach, if its numbers are literals.
 std::optional<uint64_t> rows_reached(const Limit& limit);

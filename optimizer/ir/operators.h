@@ -38,6 +38,9 @@ struct TableRef {
 
   ColumnId column(Ordinal ordinal) const { return first_column + ordinal; }
   Ordinal ordinal(ColumnId column) const { return column - first_column; }
+  bool is_partitioned_by(ColumnId id) const {
+    return table->partitioning && column(table->partitioning->column) == id;
+  }
   ColumnSet all_columns() const { return ColumnSet::range(first_column, table->columns.size()); }
 };
 
@@ -118,7 +121,8 @@ struct Values {
   ExprList cells;  // row by row
 };
 
-// generate_series: from `start` to `stop`, inclusive.
+// generate_series: from `start` to `stop`, inclusive. With an input, each of its rows is repeated
+// with every value of that row's series.
 struct Series {
   ColumnId column = kNoColumn;
   const Expr* start = nullptr;
@@ -164,10 +168,31 @@ struct Window {
   std::span<const WindowCall> calls;
 };
 
+inline ColumnSet keys_in_every_set(const Aggregate& aggregate) {
+  ColumnSet keys = aggregate.keys;
+  for (const ColumnSet& set : aggregate.grouping_sets) keys &= set;
+  return keys;
+}
+
 // `columns[i]` is fresh, and holds `sources[input][i]`, of the same type.
 struct UnionAll {
   ColumnList columns;
   std::span<const ColumnList> sources;
+};
+
+// The rows of its first input, the seed, and of every round of its second, the step. In each round
+// a WorkScan gives the rows that the one before added. It ends when a round adds none.
+struct Recursion {
+  ColumnId table = kNoColumn;  // names the work table; an outer column of whatever reads that
+  UnionAll rows;
+  bool distinct = false;           // a row that is there already is not added
+  std::optional<uint64_t> enough;  // it may end once it has this many rows
+};
+
+// Reads the work table of the nearest enclosing Recursion of that name, column by column.
+struct WorkScan {
+  ColumnId table = kNoColumn;
+  ColumnList columns;
 };
 
 // The first rows in `order`. Both numbers are constant bigints, or absent; NULL counts as absent.

@@ -18,9 +18,13 @@ Overload resolve_overload(ExprFactory& exprs, std::string_view name, Resolver re
                 absl::StrCat(name, " cannot be applied to (", absl::StrJoin(types, ", ", type_name),
                              "); cast the arguments"));
   }
-  Overload overload{.result = signature->result, .can_fail = signature->can_fail};
+  return with_signature(exprs, *signature, args);
+}
+
+Overload with_signature(ExprFactory& exprs, const Signature& signature, ExprList args) {
+  Overload overload{.result = signature.result, .can_fail = signature.can_fail};
   for (size_t i = 0; i < args.size(); ++i) {
-    overload.args.push_back(exprs.cast(args[i], signature->arguments[i]));
+    overload.args.push_back(exprs.cast(args[i], signature.arguments[i]));
   }
   return overload;
 }

@@ -16,4 +16,7 @@ struct Overload {
 Overload resolve_overload(ExprFactory& exprs, std::string_view name, Resolver resolve,
                           ExprList args);
 
+// Casts the arguments to its types.
+Overload with_signature(ExprFactory& exprs, const Signature& signature, ExprList args);
+
 }  // namespace sextant

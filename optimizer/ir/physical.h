@@ -80,6 +80,7 @@ struct TableScan {
   ExprList filters;  // may read columns that the node does not emit
   std::span<const RuntimeFilterProbe> runtime_filters;
   std::optional<TopKBoundProbe> bound;
+  std::span<const uint32_t> partitions;  // to read, if the table has a partitioning
 };
 
 struct IndexBound {
@@ -185,9 +186,9 @@ struct Spool {
 };
 
 // A Window sorts its input by itself, and gives rows in no order.
-using PhysicalOp =
-    std::variant<TableScan, IndexScan, Values, Series, CteScan, Filter, Project, PhysicalJoin,
-                 LookupJoin, PhysicalAggregate, Window, UnionAll, Sort, TopK, Limit, Motion, Spool>;
+using PhysicalOp = std::variant<TableScan, IndexScan, Values, Series, CteScan, Filter, Project,
+                                PhysicalJoin, LookupJoin, PhysicalAggregate, Window, UnionAll, Sort,
+                                TopK, Limit, Motion, Spool, Recursion, WorkScan>;
 
 struct PlanNode;
 using PlanInputs = std::span<const PlanNode* const>;

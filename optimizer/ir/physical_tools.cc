@@ -29,10 +29,14 @@ void visit_within_fragment(const PlanNode* node, absl::FunctionRef<void(const Pl
 ColumnSet columns_named(const PhysicalOp& op) {
   return std::visit(
       Overloaded{
-          [](const TableScan& scan) { return columns_of(scan.filters) | results_of(scan.runtime_filters); },
+          [](const TableScan& scan) {
+            return columns_of(scan.filters) | results_of(scan.runtime_filters);
+          },
           [](const IndexScan& scan) {
- const bool has_range = scan.lower.value != nullptr || scan.upper.value != nullptr;
- return columns_of(scan.filters) | index_prefix(scan.source, *scan.index, scan.equal.size() + (has_range ? 1 : 0)); },
+            const bool has_range = scan.lower.value != nullptr || scan.upper.value != nullptr;
+            return columns_of(scan.filters) |
+                   index_prefix(scan.source, *scan.index, scan.equal.size() + (has_range ? 1 : 0));
+          },
           [](const PhysicalJoin& join) {
             ColumnSet columns = columns_of(join.residual);
             for (const JoinKey& key : join.keys) columns |= key.left->columns | key.right->columns;
@@ -40,9 +44,10 @@ ColumnSet columns_named(const PhysicalOp& op) {
             return columns;
           },
           [](const LookupJoin& join) {
-            ColumnSet columns = columns_of(join.probe) | columns_of(join.filters) | columns_of(join.residual);
+            ColumnSet columns =
+                columns_of(join.probe) | columns_of(join.filters) | columns_of(join.residual);
             columns |= index_prefix(join.source, *join.index, join.probe.size());
-for (const AggregateCall& call : join.calls) columns |= columns_read(call);
+            for (const AggregateCall& call : join.calls) columns |= columns_read(call);
             return columns;
           },
           [](const PhysicalAggregate& aggregate) { return columns_read(aggregate.aggregate); },
@@ -50,7 +55,9 @@ for (const AggregateCall& call : join.calls) columns |= columns_read(call);
           [](const TopK& top_k) { return columns_read(top_k.limit); },
           [](const Motion& motion) { return columns_of(motion.keys) | columns_of(motion.merge); },
           [](const Spool&) { return ColumnSet{}; },
-          [](const auto& shared_with_logical) { return columns_read(LogicalOp(shared_with_logical)); },
+          [](const auto& shared_with_logical) {
+            return columns_read(LogicalOp(shared_with_logical));
+          },
       },
       op);
 }
@@ -64,12 +71,17 @@ ColumnSet columns_introduced(const PhysicalOp& op) {
           [](const Series& series) { return ColumnSet{series.column}; },
           [](const CteScan& scan) { return ColumnSet(scan.columns); },
           [](const UnionAll& union_all) { return ColumnSet(union_all.columns); },
+          [](const Recursion& recursion) { return ColumnSet(recursion.rows.columns); },
+          [](const WorkScan& scan) { return ColumnSet(scan.columns); },
           [](const Project& project) { return results_of(project.computed); },
           [](const Window& window) { return results_of(window.calls); },
-          [](const PhysicalJoin& join) { return join.kind == JoinKind::Mark ? ColumnSet{join.mark} : ColumnSet{}; },
+          [](const PhysicalJoin& join) {
+            return join.kind == JoinKind::Mark ? ColumnSet{join.mark} : ColumnSet{};
+          },
           [](const LookupJoin& join) { return join.source.all_columns() | results_of(join.calls); },
           [](const PhysicalAggregate& op) {
-            ColumnSet columns = results_of(op.aggregate.calls) | ColumnSet(op.aggregate.key_outputs);
+            ColumnSet columns =
+                results_of(op.aggregate.calls) | ColumnSet(op.aggregate.key_outputs);
             if (!op.aggregate.grouping_sets.empty()) columns.insert(op.aggregate.set_index);
             return columns;
           },

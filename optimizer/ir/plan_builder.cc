@@ -22,7 +22,11 @@ ColumnSet output_columns(const LogicalOp& op, LogicalInputs inputs) {
       Overloaded{
           [](const Scan& scan) { return scan.columns; },
           [](const Values& values) { return ColumnSet(values.columns); },
-          [](const Series& series) { return ColumnSet{series.column}; },
+          [&](const Series& series) {
+            return (inputs.empty() ? ColumnSet{} : inputs[0]->columns) | ColumnSet{series.column};
+          },
+          [](const Recursion& recursion) { return ColumnSet(recursion.rows.columns); },
+          [](const WorkScan& scan) { return ColumnSet(scan.columns); },
           [](const CteScan& scan) { return ColumnSet(scan.columns); },
           [](const UnionAll& union_all) { return ColumnSet(union_all.columns); },
           [&](const Filter&) { return inputs[0]->columns; },
@@ -64,6 +68,8 @@ const LogicalNode* PlanBuilder::make(LogicalOp op, LogicalInputs inputs) {
   for (const LogicalNode* input : inputs) {
     if (!node->outer_columns.empty()) node->outer_columns -= input->columns;
   }
+  if (const auto* scan = node->as<WorkScan>()) node->outer_columns.insert(scan->table);
+  if (const auto* recursion = node->as<Recursion>()) node->outer_columns.erase(recursion->table);
   if (node->depth > kMaxPlanDepth) {
     throw Error(ErrorCode::ResourceExhausted,
                 absl::StrCat("the query is too large: its plan is more than ", kMaxPlanDepth,

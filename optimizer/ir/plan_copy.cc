@@ -25,6 +25,8 @@ class ColumnRenamer {
   void operator()(Window& op) { rename_each(op.partition, op.order, op.calls); }
   void operator()(UnionAll& op) { rename_each(op.columns, op.sources); }
   void operator()(Limit& op) { rename(op.order); }
+  void operator()(Recursion& op) { (*this)(op.rows); }
+  void operator()(WorkScan& op) { rename(op.columns); }
   void operator()(Aggregate& op) {
     rename_each(op.calls, op.grouping_sets, op.key_outputs, op.set_index);
     set_keys(arena_, op, [&](ColumnId key) { return renamed_(key); });
@@ -99,6 +101,17 @@ const LogicalNode* rename_columns(PlanBuilder& builder, const LogicalNode* node,
   LogicalOp op = map_exprs(builder.arena(), node->op, renamed).value_or(node->op);
   std::visit(ColumnRenamer(builder.arena(), renamed), op);
   return builder.make(std::move(op), inputs);
+}
+
+const LogicalNode* share_subtree(PlanBuilder& builder, LogicalQuery& query, const LogicalNode* root,
+                                 std::string_view name) {
+  Substitution in_cte(builder.exprs());
+  const auto cte = static_cast<uint32_t>(query.ctes.size());
+  query.ctes.push_back({.name = name, .root = copy_subtree(builder, root, in_cte)});
+  const std::vector<ColumnId> columns(root->columns.begin(), root->columns.end());
+  std::vector<ColumnId> sources = columns;
+  for (ColumnId& source : sources) source = in_cte(source);
+  return builder.make(CteScan{cte, builder.arena().copy(columns), builder.arena().copy(sources)});
 }
 
 }  // namespace sextant

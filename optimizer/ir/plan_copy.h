@@ -14,4 +14,8 @@ const LogicalNode* copy_subtree(PlanBuilder& builder, const LogicalNode* root,
 const LogicalNode* rename_columns(PlanBuilder& builder, const LogicalNode* node,
                                   LogicalInputs inputs, const Substitution& renamed);
 
+// Makes a subtree without outer columns a CTE, and gives a scan of that with the subtree's columns.
+const LogicalNode* share_subtree(PlanBuilder& builder, LogicalQuery& query, const LogicalNode* root,
+                                 std::string_view name);
+
 }  // namespace sextant

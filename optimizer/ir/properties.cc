@@ -48,10 +48,18 @@ class PropertyDeriver {
     }
   }
 
-  void operator()(const Series& /*series*/) {
-    non_null_ = node_->columns;
-    key_ = node_->columns;
+  void operator()(const Series& series) {
+    const std::optional<ColumnSet> key =
+        node_->inputs.empty() ? ColumnSet{} : inherit(node_->input()).key;
+    non_null_.insert(series.column);
+    if (key) key_ = *key | ColumnSet{series.column};
   }
+
+  void operator()(const Recursion& recursion) {
+    if (recursion.distinct) key_ = node_->columns;
+  }
+
+  void operator()(const WorkScan& /*scan*/) {}
 
   void operator()(const CteScan& /*scan*/) {}
 

@@ -41,17 +41,19 @@ PhysicalPlan plan_query(PlanContext& context, LogicalQuery query, const StageObs
     if (stage_done) stage_done(stage);
   };
   check_rule_names(context.settings);
-  const std::vector<LogicalQuery> forms = rewrite(context, std::move(query));
+  const std::vector<QueryForm> forms = rewrite(context, std::move(query));
   end_stage("rewrite");
 
   std::vector<PlanTree> trees;
   trees.reserve(forms.size());
-  for (const LogicalQuery& form : forms) trees.push_back(search(context, form));
+  for (const QueryForm& form : forms) trees.push_back(search(context, form.query));
   const auto best = std::ranges::min_element(
       trees, {}, [&](const PlanTree& tree) { return tree.cost.total(context.profile.weights); });
   end_stage("search");
 
-  PhysicalPlan plan = cut_into_fragments(context, forms[best - trees.begin()], *best);
+  const QueryForm& chosen = forms[best - trees.begin()];
+  context.fired_rules = chosen.fired_rules;
+  PhysicalPlan plan = cut_into_fragments(context, chosen.query, *best);
   if (context.settings.verify_plans) verify(plan);
   end_stage("fragment");
   return plan;

@@ -85,4 +85,14 @@ OperatorText describe(const ExprText& text, const Limit& op) {
   return result.add("order", text.list(op.order));
 }
 
+OperatorText describe(const ExprText& text, const Recursion& op) {
+  return OperatorText{op.distinct ? "Recursive Union" : "Recursive Union All"}
+      .add("columns", text.list(op.rows.columns))
+      .add("enough rows", op.enough ? absl::StrCat(*op.enough) : "");
+}
+
+OperatorText describe(const ExprText& text, const WorkScan& op) {
+  return OperatorText{"Scan work table"}.add("columns", text.list(op.columns));
+}
+
 }  // namespace sextant

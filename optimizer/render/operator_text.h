@@ -30,5 +30,7 @@ OperatorText describe(const ExprText& text, const Aggregate& op);
 OperatorText describe(const ExprText& text, const Window& op);
 OperatorText describe(const ExprText& text, const UnionAll& op);
 OperatorText describe(const ExprText& text, const Limit& op);
+OperatorText describe(const ExprText& text, const Recursion& op);
+OperatorText describe(const ExprText& text, const WorkScan& op);
 
 }  // namespace sextant

@@ -8,8 +8,6 @@
 namespace sextant {
 namespace {
 
-
-
 // As "a = 1 AND b = x", for the leading columns of the index.
 std::vector<std::string> index_equalities(const ExprText& text, const TableRef& source,
                                           const Index& index, ExprList values) {
@@ -30,10 +28,21 @@ void add_bound_source(const ExprText& text, const std::optional<TopKBoundSource>
 
 OperatorText describe(const ExprText& text, const TableScan& op) {
   OperatorText result{"Scan " + table_text(op.source)};
+  if (const auto& partitioning = op.source.table->partitioning) {
+    constexpr size_t kMostNamed = 8;
+    std::string read = absl::StrCat(op.partitions.size(), " of ", partitioning->partitions.size());
+    for (size_t i = 0; op.partitions.size() <= kMostNamed && i < op.partitions.size(); ++i) {
+      absl::StrAppend(&read, i == 0 ? ": " : ", ",
+                      display_name(partitioning->partitions[op.partitions[i]].name));
+    }
+    result.add("partitions", read);
+  }
   result.add("filter", text.conjunction(op.filters));
   std::vector<std::string> probes;
   for (const auto& [filter, column] : op.runtime_filters)
-    probes.push_back(absl::StrCat("filter ", filter, " on ", text(column)));
+    probes.push_back(
+        absl::StrCat("filter ", filter, " on ", text(column),
+                     op.source.is_partitioned_by(column) ? " and its partitions" : ""));
   if (op.bound)
     probes.push_back(absl::StrCat("bound ", op.bound->bound, " on ", text(op.bound->key)));
   return result.add("applies", absl::StrJoin(probes, ", "));

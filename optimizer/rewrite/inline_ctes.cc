@@ -2,7 +2,7 @@
 //
 // With one reader that changes nothing, unless the CTE is volatile and the reader is a subquery
 // that runs for each row. With several it is valid if every run gives the same rows, and it pays if
-// the CTE is no more than a filtered table.
+// the CTE is no more than a filtered table. For any other, cost decides.
 
 #include <vector>
 
@@ -17,6 +17,9 @@ namespace {
 constexpr uint32_t kMaxInlinedDepth = kMaxPlanDepth / 8;
 constexpr uint32_t kMaxCopiedNodes = 6;
 constexpr size_t kMaxCopiedValues = 64;
+// Nodes, in the form of a query that is costed beside the one that shares.
+constexpr size_t kMaxCopiesTried = 256;
+constexpr size_t kManyReaders = kMaxCopiesTried;
 
 bool is_cheap_to_repeat(const LogicalNode* node) {
   if (node->size > kMaxCopiedNodes) return false;
@@ -25,23 +28,28 @@ bool is_cheap_to_repeat(const LogicalNode* node) {
   return node->inputs.empty();
 }
 
-}  // namespace
-
-void inline_ctes(PlanContext& context, LogicalQuery& query) {
+// `copies` says whether a reader of a CTE that has several gets a copy of its own.
+void inline_reads(PlanBuilder& builder, LogicalQuery& query,
+                  absl::FunctionRef<bool(const LogicalNode* body, size_t readers)> copies) {
   if (query.ctes.empty()) return;
-  PlanBuilder& builder = context.builder;
   std::vector<size_t> readers(query.ctes.size());
   for_each_node(query, [&](const LogicalNode* node) {
     if (const auto* scan = node->as<CteScan>()) ++readers[scan->cte];
   });
-
+  // A step would compute again, in every round, what it now reads.
+  for_each_node(query, [&](const LogicalNode* node) {
+    if (node->as<Recursion>() == nullptr) return;
+    for_each_node(node->right(), [&](const LogicalNode* below) {
+      if (const auto* scan = below->as<CteScan>()) readers[scan->cte] += kManyReaders;
+    });
+  });
   map_nodes(builder, query, [&](const LogicalNode* node) {
     const auto* scan = node->as<CteScan>();
     if (scan == nullptr) return node;
     const Cte& cte = query.ctes[scan->cte];
     const bool sole_reader = readers[scan->cte] == 1;
     if (cte.materialized || cte.root->has_volatile || cte.root->depth > kMaxInlinedDepth ||
-        (!sole_reader && !is_cheap_to_repeat(cte.root))) {
+        (!sole_reader && !copies(cte.root, readers[scan->cte]))) {
       return node;
     }
     Substitution renamed(builder.exprs());
@@ -51,6 +59,24 @@ void inline_ctes(PlanContext& context, LogicalQuery& query) {
       outputs.push_back({scan->columns[i], builder.exprs().column(renamed(scan->sources[i]))});
     }
     return builder.project(body, {}, outputs);
+  });
+}
+
+}  // namespace
+
+void inline_ctes(PlanContext& context, LogicalQuery& query) {
+  inline_reads(context.builder, query,
+               [](const LogicalNode* body, size_t) { return is_cheap_to_repeat(body); });
+}
+
+void inline_shared_ctes(PlanContext& context, LogicalQuery& query) {
+  size_t copied = 0;
+  inline_reads(context.builder, query, [&](const LogicalNode* body, size_t readers) {
+    if (copied + (body->size * readers) > kMaxCopiesTried ||
+        !is_repeatable(context.builder.exprs(), body))
+      return false;
+    copied += body->size;
+    return true;
   });
 }
 

@@ -57,7 +57,7 @@ class ColumnPruner {
     return builder_.arena().copy(kept);
   }
 
-  // Series, Filter and Limit.
+  // Series, Filter, Limit, Recursion and WorkScan.
   const LogicalNode* prune(const LogicalNode* node, const auto& /*op*/, const ColumnSet& needed) {
     return prune_inputs(node, needed);
   }

@@ -89,9 +89,23 @@ class FilterPusher {
     return apply(builder_.with_inputs(node, {&input, 1}), std::move(staying));
   }
 
-  // Scan, Values and Series.
+  // Scan, Values and WorkScan.
   const LogicalNode* push(const LogicalNode* node, const auto& /*op*/, Wanted& wanted) {
     return apply(node, std::move(wanted.predicates));
+  }
+
+  const LogicalNode* push(const LogicalNode* node, const Series& series, Wanted& wanted) {
+    if (node->inputs.empty()) return apply(node, std::move(wanted.predicates));
+    return push_through(node, wanted, node->input()->columns, [&](const Expr* predicate) {
+      return predicate->columns.contains(series.column) ? nullptr : predicate;
+    });
+  }
+
+  // A row that is dropped from the result still has descendants.
+  const LogicalNode* push(const LogicalNode* node, const Recursion& /*op*/, Wanted& wanted) {
+    return apply(
+        map_inputs(builder_, node, [&](const LogicalNode* input) { return push(input, {}); }),
+        std::move(wanted.predicates));
   }
 
   const LogicalNode* push(const LogicalNode* node, const CteScan& scan, Wanted& wanted) {

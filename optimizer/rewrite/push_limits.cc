@@ -1,6 +1,6 @@
 // Moves a limit below a projection, which keeps every row; and copies it into the inputs of a union
 // and the left input of a left join, where each of the first rows comes from one of the first rows
-// of that input.
+// of that input. A recursion under a limit without an order need not go on for ever.
 
 #include <vector>
 
@@ -33,6 +33,11 @@ class LimitPusher {
         inputs[i] =
             place({.count = count, .order = order_in_input(limit.order, *union_all, i)}, inputs[i]);
       }
+    } else if (const auto* recursion = input->as<Recursion>();
+               recursion != nullptr && sorted.empty()) {
+      Recursion bounded = *recursion;
+      bounded.enough = reached;
+      input = builder_.make(bounded, inputs);
     } else if (join != nullptr && keeps_left_rows(join->kind) &&
                inputs[0]->columns.contains(sorted)) {
       inputs[0] = place({.count = count, .order = limit.order}, inputs[0]);

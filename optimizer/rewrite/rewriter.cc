@@ -27,17 +27,21 @@ constexpr auto kRules = std::to_array<Rule>({
     {"simplify_expressions", simplify_expressions},
     {"unnest_subqueries", unnest_subqueries, Use::Required},
     {"inline_ctes", inline_ctes},
+    {"inline_shared_ctes", inline_shared_ctes, Use::ByCost},
+    {"aggregate_whole_windows", aggregate_whole_windows, Use::ByCost},
     {"simplify_aggregates", simplify_aggregates},
     {"remove_renames", remove_renames},
     {"push_filters", push_filters},
     {"remove_empty_inputs", remove_empty_inputs},
     {"prune_columns", prune_columns},
     {"pull_up_projections", pull_up_projections},
+    {"reassociate_left_joins", reassociate_left_joins, Use::ByCost},
     {"order_large_joins", order_large_joins},
     {"push_limits", push_limits},
     {"fetch_after_top_k", fetch_after_top_k, Use::ByCost},
     {"reduce_grouping_keys", reduce_grouping_keys},
     {"split_distinct_aggregates", split_distinct_aggregates},
+    {"expand_distinct_aggregates", expand_distinct_aggregates},
     {"prune_columns", prune_columns},
 });
 
@@ -62,22 +66,26 @@ bool run_rule(PlanContext& context, const Rule& rule, LogicalQuery& query) {
 }
 
 void run_rules(PlanContext& context, std::span<const Rule> rules, LogicalQuery query,
-               std::vector<LogicalQuery>& forms) {
+               std::vector<QueryForm>& forms) {
   for (size_t i = 0; i < rules.size(); ++i) {
     if (rules[i].use != Use::ByCost) {
       run_rule(context, rules[i], query);
-    } else if (LogicalQuery variant = query; run_rule(context, rules[i], variant)) {
+      continue;
+    }
+    const size_t fired = context.fired_rules.size();
+    if (LogicalQuery variant = query; run_rule(context, rules[i], variant)) {
       run_rules(context, rules.subspan(i + 1), std::move(variant), forms);
+      context.fired_rules.resize(fired);
     }
   }
-  forms.push_back(std::move(query));
+  forms.push_back({std::move(query), context.fired_rules});
 }
 
 }  // namespace
 
-std::vector<LogicalQuery> rewrite(PlanContext& context, LogicalQuery query) {
+std::vector<QueryForm> rewrite(PlanContext& context, LogicalQuery query) {
   if (context.settings.verify_plans) verify(context.builder, query, "binding");
-  std::vector<LogicalQuery> forms;
+  std::vector<QueryForm> forms;
   run_rules(context, kRules, std::move(query), forms);
   return forms;
 }

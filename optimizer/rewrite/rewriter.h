@@ -8,8 +8,13 @@
 
 namespace sextant {
 
+struct QueryForm {
+  LogicalQuery query;
+  std::vector<std::string_view> fired_rules;
+};
+
 // Gives one or more forms of the query, among which cost has to choose. None has a dependent join.
-std::vector<LogicalQuery> rewrite(PlanContext& context, LogicalQuery query);
+std::vector<QueryForm> rewrite(PlanContext& context, LogicalQuery query);
 
 // The names that `disabled_rules` may hold for this stage.
 std::vector<std::string_view> rewrite_rule_names();

@@ -10,6 +10,8 @@
 namespace sextant {
 
 void inline_ctes(PlanContext& context, LogicalQuery& query);
+void inline_shared_ctes(PlanContext& context, LogicalQuery& query);  // in inline_ctes.cc
+void aggregate_whole_windows(PlanContext& context, LogicalQuery& query);
 void simplify_expressions(PlanContext& context, LogicalQuery& query);
 void unnest_subqueries(PlanContext& context, LogicalQuery& query);
 void simplify_aggregates(PlanContext& context, LogicalQuery& query);
@@ -18,11 +20,13 @@ void push_filters(PlanContext& context, LogicalQuery& query);
 void remove_empty_inputs(PlanContext& context, LogicalQuery& query);
 void prune_columns(PlanContext& context, LogicalQuery& query);
 void pull_up_projections(PlanContext& context, LogicalQuery& query);
+void reassociate_left_joins(PlanContext& context, LogicalQuery& query);
 void order_large_joins(PlanContext& context, LogicalQuery& query);
 void push_limits(PlanContext& context, LogicalQuery& query);
 void fetch_after_top_k(PlanContext& context, LogicalQuery& query);
 void reduce_grouping_keys(PlanContext& context, LogicalQuery& query);
 void split_distinct_aggregates(PlanContext& context, LogicalQuery& query);
+void expand_distinct_aggregates(PlanContext& context, LogicalQuery& query);
 
 // Parts of those rules that can be disabled by themselves.
 inline constexpr std::string_view kFactorOr = "factor_or";

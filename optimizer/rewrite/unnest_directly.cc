@@ -129,6 +129,10 @@ const LogicalNode* unnest_directly(PlanBuilder& builder, const LogicalNode* node
     if (const LogicalNode* plain = unnest_scalar_aggregate(builder, left, right)) return plain;
   }
 
+  if (const auto* series = right->as<Series>();
+      series != nullptr && right->inputs.empty() && join.kind == JoinKind::Inner) {
+    return builder.filter(builder.make(*series, {left}), join.conditions);
+  }
   // What a subquery selects matters to Semi, Anti and Mark only through their conditions.
   const auto* project = right->as<Project>();
   if (project != nullptr && !emits_right(join.kind) && !right->has_volatile) {

@@ -24,16 +24,15 @@ struct Runs {
 
 class DomainPusher {
  public:
-  // The outer columns are `sources` of the CTE.
-  DomainPusher(PlanBuilder& builder, std::vector<ColumnId> outer, ColumnSet non_null, uint32_t cte,
-               ColumnList sources)
+  // Each copy of `outer_rows` gives the same rows.
+  DomainPusher(PlanBuilder& builder, std::vector<ColumnId> outer, ColumnSet non_null,
+               const LogicalNode* outer_rows)
       : builder_(builder),
         exprs_(builder.exprs()),
         outer_(std::move(outer)),
         outer_set_(outer_),
         non_null_(std::move(non_null)),
-        cte_(cte),
-        sources_(sources) {}
+        outer_rows_(outer_rows) {}
 
   Runs push(const LogicalNode* node) {
     if (is_correlated(node))
@@ -66,10 +65,11 @@ class DomainPusher {
   }
 
   Runs domain() {
-    std::vector<ColumnId> columns = fresh_domain_columns();
-    const LogicalNode* scan =
-        builder_.make(CteScan{cte_, builder_.arena().copy(columns), sources_});
-    return {builder_.aggregate(scan, scan->columns), std::move(columns)};
+    Substitution renamed(exprs_);
+    const LogicalNode* rows = copy_subtree(builder_, outer_rows_, renamed);
+    std::vector<ColumnId> columns = outer_;
+    for (ColumnId& column : columns) column = renamed(column);
+    return {builder_.aggregate(rows, ColumnSet(columns)), columns};
   }
 
   // The operator, reading the domain in place of the outer columns.
@@ -79,10 +79,15 @@ class DomainPusher {
     return std::get<Op>(map_exprs(builder_.arena(), op, local).value_or(op));
   }
 
-  // Scan and CteScan are never correlated.
-  static Runs push(const LogicalNode* /*node*/, const auto& /*series*/) {
-    throw Error(ErrorCode::Unimplemented,
-                "generate_series cannot take its arguments from another table or an outer query");
+  // Scans are never correlated, and the binder refuses a Recursion that is.
+  static Runs push(const LogicalNode* /*node*/, const auto& /*op*/) {
+    throw Error(ErrorCode::Internal, "an operator that cannot be correlated is");
+  }
+
+  Runs push(const LogicalNode* node, const Series& series) {
+    Runs runs = node->inputs.empty() ? domain() : push(node->input());
+    runs.node = builder_.make(within(runs, series), {runs.node});
+    return runs;
   }
 
   Runs push(const LogicalNode* /*node*/, const Values& values) {
@@ -174,6 +179,8 @@ class DomainPusher {
   Runs push(const LogicalNode* node, const Aggregate& aggregate) {
     Runs runs = push(node->input());
     Aggregate local = within(runs, aggregate);
+    if (std::ranges::any_of(aggregate.grouping_sets, &ColumnSet::empty))
+      return group_with_totals(runs, std::move(local));
     if (!aggregate.grouping_sets.empty()) return group_by_sets(runs, std::move(local));
     const ColumnSet keys = local.keys | ColumnSet(runs.domain);
     if (!aggregate.keys.empty()) {
@@ -190,11 +197,36 @@ class DomainPusher {
     return every;
   }
 
-  Runs group_by_sets(const Runs& runs, Aggregate aggregate) {
-    if (std::ranges::any_of(aggregate.grouping_sets, &ColumnSet::empty)) {
-      throw Error(ErrorCode::Unimplemented,
-                  "a correlated subquery cannot have ROLLUP, CUBE or an empty grouping set");
+  // An empty grouping set gives a row even for a run without any. So each such run gets a row of
+  // NULLs, which no call counts, and which is then dropped from the other sets.
+  Runs group_with_totals(const Runs& runs, Aggregate aggregate) {
+    const Assignment marker = builder_.assign(exprs_.boolean(true));
+    const Expr* is_real = exprs_.column(marker.column);
+    Runs every = domain();
+    every.node = builder_.join(JoinKind::Left, every.node, builder_.extend(runs.node, {&marker, 1}),
+                               same_run(every.domain, runs.domain));
+
+    std::vector<AggregateCall> calls(aggregate.calls.begin(), aggregate.calls.end());
+    for (AggregateCall& call : calls) {
+      call.filter = call.filter == nullptr
+                        ? is_real
+                        : exprs_.case_when(std::array{is_real, call.filter, exprs_.boolean(false)});
     }
+    calls.push_back(builder_.aggregate_call(builtin::kAnyValue, {&is_real, 1}));
+    aggregate.calls = builder_.arena().copy(calls);
+    ExprVector kept{exprs_.column(calls.back().column)};
+    for (int64_t i = 0; const ColumnSet& set : aggregate.grouping_sets) {
+      const Expr* number = exprs_.literal(Value::integer(kInt32, i++));
+      if (set.empty())
+        kept.push_back(
+            exprs_.compare(Comparison::Equal, exprs_.column(aggregate.set_index), number));
+    }
+    Runs groups = group_by_sets(every, std::move(aggregate));
+    groups.node = builder_.filter(groups.node, std::array{exprs_.disjunction(kept)});
+    return groups;
+  }
+
+  Runs group_by_sets(const Runs& runs, Aggregate aggregate) {
     std::vector<ColumnId> columns = fresh_domain_columns();
     Substitution output_of(exprs_, runs.domain, columns);
     for (size_t i = 0; const ColumnId key : aggregate.keys)
@@ -249,8 +281,7 @@ class DomainPusher {
   std::vector<ColumnId> outer_;
   ColumnSet outer_set_;
   ColumnSet non_null_;
-  uint32_t cte_;
-  ColumnList sources_;
+  const LogicalNode* outer_rows_;
 };
 
 }  // namespace
@@ -259,24 +290,20 @@ const LogicalNode* unnest_over_domain(PlanBuilder& builder, const LogicalNode* n
                                       LogicalQuery& query) {
   const auto& join = *node->as<Join>();
   const LogicalNode* left = node->left();
-  Substitution in_cte(builder.exprs());
-  const auto cte = static_cast<uint32_t>(query.ctes.size());
-  query.ctes.push_back({.name = "outer", .root = copy_subtree(builder, left, in_cte)});
-  const auto listed = [](const ColumnSet& set) { return std::vector(set.begin(), set.end()); };
-  const auto sources_of = [&](std::vector<ColumnId> columns) {
-    for (ColumnId& column : columns) column = in_cte(column);
-    return builder.arena().copy(columns);
-  };
-
-  const std::vector<ColumnId> outer = listed(node->right()->outer_columns & left->columns);
-  DomainPusher pusher(builder, outer, properties_of(builder, left).non_null, cte,
-                      sources_of(outer));
+  const ColumnSet read = node->right()->outer_columns & left->columns;
+  const std::vector<ColumnId> outer(read.begin(), read.end());
+  const ColumnSet& non_null = properties_of(builder, left).non_null;
+  if (left->outer_columns.empty()) {
+    left = share_subtree(builder, query, left, "outer");
+  } else if (!is_repeatable(builder.exprs(), left)) {
+    throw Error(ErrorCode::Unimplemented,
+                "in a recursive step, this subquery cannot follow a limit, a window or a volatile "
+                "function");
+  }
+  DomainPusher pusher(builder, outer, non_null, left);
   const Runs runs = pusher.push(node->right());
-
-  const std::vector<ColumnId> columns = listed(left->columns);
-  return builder.join(
-      join.kind, builder.make(CteScan{cte, builder.arena().copy(columns), sources_of(columns)}),
-      runs.node, pusher.same_run(outer, runs.domain, join.conditions), join.test, join.mark);
+  return builder.join(join.kind, left, runs.node,
+                      pusher.same_run(outer, runs.domain, join.conditions), join.test, join.mark);
 }
 
 }  // namespace sextant

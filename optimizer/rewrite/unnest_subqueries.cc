@@ -27,7 +27,7 @@ class SubqueryUnnester {
     });
   }
 
-  // Going from the top, a left input never has outer columns.
+  // Going from the top, a left input has no outer column but a recursion's work table.
   const LogicalNode* outermost_first(const LogicalNode* node) {
     if (!is_dependent_join(node)) {
       return map_inputs(builder_, node,

@@ -13,7 +13,8 @@ const LogicalNode* unnest_directly(PlanBuilder& builder, const LogicalNode* join
 
 // Turns any dependent join whose left input has no outer columns into a plain one, by running its
 // right input once over all the distinct values of the columns that it reads. The left input
-// becomes a CTE of the query. Dependent joins inside the right input remain.
+// becomes a CTE of the query, unless it reads a work table. Dependent joins inside the right input
+// remain.
 const LogicalNode* unnest_over_domain(PlanBuilder& builder, const LogicalNode* join,
                                       LogicalQuery& query);
 

@@ -19,6 +19,7 @@ JoinProblem::JoinProblem(Searcher& searcher, const LogicalNode* root, const Dema
     predicates_.push_back(make_condition(expr, relations, 0));
   for (size_t i = 0; i < graph_.relations.size(); ++i) {
     const GraphRelation& relation = graph_.relations[i];
+    if (!relation.node->outer_columns.empty()) pinned_ |= relation_bit(i);
     if (relation.join == nullptr) continue;
     for (const Expr* expr : relation.join->conditions) {
       own_conditions_[i].push_back(
@@ -218,6 +219,14 @@ void JoinProblem::add_condition(JoinShape& shape, const Condition& condition, Re
     shape.residual.push_back(condition.expr);
     shape.residual_work += condition.work;
   }
+}
+
+double JoinProblem::distinct(const Expr* key) const {
+  for (size_t i = 0; key->is_column() && i < estimates_.size(); ++i) {
+    if (graph_.relations[i].node->columns.contains(key->column))
+      return estimates_[i]->column(key->column).distinct;
+  }
+  return kMostRows;
 }
 
 double JoinProblem::width(RelationSet set) const {

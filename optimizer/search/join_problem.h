@@ -78,12 +78,16 @@ class JoinProblem {
   bool awaits_its_join(RelationSet set) const {
     return std::has_single_bit(set) && graph_.relations[first_relation(set)].join != nullptr;
   }
+  // Whether the set reads a recursion's work table, and so has to stay where it is.
+  bool is_pinned(RelationSet set) const { return (set & pinned_) != 0; }
   // `left` does not await its join.
   JoinShape shape(RelationSet left, RelationSet right) const;
   // Of the columns that the set has to emit.
   double width(RelationSet set) const;
   // Those that the set can emit.
   ColumnSet columns(RelationSet set) const;
+  // The values that a key takes in its own relation; kMostRows if it is not a column of one.
+  double distinct(const Expr* key) const;
 
   TermId term_of(ColumnId column);
   TermLocus term_locus(const Locus& locus);
@@ -117,6 +121,7 @@ class JoinProblem {
   Searcher& searcher_;
   const Demand& demand_;
   JoinGraph graph_;
+  RelationSet pinned_ = 0;
   std::vector<Term> terms_;  // starting with the graph's classes
   std::vector<std::pair<const Expr*, TermId>> term_ids_;
   std::vector<Condition> predicates_;

@@ -85,10 +85,11 @@ void PairCosting::for_each_placement(const Side& left, const Side& right, const 
 
   for (const JoinMotions& motions : legal_motions(placement)) {
     // A motion leaves nothing of a locus or an order, so only the cheapest plan is worth moving.
-    if ((motions.left != Move::Stay && left.plan != left.set->cheapest()) ||
-        (motions.right != Move::Stay && right.plan != right.set->cheapest())) {
-      continue;
-    }
+    const auto allows = [&](Move move, const Side& side) {
+      return move == Move::Stay ||
+             (side.plan == side.set->cheapest() && !problem_.is_pinned(side.set->relations));
+    };
+    if (!allows(motions.left, left) || !allows(motions.right, right)) continue;
     draft.left = {.plan = left.plan, .relations = left.set->relations, .move = motions.left};
     draft.right = {.plan = right.plan, .relations = right.set->relations, .move = motions.right};
     if (motions.left == Move::Redistribute && motions.right == Move::Redistribute) {
@@ -207,19 +208,34 @@ double PairCosting::passing_fraction(const JoinCandidate& draft, JoinSide build)
                               ? draft.rows / std::max(probing, 1.0)
                               : draft.left.plan->rows * problem_.sizes().pair_selectivity(
                                                             first_relation(draft.right.relations));
-  return std::min(matching + kFalsePositives, 1.0);
+  if (shape_.keys.size() == 1 || matching >= kWorthFiltering)
+    return std::min(matching + kFalsePositives, 1.0);
+  // Each key is filtered by itself, which drops fewer rows than all of them together do.
+  const double built_rows = (probes_left ? draft.right : draft.left).plan->rows;
+  double key_by_key = 1;
+  for (const TermKey& key : shape_.keys) {
+    const JoinKey sides = probes_left ? key.key : key.flipped().key;
+    if (!sides.left->is_column()) continue;
+    key_by_key *= std::min(
+        std::min(built_rows, problem_.distinct(sides.right)) / problem_.distinct(sides.left), 1.0);
+  }
+  return std::min(std::max(matching, key_by_key) + kFalsePositives, 1.0);
 }
 
 // What a single relation, such as a grouped subquery, spends on its rows after their scan. Between
 // joins no such saving is counted: a good order does not rely on filters.
 double PairCosting::work_before_filter(const JoinInput& probing, JoinSide build) const {
   const PlanNode* leaf = probing.plan->leaf;
-  if (leaf == nullptr || leaf->inputs.empty()) return 0;
-  return costs_.total(cost_above_scan(leaf, filtered_column(shape_, build, leaf)));
+  if (leaf == nullptr) return 0;
+  const ColumnId column = filtered_column(shape_, build, leaf);
+  // Whole partitions go unread.
+  const auto* scan = leaf->as<TableScan>();
+  return costs_.total(scan != nullptr && scan->source.is_partitioned_by(column)
+                          ? leaf->cost
+                          : cost_above_scan(leaf, column));
 }
 
 void PairCosting::try_hash_join(JoinCandidate& draft, JoinSide build) {
-  
   JoinInput& built = build == JoinSide::Right ? draft.right : draft.left;
   JoinInput& probing = build == JoinSide::Right ? draft.left : draft.right;
   built.rows = built.plan->rows;

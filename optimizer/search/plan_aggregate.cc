@@ -10,12 +10,6 @@
 namespace sextant {
 namespace {
 
-ColumnSet keys_in_every_set(const Aggregate& aggregate) {
-  ColumnSet keys = aggregate.keys;
-  for (const ColumnSet& set : aggregate.grouping_sets) keys &= set;
-  return keys;
-}
-
 bool can_run_in_two_phases(const Aggregate& aggregate) {
   return std::ranges::all_of(aggregate.calls, [](const AggregateCall& call) {
     return call.function->combiner != nullptr && !call.distinct && call.order.empty();
@@ -144,12 +138,10 @@ class AggregatePlanner {
     return {};
   }
 
-  // Rounding makes even a sum of floats depend on the order of its rows.
   bool copies_may_differ() const {
     return node_->has_volatile ||
            std::ranges::any_of(aggregate_.calls, [&](const AggregateCall& call) {
-             return call.function->depends_on_order ||
-                    searcher_.builder.exprs().info(call.column).type.is_float();
+             return depends_on_row_order(searcher_.builder.exprs(), call);
            });
   }
 

@@ -56,7 +56,8 @@ Alternatives plan_union(Searcher& searcher, const LogicalNode* node, const Deman
     estimates.push_back(std::move(input.estimate));
   }
 
-  Locus locus{meeting_place(inputs)};
+  // What reads a recursion's work table cannot move.
+  Locus locus{node->outer_columns.empty() ? meeting_place(inputs) : LocusKind::Entry};
   for (const PlanNode*& input : inputs) {
     if (locus.kind == LocusKind::Entry) input = nodes.gather(input);
     // One copy is dealt out, or each segment would add all the rows.

@@ -28,8 +28,9 @@ inline constexpr std::string_view kStreamAggregate = "stream_aggregate";
 inline constexpr std::string_view kTwoPhaseAggregate = "two_phase_aggregate";
 inline constexpr std::string_view kRuntimeFilters = "runtime_filters";
 inline constexpr std::string_view kTopKPushdown = "top_k_pushdown";
+inline constexpr std::string_view kPrunePartitions = "prune_partitions";
 inline constexpr std::array kSearchRuleNames{kMergeJoin,       kLookupJoin,        kIndexScan,
                                              kStreamAggregate, kTwoPhaseAggregate, kRuntimeFilters,
-                                             kTopKPushdown};
+                                             kTopKPushdown,    kPrunePartitions};
 
 }  // namespace sextant

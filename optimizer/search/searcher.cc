@@ -26,21 +26,6 @@ Methods available_methods(const PlanContext& context) {
   };
 }
 
-Alternatives plan_source(Searcher& searcher, PhysicalOp op, Estimate estimate, Locus locus,
-                         const Demand& demand) {
-  NodeFactory& nodes = searcher.nodes;
-  const Flow output{estimate.rows, estimate.width(demand.columns), nodes.spread(locus.kind)};
-  const PlanNode* plan = nodes.make({std::move(op),
-                                     {},
-                                     demand.columns,
-                                     locus,
-                                     {},
-                                     output.rows,
-                                     output.width,
-                                     nodes.costs().compute(output, 1)});
-  return {std::move(estimate), {plan}};
-}
-
 Locus constant_locus(const Searcher& searcher, const LogicalNode* node) {
   return searcher.nodes.locus(node->has_volatile ? LocusKind::Entry : LocusKind::General);
 }
@@ -77,6 +62,20 @@ Alternatives plan_each_row(Searcher& searcher, const Alternatives& inputs, const
   return result;
 }
 
+Alternatives plan_series(Searcher& searcher, const LogicalNode* node, const Demand& demand) {
+  const auto& series = *node->as<Series>();
+  if (node->inputs.empty()) {
+    return plan_source(searcher, series, searcher.estimator.series(series),
+                       constant_locus(searcher, node), demand);
+  }
+  const std::array exprs{series.start, series.stop, series.step};
+  const Alternatives inputs =
+      searcher.plan(node->input(), {(demand.columns & node->input()->columns) | columns_of(exprs),
+                                    demand.hashed_on, demand.ordered_by});
+  return plan_each_row(searcher, inputs, series, exprs,
+                       searcher.estimator.series(series, inputs.estimate), demand);
+}
+
 Alternatives plan_filter(Searcher& searcher, const LogicalNode* node, const Demand& demand) {
   const auto& filter = *node->as<Filter>();
   if (node->input()->as<Scan>() != nullptr) return plan_table_access(searcher, node, demand);
@@ -108,6 +107,21 @@ Alternatives plan_project(Searcher& searcher, const LogicalNode* node, const Dem
 
 }  // namespace
 
+Alternatives plan_source(Searcher& searcher, PhysicalOp op, Estimate estimate, Locus locus,
+                         const Demand& demand) {
+  NodeFactory& nodes = searcher.nodes;
+  const Flow output{estimate.rows, estimate.width(demand.columns), nodes.spread(locus.kind)};
+  const PlanNode* plan = nodes.make({std::move(op),
+                                     {},
+                                     demand.columns,
+                                     locus,
+                                     {},
+                                     output.rows,
+                                     output.width,
+                                     nodes.costs().compute(output, 1)});
+  return {std::move(estimate), {plan}};
+}
+
 Searcher::Searcher(PlanContext& context, size_t cte_count)
     : context(context),
       builder(context.builder),
@@ -125,10 +139,9 @@ Alternatives Searcher::plan(const LogicalNode* node, const Demand& demand) {
                        return plan_source(*this, op, estimator.values(op),
                                           constant_locus(*this, node), demand);
                      },
-                     [&](const Series& op) {
-                       return plan_source(*this, op, estimator.series(op),
-                                          constant_locus(*this, node), demand);
-                     },
+                     [&](const Series&) { return plan_series(*this, node, demand); },
+                     [&](const Recursion&) { return plan_recursion(*this, node, demand); },
+                     [&](const WorkScan& op) { return plan_work_scan(*this, op, demand); },
                      [&](const CteScan& op) { return plan_cte_scan(*this, op, demand); },
                      [&](const Filter&) { return plan_filter(*this, node, demand); },
                      [&](const Project&) { return plan_project(*this, node, demand); },

@@ -27,6 +27,13 @@ struct PlannedCte {
   const PlanNode* spool = nullptr;
 };
 
+// Of a recursion whose step is being planned.
+struct WorkTable {
+  const Recursion* recursion;
+  const Estimate* seed;
+  LocusKind place;
+};
+
 // The state of one search. Demands pass down the logical tree, and plans are built on the way up.
 struct Searcher {
   Searcher(PlanContext& context, size_t cte_count);
@@ -41,8 +48,12 @@ struct Searcher {
   Methods methods;
   std::vector<PlannedCte> ctes;
   uint64_t pairs_left;
+  std::vector<WorkTable> work_tables;
 };
 
+// For an operator without inputs.
+Alternatives plan_source(Searcher& searcher, PhysicalOp op, Estimate estimate, Locus locus,
+                         const Demand& demand);
 // `node` is a Scan or a Filter over one.
 Alternatives plan_table_access(Searcher& searcher, const LogicalNode* node, const Demand& demand);
 Alternatives plan_joins(Searcher& searcher, const LogicalNode* root, const Demand& demand);
@@ -50,6 +61,8 @@ Alternatives plan_aggregate(Searcher& searcher, const LogicalNode* node, const D
 Alternatives plan_window(Searcher& searcher, const LogicalNode* node, const Demand& demand);
 Alternatives plan_union(Searcher& searcher, const LogicalNode* node, const Demand& demand);
 Alternatives plan_limit(Searcher& searcher, const LogicalNode* node, const Demand& demand);
+Alternatives plan_recursion(Searcher& searcher, const LogicalNode* node, const Demand& demand);
+Alternatives plan_work_scan(Searcher& searcher, const WorkScan& scan, const Demand& demand);
 // On the coordinator and in the query's order.
 const PlanNode* plan_result(Searcher& searcher, const LogicalQuery& query);
 

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "optimizer/ir/expr_tools.h"
+#include "optimizer/search/partition_pruning.h"
 
 namespace sextant {
 namespace {
@@ -137,8 +138,15 @@ Alternatives plan_table_access(Searcher& searcher, const LogicalNode* node, cons
             {std::move(op), {}, demand.columns, locus, order, output.rows, output.width, cost}),
         demand);
   };
-  offer(TableScan{source, filters.conjuncts}, stored_order(arena, source),
-        nodes.costs().scan(stored, filters.work, output));
+  TableScan table_scan{source, filters.conjuncts};
+  Flow scanned = stored;
+  if (const auto& partitioning = source.table->partitioning) {
+    table_scan.partitions = arena.copy(partitions_to_read(searcher.context, source, conjuncts));
+    const auto all = static_cast<double>(std::max<size_t>(partitioning->partitions.size(), 1));
+    scanned.rows = std::max(stored.rows * static_cast<double>(table_scan.partitions.size()) / all,
+                            output.rows);
+  }
+  offer(table_scan, stored_order(arena, source), nodes.costs().scan(scanned, filters.work, output));
 
   if (!searcher.methods.index_scan) return result;
   for (const Index& index : source.table->indexes) {

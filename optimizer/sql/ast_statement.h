@@ -59,6 +59,19 @@ struct CollectStatistics {
   bool samples = true;
 };
 
+struct Partition {
+  Name name;
+  bool is_default = false;
+  bool follows_previous = false;  // its range starts where the one before ends
+  const Expr* from = nullptr;
+  const Expr* to = nullptr;
+  Exprs values;
+};
+
+struct DropPartition {
+  Name name;
+};
+
 struct CreateTable {
   Path name;
   bool foreign = false;
@@ -71,6 +84,8 @@ struct CreateTable {
   CollectStatistics statistics;
   std::optional<int64_t> next_identity;
   Names query_columns;
+  Name partition_column;
+  std::span<const Partition> partitions;
   const Query* query = nullptr;
 };
 
@@ -93,8 +108,8 @@ struct SetDefault {
   ColumnDefault value;
 };
 
-using Alteration =
-    std::variant<Constraint, Distribution, SetNotNull, SetDefault, CollectStatistics>;
+using Alteration = std::variant<Constraint, Distribution, SetNotNull, SetDefault, CollectStatistics,
+                                Partition, DropPartition>;
 
 struct AlterTable {
   Path name;
@@ -112,6 +127,22 @@ struct DropIndex {
   Path name;
   Path table;  // may be empty
   bool if_exists = false;
+};
+
+struct CreateFunction {
+  Name name;
+  bool or_replace = false;
+  std::span<const TypeName* const> arguments;
+  const TypeName* result = nullptr;
+  Volatility volatility = Volatility::Volatile;
+  bool strict = false;
+  std::optional<float> cost;
+};
+
+struct DropFunction {
+  bool if_exists = false;
+  Name name;
+  std::optional<std::span<const TypeName* const>> arguments;  // none: every overload
 };
 
 struct Insert {
@@ -143,8 +174,9 @@ struct Analyze {
 };
 
 struct Statement {
-  using Node = std::variant<const Query*, Explain, CreateTable, CreateView, AlterTable, Drop,
-                            DropIndex, Insert, Modify, Truncate, Analyze, const Set*>;
+  using Node =
+      std::variant<const Query*, Explain, CreateTable, CreateView, AlterTable, Drop, DropIndex,
+                   Insert, Modify, Truncate, Analyze, CreateFunction, DropFunction, const Set*>;
   Source source;
   Offset at = 0;
   Node node;

@@ -53,6 +53,7 @@ Snapshot apply_ddl(Snapshot catalog, std::string_view script) {
               for (const Relation& relation : drop.relations)
                 catalog = catalog.without(relation.name());
             },
+            [&](SetFunction& set) { catalog = catalog.with_function(std::move(set.function)); },
             [](Skipped& /*skipped*/) {},
             [&](auto& /*other*/) {
               throw Error(ErrorCode::InvalidArgument, "expected CREATE, ALTER or DROP", text.start);

@@ -45,7 +45,11 @@ const Expr* Binder::bind_node(const ast::Call& node, Offset at, Block& block) {
   const Expr* result =
       node.name == "grouping" ? grouping_call(node, at, block) : special_form(node, block);
   const ScalarFunction* function = find_scalar_function(node.name);
-  if (result == nullptr && function == nullptr) fail_unknown_function(node.name);
+  if (result == nullptr && function == nullptr) {
+    const DeclaredFunction* declared = state_.context.catalog.function(node.name);
+    if (declared == nullptr) fail_unknown_function(node.name);
+    result = declared_call(*declared, bind_all(node.args, block));
+  }
   if (node.star || node.distinct || node.filter != nullptr || !node.order.empty()) {
     reject(node.name, " is not an aggregate, so it takes no *, DISTINCT, ORDER BY or FILTER");
   }

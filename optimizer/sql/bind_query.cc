@@ -92,12 +92,9 @@ void Binder::with(const ast::Query& query, Block* outer) {
       source_.fail(cte.name.at, absl::StrCat("WITH defines \"", cte.name.text, "\" twice"));
     }
     const size_t expanded_before = state_.expanded_bytes;
-    Rows body = this->query(*cte.query, outer);
-    if (cte.columns.size() > body.outputs.size()) {
-      source_.fail(cte.columns[body.outputs.size()].at,
-                   "there are more names than the query has columns");
-    }
-    for (size_t c = 0; c < cte.columns.size(); ++c) body.outputs[c].name = cte.columns[c].text;
+    Rows body =
+        query.recursive ? recursive_query(first + i, outer) : this->query(*cte.query, outer);
+    name_outputs(body, cte);
     state_.rows.materialize(body);
     if (!query.recursive) visible_ctes_.emplace_back();
     visible_ctes_[first + i] = {&cte, std::move(body),
@@ -105,9 +102,20 @@ void Binder::with(const ast::Query& query, Block* outer) {
   }
 }
 
+void Binder::name_outputs(Rows& body, const ast::Cte& cte) const {
+  if (cte.columns.size() > body.outputs.size()) {
+    source_.fail(cte.columns[body.outputs.size()].at,
+                 "there are more names than the query has columns");
+  }
+  for (size_t i = 0; i < cte.columns.size(); ++i) body.outputs[i].name = cte.columns[i].text;
+}
+
 Rows Binder::read_cte(VisibleCte& cte, Offset at) {
   const LogicalNode* plan = cte.body.plan;
-  if (plan == nullptr) source_.unsupported(at, "a recursive CTE");
+  if (plan == nullptr) {
+    source_.unsupported(
+        at, "reading a CTE before its definition, or in its own other than after the last UNION,");
+  }
   if (plan->outer_columns.empty()) {
     if (!cte.number) {
       cte.number = state_.ctes.size();

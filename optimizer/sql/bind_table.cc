@@ -62,6 +62,7 @@ Statement StatementBinder::operator()(const ast::CreateTable& create) {
       source_.fail(expr->at, "a table is sorted by plain columns");
     table.sort_order.push_back({ordinal(table, name->path.front()), direction, nulls_first});
   }
+  partition(table, create);
   validate(table);
   add_implied(table);
   return bound;
@@ -147,6 +148,9 @@ ForeignKey StatementBinder::foreign_key(const Table& table, const ast::Constrain
                  .referenced_table = parent.name,
                  .enforced = constraint.enforced && table.kind == TableKind::Foreign &&
                              parent.kind == TableKind::Foreign};
+  if (constraint.enforced && !key.enforced)
+    context_.warn(
+        "a foreign key from or to an owned table is not enforced, and informs estimates alone");
   if (referenced.size() != key.columns.size()) {
     source_.fail(constraint.at, absl::StrCat("a foreign key on ", key.columns.size(),
                                              " columns refers to ", referenced.size()));

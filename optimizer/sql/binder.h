@@ -30,6 +30,7 @@ struct BindState {
   RowsBuilder rows;
   std::vector<Cte> ctes;
   std::vector<const View*> open_views;
+  absl::flat_hash_map<const DeclaredFunction::Overload*, const ScalarFunction*> declared;
   size_t expanded_bytes = 0;  // of views and correlated CTEs
   int depth = 0;
 };
@@ -79,7 +80,7 @@ class Binder {
 
   struct VisibleCte {
     const ast::Cte* syntax = nullptr;
-    Rows body;                       // without a plan while its WITH RECURSIVE is being bound
+    Rows body;                       // without a plan until its definition, or its seed, is bound
     size_t bytes = 0;                // of its text, with all that it expands
     std::optional<uint32_t> number;  // once it is read
     bool used = false;
@@ -87,6 +88,7 @@ class Binder {
 
   // bind_query.cc
   void with(const ast::Query& query, Block* outer);
+  void name_outputs(Rows& body, const ast::Cte& cte) const;
   Rows read_cte(VisibleCte& cte, Offset at);
   Rows expand_view(const View& view, Offset at);
   void charge_expansion(size_t bytes, Offset at);
@@ -94,6 +96,12 @@ class Binder {
   Rows sorted(Rows rows, ast::SortItems order, Block* outer);
   Rows limited(Rows rows, const ast::Query& query, Block* outer);
   const Expr* row_count(const ast::Expr* expr, Block& block, std::string_view clause);
+
+  // bind_recursion.cc
+  Rows recursive_query(size_t slot, Block* outer);
+
+  // bind_function.cc
+  const Expr* declared_call(const DeclaredFunction& function, ExprVector args);
 
   // bind_from.cc
   From from_item(const ast::FromItem& item, Block* outer, Block* lateral);

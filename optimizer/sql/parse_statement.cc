@@ -95,19 +95,20 @@ ast::Statement::Node Parser::create() {
   const Offset start = here();
   const bool or_replace = accept_all({"or", "replace"});
   if (accept("view")) return create_view(or_replace);
+  if (accept("function")) return create_function(or_replace);
   if (!or_replace) {
     if (accept("table")) return create_table(false);
     if (accept_all({"foreign", "table"})) return create_table(true);
     if (accept("index")) return create_index(false);
     if (accept_all({"unique", "index"})) return create_index(true);
   }
-  if (at_any({"database", "domain", "extension", "function", "materialized", "procedure", "role",
-              "schema", "sequence", "statistics", "table", "temp", "temporary", "trigger", "type",
-              "unlogged", "user"})) {
+  if (at_any({"database", "domain", "extension", "materialized", "procedure", "role", "schema",
+              "sequence", "statistics", "table", "temp", "temporary", "trigger", "type", "unlogged",
+              "user"})) {
     advance();
     source().unsupported(start, absl::StrCat("CREATE ", absl::AsciiStrToUpper(text_since(start))));
   }
-  fail_expected("TABLE, FOREIGN TABLE, VIEW or INDEX");
+  fail_expected("TABLE, FOREIGN TABLE, VIEW, INDEX or FUNCTION");
 }
 
 ast::CreateView Parser::create_view(bool or_replace) {
@@ -122,6 +123,7 @@ ast::CreateView Parser::create_view(bool or_replace) {
 }
 
 ast::Statement::Node Parser::drop() {
+  if (accept("function")) return drop_function();
   if (accept("index")) {
     ast::DropIndex index{.if_exists = accept_all({"if", "exists"})};
     index.name = table_name();
@@ -130,7 +132,7 @@ ast::Statement::Node Parser::drop() {
   }
   ast::Drop drop{.views = accept("view")};
   if (!drop.views && !accept("table") && !accept_all({"foreign", "table"})) {
-    fail_expected("TABLE, VIEW or INDEX");
+    fail_expected("TABLE, VIEW, INDEX or FUNCTION");
   }
   drop.if_exists = accept_all({"if", "exists"});
   drop.names = comma_list([&] { return table_name(); });

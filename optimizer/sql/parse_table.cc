@@ -4,9 +4,10 @@
 
 namespace sextant::sql {
 
-ast::CreateTable Parser::create_table(bool foreign) {
+ast::Statement::Node Parser::create_table(bool foreign) {
   ast::CreateTable table{.foreign = foreign, .if_not_exists = accept_all({"if", "not", "exists"})};
   table.name = table_name();
+  if (accept_all({"partition", "of"})) return partition_of(table.name);
   if (at("(") && at_any({",", ")"}, 2)) {
     table.query_columns = names_in_parentheses();
   } else if (at("(")) {
@@ -86,8 +87,11 @@ bool Parser::table_option(ast::CreateTable& table) {
   if (accept("distributed")) {
     table.distribution = distribution();
   } else if (accept_all({"partition", "by"})) {
+    if (!accept_any({"key", "hash"})) {
+      partitioning(table);
+      return true;
+    }
     // MySQL's way to spread rows by hash. Their number of segments is that of the plan.
-    if (!accept_any({"key", "hash"})) source().unsupported(start, "partitioning by range or list");
     table.distribution = {DistributionKind::Hash, names_in_parentheses()};
     if (accept("partitions")) small_integer();
   } else if (accept_all({"order", "by"}) || accept_all({"sorted", "by"})) {
@@ -173,6 +177,8 @@ ast::Alteration Parser::alteration() {
   const Offset start = here();
   if (accept_all({"set", "distributed"})) return distribution();
   if (accept_all({"collect", "statistics"})) return collect_statistics();
+  if (accept_all({"add", "partition"})) return partition(name("a partition name"));
+  if (accept_all({"drop", "partition"})) return ast::DropPartition{name("a partition name")};
   if (accept("add")) {
     if (!at_table_constraint()) source().unsupported(start, "adding a column");
     return constraint();

@@ -117,7 +117,7 @@ class Parser : TokenCursor {
   const Set* set(bool reset);
 
   // parse_table.cc
-  ast::CreateTable create_table(bool foreign);
+  ast::Statement::Node create_table(bool foreign);
   void table_elements(ast::CreateTable& table);
   ast::ColumnDefinition column_definition(std::vector<ast::Constraint>& constraints);
   bool column_option(ast::ColumnDefinition& column);
@@ -128,6 +128,18 @@ class Parser : TokenCursor {
   ast::CollectStatistics collect_statistics();
   ast::AlterTable alter_table();
   ast::Alteration alteration();
+
+  // parse_partition.cc
+  void partitioning(ast::CreateTable& table);
+  ast::Partition partition(ast::Name partition_name);
+  ast::AlterTable partition_of(ast::Path partition_name);
+
+  // parse_function.cc
+  ast::Name function_name();
+  std::span<const ast::TypeName* const> parameter_types();
+  ast::CreateFunction create_function(bool or_replace);
+  bool function_option(ast::CreateFunction& function);
+  ast::DropFunction drop_function();
 
   // parse_constraint.cc
   bool at_table_constraint() const;

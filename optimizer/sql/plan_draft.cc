@@ -7,10 +7,46 @@
 
 #include "optimizer/functions/registry.h"
 #include "optimizer/ir/operator_tools.h"
+#include "optimizer/ir/plan_copy.h"
 #include "optimizer/sql/coercion.h"
 #include "optimizer/types/error.h"
 
 namespace sextant::sql {
+namespace {
+
+// A full join is a left join and the right rows without a match. Each is copied, so that the union
+// can take over the columns.
+const LogicalNode* full_join_as_union(PlanBuilder& builder, const LogicalNode* left_join,
+                                      const LogicalNode* unmatched, const ColumnSet& columns) {
+  ExprFactory& exprs = builder.exprs();
+  if (!is_repeatable(exprs, left_join)) {
+    throw Error(ErrorCode::Unimplemented,
+                "a subquery that reads both sides of a FULL JOIN is not supported if the join "
+                "holds a limit, a window or a volatile function");
+  }
+  Arena& arena = builder.arena();
+  NodeVector inputs;
+  std::vector<ColumnList> sources;
+  for (const LogicalNode* part : {left_join, unmatched}) {
+    Substitution renamed(exprs);
+    const LogicalNode* copy = copy_subtree(builder, part, renamed);
+    std::vector<Assignment> nulls;
+    std::vector<ColumnId> own;
+    for (const ColumnId column : columns) {
+      own.push_back(
+          part->columns.contains(column)
+              ? renamed(column)
+              : nulls.emplace_back(builder.assign(exprs.null(exprs.info(column).type))).column);
+    }
+    inputs.push_back(builder.extend(copy, nulls));
+    sources.push_back(arena.copy(own));
+  }
+  return builder.make(
+      UnionAll{arena.copy(std::vector(columns.begin(), columns.end())), arena.copy(sources)},
+      inputs);
+}
+
+}  // namespace
 
 ColumnSet PlanDraft::Deferred::gives() const {
   return column == kNoColumn ? subquery->columns : ColumnSet{column};
@@ -231,13 +267,17 @@ void PlanDraft::join_on(JoinKind kind, ExprList conditions) {
   promised_ = {};
   if (of_pairs.empty()) {
     plan_ = builder_->join(kind, left, right, conditions);
-  } else if (kind == JoinKind::Full) {
-    throw Error(
-        ErrorCode::Unimplemented,
-        "a subquery that reads both sides of a FULL JOIN is not supported in its condition");
-  } else {
-    plan_ = builder_->join(kind, left, builder_->filter(attach(right, of_pairs), conditions));
+    return;
   }
+  const auto lateral = [&](JoinKind side_kind, const LogicalNode* first,
+                           const LogicalNode* second) {
+    return builder_->join(side_kind, first, builder_->filter(attach(second, of_pairs), conditions));
+  };
+  plan_ =
+      kind == JoinKind::Full
+          ? full_join_as_union(*builder_, lateral(JoinKind::Left, left, right),
+                               lateral(JoinKind::Anti, right, left), left->columns | right->columns)
+          : lateral(kind, left, right);
 }
 
 }  // namespace sextant::sql

@@ -101,6 +101,22 @@ Rows RowsBuilder::combine(SetOperator op, bool all, std::vector<Rows> inputs) {
   return all ? result : distinct(std::move(result));
 }
 
+Rows RowsBuilder::recursion(ColumnId table, std::span<const DataType> types, bool distinct,
+                            Rows seed, Rows step) {
+  std::array inputs{std::move(seed), std::move(step)};
+  for (size_t i = 0; i < types.size(); ++i) {
+    if (distinct) require_comparable(types[i]);
+    for (Rows& input : inputs) {
+      Output& output = input.outputs[i];
+      output.expr = coercion_.assign(output.expr, types[i], "a column of the recursive CTE");
+    }
+  }
+  Rows result = union_all(inputs);
+  result.plan =
+      builder_.make(Recursion{table, *result.plan->as<UnionAll>(), distinct}, result.plan->inputs);
+  return result;
+}
+
 void RowsBuilder::align(std::span<Rows> inputs, std::string_view place) {
   const size_t width = inputs.front().outputs.size();
   for (const Rows& input : inputs) {

@@ -42,6 +42,9 @@ class RowsBuilder {
   Rows distinct(Rows rows);
   // From left to right.
   Rows combine(SetOperator op, bool all, std::vector<Rows> inputs);
+  // `step` reads the work table of that name, whose columns have those types.
+  Rows recursion(ColumnId table, std::span<const DataType> types, bool distinct, Rows seed,
+                 Rows step);
 
  private:
   void align(std::span<Rows> inputs, std::string_view place);

@@ -45,6 +45,12 @@ struct Drop {
   std::vector<Relation> relations;
 };
 
+// CREATE FUNCTION and DROP FUNCTION: all the overloads that the name is left with.
+struct SetFunction {
+  DeclaredFunction function;
+  std::string_view command;
+};
+
 // The result of `rows` is the table's columns, in their order and of their types.
 struct Insert {
   std::shared_ptr<const Table> table;
@@ -84,7 +90,8 @@ struct Skipped {
   std::string notice;
 };
 
-using Statement = std::variant<LogicalQuery, Explain, CreateTable, CreateView, AlterTable, Drop,
-                               Insert, Delete, Update, Truncate, Analyze, Set, Skipped>;
+using Statement =
+    std::variant<LogicalQuery, Explain, CreateTable, CreateView, AlterTable, Drop, Insert, Delete,
+                 Update, Truncate, Analyze, SetFunction, Set, Skipped>;
 
 }  // namespace sextant::sql

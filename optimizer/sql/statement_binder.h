@@ -39,6 +39,10 @@ class StatementBinder {
   Statement operator()(const ast::Drop& drop);
   Statement operator()(const ast::DropIndex& drop);
 
+  // bind_function.cc
+  Statement operator()(const ast::CreateFunction& create);
+  Statement operator()(const ast::DropFunction& drop);
+
  private:
   LogicalQuery finish(Rows rows);
   Relation find(ast::Path name) const;
@@ -61,6 +65,9 @@ class StatementBinder {
   void apply(Table& table, const ast::CollectStatistics& collect);
   void apply(Table& table, const ast::SetNotNull& change);
   void apply(Table& table, const ast::SetDefault& change);
+  void apply(Table& table, const ast::Partition& written);
+  void apply(Table& table, const ast::DropPartition& drop);
+  void partition(Table& table, const ast::CreateTable& create);
   ForeignKey foreign_key(const Table& table, const ast::Constraint& constraint);
 
   QualifiedName new_name(ast::Path name) const;

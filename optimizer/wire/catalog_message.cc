@@ -65,6 +65,37 @@ void read_constraints(const v1::Table& message, Table& table) {
   }
 }
 
+void write_partitioning(const Table& table, v1::Partitioning& out) {
+  out.set_column(table.columns[table.partitioning->column].name);
+  for (const Partition& partition : table.partitioning->partitions) {
+    v1::Partitioning::Partition& message = *out.add_partitions();
+    message.set_name(partition.name);
+    if (partition.from) write_value(*partition.from, *message.mutable_lower());
+    if (partition.to) write_value(*partition.to, *message.mutable_upper());
+    for (const Value& value : partition.values) write_value(value, *message.add_values());
+    message.set_is_default(partition.is_default);
+  }
+}
+
+Partitioning read_partitioning(const Table& table, const v1::Partitioning& message) {
+  Partitioning partitioning{column_named(table, message.column())};
+  const DataType type = table.columns[partitioning.column].type;
+  const auto read_bound = [&](const v1::Value& bound) {
+    Value value = read_value(bound, type);
+    if (value.type() == type) return value;
+    throw Error(ErrorCode::InvalidArgument,
+                absl::StrCat("a partition's bound must be of type ", type.name()));
+  };
+  for (const v1::Partitioning::Partition& declared : message.partitions()) {
+    Partition& partition = partitioning.partitions.emplace_back(declared.name());
+    if (declared.has_lower()) partition.from = read_bound(declared.lower());
+    if (declared.has_upper()) partition.to = read_bound(declared.upper());
+    for (const v1::Value& value : declared.values()) partition.values.push_back(read_bound(value));
+    partition.is_default = declared.is_default();
+  }
+  return partitioning;
+}
+
 void write_policy(const Table& table, v1::StatisticsPolicy& out) {
   const StatisticsPolicy& policy = table.statistics_policy;
   write_column_names(table, policy.columns, *out.mutable_columns());
@@ -132,6 +163,7 @@ void write_table(const Table& table, v1::Table& out) {
   out.set_location(table.location);
   out.set_owned(table.kind == TableKind::Owned);
   write_policy(table, *out.mutable_statistics_policy());
+  if (table.partitioning) write_partitioning(table, *out.mutable_partitioning());
 }
 
 Table read_table(const v1::Table& message) {
@@ -159,6 +191,8 @@ Table read_table(const v1::Table& message) {
       distribution.hash_family()};
   table.sort_order = read_order(table, message.sort_order());
   table.statistics_policy = read_policy(table, message.statistics_policy());
+  if (message.has_partitioning())
+    table.partitioning = read_partitioning(table, message.partitioning());
   return table;
 }
 
@@ -173,6 +207,35 @@ View read_view(const v1::View& message) {
   return {read_name(message.name()), message.sql(),
           std::vector(message.column_names().begin(), message.column_names().end()),
           std::vector(message.search_path().begin(), message.search_path().end())};
+}
+
+void write_function(const DeclaredFunction& function, v1::Function& out) {
+  out.set_name(function.name);
+  for (const DeclaredFunction::Overload& overload : function.overloads) {
+    v1::Function::Overload& message = *out.add_overloads();
+    for (const DataType type : overload.arguments) write_type(type, *message.add_arguments());
+    write_type(overload.result, *message.mutable_result());
+    message.set_volatility(wire_enum<v1::Function::Volatility>(overload.volatility));
+    message.set_strict(overload.strict);
+    message.set_cost(overload.cost);
+  }
+}
+
+DeclaredFunction read_function(const v1::Function& message) {
+  DeclaredFunction function{message.name()};
+  for (const v1::Function::Overload& declared : message.overloads()) {
+    DeclaredFunction::Overload& overload = function.overloads.emplace_back();
+    for (const v1::DataType& type : declared.arguments())
+      overload.arguments.push_back(read_type(type));
+    overload.result = read_type(declared.result());
+    if (declared.volatility() != v1::Function::VOLATILITY_UNSPECIFIED) {
+      overload.volatility =
+          our_enum<Volatility>(declared.volatility(), v1::Function::Volatility_MAX, "volatility");
+    }
+    overload.strict = declared.strict();
+    if (declared.cost() != 0) overload.cost = declared.cost();
+  }
+  return function;
 }
 
 }  // namespace sextant

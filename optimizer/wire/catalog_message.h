@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "optimizer/catalog/declared_function.h"
 #include "optimizer/catalog/table.h"
 #include "sextant/v1/catalog.pb.h"
 
@@ -21,5 +22,9 @@ Table read_table(const v1::Table& message);
 
 void write_view(const View& view, v1::View& out);
 View read_view(const v1::View& message);
+
+void write_function(const DeclaredFunction& function, v1::Function& out);
+// It is yet to be validated.
+DeclaredFunction read_function(const v1::Function& message);
 
 }  // namespace sextant

@@ -35,7 +35,13 @@ class OperatorWriter {
       v1::TableScan::RuntimeFilter& filter = *message.add_runtime_filters();
       filter.set_id(probe.filter);
       filter.set_column(scalars_.column(probe.column));
+      filter.set_prunes_partitions(scan.source.is_partitioned_by(probe.column));
       read.insert(probe.column);
+    }
+    if (const auto& partitioning = scan.source.table->partitioning) {
+      v1::Partitions& names = *message.mutable_partitions();
+      for (const uint32_t position : scan.partitions)
+        names.add_names(partitioning->partitions[position].name);
     }
     if (scan.bound) {
       write_bound({scan.bound->bound, scan.bound->key}, *message.mutable_bound());
@@ -152,8 +158,22 @@ class OperatorWriter {
     for (const WindowCall& call : window.calls) write_call(call, *message.add_calls());
   }
 
-  void operator()(const UnionAll& all) {
-    v1::UnionAll& message = *out_.mutable_union_all();
+  void operator()(const Recursion& recursion) {
+    v1::Recursion& message = *out_.mutable_recursion();
+    message.set_id(recursion.table);
+    write_union(recursion.rows, *message.mutable_rows());
+    message.set_distinct(recursion.distinct);
+    if (recursion.enough) message.set_enough(*recursion.enough);
+  }
+
+  void operator()(const WorkScan& scan) {
+    out_.mutable_work_scan()->set_recursion(scan.table);
+    scalars_.write(scan.columns, out_.mutable_work_scan()->mutable_columns());
+  }
+
+  void operator()(const UnionAll& all) { write_union(all, *out_.mutable_union_all()); }
+
+  void write_union(const UnionAll& all, v1::UnionAll& message) {
     scalars_.write(all.columns, message.mutable_columns());
     for (const ColumnList source : all.sources) {
       scalars_.write(source, message.add_sources()->mutable_columns());

@@ -58,6 +58,31 @@ class CatalogService final : public v1::Catalog::CallbackService {
     return answer_on(backend_, backend_.catalog, context, "Catalog.DropView", request, response);
   }
 
+  grpc::ServerUnaryReactor* PutFunction(grpc::CallbackServerContext* context,
+                                        const v1::PutFunctionRequest* request,
+                                        v1::PutFunctionResponse* response) override {
+    return answer_on(backend_, backend_.writer, context, "Catalog.PutFunction", request, response);
+  }
+
+  grpc::ServerUnaryReactor* GetFunction(grpc::CallbackServerContext* context,
+                                        const v1::GetFunctionRequest* request,
+                                        v1::GetFunctionResponse* response) override {
+    return answer_on(backend_, backend_.planner, context, "Catalog.GetFunction", request, response);
+  }
+
+  grpc::ServerUnaryReactor* ListFunctions(grpc::CallbackServerContext* context,
+                                          const v1::ListFunctionsRequest* request,
+                                          v1::ListFunctionsResponse* response) override {
+    return answer_on(backend_, backend_.planner, context, "Catalog.ListFunctions", request,
+                     response);
+  }
+
+  grpc::ServerUnaryReactor* DropFunction(grpc::CallbackServerContext* context,
+                                         const v1::DropFunctionRequest* request,
+                                         v1::DropFunctionResponse* response) override {
+    return answer_on(backend_, backend_.writer, context, "Catalog.DropFunction", request, response);
+  }
+
  private:
   Backend& backend_;
 };

@@ -19,6 +19,7 @@
 
 #include <vector>
 
+#include "grpc/health/v1/health.pb.h"
 #include "optimizer/types/error.h"
 #include "server/rpc/services.h"
 #include "server/statistics/refresher.h"
@@ -87,6 +88,7 @@ Server::Server(const Options& options) {
   }
 
   grpc::EnableDefaultHealthCheckService(true);
+  google::protobuf::LinkMessageReflection<grpc::health::v1::HealthCheckRequest>();
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);

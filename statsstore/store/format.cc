@@ -101,4 +101,14 @@ std::string encode(const View& view) {
 
 View decode_view(std::string_view bytes) { return read_view(parse_stored<v1::View>(bytes)); }
 
+std::string encode(const DeclaredFunction& function) {
+  v1::Function message;
+  write_function(function, message);
+  return readable_bytes(message);
+}
+
+DeclaredFunction decode_function(std::string_view bytes) {
+  return read_function(parse_stored<v1::Function>(bytes));
+}
+
 }  // namespace sextant

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "optimizer/catalog/declared_function.h"
 #include "optimizer/catalog/table.h"
 
 // The keys and values of the store; the messages are those of sextant.store.v1.
@@ -11,6 +12,7 @@
 //   h                                Header
 //   t <table id>                     Table
 //   v <catalog> 0 <schema> 0 <name>  sextant.v1.View
+//   f <name>                         sextant.v1.Function
 //   r <table id> <name>              a record of that table
 //
 // An id is 16 hexadecimal digits. Decoding throws DataLoss.
@@ -22,6 +24,7 @@ inline constexpr uint32_t kStoreFormat = 1;
 inline constexpr std::string_view kHeaderKey = "h";
 inline constexpr std::string_view kTablePrefix = "t";
 inline constexpr std::string_view kViewPrefix = "v";
+inline constexpr std::string_view kFunctionPrefix = "f";
 
 std::string table_key(uint64_t table_id);
 std::string view_key(const QualifiedName& name);
@@ -36,8 +39,10 @@ struct StoreHeader {
 std::string encode(const StoreHeader& header);
 std::string encode(const Table& table);
 std::string encode(const View& view);
+std::string encode(const DeclaredFunction& function);
 StoreHeader decode_header(std::string_view bytes);
 Table decode_table(std::string_view bytes);
 View decode_view(std::string_view bytes);
+DeclaredFunction decode_function(std::string_view bytes);
 
 }  // namespace sextant

@@ -89,6 +89,16 @@ void Transaction::drop(const Relation& relation) {
   catalog_ = catalog_.without(relation.name());
 }
 
+void Transaction::set_function(DeclaredFunction function) {
+  const std::string key = absl::StrCat(kFunctionPrefix, function.name);
+  if (function.overloads.empty()) {
+    database_.stage_delete(key);
+  } else {
+    database_.stage_put(key, encode(function));
+  }
+  catalog_ = catalog_.with_function(std::move(function));
+}
+
 void Transaction::put_record(uint64_t table_id, std::string_view name, std::string_view bytes) {
   database_.stage_put(record_key(table_id, name), bytes);
 }
@@ -128,6 +138,9 @@ Store::Store(const std::filesystem::path& directory, const Restore& restore)
   });
   state_->database.scan(kViewPrefix, [&](std::string_view, std::string_view bytes) {
     catalog = catalog.with({.view = std::make_shared<const View>(decode_view(bytes))});
+  });
+  state_->database.scan(kFunctionPrefix, [&](std::string_view, std::string_view bytes) {
+    catalog = catalog.with_function(decode_function(bytes));
   });
   state_->last_table_id = header.last_table_id;
   state_->published = std::make_shared<const Snapshot>(catalog.at_version(header.catalog_version));

@@ -35,6 +35,8 @@ class Transaction {
   void put_view(View view, bool replace);
   // Throws Aborted if it is gone.
   void drop(const Relation& relation);
+  // Replaces the function of its name, or with no overloads removes it.
+  void set_function(DeclaredFunction function);
 
   // Store::record() gives these once the transaction has ended.
   void put_record(uint64_t table_id, std::string_view name, std::string_view bytes);

@@ -123,9 +123,9 @@ class PlanFileRunner {
       }
     }
     const LogicalQuery query = sql::bind_query(context, query_text);
-    const std::string text = header[0] == "rewrite"
-                                 ? render_text(context.builder, rewrite(context, query).back())
-                                 : render_text(context, plan_query(context, query), options);
+    const std::string text =
+        header[0] == "rewrite" ? render_text(context.builder, rewrite(context, query).back().query)
+                               : render_text(context, plan_query(context, query), options);
     for (const auto& [rule, fires] : must_fire) {
       EXPECT_THAT(rule_names(), testing::Contains(rule));
       EXPECT_EQ(std::ranges::contains(context.fired_rules, rule), fires) << rule;

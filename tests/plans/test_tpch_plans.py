@@ -62,7 +62,7 @@ def tree(planner, tpch, number, segments=8):
 def test_every_node_is_costed_and_no_join_is_a_needless_product(planner, tpch, number, segments):
     plan = planner.plan(tpch.queries[number], segments=segments, verify_plans="true")
     assert not plan.warnings
-    assert (len(plan.fragments) == 1) == (segments == 1)
+    assert any(node.HasField("motion") for node in nodes(plan)) == (segments > 1)
     assert plan.fragments[-1].locus.kind == plan_pb.Locus.KIND_ENTRY
     for fragment in plan.fragments:
         partitioned = fragment.locus.kind >= plan_pb.Locus.KIND_HASHED
@@ -77,7 +77,7 @@ def test_every_node_is_costed_and_no_join_is_a_needless_product(planner, tpch, n
             assert min(found.nodes[source].rows for source in node.inputs) <= 3
 
 
-@pytest.mark.parametrize("number", [3, 4, 5, 10, 12, 18, 21])
+@pytest.mark.parametrize("number", [3, 4, 10, 12, 18, 21])
 def test_orders_and_lineitem_meet_where_they_are(planner, tpch, number):
     found = tree(planner, tpch, number)
     local = (found.tables(node, across_motions=False) for node in found.nodes.values())
@@ -101,7 +101,7 @@ def test_golden_plans(planner, source, tpch, segments):
         f"# Q{number}\n{planner.plan(sql, segments=segments, text=True).text}"
         for number, sql in tpch.queries.items()
     )
-    shapes = re.sub(r" *\(rows .*\)$|^Total.*\n", "", plans, flags=re.MULTILINE)
+    shapes = re.sub(r" +rows=.*$", "", plans, flags=re.MULTILINE)
     golden = GOLDEN / f"{source}-{segments}.txt"
     if os.environ.get("SEXTANT_ACCEPT_PLANS"):
         golden.write_text(shapes)

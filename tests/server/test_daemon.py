@@ -57,8 +57,8 @@ def test_metrics(server):
         server.client.plan("SELECT * FROM nothing")
     metrics = server.metrics()
     assert all(series.startswith(("sextant_", "exposer_")) for series in metrics)
-    assert metrics['sextant_requests_total{code="OK",method="Plan"}'] == 1
-    assert metrics['sextant_requests_total{code="NOT_FOUND",method="Plan"}'] == 1
+    assert metrics['sextant_requests_total{code="OK",method="Planner.Plan"}'] == 1
+    assert metrics['sextant_requests_total{code="NOT_FOUND",method="Planner.Plan"}'] == 1
     for stage in ("sql", "rewrite", "search", "fragment"):
         assert metrics[f'sextant_planning_seconds_count{{stage="{stage}"}}'] == 1
     assert metrics['sextant_queue_depth{pool="planner"}'] == 0
@@ -87,8 +87,7 @@ def test_a_busy_port_is_one_line(tmp_path, flag):
 def test_a_locked_data_directory_is_one_line(server):
     for command in (("serve", "--listen", "127.0.0.1:0"), ("sql", "-c", "SELECT 1")):
         line = refusal(*command, "--data-dir", server.data_dir)
-        assert str(server.data_dir) in line
-        assert "in use" in line
+        assert f"another process is using {server.data_dir}" in line
     assert server.client.rows("SELECT 1") == [(1,)]
 
 
@@ -99,4 +98,4 @@ def test_flags_win_over_the_config_file(tmp_path):
         server.client.plan("SELECT 1")
         server.await_log("(Plan OK)")
     config.write_text("lisen = 1\n")
-    assert "lisen" in refusal("serve", "--data-dir", tmp_path / "data", "--config", config)
+    assert "lisen" in sextant("serve", "--config", config, check=False).stderr

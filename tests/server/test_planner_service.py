@@ -22,10 +22,10 @@ def planner(module_server):
 @pytest.mark.parametrize(
     ("sql", "code", "words"),
     [
-        ("SELECT id\nFORM people", "INVALID_ARGUMENT", ["line 2", "FROM"]),
+        ("SELECT id\nFORM people", "INVALID_ARGUMENT", ["line 2", '"from"']),
         ("SELECT nmae FROM people", "NOT_FOUND", ["line 1, column 8", '"name"']),
         ("SELECT * FROM peple", "NOT_FOUND", ["line 1, column 15", '"people"']),
-        ("SELECT cout(*) FROM people", "NOT_FOUND", ["column 8", '"count"']),
+        ("SELECT conut(*) FROM people", "NOT_FOUND", ["column 8", '"count"']),
         ("SELECT avg(name) FROM people", "INVALID_ARGUMENT", ["column 8", "avg", "text"]),
         ("SELECT name, count(*) FROM people", "INVALID_ARGUMENT", ["column 8", "GROUP BY"]),
         ("SELECT 1; SELECT 2", "INVALID_ARGUMENT", ["column 11"]),

@@ -101,5 +101,5 @@ def test_explain_analyze_counts_rows_through_motions(server):
         INSERT INTO t SELECT i, i % 10 FROM generate_series(1, 1000) AS s(i)""")
     lines = server.client.rows("EXPLAIN ANALYZE SELECT a FROM t WHERE b = 3", segments=4)
     (gather,) = (line for (line,) in lines if "Gather" in line)
-    assert "actual 100" in gather
+    assert "actual rows=100 " in gather
     assert "execution" in lines[-1][0]

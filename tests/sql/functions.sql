@@ -49,7 +49,7 @@ s ~ 'w.r', s ~* '^hel+', s !~ '\s', regexp_replace(s, '(l+)(.)', '\2[\1]'), rege
 fails s ~ '('
 d + i, i + d, d - 1, d - DATE '2000-01-01', d + v, t - v, z + v, d + c, c + v, d + INTERVAL '1' MONTH, d - INTERVAL '1 year'
 (t - d)::text, (v + v)::text, (-v)::text, (v * 1.5)::text, (v / 4)::text, (c - TIME '12:00')::text, age(t, d)::text
-fails d + 2000000000
+fails d + 2147483647
 extract(year FROM d), extract(month FROM d), extract(day FROM t), extract(quarter FROM z), extract(week FROM t), extract(isoyear FROM t), extract(dow FROM d), extract(isodow FROM t), extract(doy FROM d)
 extract(decade FROM d), extract(century FROM t), extract(millennium FROM d), extract(epoch FROM t), extract(epoch FROM d), extract(year FROM d) / 7
 extract(hour FROM z), extract(minute FROM c), extract(second FROM t), extract(milliseconds FROM t), extract(microseconds FROM c), date_part('second', t), date_part('year', d)

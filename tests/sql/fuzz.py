@@ -29,6 +29,8 @@ from tests.support.server import Server
 QUERIES_PER_SEED = 100
 MAX_ROWS = 5000
 PATIENCE = 20  # seconds
+# Ends both refusals of subqueries that docs/sql.md lists as not supported.
+DOCUMENTED_REFUSAL = "a limit, a window or a volatile function"
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ class Fuzzer:
                 yield case, outcome
 
     def check(self, case: Case) -> Fault | str:
-        """A fault, or else "right", "right and empty" or "skipped"."""
+        """A fault, or else "right", "right and empty", "refused" or "skipped"."""
         sql = str(case.query)
         try:
             self._load(case.tables)
@@ -118,6 +120,8 @@ class Fuzzer:
         except grpc.RpcError as error:
             if error.code() == grpc.StatusCode.UNAVAILABLE:
                 raise RuntimeError(f"the server died on:\n{case}") from error
+            if DOCUMENTED_REFUSAL in error.details():
+                return "refused"
             return Fault(re.sub(r"\d+", "N", error.details())[:60], error.details())
         ordered = re.search(r"ORDER BY [^()]*$", sql) is not None
         if detail := difference(rows, cursor.fetchall(), ordered=ordered):

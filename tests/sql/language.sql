@@ -69,3 +69,26 @@ WITH c (k) AS (SELECT g FROM a), e AS (SELECT k + 1 k FROM c) SELECT * FROM c JO
 SELECT id, (WITH c AS (SELECT w FROM b WHERE b.g = a.g) SELECT count(*) FROM c x, c y WHERE x.w <= y.w) FROM a
 SELECT count(*) FROM (SELECT random() r FROM a ORDER BY r) t WHERE r <> r
 SELECT count(*) FROM generate_series(1, 200) WHERE CASE floor(random() * 2) WHEN 0 THEN 0 WHEN 1 THEN 1 END IS NULL
+WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 50) SELECT count(*), sum(n) FROM r
+WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT n * 2 FROM r LIMIT 5 OFFSET 2
+WITH RECURSIVE r(n) AS (SELECT 1 UNION SELECT (n + 3) % 7 FROM r) SELECT * FROM r WHERE n > 2
+WITH RECURSIVE r(n) AS (SELECT g FROM b UNION SELECT b.g FROM r JOIN b ON b.id = r.n) SELECT * FROM r
+WITH RECURSIVE up(id, path, depth) AS (SELECT id, s, 0 FROM a UNION ALL SELECT a.id, path || '/' || a.s, depth + 1 FROM up JOIN a ON a.g = up.id AND a.id > up.id) SELECT * FROM up
+WITH RECURSIVE r(x) AS (SELECT 1.5 UNION ALL SELECT x * 1.5 FROM r WHERE x < 100) SELECT * FROM r
+WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT 2 UNION ALL SELECT n + 2 FROM r WHERE n < 6) SELECT * FROM r x JOIN r y USING (n)
+WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT 2), q AS (SELECT 7 AS x UNION SELECT n FROM r) SELECT * FROM q
+WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE EXISTS (SELECT id FROM a WHERE id > n ORDER BY id LIMIT 1)) SELECT * FROM r
+WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r, (SELECT id FROM a ORDER BY id LIMIT 2) t WHERE n < 4) SELECT * FROM r
+WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL (WITH RECURSIVE q(m) AS (SELECT 1 UNION ALL SELECT m + 1 FROM q WHERE m < 2) SELECT n + m FROM r, q WHERE n < 5)) SELECT * FROM r
+WITH RECURSIVE r(n) AS (SELECT 1 UNION (WITH w AS (SELECT * FROM r) SELECT n + 1 FROM w WHERE n < 4 UNION ALL SELECT x.n + y.n FROM w x, w y WHERE x.n < 9)) SELECT * FROM r
+SELECT id, n FROM a LEFT JOIN generate_series(id, g + 1) n ON true
+SELECT id, t FROM a, generate_series(d, d + 70, interval '1' month) t WHERE id > 1
+SELECT id, (SELECT sum(n) FROM generate_series(1, id) n) FROM a
+SELECT id, t.* FROM a, LATERAL (SELECT w, count(*), sum(1), grouping(w) FROM b WHERE b.g = a.g GROUP BY ROLLUP (w)) t
+SELECT a.id, b.id FROM a FULL JOIN b ON a.g = b.g AND EXISTS (SELECT 1 FROM b c WHERE c.id = a.id AND c.w = b.w)
+SELECT count(DISTINCT g), count(DISTINCT s) FILTER (WHERE id > 1), sum(DISTINCT v), count(*), max(d) FROM a
+SELECT g, count(DISTINCT g), count(DISTINCT s), sum(id) FROM a GROUP BY ROLLUP (g)
+SELECT count(DISTINCT g), count(DISTINCT s), count(*) FROM a WHERE id < 0
+SELECT id, sum(v) OVER (), avg(id) OVER (), count(*) FILTER (WHERE g = 1) OVER () FROM a
+SELECT a.id, b.w, c.s FROM a LEFT JOIN (b LEFT JOIN a c ON c.id = b.id) ON a.g = b.g
+SELECT a.id, b.w, c.s FROM a LEFT JOIN (b LEFT JOIN a c ON c.id = coalesce(b.id, 1)) ON a.g = b.g

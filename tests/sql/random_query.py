@@ -12,6 +12,7 @@ from tests.sql.syntax_tree import Node, listed, node, optional
 JOINS = ["JOIN"] * 5 + ["LEFT JOIN"] * 4 + ["RIGHT JOIN", "FULL JOIN", "FULL JOIN", "CROSS JOIN"]
 SET_OPERATIONS = ["UNION ALL"] * 4 + ["UNION", "INTERSECT", "EXCEPT", "INTERSECT ALL", "EXCEPT ALL"]
 NOTHING = optional("")
+WIDEST = {"int": "bigint", "num": "numeric(34,4)", "text": "text", "date": "timestamp", "bool": "bool"}
 
 Columns = Sequence[Column]
 
@@ -43,10 +44,11 @@ class QueryMaker:
         for _ in range(self.random.choice([0, 0, 0, 0, 1, 1, 2])):
             name, kinds = f"w{next(self.numbers)}", self._kinds()
             how = self.random.choice(["", "", "MATERIALIZED "])
-            definitions.append(node("cte", f"{name} AS {how}({{}})", self.query(kinds, (), 1)))
+            body = self._recursion(name, kinds) if self.chance(0.2) else self.query(kinds, (), 1)
+            definitions.append(node("cte", f"{name} AS {how}({{}})", body))
             self.sources += [(name, _outputs(kinds))] * 3
             self.relations_left += 2
-        prefix = optional("WITH {} ", listed(definitions)) if definitions else NOTHING
+        prefix = optional("WITH RECURSIVE {} ", listed(definitions)) if definitions else NOTHING
         return node("query", "{}{}", prefix, self.query(self._kinds(), (), 2))
 
     def query(self, kinds: Sequence[str], outer: Columns, depth: int) -> Node:
@@ -60,6 +62,33 @@ class QueryMaker:
         return node(
             "query", f"{{}} ORDER BY {self._total_order(len(kinds))}{{}}", body, optional(limit)
         )
+
+    def _recursion(self, name: str, kinds: Sequence[str]) -> Node:
+        """Its first column counts the rounds, so that it ends."""
+        alias = f"r{next(self.numbers)}"
+        work = _outputs(kinds, f"{alias}.")
+        other = self._source((), 1)
+        scope = self._scope([*work, *other.columns], (), 1)
+        casts = [f"CAST({{}} AS {WIDEST[kind]}) AS c{index}" for index, kind in enumerate(kinds)]
+        seed = node(
+            "seed",
+            f"SELECT {', '.join(['0::bigint AS c0', *casts[1:]])} FROM ({{}}) s",
+            *(f"c{index}" for index in range(1, len(kinds))),
+            self.query(kinds, (), 0),
+        )
+        values = [self.make.value(kind, scope, 1) for kind in kinds[1:]]
+        join = self.random.choice(["JOIN", "JOIN", "LEFT JOIN"])
+        step = node(
+            "step",
+            f"SELECT {', '.join([f'{alias}.c0 + 1', *casts[1:]])} FROM {name} {alias} {join} {{}}"
+            f" ON {{}} WHERE {alias}.c0 < 2{{}}",
+            *values,
+            other.tree,
+            self.make.link(work, other.columns),
+            optional(" AND {}", self.make.value("bool", scope)) if self.chance(0.4) else NOTHING,
+        )
+        union = self.random.choice(["UNION", "UNION ALL"])
+        return node("recursion", f"{{}} {union} {{}}", seed, step)
 
     def _kinds(self) -> list[str]:
         return ["int", *(self.make.kind() for _ in range(self.random.randrange(4)))]
@@ -159,6 +188,10 @@ class QueryMaker:
         join = self.random.choice(JOINS)
         if depth > 0 and join in ("JOIN", "LEFT JOIN", "CROSS JOIN") and self.chance(0.12):
             right = self._derived("LATERAL ", [*left.columns, *outer], depth)
+        elif join in ("JOIN", "LEFT JOIN", "CROSS JOIN") and self.chance(0.03):
+            alias, stop = f"r{next(self.numbers)}", self.make.column("int", left.columns)
+            series = node("from", f"generate_series(1, least({{}}, 3)) {alias}(c0)", stop)
+            right = Relation(series, _outputs(["int"], f"{alias}."))
         else:
             right = self._joins(size - left_size, outer, depth)
         columns = [*left.columns, *right.columns]

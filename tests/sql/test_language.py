@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from tests.sql.answers import difference
+from tests.sql.conditions import hostile_settings
 
 SETUP, QUERIES = (Path(__file__).parent / "language.sql").read_text().split(";\n\n")
 
@@ -18,5 +19,6 @@ def sample(module_server, oracle):
 def test_rows_equal_postgres(sample, oracle, line):
     ours, _, theirs = line.partition(" <=> ")
     expected = oracle.execute(theirs or ours).fetchall()
-    rows = sample.rows(ours, verify_plans="true")
-    assert difference(rows, expected, ordered=line.endswith("-- ordered")) is None
+    for settings in hostile_settings(seeds=3):
+        rows = sample.rows(ours, **settings)
+        assert difference(rows, expected, ordered=line.endswith("-- ordered")) is None, settings

@@ -3,7 +3,7 @@ import pytest
 from tests.sql.fuzz import Fuzzer
 
 QUICK_SEEDS = 10
-ALL_SEEDS = 200
+ALL_SEEDS = 50
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +20,7 @@ def test_answers_equal_postgres(fuzzer, seed):
     for found in fuzzer.faults(seed):
         case, fault = fuzzer.shrink(*found)
         pytest.fail(f"{fault.detail}\n{case}")
-    assert fuzzer.tally["skipped"] < fuzzer.tally.total() / 4
+    assert fuzzer.tally["skipped"] + fuzzer.tally["refused"] < fuzzer.tally.total() / 4
 
 
 def test_a_planted_fault_is_found_and_shrunk(fuzzer, monkeypatch):

@@ -44,7 +44,9 @@ def test_counts(module_server, people, name):
 def test_bounds(module_server, people):
     columns = module_server.client.statistics(people).statistics.columns
     assert (columns["id"].min.integer, columns["id"].max.integer) == (0, ROWS - 1)
-    bounds = duckdb.sql(f"SELECT min(label), max(label) FROM {people}").fetchone()
+    # DuckDB would answer max from a file's own bounds, which are cut short.
+    labels = [label for (label,) in duckdb.sql(f"SELECT label FROM {people}").fetchall()]
+    bounds = min(labels), max(labels)
     assert (columns["label"].min.text, columns["label"].max.text) == bounds
 
 

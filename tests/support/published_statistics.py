@@ -1,6 +1,7 @@
 """Pushes statistics that other projects have published, of data too large to generate."""
 
 import json
+import math
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,7 @@ def _imdb_column(known: dict[str, Any], rows: float) -> dict[str, Any]:
     column: dict[str, Any] = {"nulls": rows * known["nan_ratio"]}
     if known.get("num_unique"):
         column["distinct"] = known["num_unique"]
-    if known["datatype"] in ("int", "float") and known.get("num_unique"):
+    if "percentiles" in known and all(map(math.isfinite, known["percentiles"])):
         least, *deciles = (round(bound) for bound in known["percentiles"])
         share = (rows - column["nulls"]) / len(deciles)
         column |= {"min": value(least), "max": value(deciles[-1])}

@@ -1,0 +1,39 @@
+// A ⟕ (B ⟕ C) = (A ⟕ B) ⟕ C, if the outer condition reads nothing of C and the inner one rejects
+// B's NULLs: a row of A without a match in B then finds none in C either. The search cannot take
+// the right input of an outer join apart, so this offers it the other form.
+
+#include "optimizer/ir/expr_tools.h"
+#include "optimizer/ir/nullability.h"
+#include "optimizer/rewrite/rules.h"
+#include "optimizer/rewrite/traversal.h"
+
+namespace sextant {
+namespace {
+
+const Join* movable_left_join(const LogicalNode* node) {
+  const auto* join = node->as<Join>();
+  return join != nullptr && join->kind == JoinKind::Left && !node->has_volatile ? join : nullptr;
+}
+
+const LogicalNode* to_left_deep(PlanBuilder& builder, const LogicalNode* node) {
+  const Join* outer = movable_left_join(node);
+  const Join* inner = outer != nullptr ? movable_left_join(node->right()) : nullptr;
+  if (inner == nullptr) return node;
+  const LogicalNode* b = node->right()->left();
+  const LogicalNode* c = node->right()->right();
+  const auto needs_b = [&](const Expr* condition) { return rejects_nulls(condition, b->columns); };
+  if (columns_of(outer->conditions).intersects(c->columns) ||
+      std::ranges::none_of(inner->conditions, needs_b)) {
+    return node;
+  }
+  return builder.make(*inner, {to_left_deep(builder, builder.make(*outer, {node->left(), b})), c});
+}
+
+}  // namespace
+
+void reassociate_left_joins(PlanContext& context, LogicalQuery& query) {
+  map_nodes(context.builder, query,
+            [&](const LogicalNode* node) { return to_left_deep(context.builder, node); });
+}
+
+}  // namespace sextant
