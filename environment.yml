@@ -35,6 +35,7 @@ dependencies:
   - python-duckdb=1.5.1
   - psycopg=3.3
   - pytest=9.1
+  - pytest-xdist=3
   # Linters
   - clang-tools=21
   - clang-21=21.1

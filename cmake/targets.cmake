@@ -59,5 +59,7 @@ endfunction()
 function(sextant_cold_code)
   foreach(target IN LISTS ARGN)
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+    # The precompiled header serves only at the level of optimization that it was made with.
+    set_target_properties(${target} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
   endforeach()
 endfunction()

@@ -55,7 +55,9 @@ def best_milliseconds(server: Server, time_prediction: str) -> float:
 
 def show(server: Server, visits_a_day: int = 400_000) -> None:
     prepare(server, visits_a_day)
-    print(f"Statistics know {DAYS} days of visits. {visits_a_day:,} more have come since.\n\n{QUERY}")
+    print(
+        f"Statistics know {DAYS} days of visits. {visits_a_day:,} more have come since.\n\n{QUERY}"
+    )
     for time_prediction in ("off", "adaptive"):
         plan = server.client.plan(QUERY, text=True, **settings(time_prediction))
         print(f"\nWith time_prediction = {time_prediction}:\n\n{plan.text}")

@@ -27,7 +27,8 @@ class ColumnSet {
     using reference = ColumnId;
 
     Iterator() = default;
-    Iterator(const ColumnSet* set, uint32_t word) : set_(set), word_(word), bits_(set->word(word)) {}
+    Iterator(const ColumnSet* set, uint32_t word)
+        : set_(set), word_(word), bits_(set->word(word)) {}
 
     ColumnId operator*() const { return (word_ * kWordBits) + std::countr_zero(bits_); }
     Iterator& operator++() {

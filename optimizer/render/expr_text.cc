@@ -52,7 +52,8 @@ ExprText::ExprText(const ExprFactory& exprs, const ColumnSet& shown) {
   absl::flat_hash_map<std::string, int> uses;
   for (const ColumnId column : shown) {
     const ColumnInfo& info = exprs.info(column);
-    std::string name = info.name.empty() || info.name == "?column?" ? "expr" : display_name(info.name);
+    std::string name =
+        info.name.empty() || info.name == "?column?" ? "expr" : display_name(info.name);
     if (shared_names.contains(info.name) && !info.qualifier.empty()) {
       name = absl::StrCat(display_name(info.qualifier), ".", name);
     }

@@ -69,8 +69,11 @@ Cost CostModel::scan(Flow table, double work, Flow output) {
 Cost CostModel::index_scan(Flow fetched, double table_rows, double work) {
   const double per_row =
       random_access(table_rows / fetched.spread * fetched.width) + kFetchRow + work;
-  return finish({.cpu = (kCompareRows * std::log2(table_rows + 2)) + (fetched.share() * per_row) + emit(fetched),
- .disk = fetched.bytes() + paged_bytes(fetched.share(), table_rows / fetched.spread * fetched.width, false)});
+  return finish(
+      {.cpu =
+           (kCompareRows * std::log2(table_rows + 2)) + (fetched.share() * per_row) + emit(fetched),
+       .disk = fetched.bytes() +
+               paged_bytes(fetched.share(), table_rows / fetched.spread * fetched.width, false)});
 }
 
 Cost CostModel::compute(Flow input, double work) { return finish({.cpu = input.share() * work}); }
@@ -114,9 +117,12 @@ Cost CostModel::lookups(Flow probes, Flow fetched, double table_rows, bool adjac
   // The index misses once for a probe, then each column once for each place that it is read at.
   const double places = adjacent ? std::min(probes.share(), fetched.share()) : fetched.share();
   const double misses = probes.share() + (places * fetched.width / kColumnBytes);
-  return finish({.cpu = (probes.share() * kIndexProbe) + (misses * access) +
-                        (fetched.share() * (kFetchRow + work)) + (fetched.bytes() * kCopyByte) + emit(output),
- .disk = fetched.bytes() + paged_bytes(places, table_rows / fetched.spread * (fetched.width + kColumnBytes), in_order)});
+  return finish(
+      {.cpu = (probes.share() * kIndexProbe) + (misses * access) +
+              (fetched.share() * (kFetchRow + work)) + (fetched.bytes() * kCopyByte) + emit(output),
+       .disk = fetched.bytes() +
+               paged_bytes(places, table_rows / fetched.spread * (fetched.width + kColumnBytes),
+                           in_order)});
 }
 
 Cost CostModel::hash_aggregate(Flow input, Flow groups, double key_width, double work) {

@@ -14,7 +14,8 @@ const PlanNode* input_to_filter(const PlanNode* node, ColumnId column) {
       (window != nullptr && !window->partition.contains(column))) {
     return nullptr;
   }
-  const auto found = std::ranges::find_if(node->inputs, [&](const PlanNode* input) { return input->columns.contains(column); });
+  const auto found = std::ranges::find_if(
+      node->inputs, [&](const PlanNode* input) { return input->columns.contains(column); });
   return found != node->inputs.end() ? *found : nullptr;
 }
 
@@ -39,7 +40,8 @@ Cost proportional_cost(const PlanNode* node) {
 ColumnId filtered_column(const JoinShape& shape, JoinSide build, const PlanNode* probing) {
   for (const TermKey& key : shape.keys) {
     const Expr* probed = build == JoinSide::Right ? key.key.left : key.key.right;
-    if (!key.key.nulls_match && probed->is_column() && (probing == nullptr || reaches_a_scan(probing, probed->column))) {
+    if (!key.key.nulls_match && probed->is_column() &&
+        (probing == nullptr || reaches_a_scan(probing, probed->column))) {
       return probed->column;
     }
   }
@@ -48,7 +50,8 @@ ColumnId filtered_column(const JoinShape& shape, JoinSide build, const PlanNode*
 
 Cost cost_above_scan(const PlanNode* plan, ColumnId column) {
   Cost cost;
-  for (; plan != nullptr; plan = input_to_filter(plan, column)) cost = cost + proportional_cost(plan);
+  for (; plan != nullptr; plan = input_to_filter(plan, column))
+    cost = cost + proportional_cost(plan);
   return cost;
 }
 
@@ -63,7 +66,9 @@ const PlanNode* thinned(Arena& arena, const PlanNode* plan, ColumnId column, dou
   absl::InlinedVector<const PlanNode*, 2> inputs(plan->inputs.begin(), plan->inputs.end());
   std::ranges::replace(inputs, input, thinner);
   copy->inputs = arena.copy(inputs);
-  copy->cost = plus_scaled(plus_scaled(plan->cost, -1, input->cost), fraction - 1, proportional_cost(plan)) + thinner->cost;
+  copy->cost =
+      plus_scaled(plus_scaled(plan->cost, -1, input->cost), fraction - 1, proportional_cost(plan)) +
+      thinner->cost;
   return copy;
 }
 

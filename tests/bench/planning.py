@@ -95,7 +95,9 @@ def run_suite(name: str, runs: int) -> None:
             print_line(label, *times[-1])
         print_line("geometric mean", *map(geometric_mean, zip(*times, strict=True)))
         after = planners.server.resident_bytes()
-        print(f"The idle server holds {idle / 1e6:.0f} MB when new, {after / 1e6:.0f} MB afterwards")
+        print(
+            f"The idle server holds {idle / 1e6:.0f} MB when new, {after / 1e6:.0f} MB afterwards"
+        )
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""`sextant stats push` beside DuckDB's SUMMARIZE on the same Parquet files, and the summary's size."""
+"""`sextant stats push` beside DuckDB's SUMMARIZE on the same Parquet, and the summary's size."""
 
 import argparse
 import tempfile

@@ -30,7 +30,9 @@ def test_a_data_directory_needs_no_server(tmp_path):
     data = ("--data-dir", tmp_path / "data")
     (tmp_path / "t.csv").write_text("a,b\n1,x\n2,y\n")
     assert sextant("load", "t", tmp_path / "t.csv", *data).stdout == ""
-    assert sextant("sql", *data, "-c", "SELECT sum(a) FROM t", "--format", "csv").stdout == "sum\n3\n"
+    assert (
+        sextant("sql", *data, "-c", "SELECT sum(a) FROM t", "--format", "csv").stdout == "sum\n3\n"
+    )
     plan = sextant("plan", "-c", "SELECT * FROM t", "--segments", 3, "--format", "json", *data)
     response = json.loads(plan.stdout)
     assert response["rows"] == 2
@@ -40,7 +42,7 @@ def test_a_data_directory_needs_no_server(tmp_path):
 
 def test_a_script_stops_at_the_line_that_fails(server, tmp_path):
     script = tmp_path / "script.sql"
-    text = "CREATE TABLE t (a int);\r\n-- a comment; not a statement\r\nSELECT b FROM t;\r\nDROP TABLE t"
+    text = "CREATE TABLE t (a int);\r\n-- a comment; no more\r\nSELECT b FROM t;\r\nDROP TABLE t"
     script.write_bytes(text.encode("utf-8-sig"))
     result = server.cli("sql", "-f", script, check=False)
     assert result.returncode == 1

@@ -74,7 +74,10 @@ def test_a_dropped_range_goes_to_the_next(client):
     client.execute("""CREATE FOREIGN TABLE t (n int) PARTITION BY RANGE (n) (
         PARTITION a VALUES LESS THAN (10), PARTITION b VALUES LESS THAN (20))""")
     client.execute("ALTER TABLE t DROP PARTITION a, ADD PARTITION c VALUES LESS THAN (30)")
-    assert scans(client.plan("SELECT * FROM t WHERE n IN (5, 25)"))[0].partitions.names == ["b", "c"]
+    assert scans(client.plan("SELECT * FROM t WHERE n IN (5, 25)"))[0].partitions.names == [
+        "b",
+        "c",
+    ]
     with fails("INVALID_ARGUMENT", "empty"):
         client.execute("ALTER TABLE t ADD PARTITION d VALUES LESS THAN (30)")
 

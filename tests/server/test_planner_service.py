@@ -1,4 +1,5 @@
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -118,7 +119,9 @@ def test_catalog_calls(client):
     assert next(nodes(plan)).table_scan.source.table.name == "Items"
 
     with fails("ABORTED"):
-        client.catalog.PutTable(catalog_pb.PutTableRequest(table=table, expected_version=version - 1))
+        client.catalog.PutTable(
+            catalog_pb.PutTableRequest(table=table, expected_version=version - 1)
+        )
     with fails("ALREADY_EXISTS"):
         client.catalog.PutTable(catalog_pb.PutTableRequest(table=table, must_be_new=True))
     with fails("NOT_FOUND", "serial"):
@@ -141,6 +144,6 @@ def test_catalog_calls(client):
 def test_every_field_of_the_api_has_a_comment():
     for path in (ROOT / "proto" / "sextant" / "v1").glob("*.proto"):
         lines = path.read_text().splitlines()
-        for before, line in zip(lines, lines[1:], strict=False):
+        for before, line in pairwise(lines):
             if re.match(r" +[\w.<>, ]+ [a-z_0-9]+ = \d+", line):
                 assert before.lstrip().startswith("//"), f"{path.name}: {line}"

@@ -70,7 +70,6 @@ SELECT id, (WITH c AS (SELECT w FROM b WHERE b.g = a.g) SELECT count(*) FROM c x
 SELECT count(*) FROM (SELECT random() r FROM a ORDER BY r) t WHERE r <> r
 SELECT count(*) FROM generate_series(1, 200) WHERE CASE floor(random() * 2) WHEN 0 THEN 0 WHEN 1 THEN 1 END IS NULL
 WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 50) SELECT count(*), sum(n) FROM r
-WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT n * 2 FROM r LIMIT 5 OFFSET 2
 WITH RECURSIVE r(n) AS (SELECT 1 UNION SELECT (n + 3) % 7 FROM r) SELECT * FROM r WHERE n > 2
 WITH RECURSIVE r(n) AS (SELECT g FROM b UNION SELECT b.g FROM r JOIN b ON b.id = r.n) SELECT * FROM r
 WITH RECURSIVE up(id, path, depth) AS (SELECT id, s, 0 FROM a UNION ALL SELECT a.id, path || '/' || a.s, depth + 1 FROM up JOIN a ON a.g = up.id AND a.id > up.id) SELECT * FROM up

@@ -12,7 +12,13 @@ from tests.sql.syntax_tree import Node, listed, node, optional
 JOINS = ["JOIN"] * 5 + ["LEFT JOIN"] * 4 + ["RIGHT JOIN", "FULL JOIN", "FULL JOIN", "CROSS JOIN"]
 SET_OPERATIONS = ["UNION ALL"] * 4 + ["UNION", "INTERSECT", "EXCEPT", "INTERSECT ALL", "EXCEPT ALL"]
 NOTHING = optional("")
-WIDEST = {"int": "bigint", "num": "numeric(34,4)", "text": "text", "date": "timestamp", "bool": "bool"}
+WIDEST = {
+    "int": "bigint",
+    "num": "numeric(34,4)",
+    "text": "text",
+    "date": "timestamp",
+    "bool": "bool",
+}
 
 Columns = Sequence[Column]
 

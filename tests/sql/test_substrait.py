@@ -109,7 +109,9 @@ SECOND_COLUMN = {"select": {"structItems": [{"field": 1}]}}
 ANSWERS = [
     (plan(read("t", "b", "a"), 2), "SELECT b, a FROM t"),
     (
-        plan(read("t", "a", "b", filter=call("gt", field(0), number(1)), projection=SECOND_COLUMN), 1),
+        plan(
+            read("t", "a", "b", filter=call("gt", field(0), number(1)), projection=SECOND_COLUMN), 1
+        ),
         "SELECT b FROM t WHERE a > 1",
     ),
     (plan(project(T, call("add", field(0), field(1))), 3), "SELECT a, b, a + b FROM t"),
@@ -117,7 +119,14 @@ ANSWERS = [
     (plan(project(T, field(1)), 1, version={"producer": "DuckDB"}), "SELECT b FROM t"),
     (plan(project(T, field(1)), 3, version={"producer": "DuckDB"}), "SELECT a, b, b FROM t"),
     (
-        plan(project(U, call("divide", field(1), number(2)), call("divide", field(1), number(2), outputType={"fp64": {}})), 4),
+        plan(
+            project(
+                U,
+                call("divide", field(1), number(2)),
+                call("divide", field(1), number(2), outputType={"fp64": {}}),
+            ),
+            4,
+        ),
         "SELECT c, d, d // 2, d / 2 FROM u",
     ),
     (plan(fetch(offset="1", count="-1"), 2), "FROM u ORDER BY d DESC OFFSET 1"),
@@ -127,9 +136,20 @@ ANSWERS = [
     (plan(join("join", "JOIN_TYPE_SEMI", expression=MATCH), 2), "FROM t SEMI JOIN u ON a = c"),
     (plan(join("join", 6, expression=MATCH), 2), "FROM t ANTI JOIN u ON a = c"),
     (plan(join("hashJoin", 6, keys=KEYS), 2), "FROM u SEMI JOIN t ON a = c"),
-    (plan(join("join", "JOIN_TYPE_LEFT_MARK", expression=MATCH), 3), "SELECT *, a IN (SELECT c FROM u) FROM t"),
     (
-        plan(join("join", "JOIN_TYPE_RIGHT", expression=MATCH, postJoinFilter=call("gt", field(3), number(5))), 4),
+        plan(join("join", "JOIN_TYPE_LEFT_MARK", expression=MATCH), 3),
+        "SELECT *, a IN (SELECT c FROM u) FROM t",
+    ),
+    (
+        plan(
+            join(
+                "join",
+                "JOIN_TYPE_RIGHT",
+                expression=MATCH,
+                postJoinFilter=call("gt", field(3), number(5)),
+            ),
+            4,
+        ),
         "FROM t RIGHT JOIN u ON a = c WHERE d > 5",
     ),
     (plan({"lateralJoin": LATERAL}, 4), "FROM t LEFT JOIN u ON c > a"),
@@ -158,15 +178,27 @@ LOOSE_CAST = {"type": {"i16": {}}, "input": field(0), "failureBehavior": 1}
 PARTIAL = function("count", phase="AGGREGATION_PHASE_INITIAL_TO_INTERMEDIATE")
 
 REFUSALS = [
-    (plan(where(project(T, field(2)), MATCH), 3), "root.input.filter.input.project: field 2 is out of range"),
+    (
+        plan(where(project(T, field(2)), MATCH), 3),
+        "root.input.filter.input.project: field 2 is out of range",
+    ),
     (plan(project(T, field(0)), 1), "root: there are 1 names for 3 fields"),
     (plan(read("t", "aa"), 1), 'read: table "t" has no column "aa"'),
     (plan(read("t", "a", kind="date"), 1), "is date in the plan, but integer in the catalog"),
     (plan(project(T, call("frobnicate")), 3), 'the function "frobnicate" is not supported'),
-    (plan(where(T, call("gt", field(0), field(1))), 2, uri="/ours.yaml"), "of the extension /ours.yaml"),
-    (plan(project(T, call("add", field(0), field(1), options=WRAPPING)), 3), "add with overflow set to SILENT"),
+    (
+        plan(where(T, call("gt", field(0), field(1))), 2, uri="/ours.yaml"),
+        "of the extension /ours.yaml",
+    ),
+    (
+        plan(project(T, call("add", field(0), field(1), options=WRAPPING)), 3),
+        "add with overflow set to SILENT",
+    ),
     (plan(project(T, {"cast": LOOSE_CAST}), 3), "a cast that gives NULL"),
-    (plan({"aggregate": {"input": T, "measures": [{"measure": PARTIAL}]}}, 1), "measure.phase: the value"),
+    (
+        plan({"aggregate": {"input": T, "measures": [{"measure": PARTIAL}]}}, 1),
+        "measure.phase: the value",
+    ),
     (plan(read("t", "a", advancedExtension={"enhancement": {}}), 1), 'the field "enhancement"'),
     (plan({"exchange": {"input": T}}, 2), 'root.input: the field "exchange"'),
     (plan(where(T, field(0, stepsOut=1)), 2), "1 steps out of 0 subqueries"),

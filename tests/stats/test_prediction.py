@@ -11,8 +11,8 @@ START = datetime(2024, 1, 1)
 STOP = START + timedelta(weeks=8)
 # 60 rows an hour on weekdays, and 6 at weekends.
 WEEKLY = f"""
-    SELECT i AS id, (i % 10)::int AS shop, TIMESTAMP '{START}' + to_minutes(i) AS ts, ts::date AS day,
-           DATE '1950-01-01' + (i % 18000)::int AS born
+    SELECT i AS id, (i % 10)::int AS shop, TIMESTAMP '{START}' + to_minutes(i) AS ts,
+           ts::date AS day, DATE '1950-01-01' + (i % 18000)::int AS born
     FROM range({{hours}} * 60) t(i) WHERE isodow(ts) <= 5 OR i % 10 = 0"""
 HOURS = 8 * 7 * 24
 OLD_ROWS = 8 * (5 * 1440 + 2 * 144)

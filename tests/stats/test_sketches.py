@@ -12,7 +12,8 @@ PEOPLE = f"""
     SELECT i AS id, (hash(i) % 100)::int AS a, (hash(i) % 100 + hash(i + 1) % 3)::int AS near_a,
            CASE WHEN i % 4 > 0 THEN (hash(i, 2) % 50000)::int END AS wide,
            (1e6 / (1 + hash(i, 3) % 1000000))::int AS skewed, (i // 6)::int AS basket,
-           (1 + hash(i, 4) % 50)::int AS amount, (hash(i, 5) % 100000 / 100)::decimal(9, 2) AS price,
+           (1 + hash(i, 4) % 50)::int AS amount,
+           (hash(i, 5) % 100000 / 100)::decimal(9, 2) AS price,
            DATE '2001-01-01' + (hash(i, 6) % 2000)::int AS day,
            ['red', 'green', 'blue', 'grey'][1 + (hash(i, 7) % 4)::int] || ' ' || i AS label
     FROM range({ROWS}) t(i)"""

@@ -24,7 +24,9 @@ def column(low: float | str, high: float | str, distinct: float, **more: Any) ->
     return {"min": value(low), "max": value(high), "distinct": distinct, **more}
 
 
-def declare(server: Server, columns: str, statistics: dict[str, Any] | None = None, **push: Any) -> str:
+def declare(
+    server: Server, columns: str, statistics: dict[str, Any] | None = None, **push: Any
+) -> str:
     """Makes a foreign table, and gives its name."""
     name = new_name()
     server.client.execute(f"CREATE FOREIGN TABLE {name} ({columns})")

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <random>
+#include <ranges>
 #include <set>
 #include <vector>
 
@@ -21,7 +22,8 @@ TEST(ColumnSet, AgreesWithAnOrderedSet) {
     const ColumnId spread = 1 + (random() % 400);
     std::vector<ColumnId> columns(random() % 6);
     for (ColumnId& column : columns) column = low + (random() % spread);
-    if (random() % 4 != 0) return std::pair(ColumnSet(columns), Reference(columns.begin(), columns.end()));
+    if (random() % 4 != 0)
+      return std::pair(ColumnSet(columns), Reference(columns.begin(), columns.end()));
     const auto run = std::views::iota(low, low + spread);
     return std::pair(ColumnSet::range(low, spread), Reference(run.begin(), run.end()));
   };

@@ -45,9 +45,11 @@ Outcome brute_force(const Problem& problem) {
     for (RelationSet a = (set - 1) & set; a > (set ^ a); a = (a - 1) & set) {
       const RelationSet b = set ^ a;
       const auto connects = [&](const auto& edge) {
-        return (is_subset(edge.first, a) && is_subset(edge.second, b)) || (is_subset(edge.first, b) && is_subset(edge.second, a));
+        return (is_subset(edge.first, a) && is_subset(edge.second, b)) ||
+               (is_subset(edge.first, b) && is_subset(edge.second, a));
       };
-      if (best[a] + best[b] == kImpossible || std::ranges::none_of(problem.edges, connects)) continue;
+      if (best[a] + best[b] == kImpossible || std::ranges::none_of(problem.edges, connects))
+        continue;
       ++pairs;
       best[set] = std::min(best[set], best[a] + best[b] + problem.rows[set]);
     }
@@ -56,7 +58,8 @@ Outcome brute_force(const Problem& problem) {
 }
 
 Outcome enumerated(const Problem& problem, uint64_t budget) {
-  const Enumeration found = enumerate_joins(problem.hypergraph(), [&](RelationSet set) { return problem.rows[set]; }, budget);
+  const Enumeration found = enumerate_joins(
+      problem.hypergraph(), [&](RelationSet set) { return problem.rows[set]; }, budget);
   std::vector<double> best(found.sets.size(), kImpossible);
   std::fill_n(best.begin(), problem.relations, 0);
   std::vector<bool> used(found.sets.size());
@@ -83,7 +86,8 @@ Problem random_problem(std::mt19937& random) {
     std::ranges::shuffle(parts, random);
     const RelationSet taken = parts.back();
     parts.pop_back();
-    for (size_t i = 0; i <= random() % 2; ++i) problem.edges.emplace_back(some_of(parts[0]), some_of(taken));
+    for (size_t i = 0; i <= random() % 2; ++i)
+      problem.edges.emplace_back(some_of(parts[0]), some_of(taken));
     parts[0] |= taken;
   }
   problem.rows.resize(size_t{1} << problem.relations);
@@ -130,7 +134,8 @@ TEST(Enumeration, FallsBackAsTheBudgetShrinks) {
   const Outcome every = enumerated(clique, 9'330);
   const Outcome runs = enumerated(clique, 9'329);
   const Outcome greedy = enumerated(clique, 119);
-  EXPECT_EQ(std::pair(every.method, every.pairs), std::pair(EnumerationMethod::Exhaustive, 9'330UL));
+  EXPECT_EQ(std::pair(every.method, every.pairs),
+            std::pair(EnumerationMethod::Exhaustive, 9'330UL));
   EXPECT_EQ(std::pair(runs.method, runs.pairs), std::pair(EnumerationMethod::Linearized, 120UL));
   EXPECT_EQ(std::pair(greedy.method, greedy.pairs), std::pair(EnumerationMethod::Greedy, 8UL));
   EXPECT_LE(every.cost, runs.cost);

@@ -19,7 +19,8 @@ using enum LocusKind;
 constexpr int kNull = -1;
 constexpr int kSegments = 3;
 constexpr int kCoordinator = kSegments;
-constexpr std::array kLoci{Entry, SingleQE, General, SegmentGeneral, Replicated, Hashed, HashedOJ, Strewn};
+constexpr std::array kLoci{Entry,      SingleQE, General,  SegmentGeneral,
+                           Replicated, Hashed,   HashedOJ, Strewn};
 
 struct Row {
   int key = kNull;
@@ -36,12 +37,22 @@ struct Variant {
   bool nulls_match = false;
 };
 constexpr auto kVariants = std::to_array<Variant>({
-    {JoinKind::Inner}, {JoinKind::Left}, {JoinKind::Full}, {JoinKind::Semi}, {JoinKind::Anti},
-    {JoinKind::Mark}, {JoinKind::Single}, {JoinKind::Anti, true}, {JoinKind::Mark, true},
-    {JoinKind::Inner, false, true}, {JoinKind::Full, false, true}, {JoinKind::Anti, false, true},
+    {JoinKind::Inner},
+    {JoinKind::Left},
+    {JoinKind::Full},
+    {JoinKind::Semi},
+    {JoinKind::Anti},
+    {JoinKind::Mark},
+    {JoinKind::Single},
+    {JoinKind::Anti, true},
+    {JoinKind::Mark, true},
+    {JoinKind::Inner, false, true},
+    {JoinKind::Full, false, true},
+    {JoinKind::Anti, false, true},
 });
 
-void join_one_row(const Variant& join, const Row& row, const Rows& right, std::vector<bool>& matched, Rows& out) {
+void join_one_row(const Variant& join, const Row& row, const Rows& right,
+                  std::vector<bool>& matched, Rows& out) {
   bool found = false;
   bool unknown = false;
   for (size_t i = 0; i < right.size(); ++i) {
@@ -54,7 +65,8 @@ void join_one_row(const Variant& join, const Row& row, const Rows& right, std::v
   const int miss = unknown ? kNull : 0;
   if (join.kind == JoinKind::Mark) {
     out.push_back({row.key, row.id, found ? 1 : miss});
-  } else if (join.kind == JoinKind::Semi ? found : join.kind != JoinKind::Inner && !found && !unknown) {
+  } else if (join.kind == JoinKind::Semi ? found
+                                         : join.kind != JoinKind::Inner && !found && !unknown) {
     out.push_back(row);
   }
 }
@@ -124,15 +136,22 @@ JoinPlacement placement(const Variant& join, LocusKind left, LocusKind right) {
   const auto on_keys = [&](LocusKind locus) {
     return !join.null_aware && (locus == Hashed || (locus == HashedOJ && !join.nulls_match));
   };
-  return {join.kind, left, right, !join.null_aware, on_keys(left), on_keys(right), on_keys(left) && on_keys(right)};
+  return {join.kind,
+          left,
+          right,
+          !join.null_aware,
+          on_keys(left),
+          on_keys(right),
+          on_keys(left) && on_keys(right)};
 }
 
 void for_each_case(const auto& check) {
   for (const Variant& join : kVariants) {
     for (const LocusKind left : kLoci) {
       for (const LocusKind right : kLoci) {
-        SCOPED_TRACE(testing::Message() << "variant " << &join - kVariants.data() << ", loci "
-                                        << static_cast<int>(left) << " and " << static_cast<int>(right));
+        SCOPED_TRACE(testing::Message()
+                     << "variant " << &join - kVariants.data() << ", loci "
+                     << static_cast<int>(left) << " and " << static_cast<int>(right));
         check(join, left, right, legal_motions(placement(join, left, right)));
       }
     }
@@ -143,7 +162,8 @@ TEST(JoinMotions, EveryOptionGivesEachRowOnceWhereItSays) {
   for_each_case([](const Variant& join, LocusKind left, LocusKind right, const auto& options) {
     EXPECT_FALSE(options.empty());
     for (const JoinMotions& option : options) {
-      EXPECT_TRUE(is_sound(join, locus_after(option.left, left), locus_after(option.right, right), option.result));
+      EXPECT_TRUE(is_sound(join, locus_after(option.left, left), locus_after(option.right, right),
+                           option.result));
     }
   });
 }
@@ -151,13 +171,19 @@ TEST(JoinMotions, EveryOptionGivesEachRowOnceWhereItSays) {
 TEST(JoinMotions, NothingMovesUnlessItHasTo) {
   for_each_case([](const Variant& join, LocusKind left, LocusKind right, const auto& options) {
     // A broadcast feeds a fragment with an instance on every segment, never a single process.
-    if ((left == Replicated && right == SingleQE) || (left == SingleQE && right == Replicated)) return;
-    // This would work, as all of a row's matches are on one segment, but preserved rows are never copied.
-    if (join.kind == JoinKind::Semi && is_everywhere(left) && (right == Hashed || right == HashedOJ)) return;
+    if ((left == Replicated && right == SingleQE) || (left == SingleQE && right == Replicated))
+      return;
+    // This would work, as all of a row's matches are on one segment, but preserved rows are never
+    // copied.
+    if (join.kind == JoinKind::Semi && is_everywhere(left) &&
+        (right == Hashed || right == HashedOJ))
+      return;
     // The fragment of a partitioned input runs on every segment, and that of a single one does not.
-    const bool mixes = is_partitioned(left) != is_partitioned(right) && !is_everywhere(left) && !is_everywhere(right);
+    const bool mixes = is_partitioned(left) != is_partitioned(right) && !is_everywhere(left) &&
+                       !is_everywhere(right);
     const bool could_stay = !mixes && std::ranges::any_of(kLoci, [&](LocusKind result) {
-      return is_partitioned(result) == (is_partitioned(left) || is_partitioned(right)) && is_sound(join, left, right, result);
+      return is_partitioned(result) == (is_partitioned(left) || is_partitioned(right)) &&
+             is_sound(join, left, right, result);
     });
     EXPECT_EQ(options[0].left == Move::Stay && options[0].right == Move::Stay, could_stay);
   });
@@ -166,9 +192,12 @@ TEST(JoinMotions, NothingMovesUnlessItHasTo) {
 TEST(JoinMotions, BroadcastsWheneverThatIsSound) {
   for (const Variant& join : kVariants) {
     const auto options = legal_motions(placement(join, Strewn, Strewn));
-    EXPECT_EQ(std::ranges::contains(options, Move::Broadcast, &JoinMotions::left), is_sound(join, Replicated, Strewn, Strewn));
-    EXPECT_EQ(std::ranges::contains(options, Move::Broadcast, &JoinMotions::right), is_sound(join, Strewn, Replicated, Strewn));
-    EXPECT_EQ(std::ranges::contains(options, Move::Redistribute, &JoinMotions::left), is_sound(join, Hashed, Hashed, Strewn));
+    EXPECT_EQ(std::ranges::contains(options, Move::Broadcast, &JoinMotions::left),
+              is_sound(join, Replicated, Strewn, Strewn));
+    EXPECT_EQ(std::ranges::contains(options, Move::Broadcast, &JoinMotions::right),
+              is_sound(join, Strewn, Replicated, Strewn));
+    EXPECT_EQ(std::ranges::contains(options, Move::Redistribute, &JoinMotions::left),
+              is_sound(join, Hashed, Hashed, Strewn));
   }
 }
 
@@ -183,7 +212,8 @@ std::string motion_table(const Variant& join) {
     table << "| **" << kCodes.at(std::to_underlying(left)) << "** |";
     for (const LocusKind right : kLoci) {
       for (const JoinMotions& option : legal_motions(placement(join, left, right))) {
-        table << " `" << kMoves[std::to_underlying(option.left)] << kMoves[std::to_underlying(option.right)] << ":"
+        table << " `" << kMoves[std::to_underlying(option.left)]
+              << kMoves[std::to_underlying(option.right)] << ":"
               << kCodes.at(std::to_underlying(option.result)) << "`";
       }
       table << " |";

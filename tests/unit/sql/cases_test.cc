@@ -2,6 +2,7 @@
 #include <absl/strings/strip.h>
 #include <gmock/gmock.h>
 
+#include <absl/strings/str_cat.h>
 #include <filesystem>
 
 #include "tests/unit/sql/fixture.h"
