@@ -1,10 +1,11 @@
 // Lets DISTINCT calls with different arguments or filters run on every segment, where no grouping
-// key spreads the rows. A lower aggregation has a grouping set for each argument, and one for the
-// plain calls; each upper call then takes the rows of its own set. A filter becomes a NULL
-// argument, which an aggregate ignores.
+// key spreads the rows. For each set of keys, a lower aggregation has one grouping set for the
+// plain calls and one more for each argument; each upper call then takes the rows of its own. A
+// filter becomes a NULL argument, which an aggregate ignores.
 
 #include <algorithm>
 
+#include "optimizer/functions/registry.h"
 #include "optimizer/ir/plan_copy.h"
 #include "optimizer/rewrite/rules.h"
 #include "optimizer/rewrite/traversal.h"
@@ -12,63 +13,94 @@
 namespace sextant {
 namespace {
 
-constexpr size_t kMaxExpandedCalls = 64;
+constexpr size_t kMaxExpandedSets = 256;
 
 bool needs_expansion(const Aggregate& aggregate) {
   const auto can_split = [](const AggregateCall& call) {
-    return call.order.empty() &&
+    return call.order.empty() && !any_volatile(call.args) &&
+           (call.filter == nullptr || !call.filter->is_volatile()) &&
            (call.distinct ? call.args.size() == 1 : call.function->combiner != nullptr);
   };
-  return keys_in_every_set(aggregate).empty() && aggregate.calls.size() <= kMaxExpandedCalls &&
+  return keys_in_every_set(aggregate).empty() &&
+         aggregate.calls.size() * std::max<size_t>(aggregate.grouping_sets.size(), 1) <=
+             kMaxExpandedSets &&
          std::ranges::any_of(aggregate.calls, &AggregateCall::distinct) &&
          std::ranges::all_of(aggregate.calls, can_split);
+}
+
+const Expr* distinct_value(ExprFactory& exprs, const AggregateCall& call) {
+  const Expr* value = call.args[0];
+  if (call.filter == nullptr) return value;
+  return exprs.case_when(std::array{call.filter, value, exprs.null(value->type)});
 }
 
 const LogicalNode* expand(PlanBuilder& builder, const LogicalNode* node) {
   ExprFactory& exprs = builder.exprs();
   Arena& arena = builder.arena();
-  Aggregate upper = *node->as<Aggregate>();
-  Aggregate lower{.keys = upper.keys,
-                  .set_index = exprs.add_column({.name = "set", .type = kInt32})};
-  std::vector<ColumnSet> sets;
-  const auto in_set = [&](const ColumnSet& more_keys) {
-    const ColumnSet set = upper.keys | more_keys;
-    const auto position = std::ranges::find(sets, set) - sets.begin();
-    if (std::cmp_equal(position, sets.size())) sets.push_back(set);
-    lower.keys |= more_keys;
-    return exprs.compare(Comparison::Equal, exprs.column(lower.set_index),
-                         exprs.literal(Value::integer(kInt32, position)));
+  const auto& original = *node->as<Aggregate>();
+  const bool has_sets = !original.grouping_sets.empty();
+  const auto key_sets = has_sets ? original.grouping_sets : std::span(&original.keys, 1);
+  const auto number = [&](size_t value) {
+    return exprs.literal(Value::integer(kInt32, static_cast<int64_t>(value)));
   };
 
+  // An argument gets a column of its own even if it is a key, which a set may lack.
   std::vector<Assignment> arguments;
+  for (const AggregateCall& call : original.calls) {
+    const Expr* value = call.distinct ? distinct_value(exprs, call) : nullptr;
+    if (value != nullptr && !std::ranges::contains(arguments, value, &Assignment::expr)) {
+      arguments.push_back(builder.assign(value));
+    }
+  }
+  // The plain set is there even without plain calls: if it is empty, it gives a row for no input.
+  std::vector<ColumnSet> sets;
+  for (const ColumnSet& keys : key_sets) {
+    sets.push_back(keys);
+    for (const Assignment& argument : arguments) sets.push_back(keys | ColumnSet{argument.column});
+  }
+  Aggregate lower{.keys = original.keys,
+                  .grouping_sets = arena.copy(sets),
+                  .set_index = exprs.add_column({.name = "set", .type = kInt32})};
+  std::vector<ColumnId> outputs(original.key_outputs.begin(), original.key_outputs.end());
+  ColumnSet upper_keys(outputs);
+  for (const Assignment& argument : arguments) {
+    lower.keys.insert(argument.column);
+    outputs.push_back(builder.twin(argument.column));
+  }
+
+  const size_t variants = arguments.size() + 1;
+  const auto in_variant = [&](size_t variant) {
+    ExprVector list{exprs.column(lower.set_index)};
+    for (size_t set = variant; set < sets.size(); set += variants) list.push_back(number(set));
+    return exprs.in_list(list);
+  };
   std::vector<AggregateCall> partial_calls;
   std::vector<AggregateCall> final_calls;
-  for (const AggregateCall& call : upper.calls) {
+  for (const AggregateCall& call : original.calls) {
     if (!call.distinct) {
       const auto [partial, combined] = split_in_two(builder, call);
       partial_calls.push_back(partial);
-      final_calls.emplace_back(combined).filter = in_set({});
+      final_calls.emplace_back(combined).filter = in_variant(0);
       continue;
     }
-    const Expr* value = call.args[0];
-    if (call.filter != nullptr)
-      value = exprs.case_when(std::array{call.filter, value, exprs.null(value->type)});
-    if (!value->is_column())
-      value = exprs.column(arguments.emplace_back(builder.assign(value)).column);
-    final_calls.push_back(
-        {call.column, call.function, arena.list({value}), false, in_set(value->columns)});
+    const size_t index =
+        std::ranges::find(arguments, distinct_value(exprs, call), &Assignment::expr) -
+        arguments.begin();
+    const ExprList value = arena.list({exprs.column(outputs[original.key_outputs.size() + index])});
+    final_calls.push_back({call.column, call.function, value, false, in_variant(index + 1)});
   }
-
-  Substitution output_of(exprs);
-  std::vector<ColumnId> outputs;
-  for (const ColumnId key : lower.keys) output_of.add(key, outputs.emplace_back(builder.twin(key)));
   lower.calls = arena.copy(partial_calls);
-  lower.grouping_sets = arena.copy(sets);
   lower.key_outputs = arena.copy(outputs);
-  upper.calls = arena.copy(final_calls);
+  const Expr* lower_set = exprs.column(lower.set_index);
   const LogicalNode* values =
       builder.make(std::move(lower), {builder.extend(node->input(), arguments)});
-  return rename_columns(builder, builder.make(std::move(upper), {values}), {&values, 1}, output_of);
+  if (has_sets) {
+    const Assignment set{original.set_index,
+                         exprs.call(builtin::kDivide, {lower_set, number(variants)})};
+    values = builder.extend(values, {&set, 1});
+    upper_keys.insert(set.column);
+  }
+  return builder.aggregate(values, std::move(upper_keys), final_calls);
 }
 
 }  // namespace

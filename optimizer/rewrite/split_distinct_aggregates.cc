@@ -13,6 +13,8 @@ namespace {
 
 // The argument that all the DISTINCT calls share, if the other calls can be combined.
 const Expr* sole_distinct_argument(const Aggregate& aggregate) {
+  // A coarser grouping set would meet a value once for each of its finer groups.
+  if (!aggregate.grouping_sets.empty()) return nullptr;
   const Expr* argument = nullptr;
   for (const AggregateCall& call : aggregate.calls) {
     if (!call.order.empty()) return nullptr;
@@ -54,10 +56,8 @@ void split_distinct_aggregates(PlanContext& context, LogicalQuery& query) {
         upper.push_back(combined);
       }
     }
-    Aggregate over_values = *aggregate;
-    over_values.calls = builder.arena().copy(upper);
-    return builder.make(std::move(over_values),
-                        {builder.aggregate(input, aggregate->keys | argument->columns, lower)});
+    return builder.aggregate(builder.aggregate(input, aggregate->keys | argument->columns, lower),
+                             aggregate->keys, upper);
   });
 }
 

@@ -103,3 +103,9 @@ def test_explain_analyze_counts_rows_through_motions(server):
     (gather,) = (line for (line,) in lines if "Gather" in line)
     assert "actual rows=100 " in gather
     assert "execution" in lines[-1][0]
+
+
+def test_a_limit_ends_an_endless_recursion(client):
+    query = """WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r)
+               SELECT n * 2 FROM r LIMIT 3 OFFSET 2"""
+    assert client.rows(query) == [(6,), (8,), (10,)]

@@ -91,3 +91,6 @@ SELECT count(DISTINCT g), count(DISTINCT s), count(*) FROM a WHERE id < 0
 SELECT id, sum(v) OVER (), avg(id) OVER (), count(*) FILTER (WHERE g = 1) OVER () FROM a
 SELECT a.id, b.w, c.s FROM a LEFT JOIN (b LEFT JOIN a c ON c.id = b.id) ON a.g = b.g
 SELECT a.id, b.w, c.s FROM a LEFT JOIN (b LEFT JOIN a c ON c.id = coalesce(b.id, 1)) ON a.g = b.g
+SELECT g, count(DISTINCT s), count(*) FROM a GROUP BY ROLLUP (g)
+SELECT g, s, count(DISTINCT d), sum(DISTINCT g), grouping(g, s) FROM a GROUP BY GROUPING SETS ((g), (g), (s), ())
+SELECT g, count(DISTINCT s) FROM a WHERE id < 0 GROUP BY CUBE (g)

@@ -81,6 +81,9 @@ DEVIATIONS = {
     "aggregate_with_grouping_set-duckdb_plan": Deviation(
         _ONE_SET, {"GROUPING SETS.*": "L_LINENUMBER, L_ORDERKEY"}
     ),
+    "union_distinct-duckdb_plan": Deviation(
+        "UNION is written as UNION ALL", {"UNION": "UNION ALL"}
+    ),
     "fetch-datafusion_plan": Deviation(_NO_FETCH, {"FETCH NEXT.*": ""}),
     "fetch_with_offset-datafusion_plan": Deviation(_NO_FETCH, {"FETCH NEXT.*": ""}),
     "create_table-datafusion_plan": Deviation(_NO_DDL, {".+": "SELECT 1 LIMIT 0"}),

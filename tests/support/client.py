@@ -62,9 +62,7 @@ class Client:
             request.renderings.append(planner_pb.RENDERING_TEXT)
         return self.planner.Plan(request)
 
-    def stream(
-        self, query: str | bytes, *, timeout: float | None = None, **settings: object
-    ) -> Any:
+    def stream(self, query: str | bytes, *, timeout: float = 120, **settings: object) -> Any:
         """The call itself: an iterator of responses, with cancel()."""
         request = query_pb.ExecuteRequest(**_request_fields(query, settings))
         return self.query.Execute(request, timeout=timeout)

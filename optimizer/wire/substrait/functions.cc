@@ -156,6 +156,9 @@ const Expr* Reader::scalar_function(const v1::ScalarFunction& function, Input& i
   Call call = call_of(function, input);
   if (!call.enums.empty() && call.name != "extract")
     unsupported(call.name, " with the argument ", call.enums.front());
+  // DataFusion writes a NULL for the escape character that a pattern does not name.
+  if (call.name.ends_with("like") && call.args.size() == 3 && call.args.back()->is_null())
+    call.args.pop_back();
   if (const Expr* result = built_in(call, input)) return result;
 
   const bool is_declared = function.output_type().kind_case() != v1::Type::KIND_NOT_SET;
