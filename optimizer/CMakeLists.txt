@@ -1,6 +1,7 @@
 sextant_library(types types absl::flat_hash_map absl::flat_hash_set absl::strings absl::time xxhash)
 
-sextant_library(functions functions sextant_types absl::random_random absl::str_format re2::re2)
+sextant_library(functions functions sextant_types absl::random_random absl::str_format re2::re2
+  OpenSSL::Crypto)
 
 sextant_library(catalog catalog sextant_functions)
 

@@ -11,6 +11,21 @@ namespace {
 
 constexpr uint32_t kCatalogThreads = 4;
 
+// A new catalog would take every data file for a stray, and remove it.
+std::filesystem::path catalog_folder(const std::filesystem::path& data_dir) {
+  const auto has_files = [&](std::string_view folder) {
+    return std::filesystem::is_directory(data_dir / folder) &&
+           !std::filesystem::is_empty(data_dir / folder);
+  };
+  if (has_files("tables") && !has_files("catalog")) {
+    throw Error(ErrorCode::FailedPrecondition,
+                absl::StrCat(data_dir.string(),
+                             " has files in tables/ but no catalog/; restore the catalog, or "
+                             "choose another data directory"));
+  }
+  return data_dir / "catalog";
+}
+
 void read_catalog_gauges(const Snapshot& catalog, std::vector<GaugeReading>& readings) {
   const int64_t now = current_micros();
   int64_t oldest = now;
@@ -44,7 +59,7 @@ void read_catalog_gauges(const Snapshot& catalog, std::vector<GaugeReading>& rea
 
 Backend::Backend(Options server_options)
     : options(std::move(server_options)),
-      store(options.data_dir / "catalog", restore_statistics),
+      store(catalog_folder(options.data_dir), restore_statistics),
       files(options.data_dir / "tables", store.snapshot()),
       executor({.threads = options.executor_threads,
                 .max_running = options.max_running,

@@ -46,6 +46,7 @@ class Writer {
         table = std::move(alter.after);
       });
       apply_sample_policy(backend_.store, transaction, *alter.before);
+      drop_statistics_of_partitions(transaction, *alter.before);
     });
   }
 
@@ -77,6 +78,19 @@ class Writer {
   }
 
  private:
+  void drop_statistics_of_partitions(Transaction& transaction, const Table& before) const {
+    if (!before.partitioning || !before.statistics) return;
+    const auto after = transaction.current(before);
+    std::vector<std::string> dropped;
+    for (const Partition& partition : before.partitioning->partitions) {
+      if (!after->partitioning || !std::ranges::contains(after->partitioning->partitions,
+                                                         partition.name, &Partition::name)) {
+        dropped.push_back(partition.name);
+      }
+    }
+    drop_parts(backend_.store, transaction, before, dropped, context_->settings.now);
+  }
+
   Summary commit(std::string_view command, const std::function<void(Transaction&)>& change) const {
     return summarize(*context_, command, backend_.store.write(change));
   }

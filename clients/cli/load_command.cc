@@ -87,10 +87,12 @@ v1::LoadResponse load_files(const Connection& connection, const LoadFlags& flags
 
 void run_load(const LoadFlags& flags) {
   bool created = false;
-  const v1::LoadResponse response = load_files(Connection(flags.client), flags, created);
+  const Connection connection(flags.client);
+  const v1::LoadResponse response = load_files(connection, flags, created);
+  const std::string name = connection.table_name(flags.table).name();
   for (const std::string& warning : response.warnings()) print_warning(warning);
   std::cerr << absl::StrCat("loaded ", response.rows(), response.rows() == 1 ? " row" : " rows",
-                            created ? " into the new table " : " into ", flags.table, "\n");
+                            created ? " into the new table " : " into ", name, "\n");
 }
 
 }  // namespace

@@ -12,20 +12,10 @@
 namespace sextant::exec {
 namespace {
 
-void require_owned_tables(const PhysicalPlan& plan) {
-  std::vector<const PlanNode*> pending;
-  for (const Fragment& fragment : plan.fragments) pending.push_back(fragment.root);
-  while (!pending.empty()) {
-    const PlanNode* node = pending.back();
-    pending.pop_back();
-    if (node->as<Motion>() != nullptr) continue;
-    pending.insert(pending.end(), node->inputs.begin(), node->inputs.end());
-    const auto table_of = [](const auto& op) -> const Table* {
-      if constexpr (requires { op.source.table; }) return op.source.table;
-      return nullptr;
-    };
-    const Table* table = std::visit(table_of, node->op);
-    if (table == nullptr || table->kind == TableKind::Owned) continue;
+// Those that the query names, even if its plan has no need of them.
+void require_owned_tables(const PlanContext& context) {
+  for (const auto& table : context.builder.tables()) {
+    if (table->kind == TableKind::Owned) continue;
     throw Error(ErrorCode::FailedPrecondition,
                 std::format(R"(table "{}" is foreign: a query over it can be planned but not run )"
                             "here; ask for its plan, or load its rows into an owned table",
@@ -53,7 +43,7 @@ class Executor::Pool {
   }
 
   std::shared_ptr<Query> start(QueryRequest request, std::shared_ptr<ResultSink> sink) {
-    require_owned_tables(*request.plan);
+    require_owned_tables(*request.context);
     const std::scoped_lock lock(mutex_);
     if (running_.size() >= options_.max_running && queued_.size() >= options_.max_queued) {
       throw Error(ErrorCode::ResourceExhausted,

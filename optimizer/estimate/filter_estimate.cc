@@ -30,16 +30,17 @@ std::optional<Verdict> by_sample(const FilterParts& parts, const TableEstimate& 
                                  int64_t now) {
   absl::InlinedVector<const Expr*, 8> conjuncts;
   double tried_share = 1;
-  double other_share = 1;
+  FilterParts untried;
   size_t tried_parts = 0;
   bool guessed = false;
   for (const FilterPart& part : parts) {
     // The sample has none of the rows that are only predicted.
-    const bool worthwhile =
-        !part.restriction || (part.share < 0.995 && part.predicted < 0.1 * part.share);
+    const bool worthwhile = (!part.restriction || part.share < 0.995) &&
+                            part.predicted <= 0.1 * part.share &&
+                            (!part.restriction || part.share > 0);
     const auto possible = [&](const Expr* conjunct) { return can_try(conjunct, table); };
     if (!worthwhile || !std::ranges::all_of(part.conjuncts, possible)) {
-      other_share *= part.share;
+      untried.push_back(part);
       continue;
     }
     // Ranges first: they are cheap, and leave fewer rows for the rest.
@@ -52,7 +53,7 @@ std::optional<Verdict> by_sample(const FilterParts& parts, const TableEstimate& 
   if (tried_parts < 2 && !guessed) return {};
   const std::optional<Trial> trial = try_on_sample(conjuncts, table, now);
   if (!trial) return {};
-  return Verdict{other_share * reconcile(tried_share, guessed, *trial, table), "sample"};
+  return Verdict{share_of_all(untried) * reconcile(tried_share, guessed, *trial, table), "sample"};
 }
 
 // Equalities on all the columns of a counted group pick one of its combinations.
@@ -81,8 +82,7 @@ void correct_by_groups(Verdict& verdict, const FilterParts& parts, const TableEs
 }
 
 Verdict judge(const FilterParts& parts, const Estimate& input, const PlanContext& context) {
-  Verdict verdict;
-  for (const FilterPart& part : parts) verdict.share *= part.share;
+  Verdict verdict{share_of_all(parts)};
   if (input.table == nullptr || input.table->statistics == nullptr) return verdict;
   if (input.table->sample() != nullptr && input.filters.empty()) {
     if (const auto sampled = by_sample(parts, *input.table, context.settings.now)) return *sampled;

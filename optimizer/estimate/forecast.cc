@@ -187,6 +187,7 @@ double Forecast::added(const ValueRange& range) const {
   return reported + std::min(unreported, most_rows_ + reported_rows_);
 }
 
+double Forecast::earliest() const { return start_ / unit_length(type_); }
 double Forecast::latest() const { return end_ / unit_length(type_); }
 
 }  // namespace sextant

@@ -18,7 +18,8 @@ class Forecast {
 
   // Never more than the recorded rows, unless more have been reported.
   double added(const ValueRange& range) const;
-  // The greatest value that the column is expected to have by now.
+  // The least and the greatest value that new rows are expected to have.
+  double earliest() const;
   double latest() const;
 
  private:

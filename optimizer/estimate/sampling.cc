@@ -97,6 +97,35 @@ std::optional<std::vector<uint8_t>> sample_rows_passing(ExprList conjuncts,
   return passes;
 }
 
+std::optional<double> try_on_predicted_values(const Expr* condition, const ColumnEstimate& column,
+                                              int64_t now) {
+  constexpr int kStretches = 96;
+  const Forecast* forecast = column.table->forecast(column.ordinal);
+  if (forecast == nullptr || !can_evaluate(condition)) return {};
+  const double first = std::floor(forecast->earliest());
+  const double length = std::floor(forecast->latest()) + 1 - first;
+  const DataType type = column.table->source.table->columns[column.ordinal].type;
+  try {
+    VectorBuffer values(type);
+    std::vector<ValueRange> stretches;
+    for (int i = 0; i < kStretches; ++i) {
+      const double from = first + std::floor(length * i / kStretches);
+      const double to = first + std::floor(length * (i + 1) / kStretches);
+      if (from == to) continue;
+      values.append(Value::integer(type, static_cast<int64_t>(std::floor((from + to) / 2))));
+      stretches.push_back({Cut::before(from), Cut::before(to)});
+    }
+    const ColumnId id = condition->columns.front();
+    Predicate predicate({&condition, 1}, {&id, 1}, now);
+    const Selection passed = predicate.select({{values.vector()}, values.size()});
+    double rows = 0;
+    for (size_t i = 0; i < passed.size(); ++i) rows += forecast->added(stretches[passed[i]]);
+    return rows;
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 std::optional<double> try_on_listed_values(const Expr* condition, const ColumnEstimate& column,
                                            int64_t now) {
   constexpr size_t kFewestBuckets = 20;

@@ -26,6 +26,11 @@ std::optional<std::vector<uint8_t>> sample_rows_passing(ExprList conjuncts,
                                                         const TableEstimate& table, size_t rows,
                                                         int64_t now);
 
+// For a condition on one time column: how many of the rows that it is predicted to have gained
+// pass.
+std::optional<double> try_on_predicted_values(const Expr* condition, const ColumnEstimate& column,
+                                              int64_t now);
+
 // For a condition on one column, by the frequent values and the bounds of the buckets: the share
 // of the rows that are not NULL. Nothing if those are too few to tell.
 std::optional<double> try_on_listed_values(const Expr* condition, const ColumnEstimate& column,

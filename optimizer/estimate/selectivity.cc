@@ -183,21 +183,62 @@ FilterParts Selectivity::parts(ExprList conjuncts) const {
   return parts;
 }
 
-double Selectivity::of_all(ExprList conjuncts) const {
+// Time columns that advance do so together: their new rows are the same rows.
+double share_of_all(const FilterParts& parts) {
   double share = 1;
-  for (const FilterPart& part : parts(conjuncts)) share *= part.share;
-  return share;
+  double recent = 1;
+  for (const FilterPart& part : parts) {
+    if (part.is_mostly_predicted()) {
+      recent = std::min(recent, part.share);
+    } else {
+      share *= part.share;
+    }
+  }
+  return share * recent;
 }
+
+double Selectivity::of_all(ExprList conjuncts) const { return share_of_all(parts(conjuncts)); }
 
 double Selectivity::of(const Expr* condition) const { return of_all({&condition, 1}); }
 
-double Selectivity::of_any(ExprList terms) const {
-  double none = 1;
-  for (FilterPart& part : group_by_column(terms, any_of, context_)) {
-    measure(part);
-    none *= 1 - part.share;
+void Selectivity::measure_connective(FilterPart& part) const {
+  const ExprList terms = part.conjuncts[0]->args;
+  double old_share = 1;
+  if (part.conjuncts[0]->kind == ExprKind::And) {
+    const FilterParts factors = parts(terms);
+    part.share = share_of_all(factors);
+    for (const FilterPart& factor : factors) old_share *= factor.share - factor.predicted;
+  } else {
+    double none = 1;
+    double none_old = 1;
+    for (FilterPart& arm : group_by_column(terms, any_of, context_)) {
+      measure(arm);
+      none *= 1 - arm.share;
+      none_old *= 1 - (arm.share - arm.predicted);
+    }
+    part.share = 1 - none;
+    old_share = 1 - none_old;
   }
-  return 1 - none;
+  part.predicted = std::max(0.0, part.share - old_share);
+}
+
+// For any function of an advancing time column. No sample holds its new values.
+bool Selectivity::measure_over_time(FilterPart& part, const ColumnEstimate& column) const {
+  if (column.table == nullptr || column.range != nullptr) return false;
+  const TableEstimate& table = *column.table;
+  const Expr* condition = part.conjuncts[0];
+  const int64_t now = context_.settings.now;
+  const std::optional<double> added = try_on_predicted_values(condition, column, now);
+  if (added.value_or(0) == 0) return false;
+  const std::optional<Trial> trial =
+      can_try(condition, table) ? try_on_sample({&condition, 1}, table, now) : std::nullopt;
+  const std::optional<double> old_share =
+      trial ? trial->passed / trial->tried : try_on_listed_values(condition, column, now);
+  if (!old_share) return false;
+  part.predicted = std::min(1.0, *added / table.rows);
+  part.share = std::min(1.0, part.predicted + (*old_share * table.observed_rows / table.rows));
+  part.method = "time prediction";
+  return true;
 }
 
 void Selectivity::measure(FilterPart& part) const {
@@ -206,6 +247,7 @@ void Selectivity::measure(FilterPart& part) const {
     part.method = kByGuess;
     if (condition->columns.size() == 1) {
       const ColumnEstimate& column = scope_[condition->columns.front()];
+      if (measure_over_time(part, column)) return;
       // A sample answers better, and the caller tries that.
       const bool sampled = column.table != nullptr && can_try(condition, *column.table);
       const std::optional<double> share =
@@ -216,6 +258,9 @@ void Selectivity::measure(FilterPart& part) const {
         return;
       }
     }
+    const bool connects = condition->kind == ExprKind::And || condition->kind == ExprKind::Or;
+    if (connects && condition->size <= kLargestExaminedExpr && !condition->is_constant())
+      return measure_connective(part);
     part.share = std::clamp(of_unrestricted(condition), 0.0, 1.0);
     return;
   }
@@ -259,8 +304,6 @@ double Selectivity::of_unrestricted(const Expr* condition) const {
   }
   const ExprList args = condition->args;
   switch (condition->kind) {
-    case ExprKind::And: return of_all(args);
-    case ExprKind::Or: return of_any(args);
     case ExprKind::Not: return 1 - of(args[0]) - null_share(args[0]);
     case ExprKind::IsNull: return std::max(estimate(args[0]).null_fraction, kUnknownNulls);
     case ExprKind::Compare: return of_comparison(condition->comparison, args[0], args[1]);

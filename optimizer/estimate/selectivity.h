@@ -17,8 +17,12 @@ struct FilterPart {
   double share = 1;      // of the rows that pass
   double predicted = 0;  // the part of `share` that arrived after the statistics
   std::string_view method;
+
+  bool is_mostly_predicted() const { return predicted > share / 3; }
 };
 using FilterParts = absl::InlinedVector<FilterPart, 4>;
+
+double share_of_all(const FilterParts& parts);
 
 inline constexpr std::string_view kByGuess = "guess";
 
@@ -37,7 +41,8 @@ class Selectivity {
   void measure(FilterPart& part) const;
   void measure_ranges(FilterPart& part, const ColumnEstimate& column, const RangeSet& ranges) const;
   double of_unrestricted(const Expr* condition) const;
-  double of_any(ExprList terms) const;
+  void measure_connective(FilterPart& part) const;
+  bool measure_over_time(FilterPart& part, const ColumnEstimate& column) const;
   double of_comparison(Comparison op, const Expr* left, const Expr* right) const;
   double of_pattern(const Expr* call) const;
   double null_share(const Expr* condition) const;

@@ -116,6 +116,13 @@ double ValueDistribution::rows_before(Cut cut) const {
   if (cut >= bounds_->high) return rows_;
   if (timeline_covers(cut.point)) return std::max(0.0, rows_ - timeline_rows_after(cut));
 
+  if (statistics_.frequent_values.empty() && statistics_.histogram.empty() &&
+      rows_per_other_value_ > 0) {
+    // Only a bound that falls on one of the evenly spaced values takes in or leaves out its rows.
+    const double place = position_between(cut.point, bounds_->low.point, bounds_->high.point);
+    const double steps = place * ((rows_ / rows_per_other_value_) - 1);
+    if (std::abs(steps - std::round(steps)) > 1e-6) return place * rows_;
+  }
   const auto& values = statistics_.frequent_values;
   const auto end = cut.after ? std::ranges::upper_bound(values, cut.point, {}, place_of_frequent)
                              : std::ranges::lower_bound(values, cut.point, {}, place_of_frequent);

@@ -45,6 +45,11 @@ struct Joiner {
   }
 };
 
+void check_fraction(double fraction) {
+  if (std::isnan(fraction) || fraction < 0 || fraction > 1)
+    fail_argument("the fraction of a percentile must be between 0 and 1");
+}
+
 // Interpolates between the two nearest values. Its second argument, if any, is the fraction.
 struct Percentile {
   using Input = double;
@@ -69,9 +74,7 @@ struct Percentile {
   static void finish(const State& state, VectorBuffer& result, size_t row) {
     const std::string_view bytes = state.values.view();
     if (bytes.empty()) return result.set_null(row);
-    if (std::isnan(state.fraction) || state.fraction < 0 || state.fraction > 1) {
-      fail_argument("the fraction of a percentile must be between 0 and 1");
-    }
+    check_fraction(state.fraction);
     std::vector<double> values(bytes.size() / sizeof(double));
     std::memcpy(values.data(), bytes.data(), bytes.size());
     const auto before = [](double a, double b) { return is_less(a, b); };
@@ -87,7 +90,85 @@ struct Percentile {
   }
 };
 
+// Gives one of the values: the first at or past a fraction of them, or the least of the commonest.
+// A string is held after its length.
+template <typename T>
+struct RankedValue {
+  using Input = T;
+  using State = Percentile::State;
+  bool is_mode;
+
+  void add(State& state, const T& value, const Vector& fractions, size_t row,
+           StringHeap& heap) const {
+    if (fractions.is_null(row)) return;
+    if (!is_mode) state.fraction = fractions.at<double>(row);
+    const auto append = [&](const auto& fixed) {
+      const auto bytes = std::bit_cast<std::array<char, sizeof(fixed)>>(fixed);
+      state.values.append({bytes.data(), bytes.size()}, heap);
+    };
+    if constexpr (std::is_same_v<T, StringRef>) {
+      append(value.view().size());
+      state.values.append(value.view(), heap);
+    } else {
+      append(value);
+    }
+  }
+  static void merge(State& state, const State& other, StringHeap& heap) {
+    Percentile::merge(state, other, heap);
+  }
+  void finish(const State& state, VectorBuffer& result, size_t row) const {
+    std::vector<T> values = unpack(state.values.view());
+    if (values.empty()) return result.set_null(row);
+    check_fraction(state.fraction);
+    std::ranges::sort(values, [](const T& a, const T& b) { return is_less(a, b); });
+    size_t chosen =
+        std::max(1.0, std::ceil(state.fraction * static_cast<double>(values.size()))) - 1;
+    for (size_t first = 0, last = 0, longest = 0; is_mode && last < values.size(); ++last) {
+      if (is_less(values[first], values[last])) first = last;
+      if (last - first > longest) std::tie(chosen, longest) = std::pair(first, last - first);
+    }
+    if constexpr (std::is_same_v<T, StringRef>)
+      values[chosen] = result.heap().store(values[chosen].view());
+    result.values<T>()[row] = values[chosen];
+  }
+
+  static std::vector<T> unpack(std::string_view bytes) {
+    std::vector<T> values;
+    while (!bytes.empty()) {
+      std::conditional_t<std::is_same_v<T, StringRef>, size_t, T> fixed{};
+      std::memcpy(&fixed, bytes.data(), sizeof(fixed));
+      bytes.remove_prefix(sizeof(fixed));
+      if constexpr (std::is_same_v<T, StringRef>) {
+        values.emplace_back(bytes.substr(0, fixed));
+        bytes.remove_prefix(fixed);
+      } else {
+        values.push_back(fixed);
+      }
+    }
+    return values;
+  }
+};
+
+template <size_t Arity>
+std::optional<Signature> resolve_ranked(std::span<const DataType> arguments) {
+  const std::optional<DataType> type =
+      arguments.empty() ? std::nullopt : common_type(arguments.first(1));
+  if (!type || type == kOpaque) return std::nullopt;
+  return Arity == 1 ? resolve_fixed(arguments, {*type}, *type)
+                    : resolve_fixed(arguments, {*type, kFloat64}, *type, Failure::Possible);
+}
+
+AggregatePointer ranked_kernel(const Signature& signature) {
+  return visit_representation(
+      signature.result.representation(), [&]<typename T>(std::type_identity<T>) {
+        return state_kernel(RankedValue<T>{.is_mode = signature.arguments.size() == 1});
+      });
+}
+
 constexpr std::array kCollectingAggregates{
+    AggregateFunction{.name = "mode", .resolve = resolve_ranked<1>, .make_kernel = ranked_kernel},
+    AggregateFunction{
+        .name = "quantile_disc", .resolve = resolve_ranked<2>, .make_kernel = ranked_kernel},
     AggregateFunction{.name = "string_agg",
                       .substrait_name = "string_agg",
                       .resolve =

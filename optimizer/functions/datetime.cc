@@ -103,21 +103,6 @@ Date last_day_of_month(Timestamp at) {
   return {to_days({date.year, date.month, days_in_month(date.year, date.month)})};
 }
 
-Timestamp shift_to_zone(std::string_view zone, Timestamp at) {
-  for (const std::string_view name : {"UTC", "GMT", "Z", "Etc/UTC"}) {
-    if (absl::EqualsIgnoreCase(zone, name)) return at;
-  }
-  throw Error(ErrorCode::Unimplemented,
-              absl::StrCat("time zone ", quoted_excerpt(zone), " is not supported; only UTC is"));
-}
-using ZoneShift = Natives<Failure::Possible, shift_to_zone>;
-
-std::optional<Signature> resolve_zone_shift(std::span<const DataType> arguments) {
-  std::optional<Signature> signature = ZoneShift::resolve(arguments);
-  if (signature) signature->result = signature->result == kTimestamp ? kTimestampTz : kTimestamp;
-  return signature;
-}
-
 // The evaluator gives these the statement's time, cast to their type.
 template <DataType Type>
 constexpr ScalarFunction define_current(std::string_view name) {
@@ -139,10 +124,6 @@ constexpr std::array kDatetimeFunctions{
                            Constants constants) { return literal_unit(constants).has_value(); },
         .trait = ScalarTrait::Truncation,
         .cost = 15},
-    ScalarFunction{.name = "timezone",
-                   .resolve = resolve_zone_shift,
-                   .make_kernel = ZoneShift::make_kernel,
-                   .cost = 5},
     define<Failure::Possible, bin_timestamp>({.name = "date_bin", .cost = 15}),
     define<Failure::Impossible, age_between>({.name = "age", .cost = 30}),
     define<Failure::Possible, make_date>({.name = "make_date", .cost = 15}),

@@ -19,6 +19,7 @@ std::span<const ScalarFunction> regex_functions();
 std::span<const ScalarFunction> date_part_functions();
 std::span<const ScalarFunction> datetime_functions();
 std::span<const ScalarFunction> time_format_functions();
+std::span<const ScalarFunction> time_zone_functions();
 
 std::span<const AggregateFunction> summing_aggregates();
 std::span<const AggregateFunction> picking_aggregates();

@@ -24,7 +24,8 @@ const RE2& compiled_regex(Subject pattern, Subject flags) {
   const size_t last_case_flag = flags.find_last_of("ci");
   RE2::Options options(RE2::Quiet);
   options.set_dot_nl(true);
-  options.set_longest_match(!pattern.contains("*?") && !pattern.contains("+?"));
+  const auto has = [&](Subject lazy_repeat) { return pattern.contains(lazy_repeat); };
+  options.set_longest_match(std::ranges::none_of(std::array{"*?", "+?", "??", "}?"}, has));
   options.set_case_sensitive(last_case_flag == Subject::npos || flags[last_case_flag] == 'c');
 
   thread_local std::array<std::unique_ptr<RE2>, 16> recent;
@@ -114,6 +115,17 @@ std::optional<Subject> regex_first_match(Subject text, Subject pattern) {
   return match;
 }
 
+// The first group in parentheses or, if the pattern has none, the whole match.
+std::optional<Subject> regex_capture(Subject text, Subject pattern) {
+  const RE2& regex = compiled_regex(pattern, "");
+  std::array<Subject, 2> groups;
+  const int count = std::min(regex.NumberOfCapturingGroups(), 1) + 1;
+  if (!regex.Match(text, 0, text.size(), RE2::UNANCHORED, groups.data(), count))
+    return std::nullopt;
+  const Subject last = groups[count - 1];
+  return last.data() != nullptr ? std::optional(last) : std::nullopt;
+}
+
 bool similar_with_escape(Subject text, Subject pattern, Subject escape) {
   if (escape.size() > 1)
     fail_argument("the escape of SIMILAR TO must be one ASCII character or none");
@@ -148,6 +160,8 @@ constexpr std::array kRegexFunctions{
     define<Failure::Possible, regex_count>({.name = "regexp_count", .cost = kRegexCost}),
     define<Failure::Possible, regex_first_match>(
         {.name = "regexp_substr", .creates_null = true, .cost = kRegexCost}),
+    define<Failure::Possible, regex_capture>(
+        {.name = "regexp_capture", .creates_null = true, .cost = kRegexCost}),
     define<Failure::Possible, similar_to, similar_with_escape>(
         {.name = "similar_to", .cost = kRegexCost}),
 };

@@ -7,6 +7,8 @@
 #include <bit>
 #include <vector>
 
+#include <absl/strings/escaping.h>
+#include <openssl/evp.h>
 #include "optimizer/functions/families.h"
 #include "optimizer/functions/letter_case.h"
 #include "optimizer/functions/native.h"
@@ -192,6 +194,12 @@ std::string from_code_point(int64_t code) {
   return bytes;
 }
 
+std::string md5_in_hex(std::string_view text) {
+  std::array<unsigned char, 16> digest{};
+  EVP_Digest(text.data(), text.size(), digest.data(), nullptr, EVP_md5(), nullptr);
+  return absl::BytesToHexString(std::string(digest.begin(), digest.end()));
+}
+
 std::string integer_to_hex(int32_t value) { return absl::StrCat(absl::Hex(value)); }
 std::string bigint_to_hex(int64_t value) { return absl::StrCat(absl::Hex(value)); }
 
@@ -234,6 +242,7 @@ constexpr std::array kStringFunctions{
     define_text<reverse_characters>("reverse", "reverse", 30),
     define_text<first_code_point>("ascii"),
     define_text<integer_to_hex, bigint_to_hex>("to_hex"),
+    define<Failure::Impossible, md5_in_hex>({.name = "md5", .cost = 400}),
     define_fallible_text<from_code_point>("chr"),
     define_fallible_text<overlay_at, overlay_for>("overlay"),
     define_fallible_text<repeat_text>("repeat", "repeat"),

@@ -9,7 +9,9 @@
 #include <cmath>
 
 #include "optimizer/functions/families.h"
+#include "optimizer/functions/kernel_loops.h"
 #include "optimizer/functions/native.h"
+#include "optimizer/functions/number_format.h"
 #include "optimizer/functions/time_fields.h"
 
 // to_char, to_date and to_timestamp, with the common ones of PostgreSQL's template patterns.
@@ -17,22 +19,28 @@
 namespace sextant {
 namespace {
 
-enum class Spelling : uint8_t { Number, TwelveHour, Name, Meridiem };
+enum class Spelling : uint8_t { Number, TwelveHour, Name, Meridiem, Sevens };
 
 struct TemplatePattern {
   std::string_view code;
-  TimeField field;
-  int width;
+  TimeField field = TimeField::Year;
+  int width = 0;  // 0 for a pattern of PostgreSQL's that is refused, lest it pass for text
   Spelling spelling = Spelling::Number;
 };
 
 // A code comes before those that begin it.
 constexpr auto kTemplatePatterns = std::to_array<TemplatePattern>({
     {"YYYY", TimeField::Year, 4},
+    {"YYY"},
     {"YY", TimeField::Year, 2},
+    {"Y"},
     {"IYYY", TimeField::IsoYear, 4},
     {"IW", TimeField::Week, 2},
+    {"IDDD"},
     {"ID", TimeField::IsoDayOfWeek, 1},
+    {"I"},
+    {"WW", TimeField::DayOfYear, 2, Spelling::Sevens},
+    {"W", TimeField::Day, 1, Spelling::Sevens},
     {"Q", TimeField::Quarter, 1},
     {"MONTH", TimeField::Month, 9, Spelling::Name},
     {"MON", TimeField::Month, 3, Spelling::Name},
@@ -46,11 +54,29 @@ constexpr auto kTemplatePatterns = std::to_array<TemplatePattern>({
     {"HH12", TimeField::Hour, 2, Spelling::TwelveHour},
     {"HH", TimeField::Hour, 2, Spelling::TwelveHour},
     {"MI", TimeField::Minute, 2},
+    {"SSSS"},
     {"SS", TimeField::Second, 2},
+    {"FF3", TimeField::Millisecond, 3},
+    {"FF6", TimeField::Microsecond, 6},
     {"MS", TimeField::Millisecond, 3},
     {"US", TimeField::Microsecond, 6},
     {"AM", TimeField::Hour, 2, Spelling::Meridiem},
     {"PM", TimeField::Hour, 2, Spelling::Meridiem},
+    {"A.M."},
+    {"P.M."},
+    {"AD"},
+    {"A.D."},
+    {"BC"},
+    {"B.C."},
+    {"CC"},
+    {"FF"},
+    {"FX"},
+    {"J"},
+    {"OF"},
+    {"RM"},
+    {"TH"},
+    {"TM"},
+    {"TZ"},
 });
 
 // A pattern as it was written, or literal text.
@@ -72,6 +98,11 @@ TemplatePiece take_piece(std::string_view& format) {
     return absl::StartsWithIgnoreCase(format, pattern.code);
   });
   if (found != kTemplatePatterns.end()) piece.pattern = found;
+  if (piece.pattern != nullptr && found->width == 0) {
+    throw Error(ErrorCode::Unimplemented,
+                absl::StrCat("the template pattern ", found->code,
+                             " is not supported; put text in double quotes"));
+  }
   piece.text = format.substr(0, piece.pattern != nullptr ? found->code.size() : 1);
   format.remove_prefix(piece.text.size());
   return piece;
@@ -106,6 +137,7 @@ std::string spell_piece(const TemplatePiece& piece, Timestamp at) {
   }
   if (pattern.spelling == Spelling::TwelveHour) number = ((number + 11) % 12) + 1;
   if (field == TimeField::DayOfWeek) ++number;
+  if (pattern.spelling == Spelling::Sevens) number = (number + 6) / 7;
   if (pattern.code == "YY") number %= 100;
   return absl::StrFormat("%0*d", width, number);
 }
@@ -117,6 +149,22 @@ std::string timestamp_to_char(Timestamp at, std::string_view format) {
     text += piece.pattern != nullptr ? spell_piece(piece, at) : std::string(piece.text);
   }
   return text;
+}
+
+std::optional<Signature> resolve_to_char(std::span<const DataType> arguments) {
+  if (arguments.size() == 2 && arguments[0].is_numeric()) {
+    return resolve_fixed(arguments, {arguments[0], kString}, kString, Failure::Possible);
+  }
+  return Natives<Failure::Possible, timestamp_to_char>::resolve(arguments);
+}
+
+KernelPointer to_char_kernel(const Signature& signature, Constants /*constants*/) {
+  if (!signature.arguments[0].is_numeric())
+    return Natives<Failure::Possible, timestamp_to_char>::make_kernel(signature);
+  return row_kernel([](Arguments args, size_t row, VectorBuffer& result) {
+    write_native(result, row,
+                 format_number(args[0].value(row), read_native<std::string_view>(args[1], row)));
+  });
 }
 
 class TemplateReader {
@@ -173,6 +221,8 @@ class TemplateReader {
       afternoon_ = read_name(pattern) >= 12;
       return;
     }
+    if (pattern.spelling == Spelling::Sevens)
+      fail_argument(absl::StrCat("cannot read a date by the pattern ", pattern.code));
     int64_t number = pattern.spelling == Spelling::Name ? read_name(pattern) : read_digits(pattern);
     if (pattern.code == "YY") number += number < 70 ? 2000 : 1900;
     if (pattern.spelling == Spelling::TwelveHour) {
@@ -223,7 +273,8 @@ std::optional<Signature> resolve_to_timestamp(std::span<const DataType> argument
 }
 
 constexpr std::array kTimeFormatFunctions{
-    define<Failure::Impossible, timestamp_to_char>({.name = "to_char", .cost = 300}),
+    ScalarFunction{
+        .name = "to_char", .resolve = resolve_to_char, .make_kernel = to_char_kernel, .cost = 300},
     define<Failure::Possible, text_to_date>({.name = "to_date", .cost = 200}),
     ScalarFunction{.name = "to_timestamp",
                    .resolve = resolve_to_timestamp,

@@ -1,6 +1,7 @@
 // Moves a limit below a projection, which keeps every row; and copies it into the inputs of a union
 // and the left input of a left join, where each of the first rows comes from one of the first rows
-// of that input. A recursion under a limit without an order need not go on for ever.
+// of that input. A recursion under a limit without an order need not go on for ever. A
+// subquery of which a join asks only whether it has a row is limited to one.
 
 #include <vector>
 
@@ -47,6 +48,15 @@ class LimitPusher {
     return builder_.make(limit, {builder_.with_inputs(input, inputs)});
   }
 
+  // nullptr if the join needs more of its right input.
+  const LogicalNode* limit_existence_test(const LogicalNode* node, const Join& join) {
+    const bool tests =
+        join.kind == JoinKind::Semi || join.kind == JoinKind::Anti || join.kind == JoinKind::Mark;
+    if (!tests || !join.conditions.empty() || join.test != nullptr) return nullptr;
+    const Limit one{.count = builder_.exprs().literal(Value::integer(kInt64, 1))};
+    return builder_.with_inputs(node, std::array{node->left(), place(one, node->right())});
+  }
+
  private:
   static bool keeps_left_rows(JoinKind kind) {
     return kind == JoinKind::Left || kind == JoinKind::Single || kind == JoinKind::Mark;
@@ -70,9 +80,10 @@ class LimitPusher {
 
 void push_limits(PlanContext& context, LogicalQuery& query) {
   map_nodes(context.builder, query, [&](const LogicalNode* node) {
-    const auto* limit = node->as<Limit>();
-    const LogicalNode* pushed =
-        limit != nullptr ? LimitPusher(context.builder).push(*limit, node->input()) : nullptr;
+    LimitPusher pusher(context.builder);
+    const LogicalNode* pushed = nullptr;
+    if (const auto* limit = node->as<Limit>()) pushed = pusher.push(*limit, node->input());
+    if (const auto* join = node->as<Join>()) pushed = pusher.limit_existence_test(node, *join);
     return pushed != nullptr ? pushed : node;
   });
 }

@@ -25,9 +25,21 @@ bool same_aggregate(const AggregateDraft& a, const AggregateDraft& b) {
 
 }  // namespace
 
+// Functions of PostgreSQL that queries often call, and that are not built in.
+constexpr auto kMissingFunctions = std::to_array<std::string_view>(
+    {"array_agg",       "array_length",  "array_to_string",  "bit_and",       "bit_or",
+     "clock_timestamp", "decode",        "encode",           "format",        "json_agg",
+     "justify_days",    "justify_hours", "justify_interval", "make_interval", "make_timestamptz",
+     "num_nonnulls",    "num_nulls",     "quote_ident",      "quote_literal", "regexp_match",
+     "regexp_matches",  "regr_count",    "string_to_array",  "to_json",       "to_number",
+     "unnest"});
+
 void fail_unknown_function(std::string_view name) {
   if (name == "generate_series") {
     throw Error(ErrorCode::Unimplemented, "generate_series is supported only in FROM");
+  }
+  if (std::ranges::contains(kMissingFunctions, name)) {
+    throw Error(ErrorCode::Unimplemented, absl::StrCat("the function ", name, " is not supported"));
   }
   NearMiss near_miss(name);
   for (const std::string_view known : function_names()) near_miss.consider(known);
@@ -68,6 +80,16 @@ const Expr* Binder::special_form(const ast::Call& call, Block& block) {
   if (call.name == "ifnull" || call.name == "nvl") return coercion_.coalesce(args(2));
   if (call.name == "if") return coercion_.case_when(args(3));
   if (call.name == "date") return coercion_.cast(args(1).front(), kDate);
+  if (call.name == "age" && call.args.size() == 1) {
+    const Expr* today = coercion_.call(*find_scalar_function("current_date"), {});
+    return coercion_.call(*find_scalar_function("age"), std::array{today, args(1).front()});
+  }
+  if (call.name == "substring" && call.args.size() == 2) {
+    const ExprVector parts = args(2);
+    const bool by_pattern = parts[1]->type == kString;
+    return coercion_.call(*find_scalar_function(by_pattern ? "regexp_capture" : "substring"),
+                          parts);
+  }
   if (call.name == "extract") {
     const ExprVector parts = args(2);
     return coercion_.call(extract_function(parts[0]->value->as_string()), parts);
@@ -99,6 +121,8 @@ AggregateDraft Binder::aggregate_draft(const AggregateFunction& function, const 
   if (!call.distinct) return draft;
 
   for (const Expr* arg : args) require_comparable(arg->type);
+  // PostgreSQL finds the distinct values by sorting, and queries rely on that order.
+  if (function.depends_on_order && draft.order.empty()) draft.order = {{args.front()}};
   for (const SortExpr& key : draft.order) {
     if (std::ranges::contains(args, key.expr)) continue;
     reject("with DISTINCT, an aggregate can be ordered only by its arguments");

@@ -129,7 +129,7 @@ Binder::From Binder::series(const ast::TableFunction& function, const ast::FromI
 }
 
 Binder::From Binder::as_range(Rows rows, std::string_view name) {
-  state_.rows.materialize(rows);
+  state_.rows.separate(rows);
   std::vector<NamedColumn> columns;
   columns.reserve(rows.outputs.size());
   for (const Output& output : rows.outputs) columns.push_back({output.name, output.expr->column});

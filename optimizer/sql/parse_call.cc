@@ -41,8 +41,16 @@ void Parser::within_group(ast::Call& call) {
     call.order = order;
     return;
   }
+  const bool ascends = order.size() == 1 && order.front().direction == Direction::Ascending;
+  if (ascends && call.name == (call.args.empty() ? "mode" : "percentile_disc") &&
+      call.args.size() <= 1) {
+    call.name = call.args.empty() ? "mode" : "quantile_disc";
+    call.args = call.args.empty() ? arena().list({order.front().expr})
+                                  : arena().list({order.front().expr, call.args.front()});
+    return;
+  }
   if (call.name != "percentile_cont" || call.args.size() != 1 || order.size() != 1) {
-    source().unsupported(start, "WITHIN GROUP for this function");
+    source().unsupported(start, "WITHIN GROUP for this function or order");
   }
   const ast::Expr* fraction = call.args.front();
   if (order.front().direction == Direction::Descending) {

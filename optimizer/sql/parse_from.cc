@@ -63,6 +63,12 @@ bool Parser::join_operator(ast::JoinStep& step) {
 
 bool Parser::at_filtering_join() const { return (at("semi") || at("anti")) && peek(1).is("join"); }
 
+bool Parser::at_bare_alias() const {
+  const bool places_table =
+      at("distributed") && at_any({"by", "randomly", "replicated", "coordinator"}, 1);
+  return at_name() && !at_filtering_join() && !places_table;
+}
+
 const ast::FromItem* Parser::table_primary() {
   auto* item = arena().make<ast::FromItem>(here());
   const bool lateral = accept("lateral");
@@ -81,7 +87,7 @@ const ast::FromItem* Parser::table_primary() {
     if (at_name(1)) accept("only");
     item->node = ast::NamedTable{table_name()};
   }
-  if (accept("as") || (at_name() && !at_filtering_join())) {
+  if (accept("as") || at_bare_alias()) {
     item->alias = name("an alias");
     if (at("(")) item->column_aliases = names_in_parentheses();
   }

@@ -66,8 +66,9 @@ const ast::Expr* Parser::prefix_expression() {
   const Nested nested(*this);
   const Token& op = advance();
   if (op.is("not")) return make(op.begin, ast::Not{expression(Precedence::Not)});
+  if (op.is("~")) source().unsupported(op.begin, "the prefix operator ~");
 
-  const ast::Expr* operand = expression(op.is("~") ? Precedence::Other : Precedence::Sign);
+  const ast::Expr* operand = expression(Precedence::Sign);
   // The sign is part of a number, or the least integer would not be one.
   const auto* constant = operand->as<ast::Constant>();
   if (op.is("-") && constant != nullptr && constant->kind == ast::Constant::Kind::Number) {

@@ -178,7 +178,7 @@ ast::Query Parser::select() {
 ast::SelectItem Parser::select_item() {
   if (at("*")) return {make(advance().begin, ast::Star{})};
   ast::SelectItem item{expression()};
-  if (accept("as") || at_name()) item.alias = label();
+  if (accept("as") || at_bare_alias()) item.alias = label();
   return item;
 }
 

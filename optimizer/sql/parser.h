@@ -102,6 +102,7 @@ class Parser : TokenCursor {
   std::optional<ast::JoinStep> join_step();
   bool join_operator(ast::JoinStep& step);
   bool at_filtering_join() const;
+  bool at_bare_alias() const;
   const ast::FromItem* table_primary();
 
   // parse_statement.cc

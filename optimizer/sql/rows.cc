@@ -32,6 +32,21 @@ std::vector<ColumnId> RowsBuilder::materialize(Rows& rows) {
   return columns;
 }
 
+void RowsBuilder::separate(Rows& rows) {
+  materialize(rows);
+  ColumnSet seen;
+  std::vector<Assignment> copies;
+  for (Output& output : rows.outputs) {
+    if (seen.contains(output.expr->column)) {
+      copies.push_back(builder_.assign(output.expr, output.name));
+      output.expr = builder_.exprs().column(copies.back().column);
+    } else {
+      seen.insert(output.expr->column);
+    }
+  }
+  if (!copies.empty()) rows.plan = builder_.extend(rows.plan, copies);
+}
+
 LogicalQuery RowsBuilder::finish(Rows rows, std::vector<Cte> ctes) {
   materialize(rows);
   LogicalQuery query{

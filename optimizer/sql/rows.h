@@ -30,6 +30,8 @@ class RowsBuilder {
 
   // Makes each output a column of the plan, and gives those.
   std::vector<ColumnId> materialize(Rows& rows);
+  // The same, with no column twice: a grouping set can have one of two equal outputs alone.
+  void separate(Rows& rows);
   LogicalQuery finish(Rows rows, std::vector<Cte> ctes);
 
   // `cells` has a name's worth of expressions for each row.

@@ -125,6 +125,12 @@ class Ledger {
     publish(std::move(total), true);
   }
 
+  void drop_parts(std::span<const std::string> names, int64_t now) {
+    for (const std::string& name : names) {
+      if (record_.parts().contains(name)) drop(name, now);
+    }
+  }
+
   void put_count(RowReport count) {
     count_table(count.rows, count.at);
     announce(*table_->statistics);
@@ -265,15 +271,15 @@ class Ledger {
       record_.set_unseen_rows(record_.unseen_rows() - *added.rows);
     }
     write_part(name, summary);
-    publish(is_total || !table_->statistics ? std::move(summary) : merge(published(), added),
-            false);
+    publish_part(is_total || !table_->statistics ? std::move(summary) : merge(published(), added),
+                 added);
   }
 
   void replace(const std::string& name, const TableStatistics& summary) {
     const bool only_adds = !has_summary(name) && table_->statistics && table_->statistics->rows;
     store_part(name, summary, {});
     forget_table_count();
-    publish(only_adds ? merge(published(), summary) : total_of_parts(name, &summary), false);
+    publish_part(only_adds ? merge(published(), summary) : total_of_parts(name, &summary), summary);
   }
 
   void drop(const std::string& name, int64_t at) {
@@ -288,7 +294,9 @@ class Ledger {
       return;
     }
     forget_table_count();
-    publish(total_of_parts({}, nullptr), false);
+    TableStatistics total = total_of_parts({}, nullptr);
+    total.observed_at = std::min(total.observed_at, table_->statistics->observed_at);
+    publish(std::move(total), false);
   }
 
   // Without its trends, which would pass for those that a push declares.
@@ -308,6 +316,13 @@ class Ledger {
     }
     for (ColumnStatistics& column : total.columns) column.trend = Trend::Unknown;
     return summary != nullptr ? merge(total, *summary) : total;
+  }
+
+  void publish_part(TableStatistics total, const TableStatistics& part) {
+    if (table_->statistics && is_backfill(*table_, *table_->statistics, part)) {
+      total.observed_at = table_->statistics->observed_at;
+    }
+    publish(std::move(total), false);
   }
 
   // With one part, the total takes the place of its summary.
@@ -351,6 +366,11 @@ void put_statistics(const Store& store, Transaction& transaction, const Table& t
 
 void put_count(const Store& store, Transaction& transaction, const Table& table, RowReport count) {
   Ledger(store, transaction, table).put_count(count);
+}
+
+void drop_parts(const Store& store, Transaction& transaction, const Table& table,
+                std::span<const std::string> names, int64_t now) {
+  Ledger(store, transaction, table).drop_parts(names, now);
 }
 
 void apply_sample_policy(const Store& store, Transaction& transaction, const Table& table) {

@@ -34,6 +34,10 @@ void put_statistics(const Store& store, Transaction& transaction, const Table& t
 // A row count that the server has taken itself, of a table that has statistics.
 void put_count(const Store& store, Transaction& transaction, const Table& table, RowReport count);
 
+// Forgets those of these partitions that have statistics of their own.
+void drop_parts(const Store& store, Transaction& transaction, const Table& table,
+                std::span<const std::string> names, int64_t now);
+
 // Removes the stored samples if the table's policy, as the transaction has it, allows none.
 void apply_sample_policy(const Store& store, Transaction& transaction, const Table& table);
 

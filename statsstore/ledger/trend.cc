@@ -46,6 +46,18 @@ Trend trend_between(const TableStatistics& before, const TableStatistics& after,
 
 }  // namespace
 
+bool is_backfill(const Table& table, const TableStatistics& total, const TableStatistics& part) {
+  bool behind = false;
+  for (Ordinal i = 0; i < table.columns.size(); ++i) {
+    const DataType type = table.columns[i].type;
+    if (!type.is_point_in_time() || !total.columns[i].max || !part.columns[i].max) continue;
+    if (!Forecast::of(total, i, type, {}, {.now = part.observed_at})) continue;
+    if (compare(*part.columns[i].max, *total.columns[i].max) >= 0) return false;
+    behind = true;
+  }
+  return behind;
+}
+
 void observe_trends(const Table& table, const TableStatistics& before, TableStatistics& after,
                     bool whole) {
   std::vector<Trend> seen(table.columns.size());
@@ -53,11 +65,13 @@ void observe_trends(const Table& table, const TableStatistics& before, TableStat
     const DataType type = table.columns[i].type;
     if (type.is_point_in_time()) seen[i] = trend_between(before, after, i, type);
   }
-  const bool could_have_moved = whole || std::ranges::contains(seen, Trend::Advancing) ||
-                                after.observed_at - before.observed_at >= kMicrosPerDay;
+  const bool some_advanced = std::ranges::contains(seen, Trend::Advancing);
   for (Ordinal i = 0; i < table.columns.size(); ++i) {
     Trend& trend = after.columns[i].trend;
     if (trend != Trend::Unknown) continue;  // a push has declared it
+    // A part may be a backfill, which does not undo what was seen before.
+    const bool could_have_moved =
+        whole || (some_advanced && before.columns[i].trend != Trend::Advancing);
     const bool telling =
         seen[i] == Trend::Advancing || (seen[i] == Trend::Still && could_have_moved);
     trend = telling ? seen[i] : before.columns[i].trend;

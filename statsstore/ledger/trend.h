@@ -9,4 +9,8 @@ namespace sextant {
 void observe_trends(const Table& table, const TableStatistics& before, TableStatistics& after,
                     bool whole);
 
+// Whether the part lies behind the head of every time column that is taken to advance. Then it says
+// nothing of what has arrived there since.
+bool is_backfill(const Table& table, const TableStatistics& total, const TableStatistics& part);
+
 }  // namespace sextant

@@ -70,6 +70,15 @@ def test_a_runtime_filter_prunes_partitions(planner):
     assert probe.prunes_partitions
 
 
+def test_dropped_partitions_take_their_statistics_along(client):
+    client.execute("""CREATE FOREIGN TABLE t (n int) PARTITION BY LIST (n) (
+        PARTITION a VALUES IN (1), PARTITION b VALUES IN (2), PARTITION c VALUES IN (3))""")
+    for partition, rows in {"a": 1000, "b": 100, "c": 10}.items():
+        client.push("t", {"rows": rows}, partition=partition)
+    client.execute("ALTER TABLE t DROP PARTITION a, DROP PARTITION b")
+    assert client.plan("SELECT * FROM t").rows == 10
+
+
 def test_a_dropped_range_goes_to_the_next(client):
     client.execute("""CREATE FOREIGN TABLE t (n int) PARTITION BY RANGE (n) (
         PARTITION a VALUES LESS THAN (10), PARTITION b VALUES LESS THAN (20))""")

@@ -12,7 +12,7 @@ import pytest
 
 from tests.support.client import catalog_pb, query_pb
 from tests.support.data_files import FILE_ROWS, await_files
-from tests.support.server import Server
+from tests.support.server import Server, sextant
 
 Code = grpc.StatusCode
 
@@ -174,3 +174,12 @@ def test_a_damaged_file_is_named_and_other_tables_work(server, client, damage):
     assert str(path) in failure.value.details()
     assert client.rows("SELECT n FROM u") == [(1,)]
     client.execute("DROP TABLE t")
+
+
+def test_data_files_without_their_catalog_are_kept(tmp_path):
+    sextant("sql", "--data-dir", tmp_path, "-c", "CREATE TABLE t AS SELECT 7 AS n")
+    (tmp_path / "catalog").rename(tmp_path / "elsewhere")
+    refused = sextant("sql", "--data-dir", tmp_path, "-c", "SELECT 1", check=False)
+    assert "restore the catalog" in refused.stderr
+    (tmp_path / "elsewhere").rename(tmp_path / "catalog")
+    assert "7" in sextant("sql", "--data-dir", tmp_path, "-c", "TABLE t").stdout

@@ -75,7 +75,14 @@ def test_identity_columns_and_defaults(server, client):
         INSERT INTO t VALUES (100, DEFAULT, 'z');
         INSERT INTO t (a) VALUES (NULL)""")
     rows = client.rows("SELECT * FROM t ORDER BY id")
-    assert rows == [(1, 5, "x"), (2, 5, "y"), (3, None, None), (100, 5, "z")]
+    assert rows == [(1, 5, "x"), (2, 5, "y"), (100, 5, "z"), (101, None, None)]
+
+
+@pytest.mark.parametrize("query", ["SELECT * FROM generate_series(1, 3) s", "SELECT 1 + 1"])
+def test_a_distribution_after_a_query_is_no_alias(client, query):
+    client.execute(f"CREATE TABLE copy (n) AS {query} DISTRIBUTED BY (n)")
+    client.execute("CREATE TABLE again AS SELECT * FROM copy DISTRIBUTED REPLICATED")
+    assert client.rows("SELECT avg(n) FROM again", segments=3) == [(2,)]
 
 
 FAILURES = [

@@ -31,6 +31,13 @@ def test_a_foreign_table_is_named(client):
     client.execute("CREATE FOREIGN TABLE elsewhere (a int)")
     with fails("FAILED_PRECONDITION", "elsewhere"):
         client.execute("SELECT * FROM elsewhere")
+    with fails("FAILED_PRECONDITION", "elsewhere"):
+        client.execute("SELECT * FROM elsewhere WHERE false")
+
+
+def test_exists_stops_at_the_first_row(client):
+    query = "SELECT EXISTS (SELECT 1 FROM generate_series(1, 1000000000000000))"
+    assert client.rows(query) == [(True,)]
 
 
 def test_a_slow_reader_holds_neither_the_thread_nor_the_rows(tmp_path):

@@ -65,3 +65,10 @@ count(*), count(i), sum(h), sum(l), sum(n), sum(w), sum(x), sum(v)::text, avg(i)
 min(i), max(w), min(x), min(s), max(s), max(d), min(t), max(v)::text, bool_and(f), bool_or(f), every(i > -9), any_value(i) IS NULL
 stddev(i), stddev_pop(x), variance(n), var_pop(h), corr(i, x), covar_samp(i, h), covar_pop(i, h), regr_slope(i, h), regr_intercept(i, h), regr_r2(i, h), regr_avgx(i, h), regr_sxy(i, h)
 string_agg(s, '; ' ORDER BY id), string_agg(s, p ORDER BY id DESC), count(DISTINCT f), sum(i) FILTER (WHERE id > 9), stddev(i) FILTER (WHERE id = 1)
+substring(s FROM 'l+(.)'), substring(s FROM '[a-z]+'), substring('abc123' FROM '2'), substring(s FROM '(x)?e'), md5(s), regexp_replace(s, 'l{1,2}?', '-'), regexp_replace(s, 'el??', '-')
+to_char(t, 'YYYY-WW W "at" FF3 FF6'), age(t) = age(current_date, t)
+to_char(n, '999,999.99'), to_char(n, 'FM999G990D00'), to_char(n, 'FM9999.99'), to_char(i, '0000'), to_char(l, 'FM9,999,999,999'), to_char(x, '9999990.9%'), to_char(n, '99.9'), to_char(h, 'fm00'), to_char(h - 1, '99')
+z AT TIME ZONE 'America/New_York', t AT TIME ZONE 'asia/kolkata', t AT TIME ZONE 'Australia/Lord_Howe' AT TIME ZONE 'Europe/London', (z + INTERVAL '3000 years') AT TIME ZONE 'US/Pacific'
+TIMESTAMP '2024-03-10 02:30' AT TIME ZONE 'America/New_York', TIMESTAMP '2024-11-03 01:30' AT TIME ZONE 'America/New_York'
+fails z AT TIME ZONE 'Nowhere/Land'
+mode() WITHIN GROUP (ORDER BY f), mode() WITHIN GROUP (ORDER BY i), percentile_disc(0.5) WITHIN GROUP (ORDER BY n), percentile_disc(0) WITHIN GROUP (ORDER BY d), percentile_disc(0.8) WITHIN GROUP (ORDER BY s), string_agg(DISTINCT p, ',')

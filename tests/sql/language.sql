@@ -94,3 +94,6 @@ SELECT a.id, b.w, c.s FROM a LEFT JOIN (b LEFT JOIN a c ON c.id = coalesce(b.id,
 SELECT g, count(DISTINCT s), count(*) FROM a GROUP BY ROLLUP (g)
 SELECT g, s, count(DISTINCT d), sum(DISTINCT g), grouping(g, s) FROM a GROUP BY GROUPING SETS ((g), (g), (s), ())
 SELECT g, count(DISTINCT s) FROM a WHERE id < 0 GROUP BY CUBE (g)
+SELECT p, q, grouping(p, q) FROM (SELECT g AS p, g AS q FROM a) twice GROUP BY ROLLUP (p, q)
+WITH twice AS (SELECT 1 AS p, 1 AS q FROM a) SELECT p, q, count(*) FROM twice GROUP BY CUBE (p, q)
+SELECT EXISTS (SELECT 1 FROM a, b WHERE a.id < b.id), NOT EXISTS (SELECT g FROM a WHERE id < 0 UNION ALL SELECT g FROM b)

@@ -1,6 +1,8 @@
 """Analysts' queries over the TPC schemas. Each that PostgreSQL accepts must plan, and give
-PostgreSQL's answer unless that changes with the order in which the rows are stored."""
+PostgreSQL's answer unless that changes with the order in which the rows are stored. Where a LIMIT
+cuts through ties, both engines are asked to keep them."""
 
+import re
 from random import Random
 
 import psycopg
@@ -32,6 +34,17 @@ def load_postgres(oracle, suite, schema, arrange):
         copy_rows(oracle, name, table.take(arrange(range(len(table)))))
 
 
+def without_cut_ties(oracle, query):
+    rows = oracle.execute(query).rowcount
+    with_ties = re.sub(r"\bLIMIT (\d+)(?!\d|\s+OFFSET)", r"FETCH FIRST \1 ROWS WITH TIES", query)
+    try:
+        return (
+            query if with_ties == query or oracle.execute(with_ties).rowcount == rows else with_ties
+        )
+    except (psycopg.ProgrammingError, psycopg.errors.CardinalityViolation):
+        return query
+
+
 @pytest.fixture(scope="module")
 def clients(oracle, corpus, tmp_path_factory):
     with Server(tmp_path_factory.mktemp("h")) as h, Server(tmp_path_factory.mktemp("ds")) as ds:
@@ -48,8 +61,10 @@ def clients(oracle, corpus, tmp_path_factory):
 )
 def test_query(clients, oracle, path):
     suite, query = path.parent.name, path.read_text()
-    answers = []
+    written, answers = query, []
     try:
+        oracle.execute(f"SET search_path = {suite}_forward")
+        query = without_cut_ties(oracle, query)
         for order in ORDERS:
             oracle.execute(f"SET search_path = {suite}_{order}")
             cursor = oracle.execute(query)
@@ -59,7 +74,7 @@ def test_query(clients, oracle, path):
         answers = []
     except psycopg.Error as error:
         pytest.skip(f"PostgreSQL refuses it: {error.diag.message_primary}")
-    clients[suite].plan(query, segments=3, verify_plans="true")
+    clients[suite].plan(written, segments=3, verify_plans="true")
     if not answers or any(difference(answers[0], other, ordered=False) for other in answers[1:]):
         pytest.skip("it plans; PostgreSQL gives no single answer in the time and rows allowed")
     for segments in (1, 3):

@@ -53,6 +53,11 @@ def test_methods(rows, events):
         ("CAST(ts AS date) = DATE '2024-02-27'", 1440),
         ("date_trunc('hour', ts) = TIMESTAMP '2024-02-27 09:00'", 60),
         ("shop = 3 AND ts >= TIMESTAMP '2024-02-26'", 360),
+        ("ts >= TIMESTAMP '2024-02-27' AND day >= DATE '2024-02-27'", 2160),
+        ("ts >= TIMESTAMP '2024-02-26' OR id < 1000", 3600 + 1000),
+        ("now() - ts < INTERVAL '1' DAY", 1440),
+        ("current_date - day <= 1", 2160),
+        ("date_bin('1 day', ts, TIMESTAMP '2024-01-01') = TIMESTAMP '2024-02-27'", 1440),
         ("born > DATE '2000-01-01'", 1),
     ],
 )
@@ -84,6 +89,15 @@ def test_a_count_scales_the_addition(module_server, rows, tmp_path, added):
     assert rows(f"SELECT * FROM {name}", now=now) == approx(OLD_ROWS + added)
     recent = f"SELECT * FROM {name} WHERE ts > now() - INTERVAL '1' DAY"
     assert rows(recent, now=now) == approx(max(added / 2, 1), rel=0.02)
+
+
+@pytest.mark.parametrize("flag", [("--partition", "old"), ("--append",)])
+def test_a_backfill_leaves_the_prediction(module_server, rows, tmp_path, flag):
+    table = push_until(module_server, tmp_path, HOURS)
+    old_rows, now = WEEKLY.format(hours=24), f"now={later(days=1)}"
+    push_rows(module_server, old_rows, tmp_path, *flag, "--set", now, table=table)
+    query = f"SELECT * FROM {table} WHERE ts >= TIMESTAMP '{later(days=2)}'"
+    assert rows(query, now=later(days=3)) == approx(1440, rel=0.1)
 
 
 def test_a_filling_day_is_no_slump(module_server, rows, tmp_path):

@@ -26,6 +26,14 @@ bool takes_rows_alike(const Column& a, const Column& b) {
   return a.not_null == b.not_null && a.next_identity == b.next_identity;
 }
 
+// So that no number is generated that a row was given.
+void count_past(Column& column, const Vector& given) {
+  for (size_t row = 0; row < given.size(); ++row) {
+    const int64_t number = given.is_null(row) ? INT64_MIN : given.value(row).as_integer();
+    if (number >= column.next_identity) column.next_identity = std::min(number, INT64_MAX - 1) + 1;
+  }
+}
+
 Vector number_rows(Column& column, const Vector& given, VectorBuffer& numbers) {
   numbers.clear();
   for (size_t row = 0; row < given.size(); ++row) {
@@ -57,6 +65,9 @@ Appender::Appender(TableWrite& write, Table table, std::vector<Ordinal> generate
 
 const Batch& Appender::add(const Batch& rows) {
   completed_ = rows;
+  for (Ordinal i = 0; i < table_.columns.size(); ++i) {
+    if (table_.columns[i].identity) count_past(table_.columns[i], rows.columns[i]);
+  }
   for (size_t i = 0; i < generated_.size(); ++i) {
     Vector& values = completed_.columns[generated_[i]];
     values = number_rows(table_.columns[generated_[i]], values, numbers_[i]);

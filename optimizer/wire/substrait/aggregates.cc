@@ -8,7 +8,9 @@
 namespace sextant::substrait {
 
 Rows Reader::direct(const v1::AggregateRel& rel) {
-  Input input = input_of(relation(rel.input(), "input"));
+  Rows source = relation(rel.input(), "input");
+  if (rel.groupings_size() > 1) rows_.separate(source);
+  Input input = input_of(std::move(source));
   std::vector<ColumnId> keys;
   const std::vector<ColumnSet> sets = grouping_sets(rel, input, keys);
 
