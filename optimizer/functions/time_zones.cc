@@ -53,9 +53,9 @@ int64_t offset_micros(const Zone& zone, int64_t micros, bool is_clock_time) {
 
 std::optional<Signature> resolve_zone_shift(std::span<const DataType> arguments) {
   const bool is_clock_time = arguments.size() == 2 && arguments[1] == kTimestamp;
-  return is_clock_time
-             ? resolve_fixed(arguments, {kString, kTimestamp}, kTimestampTz, Failure::Possible)
-             : resolve_fixed(arguments, {kString, kTimestampTz}, kTimestamp, Failure::Possible);
+  const DataType from = is_clock_time ? kTimestamp : kTimestampTz;
+  if (!resolve_fixed(arguments, {kString, from}, from)) return std::nullopt;
+  return Signature{{kString, from}, is_clock_time ? kTimestampTz : kTimestamp, true};
 }
 
 KernelPointer zone_shift_kernel(const Signature& signature, Constants /*constants*/) {
