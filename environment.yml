@@ -32,6 +32,7 @@ dependencies:
   - grpcio=1.78
   - grpcio-tools=1.78
   - pyarrow=23
+  - python-xxhash=3.7
   - python-duckdb=1.5.1
   - psycopg=3.3
   - pytest=9.1

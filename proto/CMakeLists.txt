@@ -40,3 +40,14 @@ target_link_libraries(sextant_grpc PUBLIC sextant_proto gRPC::grpc++)
 # Stubs only pass calls on to the library.
 target_compile_options(sextant_grpc PRIVATE -O0)
 sextant_one_unit(sextant_grpc)
+
+# The messages for clients/python, where it is used in place. Its wheel compiles its own.
+file(GLOB api CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} sextant/v1/*.proto)
+set(python ${PROJECT_BINARY_DIR}/python)
+file(MAKE_DIRECTORY ${python})
+list(TRANSFORM api REPLACE "(.*)\\.proto" "${python}/\\1_pb2.py" OUTPUT_VARIABLE modules)
+add_custom_command(OUTPUT ${modules} DEPENDS ${api}
+  COMMAND protobuf::protoc -I. --python_out=${python} --pyi_out=${python} ${api}
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+add_custom_target(sextant_python_generated DEPENDS ${modules})
+add_dependencies(sextant_proto_generated sextant_python_generated)

@@ -3,30 +3,44 @@
 import json
 import re
 
-import grpc
 import pytest
 
 from tests.sql.answers import difference
+from tests.sql.substrait_corpus_faults import DEVIATIONS
+from tests.support import tpc
+from tests.support.failure import fails
 from tests.support.paths import CORPUS
+from tests.support.server import Server
 
 FOLDER = CORPUS / "substrait"
-PLANS = sorted([*FOLDER.glob("tpch-*/*.json"), *FOLDER.glob("relations/plans/*/*.json")])
+TPCH_PLANS = sorted(FOLDER.glob("tpch-*/*.json"))
+RELATION_PLANS = sorted(FOLDER.glob("relations/plans/*/*.json"))
 
-# Plans that do not mean their SQL, and why.
-WRONG = {
-    "tpc_h17": "an outer column is written as a field of the subquery's own input",
+# Few enough rows for a cross join, and some on each side of a join without a partner.
+FEW_ROWS = {
+    "customer": "c_custkey % 40 = 1",
+    "orders": "o_orderkey < 2000",
+    "lineitem": "l_orderkey < 1500",
 }
 
 
 @pytest.fixture(scope="module")
-def loaded(module_server, tpch):
+def whole(module_server, tpch):
     module_server.load(tpch)
-    return module_server.client
+    return module_server.client, tpch.in_duckdb()
 
 
 @pytest.fixture(scope="module")
-def peer(tpch):
-    return tpch.in_duckdb()
+def thinned(tpch, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("thinned")
+    peer = tpch.in_duckdb()
+    for table, condition in FEW_ROWS.items():
+        peer.execute(f"DELETE FROM {table} WHERE NOT ({condition})")
+    for table in tpch.files:
+        peer.table(table).write_parquet(str(folder / f"{table}.parquet"))
+    with Server(folder / "data") as server:
+        server.load(tpc.Suite(folder, tpch.schema_file))
+        yield server.client, peer
 
 
 def sql_of(path, tpch):
@@ -38,18 +52,27 @@ def sql_of(path, tpch):
     else:
         case = FOLDER / "relations" / "sql" / path.parent.name / f"{name}.json"
         text = json.loads(case.read_text())["sql_query"]["query"]
-    return re.sub(r"'\{(\w+)\}'", r"\1", text)
+    return re.sub(r"'\{(\w+)\}'", r"\1", text).replace("FROM VALUES (10)", "FROM (VALUES (10))")
 
 
-def agrees(path, client, peer, tpch):
-    """How the plan's rows differ from those of its SQL, if they do."""
-    try:
-        rows = client.rows(path.read_bytes(), verify_plans="true")
-    except grpc.RpcError as error:
-        return error.details()
-    return difference(rows, peer.execute(sql_of(path, tpch)).fetchall(), ordered=False)
+def check(path, client, peer, sql):
+    if deviation := DEVIATIONS.get(path.stem):
+        if deviation.edits is None:
+            with fails("INVALID_ARGUMENT", "at plan.relations[0].root"):
+                client.plan(path.read_bytes())
+            return
+        for pattern, replacement in deviation.edits.items():
+            sql, edits = re.subn(pattern, replacement, sql, count=1, flags=re.DOTALL)
+            assert edits == 1, pattern
+    rows = client.rows(path.read_bytes(), verify_plans="true", timeout=60)
+    assert difference(rows, peer.execute(sql).fetchall(), ordered=False) is None
 
 
-@pytest.mark.parametrize("path", PLANS, ids=lambda path: path.stem)
-def test_rows_equal_duckdb(loaded, peer, tpch, path):
-    assert agrees(path, loaded, peer, tpch) is None
+@pytest.mark.parametrize("path", TPCH_PLANS, ids=lambda path: path.stem)
+def test_tpch_plan(whole, tpch, path):
+    check(path, *whole, sql_of(path, tpch))
+
+
+@pytest.mark.parametrize("path", RELATION_PLANS, ids=lambda path: path.stem)
+def test_relation_plan(thinned, tpch, path):
+    check(path, *thinned, sql_of(path, tpch))

@@ -1,0 +1,22 @@
+"""A client for the Sextant query optimizer. The API's own messages are in `sextant.v1`."""
+
+from sextant_client.client import Client
+from sextant_client.errors import FallbackWarning, SextantError
+from sextant_client.importing import ImportReport, import_tables
+from sextant_client.running import run
+from sextant_client.sources.parquet import ParquetFolder
+from sextant_client.sources.pg_dump import PgDump
+from sextant_client.verifying import Verdict, verify
+
+__all__ = [
+    "Client",
+    "FallbackWarning",
+    "ImportReport",
+    "ParquetFolder",
+    "PgDump",
+    "SextantError",
+    "Verdict",
+    "import_tables",
+    "run",
+    "verify",
+]

@@ -1,0 +1,5 @@
+import sys
+
+from sextant_client.commands import main
+
+sys.exit(main())

@@ -1,0 +1,141 @@
+"""The program sextant-client: imports an engine's tables, and verifies plans on it."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from sextant_client.client import Client
+from sextant_client.connections import OPENERS
+from sextant_client.errors import SextantError
+from sextant_client.importing import import_tables
+from sextant_client.join_tree import JoinTree, tree_text
+from sextant_client.sources.parquet import ParquetFolder
+from sextant_client.sources.pg_dump import PgDump
+from sextant_client.verifying import Verdict, verify
+
+_TARGET_HELP = (
+    "postgres: a connection string. duckdb: a database file. spark: a master or an sc:// URL. "
+    "Any engine but postgres: a folder of Parquet"
+)
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(words)
+    try:
+        with Client(arguments.server, timeout=arguments.timeout) as client:
+            return int(arguments.command(client, arguments))
+    except ModuleNotFoundError as error:
+        extra = f"sextant-client[{arguments.kind}]"
+        print(f"error: {error}; it comes with the extra {extra}", file=sys.stderr)
+    except Exception as error:  # each driver has classes of its own
+        print(f"error: {str(error).strip()}", file=sys.stderr)
+    return 1
+
+
+def _parser() -> argparse.ArgumentParser:
+    common = argparse.ArgumentParser(add_help=False)
+    common.add_argument("--server", required=True, metavar="HOST:PORT")
+    common.add_argument("--timeout", type=float, default=30, help="seconds for a call to Sextant")
+    parser = argparse.ArgumentParser(prog="sextant-client", description=__doc__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    add = commands.add_parser("import", parents=[common], help="declare tables, with statistics")
+    add.set_defaults(command=_import)
+    add.add_argument("kind", choices=[*OPENERS, "parquet", "pg-dump"])
+    add.add_argument("target", help=f"{_TARGET_HELP}. pg-dump: a file, or - for standard input")
+    add.add_argument("--only", action="append", default=[], metavar="PATTERN", help="as in sales.*")
+    add.add_argument("--no-scan", action="store_true", help="take the source's own statistics")
+    add.add_argument("--prune", action="store_true", help="drop tables that the source has lost")
+
+    add = commands.add_parser("verify", parents=[common], help="run queries both ways and compare")
+    add.set_defaults(command=_verify)
+    add.add_argument("kind", choices=OPENERS)
+    add.add_argument("target", help=_TARGET_HELP)
+    queries = add.add_mutually_exclusive_group(required=True)
+    queries.add_argument("-c", dest="sql", help="a query")
+    queries.add_argument("-f", dest="files", nargs="+", metavar="FILE", help="a query in each")
+    add.add_argument("--runs", type=int, default=3, help="timed runs of each form")
+    add.add_argument("--no-pin", action="store_true", help="rewrite only, and change no setting")
+    add.add_argument("--profile", help="default: the engine's own")
+    add.add_argument("--set", action="append", default=[], type=_setting, metavar="NAME=VALUE")
+    return parser
+
+
+def _setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f'expected NAME=VALUE, not "{text}"')
+    return name, value
+
+
+def _read(file: str) -> str:
+    return sys.stdin.read() if file == "-" else Path(file).read_text()
+
+
+def _open_source(kind: str, target: str) -> AbstractContextManager[Any]:
+    if kind == "parquet":
+        return nullcontext(ParquetFolder(target))
+    return nullcontext(PgDump(_read(target))) if kind == "pg-dump" else OPENERS[kind](target)
+
+
+def _import(client: Client, arguments: argparse.Namespace) -> bool:
+    with _open_source(arguments.kind, arguments.target) as source:
+        report = import_tables(
+            client, source, only=arguments.only, scan=not arguments.no_scan, prune=arguments.prune
+        )
+    for name, rows in report.imported.items():
+        print(name if rows is None else f"{name}: {rows:,.0f} rows")
+    for name in report.dropped:
+        print(f"{name}: dropped")
+    for name, problem in report.problems.items():
+        print(f"warning: {name}: {problem}", file=sys.stderr)
+    if not report.imported:
+        print("error: no table was imported", file=sys.stderr)
+    return not report.imported
+
+
+def _verify(client: Client, arguments: argparse.Namespace) -> bool:
+    queries = {file: _read(file) for file in arguments.files or ()} or {"query": arguments.sql}
+    failed = False
+    with OPENERS[arguments.kind](arguments.target) as connection:
+        for label, sql in queries.items():
+            try:
+                verdict = verify(
+                    client,
+                    connection,
+                    sql,
+                    runs=arguments.runs,
+                    pin=not arguments.no_pin,
+                    profile=arguments.profile,
+                    settings=dict(arguments.set),
+                )
+            except SextantError as error:
+                print(f"error: {label}: {error}", file=sys.stderr)
+                failed = True
+                continue
+            print(label, *_verdict_lines(verdict), sep="\n  ")
+            failed |= not verdict.same_answer
+    return failed
+
+
+def _verdict_lines(verdict: Verdict) -> list[str]:
+    answer = f"the same {verdict.rows:,} rows" if verdict.same_answer else "DIFFERENT"
+    lines = [
+        f"answer    {answer}" + (f": {verdict.difference}" if verdict.difference else ""),
+        f"time      {verdict.original_seconds * 1000:.1f} ms as written, "
+        f"{verdict.planned_seconds * 1000:.1f} ms as planned: {verdict.speedup:.2f}x",
+        f"intended  {_trees_text(verdict.intended_joins)}",
+        f"explain   {'as intended' if verdict.plan_followed else _trees_text(verdict.actual_joins)}",
+    ]
+    lines += [f"unpinned  {choice}" for choice in verdict.plan.sql.unpinned]
+    lines += [f"warning   {warning}" for warning in verdict.plan.warnings]
+    if verdict.plan.sql.keep_original:
+        lines.append("advice    no gain is expected: keep the original")
+    return lines
+
+
+def _trees_text(trees: list[JoinTree]) -> str:
+    return "; ".join(map(tree_text, trees)) or "no join"

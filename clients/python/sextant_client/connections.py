@@ -1,0 +1,69 @@
+"""Opens the engine that a command names. Each driver is imported only then."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any
+
+from sextant_client.engines.engine import text_literal
+from sextant_client.names import quoted
+from sextant_client.sources.parquet import ParquetFolder
+
+
+@contextmanager
+def _duckdb(target: str) -> Iterator[Any]:
+    """A database file, or a folder of Parquet."""
+    import duckdb
+
+    is_folder = Path(target).is_dir()
+    with duckdb.connect() if is_folder else duckdb.connect(target, read_only=True) as connection:
+        for table, path in ParquetFolder(target).paths.items() if is_folder else ():
+            files = text_literal(str(path / "**" / "*.parquet" if path.is_dir() else path))
+            connection.execute(f"CREATE VIEW {quoted(table)} AS FROM read_parquet({files})")
+        yield connection
+
+
+@contextmanager
+def _postgres(target: str) -> Iterator[Any]:
+    """A connection string or URL."""
+    import psycopg
+
+    with psycopg.connect(target, autocommit=True) as connection:
+        connection.read_only = True
+        yield connection
+
+
+@contextmanager
+def _datafusion(target: str) -> Iterator[Any]:
+    """A folder of Parquet."""
+    from datafusion import SessionConfig, SessionContext
+
+    context = SessionContext(SessionConfig().with_information_schema(True))
+    for table, path in ParquetFolder(target).paths.items():
+        location = text_literal(f"{path}/" if path.is_dir() else str(path))
+        context.sql(f"CREATE EXTERNAL TABLE {quoted(table)} STORED AS PARQUET LOCATION {location}")
+    yield context
+
+
+@contextmanager
+def _spark(target: str) -> Iterator[Any]:
+    """A master, a Spark Connect URL, or a folder of Parquet for a local session."""
+    from pyspark.sql import SparkSession
+
+    builder, is_folder = SparkSession.builder, Path(target).is_dir()
+    if target.startswith("sc://"):
+        builder = builder.remote(target)
+    else:
+        builder = builder.master("local[*]" if is_folder else target)
+    with builder.getOrCreate() as session:
+        for table, path in ParquetFolder(target).paths.items() if is_folder else ():
+            session.read.parquet(str(path)).createTempView(quoted(table, "`"))
+        yield session
+
+
+OPENERS: dict[str, Callable[[str], AbstractContextManager[Any]]] = {
+    "duckdb": _duckdb,
+    "postgres": _postgres,
+    "datafusion": _datafusion,
+    "spark": _spark,
+}

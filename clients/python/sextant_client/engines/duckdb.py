@@ -1,0 +1,135 @@
+"""DuckDB, through its own Python package."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+from sextant.v1.catalog_pb2 import Table
+from sextant.v1.statistics_pb2 import TableStatistics
+from sextant.v1.types_pb2 import QualifiedName
+
+from sextant_client.column_types import sql_column
+from sextant_client.engines.engine import Engine, text_literal
+from sextant_client.join_tree import JoinTree, Operator, trees_of
+from sextant_client.names import DEFAULT_SCHEMA, IDENTIFIER, quoted, unquoted
+from sextant_client.sources.pg_script import parenthesised
+
+_OURS = "database_name = current_database()"
+
+
+class DuckDb(Engine):
+    profile = dialect = "duckdb"
+    refusals = (duckdb.ProgrammingError, duckdb.NotSupportedError)
+    table_errors = (duckdb.ProgrammingError, duckdb.IOException, duckdb.DataError)
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self._connection = connection
+
+    def execute(self, sql: str) -> pa.Table:
+        return self._connection.execute(sql).to_arrow_table()
+
+    def search_path(self) -> list[str]:
+        ((schemas,),) = self.rows("SELECT current_schemas(false)")
+        return [*schemas, "main", DEFAULT_SCHEMA]
+
+    def statement_restoring(self, setting: str) -> str:
+        ((value,),) = self.rows(f"SELECT current_setting({text_literal(setting)})::text")
+        return f"RESET {setting}" if value is None else f"SET {setting} = {text_literal(value)}"
+
+    def join_trees(self, sql: str) -> list[JoinTree]:
+        ((_, plan),) = self.rows(f"EXPLAIN (FORMAT json) {sql}")
+        return trees_of(_operator(json.loads(plan)[0]))
+
+    def relations(self) -> Iterator[Table]:
+        """Those of the current database. A view counts as a table."""
+        tables: dict[tuple[str, str], Table] = {}
+        for schema, name, column, type_name, nullable, definition in self.rows(
+            f"""SELECT schema_name, table_name, column_name, data_type, is_nullable, t.sql
+                FROM duckdb_columns() AS c
+                LEFT JOIN duckdb_tables() AS t USING (database_name, schema_name, table_name)
+                WHERE {_OURS} AND NOT c.internal ORDER BY 1, 2, column_index"""
+        ):
+            empty = Table(name=QualifiedName(schema=schema, name=name))
+            if type_name == "VARCHAR" and column.lower() in _collated_columns(definition or ""):
+                type_name += " with a collation"
+            declared = sql_column(column, type_name, not_null=not nullable)
+            tables.setdefault((schema, name), empty).columns.append(declared)
+        self._add_constraints(tables)
+        self._add_indexes(tables)
+        yield from tables.values()
+
+    def _add_constraints(self, tables: dict[tuple[str, str], Table]) -> None:
+        for schema, name, kind, columns, target, target_columns in self.rows(
+            f"""SELECT schema_name, table_name, constraint_type, constraint_column_names,
+                       referenced_table, referenced_column_names
+                FROM duckdb_constraints() WHERE {_OURS} ORDER BY constraint_index"""
+        ):
+            if kind in ("PRIMARY KEY", "UNIQUE"):
+                tables[schema, name].keys.add(columns=columns, primary=kind == "PRIMARY KEY")
+            elif kind == "FOREIGN KEY":
+                tables[schema, name].foreign_keys.add(
+                    columns=columns,
+                    referenced_table=QualifiedName(schema=schema, name=target),
+                    referenced_columns=target_columns,
+                )
+
+    def _add_indexes(self, tables: dict[tuple[str, str], Table]) -> None:
+        for schema, name, index, unique, definition in self.rows(
+            f"""SELECT schema_name, table_name, index_name, is_unique, sql
+                FROM duckdb_indexes() WHERE {_OURS} ORDER BY index_name"""
+        ):
+            table = tables[schema, name]
+            parts = _first_list(definition)
+            known = {column.name.lower(): column.name for column in table.columns}
+            plain = (unquoted(part).lower() for part in parts if re.fullmatch(IDENTIFIER, part))
+            columns = [known[part] for part in plain if part in known]
+            if len(set(columns)) == len(parts):
+                table.indexes.add(name=index, columns=columns)
+                if unique:
+                    table.keys.add(columns=columns)
+
+    def distinct_sql(self, value: str, sampled: int) -> str:
+        # Its approx_count_distinct can be a quarter off. This counts a share of the hashes exactly.
+        share = max(1, sampled // 2000)
+        return f"count(DISTINCT {value}) FILTER (hash({value}) % {share} = 0) * {share}"
+
+    def kept_statistics(self, table: Table) -> TableStatistics | None:
+        found = self.rows(
+            f"""SELECT estimated_size FROM duckdb_tables() WHERE {_OURS}
+                AND schema_name = {text_literal(table.name.schema)}
+                AND table_name = {text_literal(table.name.name)}"""
+        )
+        return TableStatistics(rows=found[0][0]) if found else None
+
+    def table_sql(self, table: Table) -> str:
+        # A schema may share its name with the database.
+        ((database,),) = self.rows("SELECT current_database()")
+        return f"{quoted(database)}.{super().table_sql(table)}"
+
+
+def _first_list(definition: str) -> list[str]:
+    start = re.match(r'(?:"[^"]*"|[^"(])*(?=\()', definition)
+    return parenthesised(definition[start.end() :])[0] if start else []
+
+
+def _collated_columns(definition: str) -> set[str]:
+    """The catalog shows a collation only in the table's definition."""
+    if " COLLATE " not in definition:
+        return set()
+    elements = (element for element in _first_list(definition) if " COLLATE " in element)
+    return {unquoted(re.findall(IDENTIFIER, element)[0]).lower() for element in elements}
+
+
+def _operator(node: dict[str, Any]) -> Operator:
+    table = node.get("extra_info", {}).get("Table", "")
+    inputs = [_operator(child) for child in node["children"]]
+    if node["name"].strip() == "CTE":
+        inputs[0].is_subplan = True
+    return Operator(
+        table=unquoted(re.findall(IDENTIFIER, table)[-1]) if table else "",
+        is_join=node["name"].strip().endswith(("JOIN", "CROSS_PRODUCT")),
+        inputs=inputs,
+    )

@@ -1,0 +1,88 @@
+"""Join trees in the form of `SqlBundle.join_trees`, and their reading from an engine's plan."""
+
+import json
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+# [probing, built], a table's name, None for any other rows, or {"broadcast": tree}.
+type JoinTree = list[JoinTree] | str | dict[str, JoinTree] | None
+
+
+@dataclass
+class Operator:
+    """One node of an engine's EXPLAIN."""
+
+    table: str = ""
+    is_join: bool = False
+    builds_first: bool = False
+    is_broadcast: bool = False
+    is_subplan: bool = False  # it is listed under its reader, and is not one of its inputs
+    inputs: list["Operator"] = field(default_factory=list)
+
+
+def indented_operators(lines: Iterable[str], margin: str, read: Callable[[str], Operator]) -> Operator:
+    """Reads a plan in which each operator is a line, further in than the one that it feeds."""
+    root = Operator()
+    ancestors = [(-1, root)]
+    for line in filter(str.strip, lines):
+        text = re.sub(f"^{margin}", "", line)
+        depth = len(line) - len(text)
+        while ancestors[-1][0] >= depth:
+            ancestors.pop()
+        ancestors[-1][1].inputs.append(operator := read(text))
+        ancestors.append((depth, operator))
+    return root
+
+
+def trees_of(root: Operator) -> list[JoinTree]:
+    """One for the result, each subplan and each input of a union, if it holds a join."""
+    trees: list[JoinTree] = []
+
+    def set_apart(operator: Operator) -> None:
+        if isinstance(tree := _unwrapped(convert(operator)), list):
+            trees.append(tree)
+
+    def convert(operator: Operator) -> JoinTree:
+        inputs = [child for child in operator.inputs if not child.is_subplan]
+        for child in operator.inputs:
+            if child.is_subplan:
+                set_apart(child)
+        if operator.table:
+            return operator.table
+        if operator.is_join and len(inputs) == 2:
+            return [convert(child) for child in (inputs[::-1] if operator.builds_first else inputs)]
+        if len(inputs) == 1:
+            tree = convert(inputs[0])
+            return {"broadcast": _unwrapped(tree)} if operator.is_broadcast else tree
+        for child in inputs:
+            set_apart(child)
+        return None
+
+    set_apart(root)
+    return trees
+
+
+def same_joins(first: Iterable[JoinTree], second: Iterable[JoinTree]) -> bool:
+    """Whether the same inputs are joined and broadcast, whichever side of each join is built."""
+    return sorted(map(_canonical, first)) == sorted(map(_canonical, second))
+
+
+def tree_text(tree: JoinTree) -> str:
+    if isinstance(tree, list):
+        return f"({', '.join(map(tree_text, tree))})"
+    if isinstance(tree, dict):
+        return f"broadcast {tree_text(tree['broadcast'])}"
+    return tree or "other rows"
+
+
+def _unwrapped(tree: JoinTree) -> JoinTree:
+    return tree["broadcast"] if isinstance(tree, dict) else tree
+
+
+def _canonical(tree: JoinTree) -> str:
+    if isinstance(tree, list):
+        return f"({','.join(sorted(map(_canonical, tree)))})"
+    if isinstance(tree, dict):
+        return f"broadcast {_canonical(tree['broadcast'])}"
+    return json.dumps(tree).lower()

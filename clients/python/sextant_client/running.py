@@ -1,0 +1,60 @@
+"""Runs a query on an engine, in the form that Sextant gives it."""
+
+import warnings
+from typing import Any
+
+import pyarrow as pa
+from sextant.v1.planner_pb2 import PlanResponse
+
+from sextant_client.client import Client, Settings
+from sextant_client.engines import engine_of
+from sextant_client.engines.engine import Engine
+from sextant_client.errors import FallbackWarning, SextantError
+
+
+def run(
+    client: Client,
+    connection: Any,
+    sql: str,
+    *,
+    pin: bool = True,
+    profile: str | None = None,
+    settings: Settings | None = None,
+    timeout: float | None = None,
+) -> pa.Table:
+    """The connection's settings are afterwards as they were, whether the query succeeds or not.
+
+    The query runs as written if Sextant expects no gain. It also does, with a FallbackWarning, if
+    the server is down, slower than `timeout` or refuses it, or if the engine refuses Sextant's
+    form. Without `pin` no setting is touched, and the engine may order the joins again.
+    """
+    engine = engine_of(connection)
+    try:
+        bundle = plan_for(client, engine, sql, pin, profile, settings, timeout).sql
+        if not bundle.keep_original:
+            with engine.configured(bundle.settings):
+                return engine.execute(bundle.query)
+    except SextantError as error:
+        warnings.warn(f"running the query as written: {error}", FallbackWarning, stacklevel=2)
+    except engine.refusals as error:
+        message = f"running the query as written: {engine.profile} refused Sextant's form: {error}"
+        warnings.warn(message, FallbackWarning, stacklevel=2)
+    return engine.execute(sql)
+
+
+def plan_for(
+    client: Client,
+    engine: Engine,
+    sql: str,
+    pin: bool,
+    profile: str | None,
+    settings: Settings | None,
+    timeout: float | None = None,
+) -> PlanResponse:
+    return client.plan(
+        sql,
+        engine=profile or engine.profile,
+        render=["sql" if pin else "sql_rewrite_only"],
+        settings={"dialect": engine.dialect, "search_path": engine.search_path(), **(settings or {})},
+        timeout=timeout,
+    )

@@ -1,0 +1,1 @@
+"""What tables can be imported from, besides a live engine."""

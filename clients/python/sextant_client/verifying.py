@@ -1,0 +1,90 @@
+"""Runs both forms of a query, and compares their answers, times and joins."""
+
+import itertools
+import json
+import time
+from dataclasses import dataclass
+from statistics import median
+from typing import Any
+
+import pyarrow as pa
+from sextant.v1.planner_pb2 import PlanResponse
+
+from sextant_client.answers import difference
+from sextant_client.client import Client, Settings
+from sextant_client.engines import engine_of
+from sextant_client.engines.engine import Engine, rows_of
+from sextant_client.join_tree import JoinTree, same_joins
+from sextant_client.running import plan_for
+
+
+@dataclass(frozen=True)
+class Verdict:
+    plan: PlanResponse
+    rows: int  # of the original query
+    difference: str | None  # between the two answers
+    original_seconds: float
+    planned_seconds: float
+    intended_joins: list[JoinTree]
+    actual_joins: list[JoinTree]  # in the engine's EXPLAIN of Sextant's form
+
+    @property
+    def same_answer(self) -> bool:
+        return self.difference is None
+
+    @property
+    def plan_followed(self) -> bool:
+        return same_joins(self.intended_joins, self.actual_joins)
+
+    @property
+    def speedup(self) -> float:
+        return self.original_seconds / self.planned_seconds
+
+
+def verify(
+    client: Client,
+    connection: Any,
+    sql: str,
+    *,
+    runs: int = 3,
+    pin: bool = True,
+    profile: str | None = None,
+    settings: Settings | None = None,
+) -> Verdict:
+    """Each time is the median of `runs`, after one run that warms the caches. Nothing falls back."""
+    if runs < 1:
+        raise ValueError("runs must be at least 1")
+    engine = engine_of(connection)
+    plan = plan_for(client, engine, sql, pin, profile, settings)
+    expected = rows_of(engine.execute(sql))
+    with engine.configured(plan.sql.settings):
+        answer: pa.Table = engine.execute(plan.sql.query)
+        actual_joins = engine.join_trees(plan.sql.query)
+    original, planned = [], []
+    # In turns, so that a change in the machine's load falls on both.
+    for _ in range(runs):
+        original.append(_seconds(engine, sql))
+        with engine.configured(plan.sql.settings):
+            planned.append(_seconds(engine, plan.sql.query))
+    return Verdict(
+        plan=plan,
+        rows=len(expected),
+        difference=difference(rows_of(answer), expected, _sorted_positions(plan)),
+        original_seconds=median(original),
+        planned_seconds=median(planned),
+        intended_joins=[json.loads(tree) for tree in plan.sql.join_trees],
+        actual_joins=actual_joins,
+    )
+
+
+def _seconds(engine: Engine, sql: str) -> float:
+    start = time.perf_counter()
+    engine.execute(sql)
+    return time.perf_counter() - start
+
+
+def _sorted_positions(plan: PlanResponse) -> list[int]:
+    """Of the leading sort keys that the result shows."""
+    shown = [result.column for result in plan.result]
+    keys = itertools.takewhile(lambda key: key.column in shown, plan.order)
+    return [shown.index(key.column) for key in keys]
