@@ -71,12 +71,18 @@ DEVIATIONS = {
     ),
     "tpc_h22": Deviation(
         f"{_LOST_CORRELATION}; substrings start at 0",
-        {"o_custkey = c_custkey": "o_custkey = o_orderkey", r"FROM 1 FOR 2\) IN": "FROM 1 FOR 1) IN"},
+        {
+            "o_custkey = c_custkey": "o_custkey = o_orderkey",
+            r"FROM 1 FOR 2\) IN": "FROM 1 FOR 1) IN",
+        },
     ),
     "aggregate_with_group_by_cube-duckdb_plan": Deviation(_ONE_SET, {r"CUBE\((.*?)\)": r"\1"}),
     "aggregate_with_group_by_rollup-duckdb_plan": Deviation(_ONE_SET, {r"ROLLUP\((.*?)\)": r"\1"}),
     "aggregate_with_grouping_set-duckdb_plan": Deviation(
         _ONE_SET, {"GROUPING SETS.*": "L_LINENUMBER, L_ORDERKEY"}
+    ),
+    "union_distinct-duckdb_plan": Deviation(
+        "UNION is written as UNION ALL", {"UNION": "UNION ALL"}
     ),
     "fetch-datafusion_plan": Deviation(_NO_FETCH, {"FETCH NEXT.*": ""}),
     "fetch_with_offset-datafusion_plan": Deviation(_NO_FETCH, {"FETCH NEXT.*": ""}),
