@@ -17,6 +17,8 @@ sextant_library(fragment fragment sextant_search)
 sextant_library(planner planner sextant_rewrite sextant_fragment)
 
 sextant_library(render render sextant_ir)
+sextant_library(sql_out render/sql sextant_render)
+sextant_one_unit(sextant_sql_out)
 
 sextant_library(substrait wire/substrait sextant_sql sextant_substrait_proto)
 sextant_one_unit(sextant_substrait)

@@ -1,32 +1,52 @@
 #include "optimizer/catalog/engine_profile.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
-#include <array>
+#include <algorithm>
 
+#include "optimizer/catalog/settings.h"
 #include "optimizer/types/error.h"
 
 namespace sextant {
 
 const EngineProfile& builtin_profile(std::string_view name) {
-  static const std::array kProfiles{
-      EngineProfile{.name = "sextant"},
-      // A shared-nothing warehouse: its segments read from disk and talk over a real network.
-      EngineProfile{.name = "mpp",
-                    .segments = 8,
-                    .segment_memory = 16e9,
-                    .hash_family = "mpp",
-                    .weights = {.disk = 0.5, .network = 2},
-                    .top_k_bounds = false},
-  };
   std::string known;
-  for (const EngineProfile& profile : kProfiles) {
+  for (const EngineProfile& profile : builtin_profiles()) {
     if (name.empty() || absl::EqualsIgnoreCase(name, profile.name)) return profile;
     absl::StrAppend(&known, known.empty() ? "" : ", ", profile.name);
   }
-  throw Error(ErrorCode::NotFound,
-              absl::StrCat("engine \"", name, "\" has no profile; the engines are ", known));
+  throw Error(ErrorCode::NotFound, absl::StrCat("engine \"", name,
+                                                "\" has no profile; the built-in ones are ", known));
+}
+
+void check_profile(const EngineProfile& profile) {
+  constexpr size_t kMaxNameLength = 63;
+  constexpr double kMaxWeight = 1e9;
+  const auto require = [](bool holds, const auto&... rule) {
+    if (!holds) throw Error(ErrorCode::InvalidArgument, absl::StrCat("in a profile, ", rule...));
+  };
+  const auto fits_a_name = [](char c) {
+    return absl::ascii_islower(c) || absl::ascii_isdigit(c) || c == '_' || c == '-';
+  };
+  require(!profile.name.empty() && profile.name.size() <= kMaxNameLength &&
+              std::ranges::all_of(profile.name, fits_a_name),
+          "the name is 1 to ", kMaxNameLength, " lower-case letters, digits, _ and -");
+  require(profile.segments >= 1 && profile.segments <= kMaxSegments, "segments is from 1 to ",
+          kMaxSegments);
+  require(profile.segment_memory >= 1, "segment_memory is a positive number of bytes");
+  const CostWeights& weights = profile.weights;
+  for (const double weight : {weights.cpu, weights.memory, weights.disk, weights.network}) {
+    require(weight >= 0 && weight <= kMaxWeight, "a weight is from 0 to ", kMaxWeight);
+  }
+  require(weights.cpu > 0, "the weight of CPU is more than 0");
+  require(profile.hash_aggregate || profile.stream_aggregate,
+          "list a hash aggregate, a stream aggregate or both");
+  if (!profile.sql) return;
+  require(profile.sql->dialect != Dialect::MySql, "the dialect cannot be mysql: it is only read");
+  require(!profile.mark_join && !profile.single_join,
+          "a SQL dialect excludes mark and single joins, which SQL cannot spell");
 }
 
 }  // namespace sextant

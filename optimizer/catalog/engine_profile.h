@@ -1,8 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "optimizer/catalog/dialect.h"
 
 namespace sextant {
 
@@ -14,7 +19,29 @@ struct CostWeights {
   double network = 1;    // a byte received
 };
 
-// What an engine can run and what that costs there. Every engine has scans, nested loops and sorts.
+// Two statements in an engine's own SQL.
+struct SessionSetting {
+  std::string apply;
+  std::string restore;
+};
+
+// What an engine makes of a query by itself, which a plan has to beat.
+struct OwnOptimizer {
+  std::vector<std::string> rules;  // those of Sextant's rewrites that it has too
+  uint32_t reorder_limit = 0;      // joins of more relations keep their written order
+  bool unnests_subqueries = true;  // otherwise it runs a correlated scalar one for each row
+};
+
+// How an engine that takes SQL is made to follow a plan.
+struct SqlTarget {
+  Dialect dialect = Dialect::Postgres;
+  std::vector<SessionSetting> pin_join_order;
+  std::vector<SessionSetting> pin_build_sides;  // and the order; empty if that takes no more
+  OwnOptimizer own_optimizer;
+};
+
+// What an engine can run and what that costs there. Every engine has scans, sorts, and nested loops
+// for inner, left, semi and anti joins.
 struct EngineProfile {
   std::string name;
   uint32_t segments = 1;
@@ -32,9 +59,24 @@ struct EngineProfile {
   bool stream_aggregate = true;
   bool runtime_filters = true;
   bool top_k_bounds = true;
+  bool full_join = true;
+  bool mark_join = true;  // and anti joins with a test
+  bool single_join = true;
+  bool semi_join_builds_left = true;  // and an anti join
+  bool window = true;
+  bool spool = true;
+
+  std::vector<std::string> disabled_rules;  // that do this engine no good
+  std::optional<SqlTarget> sql;
 };
 
-// The empty name means "sextant", the executor's own. Throws NotFound.
+// The first is "sextant", the executor's own.
+std::span<const EngineProfile> builtin_profiles();
+
+// The empty name means "sextant". Throws NotFound.
 const EngineProfile& builtin_profile(std::string_view name);
+
+// Throws InvalidArgument unless a query could be planned with it.
+void check_profile(const EngineProfile& profile);
 
 }  // namespace sextant

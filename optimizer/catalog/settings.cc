@@ -68,10 +68,9 @@ constexpr std::array kSettings = std::to_array<Setting>({
        settings.cost_trace = Value::parse(kBool, text).as_bool();
      }},
     {"dialect",
-     [](Settings& /*settings*/, std::string_view text) {
-       if (!absl::EqualsIgnoreCase(text, "postgres")) {
-         throw Error(ErrorCode::Unimplemented, "the one supported dialect is postgres");
-       }
+     [](Settings& settings, std::string_view text) {
+       settings.dialect =
+           static_cast<Dialect>(choice(text, {"postgres", "duckdb", "spark", "mysql"}));
      }},
     {"disabled_rules",
      [](Settings& settings, std::string_view text) {
@@ -88,6 +87,10 @@ constexpr std::array kSettings = std::to_array<Setting>({
     {"now",
      [](Settings& settings, std::string_view text) {
        settings.now = Value::parse(kTimestampTz, text).as_integer();
+     }},
+    {"reorder_limit",
+     [](Settings& settings, std::string_view text) {
+       settings.reorder_limit = number_between(text, 0U, kMaxReorderLimit);
      }},
     {"search_path",
      [](Settings& settings, std::string_view text) { settings.search_path = name_list(text); }},

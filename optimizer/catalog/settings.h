@@ -6,9 +6,12 @@
 #include <string_view>
 #include <vector>
 
+#include "optimizer/catalog/dialect.h"
+
 namespace sextant {
 
 inline constexpr uint32_t kMaxSegments = 4096;
+inline constexpr uint32_t kMaxReorderLimit = 64;
 
 // How rows that arrived after the statistics are estimated.
 enum class TimePrediction : uint8_t {
@@ -27,12 +30,15 @@ enum class FeedbackMode : uint8_t {
 // What a request may set. The server keeps none of it between requests.
 struct Settings {
   std::optional<uint32_t> segments;  // unset: those of the engine profile
+  Dialect dialect = Dialect::Postgres;  // of the request's SQL
   std::vector<std::string> search_path;
   std::vector<std::string> disabled_rules;
   int64_t now = 0;  // microseconds since 1970, UTC
   uint32_t batch_rows = 2048;
   // Pairs of relation sets that exhaustive join enumeration may consider in one query.
   uint64_t join_budget = 20'000;
+  // Joins of more relations than this keep their written order.
+  uint32_t reorder_limit = kMaxReorderLimit;
   // Not 0: costs are scaled by factors drawn from this seed, so that unlikely plans get tested.
   uint64_t cost_seed = 0;
   TimePrediction time_prediction = TimePrediction::Adaptive;

@@ -5,9 +5,9 @@
 namespace sextant {
 
 bool PlanContext::rule_enabled(std::string_view rule) const {
-  return std::ranges::none_of(settings.disabled_rules, [&](const std::string& disabled) {
-    return disabled == rule || disabled == "all";
-  });
+  const auto names_it = [&](const std::string& name) { return name == rule || name == "all"; };
+  return std::ranges::none_of(settings.disabled_rules, names_it) &&
+         std::ranges::none_of(profile.disabled_rules, names_it);
 }
 
 void PlanContext::note_fired(std::string_view rule) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "optimizer/fragment/fragment.h"
+#include "optimizer/ir/physical_tools.h"
 #include "optimizer/ir/verifier.h"
 #include "optimizer/rewrite/rewriter.h"
 #include "optimizer/search/search.h"
@@ -23,6 +24,26 @@ void check_rule_names(const Settings& settings) {
     throw Error(ErrorCode::InvalidArgument,
                 absl::StrCat("disabled_rules names no rule \"", name, "\"; the rules are all, ",
                              absl::StrJoin(known, ", ")));
+  }
+}
+
+// The search offers only the methods that the profile lists. These have no substitute.
+void check_engine_has_operators(const EngineProfile& profile, const PhysicalPlan& plan) {
+  if (profile.full_join && profile.window && profile.spool) return;
+  const auto require = [&](bool holds, std::string_view operation) {
+    if (holds) return;
+    throw Error(ErrorCode::Unimplemented,
+                absl::StrCat("the query needs ", operation, ", which the profile of engine \"",
+                             profile.name, "\" does not list"));
+  };
+  for (const Fragment& fragment : plan.fragments) {
+    for_each_node(fragment, [&](const PlanNode* node) {
+      const auto* join = node->as<PhysicalJoin>();
+      require(profile.full_join || join == nullptr || join->kind != JoinKind::Full, "a full join");
+      require(profile.window || node->as<Window>() == nullptr, "a window");
+      require(profile.spool || node->as<Spool>() == nullptr,
+              "a spool for a subplan that cannot be repeated");
+    });
   }
 }
 
@@ -52,6 +73,7 @@ PhysicalPlan plan_query(PlanContext& context, LogicalQuery query, const StageObs
   end_stage("search");
 
   PhysicalPlan plan = cut_into_fragments(context, forms[best - trees.begin()], *best);
+  check_engine_has_operators(context.profile, plan);
   if (context.settings.verify_plans) verify(plan);
   end_stage("fragment");
   return plan;

@@ -17,6 +17,12 @@ std::optional<MotionKind> motion_into_join(const PlanNode* input) {
   return motion != nullptr ? std::optional(motion->kind) : std::nullopt;
 }
 
+std::optional<JoinSide> copied_input(const PlanNode* join) {
+  const bool left_is_partitioned = is_partitioned(join->inputs[0]->locus.kind);
+  if (left_is_partitioned == is_partitioned(join->inputs[1]->locus.kind)) return {};
+  return left_is_partitioned ? JoinSide::Right : JoinSide::Left;
+}
+
 // A limit that has its rows sorted for it takes their order. The sort keys that it does not emit
 // show only in what it asks of its input.
 Order order_taken_by_limit(const PlanNode* limit) {
@@ -98,7 +104,8 @@ class TreeBuilder {
     tree_.joins[joined] = {.method = join.method,
                            .build = join.build,
                            .left_motion = motion_into_join(node->inputs[0]),
-                           .right_motion = motion_into_join(node->inputs[1])};
+                           .right_motion = motion_into_join(node->inputs[1]),
+                           .copied = copied_input(node)};
     return joined;
   }
 

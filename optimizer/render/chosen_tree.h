@@ -17,6 +17,8 @@ struct JoinChoice {
   // What brings each input to the join, if it moves.
   std::optional<MotionKind> left_motion;
   std::optional<MotionKind> right_motion;
+  // The input that every segment has whole, where the other is partitioned.
+  std::optional<JoinSide> copied;
 };
 
 // A physical plan in relational terms, for engines that take a query and not fragments. Its joins

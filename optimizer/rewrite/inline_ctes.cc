@@ -2,7 +2,7 @@
 //
 // With one reader that changes nothing, unless the CTE is volatile and the reader is a subquery
 // that runs for each row. With several it is valid if every run gives the same rows, and it pays if
-// the CTE is no more than a filtered table.
+// the CTE is no more than a filtered table, or the engine cannot share rows.
 
 #include <vector>
 
@@ -17,6 +17,7 @@ namespace {
 constexpr uint32_t kMaxInlinedDepth = kMaxPlanDepth / 8;
 constexpr uint32_t kMaxCopiedNodes = 6;
 constexpr size_t kMaxCopiedValues = 64;
+constexpr size_t kMaxNodesWithoutSpools = 20'000;
 
 bool is_cheap_to_repeat(const LogicalNode* node) {
   if (node->size > kMaxCopiedNodes) return false;
@@ -35,15 +36,16 @@ void inline_ctes(PlanContext& context, LogicalQuery& query) {
     if (const auto* scan = node->as<CteScan>()) ++readers[scan->cte];
   });
 
+  size_t copied = 0;
   map_nodes(builder, query, [&](const LogicalNode* node) {
     const auto* scan = node->as<CteScan>();
     if (scan == nullptr) return node;
     const Cte& cte = query.ctes[scan->cte];
     const bool sole_reader = readers[scan->cte] == 1;
-    if (cte.materialized || cte.root->has_volatile || cte.root->depth > kMaxInlinedDepth ||
-        (!sole_reader && !is_cheap_to_repeat(cte.root))) {
-      return node;
-    }
+    const bool pays = context.profile.spool
+                          ? !cte.materialized && (sole_reader || is_cheap_to_repeat(cte.root))
+                          : sole_reader || (copied += cte.root->size) <= kMaxNodesWithoutSpools;
+    if (!pays || cte.root->has_volatile || cte.root->depth > kMaxInlinedDepth) return node;
     Substitution renamed(builder.exprs());
     const LogicalNode* body = sole_reader ? cte.root : copy_subtree(builder, cte.root, renamed);
     std::vector<Assignment> outputs;

@@ -31,6 +31,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"remove_renames", remove_renames},
     {"push_filters", push_filters},
     {"remove_empty_inputs", remove_empty_inputs},
+    {"lower_joins", lower_joins, Use::Required},
     {"prune_columns", prune_columns},
     {"pull_up_projections", pull_up_projections},
     {"order_large_joins", order_large_joins},
@@ -47,7 +48,9 @@ constexpr std::array kRuleParts{kFactorOr,         kTransitiveClosure, kImpliedF
 
 // Returns whether the rule changed the query.
 bool run_rule(PlanContext& context, const Rule& rule, LogicalQuery& query) {
-  if (rule.use != Use::Required && !context.rule_enabled(rule.name)) return false;
+  const bool required =
+      rule.use == Use::Required || (rule.apply == inline_ctes && !context.profile.spool);
+  if (!required && !context.rule_enabled(rule.name)) return false;
   context.check_cancelled();
   const LogicalNode* root_before = query.root;
   const std::vector<Cte> ctes_before = query.ctes;

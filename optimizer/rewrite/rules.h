@@ -16,6 +16,7 @@ void simplify_aggregates(PlanContext& context, LogicalQuery& query);
 void remove_renames(PlanContext& context, LogicalQuery& query);
 void push_filters(PlanContext& context, LogicalQuery& query);
 void remove_empty_inputs(PlanContext& context, LogicalQuery& query);
+void lower_joins(PlanContext& context, LogicalQuery& query);
 void prune_columns(PlanContext& context, LogicalQuery& query);
 void pull_up_projections(PlanContext& context, LogicalQuery& query);
 void order_large_joins(PlanContext& context, LogicalQuery& query);

@@ -175,4 +175,15 @@ Enumeration enumerate_joins(const Hypergraph& graph, SetRows rows, uint64_t budg
   return greedy.take();
 }
 
+Enumeration joins_as_written(const Hypergraph& graph) {
+  PairList pairs(graph, EnumerationMethod::AsWritten);
+  // With the rank of a set's relations for its size, the greedy choice is the earliest join.
+  const auto lateness = [](RelationSet set) {
+    return static_cast<double>(first_relation(set) * kMaxGraphRelations * kMaxGraphRelations) +
+           static_cast<double>(std::bit_width(set));
+  };
+  join_greedily(graph, lateness, pairs);
+  return pairs.take();
+}
+
 }  // namespace sextant

@@ -14,7 +14,7 @@ struct JoinPair {
   uint32_t joined = 0;
 };
 
-enum class EnumerationMethod : uint8_t { Exhaustive, Linearized, Greedy };
+enum class EnumerationMethod : uint8_t { Exhaustive, Linearized, Greedy, AsWritten };
 
 // The joins that the search is to cost.
 struct Enumeration {
@@ -26,5 +26,8 @@ struct Enumeration {
 // Every bushy tree if that takes no more than `budget` pairs; else every tree that keeps the greedy
 // one's order of relations, if that fits; else the greedy tree. The last pair joins all relations.
 Enumeration enumerate_joins(const Hypergraph& graph, SetRows rows, uint64_t budget);
+
+// One tree, which grows from the first relation by always joining the earliest that it can.
+Enumeration joins_as_written(const Hypergraph& graph);
 
 }  // namespace sextant

@@ -16,6 +16,10 @@ constexpr double kWorthFiltering = 0.6;
 
 bool can_build_left(JoinKind kind) { return kind != JoinKind::Mark && kind != JoinKind::Single; }
 
+bool can_build_left(JoinKind kind, const EngineProfile& profile) {
+  return can_build_left(kind) && (emits_right(kind) || profile.semi_join_builds_left);
+}
+
 bool arrives_ascending(const JoinInput& input, TermId term, const Expr* key) {
   const JoinCandidate& plan = *input.plan;
   if (input.move != Move::Stay || plan.order != term || !key->is_column()) return false;
@@ -46,7 +50,8 @@ void PairCosting::join(const SetPlans& a, const SetPlans& b, SetPlans& joined) {
 }
 
 void PairCosting::join_in_order(const SetPlans& left, const SetPlans& right, bool hash_joins) {
-  const bool may_build_left = can_build_left(shape_.kind()) && (left.relations & streamed_) == 0 &&
+  const bool may_build_left = can_build_left(shape_.kind(), searcher_.context.profile) &&
+ (left.relations & streamed_) == 0 &&
                               (shape_.join == nullptr || shape_.join->test == nullptr);
   for (const JoinCandidate* l : left.candidates()) {
     for (const JoinCandidate* r : right.candidates()) {

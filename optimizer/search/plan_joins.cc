@@ -44,8 +44,10 @@ class JoinPlanner {
     constexpr uint64_t kPairsAlwaysAllowed = 200;
     const auto rows = [this](RelationSet set) { return problem_.sizes().rows(set); };
     const uint64_t floor = std::min(kPairsAlwaysAllowed, searcher_.context.settings.join_budget);
-    enumeration_ = enumerate_joins(Hypergraph::of(problem_.graph(), rows), rows,
-                                   std::max(searcher_.pairs_left, floor));
+    const Hypergraph graph = Hypergraph::of(problem_.graph(), rows);
+    enumeration_ = graph.size() > searcher_.context.settings.reorder_limit
+                       ? joins_as_written(graph)
+                       : enumerate_joins(graph, rows, std::max(searcher_.pairs_left, floor));
     const bool spent = enumeration_.method != EnumerationMethod::Exhaustive;
     searcher_.pairs_left -= std::min<uint64_t>(
         searcher_.pairs_left, enumeration_.pairs.size() + (spent ? searcher_.pairs_left / 2 : 0));

@@ -1,0 +1,115 @@
+#include <array>
+#include <initializer_list>
+
+#include "optimizer/catalog/engine_profile.h"
+
+namespace sextant {
+namespace {
+
+std::vector<std::string> usual_rules_and(std::initializer_list<const char*> others) {
+  std::vector<std::string> rules{"inline_ctes",         "simplify_expressions", "factor_or",
+                                 "direct_unnesting",    "simplify_aggregates",  "remove_renames",
+                                 "push_filters",        "outer_to_inner_join",  "prune_columns",
+                                 "remove_empty_inputs", "pull_up_projections",  "order_large_joins"};
+  rules.insert(rules.end(), others.begin(), others.end());
+  return rules;
+}
+
+// What engines that are told their plan in SQL have in common: SQL has no word for these joins, and
+// carrying a column through any_value is dearer there than grouping by it.
+EngineProfile sql_engine(const char* name, SqlTarget target) {
+  return {.name = name,
+          .hash_family = name,
+          .merge_join = false,
+          .lookup_join = false,
+          .index_scan = false,
+          .stream_aggregate = false,
+          .runtime_filters = false,
+          .top_k_bounds = false,
+          .mark_join = false,
+          .single_join = false,
+          .disabled_rules = {"reduce_grouping_keys", "fetch_after_top_k"},
+          .sql = std::move(target)};
+}
+
+// A shared-nothing warehouse: its segments read from disk and talk over a real network.
+EngineProfile mpp() {
+  return {.name = "mpp",
+          .segments = 8,
+          .segment_memory = 16e9,
+          .hash_family = "mpp",
+          .weights = {.disk = 0.5, .network = 2},
+          .top_k_bounds = false};
+}
+
+EngineProfile duckdb() {
+  const char* restore = "RESET disabled_optimizers";
+  EngineProfile profile = sql_engine(
+      "duckdb",
+      {.dialect = Dialect::DuckDb,
+       .pin_join_order = {{"SET disabled_optimizers = 'join_order'", restore}},
+       .pin_build_sides = {{"SET disabled_optimizers = 'join_order,build_side_probe_side'",
+                            restore}},
+       .own_optimizer = {usual_rules_and({"transitive_closure", "implied_filters", "push_limits"}),
+                         64}});
+  profile.runtime_filters = true;
+  profile.disabled_rules.emplace_back("split_distinct_aggregates");
+  return profile;
+}
+
+EngineProfile postgres() {
+  EngineProfile profile = sql_engine(
+      "postgres", {.dialect = Dialect::Postgres,
+                   .pin_join_order = {{"SET join_collapse_limit = 1", "RESET join_collapse_limit"},
+                                      {"SET from_collapse_limit = 1", "RESET from_collapse_limit"}},
+                   .own_optimizer = {usual_rules_and({"implied_filters", "flatten_semi_join"}), 11,
+                                     /*unnests_subqueries=*/false}});
+  profile.segment_memory = 256e6;
+  profile.compares_strings_by_bytes = false;
+  profile.weights = {.cpu = 10, .memory = 0.5, .disk = 1};
+  profile.merge_join = profile.lookup_join = profile.index_scan = profile.stream_aggregate = true;
+  return profile;
+}
+
+EngineProfile datafusion() {
+  EngineProfile profile = sql_engine(
+      "datafusion",
+      {.dialect = Dialect::DataFusion,
+       .own_optimizer = {usual_rules_and({"push_limits", "split_distinct_aggregates"})}});
+  profile.spool = false;
+  return profile;
+}
+
+EngineProfile spark() {
+  const auto set = [](const std::string& name, const char* value) {
+    return SessionSetting{"SET " + name + " = " + value, "RESET " + name};
+  };
+  const char* rules_that_move_joins =
+      "org.apache.spark.sql.catalyst.optimizer.PushDownLeftSemiAntiJoin,"
+      "org.apache.spark.sql.catalyst.optimizer.PushLeftSemiLeftAntiThroughJoin";
+  EngineProfile profile = sql_engine(
+      "spark", {.dialect = Dialect::Spark,
+                .pin_join_order = {set("spark.sql.cbo.joinReorder.enabled", "false"),
+                                   set("spark.sql.autoBroadcastJoinThreshold", "-1"),
+                                   set("spark.sql.adaptive.enabled", "false"),
+                                   set("spark.sql.optimizer.excludedRules", rules_that_move_joins)},
+                .own_optimizer = {usual_rules_and({"transitive_closure", "implied_filters",
+                                                   "push_limits", "split_distinct_aggregates"})}});
+  profile.segments = 8;
+  profile.integers_hash_alike = false;
+  profile.weights = {.cpu = 4, .memory = 0.2, .disk = 0.5, .network = 8};
+  profile.merge_join = true;
+  profile.semi_join_builds_left = false;
+  profile.spool = false;
+  return profile;
+}
+
+}  // namespace
+
+std::span<const EngineProfile> builtin_profiles() {
+  static const std::array kProfiles{
+      EngineProfile{.name = "sextant"}, mpp(), duckdb(), postgres(), datafusion(), spark()};
+  return kProfiles;
+}
+
+}  // namespace sextant

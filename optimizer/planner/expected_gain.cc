@@ -1,0 +1,69 @@
+#include "optimizer/planner/expected_gain.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "optimizer/catalog/statistics.h"
+#include "optimizer/ir/physical_tools.h"
+#include "optimizer/planner/planner.h"
+#include "optimizer/rewrite/rewriter.h"
+#include "optimizer/rewrite/traversal.h"
+
+namespace sextant {
+namespace {
+
+// Costs are estimates, and a pinned plan forgoes what the engine knows better.
+constexpr double kWorthwhileSpeedUp = 1.2;
+
+bool has_row_counts(const PlanBuilder& builder) {
+  return std::ranges::all_of(builder.tables(), [](const std::shared_ptr<const Table>& table) {
+    return table->statistics && table->statistics->rows;
+  });
+}
+
+bool has_correlated_value(const LogicalQuery& query) {
+  bool found = false;
+  for_each_node(query, [&](const LogicalNode* node) {
+    found |= is_dependent_join(node) && node->as<Join>()->kind == JoinKind::Single;
+  });
+  return found;
+}
+
+Settings as_the_engine_plans(Settings settings, const OwnOptimizer& engine) {
+  settings.reorder_limit = engine.reorder_limit;
+  settings.cost_trace = false;
+  for (const std::string_view rule : rewrite_rule_names()) {
+    if (!std::ranges::contains(engine.rules, rule)) settings.disabled_rules.emplace_back(rule);
+  }
+  return settings;
+}
+
+}  // namespace
+
+bool expects_gain(PlanContext& context, const LogicalQuery& bound, const PhysicalPlan& plan) {
+  if (!context.profile.sql || !has_row_counts(context.builder)) return false;
+  const OwnOptimizer& engine = context.profile.sql->own_optimizer;
+  // With an index to probe, running a subquery for each row is the plan that Sextant would choose.
+  const auto probes_index = [](const Fragment& fragment) {
+    bool found = false;
+    for_each_node(fragment, [&](const PlanNode* node) {
+      found |= node->as<LookupJoin>() != nullptr && node->as<LookupJoin>()->aggregates;
+    });
+    return found;
+  };
+  if (!engine.unnests_subqueries && has_correlated_value(bound) &&
+      std::ranges::none_of(plan.fragments, probes_index)) {
+    return true;
+  }
+
+  Settings settings =
+      std::exchange(context.settings, as_the_engine_plans(context.settings, engine));
+  std::vector<std::string_view> fired_rules = context.fired_rules;
+  const Cost unaided = plan_query(context, bound).cost;
+  context.settings = std::move(settings);
+  context.fired_rules = std::move(fired_rules);
+  const CostWeights& weights = context.profile.weights;
+  return unaided.total(weights) > kWorthwhileSpeedUp * plan.cost.total(weights);
+}
+
+}  // namespace sextant

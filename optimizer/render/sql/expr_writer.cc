@@ -1,0 +1,184 @@
+#include "optimizer/render/sql/expr_writer.h"
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+#include <array>
+
+#include "optimizer/functions/registry.h"
+#include "optimizer/ir/expr_tools.h"
+
+namespace sextant::sql_out {
+namespace {
+
+using enum Dialect;
+
+constexpr std::array<std::string_view, 8> kComparisons{
+    " = ", " <> ", " < ", " <= ", " > ", " >= ", " IS NOT DISTINCT FROM ", " IS DISTINCT FROM "};
+
+bool is_delimited(const Expr* expr) {
+  using enum ExprKind;
+  return !std::ranges::contains(std::array{Compare, InList, IsNull, Not, And, Or}, expr->kind);
+}
+
+// Whether it can fail for a reason other than overflow, which is what a query would guard against.
+bool has_limited_domain(const Expr* expr) {
+  if (!expr->can_fail) return false;
+  if (std::ranges::any_of(expr->args, has_limited_domain)) return true;
+  if (expr->kind == ExprKind::Cast) return expr->args[0]->type == kString;
+  const ScalarFunction* function = expr->function;
+  return function != nullptr && function != &builtin::kAdd && function != &builtin::kSubtract &&
+         function != &builtin::kMultiply;
+}
+
+// Any value of the type, to stand in for NULL.
+Value stand_in(DataType type) {
+  if (type.is_point_in_time()) return Value::integer(type, 0);
+  return Value::parse(type, type == kTime ? "00:00" : "0");
+}
+
+}  // namespace
+
+std::string ExprWriter::value(const Expr* expr) {
+  std::string text = unchecked_value(expr);
+  if (text.size() > kMaxSqlBytes) refuse("an expression of this size");
+  return text;
+}
+
+std::string ExprWriter::unchecked_value(const Expr* expr) {
+  const ExprList args = expr->args;
+  const auto joined = [&](std::string_view connective) {
+    return absl::StrJoin(args, connective,
+                         [&](std::string* out, const Expr* arg) { *out += condition(arg); });
+  };
+  switch (expr->kind) {
+    case ExprKind::Column: return column(expr->column);
+    case ExprKind::Literal: return typed_literal(dialect_, *expr->value);
+    case ExprKind::Parameter:
+      if (dialect_ == Spark) refuse("a parameter without a value");
+      return cast_to(absl::StrCat("$", expr->parameter), expr->type);
+    case ExprKind::Call: return call(expr);
+    case ExprKind::Cast: return cast(expr);
+    case ExprKind::Compare: return comparison(expr);
+    case ExprKind::InList: {
+      std::vector<std::string> candidates;
+      for (const Expr* arg : args.subspan(1)) candidates.push_back(comparand(arg));
+      return absl::StrCat(comparand(args[0]), " IN (", absl::StrJoin(candidates, ", "), ")");
+    }
+    case ExprKind::IsNull: return absl::StrCat(operand(args[0]), " IS NULL");
+    case ExprKind::Not:
+      if (args[0]->kind != ExprKind::IsNull) return absl::StrCat("NOT ", operand(args[0]));
+      return absl::StrCat(operand(args[0]->args[0]), " IS NOT NULL");
+    case ExprKind::And: return joined(" AND ");
+    case ExprKind::Or: return joined(" OR ");
+    case ExprKind::Case: return case_when(expr);
+    case ExprKind::Coalesce: break;
+  }
+  return absl::StrCat("COALESCE(", list(args), ")");
+}
+
+std::string ExprWriter::operand(const Expr* expr) {
+  return is_delimited(expr) ? value(expr) : absl::StrCat("(", value(expr), ")");
+}
+
+std::string ExprWriter::repeatable(const Expr* expr) {
+  if (expr->is_volatile()) refuse("a volatile operand that would have to be written twice");
+  return operand(expr);
+}
+
+// A cast on a column would keep PostgreSQL from using its index.
+std::string ExprWriter::comparand(const Expr* expr) {
+  if (expr->is_literal()) return plain_literal(dialect_, *expr->value);
+  const Expr* bare = without_lossless_cast(expr);
+  const bool compares_as_is =
+      expr->type.is_integer() ||
+      (dialect_ == Postgres && expr->type.id == TypeId::Decimal && bare->type.is_numeric());
+  return operand(compares_as_is && bare->type != kBool ? bare : expr);
+}
+
+std::string ExprWriter::as_integer(const Expr* expr) {
+  const Expr* bare = without_lossless_cast(expr);
+  if (bare->is_literal() && !bare->is_null()) return comparand(bare);
+  return bare->type == kInt32 ? operand(bare) : cast_to(value(bare), kInt32);
+}
+
+std::string ExprWriter::condition(const Expr* expr) {
+  const bool binds_tightly =
+      expr->kind == ExprKind::InList || (expr->kind == ExprKind::Compare && is_strict(expr->comparison));
+  return binds_tightly ? value(expr) : operand(expr);
+}
+
+std::vector<std::string> ExprWriter::conjuncts(ExprList conditions) {
+  std::vector<std::string> terms;
+  for (size_t i = 0; i < conditions.size(); ++i) {
+    const Expr* term = conditions[i];
+    ExprVector guards;
+    for (size_t j = 0; j < conditions.size() && has_limited_domain(term); ++j) {
+      const Expr* other = conditions[j];
+      if ((j < i || !other->can_fail) && !other->is_volatile() &&
+          other->columns.intersects(term->columns) && term->columns.contains(other->columns)) {
+        guards.push_back(other);
+      }
+    }
+    if (!guards.empty()) {
+      term = exprs_.case_when(std::array{exprs_.conjunction(guards), term, exprs_.boolean(false)});
+    }
+    terms.push_back(condition(term));
+  }
+  return terms;
+}
+
+// PostgreSQL and DataFusion hash only on `=`.
+std::vector<std::string> ExprWriter::join_conditions(ExprList conditions, const ColumnSet& right) {
+  ExprVector hashable;
+  for (const Expr* condition : conditions) {
+    const std::optional<JoinKey> key = as_join_key(condition, right);
+    if (!key || !key->nulls_match || dialect_ == DuckDb || dialect_ == Spark) {
+      hashable.push_back(condition);
+      continue;
+    }
+    const Expr* filler = exprs_.literal(stand_in(key->left->type));
+    hashable.push_back(exprs_.compare(Comparison::Equal,
+                                      exprs_.coalesce(std::array{key->left, filler}),
+                                      exprs_.coalesce(std::array{key->right, filler})));
+    hashable.push_back(
+        exprs_.compare(Comparison::Equal, exprs_.is_null(key->left), exprs_.is_null(key->right)));
+  }
+  return conjuncts(hashable);
+}
+
+std::string ExprWriter::comparison(const Expr* expr) {
+  const Expr* left = expr->args[0];
+  const Expr* right = expr->args[1];
+  if (!is_strict(expr->comparison) && (right->is_true() || right->is_false())) {
+    return absl::StrCat(operand(left), expr->is(Comparison::Distinct) ? " IS NOT " : " IS ",
+                        value(right));
+  }
+  return absl::StrCat(comparand(left), kComparisons[static_cast<size_t>(expr->comparison)],
+                      comparand(right));
+}
+
+std::string ExprWriter::case_when(const Expr* expr) {
+  const ExprList args = expr->args;
+  if (args.size() == 3 && args[0]->is(Comparison::Equal) && args[1]->is_null() &&
+      args[0]->args[0] == args[2]) {
+    return absl::StrCat("NULLIF(", list(args[0]->args), ")");
+  }
+  std::string text = "CASE";
+  for (size_t i = 0; i + 1 < args.size(); i += 2) {
+    // DataFusion may take the branch of a condition that is NULL.
+    absl::StrAppend(&text, " WHEN ",
+                    dialect_ == DataFusion ? operand(args[i]) + " IS TRUE" : value(args[i]),
+                    " THEN ", value(args[i + 1]));
+  }
+  if (!args.back()->is_null()) absl::StrAppend(&text, " ELSE ", value(args.back()));
+  return text + " END";
+}
+
+std::string ExprWriter::list(ExprList exprs) {
+  return absl::StrJoin(exprs, ", ",
+                       [&](std::string* out, const Expr* expr) { *out += value(expr); });
+}
+
+}  // namespace sextant::sql_out

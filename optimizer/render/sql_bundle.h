@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "optimizer/ir/physical.h"
+#include "optimizer/ir/plan_context.h"
+
+namespace sextant {
+
+// SqlBundle of the API describes the fields.
+struct SqlBundle {
+  std::vector<std::string> settings;
+  std::string query;
+  std::vector<std::string> restore;
+  std::vector<std::string> unpinned;
+  std::vector<std::string> join_trees;
+};
+
+enum class SqlMode : uint8_t { Pinned, RewriteOnly };
+
+// In the dialect of the context's profile. Throws FailedPrecondition if it has none, and
+// Unimplemented if the dialect cannot keep the query's meaning.
+SqlBundle render_sql(PlanContext& context, const PhysicalPlan& plan, SqlMode mode);
+
+}  // namespace sextant
