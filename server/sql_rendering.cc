@@ -1,0 +1,18 @@
+#include "server/sql_rendering.h"
+
+#include "optimizer/planner/expected_gain.h"
+
+namespace sextant::server {
+
+void write_sql_bundle(PlanContext& context, const LogicalQuery& bound, const PhysicalPlan& plan,
+                      SqlMode mode, v1::SqlBundle& out) {
+  SqlBundle bundle = render_sql(context, plan, mode);
+  out.mutable_settings()->Assign(bundle.settings.begin(), bundle.settings.end());
+  out.set_query(std::move(bundle.query));
+  out.mutable_restore()->Assign(bundle.restore.begin(), bundle.restore.end());
+  out.mutable_unpinned()->Assign(bundle.unpinned.begin(), bundle.unpinned.end());
+  out.mutable_join_trees()->Assign(bundle.join_trees.begin(), bundle.join_trees.end());
+  out.set_keep_original(!expects_gain(context, bound, plan));
+}
+
+}  // namespace sextant::server

@@ -1,0 +1,90 @@
+"""TPC-H and TPC-DS, planned by Sextant and run by each engine."""
+
+import json
+from dataclasses import dataclass
+
+import duckdb
+import grpc
+import pytest
+
+from tests.engines.engines import bundle_for
+from tests.engines.explain import explained_trees, without_sides
+from tests.sql.answers import difference
+from tests.support import tpc
+from tests.support.client import Client
+from tests.support.server import Server
+
+
+@dataclass
+class Workload:
+    suite: tpc.Suite
+    client: Client
+    oracle: duckdb.DuckDBPyConnection  # runs the original text, with PostgreSQL's meaning
+
+
+def workload(suite, engine, folder):
+    engine.load(suite)
+    oracle = suite.in_duckdb()
+    oracle.execute("SET integer_division = true")
+    oracle.execute("SET default_null_order = 'nulls_last_on_asc_first_on_desc'")
+    with Server(folder) as server:
+        server.push(suite)
+        yield Workload(suite, server.client, oracle)
+
+
+def check_answer(engine, work, number, **options):
+    query = work.suite.queries[number]
+    rows = engine.run(bundle_for(work.client, engine.name, query, **options))
+    assert difference(rows, work.oracle.execute(query).fetchall(), ordered=True) is None
+
+
+def check_join_trees(engine, work, number):
+    bundle = bundle_for(work.client, engine.name, work.suite.queries[number])
+    trees = explained_trees(engine, bundle), map(json.loads, bundle.join_trees)
+    is_free = any(note.startswith(("join methods", "build sides:")) for note in bundle.unpinned)
+    actual, intended = (
+        sorted(json.dumps(without_sides(tree) if is_free else tree) for tree in side)
+        for side in trees
+    )
+    assert actual == intended
+
+
+class TestTpch:
+    @pytest.fixture(scope="class")
+    def work(self, engine, tpch, tmp_path_factory):
+        yield from workload(tpch, engine, tmp_path_factory.mktemp("data"))
+
+    @pytest.mark.parametrize("number", range(1, 23))
+    def test_answer(self, engine, work, number):
+        check_answer(engine, work, number)
+
+    @pytest.mark.parametrize("number", range(1, 23))
+    def test_explain_shows_the_intended_joins(self, engine, work, number):
+        check_join_trees(engine, work, number)
+
+    @pytest.mark.parametrize("number", [2, 5, 13, 16, 21])
+    def test_rewrite_only(self, engine, work, number):
+        bundle = bundle_for(work.client, engine.name, work.suite.queries[number], rewrite_only=True)
+        assert not bundle.settings and not bundle.restore and "/*+" not in bundle.query
+        check_answer(engine, work, number, rewrite_only=True)
+
+    @pytest.mark.parametrize("number", [3, 10, 18])
+    def test_motions_and_phases_leave_the_answer_alone(self, engine, work, number):
+        check_answer(engine, work, number, segments=3, cost_seed=number)
+
+
+@pytest.mark.slow
+class TestTpcds:
+    @pytest.fixture(scope="class")
+    def work(self, engine, tmp_path_factory):
+        yield from workload(tpc.tpcds(0.1), engine, tmp_path_factory.mktemp("data"))
+
+    @pytest.mark.parametrize("number", range(1, 100))
+    def test_answer(self, engine, work, number):
+        try:
+            check_answer(engine, work, number)
+        except grpc.RpcError as error:
+            if engine.name != "datafusion" or error.code() != grpc.StatusCode.UNIMPLEMENTED:
+                raise
+            assert "two result columns named" in error.details()
+            pytest.skip(error.details())
