@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "optimizer/sql/bind.h"
+#include "optimizer/sql/source.h"
 #include "optimizer/wire/catalog_message.h"
 #include "optimizer/wire/value_message.h"
 #include "server/request.h"
@@ -17,11 +18,6 @@ namespace {
 
 constexpr uint32_t kDefaultPageSize = 1'000;
 constexpr uint32_t kMaxPageSize = 10'000;
-
-template <typename Request>
-std::optional<uint64_t> expected_version(const Request& request) {
-  return request.has_expected_version() ? std::optional(request.expected_version()) : std::nullopt;
-}
 
 template <typename Request, typename Response>
 void list_names(const Snapshot& catalog, bool views, const Request& request, Response& response) {
@@ -69,10 +65,12 @@ std::string quoted_name(std::string_view name) {
 // `catalog` has the view already, so that one that reads itself is found out.
 void check_view(const Snapshot& catalog, const View& view, const Call& call) {
   PlanContext context{.catalog = catalog,
-                      .settings = {.search_path = view.search_path},
+                      .settings = {.dialect = sql::Source::stored(view.sql).dialect,
+                                   .search_path = view.search_path},
                       .check_cancelled = [&] { call.check(); }};
   // By itself first, for errors at the query's own lines.
   sql::bind_query(context, view.sql);
+  context.settings.dialect = Dialect::Postgres;
   sql::bind_query(context,
                   absl::StrCat("SELECT 1 FROM ", quoted_name(view.name.catalog), ".",
                                quoted_name(view.name.schema), ".", quoted_name(view.name.name)));

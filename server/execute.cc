@@ -54,7 +54,7 @@ void read_or_hand_over(Backend& backend, const v1::ExecuteRequest& request, cons
   if (!request.has_sql()) throw Error(ErrorCode::InvalidArgument, "give either sql or substrait");
   const SourcePosition start{std::max(request.start().line(), 1U),
                              std::max(request.start().column(), 1U)};
-  const auto parsed = std::make_shared<const sql::ParsedStatement>(request.sql(), start);
+  const auto parsed = std::make_shared<const sql::ParsedStatement>(request.sql(), start, context->settings.dialect);
   if (parsed->as_set() != nullptr) {
     throw Error(ErrorCode::FailedPrecondition,
                 "the server keeps no settings; send them in the settings of each request");

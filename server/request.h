@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,10 @@ int64_t current_micros();
 Settings read_settings(const google::protobuf::Map<std::string, std::string>& settings);
 
 std::vector<Value> read_parameters(const google::protobuf::RepeatedPtrField<v1::Value>& values);
+
+std::optional<uint64_t> expected_version(const auto& request) {
+  return request.has_expected_version() ? std::optional(request.expected_version()) : std::nullopt;
+}
 
 // What has exactly that name, or else what has it apart from case.
 Relation find_relation(const Snapshot& catalog, const v1::QualifiedName& name);

@@ -48,7 +48,7 @@ void run_shell(StatementRunner& runner) {
       text.clear();
     }
     if (asks_to_leave(text)) return;
-    const std::vector<sql::StatementText> statements = sql::split_script(text);
+    const std::vector<sql::StatementText> statements = sql::split_script(text, runner.dialect());
     if (!statements.empty() && !statements.back().terminated) continue;
     if (!statements.empty()) editor.remember(std::string(absl::StripAsciiWhitespace(text)));
     try {

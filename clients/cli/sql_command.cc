@@ -1,7 +1,9 @@
 #include <unistd.h>
 
+#include <algorithm>
 #include <map>
 #include <memory>
+#include <span>
 
 #include "clients/cli/commands.h"
 #include "clients/cli/connection.h"
@@ -24,6 +26,21 @@ const std::map<std::string, RowFormat>& row_formats() {
   return kFormats;
 }
 
+// A statement that sets the dialect changes how the rest is cut. What has run becomes spaces, so
+// that positions stay.
+void run_script(StatementRunner& runner, std::string script) {
+  const Dialect dialect = runner.dialect();
+  for (const sql::StatementText& statement : sql::split_script(script, dialect)) {
+    grpc::ClientContext call;
+    runner.run(statement, call);
+    if (runner.dialect() == dialect) continue;
+    const std::span done(script.data(), statement.text.data() + statement.text.size() - script.data());
+    std::ranges::replace_if(done, [](char c) { return c != '\n'; }, ' ');
+    run_script(runner, std::move(script));
+    return;
+  }
+}
+
 void run_sql(const SqlFlags& flags) {
   Connection connection(flags.client);
   StatementRunner runner(connection, row_formats().at(flags.format));
@@ -31,11 +48,7 @@ void run_sql(const SqlFlags& flags) {
     grpc::ClientContext call;
     runner.run_substrait(read_file(*flags.source.substrait), call);
   } else if (flags.source.given() || isatty(STDIN_FILENO) == 0) {
-    const std::string script = flags.source.sql();
-    for (const sql::StatementText& statement : sql::split_script(script)) {
-      grpc::ClientContext call;
-      runner.run(statement, call);
-    }
+    run_script(runner, flags.source.sql());
   } else {
     run_shell(runner);
   }

@@ -15,7 +15,7 @@ StatementRunner::Summary StatementRunner::run(const sql::StatementText& statemen
                                               grpc::ClientContext& call) {
   if (absl::StartsWithIgnoreCase(statement.text, "set") ||
       absl::StartsWithIgnoreCase(statement.text, "reset")) {
-    const sql::ParsedStatement parsed(statement.text, statement.start);
+    const sql::ParsedStatement parsed(statement.text, statement.start, dialect());
     if (const sql::Set* set = parsed.as_set()) {
       try {
         connection_.set(set->name, set->value);

@@ -18,6 +18,7 @@ inline constexpr std::string_view kDefaultSchema = "public";
 struct Identifier {
   std::string_view text;
   bool quoted = false;
+  bool ignores_case = false;  // even if it is quoted, as in every dialect but PostgreSQL's
 };
 
 // A table or a view; neither when a name is not found.

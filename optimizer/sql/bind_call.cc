@@ -23,6 +23,17 @@ bool same_aggregate(const AggregateDraft& a, const AggregateDraft& b) {
          a.call.distinct == b.call.distinct && a.call.filter == b.call.filter && a.order == b.order;
 }
 
+// Of the aggregate or window call that has this result.
+DataType argument_type(ColumnId result, const Block& block) {
+  for (const AggregateDraft& draft : block.aggregates) {
+    if (draft.call.column == result) return draft.call.args[0]->type;
+  }
+  for (const WindowDraft& draft : block.windows) {
+    if (draft.call.column == result) return draft.call.args[0]->type;
+  }
+  return block.outer != nullptr ? argument_type(result, *block.outer) : DataType{};
+}
+
 }  // namespace
 
 void fail_unknown_function(std::string_view name) {
@@ -37,9 +48,16 @@ void fail_unknown_function(std::string_view name) {
 }
 
 const Expr* Binder::bind_node(const ast::Call& node, Offset at, Block& block) {
-  if (node.over != nullptr) return window_call(node, at, block);
-  if (const AggregateFunction* function = find_aggregate_function(node.name))
-    return aggregate(*function, node, block);
+  const AggregateFunction* aggregating = find_aggregate_function(node.name);
+  if (node.over != nullptr || aggregating != nullptr) {
+    const Expr* result = node.over != nullptr ? window_call(node, at, block)
+                                              : aggregate(*aggregating, node, block);
+    if (source_.dialect == Dialect::Postgres || aggregating == nullptr ||
+        aggregating->trait != AggregateTrait::Average) {
+      return result;
+    }
+    return dialect_forms(block).average(result, argument_type(result->column, block));
+  }
   if (find_window_function(node.name) != nullptr) reject(node.name, " needs an OVER clause");
 
   const Expr* result =
@@ -59,6 +77,9 @@ const Expr* Binder::special_form(const ast::Call& call, Block& block) {
       reject(call.name, " takes ", count, " arguments, not ", call.args.size());
     return bind_all(call.args, block);
   };
+  if (DialectForms::redefines(source_.dialect, call.name)) {
+    return dialect_forms(block).call(call.name, bind_all(call.args, block));
+  }
   if (call.name == "coalesce")
     return coercion_.coalesce(args(std::max<size_t>(call.args.size(), 1)));
   if (call.name == "ifnull" || call.name == "nvl") return coercion_.coalesce(args(2));

@@ -39,7 +39,7 @@ void StatementBinder::name_columns(Rows& rows, ast::Names names) const {
 
 Statement StatementBinder::operator()(const ast::CreateView& create) {
   View view{.name = new_name(create.name),
-            .sql = std::string(create.text),
+            .sql = source_.to_store(create.text),
             .search_path = context_.settings.search_path};
   validate(view.name);
   if (const Relation existing = occupant(create.name)) {

@@ -82,6 +82,9 @@ const Expr* Binder::bind_node(const ast::Operator& node, Offset at, Block& block
       reject("+ cannot be applied to (", type.name(), ")");
     return args[0];
   }
+  if (DialectForms::redefines(source_.dialect, node.name)) {
+    return dialect_forms(block).call(node.name, args);
+  }
   const ScalarFunction* function =
       find_scalar_function(node.name == "-" && args.size() == 1 ? "negate" : node.name);
   if (function == nullptr) source_.unsupported(at, absl::StrCat("the operator ", node.name));
@@ -107,7 +110,7 @@ const Expr* Binder::bind_node(const ast::Cast& node, Offset /*at*/, Block& block
     }
     if (arg->type.is_numeric() && !arg->type.is_float()) type = as_decimal(arg->type);
   }
-  const Expr* cast = coercion_.cast(arg, type);
+  const Expr* cast = coercion_.cast(dialect_forms(block).before_cast(arg, type), type);
   if (!node.type->length) return cast;
   const Expr* length = exprs_.literal(Value::integer(kInt32, *node.type->length));
   return exprs_.call(*find_scalar_function("left"), {cast, length});

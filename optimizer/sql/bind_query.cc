@@ -132,7 +132,7 @@ Rows Binder::expand_view(const View& view, Offset at) {
   state_.open_views.push_back(&view);
   Rows rows;
   try {
-    const Source source{view.sql};
+    const Source source = Source::stored(view.sql);
     const ast::Query* syntax = Parser(source, builder_.arena()).whole_query();
     rows = Binder(state_, source, view.search_path, Text::Stored).query(*syntax);
     if (view.column_names.size() > rows.outputs.size())

@@ -98,7 +98,7 @@ Column StatementBinder::column(const ast::ColumnDefinition& definition, TableKin
 
 void StatementBinder::set_default(Column& column, const ast::ColumnDefault& value) {
   if (value.expr != nullptr) typed_default(source_, *value.expr, column);
-  column.default_sql = value.text;
+  column.default_sql = source_.to_store(value.text);
 }
 
 void StatementBinder::apply(Table& table, const ast::Constraint& constraint) {

@@ -138,7 +138,7 @@ const Expr* StatementBinder::default_value(const Column& column) {
   if (column.identity || column.default_sql.empty())
     return context_.builder.exprs().null(column.type);
   try {
-    const Source source{column.default_sql};
+    const Source source = Source::stored(column.default_sql);
     return typed_default(source, *Parser(source, context_.builder.arena()).whole_expression(),
                          column);
   } catch (const Error& error) {

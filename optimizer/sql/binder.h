@@ -13,6 +13,7 @@
 #include "optimizer/ir/plan_context.h"
 #include "optimizer/sql/ast.h"
 #include "optimizer/sql/block.h"
+#include "optimizer/sql/dialect_forms.h"
 
 namespace sextant::sql {
 
@@ -84,6 +85,10 @@ class Binder {
     std::optional<uint32_t> number;  // once it is read
     bool used = false;
   };
+
+  DialectForms dialect_forms(Block& block) {
+    return {source_.dialect, exprs_, coercion_, block.draft};
+  }
 
   // bind_query.cc
   void with(const ast::Query& query, Block* outer);

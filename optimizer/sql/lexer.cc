@@ -23,7 +23,7 @@ class Lexer {
   std::vector<Token> run() {
     constexpr size_t kTypicalTokenBytes = 4;
     tokens_.reserve(source_.text.size() / kTypicalTokenBytes);
-    Scanner scanner(source_.text);
+    Scanner scanner(source_.text, source_.dialect);
     for (Lexeme lexeme = scanner.next(); lexeme.kind != TokenKind::End; lexeme = scanner.next()) {
       add(lexeme);
     }
@@ -48,7 +48,13 @@ class Lexer {
         }
         token.text = folded_.substr(token.begin, token.text.size());
         break;
-      case TokenKind::Symbol: match_brackets(token); break;
+      case TokenKind::Symbol:
+        if (source_.dialect == Dialect::MySql && (token.is("||") || token.is("&&"))) {
+          token.text = token.is("||") ? "or" : "and";
+          token.kind = TokenKind::Word;
+        }
+        match_brackets(token);
+        break;
       case TokenKind::QuotedName:
         token.text = unquote(token.text);
         if (token.text.empty()) source_.fail(token.begin, "a quoted name cannot be empty");
@@ -56,6 +62,10 @@ class Lexer {
       case TokenKind::String: token.text = unquote(token.text); break;
       case TokenKind::EscapeString:
         token.text = unescape(token);
+        token.kind = TokenKind::String;
+        break;
+      case TokenKind::BackslashString:
+        token.text = without_backslashes(token);
         token.kind = TokenKind::String;
         break;
       case TokenKind::DollarString: {
@@ -99,6 +109,26 @@ class Lexer {
       } else {
         text += body[i];
         if (body[i] == '\'') ++i;
+      }
+    }
+    return arena_.copy_text(text);
+  }
+
+  // A backslash stays before % and _, for LIKE.
+  std::string_view without_backslashes(const Token& token) {
+    const std::string_view body = token.text.substr(1, token.text.size() - 2);
+    const std::string_view as_in_c = source_.dialect == Dialect::Spark ? "bnrtuU0123" : "bnrt0";
+    std::string text;
+    for (size_t i = 0; i < body.size(); ++i) {
+      if (body[i] != '\\') {
+        text += body[i];
+        if (body[i] == token.text.front()) ++i;
+      } else if (as_in_c.contains(body[i + 1])) {
+        i += append_escape(body.substr(i), token.begin, text) - 1;
+      } else {
+        const char escaped = body[++i];
+        if (escaped == '%' || escaped == '_') text += '\\';
+        text += escaped == 'Z' ? '\x1A' : escaped;
       }
     }
     return arena_.copy_text(text);

@@ -4,9 +4,9 @@
 
 namespace sextant::sql {
 
-ParsedStatement::ParsedStatement(std::string_view text, SourcePosition start)
+ParsedStatement::ParsedStatement(std::string_view text, SourcePosition start, Dialect dialect)
     : arena_(std::make_unique<Arena>()),
-      syntax_(Parser({arena_->copy_text(text), start}, *arena_).whole_statement()) {}
+      syntax_(Parser({arena_->copy_text(text), start, dialect}, *arena_).whole_statement()) {}
 
 bool ParsedStatement::is_read_only() const {
   return std::holds_alternative<const ast::Query*>(syntax_->node) ||

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string_view>
 
+#include "optimizer/catalog/dialect.h"
 #include "optimizer/ir/arena.h"
 #include "optimizer/sql/statement.h"
 #include "optimizer/types/error.h"
@@ -22,7 +23,8 @@ class ParsedStatement {
  public:
   // `start` is where the text stands in its script. A final semicolon is allowed. Throws
   // InvalidArgument, Unimplemented or ResourceExhausted, with a position.
-  explicit ParsedStatement(std::string_view text, SourcePosition start = {});
+  explicit ParsedStatement(std::string_view text, SourcePosition start = {},
+                           Dialect dialect = Dialect::Postgres);
 
   // Whether it changes neither the catalog nor any table's rows.
   bool is_read_only() const;

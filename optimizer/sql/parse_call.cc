@@ -151,12 +151,12 @@ ast::SortItems Parser::sort_items() {
   return comma_list([&] {
     ast::SortItem item{expression()};
     refuse("using", "ORDER BY with USING");
-    if (accept("desc")) {
-      item.direction = Direction::Descending;
-      item.nulls_first = true;
-    } else {
-      accept("asc");
-    }
+    const bool descends = accept("desc");
+    if (descends) item.direction = Direction::Descending;
+    if (!descends) accept("asc");
+    // NULL is the greatest value to PostgreSQL, the least to Spark and MySQL, and last in DuckDB.
+    const Dialect dialect = source().dialect;
+    item.nulls_first = dialect != Dialect::DuckDb && descends == (dialect == Dialect::Postgres);
     if (accept("nulls")) {
       item.nulls_first = at("first");
       if (!accept_any({"first", "last"})) fail_expected("FIRST or LAST");

@@ -81,12 +81,15 @@ const ast::Expr* Parser::prefix_expression() {
 
 Parser::Precedence Parser::infix_precedence() const {
   const Token& token = peek();
+  const Dialect dialect = source().dialect;
   if (token.kind == TokenKind::Symbol) {
     if (token.is(",") || token.is(")")) return Precedence::None;
     if (comparison_spelt(token.text)) return Precedence::Comparison;
     if (token.is("+") || token.is("-")) return Precedence::Sum;
     if (token.is("*") || token.is("/") || token.is("%")) return Precedence::Product;
-    if (token.is("^")) return Precedence::Power;
+    if (token.is("^")) return dialect == Dialect::Spark ? Precedence::Other : Precedence::Power;
+    if (dialect == Dialect::DuckDb && token.is("//")) return Precedence::Product;
+    if (dialect == Dialect::DuckDb && token.is("**")) return Precedence::Power;
     if (token.is("::") || token.is("[")) return Precedence::Cast;
     const bool other =
         at_any({"||", "~", "~*", "!~", "!~*", "&", "|", "#", "<<", ">>", "->", "->>"});
@@ -94,6 +97,9 @@ Parser::Precedence Parser::infix_precedence() const {
   }
   if (token.is("and")) return Precedence::And;
   if (token.is("or")) return Precedence::Or;
+  if (dialect == Dialect::MySql ? at_any({"div", "mod"}) : dialect == Dialect::Spark && at("div")) {
+    return Precedence::Product;
+  }
   if (token.is("is") || token.is("isnull") || token.is("notnull")) return Precedence::Is;
   if (token.is("collate") || (token.is("at") && peek(1).is("time"))) return Precedence::TimeZone;
   const bool membership = at_any({"in", "between", "like", "ilike", "similar"}, at("not") ? 1 : 0);

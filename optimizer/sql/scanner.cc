@@ -12,7 +12,7 @@ constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 // Longest first.
 constexpr auto kLongSymbols = std::to_array<std::string_view>(
-    {"!~*", "->>", "<=>", "<=", ">=", "<>", "!=", "==", "||", "::", "!~", "~*", "<<", ">>", "->"});
+    {"!~*", "->>", "<=>", "<=", ">=", "<>", "!=", "==", "||", "::", "!~", "~*", "<<", ">>", "->", "//", "**", "&&"});
 
 bool starts_word(char c) { return absl::ascii_isalpha(c) || c == '_' || !absl::ascii_isascii(c); }
 
@@ -20,15 +20,15 @@ bool continues_word(char c) { return starts_word(c) || absl::ascii_isdigit(c); }
 
 }  // namespace
 
-Scanner::Scanner(std::string_view text)
-    : text_(text), at_(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0) {}
+Scanner::Scanner(std::string_view text, Dialect dialect)
+    : text_(text), dialect_(dialect), at_(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0) {}
 
 Lexeme Scanner::next() {
   while (at_ < text_.size()) {
     const size_t begin = at_;
     if (absl::ascii_isspace(peek())) {
       ++at_;
-    } else if (peek() == '-' && peek(1) == '-') {
+    } else if ((peek() == '-' && peek(1) == '-') || (peek() == '#' && dialect_ == Dialect::MySql)) {
       at_ = std::min(text_.find_first_of("\r\n", at_), text_.size());
     } else if (peek() == '/' && peek(1) == '*') {
       if (!skip_block_comment()) return {TokenKind::Unclosed, begin, at_};
@@ -69,6 +69,9 @@ TokenKind Scanner::scan_token() {
   if (absl::ascii_isdigit(first) || (first == '.' && absl::ascii_isdigit(peek(1)))) {
     return scan_number();
   }
+  if ((first == '\'' || first == '"') && (dialect_ == Dialect::Spark || dialect_ == Dialect::MySql)) {
+    return scan_quoted(TokenKind::BackslashString);
+  }
   switch (first) {
     case '\'': return scan_quoted(TokenKind::String);
     case '"':
@@ -80,10 +83,11 @@ TokenKind Scanner::scan_token() {
 
 TokenKind Scanner::scan_quoted(TokenKind kind) {
   const char quote = text_[at_++];
+  const bool has_escapes = kind == TokenKind::EscapeString || kind == TokenKind::BackslashString;
   while (at_ < text_.size()) {
     const char c = text_[at_++];
     if (c == quote && peek() != quote) return kind;
-    if (c == quote || (c == '\\' && kind == TokenKind::EscapeString)) ++at_;
+    if (c == quote || (c == '\\' && has_escapes)) ++at_;
   }
   at_ = text_.size();
   return TokenKind::Unclosed;

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "optimizer/catalog/dialect.h"
+
 namespace sextant::sql {
 
 enum class TokenKind : uint8_t {
@@ -13,6 +15,7 @@ enum class TokenKind : uint8_t {
   Number,
   String,
   EscapeString,  // E'...'
+  BackslashString,  // '...' or "..." in Spark and MySQL
   DollarString,  // $tag$...$tag$
   HexString,     // X'...'
   Parameter,
@@ -29,7 +32,7 @@ struct Lexeme {
 // Finds where tokens begin and end. It takes any bytes: judging them is the parser's job.
 class Scanner {
  public:
-  explicit Scanner(std::string_view text);
+  explicit Scanner(std::string_view text, Dialect dialect = Dialect::Postgres);
 
   Lexeme next();
 
@@ -46,6 +49,7 @@ class Scanner {
   TokenKind scan_symbol();
 
   std::string_view text_;
+  Dialect dialect_;
   size_t at_ = 0;
 };
 

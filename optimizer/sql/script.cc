@@ -5,9 +5,9 @@
 
 namespace sextant::sql {
 
-std::vector<StatementText> split_script(std::string_view script) {
+std::vector<StatementText> split_script(std::string_view script, Dialect dialect) {
   std::vector<StatementText> statements;
-  Scanner scanner(script);
+  Scanner scanner(script, dialect);
   SourcePosition start;
   size_t begin = 0;
   bool open = false;

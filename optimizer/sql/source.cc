@@ -3,6 +3,25 @@
 #include <absl/strings/str_cat.h>
 
 namespace sextant::sql {
+namespace {
+
+constexpr std::string_view kDialectComment = "/* dialect: ";
+
+}  // namespace
+
+std::string Source::to_store(std::string_view part) const {
+  if (dialect == Dialect::Postgres || part.empty()) return std::string(part);
+  return absl::StrCat(kDialectComment, name_of(dialect), " */ ", part);
+}
+
+Source Source::stored(std::string_view text) {
+  Source source{text};
+  if (!text.starts_with(kDialectComment)) return source;
+  text.remove_prefix(kDialectComment.size());
+  source.dialect = find_dialect(text.substr(0, text.find(' '))).value_or(Dialect::Postgres);
+  if (source.dialect == Dialect::DataFusion) source.dialect = Dialect::Postgres;
+  return source;
+}
 
 SourcePosition position_after(std::string_view text, SourcePosition start) {
   for (const char byte : text) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "optimizer/catalog/dialect.h"
 #include "optimizer/types/error.h"
 
 namespace sextant::sql {
@@ -17,6 +18,11 @@ SourcePosition position_after(std::string_view text, SourcePosition start);
 struct Source {
   std::string_view text;
   SourcePosition start;
+  Dialect dialect = Dialect::Postgres;
+
+  // Text that the catalog keeps names its dialect, if not PostgreSQL's, in a leading comment.
+  std::string to_store(std::string_view part) const;
+  static Source stored(std::string_view text);
 
   [[noreturn]] void fail(Offset at, const std::string& message,
                          ErrorCode code = ErrorCode::InvalidArgument) const;

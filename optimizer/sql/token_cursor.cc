@@ -130,7 +130,7 @@ ast::Name TokenCursor::label() {
   const bool quoted = peek().kind == TokenKind::QuotedName;
   if (!quoted && peek().kind != TokenKind::Word) fail_expected("a name");
   const Token& token = advance();
-  return {{token.text, quoted}, token.begin};
+  return {{token.text, quoted, source_.dialect != Dialect::Postgres}, token.begin};
 }
 
 ast::Names TokenCursor::names_in_parentheses() {
