@@ -2,12 +2,15 @@
 
 #include <absl/strings/str_cat.h>
 
+#include <set>
+
 #include "optimizer/planner/planner.h"
 #include "optimizer/render/plan_text.h"
 #include "optimizer/sql/bind.h"
 #include "optimizer/wire/plan_message.h"
 #include "optimizer/wire/substrait_import.h"
 #include "server/request.h"
+#include "server/sql_rendering.h"
 
 namespace sextant::server {
 namespace {
@@ -36,7 +39,7 @@ std::unique_ptr<PlanContext> make_context(const Backend& backend, const Call& ca
                                           Settings settings, std::string_view engine) {
   auto context = std::make_unique<PlanContext>();
   context->catalog = backend.store.snapshot();
-  context->profile = builtin_profile(engine);
+  context->profile = context->catalog.profile(engine);
   if (settings.feedback != FeedbackMode::Off) context->learned_rows = backend.feedback.learned();
   context->settings = std::move(settings);
   context->check_cancelled = [&call] { call.check(); };
@@ -60,16 +63,24 @@ void answer(Backend& backend, const Call& call, const v1::PlanRequest& request,
   StageClock clock;
   const std::unique_ptr<PlanContext> context =
       make_context(backend, call, read_settings(request.settings()), request.engine());
-  const PhysicalPlan plan =
-      plan_timed(backend, *context, read_query(*context, request, clock), clock);
+  const LogicalQuery bound = read_query(*context, request, clock);
+  const PhysicalPlan plan = plan_timed(backend, *context, bound, clock);
   response.set_planning_micros(clock.report(backend.metrics));
 
   write_plan(*context, plan, response);
-  for (const int rendering : request.renderings()) {
-    if (rendering != v1::RENDERING_TEXT) {
-      throw Error(ErrorCode::Unimplemented, absl::StrCat("there is no rendering ", rendering));
+  for (const int rendering : std::set(request.renderings().begin(), request.renderings().end())) {
+    switch (rendering) {
+      case v1::RENDERING_TEXT: response.set_text(render_text(*context, plan)); break;
+      case v1::RENDERING_SQL:
+        write_sql_bundle(*context, bound, plan, SqlMode::Pinned, *response.mutable_sql());
+        break;
+      case v1::RENDERING_SQL_REWRITE_ONLY:
+        if (response.has_sql()) throw Error(ErrorCode::InvalidArgument, "ask for one form of SQL");
+        write_sql_bundle(*context, bound, plan, SqlMode::RewriteOnly, *response.mutable_sql());
+        break;
+      default:
+        throw Error(ErrorCode::Unimplemented, absl::StrCat("there is no rendering ", rendering));
     }
-    if (response.text().empty()) response.set_text(render_text(*context, plan));
   }
 }
 

@@ -13,8 +13,9 @@ namespace {
 
 void refuse_builtin_profile(std::string_view name) {
   if (!std::ranges::contains(builtin_profiles(), name, &EngineProfile::name)) return;
-  throw Error(ErrorCode::FailedPrecondition,
-              absl::StrCat("the profile \"", name, "\" is built in; store a copy under another name"));
+  throw Error(
+      ErrorCode::FailedPrecondition,
+      absl::StrCat("the profile \"", name, "\" is built in; store a copy under another name"));
 }
 
 }  // namespace

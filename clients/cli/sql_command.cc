@@ -34,7 +34,8 @@ void run_script(StatementRunner& runner, std::string script) {
     grpc::ClientContext call;
     runner.run(statement, call);
     if (runner.dialect() == dialect) continue;
-    const std::span done(script.data(), statement.text.data() + statement.text.size() - script.data());
+    const std::span done(script.data(),
+                         statement.text.data() + statement.text.size() - script.data());
     std::ranges::replace_if(done, [](char c) { return c != '\n'; }, ' ');
     run_script(runner, std::move(script));
     return;

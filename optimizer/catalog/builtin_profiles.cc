@@ -7,10 +7,10 @@ namespace sextant {
 namespace {
 
 std::vector<std::string> usual_rules_and(std::initializer_list<const char*> others) {
-  std::vector<std::string> rules{"inline_ctes",         "simplify_expressions", "factor_or",
-                                 "direct_unnesting",    "simplify_aggregates",  "remove_renames",
-                                 "push_filters",        "outer_to_inner_join",  "prune_columns",
-                                 "remove_empty_inputs", "pull_up_projections",  "order_large_joins"};
+  std::vector<std::string> rules{
+      "inline_ctes",         "simplify_expressions", "factor_or",           "direct_unnesting",
+      "simplify_aggregates", "remove_renames",       "push_filters",        "outer_to_inner_join",
+      "prune_columns",       "remove_empty_inputs",  "pull_up_projections", "order_large_joins"};
   rules.insert(rules.end(), others.begin(), others.end());
   return rules;
 }
@@ -76,7 +76,7 @@ EngineProfile datafusion() {
       "datafusion",
       {.dialect = Dialect::DataFusion,
        .own_optimizer = {usual_rules_and({"push_limits", "split_distinct_aggregates"})}});
-  profile.spool = false;
+  profile.spool = profile.recursion = false;
   return profile;
 }
 
@@ -100,7 +100,7 @@ EngineProfile spark() {
   profile.weights = {.cpu = 4, .memory = 0.2, .disk = 0.5, .network = 8};
   profile.merge_join = true;
   profile.semi_join_builds_left = false;
-  profile.spool = false;
+  profile.spool = profile.recursion = false;
   return profile;
 }
 

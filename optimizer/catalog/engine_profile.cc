@@ -1,7 +1,6 @@
 #include "optimizer/catalog/engine_profile.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
@@ -10,16 +9,6 @@
 #include "optimizer/types/error.h"
 
 namespace sextant {
-
-const EngineProfile& builtin_profile(std::string_view name) {
-  std::string known;
-  for (const EngineProfile& profile : builtin_profiles()) {
-    if (name.empty() || absl::EqualsIgnoreCase(name, profile.name)) return profile;
-    absl::StrAppend(&known, known.empty() ? "" : ", ", profile.name);
-  }
-  throw Error(ErrorCode::NotFound, absl::StrCat("engine \"", name,
-                                                "\" has no profile; the built-in ones are ", known));
-}
 
 void check_profile(const EngineProfile& profile) {
   constexpr size_t kMaxNameLength = 63;

@@ -65,6 +65,7 @@ struct EngineProfile {
   bool semi_join_builds_left = true;  // and an anti join
   bool window = true;
   bool spool = true;
+  bool recursion = true;
 
   std::vector<std::string> disabled_rules;  // that do this engine no good
   std::optional<SqlTarget> sql;
@@ -72,9 +73,6 @@ struct EngineProfile {
 
 // The first is "sextant", the executor's own.
 std::span<const EngineProfile> builtin_profiles();
-
-// The empty name means "sextant". Throws NotFound.
-const EngineProfile& builtin_profile(std::string_view name);
 
 // Throws InvalidArgument unless a query could be planned with it.
 void check_profile(const EngineProfile& profile);

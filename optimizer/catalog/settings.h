@@ -29,7 +29,7 @@ enum class FeedbackMode : uint8_t {
 
 // What a request may set. The server keeps none of it between requests.
 struct Settings {
-  std::optional<uint32_t> segments;  // unset: those of the engine profile
+  std::optional<uint32_t> segments;     // unset: those of the engine profile
   Dialect dialect = Dialect::Postgres;  // of the request's SQL
   std::vector<std::string> search_path;
   std::vector<std::string> disabled_rules;

@@ -16,20 +16,9 @@
 namespace sextant {
 namespace {
 
-void check_rule_names(const Settings& settings) {
-  if (settings.disabled_rules.empty()) return;
-  const std::vector<std::string_view> known = rule_names();
-  for (const std::string& name : settings.disabled_rules) {
-    if (name == "all" || std::ranges::contains(known, name)) continue;
-    throw Error(ErrorCode::InvalidArgument,
-                absl::StrCat("disabled_rules names no rule \"", name, "\"; the rules are all, ",
-                             absl::StrJoin(known, ", ")));
-  }
-}
-
 // The search offers only the methods that the profile lists. These have no substitute.
 void check_engine_has_operators(const EngineProfile& profile, const PhysicalPlan& plan) {
-  if (profile.full_join && profile.window && profile.spool) return;
+  if (profile.full_join && profile.window && profile.spool && profile.recursion) return;
   const auto require = [&](bool holds, std::string_view operation) {
     if (holds) return;
     throw Error(ErrorCode::Unimplemented,
@@ -41,6 +30,7 @@ void check_engine_has_operators(const EngineProfile& profile, const PhysicalPlan
       const auto* join = node->as<PhysicalJoin>();
       require(profile.full_join || join == nullptr || join->kind != JoinKind::Full, "a full join");
       require(profile.window || node->as<Window>() == nullptr, "a window");
+      require(profile.recursion || node->as<Recursion>() == nullptr, "a recursion");
       require(profile.spool || node->as<Spool>() == nullptr,
               "a spool for a subplan that cannot be repeated");
     });
@@ -57,22 +47,35 @@ std::vector<std::string_view> rule_names() {
   return names;
 }
 
+void check_rule_names(std::span<const std::string> names, std::string_view list) {
+  if (names.empty()) return;
+  const std::vector<std::string_view> known = rule_names();
+  for (const std::string& name : names) {
+    if (name == "all" || std::ranges::contains(known, name)) continue;
+    throw Error(ErrorCode::InvalidArgument,
+                absl::StrCat(list, " names no rule \"", name, "\"; the rules are all, ",
+                             absl::StrJoin(known, ", ")));
+  }
+}
+
 PhysicalPlan plan_query(PlanContext& context, LogicalQuery query, const StageObserver& stage_done) {
   const auto end_stage = [&](std::string_view stage) {
     if (stage_done) stage_done(stage);
   };
-  check_rule_names(context.settings);
-  const std::vector<LogicalQuery> forms = rewrite(context, std::move(query));
+  check_rule_names(context.settings.disabled_rules, "disabled_rules");
+  const std::vector<QueryForm> forms = rewrite(context, std::move(query));
   end_stage("rewrite");
 
   std::vector<PlanTree> trees;
   trees.reserve(forms.size());
-  for (const LogicalQuery& form : forms) trees.push_back(search(context, form));
+  for (const QueryForm& form : forms) trees.push_back(search(context, form.query));
   const auto best = std::ranges::min_element(
       trees, {}, [&](const PlanTree& tree) { return tree.cost.total(context.profile.weights); });
   end_stage("search");
 
-  PhysicalPlan plan = cut_into_fragments(context, forms[best - trees.begin()], *best);
+  const QueryForm& chosen = forms[best - trees.begin()];
+  context.fired_rules = chosen.fired_rules;
+  PhysicalPlan plan = cut_into_fragments(context, chosen.query, *best);
   check_engine_has_operators(context.profile, plan);
   if (context.settings.verify_plans) verify(plan);
   end_stage("fragment");

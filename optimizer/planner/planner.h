@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +17,8 @@ using StageObserver = std::function<void(std::string_view stage)>;
 
 // The names that `disabled_rules` may hold, besides "all".
 std::vector<std::string_view> rule_names();
+// Throws InvalidArgument, which speaks of `list`, for any other.
+void check_rule_names(std::span<const std::string> names, std::string_view list);
 
 // Rewrites, searches and cuts into fragments. Throws InvalidArgument for an unknown rule name in
 // the settings. Wants a stack of kPlannerStackBytes.

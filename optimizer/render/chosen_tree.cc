@@ -163,8 +163,9 @@ class TreeBuilder {
     const ColumnSet columns = (node->columns | columns_named(node->op)) & source.all_columns();
     const TableStatistics* statistics = source.table->statistics.get();
     const bool is_whole = filters.empty() && node->inputs.empty();
-    const LogicalNode* scan = estimated(builder_.make(Scan{source, columns}),
-                                        is_whole ? node->rows : stored_rows(statistics, node->rows));
+    const LogicalNode* scan =
+        estimated(builder_.make(Scan{source, columns}),
+                  is_whole ? node->rows : stored_rows(statistics, node->rows));
     return estimated(builder_.filter(scan, filters), node->rows);
   }
 

@@ -106,10 +106,9 @@ class JoinLowerer {
     equal.conditions.push_back(exprs_.compare(Comparison::Equal, tested->left, renamed(value)));
     const Expr* equal_rows = join_summary(joined, equal, {}).front();
     const ExprVector counts = join_summary(joined, *keyed, {&value, 1});
-    const Expr* unknown = exprs_.disjunction(
-        std::array{exprs_.conjunction(std::array{is_positive(counts[0]),
-                                                 exprs_.is_null(tested->left)}),
-                   exprs_.compare(Comparison::Greater, counts[0], counts[1])});
+    const Expr* unknown = exprs_.disjunction(std::array{
+        exprs_.conjunction(std::array{is_positive(counts[0]), exprs_.is_null(tested->left)}),
+        exprs_.compare(Comparison::Greater, counts[0], counts[1])});
     const Expr* verdict =
         exprs_.case_when(std::array{is_positive(equal_rows), exprs_.boolean(true), unknown,
                                     exprs_.null(kBool), exprs_.boolean(false)});
@@ -139,8 +138,8 @@ class JoinLowerer {
     const std::vector<ColumnId> columns(rows->columns.begin(), rows->columns.end());
     std::vector<ColumnId> sources;
     for (const ColumnId column : columns) sources.push_back(stored(column));
-    rows = builder_.make(
-        CteScan{cte, builder_.arena().copy(columns), builder_.arena().copy(sources)});
+    rows =
+        builder_.make(CteScan{cte, builder_.arena().copy(columns), builder_.arena().copy(sources)});
     return copy_subtree(builder_, rows, renamed);
   }
 
@@ -152,10 +151,9 @@ class JoinLowerer {
         builder_.join(JoinKind::Left, window(node_->left(), {}, {}, number),
                       builder_.extend(node_->right(), {&present, 1}), unless_test_is_false());
     const Assignment verdict{
-        join_.mark,
-        exprs_.case_when(std::array{exprs_.is_null(exprs_.column(present.column)),
-                                    exprs_.boolean(false),
-                                    join_.test != nullptr ? join_.test : exprs_.boolean(true)})};
+        join_.mark, exprs_.case_when(std::array{
+                        exprs_.is_null(exprs_.column(present.column)), exprs_.boolean(false),
+                        join_.test != nullptr ? join_.test : exprs_.boolean(true)})};
     const WindowCall place = builder_.window_call(builtin::kRowNumber, {});
     const LogicalNode* ranked =
         window(builder_.extend(pairs, {&verdict, 1}), {number.column},

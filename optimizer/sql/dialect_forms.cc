@@ -30,7 +30,8 @@ bool is_positive_literal(const Expr* expr) {
 }
 
 DataType with_added_places(DataType type) {
-  return DataType::decimal(kMaxDecimalDigits, std::min(type.scale + kAddedPlaces, kMaxDecimalDigits));
+  return DataType::decimal(kMaxDecimalDigits,
+                           std::min(type.scale + kAddedPlaces, kMaxDecimalDigits));
 }
 
 }  // namespace
@@ -40,9 +41,11 @@ bool DialectForms::redefines(Dialect dialect, std::string_view name) {
   if (names_a_field(name) || is_among(name, {"/", "extract", "date_part", "substring", "substr"})) {
     return true;
   }
-  if (dialect == Dialect::DuckDb) return is_among(name, {"//", "%", "mod", "**", "like", "ilike", "round"});
+  if (dialect == Dialect::DuckDb)
+    return is_among(name, {"//", "%", "mod", "**", "like", "ilike", "round"});
   if (dialect == Dialect::Spark) return is_among(name, {"div", "^", "-", "log", "concat", "round"});
-  return is_among(name, {"div", "%", "mod", "^", "-", "log", "concat", "length", "greatest", "least"});
+  return is_among(name,
+                  {"div", "%", "mod", "^", "-", "log", "concat", "length", "greatest", "least"});
 }
 
 const Expr* DialectForms::call(std::string_view name, ExprVector args) {
@@ -80,14 +83,16 @@ const Expr* DialectForms::call(std::string_view name, ExprVector args) {
   if (name == "-" && count == 1) name = "negate";
   const ScalarFunction* function = find_scalar_function(name);
   if (function == nullptr) {
-    throw Error(ErrorCode::InvalidArgument, absl::StrCat(name, " cannot take ", count, " arguments"));
+    throw Error(ErrorCode::InvalidArgument,
+                absl::StrCat(name, " cannot take ", count, " arguments"));
   }
   return coercion_.call(*function, args);
 }
 
 const Expr* DialectForms::before_cast(const Expr* arg, DataType type) {
   const bool has_fraction = arg->type.is_float() || arg->type.scale > 0;
-  return dialect_ == Dialect::Spark && type.is_integer() && has_fraction ? apply("trunc", {arg}) : arg;
+  return dialect_ == Dialect::Spark && type.is_integer() && has_fraction ? apply("trunc", {arg})
+                                                                         : arg;
 }
 
 const Expr* DialectForms::average(const Expr* mean, DataType averaged) {
@@ -114,7 +119,8 @@ const Expr* DialectForms::unless_zero(const Expr* divisor) {
 }
 
 const Expr* DialectForms::divide(const Expr* dividend, const Expr* divisor) {
-  if (!dividend->type.is_numeric() || !divisor->type.is_numeric()) return apply("/", {dividend, divisor});
+  if (!dividend->type.is_numeric() || !divisor->type.is_numeric())
+    return apply("/", {dividend, divisor});
   const bool is_exact = !dividend->type.is_float() && !divisor->type.is_float();
   if (dialect_ == Dialect::MySql) {
     if (!is_exact) return apply("/", {dividend, unless_zero(divisor)});

@@ -11,8 +11,9 @@ namespace {
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 // Longest first.
-constexpr auto kLongSymbols = std::to_array<std::string_view>(
-    {"!~*", "->>", "<=>", "<=", ">=", "<>", "!=", "==", "||", "::", "!~", "~*", "<<", ">>", "->", "//", "**", "&&"});
+constexpr auto kLongSymbols =
+    std::to_array<std::string_view>({"!~*", "->>", "<=>", "<=", ">=", "<>", "!=", "==", "||",
+                                     "::", "!~", "~*", "<<", ">>", "->", "//", "**", "&&"});
 
 bool starts_word(char c) { return absl::ascii_isalpha(c) || c == '_' || !absl::ascii_isascii(c); }
 
@@ -21,7 +22,9 @@ bool continues_word(char c) { return starts_word(c) || absl::ascii_isdigit(c); }
 }  // namespace
 
 Scanner::Scanner(std::string_view text, Dialect dialect)
-    : text_(text), dialect_(dialect), at_(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0) {}
+    : text_(text),
+      dialect_(dialect),
+      at_(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0) {}
 
 Lexeme Scanner::next() {
   while (at_ < text_.size()) {
@@ -69,7 +72,8 @@ TokenKind Scanner::scan_token() {
   if (absl::ascii_isdigit(first) || (first == '.' && absl::ascii_isdigit(peek(1)))) {
     return scan_number();
   }
-  if ((first == '\'' || first == '"') && (dialect_ == Dialect::Spark || dialect_ == Dialect::MySql)) {
+  if ((first == '\'' || first == '"') &&
+      (dialect_ == Dialect::Spark || dialect_ == Dialect::MySql)) {
     return scan_quoted(TokenKind::BackslashString);
   }
   switch (first) {

@@ -14,10 +14,10 @@ enum class TokenKind : uint8_t {
   QuotedName,  // "name" or `name`
   Number,
   String,
-  EscapeString,  // E'...'
+  EscapeString,     // E'...'
   BackslashString,  // '...' or "..." in Spark and MySQL
-  DollarString,  // $tag$...$tag$
-  HexString,     // X'...'
+  DollarString,     // $tag$...$tag$
+  HexString,        // X'...'
   Parameter,
   Symbol,
   Unclosed,  // a quote or comment that runs to the end of the text

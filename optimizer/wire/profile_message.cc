@@ -20,7 +20,8 @@ constexpr std::array kCapabilities{
     &EngineProfile::runtime_filters, &EngineProfile::top_k_bounds,
     &EngineProfile::full_join,       &EngineProfile::mark_join,
     &EngineProfile::single_join,     &EngineProfile::semi_join_builds_left,
-    &EngineProfile::window,          &EngineProfile::spool};
+    &EngineProfile::window,          &EngineProfile::spool,
+    &EngineProfile::recursion};
 static_assert(kCapabilities.size() == v1::Profile::Capability_MAX);
 
 void write_session_settings(const std::vector<SessionSetting>& settings, SettingMessages& out) {
@@ -78,9 +79,11 @@ void write_profile(const EngineProfile& profile, v1::Profile& out) {
   weights.set_disk(profile.weights.disk);
   weights.set_network(profile.weights.network);
   for (size_t i = 0; i < kCapabilities.size(); ++i) {
-    if (profile.*kCapabilities[i]) out.add_capabilities(static_cast<v1::Profile::Capability>(i + 1));
+    if (profile.*kCapabilities[i])
+      out.add_capabilities(static_cast<v1::Profile::Capability>(i + 1));
   }
-  out.mutable_disabled_rules()->Assign(profile.disabled_rules.begin(), profile.disabled_rules.end());
+  out.mutable_disabled_rules()->Assign(profile.disabled_rules.begin(),
+                                       profile.disabled_rules.end());
   if (profile.sql) write_sql_target(*profile.sql, *out.mutable_sql());
 }
 
@@ -90,7 +93,8 @@ EngineProfile read_profile(const v1::Profile& message) {
       .hash_family = message.hash_family().empty() ? message.name() : message.hash_family(),
       .integers_hash_alike = message.integers_hash_alike(),
       .compares_strings_by_bytes = message.compares_strings_by_bytes(),
-      .disabled_rules = std::vector(message.disabled_rules().begin(), message.disabled_rules().end())};
+      .disabled_rules =
+          std::vector(message.disabled_rules().begin(), message.disabled_rules().end())};
   if (message.segments() != 0) profile.segments = message.segments();
   if (message.segment_memory() != 0) profile.segment_memory = message.segment_memory();
   if (message.has_weights()) {

@@ -4,6 +4,7 @@
 
 #include "optimizer/types/error.h"
 #include "optimizer/wire/catalog_message.h"
+#include "optimizer/wire/profile_message.h"
 #include "sextant/store/v1/store.pb.h"
 
 namespace sextant {
@@ -100,5 +101,25 @@ std::string encode(const View& view) {
 }
 
 View decode_view(std::string_view bytes) { return read_view(parse_stored<v1::View>(bytes)); }
+
+std::string encode(const DeclaredFunction& function) {
+  v1::Function message;
+  write_function(function, message);
+  return readable_bytes(message);
+}
+
+DeclaredFunction decode_function(std::string_view bytes) {
+  return read_function(parse_stored<v1::Function>(bytes));
+}
+
+std::string encode(const EngineProfile& profile) {
+  v1::Profile message;
+  write_profile(profile, message);
+  return readable_bytes(message);
+}
+
+EngineProfile decode_profile(std::string_view bytes) {
+  return read_profile(parse_stored<v1::Profile>(bytes));
+}
 
 }  // namespace sextant

@@ -89,6 +89,26 @@ void Transaction::drop(const Relation& relation) {
   catalog_ = catalog_.without(relation.name());
 }
 
+void Transaction::set_function(DeclaredFunction function) {
+  const std::string key = absl::StrCat(kFunctionPrefix, function.name);
+  if (function.overloads.empty()) {
+    database_.stage_delete(key);
+  } else {
+    database_.stage_put(key, encode(function));
+  }
+  catalog_ = catalog_.with_function(std::move(function));
+}
+
+void Transaction::put_profile(EngineProfile profile) {
+  database_.stage_put(absl::StrCat(kProfilePrefix, profile.name), encode(profile));
+  catalog_ = catalog_.with_profile(std::move(profile));
+}
+
+void Transaction::drop_profile(std::string_view name) {
+  database_.stage_delete(absl::StrCat(kProfilePrefix, name));
+  catalog_ = catalog_.without_profile(name);
+}
+
 void Transaction::put_record(uint64_t table_id, std::string_view name, std::string_view bytes) {
   database_.stage_put(record_key(table_id, name), bytes);
 }
@@ -128,6 +148,12 @@ Store::Store(const std::filesystem::path& directory, const Restore& restore)
   });
   state_->database.scan(kViewPrefix, [&](std::string_view, std::string_view bytes) {
     catalog = catalog.with({.view = std::make_shared<const View>(decode_view(bytes))});
+  });
+  state_->database.scan(kFunctionPrefix, [&](std::string_view, std::string_view bytes) {
+    catalog = catalog.with_function(decode_function(bytes));
+  });
+  state_->database.scan(kProfilePrefix, [&](std::string_view, std::string_view bytes) {
+    catalog = catalog.with_profile(decode_profile(bytes));
   });
   state_->last_table_id = header.last_table_id;
   state_->published = std::make_shared<const Snapshot>(catalog.at_version(header.catalog_version));

@@ -12,7 +12,8 @@ PEOPLE = f"""
     SELECT i AS id, (hash(i) % 100)::int AS a, (hash(i) % 100 + hash(i + 1) % 3)::int AS near_a,
            CASE WHEN i % 4 > 0 THEN (hash(i, 2) % 50000)::int END AS wide,
            (1e6 / (1 + hash(i, 3) % 1000000))::int AS skewed, (i // 6)::int AS basket,
-           (1 + hash(i, 4) % 50)::int AS amount, (hash(i, 5) % 100000 / 100)::decimal(9, 2) AS price,
+           (1 + hash(i, 4) % 50)::int AS amount,
+           (hash(i, 5) % 100000 / 100)::decimal(9, 2) AS price,
            DATE '2001-01-01' + (hash(i, 6) % 2000)::int AS day,
            ['red', 'green', 'blue', 'grey'][1 + (hash(i, 7) % 4)::int] || ' ' || i AS label
     FROM range({ROWS}) t(i)"""
@@ -44,7 +45,9 @@ def test_counts(module_server, people, name):
 def test_bounds(module_server, people):
     columns = module_server.client.statistics(people).statistics.columns
     assert (columns["id"].min.integer, columns["id"].max.integer) == (0, ROWS - 1)
-    bounds = duckdb.sql(f"SELECT min(label), max(label) FROM {people}").fetchone()
+    # DuckDB would answer max from a file's own bounds, which are cut short.
+    labels = [label for (label,) in duckdb.sql(f"SELECT label FROM {people}").fetchall()]
+    bounds = min(labels), max(labels)
     assert (columns["label"].min.text, columns["label"].max.text) == bounds
 
 

@@ -15,9 +15,9 @@ namespace {
 using enum Dialect;
 
 bool is_spelt_alike(std::string_view name, Dialect dialect) {
-  constexpr std::array kEverywhere{"count",    "min",     "max",         "bool_and",  "bool_or",
-                                   "var_samp", "var_pop", "stddev_samp", "stddev_pop", "covar_samp",
-                                   "covar_pop"};
+  constexpr std::array kEverywhere{"count",      "min",        "max",      "bool_and",
+                                   "bool_or",    "var_samp",   "var_pop",  "stddev_samp",
+                                   "stddev_pop", "covar_samp", "covar_pop"};
   if (std::ranges::contains(kEverywhere, name)) return true;
   if (name == "median") return dialect != Postgres;
   if (name == "any_value" || name == "string_agg") return dialect == Postgres || dialect == DuckDb;
@@ -53,7 +53,8 @@ std::string ExprWriter::aggregate_over(const AggregateCall& call, std::string_vi
   if (call.filter != nullptr) {
     first = exprs_.case_when(std::array{call.filter, first, exprs_.null(type)});
   }
-  std::string argument = first->is_true() && call.args.empty() && counts.empty() ? "*" : value(first);
+  std::string argument =
+      first->is_true() && call.args.empty() && counts.empty() ? "*" : value(first);
   if (!counts.empty()) argument = absl::StrCat("CASE WHEN ", counts, " THEN ", argument, " END");
 
   std::string rest;
@@ -73,13 +74,14 @@ std::string ExprWriter::aggregate_over(const AggregateCall& call, std::string_vi
     // Spark and DataFusion would add up bigints in a bigint.
     const bool widens = type == kInt64 && (dialect_ == Spark || dialect_ == DataFusion);
     const std::string sum = called("sum", widens ? cast_to(argument, as_decimal(type)) : argument);
-    if (call.function->zero_over_no_rows) return cast_to(absl::StrCat("COALESCE(", sum, ", 0)"), result);
+    if (call.function->zero_over_no_rows)
+      return cast_to(absl::StrCat("COALESCE(", sum, ", 0)"), result);
     if (!averages) return type.is_integer() ? cast_to(sum, result) : sum;
     if (first->is_volatile()) refuse("an exact average of a volatile value");
     const DataType total = DataType::decimal(kMaxDecimalDigits, type.scale);
-    return quotient({cast_to(sum, total), integer_digits(total), total.scale},
-                    {cast_to(called("count", argument), as_decimal(kInt64)), integer_digits(kInt64)},
-                    result);
+    return quotient(
+        {cast_to(sum, total), integer_digits(total), total.scale},
+        {cast_to(called("count", argument), as_decimal(kInt64)), integer_digits(kInt64)}, result);
   }
 
   if (name == "any_value" && dialect_ == Spark) return called(name, argument + ", TRUE");
@@ -121,7 +123,8 @@ std::string ExprWriter::window(const WindowCall& call, const Window& window) {
     }
     args.push_back(is_count ? as_integer(arg) : value(arg));
   }
-  const std::string text = absl::StrCat(call.function->name, "(", absl::StrJoin(args, ", "), ")", over);
+  const std::string text =
+      absl::StrCat(call.function->name, "(", absl::StrJoin(args, ", "), ")", over);
   const bool is_rank = call.args.empty() || count_at == 0;
   return is_rank ? cast_to(text, exprs_.info(call.column).type) : text;
 }
@@ -137,7 +140,8 @@ std::string ExprWriter::frame(const Frame& frame, Order order) {
     if (at.edge == FrameEdge::CurrentRow) return "CURRENT ROW";
     const Expr* distance = at.offset;
     if (frame.unit == FrameUnit::Range) {
-      const bool moves_key = distance->function == &builtin::kAdd || distance->function == &builtin::kSubtract;
+      const bool moves_key =
+          distance->function == &builtin::kAdd || distance->function == &builtin::kSubtract;
       const DataType key = exprs_.info(order[0].column).type;
       // Spark and DataFusion round the distance to the type of the key.
       const bool is_exact = dialect_ == Postgres || dialect_ == DuckDb ||

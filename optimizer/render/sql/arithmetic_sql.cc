@@ -94,7 +94,8 @@ std::string ExprWriter::integer_arithmetic(const Expr* expr) {
   std::string_view op = expr->function->infix.empty() ? "/" : expr->function->infix;
   const std::string left = operand(expr->args[0]);
   if (op == "/" || op == "%") {
-    if (op == "/" && dialect_ == Spark) return cast_to(infix(left, "DIV", divisor(expr)), expr->type);
+    if (op == "/" && dialect_ == Spark)
+      return cast_to(infix(left, "DIV", divisor(expr)), expr->type);
     if (op == "/" && dialect_ == DuckDb) op = "//";
     return infix(left, op, divisor(expr));
   }
@@ -166,8 +167,8 @@ std::string ExprWriter::quotient(const Number& dividend, const Number& divisor,
   const int scale = result.scale;
   // PostgreSQL gives at least the scale of the dividend.
   if (dialect_ == Postgres) {
-    return absl::StrCat("round(round(", dividend.text, ", ", scale, ") / ", divisor.text, ", ", scale,
-                        ")");
+    return absl::StrCat("round(round(", dividend.text, ", ", scale, ") / ", divisor.text, ", ",
+                        scale, ")");
   }
   // DataFusion adds four places to the dividend's, and truncates.
   const int dividend_scale = std::max(dividend.scale, scale - 3);
@@ -184,9 +185,10 @@ std::string ExprWriter::quotient(const Number& dividend, const Number& divisor,
   }
   // Spark gives the quotient all the places that the dividend's type leaves room for.
   if (dialect_ == Spark) {
-    return cast_to(infix(cast_to(dividend.text, capped_decimal(room + dividend.scale, dividend.scale)),
-                         "/", cast_to(divisor.text, widest_decimal(divisor.scale))),
-                   result);
+    return cast_to(
+        infix(cast_to(dividend.text, capped_decimal(room + dividend.scale, dividend.scale)), "/",
+              cast_to(divisor.text, widest_decimal(divisor.scale))),
+        result);
   }
   // DuckDB divides decimals as doubles. Its 128-bit integers give one more place, to round by.
   const auto unscaled = [&](const Number& number, int exponent) {
@@ -196,8 +198,9 @@ std::string ExprWriter::quotient(const Number& dividend, const Number& divisor,
     const std::string integer = absl::StrCat("CAST(", whole, " AS HUGEINT)");
     return exponent == 0 ? integer : infix(integer, "*", power_of_ten(exponent));
   };
-  const std::string units = absl::StrCat(
-      unscaled(dividend, shifted_scale + divisor.scale - dividend.scale), " // ", unscaled(divisor, 0));
+  const std::string units =
+      absl::StrCat(unscaled(dividend, shifted_scale + divisor.scale - dividend.scale), " // ",
+                   unscaled(divisor, 0));
   return cast_to(
       absl::StrCat(cast_to(units, widest_decimal(0)), " * ", power_of_ten(-shifted_scale)), result);
 }
@@ -220,7 +223,8 @@ std::string ExprWriter::rounding(const Expr* expr) {
   }
   if (arg->type.is_float() && name == "round" && dialect_ != Postgres) {
     require(dialect_ != DataFusion);
-    return dialect_ == Spark ? fill("rint({0})", expr->args) : fill("round_even({0}, 0)", expr->args);
+    return dialect_ == Spark ? fill("rint({0})", expr->args)
+                             : fill("round_even({0}, 0)", expr->args);
   }
   if (dialect_ == Postgres) return cast_to(called(), expr->type);
   require(places == nullptr || (places->is_literal() && !places->is_null()));
@@ -237,13 +241,17 @@ std::string ExprWriter::rounding(const Expr* expr) {
   if (name == "round") return cast_to(cast_to(value(arg), rounded), expr->type);
   const std::string text = repeatable(arg);
   const std::string nearest = cast_to(text, rounded);
-  const std::string unit = typed_literal(dialect_, Value::decimal(capped_decimal(kept + 1, kept), 1));
-  const std::string is_down = name == "trunc" ? text + " > 0" : (name == "floor" ? "TRUE" : "FALSE");
-  const std::string widened = cast_to(nearest, capped_decimal(arg->type.precision + 1, arg->type.scale));
-  return cast_to(absl::StrCat("CASE WHEN (", widened, " > ", text, " AND ", is_down, ") IS TRUE THEN ",
-                              nearest, " - ", unit, " WHEN (", widened, " < ", text, " AND NOT ",
-                              is_down, ") IS TRUE THEN ", nearest, " + ", unit, " ELSE ", nearest, " END"),
-                 expr->type);
+  const std::string unit =
+      typed_literal(dialect_, Value::decimal(capped_decimal(kept + 1, kept), 1));
+  const std::string is_down =
+      name == "trunc" ? text + " > 0" : (name == "floor" ? "TRUE" : "FALSE");
+  const std::string widened =
+      cast_to(nearest, capped_decimal(arg->type.precision + 1, arg->type.scale));
+  return cast_to(
+      absl::StrCat("CASE WHEN (", widened, " > ", text, " AND ", is_down, ") IS TRUE THEN ",
+                   nearest, " - ", unit, " WHEN (", widened, " < ", text, " AND NOT ", is_down,
+                   ") IS TRUE THEN ", nearest, " + ", unit, " ELSE ", nearest, " END"),
+      expr->type);
 }
 
 }  // namespace sextant::sql_out

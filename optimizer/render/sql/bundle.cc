@@ -58,10 +58,12 @@ std::vector<std::string> unpinned_choices(const PlanContext& context, const Chos
   } else if (dialect == DataFusion) {
     note(has_joins, "build sides, over tables of which DataFusion has statistics");
   } else {
-    note(has_joins && context.segments() > 1, "the number of partitions, and the keys of a shuffle");
+    note(has_joins && context.segments() > 1,
+         "the number of partitions, and the keys of a shuffle");
   }
   const bool repeats_ctes = dialect == Spark || dialect == DataFusion;
-  note(repeats_ctes && std::ranges::any_of(tree.query.ctes, [](const Cte& cte) { return cte.root != nullptr; }),
+  note(repeats_ctes &&
+           std::ranges::any_of(tree.query.ctes, [](const Cte& cte) { return cte.root != nullptr; }),
        "a shared subplan, which is computed for each reader");
   note(dialect != Spark && context.segments() > 1, "motions");
   return notes;

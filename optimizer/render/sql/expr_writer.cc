@@ -104,8 +104,8 @@ std::string ExprWriter::as_integer(const Expr* expr) {
 }
 
 std::string ExprWriter::condition(const Expr* expr) {
-  const bool binds_tightly =
-      expr->kind == ExprKind::InList || (expr->kind == ExprKind::Compare && is_strict(expr->comparison));
+  const bool binds_tightly = expr->kind == ExprKind::InList ||
+                             (expr->kind == ExprKind::Compare && is_strict(expr->comparison));
   return binds_tightly ? value(expr) : operand(expr);
 }
 

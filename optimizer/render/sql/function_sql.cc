@@ -39,44 +39,71 @@ constexpr Spelling everywhere(std::string_view name, int arity = kAnyArity,
 }
 
 // Other engines count a start below 1 from the end of the text.
-constexpr std::string_view kSubstringFrom = "substr({0}, CASE WHEN ({#1} < 1) IS TRUE THEN 1 ELSE {#1} END)";
+constexpr std::string_view kSubstringFrom =
+    "substr({0}, CASE WHEN ({#1} < 1) IS TRUE THEN 1 ELSE {#1} END)";
 constexpr std::string_view kSubstringFor =
-    "substr({0}, CASE WHEN ({#1} < 1) IS TRUE THEN 1 ELSE {#1} END, CASE WHEN ({#1} >= 1) IS TRUE THEN {#2} "
+    "substr({0}, CASE WHEN ({#1} < 1) IS TRUE THEN 1 ELSE {#1} END, CASE WHEN ({#1} >= 1) IS TRUE "
+    "THEN {#2} "
     "WHEN ({#1} + {#2} < 1) IS TRUE THEN 0 ELSE {#1} + {#2} - 1 END)";
 
 // The first that fits a call, and that the dialect has, is used.
 constexpr auto kSpellings = std::to_array<Spelling>({
-    everywhere("abs"), everywhere("sqrt"), everywhere("cbrt"), everywhere("exp"), everywhere("ln"),
-    everywhere("log10"), everywhere("sin"), everywhere("cos"), everywhere("tan"), everywhere("cot"),
-    everywhere("asin"), everywhere("acos"), everywhere("atan"), everywhere("atan2"),
-    everywhere("power"), everywhere("pi"), everywhere("degrees"), everywhere("radians"),
-    everywhere("sinh"), everywhere("cosh"), everywhere("tanh"),
+    everywhere("abs"),
+    everywhere("sqrt"),
+    everywhere("cbrt"),
+    everywhere("exp"),
+    everywhere("ln"),
+    everywhere("log10"),
+    everywhere("sin"),
+    everywhere("cos"),
+    everywhere("tan"),
+    everywhere("cot"),
+    everywhere("asin"),
+    everywhere("acos"),
+    everywhere("atan"),
+    everywhere("atan2"),
+    everywhere("power"),
+    everywhere("pi"),
+    everywhere("degrees"),
+    everywhere("radians"),
+    everywhere("sinh"),
+    everywhere("cosh"),
+    everywhere("tanh"),
     everywhere("negate", 1, "(- {0})"),
     everywhere("log", 1, "log10({0})"),
-    {"log", 2, "CAST(log(CAST({0} AS NUMERIC), CAST({1} AS NUMERIC)) AS DOUBLE PRECISION)", kSame, kSame, kSame},
+    {"log", 2, "CAST(log(CAST({0} AS NUMERIC), CAST({1} AS NUMERIC)) AS DOUBLE PRECISION)", kSame,
+     kSame, kSame},
     {"log2", 1, "CAST(log(2, CAST({0} AS NUMERIC)) AS DOUBLE PRECISION)", kSame, kSame, kSame},
     {"sign", 1, kSame, "CAST(sign({0}) AS DOUBLE)", kSame, "signum({0})"},
     {"random", 0, kSame, kSame, "rand()", kSame},
     {"gcd", 2, kSame, kSame, kNone, kSame},
     {"lcm", 2, kSame, kSame, kNone, kSame},
     {"width_bucket", 4, "width_bucket({0}, {1}, {2}, {#3})", kNone, kSame},
-    everywhere("greatest", 1, "{0}"), everywhere("least", 1, "{0}"),
-    everywhere("greatest"), everywhere("least"),
+    everywhere("greatest", 1, "{0}"),
+    everywhere("least", 1, "{0}"),
+    everywhere("greatest"),
+    everywhere("least"),
     everywhere("bitwise_and", 2, "({0} & {1})"),
     everywhere("bitwise_or", 2, "({0} | {1})"),
     {"bitwise_xor", 2, "({0} # {1})", "xor({0}, {1})", "({0} ^ {1})", "({0} ^ {1})"},
     {"shift_left", 2, "({0} << {#1})", kNone, "shiftleft({0}, {#1})"},
     {"shift_right", 2, "({0} >> {#1})", kNone, "shiftright({0}, {#1})"},
 
-    everywhere("lower"), everywhere("upper"), everywhere("bit_length"), everywhere("translate"),
-    everywhere("reverse"), everywhere("ascii"), everywhere("concat_ws"),
+    everywhere("lower"),
+    everywhere("upper"),
+    everywhere("bit_length"),
+    everywhere("translate"),
+    everywhere("reverse"),
+    everywhere("ascii"),
+    everywhere("concat_ws"),
     everywhere("textcat", 2, "({0} || {1})"),
     {"concat", kAnyArity, kSame, kSame, "concat_ws('', {*})", kSame},
     everywhere("length"),
     {"octet_length", 1, kSame, "(bit_length({0}) // 8)", kSame, kSame},
     {"initcap", 1, kSame},
     {"substring", 2, kNone, "substr({0}, {#1})", "substr({0}, {#1})", "substr({0}, {#1})", true},
-    {"substring", 3, kNone, "substr({0}, {#1}, {#2})", "substr({0}, {#1}, {#2})", "substr({0}, {#1}, {#2})", true},
+    {"substring", 3, kNone, "substr({0}, {#1}, {#2})", "substr({0}, {#1}, {#2})",
+     "substr({0}, {#1}, {#2})", true},
     {"substring", 2, "substr({0}, {#1})", kSubstringFrom, kSubstringFrom, kSubstringFrom},
     {"substring", 3, "substr({0}, {#1}, {#2})", kSubstringFor, kSubstringFor, kSubstringFor},
     {"left", 2, "left({0}, {#1})", kSame, kNone, kSame},
@@ -93,7 +120,8 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {"starts_with", 2, kSame, kSame, "startswith({0}, {1})", kSame},
     {"ends_with", 2, "(right({0}, length({1})) = {1})", kSame, "endswith({0}, {1})", kSame},
     {"contains", 2, "(strpos({0}, {1}) > 0)", kSame, kSame, "(strpos({0}, {1}) > 0)"},
-    {"replace", 3, kSame, kSame, kSame, "CASE WHEN ({1} = '' AND {2} IS NOT NULL) IS TRUE THEN {0} ELSE replace({0}, {1}, {2}) END"},
+    {"replace", 3, kSame, kSame, kSame,
+     "CASE WHEN ({1} = '' AND {2} IS NOT NULL) IS TRUE THEN {0} ELSE replace({0}, {1}, {2}) END"},
     {"to_hex", 1, kSame},
     {"chr", 1, "chr({#0})", "chr({#0})", kNone, kSame},
     {"overlay", 3, "overlay({0} PLACING {1} FROM {#2})"},
@@ -121,10 +149,12 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {"date_bin", 3, kSame},
     {"age", 2, kSame},
     {"make_date", 3, "make_date({#0}, {#1}, {#2})", kNone, kNone, kNone},
-    {"make_date", 3, kNone, kSame, "make_date({#0}, {#1}, {#2})", "make_date({#0}, {#1}, {#2})", true},
+    {"make_date", 3, kNone, kSame, "make_date({#0}, {#1}, {#2})", "make_date({#0}, {#1}, {#2})",
+     true},
     {"make_time", 3, "make_time({#0}, {#1}, {2})", kSame},
     {"make_timestamp", 6, "make_timestamp({#0}, {#1}, {#2}, {#3}, {#4}, {5})"},
-    {"last_day", 1, "CAST(date_trunc('month', {0}) + INTERVAL '+1 month -1 day' AS DATE)", "last_day(CAST({0} AS DATE))", "last_day(CAST({0} AS DATE))"},
+    {"last_day", 1, "CAST(date_trunc('month', {0}) + INTERVAL '+1 month -1 day' AS DATE)",
+     "last_day(CAST({0} AS DATE))", "last_day(CAST({0} AS DATE))"},
     {"to_char", 2, kSame},
     {"to_date", 2, kSame},
     {"to_timestamp", kAnyArity, kSame},
@@ -149,7 +179,11 @@ std::string ExprWriter::call(const Expr* expr) {
   const ExprList args = expr->args;
   needs_utc_ |= (function.trait == ScalarTrait::CurrentTime) != (expr->type == kTimestampTz) ||
                 std::ranges::contains(args, kTimestampTz, &Expr::type);
-  if (is_one_of(name, {"add", "subtract", "multiply", "divide", "mod", "div"})) return arithmetic(expr);
+  if (function.declared != nullptr) {
+    return absl::StrCat(quoted_name(dialect_, name), "(", list(args), ")");
+  }
+  if (is_one_of(name, {"add", "subtract", "multiply", "divide", "mod", "div"}))
+    return arithmetic(expr);
   if (is_one_of(name, {"round", "trunc", "floor", "ceil"})) return rounding(expr);
   if (is_one_of(name, {"like", "ilike"})) return like(expr);
   if (name == "date_trunc") return time_truncation(expr);
@@ -182,7 +216,8 @@ std::string ExprWriter::like(const Expr* expr) {
   if (args.size() == 3 && args[2]->is_literal() && !args[2]->is_null() &&
       args[2]->value->as_string().empty() && dialect_ != DataFusion) {
     if (dialect_ == Spark) {
-      return fill(absl::StrCat("({0} ", expr->function->infix, R"( replace({1}, '\\', '\\\\')))"), args);
+      return fill(absl::StrCat("({0} ", expr->function->infix, R"( replace({1}, '\\', '\\\\')))"),
+                  args);
     }
     return fill(match + (dialect_ == DuckDb ? ")" : " ESCAPE '')"), args);
   }

@@ -54,8 +54,8 @@ QueryWriter::Select QueryWriter::write_grouping_sets(const LogicalNode* node, co
       exprs_.define(column, exprs_.value(exprs.null(exprs.info(column).type)));
     }
     exprs_.define(flag, "FALSE");
-    select = derived(absl::StrCat(rows, kNewLine, "UNION ALL", kNewLine, text_of({}, columns)),
-                     columns);
+    select =
+        derived(absl::StrCat(rows, kNewLine, "UNION ALL", kNewLine, text_of({}, columns)), columns);
     is_real = exprs_.column(flag);
   }
 
@@ -66,7 +66,8 @@ QueryWriter::Select QueryWriter::write_grouping_sets(const LogicalNode* node, co
     sets.push_back(absl::StrCat("(", listed(exprs_, set), ")"));
   }
   // Only the index tells equal sets apart, and only PostgreSQL is sure to repeat them.
-  const bool repeats = absl::flat_hash_set<std::string>(sets.begin(), sets.end()).size() < sets.size();
+  const bool repeats =
+      absl::flat_hash_set<std::string>(sets.begin(), sets.end()).size() < sets.size();
   if (repeats && (wanted.contains(op.set_index) || dialect_ == Dialect::DataFusion)) {
     refuse("a grouping set that is listed twice");
   }
@@ -84,7 +85,8 @@ QueryWriter::Select QueryWriter::write_grouping_sets(const LogicalNode* node, co
     if (wanted.contains(call.column)) exprs_.define(call.column, exprs_.aggregate(call, is_real));
   }
   for (size_t i = 0; const ColumnId key : op.keys) {
-    const Expr* output = grouped.contains(key) ? exprs.column(key) : exprs.null(exprs.info(key).type);
+    const Expr* output =
+        grouped.contains(key) ? exprs.column(key) : exprs.null(exprs.info(key).type);
     exprs_.define(op.key_outputs[i++], exprs_.value(output));
   }
   if (wanted.contains(op.set_index)) exprs_.define(op.set_index, set_index(op, grouped));

@@ -110,8 +110,9 @@ QueryWriter::Select QueryWriter::write_lateral(const LogicalNode* node, const Jo
   const LogicalNode* correlated = builder.with_inputs(
       grouping, std::array{builder.filter(grouping->input(), op.conditions.first(probed))});
   const Select inner = join_input(correlated, read);
-  return {.from = absl::StrCat(outer.from, kNewLine, keyword(op.kind, false, dialect_), "LATERAL ",
-                               inner.from, on_clause(exprs_.conjuncts(op.conditions.subspan(probed))))};
+  return {.from =
+              absl::StrCat(outer.from, kNewLine, keyword(op.kind, false, dialect_), "LATERAL ",
+                           inner.from, on_clause(exprs_.conjuncts(op.conditions.subspan(probed))))};
 }
 
 }  // namespace sextant::sql_out

@@ -64,7 +64,8 @@ std::string QueryWriter::result(const LogicalQuery& query) {
   const ColumnSet wanted = shown | columns_of(query.order);
   Select select = write(query.root, wanted);
   const bool is_closed = select.computes || !select.limit.empty();
-  const bool sorts_as_it_limits = select.limit.empty() || std::ranges::equal(select.order, query.order);
+  const bool sorts_as_it_limits =
+      select.limit.empty() || std::ranges::equal(select.order, query.order);
   if (is_closed && (!sorts_as_it_limits || wanted != shown || query.root->has_volatile)) {
     select = derived(select, wanted);
   }
@@ -112,7 +113,8 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Values& op
   if (op.row_count <= 1) {
     for (size_t i = 0; i < width; ++i) {
       if (!wanted.contains(op.columns[i])) continue;
-      const Expr* cell = op.row_count == 1 ? op.cells[i] : exprs.null(exprs.info(op.columns[i]).type);
+      const Expr* cell =
+          op.row_count == 1 ? op.cells[i] : exprs.null(exprs.info(op.columns[i]).type);
       exprs_.define(op.columns[i], exprs_.value(cell));
     }
     Select select{.computes = !wanted.empty()};
@@ -143,22 +145,6 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Values& op
   if (names.empty()) names.push_back(quoted_name(dialect_, "one"));
   return {.from = absl::StrCat("(VALUES ", absl::StrJoin(rows, ", "), ") AS ", alias, " (",
                                absl::StrJoin(names, ", "), ")"),
-          .alias = alias};
-}
-
-QueryWriter::Select QueryWriter::write(const LogicalNode* /*node*/, const Series& op,
-                                       const ColumnSet& /*wanted*/) {
-  const DataType type = context_.builder.exprs().info(op.column).type;
-  if (dialect_ != Postgres && (dialect_ != DuckDb || (!type.is_integer() && type != kTimestamp))) {
-    refuse(absl::StrCat("generate_series over ", type.name()));
-  }
-  const std::string alias = fresh_name("series");
-  const std::string name = name_of(op.column);
-  // DuckDB counts in bigints.
-  exprs_.define(op.column, cast_to(dialect_, absl::StrCat(alias, ".", name), type));
-  return {.from = absl::StrCat("generate_series(", exprs_.value(op.start), ", ",
-                               exprs_.value(op.stop), ", ", exprs_.value(op.step), ") AS ", alias,
-                               " (", name, ")"),
           .alias = alias};
 }
 

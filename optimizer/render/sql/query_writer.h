@@ -24,6 +24,11 @@ class QueryWriter {
   bool places_every_build_side() const { return places_every_build_side_; }
 
  private:
+  struct WorkTable {
+    std::string name;
+    ColumnList columns;
+  };
+
   // A SELECT that lacks its list, so that the operators above can add their clauses.
   struct Select {
     std::string from;   // empty for one row
@@ -46,7 +51,6 @@ class QueryWriter {
   Select write(const LogicalNode* node, const ColumnSet& wanted);
   Select write(const LogicalNode* node, const Scan& op, const ColumnSet& wanted);
   Select write(const LogicalNode* node, const Values& op, const ColumnSet& wanted);
-  Select write(const LogicalNode* node, const Series& op, const ColumnSet& wanted);
   Select write(const LogicalNode* node, const CteScan& op, const ColumnSet& wanted);
   Select write(const LogicalNode* node, const Filter& op, const ColumnSet& wanted);
   Select write(const LogicalNode* node, const Project& op, const ColumnSet& wanted);
@@ -55,6 +59,12 @@ class QueryWriter {
   Select write(const LogicalNode* node, const Limit& op, const ColumnSet& wanted);
   std::string row_count(const Expr* count);
   std::string result(const LogicalQuery& query);
+
+  // generator_sql.cc
+  Select write(const LogicalNode* node, const Series& op, const ColumnSet& wanted);
+  Select write(const LogicalNode* node, const Recursion& op, const ColumnSet& wanted);
+  Select write(const LogicalNode* node, const WorkScan& op, const ColumnSet& wanted);
+  std::string series_call(const Series& op);
 
   // grouping_sql.cc
   Select write(const LogicalNode* node, const Aggregate& op, const ColumnSet& wanted);
@@ -92,6 +102,7 @@ class QueryWriter {
   absl::flat_hash_set<std::string> table_names_;  // in lower case
   std::vector<std::string> cte_names_;
   std::vector<std::string> with_;
+  absl::flat_hash_map<ColumnId, WorkTable> work_tables_;
   uint32_t names_made_ = 0;
   bool places_every_build_side_ = true;
 };

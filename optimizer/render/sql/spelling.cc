@@ -49,13 +49,14 @@ std::string time_literal(Dialect dialect, const Value& value) {
 }  // namespace
 
 void refuse(Dialect dialect, std::string_view construct) {
-  throw Error(ErrorCode::Unimplemented,
-              absl::StrCat("SQL for ", name_of(dialect), " cannot keep the meaning of ", construct));
+  throw Error(ErrorCode::Unimplemented, absl::StrCat("SQL for ", name_of(dialect),
+                                                     " cannot keep the meaning of ", construct));
 }
 
 std::string quoted_name(Dialect dialect, std::string_view name) {
   if (name.empty() || name.contains('\0')) refuse(dialect, "a name that is empty or holds a NUL");
-  if (dialect != Spark) return absl::StrCat("\"", absl::StrReplaceAll(name, {{"\"", "\"\""}}), "\"");
+  if (dialect != Spark)
+    return absl::StrCat("\"", absl::StrReplaceAll(name, {{"\"", "\"\""}}), "\"");
   // Spark substitutes variables throughout a statement before it parses it.
   if (name.contains("${")) refuse(dialect, "a name that holds ${");
   return absl::StrCat("`", absl::StrReplaceAll(name, {{"`", "``"}}), "`");

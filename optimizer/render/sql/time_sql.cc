@@ -17,9 +17,9 @@ using enum TimeField;
 
 // In the order of TimeField.
 constexpr std::array<std::string_view, 18> kFieldNames{
-    "microseconds", "milliseconds", "second",     "minute", "hour",   "day",
-    "week",         "month",        "quarter",    "year",   "decade", "century",
-    "millennium",   "dow",          "isodow",     "doy",    "isoyear", "epoch"};
+    "microseconds", "milliseconds", "second",  "minute", "hour",    "day",
+    "week",         "month",        "quarter", "year",   "decade",  "century",
+    "millennium",   "dow",          "isodow",  "doy",    "isoyear", "epoch"};
 
 std::optional<TimeField> written_field(const Expr* name) {
   if (!name->is_literal() || name->is_null()) return {};
@@ -40,7 +40,8 @@ std::string ExprWriter::time_arithmetic(const Expr* expr) {
     return fill(absl::StrCat(before, " ", op, " ", after), args);
   };
   if (left->type == kDate && right->type.is_integer()) {
-    if (dialect_ == DataFusion) return written("CAST(CAST({0} AS INTEGER)", "CAST({1} AS INTEGER) AS DATE)");
+    if (dialect_ == DataFusion)
+      return written("CAST(CAST({0} AS INTEGER)", "CAST({1} AS INTEGER) AS DATE)");
     return written("({0}", "{#1})");
   }
   if (left->type == kDate && right->type == kDate) {
@@ -49,8 +50,8 @@ std::string ExprWriter::time_arithmetic(const Expr* expr) {
     return cast_to(written("{0}", "{1}"), kInt32);
   }
   const bool moves_a_timestamp = left->type.is_point_in_time() && right->type == kInterval;
-  const bool adds_alike =
-      dialect_ == DuckDb && (op == "+" || op == "-") && !(left->type == kTime && right->type == kTime);
+  const bool adds_alike = dialect_ == DuckDb && (op == "+" || op == "-") &&
+                          !(left->type == kTime && right->type == kTime);
   if (dialect_ != Postgres && !adds_alike && !(moves_a_timestamp && right->is_literal())) {
     refuse(absl::StrCat(left->type.name(), " ", op, " ", right->type.name()));
   }
@@ -63,21 +64,22 @@ std::string ExprWriter::time_field(const Expr* expr) {
   if (!field) refuse("a field of a date that is not named by a literal");
   std::string text = value(source);
   // PostgreSQL refuses to take the hour of a date.
-  if (source->type == kDate && (*field <= Hour || *field == Epoch)) text = cast_to(text, kTimestamp);
+  if (source->type == kDate && (*field <= Hour || *field == Epoch))
+    text = cast_to(text, kTimestamp);
   const auto extracted = [&](std::string_view name) {
     return absl::StrCat("EXTRACT(", name, " FROM ", text, ")");
   };
-  const bool is_usual =
-      source->type != kInterval &&
-      ((*field >= Minute && *field <= Year) || *field == DayOfWeek || *field == DayOfYear);
+  const bool is_usual = source->type != kInterval && ((*field >= Minute && *field <= Year) ||
+                                                      *field == DayOfWeek || *field == DayOfYear);
   if (dialect_ == Spark && is_usual && *field == DayOfWeek) {
     return cast_to(extracted("dow") + " - 1", expr->type);
   }
   if (dialect_ == Postgres || is_usual) return cast_to(extracted(field_name(*field)), expr->type);
   if (source->type != kInterval && dialect_ != DataFusion) {
     if (*field == Second) {
-      return cast_to(dialect_ == Spark ? extracted("second") : extracted("microseconds") + " * 0.000001",
-                     expr->type);
+      return cast_to(
+          dialect_ == Spark ? extracted("second") : extracted("microseconds") + " * 0.000001",
+          expr->type);
     }
     if (*field == IsoDayOfWeek) {
       return cast_to(extracted(dialect_ == Spark ? "dow_iso" : "isodow"), expr->type);
@@ -86,7 +88,9 @@ std::string ExprWriter::time_field(const Expr* expr) {
       return cast_to(extracted(dialect_ == Spark ? "yearofweek" : "isoyear"), expr->type);
     }
     if (*field == Epoch && dialect_ == DuckDb) {
-      return cast_to(cast_to(absl::StrCat("epoch_us(", text, ")"), DataType::decimal(24, 0)) + " * 0.000001", expr->type);
+      return cast_to(
+          cast_to(absl::StrCat("epoch_us(", text, ")"), DataType::decimal(24, 0)) + " * 0.000001",
+          expr->type);
     }
   }
   refuse(absl::StrCat("the field ", field_name(*field), " of type ", source->type.name()));
@@ -94,7 +98,8 @@ std::string ExprWriter::time_field(const Expr* expr) {
 
 std::string ExprWriter::time_truncation(const Expr* expr) {
   const std::optional<TimeField> field = written_field(expr->args[0]);
-  if (!field || *field > Millennium || (dialect_ != Postgres && (*field < Second || *field > Year))) {
+  if (!field || *field > Millennium ||
+      (dialect_ != Postgres && (*field < Second || *field > Year))) {
     refuse("date_trunc to this unit");
   }
   // Spark truncates in the session's zone.
