@@ -16,6 +16,7 @@ sextant_library(fragment fragment sextant_search)
 sextant_library(planner planner sextant_rewrite sextant_fragment)
 
 sextant_library(render render sextant_ir)
+sextant_library(sql_out render/sql sextant_render)
 
 sextant_library(substrait wire/substrait sextant_sql sextant_substrait_proto)
 

@@ -2,7 +2,7 @@ find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED GLOBAL)
 
 sextant_library(server .
-  sextant_sql sextant_planner sextant_render sextant_ledger sextant_tables sextant_pool
+  sextant_sql sextant_planner sextant_sql_out sextant_ledger sextant_tables sextant_pool
   prometheus-cpp::pull spdlog::spdlog)
 sextant_folder_sources(sextant_server statistics)
 

@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 
 #include <utility>
 
@@ -52,7 +53,8 @@ std::string key_of(const QualifiedName& name) {
 // Of a name that agrees apart from case. 0: no match. Where several match an unquoted name, the one
 // in lower case wins, as it would in PostgreSQL.
 int match_quality(Identifier written, std::string_view stored) {
-  if (written.quoted) return written.text == stored ? 1 : 0;
+  if (written.quoted && written.text == stored) return 4;
+  if (written.quoted && !written.ignores_case) return 0;
   if (absl::AsciiStrToLower(stored) == stored) return 3;
   return written.text == stored ? 2 : 1;
 }
@@ -117,6 +119,27 @@ void Snapshot::for_each_after(const QualifiedName& after,
       key_of(after), [&](const std::string&, const Relation& relation) { return visit(relation); });
 }
 
+const EngineProfile& Snapshot::profile(std::string_view name) const {
+  const std::string key = absl::AsciiStrToLower(name);
+  for (const EngineProfile& builtin : builtin_profiles()) {
+    if (key.empty() || key == builtin.name) return builtin;
+  }
+  if (const EngineProfile* stored = profiles_.find(key)) return *stored;
+  throw Error(ErrorCode::NotFound,
+              absl::StrCat("engine \"", name, "\" has no profile; the engines are ",
+                           absl::StrJoin(profile_names(), ", ")));
+}
+
+std::vector<std::string> Snapshot::profile_names() const {
+  std::vector<std::string> names;
+  for (const EngineProfile& builtin : builtin_profiles()) names.push_back(builtin.name);
+  profiles_.for_each_after("", [&](const std::string& name, const EngineProfile&) {
+    names.push_back(name);
+    return true;
+  });
+  return names;
+}
+
 Snapshot Snapshot::with(Relation relation) const {
   Snapshot next = at_version(version_ + 1);
   std::string key = key_of(relation.name());
@@ -135,6 +158,19 @@ Snapshot Snapshot::with_function(DeclaredFunction function) const {
   const std::string name = function.name;
   next.functions_ = function.overloads.empty() ? functions_.without(name)
                                                : functions_.with(name, std::move(function));
+  return next;
+}
+
+Snapshot Snapshot::with_profile(EngineProfile profile) const {
+  Snapshot next = at_version(version_ + 1);
+  std::string name = profile.name;
+  next.profiles_ = profiles_.with(std::move(name), std::move(profile));
+  return next;
+}
+
+Snapshot Snapshot::without_profile(std::string_view name) const {
+  Snapshot next = at_version(version_ + 1);
+  next.profiles_ = profiles_.without(std::string(name));
   return next;
 }
 

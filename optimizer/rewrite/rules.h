@@ -10,6 +10,7 @@
 namespace sextant {
 
 void inline_ctes(PlanContext& context, LogicalQuery& query);
+void copy_unshareable_ctes(PlanContext& context, LogicalQuery& query);
 void inline_shared_ctes(PlanContext& context, LogicalQuery& query);  // in inline_ctes.cc
 void aggregate_whole_windows(PlanContext& context, LogicalQuery& query);
 void simplify_expressions(PlanContext& context, LogicalQuery& query);
@@ -18,6 +19,7 @@ void simplify_aggregates(PlanContext& context, LogicalQuery& query);
 void remove_renames(PlanContext& context, LogicalQuery& query);
 void push_filters(PlanContext& context, LogicalQuery& query);
 void remove_empty_inputs(PlanContext& context, LogicalQuery& query);
+void lower_joins(PlanContext& context, LogicalQuery& query);
 void prune_columns(PlanContext& context, LogicalQuery& query);
 void pull_up_projections(PlanContext& context, LogicalQuery& query);
 void reassociate_left_joins(PlanContext& context, LogicalQuery& query);

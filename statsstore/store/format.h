@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "optimizer/catalog/declared_function.h"
+#include "optimizer/catalog/engine_profile.h"
 #include "optimizer/catalog/table.h"
 
 // The keys and values of the store; the messages are those of sextant.store.v1.
@@ -13,6 +14,7 @@
 //   t <table id>                     Table
 //   v <catalog> 0 <schema> 0 <name>  sextant.v1.View
 //   f <name>                         sextant.v1.Function
+//   p <name>                         sextant.v1.Profile
 //   r <table id> <name>              a record of that table
 //
 // An id is 16 hexadecimal digits. Decoding throws DataLoss.
@@ -25,6 +27,7 @@ inline constexpr std::string_view kHeaderKey = "h";
 inline constexpr std::string_view kTablePrefix = "t";
 inline constexpr std::string_view kViewPrefix = "v";
 inline constexpr std::string_view kFunctionPrefix = "f";
+inline constexpr std::string_view kProfilePrefix = "p";
 
 std::string table_key(uint64_t table_id);
 std::string view_key(const QualifiedName& name);
@@ -40,9 +43,11 @@ std::string encode(const StoreHeader& header);
 std::string encode(const Table& table);
 std::string encode(const View& view);
 std::string encode(const DeclaredFunction& function);
+std::string encode(const EngineProfile& profile);
 StoreHeader decode_header(std::string_view bytes);
 Table decode_table(std::string_view bytes);
 View decode_view(std::string_view bytes);
 DeclaredFunction decode_function(std::string_view bytes);
+EngineProfile decode_profile(std::string_view bytes);
 
 }  // namespace sextant

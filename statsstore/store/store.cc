@@ -99,6 +99,16 @@ void Transaction::set_function(DeclaredFunction function) {
   catalog_ = catalog_.with_function(std::move(function));
 }
 
+void Transaction::put_profile(EngineProfile profile) {
+  database_.stage_put(absl::StrCat(kProfilePrefix, profile.name), encode(profile));
+  catalog_ = catalog_.with_profile(std::move(profile));
+}
+
+void Transaction::drop_profile(std::string_view name) {
+  database_.stage_delete(absl::StrCat(kProfilePrefix, name));
+  catalog_ = catalog_.without_profile(name);
+}
+
 void Transaction::put_record(uint64_t table_id, std::string_view name, std::string_view bytes) {
   database_.stage_put(record_key(table_id, name), bytes);
 }
@@ -141,6 +151,9 @@ Store::Store(const std::filesystem::path& directory, const Restore& restore)
   });
   state_->database.scan(kFunctionPrefix, [&](std::string_view, std::string_view bytes) {
     catalog = catalog.with_function(decode_function(bytes));
+  });
+  state_->database.scan(kProfilePrefix, [&](std::string_view, std::string_view bytes) {
+    catalog = catalog.with_profile(decode_profile(bytes));
   });
   state_->last_table_id = header.last_table_id;
   state_->published = std::make_shared<const Snapshot>(catalog.at_version(header.catalog_version));
