@@ -19,5 +19,6 @@ sextant_library(render render sextant_ir)
 sextant_library(sql_out render/sql sextant_render)
 
 sextant_library(substrait wire/substrait sextant_sql sextant_substrait_proto)
+sextant_library(substrait_export wire/substrait/export sextant_render sextant_substrait_proto)
 
 sextant_library(wire wire sextant_substrait sextant_estimate sextant_render sextant_proto)

@@ -48,7 +48,9 @@ void read_or_hand_over(Backend& backend, const v1::ExecuteRequest& request, cons
   StageClock clock;
   const std::shared_ptr<PlanContext> context = context_for(backend, request, stream);
   if (request.has_substrait()) {
-    start_read(backend, context, import_timed(*context, request.substrait(), clock), clock, stream);
+    LogicalQuery query =
+        import_timed(*context, request.substrait(), read_parameters(request.parameters()), clock);
+    start_read(backend, context, std::move(query), clock, stream);
     return;
   }
   if (!request.has_sql()) throw Error(ErrorCode::InvalidArgument, "give either sql or substrait");

@@ -8,6 +8,7 @@
 #include "optimizer/render/plan_text.h"
 #include "optimizer/sql/bind.h"
 #include "optimizer/wire/plan_message.h"
+#include "optimizer/wire/substrait_export.h"
 #include "optimizer/wire/substrait_import.h"
 #include "server/request.h"
 #include "server/sql_rendering.h"
@@ -16,10 +17,10 @@ namespace sextant::server {
 namespace {
 
 LogicalQuery read_query(PlanContext& context, const v1::PlanRequest& request, StageClock& clock) {
-  if (request.has_substrait()) return import_timed(context, request.substrait(), clock);
+  const std::vector<Value> parameters = read_parameters(request.parameters());
+  if (request.has_substrait()) return import_timed(context, request.substrait(), parameters, clock);
   if (!request.has_sql()) throw Error(ErrorCode::InvalidArgument, "give either sql or substrait");
-  LogicalQuery query =
-      sql::bind_query(context, request.sql(), read_parameters(request.parameters()));
+  LogicalQuery query = sql::bind_query(context, request.sql(), parameters);
   clock.done("sql");
   return query;
 }
@@ -46,8 +47,8 @@ std::unique_ptr<PlanContext> make_context(const Backend& backend, const Call& ca
   return context;
 }
 
-LogicalQuery import_timed(PlanContext& context, std::string_view substrait, StageClock& clock) {
-  LogicalQuery query = import_substrait(context, substrait);
+LogicalQuery import_timed(PlanContext& context, std::string_view substrait, std::span<const Value> parameters, StageClock& clock) {
+  LogicalQuery query = import_substrait(context, substrait, parameters);
   clock.done("substrait");
   return query;
 }
@@ -78,6 +79,7 @@ void answer(Backend& backend, const Call& call, const v1::PlanRequest& request,
         if (response.has_sql()) throw Error(ErrorCode::InvalidArgument, "ask for one form of SQL");
         write_sql_bundle(*context, bound, plan, SqlMode::RewriteOnly, *response.mutable_sql());
         break;
+      case v1::RENDERING_SUBSTRAIT: response.set_substrait(export_substrait(*context, plan)); break;
       default:
         throw Error(ErrorCode::Unimplemented, absl::StrCat("there is no rendering ", rendering));
     }

@@ -1,5 +1,6 @@
 #include <absl/strings/str_cat.h>
 #include <google/protobuf/util/json_util.h>
+#include <unistd.h>
 
 #include <iostream>
 #include <memory>
@@ -49,11 +50,15 @@ std::string plan_as_script(const v1::SqlBundle& bundle) {
 void print_plan(const PlanFlags& flags) {
   const bool as_text = flags.format == "text";
   const bool as_sql = flags.format == "sql";
-  if (!as_text && !as_sql && flags.format != "json") {
+  const bool as_substrait = flags.format == "substrait";
+  if (!as_text && !as_sql && !as_substrait && flags.format != "json") {
     throw Error(ErrorCode::Unimplemented, absl::StrCat("--format ", flags.format,
-                                                       " is not supported; use text, json or sql"));
+                                                       " is not supported; use text, json, sql or substrait"));
   }
   if (flags.rewrite_only && !as_sql) throw CLI::RequiresError("--rewrite-only", "--format sql");
+  if (as_substrait && isatty(STDOUT_FILENO) != 0) {
+    throw Error(ErrorCode::InvalidArgument, "Substrait is binary; send it to a file or a pipe");
+  }
   if (!flags.source.given()) throw CLI::RequiredError("One of -c, -f and --substrait");
   v1::PlanRequest request;
   if (flags.source.substrait) {
@@ -63,6 +68,7 @@ void print_plan(const PlanFlags& flags) {
   }
   request.set_engine(flags.engine);
   if (as_text) request.add_renderings(v1::RENDERING_TEXT);
+  if (as_substrait) request.add_renderings(v1::RENDERING_SUBSTRAIT);
   if (as_sql) {
     request.add_renderings(flags.rewrite_only ? v1::RENDERING_SQL_REWRITE_ONLY : v1::RENDERING_SQL);
   }
@@ -76,6 +82,8 @@ void print_plan(const PlanFlags& flags) {
   for (const std::string& warning : response.warnings()) print_warning(warning);
   if (as_sql) {
     std::cout << plan_as_script(response.sql());
+  } else if (as_substrait) {
+    std::cout << response.substrait();
   } else {
     std::cout << (as_text ? response.text() : plan_as_json(response));
   }
@@ -91,7 +99,7 @@ void add_plan_command(CLI::App& program) {
       ->type_name("NAME");
   command.add_option("--segments", flags->segments, "Default: those of the engine's profile")
       ->type_name("N");
-  command.add_option("--format", flags->format, "text (default), json or sql")->type_name("FORMAT");
+  command.add_option("--format", flags->format, "text (default), json, sql or substrait")->type_name("FORMAT");
   command.add_flag("--rewrite-only", flags->rewrite_only, "SQL without settings or hints");
   flags->client.add_to(command);
   command.callback([flags] { print_plan(*flags); });

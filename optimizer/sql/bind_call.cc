@@ -66,7 +66,7 @@ const Expr* Binder::bind_node(const ast::Call& node, Offset at, Block& block) {
   if (result == nullptr && function == nullptr) {
     const DeclaredFunction* declared = state_.context.catalog.function(node.name);
     if (declared == nullptr) fail_unknown_function(node.name);
-    result = declared_call(*declared, bind_all(node.args, block));
+    result = coercion_.call(*declared, bind_all(node.args, block), builder_.arena());
   }
   if (node.star || node.distinct || node.filter != nullptr || !node.order.empty()) {
     reject(node.name, " is not an aggregate, so it takes no *, DISTINCT, ORDER BY or FILTER");

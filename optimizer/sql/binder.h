@@ -31,7 +31,6 @@ struct BindState {
   RowsBuilder rows;
   std::vector<Cte> ctes;
   std::vector<const View*> open_views;
-  absl::flat_hash_map<const DeclaredFunction::Overload*, const ScalarFunction*> declared;
   size_t expanded_bytes = 0;  // of views and correlated CTEs
   int depth = 0;
 };
@@ -106,7 +105,6 @@ class Binder {
   Rows recursive_query(size_t slot, Block* outer);
 
   // bind_function.cc
-  const Expr* declared_call(const DeclaredFunction& function, ExprVector args);
 
   // bind_from.cc
   From from_item(const ast::FromItem& item, Block* outer, Block* lateral);

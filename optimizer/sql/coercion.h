@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include "optimizer/catalog/declared_function.h"
 #include "optimizer/ir/expr_factory.h"
 
 namespace sextant::sql {
@@ -46,6 +47,7 @@ class Coercion {
   const Expr* case_when(ExprVector branches_then_default);
   const Expr* coalesce(ExprVector args);
   const Expr* call(const ScalarFunction& function, ExprList args);
+  const Expr* call(const DeclaredFunction& function, ExprVector args, Arena& arena);
   // The arguments, cast for the overload that fits them; unchanged if none does.
   ExprVector arguments(Resolver resolve, ExprList args);
 
@@ -56,6 +58,7 @@ class Coercion {
 
   ExprFactory& exprs_;
   absl::flat_hash_map<uint32_t, DataType> parameter_types_;
+  absl::flat_hash_map<const DeclaredFunction::Overload*, const ScalarFunction*> declared_;
 };
 
 }  // namespace sextant::sql

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 
 #include "optimizer/ir/logical.h"
@@ -9,6 +10,8 @@ namespace sextant {
 
 // Reads a Substrait plan, in protobuf's binary or JSON form, against the context's catalog. An
 // error names the path to the relation at fault. Wants a stack of kPlannerStackBytes.
-LogicalQuery import_substrait(PlanContext& context, std::string_view plan);
+//
+// `parameters` are the values of the anchors 0, 1 and so on that the plan does not bind itself.
+LogicalQuery import_substrait(PlanContext& context, std::string_view plan, std::span<const Value> parameters = {});
 
 }  // namespace sextant

@@ -21,7 +21,7 @@ Rows Reader::direct(const v1::AggregateRel& rel) {
     if (draft.call.function->depends_on_order) draft.order = sort_exprs(function.sorts(), input);
     if (measure.has_filter())
       draft.call.filter = coercion_.condition(expression(measure.filter(), input), "a measure");
-    results.push_back(aggregate_result(call, draft.call.column));
+    results.push_back(aggregate_result(call, draft.call.column, function.output_type()));
   }
 
   Arena& arena = builder_.arena();
@@ -102,8 +102,13 @@ AggregateCall Reader::aggregate_call(const Call& call, v1::AggregationInvocation
   return result;
 }
 
-const Expr* Reader::aggregate_result(const Call& call, ColumnId column) {
+const Expr* Reader::aggregate_result(const Call& call, ColumnId column, const v1::Type& declared) {
   const Expr* result = exprs_.column(column);
+  // In SQL the sum of bigints is a decimal, which would be divided in another way.
+  if (call.name.starts_with("sum") && !call.args.empty() && call.args[0]->type == kInt64 &&
+      !declared.has_decimal()) {
+    result = exprs_.cast(result, declared.has_fp64() ? kFloat64 : kInt64);
+  }
   return call.name == "sum0"
              ? coercion_.coalesce({result, exprs_.literal(Value::integer(kInt16, 0))})
              : result;
@@ -129,7 +134,7 @@ const Expr* Reader::window_function(const v1::WindowFunction& function,
   draft.call.frame = frame(function, draft.order, input);
   input.windows = windows;
   windows->push_back(std::move(draft));
-  return aggregate_result(call, windows->back().call.column);
+  return aggregate_result(call, windows->back().call.column, function.output_type());
 }
 
 Frame Reader::frame(const v1::WindowFunction& function, std::span<const sql::SortExpr> order,

@@ -157,7 +157,10 @@ const Expr* Reader::parameter(const v1::Expression::Parameter& parameter) {
   if (bound != bindings.end())
     return coercion_.assign(exprs_.literal(read_literal(bound->value())), type, "a parameter");
   if (anchor == UINT32_MAX) malformed("a parameter's anchor is out of range");
-  return exprs_.parameter(anchor + 1, type);
+  if (parameters_.empty()) return exprs_.parameter(anchor + 1, type);
+  if (anchor >= parameters_.size())
+    malformed("$", anchor + 1, " has no value: the request gives ", parameters_.size());
+  return coercion_.assign(exprs_.literal(parameters_[anchor]), type, "a parameter");
 }
 
 const Expr* Reader::subquery(const v1::Subquery& subquery, Input& input) {

@@ -7,6 +7,7 @@
 #include "optimizer/functions/registry.h"
 #include "optimizer/types/decimal.h"
 #include "optimizer/wire/substrait/literals.h"
+#include "optimizer/wire/substrait/names.h"
 #include "optimizer/wire/substrait/reader.h"
 
 namespace sextant::substrait {
@@ -47,39 +48,22 @@ constexpr auto kOptionChoices = std::to_array<OptionChoice>({
     {"concat", "null_handling", "accept_nulls"},
     {"substring", "negative_start", "left_of_beginning"},
     {"extract", "indexing", "one"},
+    {"any_value", "ignore_nulls", "true"},
 });
 
-constexpr auto kComparisons = std::to_array<std::pair<std::string_view, Comparison>>({
-    {"equal", Comparison::Equal},
-    {"not_equal", Comparison::NotEqual},
-    {"lt", Comparison::Less},
-    {"lte", Comparison::LessOrEqual},
-    {"gt", Comparison::Greater},
-    {"gte", Comparison::GreaterOrEqual},
-    {"is_not_distinct_from", Comparison::NotDistinct},
-    {"is_distinct_from", Comparison::Distinct},
-});
+// DataFusion's names for SQL's operators.
+struct OperatorName {
+  std::string_view name;
+  std::string_view sql;
+};
 
-// Substrait's names for the parts of a date, and SQL's. All count from one.
-constexpr auto kDateParts = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"year", "year"},
-    {"iso_year", "isoyear"},
-    {"quarter", "quarter"},
-    {"month", "month"},
-    {"day", "day"},
-    {"day_of_year", "doy"},
-    {"monday_day_of_week", "isodow"},
-    {"iso_week", "week"},
-    {"hour", "hour"},
-    {"minute", "minute"},
-    {"second", "second"},
-    {"unix_time", "epoch"},
-});
+constexpr auto kOperatorNames = std::to_array<OperatorName>(
+    {{"str_concat", "||"}, {"negative", "negate"}, {"regex_match", "~"}, {"regex_imatch", "~*"}});
 
 // As a URI, "/functions_string.yaml" or a full address; as a URN,
 // "extension:io.substrait:functions_string".
 bool is_standard(std::string_view extension) {
-  if (!extension.starts_with("extension:io.substrait:") &&
+  if (!extension.starts_with(kStandardOwner) &&
       !absl::ConsumeSuffix(&extension, ".yaml"))
     return false;
   extension.remove_prefix(extension.find_last_of("/:") + 1);
@@ -135,14 +119,15 @@ Reader::Call Reader::named_call(uint32_t anchor,
   const auto& [name, extension] = declared->second;
   const bool standard = is_standard(extension);
   // DataFusion names no extension, and DuckDB only the folder of the standard ones.
-  if (!standard && !extension.empty() && !extension.ends_with("/extensions/")) {
+  const bool is_ours = extension == kSextantExtension;
+  if (!standard && !is_ours && !extension.empty() && !extension.ends_with("/extensions/")) {
     unsupported("the function \"", name, "\" of the extension ", extension);
   }
   for (const v1::FunctionOption& option : options) {
     if (option.preference().empty() || !chosen(name, option).empty()) continue;
     unsupported(name, " with ", option.name(), " set to ", option.preference(0));
   }
-  return {.name = name, .standard = standard, .options = &options};
+  return {.name = name, .standard = standard, .is_ours = is_ours, .options = &options};
 }
 
 std::string_view Reader::option(const Call& call, std::string_view name) {
@@ -156,6 +141,10 @@ const Expr* Reader::scalar_function(const v1::ScalarFunction& function, Input& i
   Call call = call_of(function, input);
   if (!call.enums.empty() && call.name != "extract")
     unsupported(call.name, " with the argument ", call.enums.front());
+  if (call.is_ours) {
+    const Expr* result = sql_function(call);
+    return coercion_.cast(result, read_type(function.output_type()));
+  }
   // DataFusion writes a NULL for the escape character that a pattern does not name.
   if (call.name.ends_with("like") && call.args.size() == 3 && call.args.back()->is_null())
     call.args.pop_back();
@@ -167,9 +156,10 @@ const Expr* Reader::scalar_function(const v1::ScalarFunction& function, Input& i
   if (call.name == "extract") {
     result = extract(call);
   } else {
-    const ScalarFunction* known = find_substrait_scalar_function(call.name);
-    if (known == nullptr && !call.standard) known = find_scalar_function(call.name);
-    if (known == nullptr) unsupported("the function \"", call.name, "\"");
+    // The concat that gives NULL for a NULL has been read above.
+    const ScalarFunction* known = call.name == "concat" ? find_scalar_function("concat")
+                                                        : find_substrait_scalar_function(call.name);
+    if (known == nullptr && call.standard) unsupported("the function \"", call.name, "\"");
     if (option(call, "case_sensitivity") == "case_insensitive")
       known = find_scalar_function("ilike");
     const bool whole_numbers =
@@ -179,9 +169,20 @@ const Expr* Reader::scalar_function(const v1::ScalarFunction& function, Input& i
       for (const Expr*& arg : call.args)
         arg = coercion_.cast(arg, declared.is_float() ? kFloat64 : as_decimal(arg->type));
     }
-    result = coercion_.call(*known, call.args);
+    result = known != nullptr ? coercion_.call(*known, call.args) : sql_function(call);
   }
   return takes_declared_type(result->type, declared) ? coercion_.cast(result, declared) : result;
+}
+
+const Expr* Reader::sql_function(const Call& call) {
+  const auto* alias = std::ranges::find(kOperatorNames, call.name, &OperatorName::name);
+  if (const ScalarFunction* known =
+          find_scalar_function(alias != kOperatorNames.end() ? alias->sql : call.name)) {
+    return coercion_.call(*known, call.args);
+  }
+  const DeclaredFunction* declared = context_.catalog.function(call.name);
+  if (declared == nullptr) unsupported("the function \"", call.name, "\"");
+  return coercion_.call(*declared, call.args, builder_.arena());
 }
 
 // The functions that are operators in the logical plan. nullptr for any other.
@@ -192,7 +193,7 @@ const Expr* Reader::built_in(Call& call, Input& input) {
     if (args.size() != count) malformed(name, " takes ", count, " arguments, not ", args.size());
     return args[index];
   };
-  for (const auto& [spelling, op] : kComparisons) {
+  for (const auto& [spelling, op] : kComparisonNames) {
     if (name == spelling) return coercion_.compare(op, arg(0, 2), arg(1, 2));
   }
   if (name == "and" || name == "or" || name == "not" || name == "xor" || name == "and_not") {
@@ -231,14 +232,14 @@ const Expr* Reader::built_in(Call& call, Input& input) {
 
 const Expr* Reader::extract(const Call& call) {
   if (call.enums.empty() || call.args.size() != 1) unsupported("this form of extract");
-  const auto* part = std::ranges::find_if(
-      kDateParts, [&](const auto& entry) { return entry.first == call.enums.front(); });
-  if (part == kDateParts.end()) unsupported("extracting ", call.enums.front());
+  const auto* part = std::ranges::find(kDatePartNames, absl::AsciiStrToUpper(call.enums.front()),
+                                       &DatePartName::name);
+  if (part == kDatePartNames.end()) unsupported("extracting ", call.enums.front());
   if (call.enums.size() > 1 && call.enums.back() != "one")
     unsupported("extract counting from ", call.enums.back());
-  const Expr* name = exprs_.literal(Value::string(std::string(part->second)));
+  const Expr* name = exprs_.literal(Value::string(std::string(part->sql)));
   const Expr* value =
-      coercion_.call(extract_function(part->second), std::array{name, call.args.front()});
+      coercion_.call(extract_function(part->sql), std::array{name, call.args.front()});
   return value->type.scale == 0 ? value
                                 : coercion_.call(*find_scalar_function("floor"), {&value, 1});
 }

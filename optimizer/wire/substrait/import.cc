@@ -24,7 +24,7 @@ bool may_replace_fields(const substrait::v1::Plan& plan) {
 
 }  // namespace
 
-LogicalQuery import_substrait(PlanContext& context, std::string_view plan) {
+LogicalQuery import_substrait(PlanContext& context, std::string_view plan, std::span<const Value> parameters) {
   using substrait::ProjectStyle;
   google::protobuf::Arena arena;
   auto& message = *google::protobuf::Arena::Create<substrait::v1::Plan>(&arena);
@@ -38,7 +38,7 @@ LogicalQuery import_substrait(PlanContext& context, std::string_view plan) {
   };
   const auto read = [&](ProjectStyle style) {
     return locating([&](substrait::Path& path) {
-      return substrait::Reader(context, message, style, path).read();
+      return substrait::Reader(context, message, parameters, style, path).read();
     });
   };
 

@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "optimizer/ir/nullability.h"
 #include "optimizer/wire/substrait/reader.h"
 
 namespace sextant::substrait {
@@ -49,15 +52,33 @@ Rows Reader::join(v1::JoinRel::JoinType type, Rows left, Rows right,
 
   if (kind == JoinKind::Mark) {
     if (input.draft.has_deferred()) unsupported("a subquery in the condition of a mark join");
-    sql::PlanDraft draft(builder_, kept.plan);
-    const Expr* mark = draft.mark(other, exprs_.conjunction(conditions));
-    draft.supply(mark->columns);
-    kept.outputs.push_back({"mark", mark});
-    return {draft.plan(), std::move(kept.outputs)};
+    return mark_join(std::move(kept), other, exprs_.conjunction(conditions));
   }
   input.draft.join_on(kind, conditions);
   return {input.draft.plan(),
           emits_right(kind) ? std::move(input.fields) : std::move(kept.outputs)};
+}
+
+// The terms that cannot make the mark NULL choose the rows to test, and may serve as keys.
+Rows Reader::mark_join(Rows kept, const LogicalNode* other, const Expr* condition) {
+  const ExprList terms = conjuncts_of(condition);
+  const auto has_value = [&](const Expr* operand) {
+    return is_never_null(operand, {}) ||
+           std::ranges::contains(terms, exprs_.negation(exprs_.is_null(operand)));
+  };
+  ExprVector choosing;
+  ExprVector tested;
+  for (const Expr* term : terms) {
+    const bool is_known = is_never_null(term, {}) || (term->kind == ExprKind::Compare &&
+                                                      std::ranges::all_of(term->args, has_value));
+    (is_known && !term->is_volatile() ? choosing : tested).push_back(term);
+  }
+  sql::PlanDraft draft(builder_, kept.plan);
+  const Expr* mark = draft.mark(builder_.filter(other, choosing),
+                                tested.empty() ? nullptr : exprs_.conjunction(tested));
+  draft.supply(mark->columns);
+  kept.outputs.push_back({"mark", mark});
+  return {draft.plan(), std::move(kept.outputs)};
 }
 
 Rows Reader::direct(const v1::CrossRel& rel) {

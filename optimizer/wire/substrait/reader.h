@@ -30,13 +30,15 @@ enum class ProjectStyle : uint8_t {
 // Turns one decoded plan into a logical query.
 class Reader {
  public:
-  Reader(PlanContext& context, const v1::Plan& plan, ProjectStyle style, Path& path)
+  Reader(PlanContext& context, const v1::Plan& plan, std::span<const Value> parameters,
+         ProjectStyle style, Path& path)
       : context_(context),
         builder_(context.builder),
         exprs_(builder_.exprs()),
         coercion_(exprs_),
         rows_(builder_, coercion_),
         plan_(plan),
+        parameters_(parameters),
         style_(style),
         path_(path) {}
 
@@ -73,6 +75,7 @@ class Reader {
   struct Call {
     std::string_view name;
     bool standard = false;  // else the name is the producer's own
+    bool is_ours = false;   // of Sextant's extension
     std::vector<std::string> enums;
     ExprVector args;
     const Repeated<v1::FunctionOption>* options = nullptr;
@@ -112,13 +115,14 @@ class Reader {
   Rows keyed_join(const KeyedJoin& rel);
   Rows join(v1::JoinRel::JoinType type, Rows left, Rows right, const v1::Expression* condition,
             ExprVector keys = {});
+  Rows mark_join(Rows kept, const LogicalNode* other, const Expr* condition);
 
   // aggregates.cc
   Rows direct(const v1::AggregateRel& rel);
   std::vector<ColumnSet> grouping_sets(const v1::AggregateRel& rel, Input& input,
                                        std::vector<ColumnId>& keys);
   AggregateCall aggregate_call(const Call& call, v1::AggregationInvocation invocation);
-  const Expr* aggregate_result(const Call& call, ColumnId column);
+  const Expr* aggregate_result(const Call& call, ColumnId column, const v1::Type& declared);
   const Expr* window_function(const v1::WindowFunction& function,
                               const Repeated<v1::Expression>& partition,
                               const Repeated<v1::SortField>& order, Input& input);
@@ -144,6 +148,7 @@ class Reader {
   Call call_of(const Message& function, Input& input);
   Call named_call(uint32_t anchor, const Repeated<v1::FunctionOption>& options) const;
   const Expr* scalar_function(const v1::ScalarFunction& function, Input& input);
+  const Expr* sql_function(const Call& call);
   const Expr* built_in(Call& call, Input& input);
   const Expr* extract(const Call& call);
   static std::string_view option(const Call& call, std::string_view name);
@@ -154,6 +159,7 @@ class Reader {
   sql::Coercion coercion_;
   sql::RowsBuilder rows_;
   const v1::Plan& plan_;
+  std::span<const Value> parameters_;
   ProjectStyle style_;
   Path& path_;
 

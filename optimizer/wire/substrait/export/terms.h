@@ -1,0 +1,51 @@
+#pragma once
+
+#include <absl/strings/str_cat.h>
+
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "optimizer/types/error.h"
+#include "optimizer/types/value.h"
+#include "sextant/substrait/v1/algebra.pb.h"
+
+// The expressions that need no declaration. Every type and literal is written as nullable, which
+// makes the result of every strict function so.
+
+namespace sextant::substrait {
+
+// A written expression.
+struct Term {
+  v1::Expression message;
+  DataType type;
+};
+using Terms = std::vector<Term>;
+
+// Unlike a list in braces, this copies nothing.
+template <typename... Each>
+Terms terms(Each... each) {
+  Terms list;
+  (list.push_back(std::move(each)), ...);
+  return list;
+}
+
+template <typename... Parts>
+[[noreturn]] void refuse(const Parts&... construct) {
+  throw Error(ErrorCode::Unimplemented,
+              absl::StrCat(construct..., " cannot be written as Substrait for this engine"));
+}
+
+v1::Type type_message(DataType type, v1::Nullability nullability = v1::NULLABILITY_NULLABLE);
+// As a function's compound name has it, such as "i64".
+std::string_view short_type_name(const Term& term);
+
+Term literal_term(const Value& value);
+Term field_term(int position, DataType type);
+// Writes the cast even if the term has the type.
+Term cast_term(Term input, DataType type);
+// Condition, result, condition, result, ..., default.
+Term if_then_term(Terms branches_then_default);
+Term in_list_term(Terms value_then_candidates);
+
+}  // namespace sextant::substrait

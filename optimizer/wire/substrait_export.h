@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "optimizer/ir/physical.h"
+#include "optimizer/ir/plan_context.h"
+
+namespace sextant {
+
+// The plan's chosen tree as Substrait, in protobuf's binary form: as DataFusion reads it if the
+// profile has that dialect, and otherwise by the specification. Throws Unimplemented, naming the
+// construct, where the meaning cannot be kept. Wants a stack of kPlannerStackBytes.
+std::string export_substrait(PlanContext& context, const PhysicalPlan& plan);
+
+}  // namespace sextant
