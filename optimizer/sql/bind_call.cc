@@ -47,9 +47,16 @@ void fail_unknown_function(std::string_view name) {
               absl::StrCat("there is no function \"", name, "\"", near_miss.hint()));
 }
 
+void Binder::check_meaning(std::string_view name) const {
+  if (meaning_in(source_.dialect, name) != Meaning::Unknown) return;
+  throw Error(ErrorCode::Unimplemented,
+              absl::StrCat(name, " is not supported in the dialect ", name_of(source_.dialect)));
+}
+
 const Expr* Binder::bind_node(const ast::Call& node, Offset at, Block& block) {
   const AggregateFunction* aggregating = find_aggregate_function(node.name);
   if (node.over != nullptr || aggregating != nullptr) {
+    if (aggregating != nullptr) check_meaning(node.name);
     const Expr* result =
         node.over != nullptr ? window_call(node, at, block) : aggregate(*aggregating, node, block);
     if (source_.dialect == Dialect::Postgres || aggregating == nullptr ||
@@ -68,6 +75,7 @@ const Expr* Binder::bind_node(const ast::Call& node, Offset at, Block& block) {
     if (declared == nullptr) fail_unknown_function(node.name);
     result = declared_call(*declared, bind_all(node.args, block));
   }
+  if (result == nullptr) check_meaning(node.name);
   if (node.star || node.distinct || node.filter != nullptr || !node.order.empty()) {
     reject(node.name, " is not an aggregate, so it takes no *, DISTINCT, ORDER BY or FILTER");
   }
@@ -81,7 +89,7 @@ const Expr* Binder::special_form(const ast::Call& call, Block& block) {
       reject(call.name, " takes ", count, " arguments, not ", call.args.size());
     return bind_all(call.args, block);
   };
-  if (DialectForms::redefines(source_.dialect, call.name)) {
+  if (is_redefined(call.name)) {
     return dialect_forms(block).call(call.name, bind_all(call.args, block));
   }
   if (call.name == "coalesce")

@@ -57,7 +57,13 @@ const Expr* Binder::bind_node(const ast::Constant& node, Offset /*at*/, Block& /
   switch (node.kind) {
     case Kind::True:
     case Kind::False: return exprs_.boolean(node.kind == Kind::True);
-    case Kind::Number: return exprs_.literal(number_value(node.text));
+    case Kind::Number:
+      // Only PostgreSQL keeps a number with an exponent exact.
+      if (source_.dialect != Dialect::Postgres &&
+          node.text.find_first_of("eE") != std::string_view::npos) {
+        return exprs_.literal(Value::parse(kFloat64, node.text));
+      }
+      return exprs_.literal(number_value(node.text));
     case Kind::String: return exprs_.literal(Value::string(std::string(node.text)));
     case Kind::Bytes: return exprs_.literal(Value::string(std::string(node.text), kBinary));
     case Kind::Null: break;
@@ -82,12 +88,13 @@ const Expr* Binder::bind_node(const ast::Operator& node, Offset at, Block& block
       reject("+ cannot be applied to (", type.name(), ")");
     return args[0];
   }
-  if (DialectForms::redefines(source_.dialect, node.name)) {
+  if (is_redefined(node.name)) {
     return dialect_forms(block).call(node.name, args);
   }
   const ScalarFunction* function =
       find_scalar_function(node.name == "-" && args.size() == 1 ? "negate" : node.name);
   if (function == nullptr) source_.unsupported(at, absl::StrCat("the operator ", node.name));
+  check_meaning(node.name);
   return coercion_.call(*function, args);
 }
 
@@ -110,8 +117,9 @@ const Expr* Binder::bind_node(const ast::Cast& node, Offset /*at*/, Block& block
     }
     if (arg->type.is_numeric() && !arg->type.is_float()) type = as_decimal(arg->type);
   }
-  const Expr* cast = coercion_.cast(dialect_forms(block).before_cast(arg, type), type);
-  if (!node.type->length) return cast;
+  const Expr* cast = dialect_forms(block).cast(arg, type);
+  const bool cuts = source_.dialect == Dialect::Postgres || source_.dialect == Dialect::MySql;
+  if (!node.type->length || !cuts) return cast;
   const Expr* length = exprs_.literal(Value::integer(kInt32, *node.type->length));
   return exprs_.call(*find_scalar_function("left"), {cast, length});
 }

@@ -14,6 +14,7 @@
 #include "optimizer/sql/ast.h"
 #include "optimizer/sql/block.h"
 #include "optimizer/sql/dialect_forms.h"
+#include "optimizer/sql/dialect_vocabulary.h"
 
 namespace sextant::sql {
 
@@ -90,6 +91,11 @@ class Binder {
   DialectForms dialect_forms(Block& block) {
     return {source_.dialect, exprs_, coercion_, block.draft};
   }
+  bool is_redefined(std::string_view name) const {
+    return meaning_in(source_.dialect, name) == Meaning::Redefined;
+  }
+  // Refuses a built-in function or operator to which the dialect may give another meaning.
+  void check_meaning(std::string_view name) const;
 
   // bind_query.cc
   void with(const ast::Query& query, Block* outer);

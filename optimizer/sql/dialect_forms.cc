@@ -36,18 +36,6 @@ DataType with_added_places(DataType type) {
 
 }  // namespace
 
-bool DialectForms::redefines(Dialect dialect, std::string_view name) {
-  if (dialect == Dialect::Postgres) return false;
-  if (names_a_field(name) || is_among(name, {"/", "extract", "date_part", "substring", "substr"})) {
-    return true;
-  }
-  if (dialect == Dialect::DuckDb)
-    return is_among(name, {"//", "%", "mod", "**", "like", "ilike", "round"});
-  if (dialect == Dialect::Spark) return is_among(name, {"div", "^", "-", "log", "concat", "round"});
-  return is_among(name,
-                  {"div", "%", "mod", "^", "-", "log", "concat", "length", "greatest", "least"});
-}
-
 const Expr* DialectForms::call(std::string_view name, ExprVector args) {
   const size_t count = args.size();
   if (count == 1 && names_a_field(name)) return field(name, args[0]);
@@ -55,10 +43,11 @@ const Expr* DialectForms::call(std::string_view name, ExprVector args) {
     if (name == "/") return divide(args[0], args[1]);
     if (name == "//" || name == "div") return divide_wholly(args[0], args[1]);
     if (name == "%" || name == "mod") return apply("%", {args[0], unless_zero(args[1])});
-    if (name == "-" && args[0]->type == kDate && args[1]->type == kDate) {
-      throw Error(ErrorCode::Unimplemented,
-                  absl::StrCat("date - date is not supported in the dialect ", name_of(dialect_)));
+    if (name == "-" && args[0]->type.is_point_in_time() && args[1]->type.is_point_in_time()) {
+      refuse("a difference of dates");
     }
+    if (name.ends_with("trim")) refuse("a trim of other characters than spaces");
+    if (name == "left" || name == "right") args[1] = at_least_zero(args[1]);
     if (is_among(name, {"extract", "date_part"}) && args[0]->is_literal() && !args[0]->is_null() &&
         args[0]->type == kString) {
       return field(args[0]->value->as_string(), args[1]);
@@ -77,7 +66,6 @@ const Expr* DialectForms::call(std::string_view name, ExprVector args) {
   if (name == "round" && count == 1 && args[0]->type.is_float()) args.push_back(integer(0));
 
   if (name == "**") name = "power";
-  if (name == "^") name = "bitwise_xor";
   if (name == "length") name = "octet_length";
   if (name == "log" && count == 1) name = "ln";
   if (name == "-" && count == 1) name = "negate";
@@ -89,10 +77,17 @@ const Expr* DialectForms::call(std::string_view name, ExprVector args) {
   return coercion_.call(*function, args);
 }
 
-const Expr* DialectForms::before_cast(const Expr* arg, DataType type) {
-  const bool has_fraction = arg->type.is_float() || arg->type.scale > 0;
-  return dialect_ == Dialect::Spark && type.is_integer() && has_fraction ? apply("trunc", {arg})
-                                                                         : arg;
+const Expr* DialectForms::cast(const Expr* arg, DataType type) {
+  if (dialect_ == Dialect::Postgres) return coercion_.cast(arg, type);
+  const DataType from = arg->type;
+  const bool is_printed_alike =
+      !from.is_float() && from != kInterval && from != kTimestampTz && from != kBinary &&
+      (dialect_ != Dialect::MySql || (from != kBool && from != kTimestamp && from != kTime));
+  if (type == kString && !is_printed_alike)
+    refuse(absl::StrCat("a cast of ", from.name(), " to text"));
+  const bool truncates =
+      dialect_ == Dialect::Spark && type.is_integer() && (from.is_float() || from.scale > 0);
+  return coercion_.cast(truncates ? apply("trunc", {arg}) : arg, type);
 }
 
 const Expr* DialectForms::average(const Expr* mean, DataType averaged) {
@@ -100,6 +95,11 @@ const Expr* DialectForms::average(const Expr* mean, DataType averaged) {
   const bool is_exact =
       dialect_ == Dialect::MySql || (dialect_ == Dialect::Spark && !averaged.is_integer());
   return exprs_.cast(mean, is_exact ? with_added_places(averaged) : kFloat64);
+}
+
+void DialectForms::refuse(std::string_view construct) const {
+  throw Error(ErrorCode::Unimplemented,
+              absl::StrCat(construct, " is not supported in the dialect ", name_of(dialect_)));
 }
 
 const Expr* DialectForms::apply(std::string_view name, std::initializer_list<const Expr*> args) {
@@ -130,7 +130,7 @@ const Expr* DialectForms::divide(const Expr* dividend, const Expr* divisor) {
   }
   if (dialect_ == Dialect::Spark && is_exact &&
       !(dividend->type.is_integer() && divisor->type.is_integer())) {
-    return apply("/", {dividend, divisor});
+    return divide_as_spark(dividend, divisor);
   }
   const bool is_safe = dialect_ == Dialect::Spark || is_positive_literal(divisor);
   dividend = coercion_.cast(dividend, kFloat64);
@@ -143,6 +143,22 @@ const Expr* DialectForms::divide(const Expr* dividend, const Expr* divisor) {
       exprs_.literal(Value::floating(kFloat64, std::numeric_limits<double>::infinity()));
   return coercion_.case_when({coercion_.compare(Comparison::Equal, divisor, integer(0)),
                               apply("*", {dividend, infinity}), apply("/", {dividend, divisor})});
+}
+
+// Spark's scale follows from the digits of the types. A type of 38 digits here may stand for a
+// narrower one there, as that of a sum does, and then the quotient keeps Sextant's places.
+const Expr* DialectForms::divide_as_spark(const Expr* dividend, const Expr* divisor) {
+  constexpr int kLeastScale = 6;
+  const Expr* quotient = apply("/", {dividend, divisor});
+  const DataType above = as_decimal(dividend->type);
+  const DataType below = as_decimal(divisor->type);
+  const bool is_whole_literal = divisor->type.is_integer() && is_positive_literal(divisor);
+  const int digits =
+      is_whole_literal ? static_cast<int>(divisor->value->to_string().size()) : below.precision;
+  const int scale = std::max(kLeastScale, above.scale + digits + 1);
+  const int precision = integer_digits(above) + below.scale + scale;
+  if (scale >= quotient->type.scale || precision > kMaxDecimalDigits) return quotient;
+  return exprs_.cast(quotient, DataType::decimal(precision, scale));
 }
 
 const Expr* DialectForms::divide_wholly(const Expr* dividend, const Expr* divisor) {
@@ -164,6 +180,13 @@ const Expr* DialectForms::field(std::string_view name, const Expr* source) {
   value = exprs_.cast(value->type.scale > 0 ? apply("trunc", {value}) : value, kInt64);
   const bool counts_from_one = known == TimeField::DayOfWeek && dialect_ == Dialect::Spark;
   return counts_from_one ? apply("+", {value, integer(1)}) : value;
+}
+
+const Expr* DialectForms::at_least_zero(const Expr* count) {
+  if (is_positive_literal(count)) return count;
+  count = draft_.once(count);
+  return coercion_.case_when(
+      {coercion_.compare(Comparison::Less, count, integer(0)), integer(0), count});
 }
 
 // A negative start counts from the end. Spark takes 0 for 1; to MySQL a start before the text gives

@@ -87,7 +87,8 @@ Parser::Precedence Parser::infix_precedence() const {
     if (comparison_spelt(token.text)) return Precedence::Comparison;
     if (token.is("+") || token.is("-")) return Precedence::Sum;
     if (token.is("*") || token.is("/") || token.is("%")) return Precedence::Product;
-    if (token.is("^")) return dialect == Dialect::Spark ? Precedence::Other : Precedence::Power;
+    if (token.is("^")) return Precedence::Power;
+    if (dialect == Dialect::Spark && token.is("||")) return Precedence::Sum;
     if (dialect == Dialect::DuckDb && token.is("//")) return Precedence::Product;
     if (dialect == Dialect::DuckDb && token.is("**")) return Precedence::Power;
     if (token.is("::") || token.is("[")) return Precedence::Cast;

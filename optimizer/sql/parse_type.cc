@@ -1,5 +1,7 @@
 #include <absl/strings/str_cat.h>
 
+#include <utility>
+
 #include "optimizer/sql/parser.h"
 #include "optimizer/sql/type_names.h"
 
@@ -12,6 +14,22 @@ DataType widened_for_unsigned(DataType type) {
   if (type == kInt16) return kInt32;
   if (type == kInt32) return kInt64;
   return type == kInt64 ? DataType::decimal(kUint64Digits, 0) : type;
+}
+
+void adapt_to_dialect(ast::TypeName& type, std::string_view word, Dialect dialect) {
+  if (word == "float") type.type = kFloat32;
+  if (std::exchange(type.any_scale, false)) {
+    type.type = dialect == Dialect::DuckDb ? DataType::decimal(18, 3) : DataType::decimal(10, 0);
+  }
+  type.length.reset();
+  if (dialect == Dialect::MySql) {
+    if (word == "real") type.type = kFloat64;
+    if (word == "signed") type.type = kInt64;
+  } else {
+    if (word == "long") type.type = kInt64;
+    if (word == "timestamp_ntz") type.type = kTimestamp;
+    if (word == "timestamp_ltz") type.type = kTimestampTz;
+  }
 }
 
 }  // namespace
@@ -36,6 +54,7 @@ const ast::TypeName* Parser::type_name() {
   }
   if (word == "double") accept("precision");
   if (!accept("varying") && (word == "char" || word == "character")) type->length = 1;
+  if (source().dialect != Dialect::Postgres) adapt_to_dialect(*type, word, source().dialect);
   if (at("(")) type_modifiers(*type);
 
   if (accept_all({"with", "time", "zone"}))
@@ -73,8 +92,8 @@ void Parser::type_modifiers(ast::TypeName& type) {
     type.any_scale = false;
   } else if (type.type == kString) {
     type.length = first;
-  } else if (type.type == kFloat64 && !has_scale && first <= kFloat32Bits) {
-    type.type = kFloat32;
+  } else if (type.type.is_float() && !has_scale) {
+    type.type = first <= kFloat32Bits ? kFloat32 : kFloat64;
   }
 }
 

@@ -31,7 +31,7 @@ Lexeme Scanner::next() {
     const size_t begin = at_;
     if (absl::ascii_isspace(peek())) {
       ++at_;
-    } else if ((peek() == '-' && peek(1) == '-') || (peek() == '#' && dialect_ == Dialect::MySql)) {
+    } else if (at_line_comment()) {
       at_ = std::min(text_.find_first_of("\r\n", at_), text_.size());
     } else if (peek() == '/' && peek(1) == '*') {
       if (!skip_block_comment()) return {TokenKind::Unclosed, begin, at_};
@@ -43,10 +43,17 @@ Lexeme Scanner::next() {
   return {TokenKind::End, at_, at_};
 }
 
+// To MySQL 5--3 is a subtraction.
+bool Scanner::at_line_comment() const {
+  const bool at_dashes = peek() == '-' && peek(1) == '-';
+  if (dialect_ != Dialect::MySql) return at_dashes;
+  return peek() == '#' || (at_dashes && !absl::ascii_isgraph(peek(2)));
+}
+
 bool Scanner::skip_block_comment() {
   size_t depth = 0;
   while (at_ < text_.size()) {
-    if (peek() == '/' && peek(1) == '*') {
+    if (peek() == '/' && peek(1) == '*' && (depth == 0 || dialect_ != Dialect::MySql)) {
       at_ += 2;
       ++depth;
     } else if (peek() == '*' && peek(1) == '/') {

@@ -1,11 +1,21 @@
 import pytest
 
-from tests.engines.engines import started
+from tests.engines.engines import NAMES, started
 
-ENGINES = ["duckdb", "postgres", "datafusion", pytest.param("spark", marks=pytest.mark.slow)]
+SLOW = ("datafusion", "spark")
 
 
-@pytest.fixture(scope="session", params=ENGINES)
+@pytest.fixture(
+    scope="session",
+    params=[pytest.param(name, marks=[pytest.mark.slow] * (name in SLOW)) for name in NAMES],
+)
 def engine(request):
     with started(request.param) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def oracle():
+    """A PostgreSQL that runs original texts."""
+    with started("postgres") as running:
         yield running

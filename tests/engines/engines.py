@@ -1,24 +1,40 @@
 """The four engines behind one interface."""
 
-from collections.abc import Callable, Iterator
+import re
+import tempfile
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import duckdb
+import psycopg
 
 from tests.sql.answers import Row
 from tests.support import peer_engine
 from tests.support.client import Client, planner_pb
+from tests.support.peer_engine import EngineError, PeerEngine
 from tests.support.postgres import Connection, load_suite, postgres
 from tests.support.tpc import Suite
 
+NAMES = ("duckdb", "postgres", "datafusion", "spark")
 
-@dataclass(frozen=True)
-class Engine:
+
+class Engine(ABC):
     name: str
-    rows: Callable[[str], list[Row]]  # of any one statement
-    load: Callable[[Suite], None]
+
+    @abstractmethod
+    def rows(self, sql: str) -> list[Row]:
+        """Runs any one statement. A failure is an EngineError."""
+
+    @abstractmethod
+    def load(self, suite: Suite) -> None:
+        """Makes the suite's tables, in place of those that were there."""
+
+    @abstractmethod
+    def create(self, script: str) -> None:
+        """The same for the tables that a script of CREATE and INSERT statements makes."""
 
     @contextmanager
     def under(self, bundle: Any) -> Iterator[None]:
@@ -35,6 +51,92 @@ class Engine:
             return self.rows(bundle.query)
 
 
+class DuckDb(Engine):
+    name = "duckdb"
+
+    def __init__(self) -> None:
+        self.db = duckdb.connect()
+
+    def rows(self, sql: str) -> list[Row]:
+        try:
+            return self.db.execute(sql).fetchall()
+        except duckdb.Error as error:
+            raise EngineError(str(error)) from error
+
+    def load(self, suite: Suite) -> None:
+        self.db = suite.in_duckdb()
+
+    def create(self, script: str) -> None:
+        self.db = duckdb.connect()
+        # DuckDB wants a foreign key to have the very type of its key.
+        self.db.execute(re.sub(r" REFERENCES \w+", "", script))
+
+
+class Postgres(Engine):
+    name = "postgres"
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def rows(self, sql: str) -> list[Row]:
+        try:
+            # Only the binary form of a real says exactly which number it is.
+            cursor = self._connection.execute(sql, binary=True)
+        except psycopg.Error as error:
+            raise EngineError(str(error)) from error
+        return cursor.fetchall() if cursor.description else []
+
+    def load(self, suite: Suite) -> None:
+        self.create("")
+        load_suite(self._connection, suite)
+
+    def create(self, script: str) -> None:
+        self._connection.execute(f"DROP SCHEMA public CASCADE; CREATE SCHEMA public; {script}")
+
+
+class Peer(Engine):
+    """DataFusion or Spark, over Parquet files."""
+
+    # Of the types that DuckDB writes, these are not read back.
+    MISSING_TYPES = ("TIME", "INTERVAL")
+
+    def __init__(self, name: str, worker: PeerEngine, folder: Path) -> None:
+        self.name = name
+        self.worker = worker
+        self._folder = folder
+
+    def rows(self, sql: str) -> list[Row]:
+        return self.worker.rows(sql)
+
+    def load(self, suite: Suite) -> None:
+        self.worker.attach(suite)
+
+    def create(self, script: str) -> None:
+        source = DuckDb()
+        source.create(script)
+        folder = Path(tempfile.mkdtemp(dir=self._folder))
+        for (name,) in source.rows("SHOW TABLES"):
+            table = source.db.table(name)
+            typed = zip(table.columns, table.types, strict=True)
+            kept = [column for column, its_type in typed if str(its_type) not in self.MISSING_TYPES]
+            quoted = ", ".join('"' + column.replace('"', '""') + '"' for column in kept)
+            table.project(quoted).write_parquet(str(folder / f"{name}.parquet"))
+        self.load(Suite(folder, folder / "schema.sql"))
+
+
+@contextmanager
+def started(name: str) -> Iterator[Engine]:
+    if name == "duckdb":
+        yield DuckDb()
+    elif name == "postgres":
+        with postgres() as connection:
+            yield Postgres(connection)
+    else:
+        start = peer_engine.spark if name == "spark" else peer_engine.datafusion
+        with tempfile.TemporaryDirectory() as folder, start() as worker:
+            yield Peer(name, worker, Path(folder))
+
+
 def bundle_for(
     client: Client, engine: str, sql: str, *, rewrite_only: bool = False, **settings: object
 ) -> Any:
@@ -42,39 +144,3 @@ def bundle_for(
     texts = {name: str(value) for name, value in {"verify_plans": "true", **settings}.items()}
     request = planner_pb.PlanRequest(sql=sql, engine=engine, settings=texts, renderings=[rendering])
     return client.planner.Plan(request).sql
-
-
-def duckdb_engine() -> Engine:
-    db = duckdb.connect()
-
-    def load(suite: Suite) -> None:
-        for table, path in suite.files.items():
-            db.execute(f"CREATE OR REPLACE TABLE {table} AS FROM read_parquet(?)", [str(path)])
-
-    return Engine("duckdb", lambda sql: db.execute(sql).fetchall(), load)
-
-
-def postgres_engine(connection: Connection) -> Engine:
-    def rows(sql: str) -> list[Row]:
-        cursor = connection.execute(sql)
-        return cursor.fetchall() if cursor.description else []
-
-    def load(suite: Suite) -> None:
-        connection.execute(f"DROP TABLE IF EXISTS {', '.join(suite.files)}")
-        load_suite(connection, suite)
-
-    return Engine("postgres", rows, load)
-
-
-@contextmanager
-def started(name: str) -> Iterator[Engine]:
-    if name == "duckdb":
-        yield duckdb_engine()
-    elif name == "postgres":
-        with postgres() as connection:
-            yield postgres_engine(connection)
-    else:
-        with peer_engine.spark() if name == "spark" else peer_engine.datafusion() as peer:
-            yield Engine(name, peer.rows, peer.attach)
-            if name == "spark" and peer.call("executors") != 2:
-                raise RuntimeError("Spark did not run on two executors")

@@ -17,12 +17,13 @@ from random import Random
 import grpc
 import psycopg
 
-from tests.sql.answers import difference
+from tests.sql.answers import Row, difference
 from tests.sql.conditions import Settings
 from tests.sql.random_query import QueryMaker
 from tests.sql.random_schema import Table, random_tables
 from tests.sql.syntax_tree import Node
 from tests.support.client import Client
+from tests.support.peer_engine import EngineError
 from tests.support.postgres import Connection, postgres
 from tests.support.server import Server
 
@@ -49,6 +50,10 @@ class Case:
 class Fault:
     kind: str  # what a smaller case must also show
     detail: str
+
+    @staticmethod
+    def of_error(message: str) -> "Fault":
+        return Fault(re.sub(r"\d+", "N", message)[:60], message)
 
 
 def _smaller_queries(case: Case) -> Iterator[Case]:
@@ -86,6 +91,8 @@ def _rule_names(client: Client) -> list[str]:
 
 
 class Fuzzer:
+    refusals: tuple[str, ...] = (DOCUMENTED_REFUSAL,)
+
     def __init__(self, client: Client, oracle: Connection) -> None:
         self.client = client
         self.oracle = oracle
@@ -115,16 +122,19 @@ class Fuzzer:
             return "skipped"
         if cursor.rowcount > MAX_ROWS:
             return "skipped"
+        expected = cursor.fetchall()
         try:
-            rows = self.client.rows(sql, timeout=PATIENCE, **case.settings)
+            rows = self._answer(sql, case.settings)
         except grpc.RpcError as error:
             if error.code() == grpc.StatusCode.UNAVAILABLE:
                 raise RuntimeError(f"the server died on:\n{case}") from error
-            if DOCUMENTED_REFUSAL in error.details():
+            if any(refusal in error.details() for refusal in self.refusals):
                 return "refused"
-            return Fault(re.sub(r"\d+", "N", error.details())[:60], error.details())
+            return Fault.of_error(error.details())
+        except EngineError as error:
+            return Fault.of_error(str(error))
         ordered = re.search(r"ORDER BY [^()]*$", sql) is not None
-        if detail := difference(rows, cursor.fetchall(), ordered=ordered):
+        if detail := difference(rows, expected, ordered=ordered):
             return Fault("wrong rows", detail)
         return "right" if rows else "right and empty"
 
@@ -139,6 +149,9 @@ class Fuzzer:
                         case, fault, shrunk = smaller, outcome, True
                         break
         return case, fault
+
+    def _answer(self, sql: str, settings: Settings) -> list[Row]:
+        return self.client.rows(sql, timeout=PATIENCE, **settings)
 
     def _query(self, random: Random, tables: tuple[Table, ...]) -> Node:
         """Prefers one that gives rows, since an empty answer hides most faults."""
@@ -174,23 +187,31 @@ class Fuzzer:
             self.client.execute(line)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+def arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--seeds", nargs=2, type=int, default=(0, 10), metavar=("FIRST", "END"))
     parser.add_argument("--shrink", type=int, default=3, help="faults to show of each kind")
-    options = parser.parse_args()
+    return parser
+
+
+def report(fuzzer: Fuzzer, options: argparse.Namespace) -> int:
+    """Prints faults as they are found, then the counts. Gives the exit code."""
     kinds: Counter[str] = Counter()
-    with tempfile.TemporaryDirectory() as data, Server(Path(data)) as server, postgres() as oracle:
-        fuzzer = Fuzzer(server.client, oracle)
-        for seed in range(*options.seeds):
-            for case, fault in fuzzer.faults(seed):
-                kinds[fault.kind] += 1
-                if kinds[fault.kind] <= options.shrink:
-                    small, its_fault = fuzzer.shrink(case, fault)
-                    print(f"-- seed {seed}: {its_fault.detail}\n{small}", flush=True)
+    for seed in range(*options.seeds):
+        for case, fault in fuzzer.faults(seed):
+            kinds[fault.kind] += 1
+            if kinds[fault.kind] <= options.shrink:
+                small, its_fault = fuzzer.shrink(case, fault)
+                print(f"-- seed {seed}: {its_fault.detail}\n{small}", flush=True)
     for name, number in (fuzzer.tally + kinds).most_common():
         print(f"{number:8} {name}")
     return 1 if kinds else 0
+
+
+def main() -> int:
+    options = arguments(__doc__).parse_args()
+    with tempfile.TemporaryDirectory() as data, Server(Path(data)) as server, postgres() as oracle:
+        return report(Fuzzer(server.client, oracle), options)
 
 
 if __name__ == "__main__":

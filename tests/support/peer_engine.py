@@ -1,4 +1,4 @@
-"""DataFusion and Spark, each driven by a worker process in an environment of its own."""
+"""DataFusion, Spark and MySQL, each driven by a worker process in an environment of its own."""
 
 import os
 import pickle
@@ -67,6 +67,13 @@ def _worker(name: str, *arguments: str, **variables: str) -> Iterator[PeerEngine
 @contextmanager
 def datafusion() -> Iterator[PeerEngine]:
     with _worker("datafusion") as engine:
+        yield engine
+
+
+@contextmanager
+def mysql() -> Iterator[PeerEngine]:
+    """It only runs statements, and cannot attach files."""
+    with _worker("mysql") as engine:
         yield engine
 
 

@@ -1,0 +1,66 @@
+"""The expressions and queries that test Sextant's own SQL, rendered for each engine."""
+
+import re
+from collections import Counter
+
+import grpc
+
+from tests.engines.cases import SQL_TESTS, read_cases, split_list
+from tests.engines.engines import Peer, bundle_for
+from tests.sql.answers import difference
+from tests.support.peer_engine import EngineError
+
+# The share of the cases that may be refused.
+MOST_REFUSED = {"postgres": 0.03, "duckdb": 0.3, "spark": 0.4, "datafusion": 0.5}
+
+
+class Trial:
+    def __init__(self, file, engine, oracle, server):
+        setup, self.lines = read_cases(SQL_TESTS / file)
+        self.engine, self.oracle, self.client = engine, oracle, server.client
+        engine.create(setup)
+        oracle.create(setup)
+        server.script(setup)
+        self.tally = Counter()
+        self.faults = []
+
+    def check(self, query, expected, *, ordered=False):
+        """`expected` is the rows, or None for a failure."""
+        try:
+            rows = self.engine.run(bundle_for(self.client, self.engine.name, query))
+            fault = "no error" if expected is None else difference(rows, expected, ordered=ordered)
+        except EngineError as error:
+            fault = None if expected is None else str(error)[:300]
+        except grpc.RpcError as error:
+            if error.code() == grpc.StatusCode.UNIMPLEMENTED:
+                self.tally["refused"] += 1
+                return
+            fault = error.details()
+        self.tally["rendered"] += 1
+        if fault:
+            self.faults.append(f"{query}\n    {fault}")
+
+    def conclude(self):
+        print(self.engine.name, self.tally)
+        assert not self.faults, "\n".join(self.faults)
+        assert self.tally["refused"] <= MOST_REFUSED[self.engine.name] * self.tally.total()
+
+
+def test_expressions(engine, oracle, server):
+    trial = Trial("functions.sql", engine, oracle, server)
+    for line in trial.lines:
+        for expression in split_list(line.removeprefix("fails ")):
+            reads_time_or_interval = re.search(r"\b[cv]\b", re.sub("'[^']*'", "", expression))
+            if isinstance(engine, Peer) and reads_time_or_interval:
+                continue
+            query = f"SELECT id, {expression} AS e FROM sample"
+            trial.check(query, None if line.startswith("fails ") else oracle.rows(query))
+    trial.conclude()
+
+
+def test_queries(engine, oracle, server):
+    trial = Trial("language.sql", engine, oracle, server)
+    for line in trial.lines:
+        ours, _, theirs = line.partition(" <=> ")
+        trial.check(ours, oracle.rows(theirs or ours), ordered=line.endswith("-- ordered"))
+    trial.conclude()
