@@ -91,7 +91,7 @@ EngineProfile spark() {
       "spark", {.dialect = Dialect::Spark,
                 .pin_join_order = {set("spark.sql.cbo.joinReorder.enabled", "false"),
                                    set("spark.sql.autoBroadcastJoinThreshold", "-1"),
-                                   set("spark.sql.adaptive.enabled", "false"),
+                                   set("spark.sql.adaptive.autoBroadcastJoinThreshold", "-1"),
                                    set("spark.sql.optimizer.excludedRules", rules_that_move_joins)},
                 .own_optimizer = {usual_rules_and({"transitive_closure", "implied_filters",
                                                    "push_limits", "split_distinct_aggregates"})}});

@@ -62,6 +62,20 @@ class TestTpch:
     def test_explain_shows_the_intended_joins(self, engine, work, number):
         check_join_trees(engine, work, number)
 
+    def test_spark_follows_a_broadcast_and_a_redistribution(self, engine, work):
+        if engine.name != "spark":
+            pytest.skip("only Spark has motions")
+        small = "SELECT count(*) FROM lineitem JOIN nation ON l_linenumber = n_nationkey"
+        large = "SELECT count(*) FROM lineitem a JOIN lineitem b ON a.l_comment = b.l_comment"
+        for query, tree in [
+            (small, ["lineitem", {"broadcast": "nation"}]),
+            (large, ["lineitem", "lineitem"]),
+        ]:
+            bundle = bundle_for(work.client, "spark", query)
+            assert explained_trees(engine, bundle) == [tree]
+            assert engine.run(bundle) == work.oracle.execute(query).fetchall()
+        assert engine.worker.call("executors") == 2
+
     @pytest.mark.parametrize("number", [2, 5, 13, 16, 21])
     def test_rewrite_only(self, engine, work, number):
         bundle = bundle_for(work.client, engine.name, work.suite.queries[number], rewrite_only=True)
@@ -88,3 +102,7 @@ class TestTpcds:
                 raise
             assert "two result columns named" in error.details()
             pytest.skip(error.details())
+
+    @pytest.mark.parametrize("number", range(1, 100))
+    def test_explain_shows_the_intended_joins(self, engine, work, number):
+        check_join_trees(engine, work, number)

@@ -12,6 +12,7 @@ from tests.support.paths import ROOT
 sys.path.append(str(ROOT / "proto"))
 types_pb = grpc.protos("sextant/v1/types.proto")
 plan_pb = grpc.protos("sextant/v1/plan.proto")
+profile_pb = grpc.protos("sextant/v1/profile.proto")
 catalog_pb, catalog_rpc = grpc.protos_and_services("sextant/v1/catalog.proto")
 planner_pb, planner_rpc = grpc.protos_and_services("sextant/v1/planner.proto")
 query_pb, query_rpc = grpc.protos_and_services("sextant/v1/query.proto")

@@ -58,7 +58,7 @@ std::string ExprWriter::aggregate_over(const AggregateCall& call, std::string_vi
   if (!counts.empty()) argument = absl::StrCat("CASE WHEN ", counts, " THEN ", argument, " END");
 
   std::string rest;
-  for (const Expr* arg : call.args | std::views::drop(1)) absl::StrAppend(&rest, ", ", value(arg));
+  if (call.args.size() > 1) rest = ", " + list(call.args.subspan(1));
   for (const SortKey& key : call.order) {
     absl::StrAppend(&rest, &key == call.order.data() ? " ORDER BY " : ", ",
                     sort_key(column(key.column), key));

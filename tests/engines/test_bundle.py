@@ -1,0 +1,151 @@
+"""What a bundle promises besides the rows of ordinary queries."""
+
+import pytest
+
+from tests.engines.engines import DuckDb, bundle_for
+from tests.sql.answers import difference
+from tests.support.client import planner_pb
+from tests.support.failure import fails
+from tests.support.peer_engine import EngineError
+
+TEXTS = [
+    "it's",
+    "''",
+    "\\",
+    "\\'; DROP TABLE t; --",
+    'a"b`c',
+    "/* x */ -- y",
+    "${java.version} {0} %s $1 ?",
+    "two\nlines\t\u00e9\U0001f600",
+]
+NAMES = ["select", "Two Words", 'a"b', "a`b", "a'; --", "a.b", "\u00e9\\"]
+SETTINGS = {
+    "duckdb": "SELECT name, value FROM duckdb_settings()",
+    "postgres": "SELECT name, setting FROM pg_settings",
+    "datafusion": "SHOW ALL",
+    "spark": "SET",
+}
+
+
+def literal(text):
+    return "'" + text.replace("'", "''") + "'"
+
+
+def quoted(name):
+    return '"' + name.replace('"', '""') + '"'
+
+
+@pytest.fixture
+def prepared(server, engine):
+    def prepare(script):
+        server.script(script)
+        engine.create(script)
+        return lambda query, **options: bundle_for(server.client, engine.name, query, **options)
+
+    return prepare
+
+
+@pytest.fixture(scope="module")
+def warehouse(module_server, tpch):
+    module_server.push(tpch)
+    return module_server
+
+
+def test_any_text_is_quoted(engine, prepared):
+    rows = ", ".join(f"({number}, {literal(text)})" for number, text in enumerate(TEXTS))
+    render = prepared(f"CREATE TABLE t (k int, s text); INSERT INTO t VALUES {rows}")
+    for number, text in enumerate(TEXTS):
+        bundle = render(f"SELECT k, {literal(text)} AS x FROM t WHERE s = {literal(text)}")
+        assert engine.run(bundle) == [(number, text)]
+
+
+def test_any_name_is_quoted(engine, prepared):
+    columns = ", ".join(f"{quoted(name)} int" for name in NAMES)
+    values = ", ".join(map(str, range(len(NAMES))))
+    render = prepared(f"CREATE TABLE t ({columns}); INSERT INTO t VALUES ({values})")
+    for number, name in enumerate(map(quoted, NAMES)):
+        query = f"SELECT {name}.{name} FROM t AS {name} JOIN t USING ({name}) ORDER BY 1"
+        assert engine.run(render(query)) == [(number,)]
+
+
+def test_a_made_up_name_hides_no_table(engine, prepared):
+    tables = [f"{stem}_{number}" for stem in "ct" for number in range(1, 5)]
+    render = prepared(
+        ";".join(f"CREATE TABLE {name} (k int); INSERT INTO {name} VALUES (1)" for name in tables)
+    )
+    query = f"""WITH c AS MATERIALIZED (SELECT k + 1 AS k FROM t_1)
+        SELECT a.k + b.k + {" + ".join(f"{name}.k" for name in tables)}
+        FROM c a, c b, {", ".join(tables)}"""
+    assert engine.run(render(query)) == [(4 + len(tables),)]
+
+
+def test_the_settings_are_restored(engine, prepared):
+    render = prepared("CREATE TABLE t (k int); INSERT INTO t VALUES (1)")
+    bundle = render("SELECT count(*) FROM t a JOIN t b USING (k)")
+    before = sorted(engine.rows(SETTINGS[engine.name]))
+    with engine.under(bundle):
+        assert (sorted(engine.rows(SETTINGS[engine.name])) != before) == bool(bundle.settings)
+    assert sorted(engine.rows(SETTINGS[engine.name])) == before
+
+
+def test_a_subquery_of_two_rows_stays_an_error(engine, prepared):
+    render = prepared("CREATE TABLE t (k int, v int); INSERT INTO t VALUES (1, 5), (2, 6), (2, 7)")
+    for match in ("=", ">="):
+        query = f"SELECT (SELECT v FROM t b WHERE a.k {match} b.k) AS v FROM t a WHERE a.k = "
+        assert engine.run(render(query + "1")) == [(5,)]
+        with pytest.raises(EngineError):
+            engine.run(render(query + "2"))
+
+
+def test_a_declared_function_is_called_by_its_name(server, oracle):
+    server.script("CREATE FUNCTION md5(text) RETURNS text IMMUTABLE")
+    for engine in (oracle, DuckDb()):
+        bundle = bundle_for(server.client, engine.name, "SELECT md5('a')")
+        assert engine.run(bundle) == [("0cc175b9c0f1b6a831c399e269772661",)]
+
+
+def test_what_cannot_be_written_is_refused_by_name(client):
+    with fails("UNIMPLEMENTED", "spark", "GROUPS"):
+        bundle_for(
+            client,
+            "spark",
+            "SELECT sum(k) OVER (ORDER BY k GROUPS 1 PRECEDING) FROM (VALUES (1), (2)) t (k)",
+        )
+    with fails("FAILED_PRECONDITION", "no SQL dialect"):
+        bundle_for(client, "mpp", "SELECT 1")
+    both = ["RENDERING_SQL", "RENDERING_SQL_REWRITE_ONLY"]
+    with fails("INVALID_ARGUMENT", "one form of SQL"):
+        client.planner.Plan(planner_pb.PlanRequest(sql="SELECT 1", engine="spark", renderings=both))
+
+
+def test_the_original_is_kept_unless_a_gain_is_expected(warehouse):
+    def keeps(engine, query):
+        return bundle_for(warehouse.client, engine, query).keep_original
+
+    assert keeps("spark", "SELECT count(*) FROM lineitem")
+    # Spark joins in the written order, while DuckDB finds the good one by itself.
+    badly_ordered = """SELECT count(*) FROM lineitem JOIN orders ON l_orderkey = o_orderkey
+        JOIN customer ON o_custkey = c_custkey WHERE c_name = 'Customer#000000001'"""
+    assert not keeps("spark", badly_ordered)
+    assert keeps("duckdb", badly_ordered)
+    # PostgreSQL would scan the orders once for each customer.
+    per_row = (
+        "SELECT (SELECT max(o_totalprice) FROM orders WHERE o_custkey = c_custkey) FROM customer"
+    )
+    assert not keeps("postgres", per_row)
+    warehouse.script("CREATE FOREIGN TABLE unmeasured (c_custkey bigint)")
+    assert keeps("postgres", per_row.replace("FROM customer", "FROM unmeasured"))
+
+
+def test_the_command_prints_a_script(warehouse, tpch):
+    command = ("plan", "--engine", "duckdb", "--format", "sql", "-c", tpch.queries[5])
+    result = warehouse.cli(*command)
+    assert result.stdout.startswith("SET disabled_optimizers")
+    assert "afterwards: RESET disabled_optimizers;" in result.stderr
+    plain = warehouse.cli(*command, "--rewrite-only")
+    assert plain.stdout.startswith("SELECT")
+    assert "not pinned: join order" in plain.stderr
+    db = tpch.in_duckdb()
+    expected = db.execute(tpch.queries[5]).fetchall()
+    for script in (plain.stdout, result.stdout):
+        assert difference(db.execute(script).fetchall(), expected, ordered=True) is None
