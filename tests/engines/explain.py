@@ -80,15 +80,22 @@ def _outline(lines: list[tuple[int, str]], read: Callable[[str, list[Node]], Nod
     return read(text, inputs)
 
 
-def _datafusion(engine: Engine, query: str) -> list[Node]:
+def _datafusion_outline(plan: str) -> Node:
     def read(text: str, inputs: list[Node]) -> Node:
         file = re.search(r"(\w+)\.parquet", text)
         is_join = "JoinExec" in text.split(":")[0]
         return Node(file[1] if file else None, is_join, inputs=inputs[::-1] if is_join else inputs)
 
-    plan = dict(engine.rows(f"EXPLAIN {query}"))["physical_plan"]
     lines = [(len(line) - len(line.lstrip()), line.strip()) for line in plan.splitlines()]
-    return [_outline(lines, read)]
+    return _outline(lines, read)
+
+
+def _datafusion(engine: Engine, query: str) -> list[Node]:
+    return [_datafusion_outline(dict(engine.rows(f"EXPLAIN {query}"))["physical_plan"])]
+
+
+def datafusion_trees(physical_plan: str) -> list[Any]:
+    return _trees([_datafusion_outline(physical_plan)])
 
 
 def _spark(engine: Engine, query: str) -> list[Node]:

@@ -1,6 +1,7 @@
 """A client for the Sextant query optimizer. The API's own messages are in `sextant.v1`."""
 
 from sextant_client.client import Client
+from sextant_client.column_types import table_of
 from sextant_client.errors import FallbackWarning, SextantError
 from sextant_client.importing import ImportReport, import_tables
 from sextant_client.running import run
@@ -18,5 +19,6 @@ __all__ = [
     "Verdict",
     "import_tables",
     "run",
+    "table_of",
     "verify",
 ]

@@ -10,11 +10,12 @@ from typing import Any, Literal, Self
 import pyarrow as pa
 from sextant.v1 import catalog_pb2 as catalog
 from sextant.v1 import planner_pb2 as planner
+from sextant.v1 import profile_pb2 as profiles
 from sextant.v1 import query_pb2 as query_service
 from sextant.v1 import statistics_pb2 as statistics
 from sextant.v1.types_pb2 import QualifiedName
 
-from sextant_client.column_types import arrow_column
+from sextant_client.column_types import table_of
 from sextant_client.errors import SextantError
 from sextant_client.names import DEFAULT_SCHEMA, parse_name
 from sextant_client.statistics.numbers import read_numbers
@@ -169,13 +170,16 @@ class Client:
                 return
             request.after.CopyFrom(page.names[-1])
 
-    def declare(self, relation: catalog.Table | catalog.View) -> None:
-        """Declares a foreign table or a view, or replaces it."""
-        if isinstance(relation, catalog.View):
-            view = catalog.PutViewRequest(view=relation)
+    def declare(self, entry: catalog.Table | catalog.View | profiles.Profile) -> None:
+        """Declares a foreign table, a view or an engine's profile, or replaces it."""
+        if isinstance(entry, profiles.Profile):
+            profile = profiles.PutProfileRequest(profile=entry)
+            self._transport.call("Catalog/PutProfile", profile, profiles.PutProfileResponse)
+        elif isinstance(entry, catalog.View):
+            view = catalog.PutViewRequest(view=entry)
             self._transport.call("Catalog/PutView", view, catalog.PutViewResponse)
         else:
-            table = catalog.PutTableRequest(table=relation)
+            table = catalog.PutTableRequest(table=entry)
             self._transport.call("Catalog/PutTable", table, catalog.PutTableResponse)
 
     def drop_table(self, name: str | QualifiedName) -> None:
@@ -194,7 +198,7 @@ class Client:
             return read_numbers(data)
         reader = open_rows(data)
         declared = self.table(name)
-        table = declared or catalog.Table(name=name, columns=map(arrow_column, reader.schema))
+        table = declared or table_of(name, reader.schema)
         summary = summarise_rows(reader, table)
         if declared is None:
             self._declare_if_missing(table)

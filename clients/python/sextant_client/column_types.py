@@ -5,7 +5,9 @@ import re
 import pyarrow as pa
 from sextant.v1 import types_pb2 as types
 from sextant.v1.catalog_pb2 import Table
-from sextant.v1.types_pb2 import DataType
+from sextant.v1.types_pb2 import DataType, QualifiedName
+
+from sextant_client.names import parse_name
 
 MAX_DECIMAL_DIGITS = 38
 
@@ -69,7 +71,13 @@ def sql_column(name: str, type_name: str, *, not_null: bool = False) -> Table.Co
     return _column(name, known, type_name, not_null)
 
 
-def arrow_column(field: pa.Field) -> Table.Column:
+def table_of(name: str | QualifiedName, schema: pa.Schema) -> Table:
+    """A declaration with these columns, to which keys and a distribution can be added."""
+    name = parse_name(name) if isinstance(name, str) else name
+    return Table(name=name, columns=map(_arrow_column, schema))
+
+
+def _arrow_column(field: pa.Field) -> Table.Column:
     """Always nullable: one file or batch cannot speak for the rest of a table."""
     kind = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
     if pa.types.is_decimal(kind):

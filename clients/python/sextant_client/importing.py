@@ -112,6 +112,10 @@ def _keep_local_choices(old: Table, new: Table) -> None:
     new.statistics_policy.groups.extend(g for g in policy.groups if names.issuperset(g.columns))
     if names.issuperset(old.distribution.columns):
         new.distribution.CopyFrom(old.distribution)
+    if old.partitioning.column in names:
+        new.partitioning.CopyFrom(old.partitioning)
+    if all(key.column in names for key in old.sort_order):
+        new.sort_order.extend(old.sort_order)
     new.location = old.location
 
 

@@ -32,7 +32,7 @@ def run(
     try:
         bundle = plan_for(client, engine, sql, pin, profile, settings, timeout).sql
         if not bundle.keep_original:
-            with engine.configured(bundle.settings):
+            with engine.configured(bundle):
                 return engine.execute(bundle.query)
     except SextantError as error:
         warnings.warn(f"running the query as written: {error}", FallbackWarning, stacklevel=2)

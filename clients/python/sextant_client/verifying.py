@@ -57,14 +57,14 @@ def verify(
     engine = engine_of(connection)
     plan = plan_for(client, engine, sql, pin, profile, settings)
     expected = rows_of(engine.execute(sql))
-    with engine.configured(plan.sql.settings):
+    with engine.configured(plan.sql):
         answer: pa.Table = engine.execute(plan.sql.query)
         actual_joins = engine.join_trees(plan.sql.query)
     original, planned = [], []
     # In turns, so that a change in the machine's load falls on both.
     for _ in range(runs):
         original.append(_seconds(engine, sql))
-        with engine.configured(plan.sql.settings):
+        with engine.configured(plan.sql):
             planned.append(_seconds(engine, plan.sql.query))
     return Verdict(
         plan=plan,

@@ -8,7 +8,7 @@ import pyarrow as pa
 from sextant.v1.catalog_pb2 import Table
 from sextant.v1.types_pb2 import QualifiedName
 
-from sextant_client.column_types import arrow_column
+from sextant_client.column_types import table_of
 from sextant_client.engines.engine import Engine, text_literal
 from sextant_client.join_tree import JoinTree, Operator, indented_operators, trees_of
 from sextant_client.names import DEFAULT_SCHEMA
@@ -61,8 +61,7 @@ class DataFusion(Engine):
         ):
             table = Table(name=QualifiedName(schema=schema, name=name))
             fields = self._planned(f"SELECT * FROM {self.table_sql(table)}").schema()
-            table.columns.extend(map(arrow_column, fields))
-            yield table
+            yield table_of(table.name, fields)
 
     def distinct_sql(self, value: str, sampled: int) -> str:
         # It estimates only integers and strings.

@@ -3,13 +3,14 @@
 import random
 import re
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, ClassVar
 
 import pyarrow as pa
 from sextant.v1 import types_pb2 as types
 from sextant.v1.catalog_pb2 import Table
+from sextant.v1.planner_pb2 import SqlBundle
 from sextant.v1.statistics_pb2 import TableStatistics
 
 from sextant_client.join_tree import JoinTree
@@ -53,16 +54,19 @@ class Engine(Source):
     def kept_statistics(self, table: Table) -> TableStatistics | None: ...
 
     @contextmanager
-    def configured(self, settings: Sequence[str]) -> Iterator[None]:
-        """Afterwards each setting has the value that it had, which need not be its default."""
+    def configured(self, bundle: SqlBundle) -> Iterator[None]:
+        """Afterwards each setting has the value that it had, which need not be its default.
+
+        Only where a statement is no plain SET do the bundle's own statements undo it.
+        """
+        names = [_SET.match(statement) for statement in bundle.settings]
+        restoring = [] if all(names) else list(bundle.restore)
+        restoring += [self.statement_restoring(name[1]) for name in names if name]
         with ExitStack() as undo:
-            for statement in settings:
-                name = _SET.match(statement)
-                if name is None:
-                    raise ValueError(f"there is no way to undo: {statement}")
-                restoring = self.statement_restoring(name[1])
+            for statement in reversed(restoring):
+                undo.callback(self.execute, statement)
+            for statement in bundle.settings:
                 self.execute(statement)
-                undo.callback(self.execute, restoring)
             yield
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:

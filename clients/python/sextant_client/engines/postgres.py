@@ -1,7 +1,7 @@
 """PostgreSQL, through psycopg."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -10,6 +10,7 @@ import pyarrow as pa
 from psycopg.rows import tuple_row
 from sextant.v1 import types_pb2 as types
 from sextant.v1.catalog_pb2 import Table
+from sextant.v1.planner_pb2 import SqlBundle
 from sextant.v1.statistics_pb2 import TableStatistics
 
 from sextant_client.column_types import ARROW_TYPES, sql_column
@@ -58,9 +59,9 @@ class Postgres(Engine):
             return pa.table(columns, names=[column.name for column in cursor.description])
 
     @contextmanager
-    def configured(self, settings: Sequence[str]) -> Iterator[None]:
+    def configured(self, bundle: SqlBundle) -> Iterator[None]:
         # One transaction, so that a pooler sends all the statements to the same server.
-        with self._connection.transaction(), super().configured(settings):
+        with self._connection.transaction(), super().configured(bundle):
             yield
 
     def search_path(self) -> list[str]:

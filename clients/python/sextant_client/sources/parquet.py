@@ -8,7 +8,7 @@ from sextant.v1.catalog_pb2 import Table
 from sextant.v1.statistics_pb2 import TableStatistics
 from sextant.v1.types_pb2 import QualifiedName
 
-from sextant_client.column_types import arrow_column
+from sextant_client.column_types import table_of
 from sextant_client.names import DEFAULT_SCHEMA
 from sextant_client.sources.source import Source, Unreadable
 from sextant_client.statistics.rows import File, open_files, open_rows, summarise_rows
@@ -30,7 +30,7 @@ class ParquetFolder(Source):
         for table, path in self.paths.items():
             name = QualifiedName(schema=self._schema, name=table)
             try:
-                yield Table(name=name, columns=map(arrow_column, open_files([path]).schema))
+                yield table_of(name, open_files([path]).schema)
             except self.table_errors as error:
                 yield Unreadable(name, str(error))
 

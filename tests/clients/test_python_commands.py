@@ -1,0 +1,117 @@
+"""sextant-client, as a user runs it, on each engine."""
+
+import os
+import site
+import subprocess
+import sys
+import zipfile
+from shutil import copytree, ignore_patterns
+
+import duckdb
+import pytest
+
+from tests.support.paths import ROOT, peer
+from tests.support.postgres import load_suite, postgres
+
+SLOW = [pytest.param(name, marks=pytest.mark.slow) for name in ("datafusion", "spark")]
+
+
+def environment(engine):
+    """This Python, which finds an engine's driver in that engine's environment."""
+    if engine not in ("datafusion", "spark"):
+        return os.environ
+    prefix = peer(engine)
+    (drivers,) = prefix.glob("lib/python3.12/site-packages")
+    path = [os.environ["PYTHONPATH"], *site.getsitepackages(), str(drivers)]
+    spark = "--conf spark.ui.enabled=false --conf spark.sql.shuffle.partitions=2 pyspark-shell"
+    return os.environ | {
+        "PYTHONPATH": os.pathsep.join(path),
+        "JAVA_HOME": str(prefix / "lib" / "jvm"),
+        "SPARK_HOME": str(drivers / "pyspark"),
+        "SPARK_LOCAL_IP": "127.0.0.1",
+        "PYSPARK_SUBMIT_ARGS": spark,
+    }
+
+
+@pytest.fixture
+def command(server, tmp_path):
+    def run(verb, kind, *words, stdin=None):
+        words = [verb, kind, *map(str, words), "--server", server.address]
+        return subprocess.run(
+            [sys.executable, "-m", "sextant_client", *words],
+            input=stdin,
+            env=environment(kind),
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+        )
+
+    return run
+
+
+@pytest.fixture
+def target(engine, tpch):
+    if engine != "postgres":
+        yield tpch.folder
+        return
+    with postgres() as connection:
+        load_suite(connection, tpch)
+        yield connection.info.dsn
+
+
+@pytest.mark.parametrize("engine", ["duckdb", "postgres", *SLOW])
+def test_import_then_verify(command, engine, target, tpch):
+    imported = command("import", engine, target)
+    assert imported.returncode == 0, imported.stderr
+    assert ".lineitem: 60,175 rows" in imported.stdout and "warning" not in imported.stderr
+
+    files = [tpch.folder / f"q{number:02}.sql" for number in (3, 5)]
+    verified = command("verify", engine, target, "--runs", 1, "-f", *files)
+    assert verified.returncode == 0, verified.stdout + verified.stderr
+    for line in ("the same 10 rows", "the same 5 rows"):
+        assert line in verified.stdout
+    assert verified.stdout.count("explain   as intended") == 2, verified.stdout
+
+
+def test_verify_fails_if_the_catalog_lies(command, server, tmp_path):
+    with duckdb.connect(tmp_path / "shop.db") as source:
+        source.execute("CREATE TABLE t AS SELECT 1 AS id FROM range(2)")
+    server.script("CREATE FOREIGN TABLE t (id int PRIMARY KEY)")
+    result = command("verify", "duckdb", "shop.db", "-c", "SELECT DISTINCT id FROM t")
+    assert result.returncode == 1
+    assert "DIFFERENT: 2 rows in place of 1" in result.stdout
+
+
+def test_import_reads_a_dump_from_standard_input(command):
+    result = command("import", "pg-dump", "-", stdin="CREATE TABLE public.t (\n a integer\n);")
+    assert (result.returncode, result.stdout) == (0, "public.t\n")
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (("import", "parquet", "absent"), "No such file"),
+        (("import", "parquet", "."), "no table was imported"),
+        (("import", "duckdb", "absent.db"), "does not exist"),
+        (("verify", "duckdb", ".", "-c", "SELECT * FROM nowhere"), "NOT_FOUND"),
+    ],
+)
+def test_a_failure_is_one_message(command, words, cause):
+    result = command(*words)
+    assert result.returncode == 1
+    assert cause in result.stderr and "Traceback" not in result.stderr
+
+
+def test_the_wheel_works_by_itself(server, tmp_path):
+    for folder in ("proto", "clients/python"):
+        copytree(ROOT / folder, tmp_path / folder, ignore=ignore_patterns("__pycache__"))
+    alone = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    build = "from setuptools import build_meta; build_meta.build_wheel('../..')"
+    subprocess.run(
+        [sys.executable, "-c", build], cwd=tmp_path / "clients/python", env=alone, check=True
+    )
+    (wheel,) = tmp_path.glob("*.whl")
+    zipfile.ZipFile(wheel).extractall(tmp_path / "site")
+    use = f"import sextant_client as s; print(s.Client('{server.address}').execute('SELECT 7')[0][0])"
+    output = subprocess.check_output([sys.executable, "-c", use], cwd=tmp_path / "site", env=alone)
+    assert output == b"7\n"
