@@ -47,7 +47,8 @@ std::unique_ptr<PlanContext> make_context(const Backend& backend, const Call& ca
   return context;
 }
 
-LogicalQuery import_timed(PlanContext& context, std::string_view substrait, std::span<const Value> parameters, StageClock& clock) {
+LogicalQuery import_timed(PlanContext& context, std::string_view substrait,
+                          std::span<const Value> parameters, StageClock& clock) {
   LogicalQuery query = import_substrait(context, substrait, parameters);
   clock.done("substrait");
   return query;

@@ -32,7 +32,8 @@ class StageClock {
 std::unique_ptr<PlanContext> make_context(const Backend& backend, const Call& call,
                                           Settings settings, std::string_view engine = {});
 
-LogicalQuery import_timed(PlanContext& context, std::string_view substrait, std::span<const Value> parameters, StageClock& clock);
+LogicalQuery import_timed(PlanContext& context, std::string_view substrait,
+                          std::span<const Value> parameters, StageClock& clock);
 PhysicalPlan plan_timed(Backend& backend, PlanContext& context, LogicalQuery query,
                         StageClock& clock);
 

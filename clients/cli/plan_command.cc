@@ -52,8 +52,9 @@ void print_plan(const PlanFlags& flags) {
   const bool as_sql = flags.format == "sql";
   const bool as_substrait = flags.format == "substrait";
   if (!as_text && !as_sql && !as_substrait && flags.format != "json") {
-    throw Error(ErrorCode::Unimplemented, absl::StrCat("--format ", flags.format,
-                                                       " is not supported; use text, json, sql or substrait"));
+    throw Error(ErrorCode::Unimplemented,
+                absl::StrCat("--format ", flags.format,
+                             " is not supported; use text, json, sql or substrait"));
   }
   if (flags.rewrite_only && !as_sql) throw CLI::RequiresError("--rewrite-only", "--format sql");
   if (as_substrait && isatty(STDOUT_FILENO) != 0) {
@@ -99,7 +100,8 @@ void add_plan_command(CLI::App& program) {
       ->type_name("NAME");
   command.add_option("--segments", flags->segments, "Default: those of the engine's profile")
       ->type_name("N");
-  command.add_option("--format", flags->format, "text (default), json, sql or substrait")->type_name("FORMAT");
+  command.add_option("--format", flags->format, "text (default), json, sql or substrait")
+      ->type_name("FORMAT");
   command.add_flag("--rewrite-only", flags->rewrite_only, "SQL without settings or hints");
   flags->client.add_to(command);
   command.callback([flags] { print_plan(*flags); });

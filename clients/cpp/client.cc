@@ -89,7 +89,8 @@ absl::StatusOr<v1::PutProfileResponse> Client::put_profile(v1::Profile profile) 
 absl::StatusOr<v1::PushStatisticsResponse> Client::push(v1::PushStatisticsRequest request) const {
   if (request.idempotency_key().empty()) {
     std::random_device random;
-    request.set_idempotency_key(absl::StrCat(random(), "-", random(), "-", random(), "-", random()));
+    request.set_idempotency_key(
+        absl::StrCat(random(), "-", random(), "-", random(), "-", random()));
   }
   return call(options_, *statistics_, &v1::Statistics::Stub::PushStatistics, request);
 }

@@ -35,7 +35,9 @@ const Expr* Coercion::call(const DeclaredFunction& function, ExprVector args, Ar
   }
   if (best == nullptr) {
     const auto type_name = [](std::string* out, const Expr* arg) { *out += arg->type.name(); };
-    throw Error(ErrorCode::InvalidArgument, absl::StrCat(function.name, " cannot be applied to (", absl::StrJoin(args, ", ", type_name), "); cast the arguments"));
+    throw Error(ErrorCode::InvalidArgument,
+                absl::StrCat(function.name, " cannot be applied to (",
+                             absl::StrJoin(args, ", ", type_name), "); cast the arguments"));
   }
   for (size_t i = 0; i < args.size(); ++i) args[i] = cast(args[i], best->arguments[i]);
 

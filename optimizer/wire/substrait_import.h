@@ -12,6 +12,7 @@ namespace sextant {
 // error names the path to the relation at fault. Wants a stack of kPlannerStackBytes.
 //
 // `parameters` are the values of the anchors 0, 1 and so on that the plan does not bind itself.
-LogicalQuery import_substrait(PlanContext& context, std::string_view plan, std::span<const Value> parameters = {});
+LogicalQuery import_substrait(PlanContext& context, std::string_view plan,
+                              std::span<const Value> parameters = {});
 
 }  // namespace sextant

@@ -52,7 +52,9 @@ def test_the_tiny_engine_teaches_sextant_its_rows(api):
 
 
 def test_the_tiny_engine_prints_what_the_page_shows(server, oracle):
-    output = subprocess.check_output([sys.executable, tiny_engine.__file__, server.address], text=True)
+    output = subprocess.check_output(
+        [sys.executable, tiny_engine.__file__, server.address], text=True
+    )
     assert output.splitlines() == list(map(str, oracle.execute(QUERIES[0]).fetchall()))
     assert output in (ROOT / "docs" / "integrating.md").read_text()
 
@@ -62,7 +64,9 @@ def test_the_cpp_client_installs_and_serves_its_example(server, tmp_path):
     prefix = tmp_path / "installed"
     for source, build in (("clients/cpp", "client"), ("clients/cpp/example", "example")):
         options = [f"-DCMAKE_INSTALL_PREFIX={prefix}", f"-DCMAKE_PREFIX_PATH={prefix}", "-GNinja"]
-        subprocess.run(["cmake", "-S", ROOT / source, "-B", build, *options], cwd=tmp_path, check=True)
+        subprocess.run(
+            ["cmake", "-S", ROOT / source, "-B", build, *options], cwd=tmp_path, check=True
+        )
         subprocess.run(["cmake", "--build", build, "-j2"], cwd=tmp_path, check=True)
         subprocess.run(["cmake", "--install", build], cwd=tmp_path, check=True)
         # Only what was installed may serve the example.

@@ -104,7 +104,9 @@ def test_reported_rows_correct_the_next_plan(api):
     api.push("t", {"rows": 1e6})
     query = "SELECT a FROM t WHERE a % 7 = 1"
     plan = api.plan(query)
-    (scan,) = (node for part in plan.fragments for node in part.nodes if node.HasField("table_scan"))
+    (scan,) = (
+        node for part in plan.fragments for node in part.nodes if node.HasField("table_scan")
+    )
     assert plan.rows != 77
     assert api.report_rows(plan, {scan.id: 77}) == 1
     assert api.plan(query).rows == pytest.approx(77)

@@ -112,6 +112,8 @@ def test_the_wheel_works_by_itself(server, tmp_path):
     )
     (wheel,) = tmp_path.glob("*.whl")
     zipfile.ZipFile(wheel).extractall(tmp_path / "site")
-    use = f"import sextant_client as s; print(s.Client('{server.address}').execute('SELECT 7')[0][0])"
+    use = (
+        f"import sextant_client as s; print(s.Client('{server.address}').execute('SELECT 7')[0][0])"
+    )
     output = subprocess.check_output([sys.executable, "-c", use], cwd=tmp_path / "site", env=alone)
     assert output == b"7\n"

@@ -77,7 +77,10 @@ def test_columns_keys_and_indexes(request, api, source):
     assert keys == [(['Full "Name'], False, False), (["id"], True, False)]
     (reference,) = orders.foreign_keys
     assert (reference.columns, reference.referenced_table.name) == (["customer"], "customers")
-    assert sorted(list(index.columns) for index in orders.indexes) == [["id"], ["placed", "customer"]]
+    assert sorted(list(index.columns) for index in orders.indexes) == [
+        ["id"],
+        ["placed", "customer"],
+    ]
     assert [column.name for column in api.plan("TABLE shop.large").result] == ["id", "total"]
 
 
@@ -86,7 +89,9 @@ def test_a_constraint_with_exceptions_proves_nothing(request, api, source):
     report = import_tables(api, request.getfixturevalue(source))
     assert "public.no" not in report.imported
     parent, loose = api.table("parent"), api.table("loose")
-    assert [key.not_enforced for key in (*parent.keys, *loose.keys, *loose.foreign_keys)] == [True] * 3
+    assert [key.not_enforced for key in (*parent.keys, *loose.keys, *loose.foreign_keys)] == [
+        True
+    ] * 3
     assert [column.name for column in api.table("heir").columns] == ["id", "extra"]
 
 

@@ -73,7 +73,10 @@ def test_sketches_are_those_of_the_program(api, server, rows, tmp_path):
 def test_appends_add_up_once_and_share_their_distinct_values(api, server, rows):
     api.push("t", rows[:40_000])
     outcomes = [api.push("t", rows[40_000:], append=True, key="k").outcome for _ in range(2)]
-    assert outcomes == [PushStatisticsResponse.OUTCOME_APPLIED, PushStatisticsResponse.OUTCOME_REPEATED]
+    assert outcomes == [
+        PushStatisticsResponse.OUTCOME_APPLIED,
+        PushStatisticsResponse.OUTCOME_REPEATED,
+    ]
     statistics = server.client.statistics("t").statistics
     assert (statistics.rows, statistics.columns["small"].distinct) == (60_000, 300)
 
@@ -88,7 +91,11 @@ def test_a_frame_a_csv_file_and_a_partitioned_folder(api, server, tmp_path):
     frame = duckdb.sql("SELECT n % 4 AS part, nullif(n % 2, 0) AS odd FROM range(100) AS t(n)")
     frame.write_csv(str(tmp_path / "rows.csv"))
     frame.write_parquet(str(tmp_path / "folder"), partition_by=["part"])
-    for name, source in {"a": frame, "b": [tmp_path / "rows.csv"], "c": tmp_path / "folder"}.items():
+    for name, source in {
+        "a": frame,
+        "b": [tmp_path / "rows.csv"],
+        "c": tmp_path / "folder",
+    }.items():
         api.push(name, source)
         pushed = server.client.statistics(name).statistics
         assert (pushed.rows, pushed.columns["part"].distinct) == (100, 4), name

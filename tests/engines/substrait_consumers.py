@@ -37,7 +37,9 @@ class Consumer:
         settings = {"verify_plans": "true", **(settings or {})}
         if self.peer is None:
             return client.rows(exported(client, sql, **settings), verify_plans="true", timeout=60)
-        return list(self.peer.worker.call("substrait_rows", exported(client, sql, "datafusion", **settings)))
+        return list(
+            self.peer.worker.call("substrait_rows", exported(client, sql, "datafusion", **settings))
+        )
 
 
 @contextmanager

@@ -56,7 +56,9 @@ def test_expressions(runner, oracle, server):
             reads_time_or_interval = re.search(r"\b[cv]\b", re.sub("'[^']*'", "", expression))
             query = f"SELECT id, {expression} AS e FROM sample"
             if not (runner.peer and reads_time_or_interval):
-                cases.append((query, None if line.startswith("fails ") else oracle.rows(query), False))
+                cases.append(
+                    (query, None if line.startswith("fails ") else oracle.rows(query), False)
+                )
     check(runner, server.client, cases, 0.5 if runner.peer else 0.02)
 
 

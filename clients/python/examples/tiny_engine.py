@@ -20,7 +20,6 @@ from sextant.v1 import types_pb2 as types
 from sextant.v1.catalog_pb2 import Distribution
 from sextant.v1.planner_pb2 import PlanResponse
 from sextant.v1.profile_pb2 import Profile
-
 from sextant_client import Client, table_of
 
 Row = dict[int, Any]
@@ -141,7 +140,9 @@ class Run:
         return [row for row in rows if self.holds(op.conditions, row)]
 
     def project(self, op: pb.Project, rows: list[Row]) -> list[Row]:
-        return [row | {c.column: self.value(c.expression, row) for c in op.computed} for row in rows]
+        return [
+            row | {c.column: self.value(c.expression, row) for c in op.computed} for row in rows
+        ]
 
     def join(self, op: pb.Join, left: list[Row], right: list[Row]) -> Iterator[Row]:
         """Always builds the right input. A nested loop is a hash join without keys."""
@@ -150,7 +151,9 @@ class Run:
             built[tuple(self.value(key.right, row) for key in op.keys)].append(row)
         for row in left:
             values = tuple(self.value(key.left, row) for key in op.keys)
-            known = all(v is not None or k.nulls_match for v, k in zip(values, op.keys, strict=True))
+            known = all(
+                v is not None or k.nulls_match for v, k in zip(values, op.keys, strict=True)
+            )
             pairs = [row | other for other in built[values]] if known else []
             matches = [pair for pair in pairs if self.holds(op.residual, pair)]
             if op.kind in (pb.JOIN_KIND_INNER, pb.JOIN_KIND_LEFT):

@@ -21,7 +21,9 @@ class Operator:
     inputs: list["Operator"] = field(default_factory=list)
 
 
-def indented_operators(lines: Iterable[str], margin: str, read: Callable[[str], Operator]) -> Operator:
+def indented_operators(
+    lines: Iterable[str], margin: str, read: Callable[[str], Operator]
+) -> Operator:
     """Reads a plan in which each operator is a line, further in than the one that it feeds."""
     root = Operator()
     ancestors = [(-1, root)]

@@ -55,6 +55,10 @@ def plan_for(
         sql,
         engine=profile or engine.profile,
         render=["sql" if pin else "sql_rewrite_only"],
-        settings={"dialect": engine.dialect, "search_path": engine.search_path(), **(settings or {})},
+        settings={
+            "dialect": engine.dialect,
+            "search_path": engine.search_path(),
+            **(settings or {}),
+        },
         timeout=timeout,
     )

@@ -63,8 +63,7 @@ constexpr auto kOperatorNames = std::to_array<OperatorName>(
 // As a URI, "/functions_string.yaml" or a full address; as a URN,
 // "extension:io.substrait:functions_string".
 bool is_standard(std::string_view extension) {
-  if (!extension.starts_with(kStandardOwner) &&
-      !absl::ConsumeSuffix(&extension, ".yaml"))
+  if (!extension.starts_with(kStandardOwner) && !absl::ConsumeSuffix(&extension, ".yaml"))
     return false;
   extension.remove_prefix(extension.find_last_of("/:") + 1);
   return absl::ConsumePrefix(&extension, "functions_") &&

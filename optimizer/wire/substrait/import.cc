@@ -24,7 +24,8 @@ bool may_replace_fields(const substrait::v1::Plan& plan) {
 
 }  // namespace
 
-LogicalQuery import_substrait(PlanContext& context, std::string_view plan, std::span<const Value> parameters) {
+LogicalQuery import_substrait(PlanContext& context, std::string_view plan,
+                              std::span<const Value> parameters) {
   using substrait::ProjectStyle;
   google::protobuf::Arena arena;
   auto& message = *google::protobuf::Arena::Create<substrait::v1::Plan>(&arena);

@@ -134,7 +134,9 @@ class Engine(Source):
             ends = [found[name, end] for end in ("min", "max") if (name, end) in found]
             counts[name] = ColumnCounts(
                 nulls=max(0, rows - found[name, "count"][0].as_py()),
-                distinct=found[name, "distinct"][0].as_py() if (name, "distinct") in found else None,
+                distinct=found[name, "distinct"][0].as_py()
+                if (name, "distinct") in found
+                else None,
                 bounds=[v for end in ends for v in coding.plain(end).drop_null().to_pylist()],
             )
         return counts

@@ -34,7 +34,11 @@ _LONG_NAMES = {
 class Postgres(Engine):
     profile = dialect = "postgres"
     refusals = (psycopg.ProgrammingError, psycopg.NotSupportedError)
-    table_errors = (psycopg.ProgrammingError, psycopg.DataError, psycopg.errors.ObjectNotInPrerequisiteState)
+    table_errors = (
+        psycopg.ProgrammingError,
+        psycopg.DataError,
+        psycopg.errors.ObjectNotInPrerequisiteState,
+    )
 
     def __init__(self, connection: psycopg.Connection[Any]) -> None:
         self._connection = connection
@@ -42,7 +46,10 @@ class Postgres(Engine):
     @contextmanager
     def _cursor(self) -> Iterator[psycopg.Cursor[tuple[Any, ...]]]:
         """A failure leaves the user's transaction usable, and none is left open that was not."""
-        with self._connection.transaction(), self._connection.cursor(row_factory=tuple_row) as cursor:
+        with (
+            self._connection.transaction(),
+            self._connection.cursor(row_factory=tuple_row) as cursor,
+        ):
             yield cursor
 
     def execute(self, sql: str) -> pa.Table:

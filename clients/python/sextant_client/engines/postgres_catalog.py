@@ -97,7 +97,9 @@ def analyzed_statistics(
     cursor: Cursor[tuple[Any, ...]], table: Table, table_sql: str
 ) -> TableStatistics | None:
     """None if the table has never been analyzed."""
-    ((rows,),) = cursor.execute("SELECT reltuples FROM pg_class WHERE oid = %s::regclass", [table_sql])
+    ((rows,),) = cursor.execute(
+        "SELECT reltuples FROM pg_class WHERE oid = %s::regclass", [table_sql]
+    )
     if rows < 0:
         return None
     statistics = TableStatistics(rows=rows)
@@ -112,7 +114,9 @@ def analyzed_statistics(
         if distinct != 0:
             out.distinct = distinct if distinct > 0 else -distinct * rows
         if Coding(columns[name].type).is_listed:
-            frequent = {text: share * rows for text, share in zip(common or [], shares or [], strict=True)}
+            frequent = {
+                text: share * rows for text, share in zip(common or [], shares or [], strict=True)
+            }
             _list_values(columns[name], frequent, bounds or [], rows - out.nulls, out)
     return statistics
 

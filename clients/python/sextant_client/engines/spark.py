@@ -47,10 +47,14 @@ class Spark(Engine):
     def relations(self) -> Iterator[Table | Unreadable]:
         """A view counts as a table. Temporary views go into the schema "public"."""
         self._temporary = {name for _, name, passing in self.rows("SHOW VIEWS") if passing}
-        names = [QualifiedName(schema=DEFAULT_SCHEMA, name=name) for name in sorted(self._temporary)]
+        names = [
+            QualifiedName(schema=DEFAULT_SCHEMA, name=name) for name in sorted(self._temporary)
+        ]
         for database in self._session.catalog.listDatabases():
             listed = self.rows(f"SHOW TABLES IN {quoted(database.name, self.quote)}")
-            names += [QualifiedName(schema=database.name, name=row[1]) for row in listed if not row[2]]
+            names += [
+                QualifiedName(schema=database.name, name=row[1]) for row in listed if not row[2]
+            ]
         for name in names:
             table = Table(name=name)
             try:
@@ -80,7 +84,9 @@ class Spark(Engine):
             return None
         statistics = TableStatistics(bytes=int(size[1]), rows=int(size[2]))
         for column in table.columns:
-            facts = dict(self.rows(f"DESC EXTENDED {self.table_sql(table)} {self.value_sql(column)}"))
+            facts = dict(
+                self.rows(f"DESC EXTENDED {self.table_sql(table)} {self.value_sql(column)}")
+            )
             if facts.get("distinct_count", "NULL") == "NULL":
                 continue
             out = statistics.columns[column.name]

@@ -139,7 +139,9 @@ def summarise_rows(reader: pa.RecordBatchReader, table: Table) -> TableStatistic
     sample = None
     for chunk in _chunks(reader):
         plain = {name: chunk.column(positions[name]) for name in needed}
-        plain |= {name: codings[name].plain(plain[name]) for name in needed if codings[name].is_counted}
+        plain |= {
+            name: codings[name].plain(plain[name]) for name in needed if codings[name].is_counted
+        }
         for name, counter in counters.items():
             counter.add(plain[name])
         for group in groups:

@@ -108,7 +108,8 @@ void PlanWriter::add_measure(const AggregateCall& call, Measures& measures, bool
     const Expr* arg = args[0]->is_volatile() ? as_field(args[0], measures.before) : args[0];
     if (arg->type == kInt64 && arg != args[0]) refuse("an average of a volatile bigint");
     const Expr* sum = exprs_.cast(measure(builtin::kSum, {arg}), type);
-    result = exprs_.cast(exprs_.call(builtin::kDivide, {sum, measure(builtin::kCount, {arg})}), type);
+    result =
+        exprs_.cast(exprs_.call(builtin::kDivide, {sum, measure(builtin::kCount, {arg})}), type);
   } else {
     result = measure(function, args);
   }
@@ -168,7 +169,8 @@ const Expr* PlanWriter::index_of_set(const Aggregate& op, const ColumnSet& keys,
   if (keys.size() > kMostKeys) refuse("grouping sets over more than ", kMostKeys, " columns");
   std::vector<ColumnId> named;
   for (const ColumnSet& set : op.grouping_sets) {
-    if (std::ranges::count(op.grouping_sets, set) > 1) refuse("a grouping set that is listed twice");
+    if (std::ranges::count(op.grouping_sets, set) > 1)
+      refuse("a grouping set that is listed twice");
     for (const ColumnId key : set - ColumnSet(named)) named.push_back(key);
   }
   const Expr* mask = exprs_.cast(exprs_.column(absent_keys), kInt64);
@@ -201,9 +203,10 @@ PlanWriter::Rel PlanWriter::with_empty_set(Rel groups, const Aggregate& op, cons
   const Expr* index = exprs_.literal(Value::integer(kInt32, empty - op.grouping_sets.begin()));
   const ColumnId expected = fresh_column(kInt32);
   const v1::Hint hint = groups.common->hint();
-  Rel rel = joined(v1::JoinRel::JOIN_TYPE_OUTER, virtual_table({{&expected, 1}, 1, {&index, 1}}),
-                   std::move(groups),
-                   std::array{exprs_.compare(Comparison::Equal, exprs_.column(expected), set_index)});
+  Rel rel =
+      joined(v1::JoinRel::JOIN_TYPE_OUTER, virtual_table({{&expected, 1}, 1, {&index, 1}}),
+             std::move(groups),
+             std::array{exprs_.compare(Comparison::Equal, exprs_.column(expected), set_index)});
   *rel.common->mutable_hint() = hint;
   set_index = exprs_.coalesce(std::array{set_index, index});
 

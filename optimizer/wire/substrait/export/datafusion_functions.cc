@@ -2,8 +2,6 @@
 // types, so its own meaning is bent to Sextant's with casts and conditions. A value then has
 // Sextant's type, except that a decimal's precision may differ.
 
-#include <absl/strings/str_split.h>
-
 #include <algorithm>
 #include <array>
 #include <optional>
@@ -44,10 +42,6 @@ constexpr int kPlacesAddedByDivision = 4;
 constexpr uint32_t kWideDecimal = 1;
 constexpr int kWideDecimalDigits = 76;
 
-bool is_among(std::string_view name, std::string_view names) {
-  return std::ranges::contains(absl::StrSplit(names, ' '), name);
-}
-
 bool is_given(const Expr* expr) { return expr->is_literal() && !expr->is_null(); }
 
 bool is_positive_literal(const Expr* expr) {
@@ -87,12 +81,12 @@ class DataFusionWriter final : public ExprWriter {
     const DataType from = expr->args[0]->type;
     const DataType to = expr->type;
     const auto is_exact = [](DataType type) { return type.is_numeric() && !type.is_float(); };
-    const bool is_alike =
-        (is_exact(from) && to.is_numeric()) || (from.is_float() && to.is_float()) ||
-        (from.is_point_in_time() && to.is_point_in_time()) ||
-        (to == kString && (is_exact(from) || from == kBool || from == kDate)) ||
-        (from == kString && to.is_integer()) || (from == kBool && to.is_integer()) ||
-        (from.is_integer() && to == kBool);
+    const bool is_alike = (is_exact(from) && to.is_numeric()) ||
+                          (from.is_float() && to.is_float()) ||
+                          (from.is_point_in_time() && to.is_point_in_time()) ||
+                          (to == kString && (is_exact(from) || from == kBool || from == kDate)) ||
+                          (from == kString && to.is_integer()) ||
+                          (from == kBool && to.is_integer()) || (from.is_integer() && to == kBool);
     if (!is_alike) refuse("a cast from ", from.name(), " to ", to.name());
     Term term = write(expr->args[0]);
     // It rounds on the way to a decimal, but truncates on the way to an integer.
@@ -152,7 +146,8 @@ class DataFusionWriter final : public ExprWriter {
       return type.is_float() ? named(name, write(args), type)
                              : checked(name, write(args[0]), write(args[1]), type);
     }
-    return named(name, terms(write(args[0]), type.is_float() ? divisor(args) : write(args[1])), type);
+    return named(name, terms(write(args[0]), type.is_float() ? divisor(args) : write(args[1])),
+                 type);
   }
 
   // Its integers wrap around, but its casts check.
@@ -176,12 +171,12 @@ class DataFusionWriter final : public ExprWriter {
         exprs().compare(Comparison::Equal, exprs().call(*find_scalar_function("abs"), {right}),
                         exprs().literal(Value::floating(right->type, 0))),
         exprs().negation(exprs().is_null(operands[0]))});
-    Term text = named(
-        "str_concat",
-        terms(literal_term(Value::string("division by ")), cast_term(write(right), kString)),
-        kString);
-    return if_then_term(terms(is_true(repeatable(is_zero)), cast_term(std::move(text), right->type),
-                              write(right)));
+    Term text =
+        named("str_concat",
+              terms(literal_term(Value::string("division by ")), cast_term(write(right), kString)),
+              kString);
+    return if_then_term(
+        terms(is_true(repeatable(is_zero)), cast_term(std::move(text), right->type), write(right)));
   }
 
   // Exact in 128 bits where the types leave room, and otherwise in 256.
@@ -240,8 +235,8 @@ class DataFusionWriter final : public ExprWriter {
     const DataType kept = DataType::decimal(kMaxDecimalDigits, static_cast<int>(places));
     if (name == "round") return cast_term(cast_term(write(args[0]), kept), expr->type);
 
-    const Expr* unit = exprs().literal(Value::decimal(
-        capped_decimal(type.scale + 1, type.scale), kPowersOfTen[type.scale - places]));
+    const Expr* unit = exprs().literal(Value::decimal(capped_decimal(type.scale + 1, type.scale),
+                                                      kPowersOfTen[type.scale - places]));
     const Expr* rest = exprs().call(*find_scalar_function("mod"), {repeatable(args[0]), unit});
     const Expr* whole = exprs().call(builtin::kSubtract, {args[0], rest});
     if (name != "trunc") {
@@ -292,7 +287,8 @@ class DataFusionWriter final : public ExprWriter {
 }  // namespace
 
 std::unique_ptr<ExprWriter> datafusion_writer(ExprFactory& exprs, v1::Plan& plan) {
-  return std::make_unique<DataFusionWriter>(exprs, plan, "extension:org.apache.datafusion:functions");
+  return std::make_unique<DataFusionWriter>(exprs, plan,
+                                            "extension:org.apache.datafusion:functions");
 }
 
 }  // namespace sextant::substrait

@@ -1,5 +1,6 @@
 #include "optimizer/wire/substrait/export/expr_writer.h"
 
+#include <absl/algorithm/container.h>
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
@@ -15,6 +16,11 @@ namespace {
 constexpr size_t kMaxWrittenTerms = 2'000'000;
 
 }  // namespace
+
+bool is_among(std::string_view name, std::string_view names) {
+  const auto words = absl::StrSplit(names, ' ');
+  return absl::c_linear_search(words, name);
+}
 
 void ExprWriter::read_from(ColumnList fields) {
   positions_.clear();
@@ -133,8 +139,9 @@ uint32_t ExprWriter::anchor(const Invocation& call) {
   if (is_new_extension) {
     v1::ExtensionUrn& urn = *plan_.add_extension_urns();
     urn.set_extension_urn_anchor(extension->second);
-    urn.set_urn(call.extension.empty() ? std::string(own_extension_)
-                                       : absl::StrCat(kStandardOwner, "functions_", call.extension));
+    urn.set_urn(call.extension.empty()
+                    ? std::string(own_extension_)
+                    : absl::StrCat(kStandardOwner, "functions_", call.extension));
   }
   const auto [function, is_new] =
       functions_.try_emplace({call.extension, call.name}, functions_.size() + 1);

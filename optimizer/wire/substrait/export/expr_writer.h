@@ -76,6 +76,9 @@ class ExprWriter {
   size_t written_ = 0;
 };
 
+// The names are parted by spaces.
+bool is_among(std::string_view name, std::string_view names);
+
 std::unique_ptr<ExprWriter> standard_writer(ExprFactory& exprs, v1::Plan& plan);
 std::unique_ptr<ExprWriter> datafusion_writer(ExprFactory& exprs, v1::Plan& plan);
 

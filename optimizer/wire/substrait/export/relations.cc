@@ -220,15 +220,15 @@ void PlanWriter::estimate(Rel& rel, double rows) {
 // DataFusion folds this to the constant, and keeps the name.
 const Expr* PlanWriter::uniquely_named(const Expr* constant) {
   const Expr* tag = exprs_.literal(Value::integer(kInt32, ++last_tag_));
-  return exprs_.case_when(
-      std::array{exprs_.is_null(tag), exprs_.null(constant->type), constant});
+  return exprs_.case_when(std::array{exprs_.is_null(tag), exprs_.null(constant->type), constant});
 }
 
 const Expr* PlanWriter::as_field(const Expr* expr, std::vector<Assignment>& computed) {
   if (expr->is_column()) return expr;
   const auto known = std::ranges::find(computed, expr, &Assignment::expr);
-  return exprs_.column(known != computed.end() ? known->column
-                                               : computed.emplace_back(builder_.assign(expr)).column);
+  return exprs_.column(known != computed.end()
+                           ? known->column
+                           : computed.emplace_back(builder_.assign(expr)).column);
 }
 
 }  // namespace sextant::substrait

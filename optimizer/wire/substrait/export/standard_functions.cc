@@ -32,7 +32,7 @@ struct Overloads {
   std::string_view signatures;  // one that ends in + takes any number of its last type
   std::string_view options;
   Result result = Result::AsInSql;
-  std::string_view name;  // if it is not the function's Substrait name
+  std::string_view name;    // if it is not the function's Substrait name
   std::string_view choice;  // an enum argument
 };
 
@@ -94,10 +94,6 @@ constexpr auto kStandardOverloads = std::to_array<Overloads>({
     {"lag lead", "arithmetic", "any any_i32 any_i32_any"},
 });
 
-bool lists(std::string_view words, std::string_view word) {
-  return std::ranges::contains(absl::StrSplit(words, ' '), word);
-}
-
 bool is_narrow_integer(const Expr* expr) {
   if (expr->is_literal() && !expr->is_null() && expr->type.is_integer()) {
     return exact_range(kInt32).contains(expr->value->as_integer());
@@ -148,8 +144,13 @@ class StandardWriter final : public ExprWriter {
   Invocation measure(std::string_view name, ExprList args, DataType result) override {
     if (args.empty()) {
       const bool counts = name == "count";
-      return {counts ? "aggregate_generic" : "arithmetic", absl::StrCat(name, ":"), {}, result,
-              {}, {}, counts};
+      return {counts ? "aggregate_generic" : "arithmetic",
+              absl::StrCat(name, ":"),
+              {},
+              result,
+              {},
+              {},
+              counts};
     }
     Invocation written = invocation(name, name, args, result);
     written.never_null = name == "count";
@@ -226,7 +227,7 @@ class StandardWriter final : public ExprWriter {
   Invocation invocation(std::string_view function, std::string_view substrait_name, ExprList args,
                         DataType result) {
     for (const Overloads& overloads : kStandardOverloads) {
-      if (!lists(overloads.functions, function)) continue;
+      if (!is_among(function, overloads.functions)) continue;
       for (const std::string_view signature : absl::StrSplit(overloads.signatures, ' ')) {
         const auto types = fitted_types(signature, args);
         if (!types) continue;
