@@ -24,6 +24,13 @@ bool names_a_field(std::string_view name) {
   return is_among(name, {"year", "quarter", "month", "day", "hour", "minute"});
 }
 
+// Engines disagree on when a century starts.
+bool is_usual_unit(const Expr* name) {
+  if (!name->is_literal() || name->is_null() || name->type != kString) return false;
+  const std::optional<TimeField> unit = find_time_field(name->value->as_string());
+  return unit && *unit <= TimeField::Year;
+}
+
 bool is_positive_literal(const Expr* expr) {
   return expr->is_literal() && !expr->is_null() && expr->type.is_numeric() &&
          expr->value->to_double() > 0;
@@ -47,6 +54,7 @@ const Expr* DialectForms::call(std::string_view name, ExprVector args) {
       refuse("a difference of dates");
     }
     if (name.ends_with("trim")) refuse("a trim of other characters than spaces");
+    if (name == "date_trunc" && !is_usual_unit(args[0])) refuse("date_trunc to this unit");
     if (name == "left" || name == "right") args[1] = at_least_zero(args[1]);
     if (is_among(name, {"extract", "date_part"}) && args[0]->is_literal() && !args[0]->is_null() &&
         args[0]->type == kString) {

@@ -20,7 +20,7 @@ constexpr std::string_view kRedefinedEverywhere =
     "/ extract substring substr year quarter month day hour minute";
 // DuckDB and Spark took these from PostgreSQL.
 constexpr std::string_view kSameOutsideMySql =
-    "|| & cbrt sinh cosh tanh length greatest least translate contains make_date date_trunc "
+    "|| & cbrt sinh cosh tanh length greatest least translate contains make_date "
     "random bool_and bool_or stddev variance covar_pop covar_samp median";
 
 Vocabulary vocabulary(std::initializer_list<std::string_view> same, std::string_view redefined) {
@@ -42,11 +42,11 @@ Meaning meaning_in(Dialect dialect, std::string_view name) {
   static const Vocabulary kDuckDb = vocabulary(
       {kSameOutsideMySql,
        "- ^ | >> trunc log gcd lcm left right btrim ltrim rtrim concat starts_with ends_with ascii "
-       "chr split_part make_time make_timestamp string_agg quantile_cont"},
-      "// % mod ** like ilike round date_part");
+       "chr make_time make_timestamp string_agg quantile_cont"},
+      "// % mod ** like ilike round date_part date_trunc");
   static const Vocabulary kSpark =
       vocabulary({kSameOutsideMySql, "% mod like ilike every width_bucket split_part"},
-                 "div - log concat round date_part left right btrim ltrim rtrim");
+                 "div - log concat round date_part date_trunc left right btrim ltrim rtrim");
   static const Vocabulary kMySql = vocabulary(
       {"like round"}, "div % mod - log concat length greatest least left right btrim ltrim rtrim");
   const Vocabulary& words =

@@ -15,8 +15,6 @@ from tests.support import tpc
 from tests.support.peer_engine import EngineError
 from tests.support.server import Server
 
-PATIENCE = 10  # seconds, for PostgreSQL
-
 
 def seconds(run: Callable[[], object]) -> float:
     """A query that runs out of time counts as having taken just that."""
@@ -36,20 +34,18 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1)
     parser.add_argument("--runs", type=int, default=3, help="the fastest counts")
     parser.add_argument("--queries", type=int, nargs="+", help="default: all")
+    parser.add_argument("--keys", action="store_true", help="declare TPC-H's primary keys")
     options = parser.parse_args()
     suite = (tpc.tpch if options.suite == "tpch" else tpc.tpcds)(options.scale)
+    if not options.keys:
+        suite = tpc.Suite(suite.folder, suite.folder / "schema.sql")
     with (
         tempfile.TemporaryDirectory() as folder,
         Server(Path(folder)) as server,
         started(options.engine) as engine,
     ):
-        # The engine has no indexes, so Sextant must know of no keys.
-        server.script(suite.plain_schema().replace("CREATE TABLE", "CREATE FOREIGN TABLE"))
-        for table, path in suite.files.items():
-            server.cli("stats", "push", table, path)
+        server.push(suite)
         engine.load(suite)
-        if engine.name == "postgres":
-            engine.rows(f"SET statement_timeout = '{PATIENCE}s'")
         print(f"{'query':<8}{'original, ms':>14}{'rendered, ms':>14}{'speed-up':>10}")
         rendered, advised = [], []
         for number in options.queries or suite.queries:

@@ -10,12 +10,13 @@ from typing import Any
 
 import duckdb
 import psycopg
+import pyarrow.parquet
 
 from tests.sql.answers import Row
 from tests.support import peer_engine
 from tests.support.client import Client, planner_pb
 from tests.support.peer_engine import EngineError, PeerEngine
-from tests.support.postgres import Connection, load_suite, postgres
+from tests.support.postgres import Connection, copy_rows, postgres
 from tests.support.tpc import Suite
 
 NAMES = ("duckdb", "postgres", "datafusion", "spark")
@@ -74,9 +75,11 @@ class DuckDb(Engine):
 
 class Postgres(Engine):
     name = "postgres"
+    PATIENCE = 20  # seconds
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
+        connection.execute(f"SET statement_timeout = '{self.PATIENCE}s'")
 
     def rows(self, sql: str) -> list[Row]:
         try:
@@ -87,8 +90,10 @@ class Postgres(Engine):
         return cursor.fetchall() if cursor.description else []
 
     def load(self, suite: Suite) -> None:
-        self.create("")
-        load_suite(self._connection, suite)
+        """With the suite's keys, since a plan may count on their indexes."""
+        self.create(re.sub(r"DISTRIBUTED [^;]*|(,\s+FOREIGN KEY \(.*\))? REFERENCES \w+", "", suite.schema()))
+        for table, path in suite.files.items():
+            copy_rows(self._connection, table, pyarrow.parquet.read_table(path))
 
     def create(self, script: str) -> None:
         self._connection.execute(f"DROP SCHEMA public CASCADE; CREATE SCHEMA public; {script}")

@@ -2,9 +2,11 @@
 
 import re
 from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 
 import grpc
+import pyarrow as pa
 import pytest
 
 from tests.engines.cases import SQL_TESTS, read_cases, split_list
@@ -31,6 +33,12 @@ def with_sample(dialect):
             yield engine
 
 
+def as_given_by(dialect, value):
+    if isinstance(value, pa.MonthDayNano):
+        return timedelta(30 * value.months + value.days, microseconds=value.nanoseconds / 1000)
+    return int(value) if dialect == "mysql" and isinstance(value, bool) else value
+
+
 def queries(dialect):
     """Each with whether it has to be taken."""
     for line in LINES + [line for line in FUNCTIONS if not line.startswith("fails ")]:
@@ -53,8 +61,7 @@ def test_answers_equal_the_engines(server, dialect):
             except (grpc.RpcError, EngineError) as error:
                 faults += [f"{query}\n    {str(error)[:300]}"] * is_required
                 continue
-            if dialect == "mysql":
-                rows = [tuple(int(v) if isinstance(v, bool) else v for v in row) for row in rows]
+            rows = [tuple(as_given_by(dialect, value) for value in row) for row in rows]
             if fault := difference(rows, expected, ordered="ORDER BY" in query):
                 faults.append(f"{query}\n    {fault}")
     assert not faults, "\n".join(faults)

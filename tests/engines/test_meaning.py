@@ -11,7 +11,7 @@ from tests.sql.answers import difference
 from tests.support.peer_engine import EngineError
 
 # The share of the cases that may be refused.
-MOST_REFUSED = {"postgres": 0.03, "duckdb": 0.3, "spark": 0.4, "datafusion": 0.5}
+MOST_REFUSED = {"postgres": 0.05, "duckdb": 0.3, "spark": 0.4, "datafusion": 0.5}
 
 
 class Trial:
@@ -34,6 +34,7 @@ class Trial:
         except grpc.RpcError as error:
             if error.code() == grpc.StatusCode.UNIMPLEMENTED:
                 self.tally["refused"] += 1
+                print("Refused:", error.details())
                 return
             fault = error.details()
         self.tally["rendered"] += 1
@@ -53,7 +54,7 @@ def test_expressions(engine, oracle, server):
             reads_time_or_interval = re.search(r"\b[cv]\b", re.sub("'[^']*'", "", expression))
             if isinstance(engine, Peer) and reads_time_or_interval:
                 continue
-            query = f"SELECT id, {expression} AS e FROM sample"
+            query = f"SELECT {expression} AS e FROM sample"
             trial.check(query, None if line.startswith("fails ") else oracle.rows(query))
     trial.conclude()
 

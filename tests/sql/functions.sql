@@ -2,10 +2,10 @@
 -- "fails" must fail in both.
 CREATE TABLE sample (id int, h smallint, i int, l bigint, n numeric(12,3), w numeric(30,4), r real, x double precision, s text, p text, d date, t timestamp, z timestamptz, c time, v interval, f boolean);
 INSERT INTO sample VALUES
-  (1, 3, 7, 5000000000, 2.5, 123456789012345678901.2345, 1.5, 2.5, 'Hello, wörld', '%w_rld', '2024-02-29', '2021-01-03 14:05:09.25', '2020-06-01 23:30+02', '13:45:10.5', '1 year 2 months 3 days 04:05:06', true),
-  (2, -2, -7, -3, -1.235, -0.0005, -0.1, -3.5, '  a%b_c  ', '__a\%b\_%', '1969-12-31', '1969-12-31 23:59:59', '2000-01-01 00:00+00', '00:00', '-1 month -90 minutes', false),
-  (3, 1, 2, 1, 1000, 3, 1e10, 0.001, '', '', '2000-01-31', '2000-12-31 00:00', '1999-12-31 12:00-05', '23:59:59', '45 days', true),
-  (4, 12, 100, 99, 0.001, 99999.9999, 3, 1234567.891, 'Ünïcode and a text that is longer than thirty-two bytes, text', '%te_t%long%text', '2015-12-28', '2016-01-01 00:00:00.000001', '2024-03-10 02:30+00', '12:00', '0.5 seconds', false),
+  (1, 3, 7, 5000000000, 2.5, 123456789012345678901.2345, 1.5, 2.5, 'Hello, wörld', '%w_rld', '2024-02-29', '2021-01-03 14:05:09.25', '2020-06-01 23:30:00+02', '13:45:10.5', '1 year 2 months 3 days 04:05:06', true),
+  (2, -2, -7, -3, -1.235, -0.0005, -0.1, -3.5, '  a%b_c  ', '__a\%b\_%', '1969-12-31', '1969-12-31 23:59:59', '2000-01-01 00:00:00+00', '00:00', '-1 month -90 minutes', false),
+  (3, 1, 2, 1, 1000, 3, 1e10, 0.001, '', '', '2000-01-31', '2000-12-31 00:00', '1999-12-31 12:00:00-05', '23:59:59', '45 days', true),
+  (4, 12, 100, 99, 0.001, 99999.9999, 3, 1234567.891, 'Ünïcode and a text that is longer than thirty-two bytes, text', '%te_t%long%text', '2015-12-28', '2016-01-01 00:00:00.000001', '2024-03-10 02:30:00+00', '12:00', '0.5 seconds', false),
   (5, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
 
 h + h, i - h, l * i, i / h, i % h, l / i, -i, abs(l), i & h, i | h, i << 2, l >> 1

@@ -149,7 +149,9 @@ std::string ExprWriter::frame(const Frame& frame, Order order) {
       if (!moves_key || !is_exact) refuse("this offset of a RANGE frame");
       distance = distance->args[distance->args[1]->is_constant() ? 1 : 0];
     }
-    return comparand(distance) + (at.edge == FrameEdge::Preceding ? " PRECEDING" : " FOLLOWING");
+    // DuckDB would add a narrow distance to the key in the key's type, and overflow.
+    const bool widens = dialect_ == DuckDb && frame.unit == FrameUnit::Range;
+    return (widens ? value(distance) : comparand(distance)) + (at.edge == FrameEdge::Preceding ? " PRECEDING" : " FOLLOWING");
   };
   constexpr std::array kUnits{"ROWS", "RANGE", "GROUPS"};
   return absl::StrCat(kUnits[static_cast<size_t>(frame.unit)], " BETWEEN ", bound(frame.start),
