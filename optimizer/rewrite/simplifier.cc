@@ -40,7 +40,12 @@ const Expr* Simplifier::reduce(const Expr* expr) {
 const Expr* Simplifier::fold(const Expr* expr) {
   const bool compares_text = expr->type == kBool && !expr->args.empty() &&
                              expr->kind != ExprKind::Cast && expr->args[0]->type == kString;
-  if (compares_text && !context_.profile.compares_strings_by_bytes) return expr;
+  const EngineProfile& profile = context_.profile;
+  // However PostgreSQL orders its literals, only the same bytes are equal.
+  const bool equates_bytes = profile.sql && profile.sql->dialect == Dialect::Postgres &&
+                             (expr->is(Comparison::Equal) || expr->is(Comparison::NotEqual) ||
+                              expr->kind == ExprKind::InList);
+  if (compares_text && !profile.compares_strings_by_bytes && !equates_bytes) return expr;
   std::optional<Value> value = try_evaluate(expr);
   return value ? exprs_.literal(std::move(*value)) : expr;
 }

@@ -53,6 +53,11 @@ const Expr* DialectForms::call(std::string_view name, ExprVector args) {
     if (name == "-" && args[0]->type.is_point_in_time() && args[1]->type.is_point_in_time()) {
       refuse("a difference of dates");
     }
+    if (dialect_ == Dialect::MySql && is_among(name, {"+", "-"}) &&
+        args[0]->type.is_numeric() != args[1]->type.is_numeric() &&
+        (args[0]->type.is_point_in_time() || args[1]->type.is_point_in_time())) {
+      refuse("arithmetic on a date and a number");
+    }
     if (name.ends_with("trim")) refuse("a trim of other characters than spaces");
     if (name == "date_trunc" && !is_usual_unit(args[0])) refuse("date_trunc to this unit");
     if (name == "left" || name == "right") args[1] = at_least_zero(args[1]);
@@ -64,7 +69,15 @@ const Expr* DialectForms::call(std::string_view name, ExprVector args) {
   if (name.starts_with("substr") && count >= 2 && !is_positive_literal(args[1])) {
     return substring(std::move(args));
   }
-  if (is_among(name, {"concat", "greatest", "least"})) return null_if_any_is(name, std::move(args));
+  if (name.ends_with("pad") && count >= 2 && !is_positive_literal(args[1])) {
+    refuse("padding to a length that is not a literal");
+  }
+  if (name.starts_with("concat")) {
+    for (const Expr*& arg : args) arg = cast(arg, kString);
+  }
+  if (dialect_ != Dialect::DuckDb && count > 0 && is_among(name, {"concat", "greatest", "least"})) {
+    return null_if_any_is(name, std::move(args));
+  }
   // DuckDB's patterns have no escape unless one is named.
   if (name.ends_with("like") && count == 2 &&
       (!args[1]->is_literal() || args[1]->value->to_string().contains('\\'))) {
@@ -182,6 +195,10 @@ const Expr* DialectForms::field(std::string_view name, const Expr* source) {
   const Expr* value = coercion_.call(
       extract_function(name), std::array{exprs_.literal(Value::string(std::string(name))), source});
   const std::optional<TimeField> known = find_time_field(name);
+  // Its weeks start on Sunday, and its microseconds leave out the seconds.
+  if (dialect_ == Dialect::MySql && (known == TimeField::Week || known < TimeField::Second)) {
+    refuse(absl::StrCat("the field ", name));
+  }
   if (known == TimeField::Epoch || (known == TimeField::Second && dialect_ == Dialect::Spark)) {
     return value;
   }

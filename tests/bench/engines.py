@@ -42,7 +42,7 @@ def main() -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
         Server(Path(folder)) as server,
-        started(options.engine) as engine,
+        started(options.engine, executors=2) as engine,
     ):
         server.push(suite)
         engine.load(suite)

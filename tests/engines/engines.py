@@ -60,7 +60,11 @@ class DuckDb(Engine):
 
     def rows(self, sql: str) -> list[Row]:
         try:
-            return self.db.execute(sql).fetchall()
+            result = self.db.execute(sql)
+            if all("TIME ZONE" not in str(column[1]) for column in result.description):
+                return result.fetchall()
+            # Without Arrow such values need one more package.
+            return list(zip(*(c.to_pylist() for c in result.to_arrow_table().columns), strict=True))
         except duckdb.Error as error:
             raise EngineError(str(error)) from error
 
@@ -91,7 +95,11 @@ class Postgres(Engine):
 
     def load(self, suite: Suite) -> None:
         """With the suite's keys, since a plan may count on their indexes."""
-        self.create(re.sub(r"DISTRIBUTED [^;]*|(,\s+FOREIGN KEY \(.*\))? REFERENCES \w+", "", suite.schema()))
+        self.create(
+            re.sub(
+                r"DISTRIBUTED [^;]*|(,\s+FOREIGN KEY \(.*\))? REFERENCES \w+", "", suite.schema()
+            )
+        )
         for table, path in suite.files.items():
             copy_rows(self._connection, table, pyarrow.parquet.read_table(path))
 
@@ -130,15 +138,16 @@ class Peer(Engine):
 
 
 @contextmanager
-def started(name: str) -> Iterator[Engine]:
+def started(name: str, *, executors: int = 0) -> Iterator[Engine]:
+    """Spark gets that many executor processes; with none, the driver does the work."""
     if name == "duckdb":
         yield DuckDb()
     elif name == "postgres":
         with postgres() as connection:
             yield Postgres(connection)
     else:
-        start = peer_engine.spark if name == "spark" else peer_engine.datafusion
-        with tempfile.TemporaryDirectory() as folder, start() as worker:
+        peer = peer_engine.spark(executors) if name == "spark" else peer_engine.datafusion()
+        with tempfile.TemporaryDirectory() as folder, peer as worker:
             yield Peer(name, worker, Path(folder))
 
 

@@ -52,7 +52,12 @@ def _duckdb(engine: Engine, query: str) -> list[Node]:
         table = plan["extra_info"].get("Table", "").split(".")[-1] or None
         return Node(table, name.endswith(("JOIN", "CROSS_PRODUCT")), inputs=inputs)
 
+    # These order no joins, but make one of a list, drop an empty input and share equal ones.
+    [(disabled,)] = engine.rows("SELECT current_setting('disabled_optimizers')")
+    hiding = "in_clause,statistics_propagation,common_subplan"
+    engine.rows(f"SET disabled_optimizers = '{hiding},{disabled}'")
     [(_, text)] = engine.rows(f"EXPLAIN (FORMAT json) {query}")
+    engine.rows(f"SET disabled_optimizers = '{disabled}'")
     roots.append(read(json.loads(text)[0]))
     return roots
 

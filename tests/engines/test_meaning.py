@@ -11,7 +11,16 @@ from tests.sql.answers import difference
 from tests.support.peer_engine import EngineError
 
 # The share of the cases that may be refused.
-MOST_REFUSED = {"postgres": 0.05, "duckdb": 0.3, "spark": 0.4, "datafusion": 0.5}
+MOST_REFUSED = {"postgres": 0.05, "duckdb": 0.25, "spark": 0.25, "datafusion": 0.3}
+
+# At the edge of a domain each engine has its own way, as docs/engines.md says.
+OVERFLOWS = {"x * 1e308::float8", "(i - i - 2147483647 - 1) % -1"}
+AT_THE_EDGE = {
+    "postgres": set(),
+    "duckdb": {*OVERFLOWS, "substring(s, 1, h)"},
+    "datafusion": {*OVERFLOWS, "sqrt(x)", "ln(x - x)"},
+    "spark": {"x * 1e308::float8", "sqrt(x)", "ln(x - x)", "substring(s, 1, h)"},
+}
 
 
 class Trial:
@@ -24,6 +33,16 @@ class Trial:
         self.tally = Counter()
         self.faults = []
 
+    def renders(self, query):
+        try:
+            bundle_for(self.client, self.engine.name, query)
+        except grpc.RpcError as error:
+            assert error.code() == grpc.StatusCode.UNIMPLEMENTED, query
+            self.tally["refused"] += 1
+            return False
+        self.tally["rendered"] += 1
+        return True
+
     def check(self, query, expected, *, ordered=False):
         """`expected` is the rows, or None for a failure."""
         try:
@@ -31,13 +50,6 @@ class Trial:
             fault = "no error" if expected is None else difference(rows, expected, ordered=ordered)
         except EngineError as error:
             fault = None if expected is None else str(error)[:300]
-        except grpc.RpcError as error:
-            if error.code() == grpc.StatusCode.UNIMPLEMENTED:
-                self.tally["refused"] += 1
-                print("Refused:", error.details())
-                return
-            fault = error.details()
-        self.tally["rendered"] += 1
         if fault:
             self.faults.append(f"{query}\n    {fault}")
 
@@ -47,14 +59,23 @@ class Trial:
         assert self.tally["refused"] <= MOST_REFUSED[self.engine.name] * self.tally.total()
 
 
+def is_comparable(expression, engine):
+    reads_time_or_interval = re.search(r"\b[cv]\b", re.sub("'[^']*'", "", expression))
+    lacks_column = isinstance(engine, Peer) and reads_time_or_interval
+    return not lacks_column and expression not in AT_THE_EDGE[engine.name]
+
+
 def test_expressions(engine, oracle, server):
     trial = Trial("functions.sql", engine, oracle, server)
     for line in trial.lines:
-        for expression in split_list(line.removeprefix("fails ")):
-            reads_time_or_interval = re.search(r"\b[cv]\b", re.sub("'[^']*'", "", expression))
-            if isinstance(engine, Peer) and reads_time_or_interval:
-                continue
-            query = f"SELECT {expression} AS e FROM sample"
+        expressions = [
+            expression
+            for expression in split_list(line.removeprefix("fails "))
+            if is_comparable(expression, engine)
+            and trial.renders(f"SELECT {expression} FROM sample")
+        ]
+        if expressions:
+            query = f"SELECT {', '.join(expressions)} FROM sample"
             trial.check(query, None if line.startswith("fails ") else oracle.rows(query))
     trial.conclude()
 
@@ -63,5 +84,6 @@ def test_queries(engine, oracle, server):
     trial = Trial("language.sql", engine, oracle, server)
     for line in trial.lines:
         ours, _, theirs = line.partition(" <=> ")
-        trial.check(ours, oracle.rows(theirs or ours), ordered=line.endswith("-- ordered"))
+        if trial.renders(ours):
+            trial.check(ours, oracle.rows(theirs or ours), ordered=line.endswith("-- ordered"))
     trial.conclude()

@@ -16,6 +16,7 @@ QUERIES = [
     "SELECT * FROM orders WHERE o_orderkey = 7",
     "SELECT * FROM orders JOIN lineitem ON o_orderkey = l_orderkey WHERE o_orderkey = 7",
     "SELECT * FROM orders, lineitem WHERE o_orderkey = l_orderkey ORDER BY o_orderkey",
+    "SELECT k, count(*) FROM sorted GROUP BY k",
     "SELECT * FROM lineitem ORDER BY l_shipdate LIMIT 3",
     "SELECT * FROM nation FULL JOIN region ON n_regionkey = r_regionkey + 1",
     "SELECT n_nationkey IN (SELECT s_nationkey + 1 FROM supplier) FROM nation",
@@ -65,6 +66,7 @@ def put(client, profile):
 @pytest.fixture(scope="module")
 def warehouse(module_server, tpch):
     module_server.push(tpch)
+    module_server.script("CREATE FOREIGN TABLE sorted (k int) ORDER BY (k)")
     return module_server.client
 
 

@@ -4,10 +4,10 @@ import json
 from dataclasses import dataclass
 
 import duckdb
-import grpc
 import pytest
 
-from tests.engines.engines import bundle_for
+from tests.engines.conftest import ENGINES
+from tests.engines.engines import bundle_for, started
 from tests.engines.explain import explained_trees, without_sides
 from tests.sql.answers import difference
 from tests.support import tpc
@@ -50,6 +50,11 @@ def check_join_trees(engine, work, number):
 
 
 class TestTpch:
+    @pytest.fixture(scope="class", params=ENGINES)
+    def engine(self, request):
+        with started(request.param, executors=2) as running:
+            yield running
+
     @pytest.fixture(scope="class")
     def work(self, engine, tpch, tmp_path_factory):
         yield from workload(tpch, engine, tmp_path_factory.mktemp("data"))
@@ -95,13 +100,7 @@ class TestTpcds:
 
     @pytest.mark.parametrize("number", range(1, 100))
     def test_answer(self, engine, work, number):
-        try:
-            check_answer(engine, work, number)
-        except grpc.RpcError as error:
-            if engine.name != "datafusion" or error.code() != grpc.StatusCode.UNIMPLEMENTED:
-                raise
-            assert "two result columns named" in error.details()
-            pytest.skip(error.details())
+        check_answer(engine, work, number)
 
     @pytest.mark.parametrize("number", range(1, 100))
     def test_explain_shows_the_intended_joins(self, engine, work, number):

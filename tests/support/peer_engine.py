@@ -80,6 +80,6 @@ def mysql() -> Iterator[PeerEngine]:
 @contextmanager
 def spark(executors: int = 2) -> Iterator[PeerEngine]:
     """A cluster on loopback with that many executor processes; with none, the driver alone."""
-    master = f"local-cluster[{executors},1,1024]" if executors else "local[1]"
+    master = f"local-cluster[{executors},1,1024]" if executors else "local[2]"
     with _worker("spark", master, JAVA_HOME=str(peer("spark") / "lib" / "jvm")) as engine:
         yield engine

@@ -47,15 +47,15 @@ std::string ExprWriter::aggregate_over(const AggregateCall& call, std::string_vi
                                        std::string_view over) {
   std::string_view name = call.function->name;
   const DataType result = exprs_.info(call.column).type;
-  const Expr* first = call.args.empty() ? exprs_.boolean(true) : call.args[0];
+  const Expr* first = call.args.empty() ? exprs_.literal(Value::integer(kInt32, 1)) : call.args[0];
   const DataType type = first->type;
   // Every aggregate skips a NULL. Unlike FILTER, a CASE also spares the argument its evaluation.
   if (call.filter != nullptr) {
     first = exprs_.case_when(std::array{call.filter, first, exprs_.null(type)});
   }
-  std::string argument =
-      first->is_true() && call.args.empty() && counts.empty() ? "*" : value(first);
-  if (!counts.empty()) argument = absl::StrCat("CASE WHEN ", counts, " THEN ", argument, " END");
+  const bool counts_all = call.args.empty() && call.filter == nullptr && counts.empty();
+  std::string argument = counts_all ? "*" : value(first);
+  if (!counts.empty()) argument = choice(std::array{std::string(counts), argument}, type);
 
   std::string rest;
   if (call.args.size() > 1) rest = ", " + list(call.args.subspan(1));
@@ -93,7 +93,10 @@ std::string ExprWriter::aggregate_over(const AggregateCall& call, std::string_vi
     return absl::StrCat("percentile_cont(", name == "median" ? "0.5" : value(call.args[1]),
                         ") WITHIN GROUP (ORDER BY ", argument, ")");
   }
-  if (!is_spelt_alike(name, dialect_)) refuse(absl::StrCat("this call of the aggregate ", name));
+  const bool takes_rest = dialect_ != DuckDb || name.starts_with("covar") || call.args.size() < 2 ||
+                          call.args[1]->is_literal();
+  if (!takes_rest || !is_spelt_alike(name, dialect_))
+    refuse(absl::StrCat("this call of the aggregate ", name));
   return called(name, argument);
 }
 
@@ -101,7 +104,14 @@ std::string ExprWriter::window(const WindowCall& call, const Window& window) {
   std::vector<std::string> partition;
   for (const ColumnId key : window.partition) partition.push_back(column(key));
   std::vector<std::string> order;
-  for (const SortKey& key : window.order) order.push_back(sort_key(column(key.column), key));
+  // These two add a distance to the key in the key's own type, and let it wrap around.
+  const bool widens = (dialect_ == Spark || dialect_ == DataFusion) &&
+                      call.frame.unit == FrameUnit::Range &&
+                      (call.frame.start.offset != nullptr || call.frame.end.offset != nullptr);
+  for (const SortKey& key : window.order) {
+    order.push_back(
+        sort_key(widens ? cast_to(column(key.column), kInt64) : column(key.column), key));
+  }
   // Spark wants an order for these, and under a constant all rows are peers.
   if (order.empty() && call.function != nullptr && dialect_ == Spark) order.emplace_back("TRUE");
 
@@ -151,7 +161,8 @@ std::string ExprWriter::frame(const Frame& frame, Order order) {
     }
     // DuckDB would add a narrow distance to the key in the key's type, and overflow.
     const bool widens = dialect_ == DuckDb && frame.unit == FrameUnit::Range;
-    return (widens ? value(distance) : comparand(distance)) + (at.edge == FrameEdge::Preceding ? " PRECEDING" : " FOLLOWING");
+    return (widens ? value(distance) : comparand(distance)) +
+           (at.edge == FrameEdge::Preceding ? " PRECEDING" : " FOLLOWING");
   };
   constexpr std::array kUnits{"ROWS", "RANGE", "GROUPS"};
   return absl::StrCat(kUnits[static_cast<size_t>(frame.unit)], " BETWEEN ", bound(frame.start),

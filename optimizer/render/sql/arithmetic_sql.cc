@@ -45,6 +45,15 @@ bool is_never_zero(const Expr* expr) {
 
 }  // namespace
 
+// DataFusion adds a unit to a decimal that it narrows without changing the scale.
+std::string ExprWriter::cast_to(std::string_view text, DataType type) const {
+  if (dialect_ != DataFusion || type.id != TypeId::Decimal || type.precision == kMaxDecimalDigits) {
+    return sql_out::cast_to(dialect_, text, type);
+  }
+  const std::string rounded = cast_to(text, widest_decimal(type.scale));
+  return sql_out::cast_to(dialect_, cast_to(rounded, widest_decimal(type.scale + 1)), type);
+}
+
 std::string ExprWriter::cast(const Expr* expr) {
   const DataType from = expr->args[0]->type;
   const DataType to = expr->type;
@@ -70,12 +79,16 @@ std::string ExprWriter::cast(const Expr* expr) {
     require(dialect_ != DataFusion);
     text = absl::StrCat(dialect_ == Spark ? "rint(" : "round_even(", text,
                         dialect_ == Spark ? ")" : ", 0)");
+  } else if (from.is_float() && to.id == TypeId::Decimal && dialect_ == DuckDb) {
+    // Otherwise it scales in the float's own precision.
+    text = cast_to(text, kString);
   } else if (from.scale > 0 && to.is_integer() && truncates) {
     text = cast_to(text, widest_decimal(0));
   } else if (from == kInterval || to == kInterval) {
     require(dialect_ == Postgres);
   }
-  return cast_to(text, to);
+  const bool keeps_scale = from.id == TypeId::Decimal && from.scale == to.scale;
+  return keeps_scale ? cast_to(text, to) : sql_out::cast_to(dialect_, text, to);
 }
 
 std::string ExprWriter::arithmetic(const Expr* expr) {
@@ -102,7 +115,10 @@ std::string ExprWriter::integer_arithmetic(const Expr* expr) {
   if (dialect_ != DataFusion) return infix(left, op, operand(expr->args[1]));
   // DataFusion's integers wrap around, but its casts check.
   const DataType wider = expr->type == kInt64 ? as_decimal(kInt64) : kInt64;
-  return cast_to(infix(cast_to(left, wider), op, cast_to(value(expr->args[1]), wider)), expr->type);
+  const auto widened = [&](std::string_view text) {
+    return sql_out::cast_to(dialect_, text, wider);
+  };
+  return cast_to(infix(widened(left), op, widened(value(expr->args[1]))), expr->type);
 }
 
 // DuckDB answers a division by zero with NULL or infinity, and so does DataFusion for floats.
@@ -153,13 +169,35 @@ std::string ExprWriter::decimal_arithmetic(const Expr* expr) {
     narrow(left, op == "*" ? std::max(room - right.whole, room / 2) : room);
     narrow(right, op == "*" ? room - left.whole : room);
   }
+  const bool drops_places = op == "*" && left.scale + right.scale != scale;
+  if (drops_places && (dialect_ == DuckDb || dialect_ == DataFusion)) return rounded_product(expr);
   const std::string text = infix(left.text, op, right.text);
-  const int exact_scale = op == "*" ? left.scale + right.scale : scale;
-  if (exact_scale == scale) return text;
-  if (exact_scale > kMaxDecimalDigits && (dialect_ == DuckDb || dialect_ == DataFusion)) {
-    refuse("a product of more than 38 decimal places");
+  return drops_places ? cast_to(text, expr->type) : text;
+}
+
+// These two keep every place of a product, which leaves no room before the point. Only the product
+// of the operands' fractions needs that many places, and it is less than 1.
+std::string ExprWriter::rounded_product(const Expr* expr) {
+  const Expr* left = expr->args[0];
+  const Expr* right = expr->args[1];
+  if (left->type.scale + right->type.scale >= kMaxDecimalDigits) {
+    refuse("a product of 38 or more decimal places");
   }
-  return cast_to(text, expr->type);
+  const auto fraction = [&](const Expr* arg) {
+    const std::string one = typed_literal(dialect_, Value::decimal(DataType::decimal(1, 0), 1));
+    return cast_to(infix(repeatable(arg), "%", one),
+                   DataType::decimal(arg->type.scale + 1, arg->type.scale));
+  };
+  const auto whole = [&](const Expr* arg) {
+    return cast_to(infix(operand(arg), "-", fraction(arg)), widest_decimal(0));
+  };
+  const auto product = [&](std::string_view a, std::string_view b) {
+    return cast_to(infix(a, "*", b), expr->type);
+  };
+  const int scale = right->type.scale;
+  return absl::StrCat(
+      "(", product(whole(left), operand(right)), " + ", product(fraction(left), whole(right)),
+      " + ", product(fraction(left), cast_to(fraction(right), widest_decimal(scale))), ")");
 }
 
 std::string ExprWriter::quotient(const Number& dividend, const Number& divisor,

@@ -22,6 +22,11 @@ void fit_choices(ChosenTree& tree, Dialect dialect) {
   }
 }
 
+bool joins_only_in_bulk(const ChosenTree& tree) {
+  const auto probes_index = [](const auto& join) { return join.second.lookup; };
+  return !tree.joins.empty() && std::ranges::none_of(tree.joins, probes_index);
+}
+
 SessionSetting utc_setting(Dialect dialect) {
   if (dialect == Spark) {
     return {"SET spark.sql.session.timeZone = UTC", "RESET spark.sql.session.timeZone"};
@@ -88,6 +93,10 @@ SqlBundle render_sql(PlanContext& context, const PhysicalPlan& plan, SqlMode mod
   std::vector<SessionSetting> settings;
   if (mode == SqlMode::Pinned && !tree.joins.empty()) {
     settings = pins_build_sides ? target.pin_build_sides : target.pin_join_order;
+  }
+  // Where it underestimates an input, PostgreSQL would rescan the other for each of its rows.
+  if (mode == SqlMode::Pinned && target.dialect == Postgres && joins_only_in_bulk(tree)) {
+    settings.push_back({"SET enable_nestloop = off", "RESET enable_nestloop"});
   }
   if (writer.needs_utc()) {
     if (mode == SqlMode::RewriteOnly) {

@@ -48,10 +48,6 @@ std::string ExprWriter::value(const Expr* expr) {
 
 std::string ExprWriter::unchecked_value(const Expr* expr) {
   const ExprList args = expr->args;
-  const auto joined = [&](std::string_view connective) {
-    return absl::StrJoin(args, connective,
-                         [&](std::string* out, const Expr* arg) { *out += condition(arg); });
-  };
   switch (expr->kind) {
     case ExprKind::Column: return column(expr->column);
     case ExprKind::Literal: return typed_literal(dialect_, *expr->value);
@@ -70,8 +66,8 @@ std::string ExprWriter::unchecked_value(const Expr* expr) {
     case ExprKind::Not:
       if (args[0]->kind != ExprKind::IsNull) return absl::StrCat("NOT ", operand(args[0]));
       return absl::StrCat(operand(args[0]->args[0]), " IS NOT NULL");
-    case ExprKind::And: return joined(" AND ");
-    case ExprKind::Or: return joined(" OR ");
+    case ExprKind::And:
+    case ExprKind::Or: return connective(expr);
     case ExprKind::Case: return case_when(expr);
     case ExprKind::Coalesce: break;
   }
@@ -148,6 +144,26 @@ std::vector<std::string> ExprWriter::join_conditions(ExprList conditions, const 
   return conjuncts(hashable);
 }
 
+// Only PostgreSQL stops at the term that decides, so that it can guard a later one.
+std::string ExprWriter::connective(const Expr* expr) {
+  const bool is_and = expr->kind == ExprKind::And;
+  const auto joined = [&](ExprList terms) {
+    return absl::StrJoin(terms, is_and ? " AND " : " OR ",
+                         [&](std::string* out, const Expr* term) { *out += condition(term); });
+  };
+  const ExprList args = expr->args;
+  size_t guards = args.size() - 1;
+  while (guards > 0 && !has_limited_domain(args[guards])) --guards;
+  if (guards == 0 || dialect_ == Postgres || expr->is_volatile()) return joined(args);
+  std::vector<std::string> parts;
+  for (const Expr* guard : args.first(guards)) {
+    parts.push_back(is_and ? "NOT " + operand(guard) : value(guard));
+    parts.emplace_back(is_and ? "FALSE" : "TRUE");
+  }
+  parts.push_back(joined(args));
+  return choice(parts, kBool);
+}
+
 std::string ExprWriter::comparison(const Expr* expr) {
   const Expr* left = expr->args[0];
   const Expr* right = expr->args[1];
@@ -165,15 +181,28 @@ std::string ExprWriter::case_when(const Expr* expr) {
       args[0]->args[0] == args[2]) {
     return absl::StrCat("NULLIF(", list(args[0]->args), ")");
   }
+  std::vector<std::string> parts;
+  for (const Expr* arg : args) parts.push_back(value(arg));
+  if (args.back()->is_null()) parts.pop_back();
+  return choice(parts, expr->type);
+}
+
+// DataFusion may take the branch of a condition that is NULL. It also turns a choice among booleans
+// into ANDs and ORs, which loses a default of NULL and evaluates every branch.
+std::string ExprWriter::choice(std::span<const std::string> parts, DataType type) const {
+  const bool counts = dialect_ == DataFusion && type == kBool;
+  const auto result = [&](const std::string& text) {
+    return counts ? cast_to(text, kInt32) : text;
+  };
   std::string text = "CASE";
-  for (size_t i = 0; i + 1 < args.size(); i += 2) {
-    // DataFusion may take the branch of a condition that is NULL.
+  for (; parts.size() >= 2; parts = parts.subspan(2)) {
     absl::StrAppend(&text, " WHEN ",
-                    dialect_ == DataFusion ? operand(args[i]) + " IS TRUE" : value(args[i]),
-                    " THEN ", value(args[i + 1]));
+                    dialect_ == DataFusion ? absl::StrCat("(", parts[0], ") IS TRUE") : parts[0],
+                    " THEN ", result(parts[1]));
   }
-  if (!args.back()->is_null()) absl::StrAppend(&text, " ELSE ", value(args.back()));
-  return text + " END";
+  if (!parts.empty()) absl::StrAppend(&text, " ELSE ", result(parts[0]));
+  text += " END";
+  return counts ? cast_to(text, kBool) : text;
 }
 
 std::string ExprWriter::list(ExprList exprs) {

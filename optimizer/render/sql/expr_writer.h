@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -54,21 +55,23 @@ class ExprWriter {
   std::string repeatable(const Expr* expr);
   std::string as_integer(const Expr* expr);
   std::string condition(const Expr* expr);
+  std::string connective(const Expr* expr);
   std::string comparison(const Expr* expr);
   std::string case_when(const Expr* expr);
+  // `parts` are conditions and their results in turn, then perhaps a default.
+  std::string choice(std::span<const std::string> parts, DataType type) const;
   std::string list(ExprList exprs);
-  std::string cast_to(std::string_view text, DataType type) const {
-    return sql_out::cast_to(dialect_, text, type);
-  }
   [[noreturn]] void refuse(std::string_view construct) const {
     sql_out::refuse(dialect_, construct);
   }
 
   // arithmetic_sql.cc
   std::string cast(const Expr* expr);
+  std::string cast_to(std::string_view text, DataType type) const;
   std::string arithmetic(const Expr* expr);
   std::string integer_arithmetic(const Expr* expr);
   std::string decimal_arithmetic(const Expr* expr);
+  std::string rounded_product(const Expr* expr);
   std::string divisor(const Expr* division);
   std::string quotient(const Number& dividend, const Number& divisor, DataType result) const;
   std::string rounding(const Expr* expr);

@@ -184,6 +184,9 @@ std::string ExprWriter::call(const Expr* expr) {
   }
   if (is_one_of(name, {"add", "subtract", "multiply", "divide", "mod", "div"}))
     return arithmetic(expr);
+  if (name == "concat_ws" && dialect_ == DataFusion && !args[0]->is_literal()) {
+    refuse("concat_ws with a separator that is not a literal");
+  }
   if (is_one_of(name, {"round", "trunc", "floor", "ceil"})) return rounding(expr);
   if (is_one_of(name, {"like", "ilike"})) return like(expr);
   if (name == "date_trunc") return time_truncation(expr);

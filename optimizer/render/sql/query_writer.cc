@@ -72,12 +72,14 @@ std::string QueryWriter::result(const LogicalQuery& query) {
 
   std::vector<Output> list;
   absl::flat_hash_map<ColumnId, size_t> positions;
-  absl::flat_hash_set<std::string_view> names;
+  absl::flat_hash_set<std::string> names;
   for (const ResultColumn& column : query.result) {
-    if (!names.insert(column.name).second && dialect_ == DataFusion) {
-      refuse(absl::StrCat("two result columns named \"", column.name, "\""));
+    // DataFusion cannot give two columns one name.
+    std::string name = column.name;
+    while (dialect_ == DataFusion && !names.insert(name).second) {
+      absl::StrAppend(&name, ":", list.size());
     }
-    list.push_back({exprs_.column(column.column), quoted_name(dialect_, column.name)});
+    list.push_back({exprs_.column(column.column), quoted_name(dialect_, name)});
     positions.try_emplace(column.column, list.size());
   }
   std::vector<std::string> order;
