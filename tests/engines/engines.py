@@ -10,12 +10,13 @@ from typing import Any
 
 import duckdb
 import psycopg
+import pyarrow.parquet
 
 from tests.sql.answers import Row
 from tests.support import peer_engine
 from tests.support.client import Client, planner_pb
 from tests.support.peer_engine import EngineError, PeerEngine
-from tests.support.postgres import Connection, load_suite, postgres
+from tests.support.postgres import Connection, copy_rows, postgres
 from tests.support.tpc import Suite
 
 NAMES = ("duckdb", "postgres", "datafusion", "spark")
@@ -59,7 +60,11 @@ class DuckDb(Engine):
 
     def rows(self, sql: str) -> list[Row]:
         try:
-            return self.db.execute(sql).fetchall()
+            result = self.db.execute(sql)
+            if all("TIME ZONE" not in str(column[1]) for column in result.description):
+                return result.fetchall()
+            # Without Arrow such values need one more package.
+            return list(zip(*(c.to_pylist() for c in result.to_arrow_table().columns), strict=True))
         except duckdb.Error as error:
             raise EngineError(str(error)) from error
 
@@ -74,9 +79,11 @@ class DuckDb(Engine):
 
 class Postgres(Engine):
     name = "postgres"
+    PATIENCE = 20  # seconds
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
+        connection.execute(f"SET statement_timeout = '{self.PATIENCE}s'")
 
     def rows(self, sql: str) -> list[Row]:
         try:
@@ -87,8 +94,14 @@ class Postgres(Engine):
         return cursor.fetchall() if cursor.description else []
 
     def load(self, suite: Suite) -> None:
-        self.create("")
-        load_suite(self._connection, suite)
+        """With the suite's keys, since a plan may count on their indexes."""
+        self.create(
+            re.sub(
+                r"DISTRIBUTED [^;]*|(,\s+FOREIGN KEY \(.*\))? REFERENCES \w+", "", suite.schema()
+            )
+        )
+        for table, path in suite.files.items():
+            copy_rows(self._connection, table, pyarrow.parquet.read_table(path))
 
     def create(self, script: str) -> None:
         self._connection.execute(f"DROP SCHEMA public CASCADE; CREATE SCHEMA public; {script}")
@@ -125,15 +138,16 @@ class Peer(Engine):
 
 
 @contextmanager
-def started(name: str) -> Iterator[Engine]:
+def started(name: str, *, executors: int = 0) -> Iterator[Engine]:
+    """Spark gets that many executor processes; with none, the driver does the work."""
     if name == "duckdb":
         yield DuckDb()
     elif name == "postgres":
         with postgres() as connection:
             yield Postgres(connection)
     else:
-        start = peer_engine.spark if name == "spark" else peer_engine.datafusion
-        with tempfile.TemporaryDirectory() as folder, start() as worker:
+        peer = peer_engine.spark(executors) if name == "spark" else peer_engine.datafusion()
+        with tempfile.TemporaryDirectory() as folder, peer as worker:
             yield Peer(name, worker, Path(folder))
 
 
