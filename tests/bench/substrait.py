@@ -4,6 +4,7 @@ import argparse
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from statistics import geometric_mean, median
 
@@ -25,7 +26,7 @@ def stage_micros(server: Server, query: str | bytes, runs: int) -> float:
     for _ in range(runs):
         server.client.plan(query)
         totals.append(server.metrics()[series])
-    return median(after - before for before, after in zip(totals, totals[1:], strict=False)) * 1e6
+    return median(after - before for before, after in pairwise(totals)) * 1e6
 
 
 def producers(name: str, suite: tpc.Suite, server: Server) -> Iterator[tuple[str, Pairs]]:

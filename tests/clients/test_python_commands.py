@@ -75,11 +75,11 @@ def test_import_then_verify(command, engine, target, tpch):
 
 def test_verify_fails_if_the_catalog_lies(command, server, tmp_path):
     with duckdb.connect(tmp_path / "shop.db") as source:
-        source.execute("CREATE TABLE t AS SELECT 1 AS id FROM range(2)")
-    server.script("CREATE FOREIGN TABLE t (id int PRIMARY KEY)")
-    result = command("verify", "duckdb", "shop.db", "-c", "SELECT DISTINCT id FROM t")
+        source.execute("CREATE TABLE t AS SELECT NULL::int AS id FROM range(2)")
+    server.script("CREATE FOREIGN TABLE t (id int NOT NULL)")
+    result = command("verify", "duckdb", "shop.db", "-c", "SELECT id FROM t WHERE id IS NULL")
     assert result.returncode == 1
-    assert "DIFFERENT: 2 rows in place of 1" in result.stdout
+    assert "DIFFERENT: 0 rows in place of 2" in result.stdout
 
 
 def test_import_reads_a_dump_from_standard_input(command):

@@ -32,7 +32,8 @@ CREATE TABLE heir (extra int) INHERITS (parent);
 CREATE TABLE loose (id int UNIQUE DEFERRABLE, ref int, part int);
 ALTER TABLE loose ADD FOREIGN KEY (ref) REFERENCES shop.customers NOT VALID;
 CREATE UNIQUE INDEX only_some ON loose (part) WHERE part > 0;
-CREATE FUNCTION f() RETURNS void LANGUAGE plpgsql AS $$ BEGIN CREATE TABLE public.no (a int); END $$;
+CREATE FUNCTION f() RETURNS void LANGUAGE plpgsql
+  AS $$ BEGIN CREATE TABLE public.no (a int); END $$;
 """
 ESTIMATED = [
     "SELECT * FROM shop.orders WHERE total < 10",

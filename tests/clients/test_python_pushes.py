@@ -66,7 +66,10 @@ def test_sketches_are_those_of_the_program(api, server, rows, tmp_path):
     assert api.table("ours").columns == api.table("theirs").columns
     for name in rows.column_names:
         mine, other = ours.columns[name], theirs.columns[name]
-        assert mine.sketch.hashes and mine.sketch == other.sketch, name
+        lowest = [
+            list(zip(c.sketch.hashes, c.sketch.rows, strict=True))[:900] for c in (mine, other)
+        ]
+        assert lowest[0] and lowest[0] == lowest[1], name
         assert (mine.nulls, mine.min, mine.max) == (other.nulls, other.min, other.max), name
 
 

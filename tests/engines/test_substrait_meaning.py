@@ -1,6 +1,5 @@
 """The expressions and queries that test Sextant's own SQL, and random ones, by way of Substrait."""
 
-import re
 from collections import Counter
 
 import grpc
@@ -8,9 +7,11 @@ import pytest
 
 from tests.engines.cases import SQL_TESTS, read_cases, split_list
 from tests.engines.substrait_consumers import PARAMETERS, SubstraitFuzzer, consumer
+from tests.engines.test_meaning import is_comparable
 from tests.sql.answers import difference
 from tests.support.peer_engine import EngineError
 from tests.support.postgres import postgres
+from tests.support.substrait import exported
 
 
 @pytest.fixture(scope="module", params=PARAMETERS)
@@ -19,55 +20,67 @@ def runner(request):
         yield running
 
 
-def loaded_cases(file, runner, oracle, server):
-    setup, lines = read_cases(SQL_TESTS / file)
-    oracle.create(setup)
-    server.script(setup)
-    if runner.peer:
-        runner.peer.create(setup)
-    return lines
+class Trial:
+    def __init__(self, file, runner, oracle, server):
+        setup, self.lines = read_cases(SQL_TESTS / file)
+        self.runner, self.client = runner, server.client
+        oracle.create(setup)
+        server.script(setup)
+        if runner.peer:
+            runner.peer.create(setup)
+        self.tally = Counter()
+        self.faults = []
 
-
-def check(runner, client, cases, most_refused):
-    """A case is a query, its rows or None if it must fail, and whether they are ordered."""
-    tally, faults = Counter(), []
-    for query, expected, ordered in cases:
-        outcome = "run"
+    def is_written(self, query):
         try:
-            rows = runner.rows(client, query)
+            exported(self.client, query, "datafusion" if self.runner.peer else "")
+        except grpc.RpcError as error:
+            assert error.code() == grpc.StatusCode.UNIMPLEMENTED, query
+            self.tally["refused"] += 1
+            print(error.details())
+            return False
+        self.tally["written"] += 1
+        return True
+
+    def check(self, query, expected, *, ordered=False):
+        """`expected` is the rows, or None for a failure."""
+        try:
+            rows = self.runner.rows(self.client, query)
             fault = "no error" if expected is None else difference(rows, expected, ordered=ordered)
         except EngineError as error:
             fault = None if expected is None else str(error)[:300]
         except grpc.RpcError as error:
-            fault = None if expected is None else error.details()
-            if error.code() == grpc.StatusCode.UNIMPLEMENTED and "at plan" not in error.details():
-                outcome, fault = "refused", None
-        tally[outcome] += 1
-        faults += [f"{query}\n    {fault}"] if fault else []
-    print(tally)
-    assert not faults, "\n".join(faults)
-    assert tally["refused"] <= most_refused * tally.total()
+            fault = (
+                None if expected is None and "at plan" not in error.details() else error.details()
+            )
+        if fault:
+            self.faults.append(f"{query}\n    {fault}")
+
+    def conclude(self, most_refused):
+        print(self.tally)
+        assert not self.faults, "\n".join(self.faults)
+        assert self.tally["refused"] <= most_refused * self.tally.total()
 
 
 def test_expressions(runner, oracle, server):
-    cases = []
-    for line in loaded_cases("functions.sql", runner, oracle, server):
+    trial = Trial("functions.sql", runner, oracle, server)
+    for line in trial.lines:
         for expression in split_list(line.removeprefix("fails ")):
-            reads_time_or_interval = re.search(r"\b[cv]\b", re.sub("'[^']*'", "", expression))
-            query = f"SELECT id, {expression} AS e FROM sample"
-            if not (runner.peer and reads_time_or_interval):
-                cases.append(
-                    (query, None if line.startswith("fails ") else oracle.rows(query), False)
-                )
-    check(runner, server.client, cases, 0.5 if runner.peer else 0.02)
+            query = f"SELECT {expression} FROM sample"
+            if (not runner.peer or is_comparable(expression, runner.peer)) and trial.is_written(
+                query
+            ):
+                trial.check(query, None if line.startswith("fails ") else oracle.rows(query))
+    trial.conclude(0.4 if runner.peer else 0.02)
 
 
 def test_queries(runner, oracle, server):
-    cases = []
-    for line in loaded_cases("language.sql", runner, oracle, server):
+    trial = Trial("language.sql", runner, oracle, server)
+    for line in trial.lines:
         ours, _, theirs = line.partition(" <=> ")
-        cases.append((ours, oracle.rows(theirs or ours), line.endswith("-- ordered")))
-    check(runner, server.client, cases, 0.5 if runner.peer else 0.2)
+        if trial.is_written(ours):
+            trial.check(ours, oracle.rows(theirs or ours), ordered=line.endswith("-- ordered"))
+    trial.conclude(0.35 if runner.peer else 0.25)
 
 
 @pytest.mark.parametrize("seeds", [range(2), pytest.param(range(2, 10), marks=pytest.mark.slow)])

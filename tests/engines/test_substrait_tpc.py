@@ -23,7 +23,7 @@ QUERIES = [pytest.param("tpch", number, id=f"h{number}") for number in range(1, 
 ]
 
 # Of TPC-DS. DataFusion 44 fails to plan or to write these.
-NOT_PRODUCED = ()
+NOT_PRODUCED = (8, 38, 70, 72, 86, 87)
 # With what they are refused for.
 REFUSED_FOR_DATAFUSION = {}
 

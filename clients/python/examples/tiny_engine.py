@@ -220,6 +220,9 @@ class Run:
                 return False if False in args else None if None in args else True
             case kinds.KIND_OR:
                 return True if True in args else None if None in args else False
+            case kinds.KIND_CASE:
+                chosen = (args[i + 1] for i in range(0, len(args) - 1, 2) if args[i])
+                return next(chosen, args[-1])
             case kinds.KIND_COALESCE:
                 return next((arg for arg in args if arg is not None), None)
         raise NotImplementedError(expr.function or kinds.Kind.Name(expr.kind))

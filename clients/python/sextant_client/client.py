@@ -34,8 +34,8 @@ class Client:
     """A connection to a server, which threads may share. A failed call raises SextantError.
 
     A query is SQL as `str`, or a Substrait plan as `bytes`. `timeout` is in seconds, and with
-    `settings` is the default for each call. While the server is away or busy, a call that is safe to
-    repeat is sent up to `retries` more times. `credentials` are a `grpc.ChannelCredentials`.
+    `settings` is the default for each call. While the server is away or busy, a call that is safe
+    to repeat is sent up to `retries` more times. `credentials` are a `grpc.ChannelCredentials`.
     """
 
     def __init__(

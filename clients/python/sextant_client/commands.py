@@ -123,12 +123,13 @@ def _verify(client: Client, arguments: argparse.Namespace) -> bool:
 
 def _verdict_lines(verdict: Verdict) -> list[str]:
     answer = f"the same {verdict.rows:,} rows" if verdict.same_answer else "DIFFERENT"
+    explained = "as intended" if verdict.plan_followed else _trees_text(verdict.actual_joins)
     lines = [
         f"answer    {answer}" + (f": {verdict.difference}" if verdict.difference else ""),
         f"time      {verdict.original_seconds * 1000:.1f} ms as written, "
         f"{verdict.planned_seconds * 1000:.1f} ms as planned: {verdict.speedup:.2f}x",
         f"intended  {_trees_text(verdict.intended_joins)}",
-        f"explain   {'as intended' if verdict.plan_followed else _trees_text(verdict.actual_joins)}",
+        f"explain   {explained}",
     ]
     lines += [f"unpinned  {choice}" for choice in verdict.plan.sql.unpinned]
     lines += [f"warning   {warning}" for warning in verdict.plan.warnings]

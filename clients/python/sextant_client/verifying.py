@@ -51,7 +51,7 @@ def verify(
     profile: str | None = None,
     settings: Settings | None = None,
 ) -> Verdict:
-    """Each time is the median of `runs`, after one run that warms the caches. Nothing falls back."""
+    """Each time is the median of `runs`, after one that warms the caches. Nothing falls back."""
     if runs < 1:
         raise ValueError("runs must be at least 1")
     engine = engine_of(connection)

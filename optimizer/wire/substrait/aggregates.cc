@@ -3,14 +3,51 @@
 #include "optimizer/functions/registry.h"
 #include "optimizer/ir/operator_tools.h"
 #include "optimizer/sql/frame_bound.h"
+#include "optimizer/wire/substrait/grouping_mask.h"
 #include "optimizer/wire/substrait/reader.h"
 
 namespace sextant::substrait {
+namespace {
+
+constexpr uint32_t kFirstDataFusionVersionWithMask = 57;
+
+// With several sets it lists a key once for each set that has it, but emits the key once. Then
+// comes a mask of the keys that the row's set leaves out, and then the measures.
+bool has_datafusion_layout(const v1::Plan& plan, const v1::AggregateRel& rel) {
+  return plan.version().producer() == "datafusion" && !rel.common().has_emit() &&
+         plan.version().minor_number() >= kFirstDataFusionVersionWithMask;
+}
+
+const Expr* absent_keys(ExprFactory& exprs, const Aggregate& aggregate, ColumnList keys) {
+  if (keys.size() > kMostMaskedKeys) unsupported("a mask of ", keys.size(), " keys");
+  ExprVector branches;
+  for (int index = 0; const ColumnSet& set : aggregate.grouping_sets) {
+    branches.push_back(exprs.compare(Comparison::Equal, exprs.column(aggregate.set_index),
+                                     exprs.literal(Value::integer(kInt32, index++))));
+    branches.push_back(exprs.literal(Value::integer(kInt64, mask_of_absent(keys, set))));
+  }
+  branches.erase(branches.end() - 2);
+  return exprs.case_when(branches);
+}
+
+}  // namespace
 
 Rows Reader::direct(const v1::AggregateRel& rel) {
   Input input = input_of(relation(rel.input(), "input"));
   std::vector<ColumnId> keys;
   const std::vector<ColumnSet> sets = grouping_sets(rel, input, keys);
+  const bool has_mask = sets.size() > 1 && has_datafusion_layout(plan_, rel);
+  if (has_mask) {
+    ColumnSet seen;
+    std::erase_if(keys, [&](ColumnId key) {
+      const bool repeats = seen.contains(key);
+      seen.insert(key);
+      return repeats;
+    });
+  }
+  // Each of the two would be NULL in other sets.
+  if (sets.size() > 1 && ColumnSet(keys).size() < keys.size())
+    unsupported("a grouping expression that is listed twice");
 
   std::vector<sql::AggregateDraft> drafts;
   ExprVector results;
@@ -34,8 +71,12 @@ Rows Reader::direct(const v1::AggregateRel& rel) {
     aggregate.key_outputs = arena.copy(key_outputs);
     aggregate.grouping_sets = arena.copy(sets);
     aggregate.set_index = exprs_.add_column({.name = "grouping_set", .type = kInt32});
-    set_indexes_.insert(aggregate.set_index);
-    results.push_back(exprs_.column(aggregate.set_index));
+    if (has_mask) {
+      results.insert(results.begin(), absent_keys(exprs_, aggregate, keys));
+    } else {
+      set_indexes_.insert(aggregate.set_index);
+      results.push_back(exprs_.column(aggregate.set_index));
+    }
   }
   input.draft.add(std::move(aggregate));
 

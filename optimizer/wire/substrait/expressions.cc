@@ -113,8 +113,14 @@ const Expr* Reader::outer_field(const v1::FieldReference& reference) const {
 
 const Expr* Reader::conditional(const v1::Expression& expr, Input& input) {
   ExprVector parts;
-  for (const auto& clause : expr.if_then().ifs()) {
-    parts.push_back(expression(clause.if_(), input));
+  const auto& clauses = expr.if_then().ifs();
+  // DataFusion writes the operand of CASE x WHEN as a first clause without a result.
+  const bool has_subject = !clauses.empty() && !clauses[0].has_then();
+  const Expr* subject =
+      has_subject ? input.draft.once(expression(clauses[0].if_(), input)) : nullptr;
+  for (const auto& clause : clauses | std::views::drop(has_subject ? 1 : 0)) {
+    const Expr* test = expression(clause.if_(), input);
+    parts.push_back(has_subject ? coercion_.compare(Comparison::Equal, subject, test) : test);
     parts.push_back(expression(clause.then(), input));
   }
   const v1::Expression::Switch& by_value = expr.switch_expression();

@@ -157,7 +157,10 @@ int nested_name_count(const v1::Type& type) {
 
 Value read_literal(const v1::Literal& literal) {
   Value value = plain_literal(literal);
-  if (value.type() != kString && value.type() != kBinary) unvaried(literal, value.type());
+  // Signed or unsigned, such an integer has one value.
+  const bool is_natural = value.type().is_integer() && !value.is_null() && value.as_integer() >= 0;
+  if (value.type() != kString && value.type() != kBinary && !is_natural)
+    unvaried(literal, value.type());
   return value;
 }
 

@@ -41,7 +41,11 @@ class DuckDb(Engine):
 
     def join_trees(self, sql: str) -> list[JoinTree]:
         ((_, plan),) = self.rows(f"EXPLAIN (FORMAT json) {sql}")
-        return trees_of(_operator(json.loads(plan)[0]))
+        views = self.rows(
+            f"""SELECT table_name, list(column_name) FROM duckdb_columns()
+                WHERE {_OURS} AND table_oid IN (SELECT view_oid FROM duckdb_views()) GROUP BY 1"""
+        )
+        return trees_of(_operator(json.loads(plan)[0], dict(views)))
 
     def relations(self) -> Iterator[Table]:
         """Those of the current database. A view counts as a table."""
@@ -123,13 +127,22 @@ def _collated_columns(definition: str) -> set[str]:
     return {unquoted(re.findall(IDENTIFIER, element)[0]).lower() for element in elements}
 
 
-def _operator(node: dict[str, Any]) -> Operator:
-    table = node.get("extra_info", {}).get("Table", "")
-    inputs = [_operator(child) for child in node["children"]]
+def _scanned(details: dict[str, Any], views: dict[str, list[str]]) -> str:
+    """A scan of files shows no name. It is taken for the one view that has its columns."""
+    if "Table" in details:
+        return unquoted(re.findall(IDENTIFIER, details["Table"])[-1])
+    read = details.get("Projections") if "Function" in details else None
+    columns = {read} if isinstance(read, str) else set(read or ())
+    candidates = [view for view, names in views.items() if columns and columns <= set(names)]
+    return candidates[0] if len(candidates) == 1 else ""
+
+
+def _operator(node: dict[str, Any], views: dict[str, list[str]]) -> Operator:
+    inputs = [_operator(child, views) for child in node["children"]]
     if node["name"].strip() == "CTE":
         inputs[0].is_subplan = True
     return Operator(
-        table=unquoted(re.findall(IDENTIFIER, table)[-1]) if table else "",
+        table=_scanned(node.get("extra_info", {}), views),
         is_join=node["name"].strip().endswith(("JOIN", "CROSS_PRODUCT")),
         inputs=inputs,
     )

@@ -21,7 +21,8 @@ WITH RECURSIVE domain (type, base, modifier) AS (
   FROM domain AS d JOIN pg_type AS t ON t.oid = d.base AND t.typtype = 'd')
 SELECT c.oid, n.nspname, c.relname, a.attnum, a.attname,
        format_type(coalesce(d.base, a.atttypid), coalesce(d.modifier, a.atttypmod))
-         || CASE WHEN NOT l.collisdeterministic THEN ' with a nondeterministic collation' ELSE '' END,
+         || CASE WHEN NOT l.collisdeterministic THEN ' with a nondeterministic collation'
+                 ELSE '' END,
        a.attnotnull AND NOT EXISTS (
          SELECT FROM pg_constraint AS k
          WHERE k.conrelid = c.oid AND k.contype = 'n' AND k.conkey[1] = a.attnum

@@ -126,7 +126,7 @@ class PgDump(Source):
             table.indexes.add(name=unquoted(constraint[1]), columns=columns)
 
     def _withdraw_proofs(self) -> None:
-        """A scan shows the rows of heirs, which constraints do not cover, and hides secured ones."""
+        """A scan shows heirs' rows, which constraints do not cover, and hides secured ones."""
         for name, table in self._tables.items():
             for key in table.keys:
                 key.not_enforced |= name in self._parents

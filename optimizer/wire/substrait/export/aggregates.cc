@@ -5,6 +5,7 @@
 #include "optimizer/ir/expr_tools.h"
 #include "optimizer/types/decimal.h"
 #include "optimizer/wire/substrait/export/plan_writer.h"
+#include "optimizer/wire/substrait/grouping_mask.h"
 
 namespace sextant::substrait {
 namespace {
@@ -162,11 +163,10 @@ PlanWriter::Rel PlanWriter::grouped(Rel input, const Aggregate& op, const Column
   return rel;
 }
 
-// The key that is named first has the highest bit.
 const Expr* PlanWriter::index_of_set(const Aggregate& op, const ColumnSet& keys,
                                      ColumnId absent_keys) {
-  constexpr size_t kMostKeys = 62;
-  if (keys.size() > kMostKeys) refuse("grouping sets over more than ", kMostKeys, " columns");
+  if (keys.size() > kMostMaskedKeys)
+    refuse("grouping sets over more than ", kMostMaskedKeys, " columns");
   std::vector<ColumnId> named;
   for (const ColumnSet& set : op.grouping_sets) {
     if (std::ranges::count(op.grouping_sets, set) > 1)
@@ -176,8 +176,7 @@ const Expr* PlanWriter::index_of_set(const Aggregate& op, const ColumnSet& keys,
   const Expr* mask = exprs_.cast(exprs_.column(absent_keys), kInt64);
   ExprVector branches;
   for (int index = 0; const ColumnSet& set : op.grouping_sets) {
-    int64_t absent = 0;
-    for (const ColumnId key : named) absent = (absent * 2) + (set.contains(key) ? 0 : 1);
+    const int64_t absent = mask_of_absent(named, set);
     branches.push_back(
         exprs_.compare(Comparison::Equal, mask, exprs_.literal(Value::integer(kInt64, absent))));
     branches.push_back(exprs_.literal(Value::integer(kInt32, index++)));

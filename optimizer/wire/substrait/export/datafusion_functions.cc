@@ -55,6 +55,19 @@ Term wide_decimal(Term number, int scale) {
   return term;
 }
 
+// It adds a unit to a decimal that it narrows without changing the scale.
+Term rescaled(Term number, DataType to) {
+  const DataType from = number.type;
+  if (from.id != TypeId::Decimal || to.id != TypeId::Decimal || from.scale != to.scale) {
+    return cast_term(std::move(number), to);
+  }
+  if (from.precision <= to.precision) {
+    return cast_term(std::move(number), DataType::decimal(kMaxDecimalDigits, to.scale));
+  }
+  return cast_term(cast_term(std::move(number), DataType::decimal(kMaxDecimalDigits, to.scale + 1)),
+                   to);
+}
+
 class DataFusionWriter final : public ExprWriter {
  public:
   using ExprWriter::ExprWriter;
@@ -74,8 +87,21 @@ class DataFusionWriter final : public ExprWriter {
  private:
   Term parameter(const Expr* /*expr*/) override { refuse("a parameter without a value"); }
 
-  // It may take the branch of a condition that is NULL.
-  Term branch_condition(const Expr* condition) override { return is_true(condition); }
+  // It may take the branch of a condition that is NULL. It also turns a choice among booleans into
+  // ANDs and ORs, which evaluates every branch.
+  Term case_when(ExprList parts) override {
+    const bool counts = parts.back()->type == kBool;
+    Terms written;
+    for (size_t i = 0; i < parts.size(); ++i) {
+      if (i % 2 == 0 && i + 1 < parts.size()) {
+        written.push_back(is_true(parts[i]));
+      } else {
+        written.push_back(counts ? cast_term(write(parts[i]), kInt32) : write(parts[i]));
+      }
+    }
+    Term term = if_then_term(std::move(written));
+    return counts ? cast_term(std::move(term), kBool) : std::move(term);
+  }
 
   Term cast(const Expr* expr) override {
     const DataType from = expr->args[0]->type;
@@ -93,7 +119,7 @@ class DataFusionWriter final : public ExprWriter {
     if (from.scale > 0 && to.is_integer()) {
       term = cast_term(std::move(term), DataType::decimal(kMaxDecimalDigits, 0));
     }
-    return cast_term(std::move(term), to);
+    return rescaled(std::move(term), to);
   }
 
   Term call(const Expr* expr) override {
@@ -113,7 +139,8 @@ class DataFusionWriter final : public ExprWriter {
     if (is_among(name, "greatest least") && args.size() == 1) return write(args[0]);
     const auto* renamed = std::ranges::find(kScalarsRenamed, name, &Renaming::sql);
     if ((renamed == kScalarsRenamed.end() && !is_among(name, kScalarsAlike)) ||
-        std::ranges::contains(args, kBinary, &Expr::type)) {
+        std::ranges::contains(args, kBinary, &Expr::type) ||
+        (name == "concat_ws" && !args[0]->is_literal())) {
       refuse("this call of ", name);
     }
     return converted(renamed != kScalarsRenamed.end() ? renamed->datafusion : name, write(args),
@@ -231,9 +258,9 @@ class DataFusionWriter final : public ExprWriter {
     if (type.is_float() || places < 0 || !std::ranges::all_of(args.subspan(1), is_given)) {
       refuse("this call of ", name, " on ", type.name());
     }
-    if (places >= type.scale) return cast_term(write(args[0]), expr->type);
+    if (places >= type.scale) return rescaled(write(args[0]), expr->type);
     const DataType kept = DataType::decimal(kMaxDecimalDigits, static_cast<int>(places));
-    if (name == "round") return cast_term(cast_term(write(args[0]), kept), expr->type);
+    if (name == "round") return rescaled(cast_term(write(args[0]), kept), expr->type);
 
     const Expr* unit = exprs().literal(Value::decimal(capped_decimal(type.scale + 1, type.scale),
                                                       kPowersOfTen[type.scale - places]));

@@ -108,15 +108,6 @@ Term ExprWriter::connective(const Expr* expr) {
       {"boolean", expr->kind == ExprKind::And ? "and:bool" : "or:bool", write(operands), kBool});
 }
 
-Term ExprWriter::case_when(ExprList parts) {
-  Terms written;
-  for (size_t i = 0; i < parts.size(); ++i) {
-    const bool is_condition = i % 2 == 0 && i + 1 < parts.size();
-    written.push_back(is_condition ? branch_condition(parts[i]) : write(parts[i]));
-  }
-  return if_then_term(std::move(written));
-}
-
 // A consumer may evaluate all the arguments of a function, but not all the branches of an if-then.
 Term ExprWriter::coalesce(const Expr* expr) {
   const ExprList args = expr->args;

@@ -52,7 +52,7 @@ class ExprWriter {
   virtual Term call(const Expr* expr) = 0;
   virtual Term cast(const Expr* expr) = 0;
   virtual Term parameter(const Expr* expr) = 0;
-  virtual Term branch_condition(const Expr* condition) { return write(condition); }
+  virtual Term case_when(ExprList parts) { return if_then_term(write(parts)); }
 
   Term scalar(Invocation call);
   ExprFactory& exprs() { return exprs_; }
@@ -60,7 +60,6 @@ class ExprWriter {
  private:
   Term comparison(const Expr* expr);
   Term connective(const Expr* expr);
-  Term case_when(ExprList parts);
   Term coalesce(const Expr* expr);
   Term test(std::string name, Terms args);
   uint32_t anchor(const Invocation& call);

@@ -52,6 +52,8 @@ class PlanWriter {
   static Rel write(const LogicalNode* node, const Series& op, const ColumnSet& wanted);
   static Rel write(const LogicalNode* node, const Recursion& op, const ColumnSet& wanted);
   static Rel write(const LogicalNode* node, const WorkScan& op, const ColumnSet& wanted);
+  Rel numbered_rows(const LogicalNode* limit, int64_t count, int64_t offset,
+                    const ColumnSet& wanted);
   template <typename Body>
   Rel over(Rel input, Body* (v1::Rel::*kind)(), auto fill);
   Rel filtered(Rel input, ExprList conditions);

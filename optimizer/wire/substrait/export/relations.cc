@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "optimizer/functions/registry.h"
 #include "optimizer/ir/ctes.h"
 #include "optimizer/ir/operator_tools.h"
 #include "optimizer/wire/substrait/export/plan_writer.h"
@@ -11,6 +12,10 @@ namespace sextant::substrait {
 namespace {
 
 constexpr uint32_t kSpecificationVersion = 101;
+
+bool starts_with(Order order, Order prefix) {
+  return std::ranges::mismatch(prefix, order).in1 == prefix.end();
+}
 
 // Of each CTE, the columns that some scan of it names.
 ColumnSet shared_columns(const LogicalQuery& query, std::span<const uint32_t> live) {
@@ -21,6 +26,14 @@ ColumnSet shared_columns(const LogicalQuery& query, std::span<const uint32_t> li
   for_each_node(query.root, note_reads);
   for (const uint32_t number : live) for_each_node(query.ctes[number].root, note_reads);
   return shared;
+}
+
+// The limit that gives the result its rows and their order, if there is one.
+const LogicalNode* last_limit(const LogicalQuery& query) {
+  const LogicalNode* node = query.root;
+  while (node->as<Project>() != nullptr) node = node->input();
+  const auto* limit = node->as<Limit>();
+  return limit != nullptr && starts_with(limit->order, query.order) ? node : nullptr;
 }
 
 }  // namespace
@@ -53,12 +66,12 @@ v1::Plan PlanWriter::write() && {
   Rel rel = sorted(write(query.root, result_columns(query) | columns_of(query.order)), query.order);
   v1::PlanRel::Root& root = *plan_.add_relations()->mutable_root();
   std::vector<ColumnId> fields;
-  absl::flat_hash_set<std::string_view> names;
+  absl::flat_hash_set<std::string> names;
   for (const ResultColumn& result : query.result) {
-    if (!names.insert(result.name).second && for_datafusion()) {
-      refuse("two result columns named \"", result.name, "\"");
-    }
-    root.add_names(result.name);
+    std::string name = result.name;
+    while (for_datafusion() && !names.insert(name).second)
+      absl::StrAppend(&name, ":", fields.size());
+    root.add_names(name);
     fields.push_back(result.column);
   }
   emit(rel, std::move(fields));
@@ -103,26 +116,46 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Project& op,
 
 PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Limit& op,
                                   const ColumnSet& wanted) {
-  // DataFusion has only the numbers, which the specification has dropped for expressions.
+  if (!for_datafusion()) {
+    return over(sorted(write_input(node, wanted), op.order), &v1::Rel::mutable_fetch,
+                [&](v1::FetchRel& fetch) {
+                  if (op.count != nullptr)
+                    *fetch.mutable_count_expr() = writer_->write(op.count).message;
+                  if (op.offset != nullptr)
+                    *fetch.mutable_offset_expr() = writer_->write(op.offset).message;
+                });
+  }
   const auto number = [](const Expr* count, int64_t absent) {
     if (count == nullptr || count->is_null()) return absent;
     if (!count->is_literal() || count->value->as_integer() < 0) refuse("this number of rows");
     return count->value->as_integer();
   };
+  const int64_t count = number(op.count, -1);
+  const int64_t offset = number(op.offset, 0);
+  if (node != last_limit(tree_.query)) return numbered_rows(node, count, offset, wanted);
+  // DataFusion has only the numbers, which the specification has dropped for expressions.
   return over(sorted(write_input(node, wanted), op.order), &v1::Rel::mutable_fetch,
               [&](v1::FetchRel& fetch) {
-                if (for_datafusion()) {
-                  fetch.set_count(number(op.count, -1));
-                  fetch.set_offset(number(op.offset, 0));
-                  return;
-                }
-                if (op.count != nullptr) {
-                  *fetch.mutable_count_expr() = writer_->write(op.count).message;
-                }
-                if (op.offset != nullptr) {
-                  *fetch.mutable_offset_expr() = writer_->write(op.offset).message;
-                }
+                fetch.set_count(count);
+                fetch.set_offset(offset);
               });
+}
+
+// DataFusion may drop a fetch, or change its order, for a sort or a fetch further up.
+PlanWriter::Rel PlanWriter::numbered_rows(const LogicalNode* limit, int64_t count, int64_t offset,
+                                          const ColumnSet& wanted) {
+  const WindowCall number = builder_.window_call(builtin::kRowNumber, {});
+  const Window window{{}, limit->as<Limit>()->order, builder_.arena().list({number})};
+  const auto bound = [&](Comparison op, int64_t rows) {
+    return exprs_.compare(op, exprs_.column(number.column),
+                          exprs_.literal(Value::integer(kInt64, rows)));
+  };
+  ExprVector conditions{bound(Comparison::Greater, offset)};
+  if (count >= 0 && count <= INT64_MAX - offset) {
+    conditions.push_back(bound(Comparison::LessOrEqual, offset + count));
+  }
+  const LogicalNode* numbered = builder_.make(window, {limit->input()});
+  return filtered(write(numbered, window, wanted | ColumnSet{number.column}), conditions);
 }
 
 PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const UnionAll& op,
@@ -178,7 +211,7 @@ PlanWriter::Rel PlanWriter::extended(Rel input, std::span<const Assignment> comp
 }
 
 PlanWriter::Rel PlanWriter::sorted(Rel input, Order order) {
-  if (std::ranges::mismatch(order, input.order).in1 == order.end()) return input;
+  if (starts_with(input.order, order)) return input;
   input.order = order;
   return over(std::move(input), &v1::Rel::mutable_sort, [&](v1::SortRel& sort) {
     for (const SortKey key : order) *sort.add_sorts() = writer_->sort_field(key);
@@ -220,7 +253,7 @@ void PlanWriter::estimate(Rel& rel, double rows) {
 // DataFusion folds this to the constant, and keeps the name.
 const Expr* PlanWriter::uniquely_named(const Expr* constant) {
   const Expr* tag = exprs_.literal(Value::integer(kInt32, ++last_tag_));
-  return exprs_.case_when(std::array{exprs_.is_null(tag), exprs_.null(constant->type), constant});
+  return exprs_.case_when(std::array{exprs_.is_null(tag), constant, constant});
 }
 
 const Expr* PlanWriter::as_field(const Expr* expr, std::vector<Assignment>& computed) {

@@ -18,6 +18,11 @@ bool reads_frame(const WindowCall& call) {
          std::ranges::contains(std::array{FirstValue, LastValue, NthValue}, call.function->kind);
 }
 
+bool has_range_offset(const WindowCall& call) {
+  return call.frame.unit == FrameUnit::Range &&
+         (call.frame.start.offset != nullptr || call.frame.end.offset != nullptr);
+}
+
 }  // namespace
 
 PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Window& op,
@@ -56,6 +61,13 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Window& op,
   if (for_datafusion() && partition.empty() && op.order.empty()) {
     partition.insert(as_field(exprs_.boolean(true), before)->column);  // for the name
   }
+  std::vector<SortKey> order(op.order.begin(), op.order.end());
+  if (for_datafusion() && std::ranges::any_of(calls, has_range_offset)) {
+    // It adds the offset to the key in the key's own type, and lets that wrap around.
+    const Expr* key = exprs_.column(order[0].column);
+    if (!key->type.is_integer()) refuse("a RANGE frame with an offset from ", key->type.name());
+    order[0].column = as_field(exprs_.cast(key, kInt64), before)->column;
+  }
   // DataFusion refuses a call that a project has twice.
   absl::flat_hash_map<std::string, ColumnId> distinct;
   std::vector<ColumnId> results;
@@ -71,7 +83,7 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Window& op,
       for (const ColumnId key : partition) {
         *out.add_partitions() = writer_->write(exprs_.column(key)).message;
       }
-      for (const SortKey key : op.order) *out.add_sorts() = writer_->sort_field(key);
+      for (const SortKey key : order) *out.add_sorts() = writer_->sort_field(key);
       write_frame(call.frame, op.order, out);
       const auto [first, is_new] = distinct.try_emplace(out.SerializeAsString(), call.column);
       if (!is_new && for_datafusion()) {
