@@ -15,6 +15,7 @@ INSERT INTO t VALUES (1, 10), (2, 20), (2, 20), (NULL, 30), (4, NULL);
 INSERT INTO u VALUES (2, 5), (3, 6), (NULL, 7);
 """
 FUNCTIONS = ["equal:any_any", "gt", "add", "divide", "count", "sum0", "row_number", "frobnicate"]
+FUNCTIONS += ["sum", "concat", "and", "is_not_null"]
 ANCHORS = {name.split(":")[0]: anchor for anchor, name in enumerate(FUNCTIONS)}
 
 
@@ -104,6 +105,22 @@ LATERAL = {
     "right": where(U, call("gt", field(0), field(0, relReference=1))),
     "type": "JOIN_TYPE_LEFT",
 }
+DATAFUSION = {"producer": "datafusion", "minorNumber": 63}
+KEY_FOR_EACH_SET = {
+    "aggregate": {
+        "input": T,
+        "groupingExpressions": [field(0), field(1), field(0)],
+        "groupings": [{"expressionReferences": [0, 1]}, {"expressionReferences": [2]}, {}],
+        "measures": [{"measure": function("count")}],
+    }
+}
+BIGINT_SUM = function("sum", {"cast": {"type": {"i64": {}}, "input": field(0)}})
+TOTAL = {"aggregate": {"input": T, "measures": [{"measure": BIGINT_SUM}]}}
+BY_VALUE = {"ifs": [{"if": field(0)}, {"if": number(2), "then": field(1)}], "else": number(0)}
+TEXT_AND_NULL = ({"literal": {"string": "x"}}, {"literal": {"null": {"string": {}}}})
+SKIPPING_NULLS = [{"name": "null_handling", "preference": ["IGNORE_NULLS"]}]
+SURE_MATCH = call("and", MATCH, call("is_not_null", field(0)), call("is_not_null", field(2)))
+HALF_SURE_MATCH = call("and", MATCH, call("is_not_null", field(0)))
 SECOND_COLUMN = {"select": {"structItems": [{"field": 1}]}}
 
 ANSWERS = [
@@ -171,6 +188,26 @@ ANSWERS = [
         "SELECT DISTINCT * FROM t",
     ),
     (plan({"cross": {"left": SHARED, "right": SHARED}}, 4, others=[U]), "FROM u, u AS v"),
+    (
+        plan(KEY_FOR_EACH_SET, 4, version=DATAFUSION),
+        "SELECT a, b, grouping(a, b), count(*) FROM t GROUP BY ROLLUP (a, b)",
+    ),
+    (plan(project(TOTAL, call("divide", field(0), number(2))), 2), "SELECT sum(a), sum(a) // 2 FROM t"),
+    (plan(project(T, {"ifThen": BY_VALUE}), 3), "SELECT *, CASE a WHEN 2 THEN b ELSE 0 END FROM t"),
+    (plan(project(U, call("concat", *TEXT_AND_NULL)), 3), "SELECT *, 'x' || NULL FROM u"),
+    (plan(project(U, call("concat", *TEXT_AND_NULL)), 3, uri=""), "SELECT *, concat('x', NULL) FROM u"),
+    (
+        plan(project(U, call("concat", *TEXT_AND_NULL, options=SKIPPING_NULLS)), 3),
+        "SELECT *, 'x' FROM u",
+    ),
+    (
+        plan(join("join", "JOIN_TYPE_LEFT_MARK", expression=SURE_MATCH), 3),
+        "SELECT *, EXISTS (FROM u WHERE c = a) FROM t",
+    ),
+    (
+        plan(join("join", "JOIN_TYPE_LEFT_MARK", expression=HALF_SURE_MATCH), 3),
+        "SELECT *, a IS NOT NULL AND a IN (SELECT c FROM u) FROM t",
+    ),
 ]
 
 WRAPPING = [{"name": "overflow", "preference": ["SILENT"]}]
@@ -204,6 +241,7 @@ REFUSALS = [
     (plan(where(T, field(0, stepsOut=1)), 2), "1 steps out of 0 subqueries"),
     (plan(SHARED, 2, others=[where(SHARED, MATCH)]), "relation 0 refers to itself"),
     (plan(fetch(offset="1"), 2), "an offset without a count"),
+    (plan(KEY_FOR_EACH_SET, 5), "a grouping expression that is listed twice"),
 ]
 
 
