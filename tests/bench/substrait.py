@@ -19,14 +19,15 @@ Pairs = list[tuple[str, bytes]]
 
 
 def stage_micros(server: Server, query: str | bytes, runs: int) -> float:
-    """The median, by the server's own clock, from the request to the logical plan."""
+    """By the server's own clock, from the request to the logical plan: the median of three means."""
     stage = "sql" if isinstance(query, str) else "substrait"
     series = f'sextant_planning_seconds_sum{{stage="{stage}"}}'
     totals = [server.metrics().get(series, 0)]
-    for _ in range(runs):
-        server.client.plan(query)
+    for _ in range(3):
+        for _ in range(runs):
+            server.client.plan(query)
         totals.append(server.metrics()[series])
-    return median(after - before for before, after in pairwise(totals)) * 1e6
+    return median(after - before for before, after in pairwise(totals)) * 1e6 / runs
 
 
 def producers(name: str, suite: tpc.Suite, server: Server) -> Iterator[tuple[str, Pairs]]:
@@ -49,7 +50,7 @@ def producers(name: str, suite: tpc.Suite, server: Server) -> Iterator[tuple[str
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=9, help="the median of these is taken")
+    parser.add_argument("--runs", type=int, default=5, help="in each mean")
     runs = parser.parse_args().runs
     print("Geometric means          plans    bytes   SQL, us   import, us   ratio   worst")
     for name, suite in (("tpch", tpc.tpch(SCALE)), ("tpcds", tpc.tpcds(SCALE))):

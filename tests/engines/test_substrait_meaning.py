@@ -37,7 +37,6 @@ class Trial:
         except grpc.RpcError as error:
             assert error.code() == grpc.StatusCode.UNIMPLEMENTED, query
             self.tally["refused"] += 1
-            print(error.details())
             return False
         self.tally["written"] += 1
         return True

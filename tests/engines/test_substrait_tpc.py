@@ -8,11 +8,10 @@ import pytest
 
 from tests.engines.engines import bundle_for
 from tests.engines.explain import datafusion_trees, without_sides
-from tests.engines.substrait_consumers import PARAMETERS, REFUSAL, consumer
+from tests.engines.substrait_consumers import PARAMETERS, consumer
 from tests.sql.answers import difference
 from tests.support import tpc
 from tests.support.client import Client
-from tests.support.failure import fails
 from tests.support.peer_engine import EngineError, datafusion
 from tests.support.server import Server
 from tests.support.substrait import exported
@@ -24,8 +23,6 @@ QUERIES = [pytest.param("tpch", number, id=f"h{number}") for number in range(1, 
 
 # Of TPC-DS. DataFusion 44 fails to plan or to write these.
 NOT_PRODUCED = (8, 38, 70, 72, 86, 87)
-# With what they are refused for.
-REFUSED_FOR_DATAFUSION = {}
 
 
 @dataclass
@@ -90,10 +87,6 @@ def test_plan_by_sextant_gives_the_answer(request, runner, name, number):
     query = work.suite.queries[number]
     if runner.peer:
         runner.peer.load(work.suite)
-    if runner.peer and name == "tpcds" and number in REFUSED_FOR_DATAFUSION:
-        with fails("UNIMPLEMENTED", REFUSED_FOR_DATAFUSION[number], REFUSAL):
-            runner.rows(work.client, query)
-        return
     work.check(runner.rows(work.client, query), number)
 
 

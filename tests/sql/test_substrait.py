@@ -192,10 +192,16 @@ ANSWERS = [
         plan(KEY_FOR_EACH_SET, 4, version=DATAFUSION),
         "SELECT a, b, grouping(a, b), count(*) FROM t GROUP BY ROLLUP (a, b)",
     ),
-    (plan(project(TOTAL, call("divide", field(0), number(2))), 2), "SELECT sum(a), sum(a) // 2 FROM t"),
+    (
+        plan(project(TOTAL, call("divide", field(0), number(2))), 2),
+        "SELECT sum(a), sum(a) // 2 FROM t",
+    ),
     (plan(project(T, {"ifThen": BY_VALUE}), 3), "SELECT *, CASE a WHEN 2 THEN b ELSE 0 END FROM t"),
     (plan(project(U, call("concat", *TEXT_AND_NULL)), 3), "SELECT *, 'x' || NULL FROM u"),
-    (plan(project(U, call("concat", *TEXT_AND_NULL)), 3, uri=""), "SELECT *, concat('x', NULL) FROM u"),
+    (
+        plan(project(U, call("concat", *TEXT_AND_NULL)), 3, uri=""),
+        "SELECT *, concat('x', NULL) FROM u",
+    ),
     (
         plan(project(U, call("concat", *TEXT_AND_NULL, options=SKIPPING_NULLS)), 3),
         "SELECT *, 'x' FROM u",

@@ -15,6 +15,7 @@ from tests.support.paths import PROGRAM
 from tests.support.tpc import Suite
 
 PATIENCE = 60  # seconds
+_DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 def sextant(
@@ -98,8 +99,7 @@ class Server:
 
     def metrics(self) -> dict[str, float]:
         """Each series as the scrape writes it, such as 'sextant_tables{kind="owned"}'."""
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with direct.open(self.metrics_url) as page:
+        with _DIRECT.open(self.metrics_url) as page:
             lines = page.read().decode().splitlines()
         pairs = (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
         return {series: float(value) for series, value in pairs}

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "optimizer/wire/substrait/decode.h"
+#include "optimizer/wire/substrait/wire_check.h"
 
 namespace sextant::substrait {
 namespace {
@@ -57,7 +58,9 @@ void decode_binary(std::string_view bytes, Message& message, Path& path) {
     malformed("it is not a Substrait plan in binary or JSON, or it is nested more than ",
               kMaxMessageDepth, " deep");
   }
-  UnknownFieldCheck(path).check(message);
+  // Reflection takes several times as long as parsing, so it only finds what to complain of.
+  if (!has_only_declared_fields(bytes, *message.GetDescriptor()))
+    UnknownFieldCheck(path).check(message);
 }
 
 }  // namespace sextant::substrait

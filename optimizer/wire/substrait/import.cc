@@ -27,7 +27,10 @@ bool may_replace_fields(const substrait::v1::Plan& plan) {
 LogicalQuery import_substrait(PlanContext& context, std::string_view plan,
                               std::span<const Value> parameters) {
   using substrait::ProjectStyle;
-  google::protobuf::Arena arena;
+  // The messages take many times the bytes that they are sent in.
+  google::protobuf::ArenaOptions blocks;
+  blocks.start_block_size = blocks.max_block_size = size_t{64} << 10U;
+  google::protobuf::Arena arena(blocks);
   auto& message = *google::protobuf::Arena::Create<substrait::v1::Plan>(&arena);
   const auto locating = [](const auto& work) {
     substrait::Path path;

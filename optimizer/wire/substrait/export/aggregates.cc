@@ -38,8 +38,11 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Aggregate& op,
 
   // In place of the index of the set, DataFusion gives a mask of the keys that it leaves out.
   const ColumnId set_field = sets.size() > 1 ? fresh_column(kInt32) : kNoColumn;
-  Rel rel = grouped(extended(write_input(node, {}), measures.before), op, keys, measures.calls,
-                    set_field);
+  Rel input = extended(write_input(node, {}), measures.before);
+  if (for_datafusion() && !keys.empty() && input.fields.size() > keys.size()) {
+    input = without_dependencies(std::move(input));
+  }
+  Rel rel = grouped(std::move(input), op, keys, measures.calls, set_field);
   estimate(rel, tree_.rows.at(node));
   if (sets.empty()) return extended(std::move(rel), measures.after);
 
@@ -123,6 +126,26 @@ const Expr* PlanWriter::measured(AggregateCall call, Measures& measures) {
       measures.calls, [&](const AggregateCall& other) { return is_same_call(call, other); });
   return exprs_.column(known != measures.calls.end() ? known->column
                                                      : measures.calls.emplace_back(call).column);
+}
+
+// DataFusion groups by the fields that it knows the keys to determine as well, and emits them
+// before the measures. It knows nothing of a cast, even one to the field's own type, which costs
+// nothing.
+PlanWriter::Rel PlanWriter::without_dependencies(Rel input) {
+  const std::vector<ColumnId> fields = input.fields;
+  Rel rel = over(std::move(input), &v1::Rel::mutable_project, [&](v1::ProjectRel& project) {
+    for (const ColumnId field : fields) {
+      DataType type = exprs_.info(field).type;
+      if (type.id == TypeId::Decimal) type.precision = kMaxDecimalDigits;
+      Term term = cast_term(writer_->write(exprs_.column(field)), type);
+      *term.message.mutable_cast()->mutable_type() = datafusion_type(type);
+      *project.add_expressions() = std::move(term.message);
+    }
+  });
+  std::ranges::fill(rel.fields, kNoColumn);
+  rel.fields.insert(rel.fields.end(), fields.begin(), fields.end());
+  emit(rel, fields);
+  return rel;
 }
 
 PlanWriter::Rel PlanWriter::grouped(Rel input, const Aggregate& op, const ColumnSet& keys,

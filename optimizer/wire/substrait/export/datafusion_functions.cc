@@ -23,7 +23,7 @@ struct Renaming {
 constexpr std::string_view kScalarsAlike =
     "abs sqrt cbrt exp ln log10 log2 sin cos tan cot asin acos atan atan2 sinh cosh tanh power pi "
     "degrees radians random gcd lcm greatest least bitwise_and bitwise_or bitwise_xor lower upper "
-    "octet_length bit_length translate reverse ascii concat concat_ws left right btrim ltrim rtrim "
+    "octet_length bit_length translate reverse ascii concat left right btrim ltrim rtrim "
     "strpos starts_with ends_with repeat lpad rpad current_date now";
 constexpr auto kScalarsRenamed = std::to_array<Renaming>(
     {{"sign", "signum"}, {"length", "character_length"}, {"textcat", "str_concat"}});
@@ -99,6 +99,12 @@ class DataFusionWriter final : public ExprWriter {
         written.push_back(counts ? cast_term(write(parts[i]), kInt32) : write(parts[i]));
       }
     }
+    // Its short cut for one branch without a default fails where the condition is a constant.
+    if (parts.size() == 3 && parts[2]->is_null() && !parts[1]->is_literal() && !counts) {
+      Term unreached = written.back();
+      written.insert(written.end() - 1, literal_term(Value::boolean(false)));
+      written.push_back(std::move(unreached));
+    }
     Term term = if_then_term(std::move(written));
     return counts ? cast_term(std::move(term), kBool) : std::move(term);
   }
@@ -139,8 +145,7 @@ class DataFusionWriter final : public ExprWriter {
     if (is_among(name, "greatest least") && args.size() == 1) return write(args[0]);
     const auto* renamed = std::ranges::find(kScalarsRenamed, name, &Renaming::sql);
     if ((renamed == kScalarsRenamed.end() && !is_among(name, kScalarsAlike)) ||
-        std::ranges::contains(args, kBinary, &Expr::type) ||
-        (name == "concat_ws" && !args[0]->is_literal())) {
+        std::ranges::contains(args, kBinary, &Expr::type)) {
       refuse("this call of ", name);
     }
     return converted(renamed != kScalarsRenamed.end() ? renamed->datafusion : name, write(args),
@@ -179,7 +184,7 @@ class DataFusionWriter final : public ExprWriter {
 
   // Its integers wrap around, but its casts check.
   Term checked(std::string_view name, Term left, Term right, DataType type) {
-    const DataType wider = type == kInt64 ? as_decimal(kInt64) : kInt64;
+    const DataType wider = type == kInt64 ? DataType::decimal(kMaxDecimalDigits, 0) : kInt64;
     Terms widened = terms(cast_term(std::move(left), wider), cast_term(std::move(right), wider));
     return cast_term(named(name, std::move(widened), wider), type);
   }

@@ -6,18 +6,6 @@
 #include "optimizer/wire/substrait/export/plan_writer.h"
 
 namespace sextant::substrait {
-namespace {
-
-// DataFusion reads the strings of a Parquet file as views, which to it are a type of their own.
-v1::Type as_read_from_parquet(DataType type) {
-  constexpr uint32_t kView = 2;
-  v1::Type message = type_message(type);
-  if (type == kString) message.mutable_string()->set_type_variation_reference(kView);
-  if (type == kBinary) message.mutable_binary()->set_type_variation_reference(kView);
-  return message;
-}
-
-}  // namespace
 
 // The base schema is the table's, for consumers that go by position. DataFusion goes by name and
 // checks each type, so it is told only the columns that are read.
@@ -43,7 +31,7 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Scan& op,
     }
     schema.add_names(column.name);
     *schema.mutable_struct_()->add_types() =
-        for_datafusion() ? as_read_from_parquet(column.type) : type_message(column.type);
+        for_datafusion() ? datafusion_type(column.type) : type_message(column.type);
   }
   if (rel.fields.empty()) refuse("a table whose columns are all opaque");
   estimate(rel, tree_.rows.at(node));

@@ -85,6 +85,7 @@ class PlanWriter {
   Rel write(const LogicalNode* node, const Aggregate& op, const ColumnSet& wanted);
   void add_measure(const AggregateCall& call, Measures& measures, bool takes_filter);
   const Expr* measured(AggregateCall call, Measures& measures);
+  Rel without_dependencies(Rel input);
   Rel grouped(Rel input, const Aggregate& op, const ColumnSet& keys,
               std::span<const AggregateCall> calls, ColumnId set_field);
   const Expr* index_of_set(const Aggregate& op, const ColumnSet& keys, ColumnId absent_keys);

@@ -100,6 +100,14 @@ v1::Type type_message(DataType type, v1::Nullability nullability) {
   return out;
 }
 
+v1::Type datafusion_type(DataType type) {
+  constexpr uint32_t kView = 2;
+  v1::Type message = type_message(type);
+  if (type == kString) message.mutable_string()->set_type_variation_reference(kView);
+  if (type == kBinary) message.mutable_binary()->set_type_variation_reference(kView);
+  return message;
+}
+
 std::string_view short_type_name(const Term& term) {
   if (term.message.literal().has_interval_year_to_month()) return "iyear";
   if (term.message.literal().has_interval_day_to_second()) return "iday";

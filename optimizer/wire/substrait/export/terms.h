@@ -37,6 +37,8 @@ template <typename... Parts>
 }
 
 v1::Type type_message(DataType type, v1::Nullability nullability = v1::NULLABILITY_NULLABLE);
+// DataFusion reads the strings of a Parquet file as views, which to it are a type of their own.
+v1::Type datafusion_type(DataType type);
 // As a function's compound name has it, such as "i64".
 std::string_view short_type_name(const Term& term);
 

@@ -18,9 +18,8 @@ bool reads_frame(const WindowCall& call) {
          std::ranges::contains(std::array{FirstValue, LastValue, NthValue}, call.function->kind);
 }
 
-bool has_range_offset(const WindowCall& call) {
-  return call.frame.unit == FrameUnit::Range &&
-         (call.frame.start.offset != nullptr || call.frame.end.offset != nullptr);
+bool slides_in_datafusion(const AggregateFunction& function, DataType result) {
+  return function.trait != AggregateTrait::None && result != kBool;
 }
 
 }  // namespace
@@ -34,6 +33,10 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Window& op,
     if (!wanted.contains(call.column)) continue;
     if (!reads_frame(call)) call.frame = kWholePartition;
     if (call.function == nullptr) {
+      if (for_datafusion() && call.frame.start.edge != FrameEdge::UnboundedPreceding &&
+          !slides_in_datafusion(*call.aggregate, exprs_.info(call.column).type)) {
+        refuse(call.aggregate->name, " over a moving frame");
+      }
       Measures measures{.before = std::move(before)};
       add_measure({call.column, call.aggregate, call.args, false, call.filter}, measures, false);
       before = std::move(measures.before);
@@ -61,13 +64,6 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Window& op,
   if (for_datafusion() && partition.empty() && op.order.empty()) {
     partition.insert(as_field(exprs_.boolean(true), before)->column);  // for the name
   }
-  std::vector<SortKey> order(op.order.begin(), op.order.end());
-  if (for_datafusion() && std::ranges::any_of(calls, has_range_offset)) {
-    // It adds the offset to the key in the key's own type, and lets that wrap around.
-    const Expr* key = exprs_.column(order[0].column);
-    if (!key->type.is_integer()) refuse("a RANGE frame with an offset from ", key->type.name());
-    order[0].column = as_field(exprs_.cast(key, kInt64), before)->column;
-  }
   // DataFusion refuses a call that a project has twice.
   absl::flat_hash_map<std::string, ColumnId> distinct;
   std::vector<ColumnId> results;
@@ -83,7 +79,7 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Window& op,
       for (const ColumnId key : partition) {
         *out.add_partitions() = writer_->write(exprs_.column(key)).message;
       }
-      for (const SortKey key : order) *out.add_sorts() = writer_->sort_field(key);
+      for (const SortKey key : op.order) *out.add_sorts() = writer_->sort_field(key);
       write_frame(call.frame, op.order, out);
       const auto [first, is_new] = distinct.try_emplace(out.SerializeAsString(), call.column);
       if (!is_new && for_datafusion()) {
@@ -125,7 +121,8 @@ void PlanWriter::write_bound(FrameBound bound, FrameUnit unit, v1::WindowFunctio
   } else if (distance == nullptr) {
     out.mutable_unbounded();
   } else {
-    if (!is_count && for_datafusion()) refuse("an offset of a frame that is no whole number");
+    if (for_datafusion() && (!is_count || unit == FrameUnit::Range))
+      refuse("this offset of a frame");
     auto& side =
         bound.edge == FrameEdge::Preceding ? *out.mutable_preceding() : *out.mutable_following();
     if (is_count) side.set_offset(distance->value->as_integer());
