@@ -22,14 +22,23 @@ class Workload:
     oracle: duckdb.DuckDBPyConnection  # runs the original text, with PostgreSQL's meaning
 
 
-def workload(suite, engine, folder):
-    engine.load(suite)
+def workload(suite, folder):
     oracle = suite.in_duckdb()
     oracle.execute("SET integer_division = true")
     oracle.execute("SET default_null_order = 'nulls_last_on_asc_first_on_desc'")
     with Server(folder) as server:
         server.push(suite)
         yield Workload(suite, server.client, oracle)
+
+
+@pytest.fixture(scope="session")
+def tpch_work(tpch, tmp_path_factory):
+    yield from workload(tpch, tmp_path_factory.mktemp("data"))
+
+
+@pytest.fixture(scope="session")
+def tpcds_work(tmp_path_factory):
+    yield from workload(tpc.tpcds(0.1), tmp_path_factory.mktemp("data"))
 
 
 def check_answer(engine, work, number, **options):
@@ -56,8 +65,9 @@ class TestTpch:
             yield running
 
     @pytest.fixture(scope="class")
-    def work(self, engine, tpch, tmp_path_factory):
-        yield from workload(tpch, engine, tmp_path_factory.mktemp("data"))
+    def work(self, engine, tpch_work):
+        engine.load(tpch_work.suite)
+        return tpch_work
 
     @pytest.mark.parametrize("number", range(1, 23))
     def test_answer(self, engine, work, number):
@@ -95,8 +105,9 @@ class TestTpch:
 @pytest.mark.slow
 class TestTpcds:
     @pytest.fixture(scope="class")
-    def work(self, engine, tmp_path_factory):
-        yield from workload(tpc.tpcds(0.1), engine, tmp_path_factory.mktemp("data"))
+    def work(self, engine, tpcds_work):
+        engine.load(tpcds_work.suite)
+        return tpcds_work
 
     @pytest.mark.parametrize("number", range(1, 100))
     def test_answer(self, engine, work, number):

@@ -196,9 +196,10 @@ std::string ExprWriter::choice(std::span<const std::string> parts, DataType type
   };
   std::string text = "CASE";
   for (; parts.size() >= 2; parts = parts.subspan(2)) {
-    absl::StrAppend(&text, " WHEN ",
-                    dialect_ == DataFusion ? absl::StrCat("(", parts[0], ") IS TRUE") : parts[0],
-                    " THEN ", result(parts[1]));
+    absl::StrAppend(
+        &text, " WHEN ",
+        dialect_ == DataFusion ? absl::StrCat("COALESCE(", parts[0], ", FALSE)") : parts[0],
+        " THEN ", result(parts[1]));
   }
   if (!parts.empty()) absl::StrAppend(&text, " ELSE ", result(parts[0]));
   text += " END";

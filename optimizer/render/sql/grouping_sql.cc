@@ -72,14 +72,6 @@ QueryWriter::Select QueryWriter::write_grouping_sets(const LogicalNode* node, co
     refuse("a grouping set that is listed twice");
   }
   select.grouping = absl::StrCat("GROUPING SETS (", absl::StrJoin(sets, ", "), ")");
-  if (!is_real.empty() && !grouped.empty()) {
-    std::vector<std::string> absent;
-    for (const ColumnId key : grouped) {
-      absent.push_back(absl::StrCat("GROUPING(", exprs_.column(key), ") = 1"));
-    }
-    absl::StrAppend(&select.grouping, kNewLine, "HAVING count(CASE WHEN ", is_real,
-                    " THEN 1 END) > 0 OR ", absl::StrJoin(absent, " AND "));
-  }
 
   for (const AggregateCall& call : op.calls) {
     if (wanted.contains(call.column)) exprs_.define(call.column, exprs_.aggregate(call, is_real));
@@ -92,6 +84,18 @@ QueryWriter::Select QueryWriter::write_grouping_sets(const LogicalNode* node, co
   if (wanted.contains(op.set_index)) exprs_.define(op.set_index, set_index(op, grouped));
   select.filler = "count(*)";
   select.computes = true;
+  if (is_real.empty() || grouped.empty()) return select;
+
+  // Spark cannot resolve GROUPING in a HAVING.
+  std::vector<std::string> absent;
+  for (const ColumnId key : grouped) {
+    absent.push_back(absl::StrCat("GROUPING(", exprs_.column(key), ") = 1"));
+  }
+  const ColumnId stays = exprs.add_column({.name = "stays", .type = kBool});
+  exprs_.define(stays, absl::StrCat("(count(CASE WHEN ", is_real, " THEN 1 END) > 0 OR ",
+                                    absl::StrJoin(absent, " AND "), ")"));
+  select = derived(select, wanted | ColumnSet{stays});
+  select.where.push_back(exprs_.column(stays));
   return select;
 }
 
