@@ -60,12 +60,14 @@ def check_join_trees(engine, work, number):
 
 class TestTpch:
     @pytest.fixture(scope="class", params=ENGINES)
-    def engine(self, request):
+    @classmethod
+    def engine(cls, request):
         with started(request.param, executors=2) as running:
             yield running
 
     @pytest.fixture(scope="class")
-    def work(self, engine, tpch_work):
+    @classmethod
+    def work(cls, engine, tpch_work):
         engine.load(tpch_work.suite)
         return tpch_work
 
@@ -105,7 +107,8 @@ class TestTpch:
 @pytest.mark.slow
 class TestTpcds:
     @pytest.fixture(scope="class")
-    def work(self, engine, tpcds_work):
+    @classmethod
+    def work(cls, engine, tpcds_work):
         engine.load(tpcds_work.suite)
         return tpcds_work
 
