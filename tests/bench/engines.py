@@ -15,6 +15,8 @@ from tests.support import tpc
 from tests.support.peer_engine import EngineError
 from tests.support.server import Server
 
+LONG = 5  # seconds; such a query runs once
+
 
 def seconds(run: Callable[[], object]) -> float:
     """A query that runs out of time counts as having taken just that."""
@@ -54,7 +56,9 @@ def main() -> None:
             try:
                 bundle = bundle_for(server.client, engine.name, sql, dialect=dialect)
                 runners = partial(engine.rows, sql), partial(engine.run, bundle)
-                turns = [[seconds(run) for run in runners] for _ in range(options.runs)]
+                turns = [[seconds(run) for run in runners]]
+                while len(turns) < options.runs and max(turns[0]) < LONG:
+                    turns.append([seconds(run) for run in runners])
             except (EngineError, grpc.RpcError):
                 print(f"Q{number:<7} is left out: the engine or Sextant refuses it")
                 continue

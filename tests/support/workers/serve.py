@@ -11,8 +11,11 @@ def serve(make_engine: Callable[[], object]) -> None:
     # What the engine prints must not land among the answers.
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     engine = make_engine()
-    while sys.stdin.buffer.peek(1):
-        method, arguments = pickle.load(sys.stdin.buffer)
+    while True:
+        try:
+            method, arguments = pickle.load(sys.stdin.buffer)
+        except EOFError:
+            return
         try:
             answer = (True, getattr(engine, method)(*arguments))
         except KeyboardInterrupt:
