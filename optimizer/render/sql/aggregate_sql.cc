@@ -109,8 +109,12 @@ std::string ExprWriter::window(const WindowCall& call, const Window& window) {
                       call.frame.unit == FrameUnit::Range &&
                       (call.frame.start.offset != nullptr || call.frame.end.offset != nullptr);
   for (const SortKey& key : window.order) {
-    order.push_back(
-        sort_key(widens ? cast_to(column(key.column), kInt64) : column(key.column), key));
+    std::string text = column(key.column);
+    if (widens) text = cast_to(text, kInt64);
+    // DataFusion has no frames over the type in which it reads text.
+    if (dialect_ == DataFusion && exprs_.info(key.column).type == kString)
+      text = cast_to(text, kString);
+    order.push_back(sort_key(text, key));
   }
   // Spark wants an order for these, and under a constant all rows are peers.
   if (order.empty() && call.function != nullptr && dialect_ == Spark) order.emplace_back("TRUE");

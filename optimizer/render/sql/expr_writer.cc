@@ -194,6 +194,7 @@ std::string ExprWriter::choice(std::span<const std::string> parts, DataType type
   const auto result = [&](const std::string& text) {
     return counts ? cast_to(text, kInt32) : text;
   };
+  const bool takes_shortcut = dialect_ == DataFusion && parts.size() == 2;
   std::string text = "CASE";
   for (; parts.size() >= 2; parts = parts.subspan(2)) {
     absl::StrAppend(
@@ -202,7 +203,8 @@ std::string ExprWriter::choice(std::span<const std::string> parts, DataType type
         " THEN ", result(parts[1]));
   }
   if (!parts.empty()) absl::StrAppend(&text, " ELSE ", result(parts[0]));
-  text += " END";
+  // Its short cut for a lone branch fails on a constant condition.
+  text += takes_shortcut ? " WHEN FALSE THEN NULL END" : " END";
   return counts ? cast_to(text, kBool) : text;
 }
 

@@ -61,6 +61,10 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Join& op,
     return write_lateral(node, op, wanted);
   }
   const ColumnSet read = wanted | columns_of(op.conditions);
+  // DataFusion would give a row for each matching pair.
+  if (dialect_ == DataFusion && !emits_right(op.kind) && !read.intersects(node->left()->columns)) {
+    refuse("a semi or anti join of which no column is read");
+  }
   Select first = join_input(node->left(), read);
   Select second = join_input(node->right(), read);
   const auto is_key = [&](const Expr* condition) {
