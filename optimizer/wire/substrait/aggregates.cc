@@ -33,7 +33,9 @@ const Expr* absent_keys(ExprFactory& exprs, const Aggregate& aggregate, ColumnLi
 }  // namespace
 
 Rows Reader::direct(const v1::AggregateRel& rel) {
-  Input input = input_of(relation(rel.input(), "input"));
+  Rows source = relation(rel.input(), "input");
+  if (rel.groupings_size() > 1) rows_.separate(source);
+  Input input = input_of(std::move(source));
   std::vector<ColumnId> keys;
   const std::vector<ColumnSet> sets = grouping_sets(rel, input, keys);
   const bool has_mask = sets.size() > 1 && has_datafusion_layout(plan_, rel);
