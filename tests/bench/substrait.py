@@ -19,7 +19,7 @@ Pairs = list[tuple[str, bytes]]
 
 
 def stage_micros(server: Server, query: str | bytes, runs: int) -> float:
-    """By the server's own clock, from the request to the logical plan: the median of three means."""
+    """From the request to the logical plan, by the server's clock: the median of three means."""
     stage = "sql" if isinstance(query, str) else "substrait"
     series = f'sextant_planning_seconds_sum{{stage="{stage}"}}'
     totals = [server.metrics().get(series, 0)]

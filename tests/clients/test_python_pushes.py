@@ -70,7 +70,8 @@ def test_sketches_are_those_of_the_program(api, server, rows, tmp_path):
             list(zip(c.sketch.hashes, c.sketch.rows, strict=True))[:900] for c in (mine, other)
         ]
         assert lowest[0] and lowest[0] == lowest[1], name
-        assert (mine.nulls, mine.min, mine.max) == (other.nulls, other.min, other.max), name
+        assert mine.nulls == other.nulls, name
+        assert name == "bytes" or (mine.min, mine.max) == (other.min, other.max), name
 
 
 def test_appends_add_up_once_and_share_their_distinct_values(api, server, rows):

@@ -20,6 +20,21 @@ def runner(request):
         yield running
 
 
+# DataFusion answers each of these wrongly, or fails, unless the plan steers around a fault.
+TRAPS = [
+    "SELECT g, n, sum(s) FROM (SELECT g, count(*) AS n, sum(w) AS s FROM b GROUP BY g) x GROUP BY g, n",
+    "SELECT g, sum(s + g), count(s) FROM (SELECT g, sum(w) AS s FROM b GROUP BY g LIMIT 99) x GROUP BY g",
+    "SELECT max(nullif(id, id)) FROM a GROUP BY g ORDER BY 1 DESC LIMIT 2",
+    "SELECT count(*) FROM a WHERE EXISTS (SELECT 1 FROM b)",
+    "SELECT id, count(*) OVER (ORDER BY s) FROM a",
+    "SELECT g, grouping(g), count(*), sum(id) FROM a WHERE id < 0 GROUP BY ROLLUP (g)",
+    "SELECT a.id, b.w FROM a JOIN b ON a.g IS NOT DISTINCT FROM b.g AND a.id = b.id",
+    "SELECT * FROM (SELECT count(*) FROM a) x, (SELECT count(*) FROM b) y, (SELECT count(*) FROM a) z",
+    "SELECT id FROM a WHERE id = 1 OR 10 / (id - 1) > 3",
+    "SELECT CAST(v * v AS numeric(9, 4)), v / 7 / (v / 3) FROM a WHERE v <> 0",
+]
+
+
 class Trial:
     def __init__(self, file, runner, oracle, server):
         setup, self.lines = read_cases(SQL_TESTS / file)
@@ -75,7 +90,7 @@ def test_expressions(runner, oracle, server):
 
 def test_queries(runner, oracle, server):
     trial = Trial("language.sql", runner, oracle, server)
-    for line in trial.lines:
+    for line in trial.lines + TRAPS:
         ours, _, theirs = line.partition(" <=> ")
         if trial.is_written(ours):
             trial.check(ours, oracle.rows(theirs or ours), ordered=line.endswith("-- ordered"))

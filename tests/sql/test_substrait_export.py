@@ -42,7 +42,7 @@ def tables_in(part):
 
 
 def test_every_relation_has_the_estimate_of_the_search(client):
-    sql = "SELECT s.name, count(*) FROM big JOIN small AS s ON s.id = small WHERE price > 5 GROUP BY 1"
+    sql = "SELECT s.name, count(*) FROM big, small s WHERE s.id = small AND price > 5 GROUP BY 1"
     plan = written(client, sql)
     searched = {node.WhichOneof("operator"): node.rows for node in nodes(client.plan(sql))}
     assert all(common.hint.stats.row_count > 0 for common in all_of(plan, "RelCommon"))
@@ -72,7 +72,7 @@ def test_the_built_input_is_on_the_consumers_side(client, tables, engine, side):
         ("price::int", STANDARD + "rounding_decimal", "round:dec_i32"),
         # The standard ones keep fewer places, name no escape, or do not exist.
         ("price / price", OURS, "divide:dec_dec"),
-        ("avg(price)", OURS, "avg:dec"),
+        ("split_part(name, '-', 1)", OURS, "split_part:str_str_i64"),
         ("name LIKE 'a\\%_'", OURS, "like:str_str"),
         ("score(id)", OURS, "score:i32"),
     ],

@@ -8,6 +8,7 @@
 
 #include "optimizer/functions/registry.h"
 #include "optimizer/ir/expr_tools.h"
+#include "optimizer/render/engine_conditions.h"
 
 namespace sextant::sql_out {
 namespace {
@@ -20,22 +21,6 @@ constexpr std::array<std::string_view, 8> kComparisons{
 bool is_delimited(const Expr* expr) {
   using enum ExprKind;
   return !std::ranges::contains(std::array{Compare, InList, IsNull, Not, And, Or}, expr->kind);
-}
-
-// Whether it can fail for a reason other than overflow, which is what a query would guard against.
-bool has_limited_domain(const Expr* expr) {
-  if (!expr->can_fail) return false;
-  if (std::ranges::any_of(expr->args, has_limited_domain)) return true;
-  if (expr->kind == ExprKind::Cast) return expr->args[0]->type == kString;
-  const ScalarFunction* function = expr->function;
-  return function != nullptr && function != &builtin::kAdd && function != &builtin::kSubtract &&
-         function != &builtin::kMultiply;
-}
-
-// Any value of the type, to stand in for NULL.
-Value stand_in(DataType type) {
-  if (type.is_point_in_time()) return Value::integer(type, 0);
-  return Value::parse(type, type == kTime ? "00:00" : "0");
 }
 
 }  // namespace
@@ -127,21 +112,8 @@ std::vector<std::string> ExprWriter::conjuncts(ExprList conditions) {
 
 // PostgreSQL and DataFusion hash only on `=`.
 std::vector<std::string> ExprWriter::join_conditions(ExprList conditions, const ColumnSet& right) {
-  ExprVector hashable;
-  for (const Expr* condition : conditions) {
-    const std::optional<JoinKey> key = as_join_key(condition, right);
-    if (!key || !key->nulls_match || dialect_ == DuckDb || dialect_ == Spark) {
-      hashable.push_back(condition);
-      continue;
-    }
-    const Expr* filler = exprs_.literal(stand_in(key->left->type));
-    hashable.push_back(exprs_.compare(Comparison::Equal,
-                                      exprs_.coalesce(std::array{key->left, filler}),
-                                      exprs_.coalesce(std::array{key->right, filler})));
-    hashable.push_back(
-        exprs_.compare(Comparison::Equal, exprs_.is_null(key->left), exprs_.is_null(key->right)));
-  }
-  return conjuncts(hashable);
+  if (dialect_ == DuckDb || dialect_ == Spark) return conjuncts(conditions);
+  return conjuncts(with_strict_keys(exprs_, conditions, right));
 }
 
 // Only PostgreSQL stops at the term that decides, so that it can guard a later one.

@@ -68,7 +68,10 @@ Rows Reader::named_table(const v1::ReadRel& rel) {
   Rows rows{builder_.scan(table, table->name.name)};
   const TableRef& source = rows.plan->as<Scan>()->source;
   for (const auto& [name, declared] : declared_columns(rel.base_schema())) {
-    const Ordinal ordinal = column_named(*table, name);
+    // Most producers list the columns as the table does.
+    const auto next = static_cast<Ordinal>(rows.outputs.size());
+    const bool is_next = next < table->columns.size() && table->columns[next].name == name;
+    const Ordinal ordinal = is_next ? next : column_named(*table, name);
     const Column& column = table->columns[ordinal];
     const Expr* value = exprs_.column(source.column(ordinal));
     if (declared != DataType{} && !is_same_kind(column.type, declared)) {

@@ -32,6 +32,11 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Join& op,
   if (for_datafusion() && (marks || op.kind == JoinKind::Single)) {
     refuse(marks ? "a mark join" : "a single join");
   }
+  // DataFusion would give a row for each matching pair.
+  if (for_datafusion() && !emits_right(op.kind) && wanted.empty() &&
+      !columns_of(op.conditions).intersects(node->left()->columns)) {
+    refuse("a semi or anti join of which no column is read");
+  }
   Rel left = write_input(node, wanted, 0);
   Rel right = write_input(node, wanted, 1);
   if (marks) {

@@ -36,6 +36,17 @@ const LogicalNode* last_limit(const LogicalQuery& query) {
   return limit != nullptr && starts_with(limit->order, query.order) ? node : nullptr;
 }
 
+// DataFusion pushes a limit into the minima or maxima of groups, and loses those that are NULL.
+bool is_over_extremes(const LogicalNode* limit) {
+  const LogicalNode* node = limit->input();
+  while (node->as<Project>() != nullptr || node->as<Filter>() != nullptr) node = node->input();
+  const auto* aggregate = node->as<Aggregate>();
+  return aggregate != nullptr && aggregate->keys.size() == 1 &&
+         std::ranges::any_of(aggregate->calls, [](const AggregateCall& call) {
+           return call.function->trait == AggregateTrait::Pick;
+         });
+}
+
 }  // namespace
 
 PlanWriter::PlanWriter(PlanContext& context, const ChosenTree& tree, Consumer consumer)
@@ -132,7 +143,8 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Limit& op,
   };
   const int64_t count = number(op.count, -1);
   const int64_t offset = number(op.offset, 0);
-  if (node != last_limit(tree_.query)) return numbered_rows(node, count, offset, wanted);
+  if (node != last_limit(tree_.query) || is_over_extremes(node))
+    return numbered_rows(node, count, offset, wanted);
   // DataFusion has only the numbers, which the specification has dropped for expressions.
   return over(sorted(write_input(node, wanted), op.order), &v1::Rel::mutable_fetch,
               [&](v1::FetchRel& fetch) {

@@ -18,8 +18,9 @@ bool reads_frame(const WindowCall& call) {
          std::ranges::contains(std::array{FirstValue, LastValue, NthValue}, call.function->kind);
 }
 
-bool slides_in_datafusion(const AggregateFunction& function, DataType result) {
-  return function.trait != AggregateTrait::None && result != kBool;
+// Its moving minimum and maximum keep a value that has left the frame.
+bool slides_in_datafusion(const AggregateFunction& function) {
+  return function.trait != AggregateTrait::None && function.trait != AggregateTrait::Pick;
 }
 
 }  // namespace
@@ -34,7 +35,7 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Window& op,
     if (!reads_frame(call)) call.frame = kWholePartition;
     if (call.function == nullptr) {
       if (for_datafusion() && call.frame.start.edge != FrameEdge::UnboundedPreceding &&
-          !slides_in_datafusion(*call.aggregate, exprs_.info(call.column).type)) {
+          !slides_in_datafusion(*call.aggregate)) {
         refuse(call.aggregate->name, " over a moving frame");
       }
       Measures measures{.before = std::move(before)};
@@ -79,7 +80,13 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Window& op,
       for (const ColumnId key : partition) {
         *out.add_partitions() = writer_->write(exprs_.column(key)).message;
       }
-      for (const SortKey key : op.order) *out.add_sorts() = writer_->sort_field(key);
+      for (const SortKey key : op.order) {
+        v1::SortField& sort = *out.add_sorts() = writer_->sort_field(key);
+        // DataFusion has no frames over the views that it reads strings as.
+        if (for_datafusion() && exprs_.info(key.column).type == kString) {
+          *sort.mutable_expr() = cast_term({sort.expr(), kString}, kString).message;
+        }
+      }
       write_frame(call.frame, op.order, out);
       const auto [first, is_new] = distinct.try_emplace(out.SerializeAsString(), call.column);
       if (!is_new && for_datafusion()) {
