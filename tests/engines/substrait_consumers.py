@@ -36,7 +36,8 @@ class Consumer:
     def rows(self, client: Client, sql: str, settings: Settings | None = None) -> list[Row]:
         settings = {"verify_plans": "true", **(settings or {})}
         if self.peer is None:
-            return client.rows(exported(client, sql, **settings), verify_plans="true", timeout=60)
+            plan = exported(client, sql, "", **settings)
+            return client.rows(plan, verify_plans="true", timeout=60)
         return list(
             self.peer.worker.call("substrait_rows", exported(client, sql, "datafusion", **settings))
         )

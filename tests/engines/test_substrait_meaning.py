@@ -22,14 +22,13 @@ def runner(request):
 
 # DataFusion answers each of these wrongly, or fails, unless the plan steers around a fault.
 TRAPS = [
-    "SELECT g, n, sum(s) FROM (SELECT g, count(*) AS n, sum(w) AS s FROM b GROUP BY g) x GROUP BY g, n",
-    "SELECT g, sum(s + g), count(s) FROM (SELECT g, sum(w) AS s FROM b GROUP BY g LIMIT 99) x GROUP BY g",
+    "SELECT g, sum(n) FROM (SELECT g, sum(w) n FROM b GROUP BY g) x JOIN a USING (g) GROUP BY 1",
     "SELECT max(nullif(id, id)) FROM a GROUP BY g ORDER BY 1 DESC LIMIT 2",
     "SELECT count(*) FROM a WHERE EXISTS (SELECT 1 FROM b)",
     "SELECT id, count(*) OVER (ORDER BY s) FROM a",
     "SELECT g, grouping(g), count(*), sum(id) FROM a WHERE id < 0 GROUP BY ROLLUP (g)",
     "SELECT a.id, b.w FROM a JOIN b ON a.g IS NOT DISTINCT FROM b.g AND a.id = b.id",
-    "SELECT * FROM (SELECT count(*) FROM a) x, (SELECT count(*) FROM b) y, (SELECT count(*) FROM a) z",
+    "SELECT (SELECT count(*) FROM a), (SELECT count(*) FROM b), (SELECT count(*) FROM a, b)",
     "SELECT id FROM a WHERE id = 1 OR 10 / (id - 1) > 3",
     "SELECT CAST(v * v AS numeric(9, 4)), v / 7 / (v / 3) FROM a WHERE v <> 0",
 ]

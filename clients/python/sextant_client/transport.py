@@ -4,7 +4,7 @@ import itertools
 import random
 import time
 from collections.abc import Callable, Generator
-from typing import Any
+from typing import Any, cast
 
 import grpc
 
@@ -42,7 +42,8 @@ class Transport:
     ) -> Response:
         """Only for a request that does no harm if it arrives twice."""
         send = self._channel.unary_unary(*_route(method, request, response))
-        return self._attempt(lambda left: send(request, timeout=left), timeout, self._retries)
+        answer = self._attempt(lambda left: send(request, timeout=left), timeout, self._retries)
+        return cast(Response, answer)
 
     def stream[Response](
         self,

@@ -54,7 +54,7 @@ class PgDump(Source):
     def _create_table(self, name: str, definition: str) -> None:
         elements, options = parenthesised(definition)
         table = self._tables[_key(name)] = Table(name=parse_name(name))
-        columns = {}
+        columns: dict[str, Table.Column] = {}
         if options.startswith("INHERITS "):
             for parent in map(_key, parenthesised(options.removeprefix("INHERITS "))[0]):
                 self._parents.add(parent)
