@@ -11,5 +11,6 @@ void add_stats_command(CLI::App& program);
 void add_sql_command(CLI::App& program);
 void add_plan_command(CLI::App& program);
 void add_load_command(CLI::App& program);
+void add_profile_command(CLI::App& program);
 
 }  // namespace sextant::cli

@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
     add_sql_command(program);
     add_plan_command(program);
     add_load_command(program);
+    add_profile_command(program);
     CLI11_PARSE(program, argc, argv);
     flush_results();
   } catch (const std::exception& failure) {

@@ -6,8 +6,10 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "optimizer/catalog/declared_function.h"
+#include "optimizer/catalog/engine_profile.h"
 #include "optimizer/catalog/persistent_map.h"
 #include "optimizer/catalog/table.h"
 
@@ -20,6 +22,7 @@ inline constexpr std::string_view kDefaultSchema = "public";
 struct Identifier {
   std::string_view text;
   bool quoted = false;
+  bool ignores_case = false;  // even if it is quoted, as in every dialect but PostgreSQL's
 };
 
 // A table or a view; neither when a name is not found.
@@ -57,17 +60,25 @@ class Snapshot {
   const DeclaredFunction* function(std::string_view name) const { return functions_.find(name); }
   const PersistentMap<DeclaredFunction>& functions() const { return functions_; }
 
+  // Built in or stored, without regard to case. The empty name means "sextant". Throws NotFound.
+  const EngineProfile& profile(std::string_view name) const;
+  // The built-in ones first.
+  std::vector<std::string> profile_names() const;
+
   // Each gives the next version. A relation replaces the one of its name.
   Snapshot with(Relation relation) const;
   Snapshot without(const QualifiedName& name) const;
   // Removes the function if it has no overloads.
   Snapshot with_function(DeclaredFunction function) const;
+  Snapshot with_profile(EngineProfile profile) const;
+  Snapshot without_profile(std::string_view name) const;
   // The same contents under another number.
   Snapshot at_version(uint64_t version) const;
 
  private:
   PersistentMap<Relation> relations_;
   PersistentMap<DeclaredFunction> functions_;
+  PersistentMap<EngineProfile> profiles_;
   uint64_t version_ = 0;
 };
 

@@ -2,7 +2,8 @@
 //
 // With one reader that changes nothing, unless the CTE is volatile and the reader is a subquery
 // that runs for each row. With several it is valid if every run gives the same rows, and it pays if
-// the CTE is no more than a filtered table. For any other, cost decides.
+// the CTE is no more than a filtered table. For any other, cost decides, unless the engine cannot
+// share rows.
 
 #include <vector>
 
@@ -20,6 +21,7 @@ constexpr size_t kMaxCopiedValues = 64;
 // Nodes, in the form of a query that is costed beside the one that shares.
 constexpr size_t kMaxCopiesTried = 256;
 constexpr size_t kManyReaders = kMaxCopiesTried;
+constexpr size_t kMaxCopiesWithoutSpools = 20'000;
 
 bool is_cheap_to_repeat(const LogicalNode* node) {
   if (node->size > kMaxCopiedNodes) return false;
@@ -77,6 +79,15 @@ void inline_shared_ctes(PlanContext& context, LogicalQuery& query) {
       return false;
     copied += body->size;
     return true;
+  });
+}
+
+void copy_unshareable_ctes(PlanContext& context, LogicalQuery& query) {
+  if (context.profile.spool) return;
+  for (Cte& cte : query.ctes) cte.materialized = false;
+  size_t copied = 0;
+  inline_reads(context.builder, query, [&](const LogicalNode* body, size_t) {
+    return (copied += body->size) <= kMaxCopiesWithoutSpools;
   });
 }
 

@@ -23,6 +23,17 @@ bool same_aggregate(const AggregateDraft& a, const AggregateDraft& b) {
          a.call.distinct == b.call.distinct && a.call.filter == b.call.filter && a.order == b.order;
 }
 
+// Of the aggregate or window call that has this result.
+DataType argument_type(ColumnId result, const Block& block) {
+  for (const AggregateDraft& draft : block.aggregates) {
+    if (draft.call.column == result) return draft.call.args[0]->type;
+  }
+  for (const WindowDraft& draft : block.windows) {
+    if (draft.call.column == result) return draft.call.args[0]->type;
+  }
+  return block.outer != nullptr ? argument_type(result, *block.outer) : DataType{};
+}
+
 }  // namespace
 
 // Functions of PostgreSQL that queries often call, and that are not built in.
@@ -48,10 +59,24 @@ void fail_unknown_function(std::string_view name) {
               absl::StrCat("there is no function \"", name, "\"", near_miss.hint()));
 }
 
+void Binder::check_meaning(std::string_view name) const {
+  if (meaning_in(source_.dialect, name) != Meaning::Unknown) return;
+  throw Error(ErrorCode::Unimplemented,
+              absl::StrCat(name, " is not supported in the dialect ", name_of(source_.dialect)));
+}
+
 const Expr* Binder::bind_node(const ast::Call& node, Offset at, Block& block) {
-  if (node.over != nullptr) return window_call(node, at, block);
-  if (const AggregateFunction* function = find_aggregate_function(node.name))
-    return aggregate(*function, node, block);
+  const AggregateFunction* aggregating = find_aggregate_function(node.name);
+  if (node.over != nullptr || aggregating != nullptr) {
+    if (aggregating != nullptr) check_meaning(node.name);
+    const Expr* result =
+        node.over != nullptr ? window_call(node, at, block) : aggregate(*aggregating, node, block);
+    if (source_.dialect == Dialect::Postgres || aggregating == nullptr ||
+        aggregating->trait != AggregateTrait::Average) {
+      return result;
+    }
+    return dialect_forms(block).average(result, argument_type(result->column, block));
+  }
   if (find_window_function(node.name) != nullptr) reject(node.name, " needs an OVER clause");
 
   const Expr* result =
@@ -60,8 +85,9 @@ const Expr* Binder::bind_node(const ast::Call& node, Offset at, Block& block) {
   if (result == nullptr && function == nullptr) {
     const DeclaredFunction* declared = state_.context.catalog.function(node.name);
     if (declared == nullptr) fail_unknown_function(node.name);
-    result = declared_call(*declared, bind_all(node.args, block));
+    result = coercion_.call(*declared, bind_all(node.args, block), builder_.arena());
   }
+  if (result == nullptr) check_meaning(node.name);
   if (node.star || node.distinct || node.filter != nullptr || !node.order.empty()) {
     reject(node.name, " is not an aggregate, so it takes no *, DISTINCT, ORDER BY or FILTER");
   }
@@ -75,6 +101,9 @@ const Expr* Binder::special_form(const ast::Call& call, Block& block) {
       reject(call.name, " takes ", count, " arguments, not ", call.args.size());
     return bind_all(call.args, block);
   };
+  if (is_redefined(call.name)) {
+    return dialect_forms(block).call(call.name, bind_all(call.args, block));
+  }
   if (call.name == "coalesce")
     return coercion_.coalesce(args(std::max<size_t>(call.args.size(), 1)));
   if (call.name == "ifnull" || call.name == "nvl") return coercion_.coalesce(args(2));

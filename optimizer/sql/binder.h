@@ -13,6 +13,8 @@
 #include "optimizer/ir/plan_context.h"
 #include "optimizer/sql/ast.h"
 #include "optimizer/sql/block.h"
+#include "optimizer/sql/dialect_forms.h"
+#include "optimizer/sql/dialect_vocabulary.h"
 
 namespace sextant::sql {
 
@@ -30,7 +32,6 @@ struct BindState {
   RowsBuilder rows;
   std::vector<Cte> ctes;
   std::vector<const View*> open_views;
-  absl::flat_hash_map<const DeclaredFunction::Overload*, const ScalarFunction*> declared;
   size_t expanded_bytes = 0;  // of views and correlated CTEs
   int depth = 0;
 };
@@ -86,6 +87,15 @@ class Binder {
     bool used = false;
   };
 
+  DialectForms dialect_forms(Block& block) {
+    return {source_.dialect, exprs_, coercion_, block.draft};
+  }
+  bool is_redefined(std::string_view name) const {
+    return meaning_in(source_.dialect, name) == Meaning::Redefined;
+  }
+  // Refuses a built-in function or operator to which the dialect may give another meaning.
+  void check_meaning(std::string_view name) const;
+
   // bind_query.cc
   void with(const ast::Query& query, Block* outer);
   void name_outputs(Rows& body, const ast::Cte& cte) const;
@@ -101,7 +111,6 @@ class Binder {
   Rows recursive_query(size_t slot, Block* outer);
 
   // bind_function.cc
-  const Expr* declared_call(const DeclaredFunction& function, ExprVector args);
 
   // bind_from.cc
   From from_item(const ast::FromItem& item, Block* outer, Block* lateral);

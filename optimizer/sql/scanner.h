@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "optimizer/catalog/dialect.h"
+
 namespace sextant::sql {
 
 enum class TokenKind : uint8_t {
@@ -12,9 +14,10 @@ enum class TokenKind : uint8_t {
   QuotedName,  // "name" or `name`
   Number,
   String,
-  EscapeString,  // E'...'
-  DollarString,  // $tag$...$tag$
-  HexString,     // X'...'
+  EscapeString,     // E'...'
+  BackslashString,  // '...' or "..." in Spark and MySQL
+  DollarString,     // $tag$...$tag$
+  HexString,        // X'...'
   Parameter,
   Symbol,
   Unclosed,  // a quote or comment that runs to the end of the text
@@ -29,7 +32,7 @@ struct Lexeme {
 // Finds where tokens begin and end. It takes any bytes: judging them is the parser's job.
 class Scanner {
  public:
-  explicit Scanner(std::string_view text);
+  explicit Scanner(std::string_view text, Dialect dialect = Dialect::Postgres);
 
   Lexeme next();
 
@@ -37,6 +40,7 @@ class Scanner {
   char peek(size_t ahead = 0) const {
     return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0';
   }
+  bool at_line_comment() const;
   bool skip_block_comment();
   void skip_digits();
   TokenKind scan_token();
@@ -46,6 +50,7 @@ class Scanner {
   TokenKind scan_symbol();
 
   std::string_view text_;
+  Dialect dialect_;
   size_t at_ = 0;
 };
 

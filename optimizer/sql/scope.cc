@@ -1,6 +1,7 @@
 #include "optimizer/sql/scope.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
@@ -38,6 +39,7 @@ const Entry* find_unique(std::span<const Entry> entries, const Identifier& name,
 }  // namespace
 
 bool matches(const Identifier& written, std::string_view name) {
+  if (written.ignores_case) return absl::EqualsIgnoreCase(written.text, name);
   if (written.quoted || written.text.size() != name.size()) return written.text == name;
   // From the end, since a table's columns often share a prefix.
   for (size_t i = name.size(); i-- > 0;) {

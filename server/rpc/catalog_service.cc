@@ -1,4 +1,5 @@
 #include "server/catalog_calls.h"
+#include "server/profile_calls.h"
 #include "server/rpc/services.h"
 #include "server/rpc/unary.h"
 #include "sextant/v1/catalog.grpc.pb.h"
@@ -81,6 +82,31 @@ class CatalogService final : public v1::Catalog::CallbackService {
                                          const v1::DropFunctionRequest* request,
                                          v1::DropFunctionResponse* response) override {
     return answer_on(backend_, backend_.writer, context, "Catalog.DropFunction", request, response);
+  }
+
+  grpc::ServerUnaryReactor* PutProfile(grpc::CallbackServerContext* context,
+                                       const v1::PutProfileRequest* request,
+                                       v1::PutProfileResponse* response) override {
+    return answer_on(backend_, backend_.writer, context, "Catalog.PutProfile", request, response);
+  }
+
+  grpc::ServerUnaryReactor* GetProfile(grpc::CallbackServerContext* context,
+                                       const v1::GetProfileRequest* request,
+                                       v1::GetProfileResponse* response) override {
+    return answer_on(backend_, backend_.planner, context, "Catalog.GetProfile", request, response);
+  }
+
+  grpc::ServerUnaryReactor* ListProfiles(grpc::CallbackServerContext* context,
+                                         const v1::ListProfilesRequest* request,
+                                         v1::ListProfilesResponse* response) override {
+    return answer_on(backend_, backend_.planner, context, "Catalog.ListProfiles", request,
+                     response);
+  }
+
+  grpc::ServerUnaryReactor* DropProfile(grpc::CallbackServerContext* context,
+                                        const v1::DropProfileRequest* request,
+                                        v1::DropProfileResponse* response) override {
+    return answer_on(backend_, backend_.writer, context, "Catalog.DropProfile", request, response);
   }
 
  private:

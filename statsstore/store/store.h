@@ -37,6 +37,9 @@ class Transaction {
   void drop(const Relation& relation);
   // Replaces the function of its name, or with no overloads removes it.
   void set_function(DeclaredFunction function);
+  // Replaces the profile of its name.
+  void put_profile(EngineProfile profile);
+  void drop_profile(std::string_view name);
 
   // Store::record() gives these once the transaction has ended.
   void put_record(uint64_t table_id, std::string_view name, std::string_view bytes);

@@ -24,9 +24,13 @@ bool may_replace_fields(const substrait::v1::Plan& plan) {
 
 }  // namespace
 
-LogicalQuery import_substrait(PlanContext& context, std::string_view plan) {
+LogicalQuery import_substrait(PlanContext& context, std::string_view plan,
+                              std::span<const Value> parameters) {
   using substrait::ProjectStyle;
-  google::protobuf::Arena arena;
+  // The messages take many times the bytes that they are sent in.
+  google::protobuf::ArenaOptions blocks;
+  blocks.start_block_size = blocks.max_block_size = size_t{64} << 10U;
+  google::protobuf::Arena arena(blocks);
   auto& message = *google::protobuf::Arena::Create<substrait::v1::Plan>(&arena);
   const auto locating = [](const auto& work) {
     substrait::Path path;
@@ -38,7 +42,7 @@ LogicalQuery import_substrait(PlanContext& context, std::string_view plan) {
   };
   const auto read = [&](ProjectStyle style) {
     return locating([&](substrait::Path& path) {
-      return substrait::Reader(context, message, style, path).read();
+      return substrait::Reader(context, message, parameters, style, path).read();
     });
   };
 
