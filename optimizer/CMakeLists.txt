@@ -12,7 +12,8 @@ sextant_library(sql sql sextant_ir)
 sextant_library(estimate estimate sextant_ir)
 
 sextant_library(rewrite rewrite sextant_ir)
-sextant_library(search search sextant_estimate)
+sextant_library(variants variants sextant_rewrite sextant_estimate)
+sextant_library(search search sextant_variants)
 sextant_library(fragment fragment sextant_search)
 sextant_library(planner planner sextant_rewrite sextant_fragment)
 

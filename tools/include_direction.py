@@ -7,7 +7,9 @@ from pathlib import Path
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 
 # Each may include itself and those before it.
-OPTIMIZER = "types functions catalog ir sql rewrite estimate search fragment render wire planner"
+OPTIMIZER = (
+    "types functions catalog ir sql rewrite estimate variants search fragment render wire planner"
+)
 MAY_INCLUDE = {
     "optimizer": {"optimizer"},
     "statsstore": {"optimizer", "statsstore"},

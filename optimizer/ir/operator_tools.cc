@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "optimizer/types/overloaded.h"
+#include "optimizer/functions/registry.h"
 
 namespace sextant {
 namespace {
@@ -176,6 +177,11 @@ const LogicalNode* map_bottom_up(PlanBuilder& builder, const LogicalNode* root, 
 void for_each_node(const LogicalNode* root, absl::FunctionRef<void(const LogicalNode*)> visit) {
   visit(root);
   for (const LogicalNode* input : root->inputs) for_each_node(input, visit);
+}
+
+bool has_extremes(DataType type) {
+  const std::optional<Signature> signature = builtin::kMin.resolve({&type, 1});
+  return signature && signature->result == type && type != kBool && type != kBinary;
 }
 
 bool depends_on_row_order(const ExprFactory& exprs, const AggregateCall& call) {

@@ -57,6 +57,14 @@ inline ColumnId source_of(const UnionAll& union_all, ColumnId column, size_t inp
   return union_all.sources[input][found - union_all.columns.begin()];
 }
 
+// Whether it makes no difference to the call how often a row comes.
+inline bool ignores_repeats(const AggregateCall& call) {
+  return call.distinct || call.function->ignores_duplicates;
+}
+
+// Whether min and max take values of the type as they are.
+bool has_extremes(DataType type);
+
 // Rounding makes even a sum of floats do so.
 bool depends_on_row_order(const ExprFactory& exprs, const AggregateCall& call);
 // Whether every run of the subtree, by any plan, gives the same rows.

@@ -40,6 +40,13 @@ const LogicalNode* union_without_empty(PlanBuilder& builder, const LogicalNode* 
   }
   if (inputs.empty()) return builder.no_rows(node->columns);
   if (inputs.size() == node->inputs.size()) return node;
+  if (inputs.size() == 1) {
+    std::vector<Assignment> renames;
+    for (const ColumnId column : union_all.columns) {
+      renames.push_back({column, builder.exprs().column(sources[0][renames.size()])});
+    }
+    return builder.project(inputs[0], {}, renames);
+  }
   return builder.make(UnionAll{union_all.columns, builder.arena().copy(sources)}, inputs);
 }
 

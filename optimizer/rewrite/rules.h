@@ -17,11 +17,14 @@ void simplify_expressions(PlanContext& context, LogicalQuery& query);
 void unnest_subqueries(PlanContext& context, LogicalQuery& query);
 void simplify_aggregates(PlanContext& context, LogicalQuery& query);
 void remove_renames(PlanContext& context, LogicalQuery& query);
+void split_union_ctes(PlanContext& context, LogicalQuery& query);
 void push_filters(PlanContext& context, LogicalQuery& query);
 void remove_empty_inputs(PlanContext& context, LogicalQuery& query);
 void lower_joins(PlanContext& context, LogicalQuery& query);
 void prune_columns(PlanContext& context, LogicalQuery& query);
+void self_join_to_min_max(PlanContext& context, LogicalQuery& query);
 void pull_up_projections(PlanContext& context, LogicalQuery& query);
+void share_subplans(PlanContext& context, LogicalQuery& query);
 void reassociate_left_joins(PlanContext& context, LogicalQuery& query);
 void order_large_joins(PlanContext& context, LogicalQuery& query);
 void push_limits(PlanContext& context, LogicalQuery& query);
@@ -29,6 +32,8 @@ void fetch_after_top_k(PlanContext& context, LogicalQuery& query);
 void reduce_grouping_keys(PlanContext& context, LogicalQuery& query);
 void split_distinct_aggregates(PlanContext& context, LogicalQuery& query);
 void expand_distinct_aggregates(PlanContext& context, LogicalQuery& query);
+
+inline constexpr std::string_view kInlineSharedCtes = "inline_shared_ctes";
 
 // Parts of those rules that can be disabled by themselves.
 inline constexpr std::string_view kFactorOr = "factor_or";

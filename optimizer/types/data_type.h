@@ -77,4 +77,9 @@ std::optional<DataType> common_type(DataType a, DataType b);
 // Whether the cast never fails, keeps distinct values distinct and keeps their order.
 bool is_lossless_cast(DataType from, DataType to);
 
+// Whether values that compare equal cannot be told apart, as 0 and -0, or 1 day and 24 hours, can.
+constexpr bool are_equals_alike(DataType type) {
+  return !type.is_float() && type != kInterval && type != kOpaque && type.id != TypeId::Null;
+}
+
 }  // namespace sextant

@@ -1,0 +1,108 @@
+// A grouping or a window need not see the rows of a key that the joins above will drop. If a filtered
+// table must have a partner for the key, a semi join with a copy of that table drops them first.
+// A runtime filter does as much for less, so this is for engines that have none.
+
+#include "optimizer/ir/plan_copy.h"
+#include "optimizer/ir/properties.h"
+#include "optimizer/variants/variants.h"
+
+namespace sextant {
+namespace {
+
+constexpr double kWorthReducing = 0.3;
+
+ColumnSet keys_that_part_rows(const LogicalNode* node) {
+  if (const auto* window = node->as<Window>()) return window->partition;
+  const auto* aggregate = node->as<Aggregate>();
+  return aggregate != nullptr && aggregate->grouping_sets.empty() ? aggregate->keys : ColumnSet{};
+}
+
+class SemiJoinReducer {
+ public:
+  SemiJoinReducer(const Site& site, const JoinBlock& block)
+      : site_(site), builder_(site.builder), equalities_(block.conjuncts) {
+    for (const JoinBlock::Relation& relation : block.relations) consider(relation.filtered);
+    for (const auto& [join, right] : block.attached) {
+      if (join.kind != JoinKind::Semi) continue;
+      equalities_.insert(equalities_.end(), join.conditions.begin(), join.conditions.end());
+      consider(right);
+    }
+    std::ranges::stable_sort(reducers_, {}, &Reducer::share);
+  }
+
+  // `conditions` are those of the relation's own join, if that is not Inner.
+  bool reduce(const LogicalNode*& relation, ExprList conditions) {
+    const LogicalNode* parting = under_row_operators(relation);
+    for (const Reducer& reducer : reducers_) {
+      for (const ColumnId key : keys_that_part_rows(parting)) {
+        const ColumnSet partners = partners_of(key, conditions) & reducer.table->columns;
+        if (partners.empty()) continue;
+        const LogicalNode* input = semi_joined(parting->input(), key, reducer.table, partners.front());
+        relation = row_operators_over(builder_, relation, builder_.with_inputs(parting, {&input, 1}));
+        return true;
+      }
+    }
+    return false;
+  }
+
+ private:
+  struct Reducer {
+    const LogicalNode* table;
+    double share;
+  };
+
+  void consider(const LogicalNode* relation) {
+    const double share = site_.kept_share(relation);
+    const bool under_test = site_.context.settings.cost_seed != 0 && share < 1;
+    if (share < kWorthReducing || under_test) reducers_.push_back({relation, share});
+  }
+
+  ColumnSet partners_of(ColumnId key, ExprList conditions) const {
+    ColumnSet equal{key};
+    for (const Expr* condition : conditions) {
+      if (equates_columns(condition) && condition->columns.contains(key)) equal |= condition->columns;
+    }
+    return closed_under_equalities(std::move(equal), equalities_);
+  }
+
+  const LogicalNode* semi_joined(const LogicalNode* input, ColumnId key, const LogicalNode* table,
+                                 ColumnId partner) {
+    ExprFactory& exprs = builder_.exprs();
+    Substitution renamed(exprs);
+    const LogicalNode* copy = copy_subtree(builder_, table, renamed);
+    const Expr* equal =
+        exprs.compare(Comparison::Equal, exprs.column(key), exprs.column(renamed(partner)));
+    const bool unique = matches_at_most_once(builder_, copy, {&equal, 1});
+    return builder_.join(unique ? JoinKind::Inner : JoinKind::Semi, input, copy, {&equal, 1});
+  }
+
+  const Site& site_;
+  PlanBuilder& builder_;
+  ExprVector equalities_;
+  std::vector<Reducer> reducers_;
+};
+
+bool parts_rows(const LogicalNode* relation) {
+  return !keys_that_part_rows(under_row_operators(relation)).empty();
+}
+
+}  // namespace
+
+const LogicalNode* semi_join_reduction(const Site& site, JoinBlock block) {
+  const PlanContext& context = site.context;
+  if (context.profile.runtime_filters && !context.profile.sql &&
+      context.rule_enabled("runtime_filters")) {
+    return nullptr;
+  }
+  if (std::ranges::none_of(block.relations, parts_rows, &JoinBlock::Relation::node) &&
+      std::ranges::none_of(block.attached, parts_rows, &JoinBlock::Attached::right)) {
+    return nullptr;
+  }
+  SemiJoinReducer reducer(site, block);
+  bool changed = false;
+  for (JoinBlock::Relation& relation : block.relations) changed |= reducer.reduce(relation.node, {});
+  for (auto& [join, right] : block.attached) changed |= reducer.reduce(right, join.conditions);
+  return changed ? block.build(site.builder) : nullptr;
+}
+
+}  // namespace sextant
