@@ -23,7 +23,7 @@ CONFINED = [
     (r"boost/asio", ("server/", "exec/pool/")),
     (r"google/protobuf/|.*\.pb\.h$", ("optimizer/wire/", "statsstore/", "server/", "clients/")),
     (r"server/rpc/", ("server/rpc/", "clients/")),
-    (r"statsstore/store/", ("statsstore/store/", "server/")),
+    (r"statsstore/store/", ("statsstore/store/", "statsstore/ledger/", "server/")),
 ]
 IMPURE = {"thread", "filesystem", "fstream", "iostream", "absl/time/clock.h"}
 

@@ -136,7 +136,7 @@ struct RankedValue {
     std::vector<T> values;
     while (!bytes.empty()) {
       std::conditional_t<std::is_same_v<T, StringRef>, size_t, T> fixed{};
-      std::memcpy(&fixed, bytes.data(), sizeof(fixed));
+      bytes.copy(reinterpret_cast<char*>(&fixed), sizeof(fixed));
       bytes.remove_prefix(sizeof(fixed));
       if constexpr (std::is_same_v<T, StringRef>) {
         values.emplace_back(bytes.substr(0, fixed));

@@ -80,7 +80,7 @@ const Expr* ExprFactory::column(ColumnId column) {
   return slot.reference;
 }
 
-const Expr* ExprFactory::literal(Value value) {
+const Expr* ExprFactory::literal(const Value& value) {
   return intern({.kind = ExprKind::Literal, .type = value.type(), .value = &value});
 }
 

@@ -35,7 +35,7 @@ class ExprFactory {
   size_t column_count() const { return columns_.size(); }
 
   const Expr* column(ColumnId column);
-  const Expr* literal(Value value);
+  const Expr* literal(const Value& value);
   const Expr* boolean(bool value) { return literal(Value::boolean(value)); }
   const Expr* null(DataType type) { return literal(Value::null(type)); }
   const Expr* parameter(uint32_t number, DataType type);

@@ -47,7 +47,7 @@ const Expr* Simplifier::fold(const Expr* expr) {
                               expr->kind == ExprKind::InList);
   if (compares_text && !profile.compares_strings_by_bytes && !equates_bytes) return expr;
   std::optional<Value> value = try_evaluate(expr);
-  return value ? exprs_.literal(std::move(*value)) : expr;
+  return value ? exprs_.literal(*value) : expr;
 }
 
 const Expr* Simplifier::reduce_compare(const Expr* expr) {

@@ -136,7 +136,7 @@ bool PairCosting::are_colocated(const TermLocus& left, const TermLocus& right) c
 
 // One key that spreads the rows and that something later can use, if there is one; else several.
 void PairCosting::choose_hash_keys(JoinCandidate& draft) const {
-  const size_t count = std::min(shape_.keys.size(), kMaxHashTerms);
+  const auto count = static_cast<uint8_t>(std::min(shape_.keys.size(), kMaxHashTerms));
   for (uint8_t i = 0; i < count; ++i) {
     const TermId term = shape_.keys[i].left;
     if (joined_->is_hash_useful(term) &&
@@ -147,7 +147,7 @@ void PairCosting::choose_hash_keys(JoinCandidate& draft) const {
     }
     draft.hash_keys[i] = i;
   }
-  draft.hash_key_count = static_cast<uint8_t>(count);
+  draft.hash_key_count = count;
 }
 
 TermLocus PairCosting::result_locus(const JoinCandidate& draft, LocusKind kind, const Side& left,

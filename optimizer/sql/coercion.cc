@@ -86,7 +86,8 @@ std::optional<Signature> resolve_untyped(Resolver resolve, ExprList args) {
   auto signature = attempt(kString, {});
   if (signature || std::ranges::none_of(args, is_untyped)) return signature;
   for (const DataType guess : {leading_type(args), kInterval, DataType{}, kString, kInt32}) {
-    if ((signature = attempt(guess, guess))) break;
+    signature = attempt(guess, guess);
+    if (signature) break;
   }
   return signature;
 }
@@ -125,7 +126,7 @@ const Expr* Coercion::cast(const Expr* expr, DataType type) {
   const Expr* converted = exprs_.cast(expr, type);
   if (!expr->is_literal()) return converted;
   std::optional<Value> value = try_evaluate(converted);
-  return value ? exprs_.literal(*std::move(value)) : converted;
+  return value ? exprs_.literal(*value) : converted;
 }
 
 const Expr* Coercion::assign(const Expr* expr, DataType type, std::string_view target) {

@@ -63,7 +63,7 @@ void write_untyped(const Value& value, v1::Value& out) {
 }
 
 Value read_column_value(const v1::Value& message, DataType type) {
-  const Value value = read_value(message, type);
+  Value value = read_value(message, type);
   if (value.type() == type) return value;
   return value.is_null() ? Value::null(type) : Value::parse(type, value.to_string());
 }

@@ -42,7 +42,7 @@ def _trees(roots: list[Node]) -> list[Any]:
 
 
 def _duckdb(engine: Engine, query: str) -> list[Node]:
-    roots = []
+    roots: list[Node] = []
 
     def read(plan: dict[str, Any]) -> Node:
         name = plan["name"].strip()
@@ -63,7 +63,7 @@ def _duckdb(engine: Engine, query: str) -> list[Node]:
 
 
 def _postgres(engine: Engine, query: str) -> list[Node]:
-    roots = []
+    roots: list[Node] = []
 
     def read(plan: dict[str, Any]) -> Node:
         node = Node(plan.get("Relation Name"), "Join Type" in plan)
@@ -96,7 +96,8 @@ def _datafusion_outline(plan: str) -> Node:
 
 
 def _datafusion(engine: Engine, query: str) -> list[Node]:
-    return [_datafusion_outline(dict(engine.rows(f"EXPLAIN {query}"))["physical_plan"])]
+    rows = engine.rows(f"EXPLAIN {query}")
+    return [_datafusion_outline(str(row[1])) for row in rows if row[0] == "physical_plan"]
 
 
 def datafusion_trees(physical_plan: str) -> list[Any]:

@@ -98,10 +98,10 @@ def test_a_subquery_of_two_rows_stays_an_error(engine, prepared):
 
 
 def test_a_declared_function_is_called_by_its_name(server, oracle):
-    server.script("CREATE FUNCTION md5(text) RETURNS text IMMUTABLE")
+    server.script("CREATE FUNCTION factorial(integer) RETURNS numeric(38, 0) IMMUTABLE")
     for engine in (oracle, DuckDb()):
-        bundle = bundle_for(server.client, engine.name, "SELECT md5('a')")
-        assert engine.run(bundle) == [("0cc175b9c0f1b6a831c399e269772661",)]
+        bundle = bundle_for(server.client, engine.name, "SELECT factorial(5)")
+        assert engine.run(bundle) == [(120,)]
 
 
 def test_what_cannot_be_written_is_refused_by_name(client):

@@ -40,6 +40,8 @@ def check_dialect(server, dialect, run):
     for query, is_required in queries(dialect):
         if dialect == "mysql" and "pi()" in query:
             continue  # it is sent with six places
+        if "string_agg(DISTINCT" in query and "ORDER BY" not in query:
+            continue  # only PostgreSQL sorts its values
         try:
             rows = server.client.rows(query, dialect=dialect)
             expected = run(query)

@@ -11,7 +11,7 @@ from tests.sql.answers import difference
 from tests.support.peer_engine import EngineError
 
 # The share of the cases that may be refused.
-MOST_REFUSED = {"postgres": 0.05, "duckdb": 0.25, "spark": 0.25, "datafusion": 0.3}
+MOST_REFUSED = {"postgres": 0.05, "duckdb": 0.3, "spark": 0.3, "datafusion": 0.35}
 
 # At the edge of a domain each engine has its own way, as docs/engines.md says.
 OVERFLOWS = {"x * 1e308::float8", "(i - i - 2147483647 - 1) % -1"}

@@ -37,7 +37,7 @@ void import_slots(const arrow::Array& array, VectorBuffer& out, Convert convert 
   for (size_t row = 0; row < size; ++row) {
     From value;
     std::memcpy(&value, slots + (row * width), sizeof(From));
-    values[row] = static_cast<To>(convert(value));
+    values[row] = static_cast<To>(convert(value));  // NOLINT(bugprone-signed-char-misuse)
   }
 }
 

@@ -123,6 +123,7 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {"replace", 3, kSame, kSame, kSame,
      "CASE WHEN ({1} = '' AND {2} IS NOT NULL) IS TRUE THEN {0} ELSE replace({0}, {1}, {2}) END"},
     {"to_hex", 1, kSame},
+ everywhere("md5"),
     {"chr", 1, "chr({#0})", "chr({#0})", kNone, kSame},
     {"overlay", 3, "overlay({0} PLACING {1} FROM {#2})"},
     {"overlay", 4, "overlay({0} PLACING {1} FROM {#2} FOR {#3})"},
@@ -138,6 +139,7 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {"regexp_replace", kAnyArity, kSame},
     {"regexp_count", 2, kSame},
     {"regexp_substr", 2, kSame},
+ {"regexp_capture", 2, "substring({0} FROM {1})"},
     {"similar_to", 2, "({0} SIMILAR TO {1})"},
     {"similar_to", 3, "({0} SIMILAR TO {1} ESCAPE {2})"},
 

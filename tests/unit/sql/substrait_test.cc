@@ -59,11 +59,14 @@ TEST(Substrait, RefusesAnUnknownBinaryValueAndAFieldOfAnotherWireType) {
   substrait::v1::ReadRel& read =
       *plan.mutable_relations(0)->mutable_root()->mutable_input()->mutable_read();
   substrait::v1::StructType& schema = *read.mutable_base_schema()->mutable_struct_();
-  schema.GetReflection()->SetEnumValue(&schema, schema.GetDescriptor()->FindFieldByName("nullability"), 3);
-  EXPECT_THAT(imported(plan.SerializeAsString()), testing::EndsWith("nullability 3 is not supported"));
+  schema.GetReflection()->SetEnumValue(&schema,
+                                       schema.GetDescriptor()->FindFieldByName("nullability"), 3);
+  EXPECT_THAT(imported(plan.SerializeAsString()),
+              testing::EndsWith("nullability 3 is not supported"));
   schema.clear_nullability();
   read.mutable_unknown_fields()->AddVarint(substrait::v1::ReadRel::kFilterFieldNumber, 0);
-  EXPECT_THAT(imported(plan.SerializeAsString()), testing::EndsWith("field 3 of ReadRel is not supported"));
+  EXPECT_THAT(imported(plan.SerializeAsString()),
+              testing::EndsWith("field 3 of ReadRel is not supported"));
 }
 
 TEST(Substrait, BinaryMayStartLikeJson) {
