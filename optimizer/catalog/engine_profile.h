@@ -11,12 +11,25 @@
 
 namespace sextant {
 
+// The CPU that each kind of operator takes, against what it takes in Sextant's executor.
+struct OperatorWeights {
+  double scan = 1;     // with its filters
+  double compute = 1;  // filters and projections
+  double join = 1;
+  double lookup = 1;  // and index scans
+  double aggregate = 1;
+  double sort = 1;  // and windows
+  double spool = 1;
+  double motion = 1;
+};
+
 // What one unit of each resource costs. With the defaults a cost is about a nanosecond.
 struct CostWeights {
   double cpu = 1;        // a nanosecond of work
   double memory = 0.05;  // a byte held
   double disk = 0.05;    // a byte read or spilled
   double network = 1;    // a byte received
+  OperatorWeights operators;
 };
 
 // Two statements in an engine's own SQL.

@@ -35,8 +35,8 @@ struct Settings {
   std::vector<std::string> disabled_rules;
   int64_t now = 0;  // microseconds since 1970, UTC
   uint32_t batch_rows = 2048;
-  // Pairs of relation sets that exhaustive join enumeration may consider in one query.
-  uint64_t join_budget = 20'000;
+  // Pairs of relation sets that join enumeration may list for one form of a query, however costly.
+  uint64_t join_budget = 100'000;
   // Joins of more relations than this keep their written order.
   uint32_t reorder_limit = kMaxReorderLimit;
   // Not 0: costs are scaled by factors drawn from this seed, so that unlikely plans get tested.

@@ -350,6 +350,17 @@ double Estimator::groups(const Estimate& input, const ColumnSet& columns) {
   return count_groups(keys, input.rows);
 }
 
+double Estimator::spread(const ColumnEstimate& column) {
+  double heaviest = std::max(column.null_fraction, 1 / column.distinct);
+  if (column.keeps_frequencies && column.range == nullptr) {
+    const TableEstimate& table = *column.table;
+    for (const FrequentValue& frequent : table.column(column.ordinal).frequent_values) {
+      heaviest = std::max(heaviest, frequent.rows / table.observed_rows);
+    }
+  }
+  return std::max(1.0, 1 / heaviest);
+}
+
 double Estimator::distinct(const Estimate& input, const Expr* expr) {
   return estimate_expr(expr, Scope(input.columns), input.rows, context_).distinct;
 }

@@ -80,6 +80,10 @@ class Estimator {
   double groups(const Estimate& input, const ColumnSet& columns);
   double distinct(const Estimate& input, const Expr* expr);
 
+  // Over how many places hashing on the column can share out its rows: 1 over the share of its most
+  // frequent value, which may be NULL.
+  static double spread(const ColumnEstimate& column);
+
   PlanContext& context() const { return context_; }
   // Whether the query may still read so many values of samples and sketches to size its joins.
   bool afford(size_t values);

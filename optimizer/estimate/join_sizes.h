@@ -25,6 +25,11 @@ class JoinSizes {
 
   // For one relation, its own rows. Called once for each set that the search meets: keep it quick.
   double rows(RelationSet set) const;
+  // Overrules the estimate of a set of several relations. Those that hold it change in proportion.
+  void set_rows(RelationSet set, double rows) {
+    predicates_.push_back({set, rows / std::max(estimated_rows(set), 1.0)});
+  }
+
   // As that of an Estimate.
   uint64_t fingerprint(RelationSet set) const;
 

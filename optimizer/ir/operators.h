@@ -35,6 +35,7 @@ struct TableRef {
   const Table* table = nullptr;
   std::string_view alias;
   ColumnId first_column = kNoColumn;
+  ColumnId mention = kNoColumn;  // the first column as it was bound: copies keep it
 
   ColumnId column(Ordinal ordinal) const { return first_column + ordinal; }
   Ordinal ordinal(ColumnId column) const { return column - first_column; }

@@ -205,6 +205,7 @@ struct PlanNode {
   uint32_t id = 0;   // from 1, set when the plan is cut into fragments
   // Names the rows that the node gives, in any plan: see Estimate. 0 if they have no such name.
   uint64_t fingerprint = 0;
+  std::span<const std::string_view> variants;  // the rules that gave the subtree its form
 
   template <typename Op>
   const Op* as() const {
@@ -221,6 +222,17 @@ struct Fragment {
   uint32_t instances = 1;
 };
 
+// From the most thorough to the least.
+enum class EnumerationMethod : uint8_t { Exhaustive, Shortlisted, Linearized, Greedy, AsWritten };
+
+// What the search for join orders took, over all forms of a query.
+struct JoinEffort {
+  EnumerationMethod method = EnumerationMethod::Exhaustive;  // the least thorough that was used
+  uint64_t pairs = 0;                                        // of sets of relations, costed
+
+  void add(JoinEffort more) { *this = {std::max(method, more.method), pairs + more.pairs}; }
+};
+
 struct PhysicalPlan {
   std::vector<Fragment> fragments;  // each after those that it reads; the last gives the result
   std::vector<ResultColumn> result;
@@ -232,6 +244,7 @@ struct PhysicalPlan {
   uint32_t runtime_filter_count = 0;
   uint32_t bound_count = 0;
   Cost cost;  // with that of the spools
+  JoinEffort effort;
 
   const PlanNode* root() const { return fragments.back().root; }
 };

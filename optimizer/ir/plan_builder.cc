@@ -86,7 +86,8 @@ const LogicalNode* PlanBuilder::with_inputs(const LogicalNode* node, LogicalInpu
 
 const LogicalNode* PlanBuilder::scan(std::shared_ptr<const Table> table, std::string_view alias) {
   tables_.push_back(std::move(table));
-  return scan({tables_.back().get(), arena_.copy_text(alias)});
+  const auto mention = static_cast<ColumnId>(exprs_.column_count());
+  return scan(mentions_.emplace_back(tables_.back().get(), arena_.copy_text(alias), mention, mention));
 }
 
 const LogicalNode* PlanBuilder::scan(const TableRef& same_table) {

@@ -61,6 +61,7 @@ class PlanBuilder {
   ColumnId twin(ColumnId column) { return exprs_.add_column(exprs_.info(column)); }
 
   const std::vector<std::shared_ptr<const Table>>& tables() const { return tables_; }
+  const std::vector<TableRef>& mentions() const { return mentions_; }
 
  private:
   ExprList split_conjuncts(ExprList first, ExprList second = {});
@@ -68,6 +69,7 @@ class PlanBuilder {
   Arena arena_;
   ExprFactory exprs_;
   std::vector<std::shared_ptr<const Table>> tables_;
+  std::vector<TableRef> mentions_;
 };
 
 }  // namespace sextant

@@ -13,6 +13,7 @@
 #include "optimizer/catalog/snapshot.h"
 #include "optimizer/ir/estimate_trace.h"
 #include "optimizer/ir/plan_builder.h"
+#include "optimizer/ir/hint.h"
 
 namespace sextant {
 
@@ -29,6 +30,7 @@ struct PlanContext {
   std::function<void()> check_cancelled = [] {};
 
   PlanBuilder builder;
+  std::vector<Hint> hints;  // at most kMaxHints
   std::vector<std::string> warnings;
   std::vector<std::string_view> fired_rules;  // those that changed the plan, in order
   std::vector<TracedEstimate> trace;          // if the settings ask for it

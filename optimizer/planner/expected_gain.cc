@@ -8,6 +8,7 @@
 #include "optimizer/planner/planner.h"
 #include "optimizer/rewrite/rewriter.h"
 #include "optimizer/rewrite/traversal.h"
+#include "optimizer/variants/variants.h"
 
 namespace sextant {
 namespace {
@@ -32,7 +33,9 @@ bool has_correlated_value(const LogicalQuery& query) {
 Settings as_the_engine_plans(Settings settings, const OwnOptimizer& engine) {
   settings.reorder_limit = engine.reorder_limit;
   settings.cost_trace = false;
-  for (const std::string_view rule : rewrite_rule_names()) {
+  std::vector<std::string_view> rules = rewrite_rule_names();
+  for (const VariantRule& rule : variant_rules()) rules.push_back(rule.name);
+  for (const std::string_view rule : rules) {
     if (!std::ranges::contains(engine.rules, rule)) settings.disabled_rules.emplace_back(rule);
   }
   return settings;
@@ -41,6 +44,7 @@ Settings as_the_engine_plans(Settings settings, const OwnOptimizer& engine) {
 }  // namespace
 
 bool expects_gain(PlanContext& context, const LogicalQuery& bound, const PhysicalPlan& plan) {
+  if (!context.hints.empty()) return true;
   if (!context.profile.sql || !has_row_counts(context.builder)) return false;
   const OwnOptimizer& engine = context.profile.sql->own_optimizer;
   // With an index to probe, running a subquery for each row is the plan that Sextant would choose.

@@ -12,6 +12,7 @@
 #include "optimizer/rewrite/rewriter.h"
 #include "optimizer/search/search.h"
 #include "optimizer/types/error.h"
+#include "optimizer/variants/variants.h"
 
 namespace sextant {
 namespace {
@@ -42,6 +43,7 @@ void check_engine_has_operators(const EngineProfile& profile, const PhysicalPlan
 std::vector<std::string_view> rule_names() {
   std::vector<std::string_view> names = rewrite_rule_names();
   names.insert(names.end(), kSearchRuleNames.begin(), kSearchRuleNames.end());
+  for (const VariantRule& rule : variant_rules()) names.push_back(rule.name);
   std::ranges::sort(names);
   names.erase(std::ranges::unique(names).begin(), names.end());
   return names;
@@ -70,12 +72,14 @@ PhysicalPlan plan_query(PlanContext& context, LogicalQuery query, const StageObs
   trees.reserve(forms.size());
   for (const QueryForm& form : forms) trees.push_back(search(context, form.query));
   const auto best = std::ranges::min_element(
-      trees, {}, [&](const PlanTree& tree) { return tree.cost.total(context.profile.weights); });
+      trees, {}, [&](const PlanTree& tree) { return std::pair(tree.hints.unobeyed(context.hints.size()), tree.cost.total(context.profile.weights)); });
+  best->hints.warn(context);
   end_stage("search");
 
   const QueryForm& chosen = forms[best - trees.begin()];
   context.fired_rules = chosen.fired_rules;
   PhysicalPlan plan = cut_into_fragments(context, chosen.query, *best);
+  for (const PlanTree& tree : trees) plan.effort.add(tree.effort);
   check_engine_has_operators(context.profile, plan);
   if (context.settings.verify_plans) verify(plan);
   end_stage("fragment");

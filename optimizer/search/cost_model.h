@@ -26,7 +26,7 @@ struct Flow {
 class CostModel {
  public:
   explicit CostModel(const PlanContext& context)
-      : profile_(context.profile), seed_(context.settings.cost_seed) {}
+      : profile_(context.profile), operators_(profile_.weights.operators), seed_(context.settings.cost_seed) {}
 
   double total(const Cost& cost) const { return cost.total(profile_.weights); }
 
@@ -54,12 +54,16 @@ class CostModel {
   // Whether tests ask for plans that would not win.
   bool is_perturbed() const { return seed_ != 0; }
 
+  // The next random number of the seed.
+  uint64_t draw();
+
  private:
-  Cost finish(Cost cost);
-  Cost holding(double cpu, double bytes);
+  Cost finish(double weight, Cost cost);
+  Cost holding(double weight, double cpu, double bytes);
   double paged_bytes(double places, double table_bytes, bool in_order) const;
 
   const EngineProfile& profile_;
+  const OperatorWeights& operators_;
   uint64_t seed_;
   uint64_t draws_ = 0;
 };

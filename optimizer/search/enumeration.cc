@@ -6,6 +6,8 @@
 #include <optional>
 
 #include "optimizer/types/error.h"
+#include "optimizer/search/shortlist.h"
+#include <numeric>
 
 namespace sextant {
 namespace {
@@ -147,17 +149,42 @@ std::vector<size_t> join_greedily(const Hypergraph& graph, SetRows rows, PairLis
   return std::move(trees[0].relations);
 }
 
-// Every split of every run of adjacent relations (Neumann and Radke, "Adaptive Optimization of Very
-// Large Join Queries").
-std::optional<Enumeration> join_runs(const Hypergraph& graph, const std::vector<size_t>& order,
-                                     uint64_t budget) {
-  std::vector<RelationSet> before{0};
-  for (const size_t relation : order) before.push_back(before.back() | relation_bit(relation));
+// From that relation on, always the one whose join gives the fewest rows. Where none can be joined
+// by itself the order is cut short.
+std::vector<size_t> order_from(const Hypergraph& graph, SetRows rows, size_t first) {
+  std::vector<size_t> order{first};
+  for (RelationSet set = relation_bit(first); set != graph.all();) {
+    std::optional<std::pair<double, size_t>> best;
+    for (RelationSet rest = graph.neighbourhood(set, 0); rest != 0; rest &= rest - 1) {
+      const RelationSet next = rest & -rest;
+      if (!graph.can_join(set, next)) continue;
+      const std::pair candidate(rows(set | next), first_relation(next));
+      if (!best || candidate < *best) best = candidate;
+    }
+    if (!best) break;
+    order.push_back(best->second);
+    set |= relation_bit(best->second);
+  }
+  return order;
+}
+
+// Every split of every run of adjacent relations, in each of the orders (Neumann and Radke, "Adaptive
+// Optimization of Very Large Join Queries"). Runs of different orders may be the same set.
+std::optional<Enumeration> join_runs(const Hypergraph& graph,
+                                     std::span<const std::vector<size_t>> orders, uint64_t budget) {
+  std::vector<std::vector<RelationSet>> prefixes;
+  for (const std::vector<size_t>& order : orders) {
+    std::vector<RelationSet>& before = prefixes.emplace_back(1, 0);
+    for (const size_t relation : order) before.push_back(before.back() | relation_bit(relation));
+  }
   PairList pairs(graph, EnumerationMethod::Linearized);
-  for (size_t length = 2; length <= order.size(); ++length) {
-    for (size_t start = 0, end = length; end <= order.size(); ++start, ++end) {
-      for (size_t split = start + 1; split < end; ++split) {
-        pairs.offer(before[split] ^ before[start], before[end] ^ before[split]);
+  for (size_t length = 2; length <= graph.size(); ++length) {
+    for (const std::vector<RelationSet>& before : prefixes) {
+      for (size_t start = 0, end = length; end < before.size(); ++start, ++end) {
+        if (!graph.is_connected(before[end] ^ before[start])) continue;
+        for (size_t split = start + 1; split < end; ++split) {
+          pairs.offer(before[split] ^ before[start], before[end] ^ before[split]);
+        }
       }
     }
     if (pairs.size() > budget) return {};
@@ -165,14 +192,46 @@ std::optional<Enumeration> join_runs(const Hypergraph& graph, const std::vector<
   return pairs.take();
 }
 
-}  // namespace
-
-Enumeration enumerate_joins(const Hypergraph& graph, SetRows rows, uint64_t budget) {
+Enumeration list_joins(const Hypergraph& graph, SetRows rows, uint64_t budget) {
   if (std::optional<Enumeration> every = DpHyp(graph, budget).run()) return std::move(*every);
   PairList greedy(graph, EnumerationMethod::Greedy);
-  const std::vector<size_t> order = join_greedily(graph, rows, greedy);
-  if (std::optional<Enumeration> runs = join_runs(graph, order, budget)) return std::move(*runs);
-  return greedy.take();
+  std::vector orders{join_greedily(graph, rows, greedy)};
+
+  // The smallest relations are the likeliest starts.
+  const size_t size = graph.size();
+  std::vector<size_t> starts(size);
+  std::iota(starts.begin(), starts.end(), 0);
+  std::ranges::stable_sort(starts, {}, [&](size_t relation) { return rows(relation_bit(relation)); });
+  const uint64_t most_pairs_in_an_order = ((size * size * size) - size) / 6;
+  for (const size_t start : starts) {
+    if ((orders.size() + 1) * most_pairs_in_an_order > 2 * budget) break;
+    orders.push_back(order_from(graph, rows, start));
+  }
+  std::optional<Enumeration> runs = join_runs(graph, orders, budget);
+  if (!runs && orders.size() > 1) runs = join_runs(graph, std::span(orders).first(1), budget);
+  return runs ? std::move(*runs) : greedy.take();
+}
+
+}  // namespace
+
+// Either part may take about a hundredth of the work.
+JoinBudget JoinBudget::for_work(double work, uint64_t most_listed) {
+  constexpr double kWorkForOneListed = 5'000;
+  constexpr double kWorkForOneCosted = 200'000;
+  constexpr double kFewestListed = 4'000;
+  constexpr double kFewestCosted = 24;
+  const auto within = [&](double pairs) {
+    return static_cast<uint64_t>(std::min(pairs, static_cast<double>(most_listed)));
+  };
+  return {within(kFewestListed + (work / kWorkForOneListed)),
+          within(kFewestCosted + (work / kWorkForOneCosted))};
+}
+
+Enumeration enumerate_joins(const Hypergraph& graph, SetRows rows, JoinBudget budget) {
+  Enumeration all = list_joins(graph, rows, budget.listed);
+  all.listed = all.pairs.size();
+  const bool fits = all.pairs.size() <= std::max<uint64_t>(budget.costed, graph.size() - 1);
+  return fits ? all : shortlist(all, graph.size(), rows, budget.costed);
 }
 
 Enumeration joins_as_written(const Hypergraph& graph) {

@@ -52,6 +52,15 @@ bool Hypergraph::can_join(RelationSet a, RelationSet b) const {
          });
 }
 
+bool Hypergraph::is_connected(RelationSet set) const {
+  if (!hyperedges_.empty()) return true;
+  RelationSet reached = set & -set;
+  for (RelationSet added = reached; added != 0; reached |= added) {
+    added = simple_neighbours(added) & set & ~reached;
+  }
+  return reached == set;
+}
+
 RelationSet Hypergraph::neighbourhood(RelationSet set, RelationSet excluded) const {
   excluded |= set;
   const RelationSet simple = simple_neighbours(set) & ~excluded;

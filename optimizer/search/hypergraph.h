@@ -27,6 +27,9 @@ class Hypergraph {
 
   // Whether an edge connects the disjoint sets, and joining them keeps the query's meaning.
   bool can_join(RelationSet a, RelationSet b) const;
+  // False only if no tree of joins can make the set.
+  bool is_connected(RelationSet set) const;
+
   // A relation for each edge that leaves the set for relations outside `excluded`.
   RelationSet neighbourhood(RelationSet set, RelationSet excluded) const;
 

@@ -4,6 +4,7 @@
 
 #include "optimizer/search/join_problem.h"
 #include "optimizer/search/lookup_paths.h"
+#include "optimizer/ir/hint.h"
 
 namespace sextant {
 
@@ -21,6 +22,7 @@ struct JoinInput {
 // One way to make a set of relations. Far lighter than the plan nodes that the winners become.
 struct JoinCandidate {
   double total = 0;
+  HintSet broken_hints = 0;  // here or below; each has added kBrokenHintCost
   TermLocus locus;
   // The plan of the relation whose order the rows keep, and that order's leading term.
   const PlanNode* ordered_as = nullptr;

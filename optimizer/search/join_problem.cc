@@ -92,8 +92,7 @@ TermId JoinProblem::add_term(ColumnSet columns) {
   const bool order_wanted = columns.intersects(demand_.ordered_by);
   terms_.push_back({.columns = std::move(columns),
                     .hash_wanted = hash_wanted,
-                    .order_wanted = order_wanted,
-                    .distinct = kValuesToSpread * searcher_.nodes.segments()});
+                    .order_wanted = order_wanted});
   return static_cast<TermId>(terms_.size() - 1);
 }
 
@@ -156,13 +155,20 @@ void JoinProblem::plan_inputs() {
 void JoinProblem::measure_terms() {
   if (searcher_.nodes.segments() == 1) return;
   for (Term& term : terms_) {
-    if (term.columns.empty()) continue;
-    const ColumnId column = term.columns.front();
-    const size_t relation = first_relation(relations_with(graph_, {column}));
-    if (graph_.relations[relation].node->columns.contains(column)) {
-      term.distinct = estimates_[relation]->column(column).distinct;
+    for (const ColumnId column : term.columns) {
+      const RelationSet relation = relations_with(graph_, {column});
+      const ColumnEstimate* known = estimates_[first_relation(relation)]->find(column);
+      if (known != nullptr) term.spreads.emplace_back(relation, Estimator::spread(*known));
     }
   }
+}
+
+double JoinProblem::spread_of(TermId term, RelationSet set) const {
+  double spread = kMostRows;
+  for (const auto& [relation, its_spread] : terms_[term].spreads) {
+    if ((relation & set) != 0) spread = std::min(spread, its_spread);
+  }
+  return spread;
 }
 
 JoinShape JoinProblem::shape(RelationSet left, RelationSet right) const {

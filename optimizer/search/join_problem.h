@@ -23,7 +23,8 @@ struct Term {
   RelationSet joined_by = 0;  // the relations of the joins that have it as a key
   bool hash_wanted = false;   // by the consumer of the whole graph
   bool order_wanted = false;
-  double distinct = 1;
+  // For each relation that has it as a column: see Estimator::spread.
+  absl::InlinedVector<std::pair<RelationSet, double>, 2> spreads;
 };
 
 inline constexpr size_t kMaxHashTerms = 4;
@@ -88,6 +89,11 @@ class JoinProblem {
   ColumnSet columns(RelationSet set) const;
   // The values that a key takes in its own relation; kMostRows if it is not a column of one.
   double distinct(const Expr* key) const;
+
+  // Over how many segments hashing on the term can share out the rows of the set.
+  double spread_of(TermId term, RelationSet set) const;
+
+  void set_rows(RelationSet set, double rows) { sizes_->set_rows(set, rows); }
 
   TermId term_of(ColumnId column);
   TermLocus term_locus(const Locus& locus);

@@ -78,6 +78,7 @@ std::vector<LookupPath> find_lookup_paths(Searcher& searcher, JoinProblem& probl
 
   std::optional<Estimate> table;
   for (const Index& index : form.source.table->indexes) {
+    if (!may_use_index(searcher.context, form.source, index)) continue;
     LookupPath path = form;
     ColumnSet prefix;
     for (const Ordinal ordinal : index.columns) {

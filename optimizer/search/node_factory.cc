@@ -54,7 +54,7 @@ PlanNode NodeFactory::like(const PlanNode* input, PhysicalOp op, Cost cost) {
           input->order,  input->rows, input->width,   cost};
 }
 
-const PlanNode* NodeFactory::move(const PlanNode* input, Move move, ExprList keys) {
+const PlanNode* NodeFactory::move(const PlanNode* input, Move move, ExprList keys, double receivers) {
   if (move == Move::Stay) return input;
   Locus target{locus_after(move, input->locus.kind)};
   if (move == Move::Redistribute) {
@@ -63,13 +63,13 @@ const PlanNode* NodeFactory::move(const PlanNode* input, Move move, ExprList key
     target =
         keys.empty() ? Locus{LocusKind::Strewn} : Locus{LocusKind::Hashed, arena_.copy(columns)};
   }
-  return motion(input, {motion_kind(move), arena_.copy(keys)}, target);
+  return motion(input, {motion_kind(move), arena_.copy(keys)}, target, std::min(receivers, spread(target.kind)));
 }
 
-const PlanNode* NodeFactory::redistribute(const PlanNode* input, const ColumnSet& keys) {
-  ExprVector exprs;
+const PlanNode* NodeFactory::redistribute(const PlanNode* input, const ColumnSet& keys, double receivers) {
+ ExprVector exprs;
   for (const ColumnId key : keys) exprs.push_back(exprs_.column(key));
-  return move(input, Move::Redistribute, exprs);
+  return move(input, Move::Redistribute, exprs, receivers);
 }
 
 const PlanNode* NodeFactory::gather(const PlanNode* input, Order merge) {
@@ -78,8 +78,8 @@ const PlanNode* NodeFactory::gather(const PlanNode* input, Order merge) {
   return motion(input, {.kind = MotionKind::Gather, .merge = merge}, {LocusKind::Entry});
 }
 
-const PlanNode* NodeFactory::motion(const PlanNode* input, const Motion& op, Locus target) {
-  PlanNode node = like(input, op, costs_.motion(op.kind, flow(input), spread(target.kind)));
+const PlanNode* NodeFactory::motion(const PlanNode* input, const Motion& op, Locus target, double receivers) {
+  PlanNode node = like(input, op, costs_.motion(op.kind, flow(input), receivers));
   node.locus = target;
   node.order = op.merge;
   return make(std::move(node), {input});

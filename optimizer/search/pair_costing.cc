@@ -59,7 +59,7 @@ void PairCosting::join_in_order(const SetPlans& left, const SetPlans& right, boo
         if (hash_joins) try_hash_join(draft, JoinSide::Right);
         if (hash_joins && may_build_left) try_hash_join(draft, JoinSide::Left);
         if (searcher_.methods.merge_join) try_merge_join(draft);
-        if (!hash_joins || costs_.is_perturbed()) try_nested_loop(draft);
+        if (!hash_joins || tries_all_) try_nested_loop(draft);
       });
     }
   }
@@ -92,7 +92,8 @@ void PairCosting::for_each_placement(const Side& left, const Side& right, const 
     // A motion leaves nothing of a locus or an order, so only the cheapest plan is worth moving.
     const auto allows = [&](Move move, const Side& side) {
       return move == Move::Stay ||
-             (side.plan == side.set->cheapest() && !problem_.is_pinned(side.set->relations));
+             (side.plan == side.set->cheapest() && !problem_.is_pinned(side.set->relations) &&
+              (move != Move::Broadcast || fits_a_segment(side)));
     };
     if (!allows(motions.left, left) || !allows(motions.right, right)) continue;
     draft.left = {.plan = left.plan, .relations = left.set->relations, .move = motions.left};
@@ -108,6 +109,12 @@ void PairCosting::for_each_placement(const Side& left, const Side& right, const 
     draft.locus = result_locus(draft, motions.result, left, right);
     method(draft);
   }
+}
+
+// Without keys a broadcast is the only way to share the work, however large.
+bool PairCosting::fits_a_segment(const Side& side) const {
+  return side.plan->rows * side.plan->width <= searcher_.context.profile.segment_memory ||
+         shape_.keys.empty() || hints_.steer();
 }
 
 bool PairCosting::match_keys(const TermLocus& locus, TermId TermKey::* side,
@@ -140,7 +147,7 @@ void PairCosting::choose_hash_keys(JoinCandidate& draft) const {
   for (uint8_t i = 0; i < count; ++i) {
     const TermId term = shape_.keys[i].left;
     if (joined_->is_hash_useful(term) &&
-        problem_.term(term).distinct >= kValuesToSpread * searcher_.nodes.segments()) {
+        problem_.spread_of(term, draft.left.relations) >= kValuesToSpread * searcher_.nodes.segments()) {
       draft.hash_keys[0] = i;
       draft.hash_key_count = 1;
       return;
@@ -171,11 +178,14 @@ TermLocus PairCosting::result_locus(const JoinCandidate& draft, LocusKind kind, 
   return locus;
 }
 
-double PairCosting::spread(const TermLocus& locus) const {
-  const double segments = searcher_.nodes.spread(locus.kind);
-  double values = locus.count == 0 ? segments : 1;
-  for (const TermId term : locus.keys()) values *= problem_.term(term).distinct;
-  return std::min(values, segments);
+// Of an input that is redistributed.
+double PairCosting::spread(const JoinCandidate& draft, const JoinInput& input) const {
+  double values = 1;
+  for (size_t i = 0; i < draft.hash_key_count; ++i) {
+    const TermKey& key = shape_.keys[draft.hash_keys[i]];
+    values *= problem_.spread_of(&input == &draft.left ? key.left : key.right, input.relations);
+  }
+  return std::min(values, searcher_.nodes.segments());
 }
 
 Flow PairCosting::arriving(const JoinCandidate& draft, const JoinInput& input) const {
@@ -183,7 +193,7 @@ Flow PairCosting::arriving(const JoinCandidate& draft, const JoinInput& input) c
   return {input.rows, input.plan->width,
           !shared                    ? 1
           : input.move == Move::Stay ? searcher_.nodes.segments()
-                                     : spread(draft.locus)};
+                                     : spread(draft, input)};
 }
 
 Flow PairCosting::output(const JoinCandidate& draft) const {
@@ -272,7 +282,7 @@ void PairCosting::try_hash_join(JoinCandidate& draft, JoinSide build) {
 void PairCosting::try_merge_join(JoinCandidate& draft) {
   const JoinKind kind = shape_.kind();
   // With hash joins at hand, sorting for a merge never pays.
-  const bool may_sort = !searcher_.methods.hash_join || costs_.is_perturbed();
+  const bool may_sort = !searcher_.methods.hash_join || tries_all_;
   if ((!may_sort && (draft.left.plan->order == kNoTerm || draft.right.plan->order == kNoTerm)) ||
       kind == JoinKind::Full || !can_build_left(kind) ||
       (shape_.join != nullptr && shape_.join->test != nullptr)) {
@@ -337,6 +347,12 @@ void PairCosting::offer(JoinCandidate& draft, const Cost& cost, double extra,
       costs_.total(cost) + extra + draft.left.plan->total + motion_cost(draft, draft.left);
   if (draft.right.plan != nullptr)
     draft.total += draft.right.plan->total + motion_cost(draft, draft.right);
+  if (hints_.steer()) {
+    const HintSet below = draft.left.plan->broken_hints |
+                          (draft.right.plan != nullptr ? draft.right.plan->broken_hints : 0);
+    draft.broken_hints = below | hints_.broken_by(draft);
+    draft.total += kBrokenHintCost * std::popcount(draft.broken_hints & ~below);
+  }
   const bool ordered = keeps_order != nullptr && keeps_order->move == Move::Stay;
   draft.order = ordered ? keeps_order->plan->order : kNoTerm;
   if (!joined_->improves(draft.total, draft.locus, draft.order)) return;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "optimizer/search/set_plans.h"
+#include "optimizer/search/join_hints.h"
 
 namespace sextant {
 
@@ -13,11 +14,10 @@ class PairCosting {
  public:
   // If `streamed` is not empty, that relation's rows may not be built into a hash table or moved
   // anywhere that waits for them all.
-  PairCosting(Searcher& searcher, const JoinProblem& problem,
-              std::span<const std::vector<LookupPath>> lookups, RelationSet streamed)
+  PairCosting(Searcher& searcher, const JoinProblem& problem, const JoinHints& hints, std::span<const std::vector<LookupPath>> lookups, RelationSet streamed)
       : searcher_(searcher),
         costs_(searcher.nodes.costs()),
-        problem_(problem),
+        problem_(problem), hints_(hints), tries_all_(hints.steer() || costs_.is_perturbed()),
         lookups_(lookups),
         streamed_(streamed) {}
 
@@ -34,6 +34,7 @@ class PairCosting {
   void try_lookups(const SetPlans& left, const SetPlans& right);
   template <typename Method>
   void for_each_placement(const Side& left, const Side& right, const Method& method);
+  bool fits_a_segment(const Side& side) const;
   bool match_keys(const TermLocus& locus, TermId TermKey::* side, JoinCandidate& keys) const;
   bool are_colocated(const TermLocus& left, const TermLocus& right) const;
   void choose_hash_keys(JoinCandidate& draft) const;
@@ -48,7 +49,7 @@ class PairCosting {
   double work_before_filter(const JoinInput& probing, JoinSide build) const;
   void offer(JoinCandidate& draft, const Cost& cost, double extra, const JoinInput* keeps_order);
 
-  double spread(const TermLocus& locus) const;
+  double spread(const JoinCandidate& draft, const JoinInput& input) const;
   Flow arriving(const JoinCandidate& draft, const JoinInput& input) const;
   Flow output(const JoinCandidate& draft) const;
   double motion_cost(const JoinCandidate& draft, const JoinInput& input);
@@ -56,6 +57,8 @@ class PairCosting {
   Searcher& searcher_;
   CostModel& costs_;
   const JoinProblem& problem_;
+  const JoinHints& hints_;
+  bool tries_all_;  // even the methods that cannot be the cheapest
   std::span<const std::vector<LookupPath>> lookups_;  // by relation
   RelationSet streamed_;
 

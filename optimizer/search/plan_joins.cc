@@ -22,9 +22,12 @@ struct Streaming {
 class JoinPlanner {
  public:
   JoinPlanner(Searcher& searcher, const LogicalNode* root, const Demand& demand)
-      : searcher_(searcher), demand_(demand), problem_(searcher, root, demand) {}
+      : searcher_(searcher), demand_(demand), problem_(searcher, root, demand), hints_(searcher.context, problem_.graph(), searcher.hints) {}
 
   Alternatives plan() {
+    for (const JoinHints::Placed& count : hints_.row_counts()) {
+      if (!std::has_single_bit(count.relations)) problem_.set_rows(count.relations, count.hint->rows);
+    }
     enumerate();
     for (size_t i = 0; i < problem_.graph().relations.size(); ++i) {
       lookups_.push_back(searcher_.methods.lookup_join ? find_lookup_paths(searcher_, problem_, i)
@@ -39,18 +42,36 @@ class JoinPlanner {
   }
 
  private:
-  void enumerate() {
-    // Small graphs are searched in full even when larger ones have spent the query's budget.
+  JoinBudget budget() const {
+    // Small graphs are listed in full even when larger ones have spent the query's budget.
     constexpr uint64_t kPairsAlwaysAllowed = 200;
+    const PlanContext& context = searcher_.context;
+    const uint64_t most =
+        std::max(searcher_.pairs_left, std::min(kPairsAlwaysAllowed, context.settings.join_budget));
+    CostModel& costs = searcher_.nodes.costs();
+    if (hints_.steer() || costs.is_perturbed()) return {most, most};
+    double work = 0;
+    for (size_t i = 0; i < problem_.graph().relations.size(); ++i) {
+      work += costs.total(problem_.input(i).plans[0]->cost) * searcher_.nodes.segments();
+    }
+    JoinBudget budget = JoinBudget::for_work(work, most);
+    if (!context.rule_enabled(kJointOrderAndMotion) && context.segments() > 1) budget.costed = 0;
+    return budget;
+  }
+
+  void enumerate() {
     const auto rows = [this](RelationSet set) { return problem_.sizes().rows(set); };
-    const uint64_t floor = std::min(kPairsAlwaysAllowed, searcher_.context.settings.join_budget);
-    const Hypergraph graph = Hypergraph::of(problem_.graph(), rows);
+    const auto steered = [&](RelationSet set) { return hints_.steering_rows(set, rows(set)); };
+    Hypergraph graph = Hypergraph::of(problem_.graph(), rows);
+    hints_.add_edges(graph);
+    const JoinBudget allowed = budget();
     enumeration_ = graph.size() > searcher_.context.settings.reorder_limit
                        ? joins_as_written(graph)
-                       : enumerate_joins(graph, rows, std::max(searcher_.pairs_left, floor));
-    const bool spent = enumeration_.method != EnumerationMethod::Exhaustive;
-    searcher_.pairs_left -= std::min<uint64_t>(
-        searcher_.pairs_left, enumeration_.pairs.size() + (spent ? searcher_.pairs_left / 2 : 0));
+                       : enumerate_joins(graph, steered, allowed);
+    const bool overran = enumeration_.method > EnumerationMethod::Shortlisted;
+    searcher_.pairs_left -=
+        std::min(searcher_.pairs_left, enumeration_.listed + (overran ? allowed.listed : 0));
+    searcher_.effort.add({enumeration_.method, enumeration_.pairs.size()});
     for (const RelationSet set : enumeration_.sets) rows_.push_back(rows(set));
   }
 
@@ -64,12 +85,15 @@ class JoinPlanner {
     for (size_t i = 0; i < lookups_.size(); ++i) add_leaves(i, sets[i]);
 
     constexpr size_t kPairsBetweenChecks = 1024;
-    PairCosting costing(searcher_, problem_, lookups_, streaming.relation);
+    PairCosting costing(searcher_, problem_, hints_, lookups_, streaming.relation);
     for (size_t done = 0; const auto& [a, b, joined] : enumeration_.pairs) {
       if (done++ % kPairsBetweenChecks == 0) searcher_.context.check_cancelled();
       costing.join(sets[a], sets[b], sets[joined]);
     }
-    for (const JoinCandidate* candidate : sets[enumeration_.pairs.back().joined].candidates()) {
+    const SetPlans& all = sets[enumeration_.pairs.back().joined];
+    if (streaming.relation == 0) searcher_.hints.broken |= broken_ = all.cheapest()->broken_hints;
+    for (const JoinCandidate* candidate : all.candidates()) {
+      if (candidate->broken_hints != broken_) continue;
       searcher_.nodes.offer(
           result, build_join_plan(searcher_, problem_, *candidate, demand_.columns), demand_);
     }
@@ -115,6 +139,8 @@ class JoinPlanner {
   Searcher& searcher_;
   const Demand& demand_;
   JoinProblem problem_;
+  JoinHints hints_;
+  HintSet broken_ = 0;
   Enumeration enumeration_;
   std::vector<double> rows_;                      // by set
   std::vector<std::vector<LookupPath>> lookups_;  // by relation

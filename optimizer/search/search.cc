@@ -47,6 +47,8 @@ PlanTree search(PlanContext& context, const LogicalQuery& query) {
   }
   tree.root = plan_result(searcher, query);
   tree.cost = tree.cost + tree.root->cost;
+  tree.hints = searcher.hints;
+  tree.effort = searcher.effort;
   return tree;
 }
 

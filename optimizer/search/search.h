@@ -6,6 +6,7 @@
 
 #include "optimizer/ir/physical.h"
 #include "optimizer/ir/plan_context.h"
+#include "optimizer/search/hint_ledger.h"
 
 namespace sextant {
 
@@ -15,6 +16,8 @@ struct PlanTree {
   std::vector<const PlanNode*> spools;  // each after those that it reads
   const PlanNode* root = nullptr;       // on the coordinator, in the query's order
   Cost cost;                            // of them all
+  HintLedger hints;
+  JoinEffort effort;
 };
 
 // The cheapest plan for a query without dependent joins.
@@ -29,8 +32,9 @@ inline constexpr std::string_view kTwoPhaseAggregate = "two_phase_aggregate";
 inline constexpr std::string_view kRuntimeFilters = "runtime_filters";
 inline constexpr std::string_view kTopKPushdown = "top_k_pushdown";
 inline constexpr std::string_view kPrunePartitions = "prune_partitions";
+inline constexpr std::string_view kJointOrderAndMotion = "joint_order_and_motion";
 inline constexpr std::array kSearchRuleNames{kMergeJoin,       kLookupJoin,        kIndexScan,
                                              kStreamAggregate, kTwoPhaseAggregate, kRuntimeFilters,
-                                             kTopKPushdown,    kPrunePartitions};
+                                             kTopKPushdown, kPrunePartitions, kJointOrderAndMotion};
 
 }  // namespace sextant

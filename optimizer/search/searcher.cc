@@ -132,6 +132,19 @@ Searcher::Searcher(PlanContext& context, size_t cte_count)
       pairs_left(context.settings.join_budget) {}
 
 Alternatives Searcher::plan(const LogicalNode* node, const Demand& demand) {
+  // What a bound or a work table makes of a plan holds only where it was asked for.
+  const bool is_reusable = !demand.bound && node->outer_columns.empty();
+  if (const auto known = planned.find(node); is_reusable && known != planned.end()) {
+    const auto has_columns = [&](const PlanNode* plan) { return plan->columns.contains(demand.columns); };
+    if (std::ranges::all_of(known->second.plans, has_columns)) return known->second;
+  }
+  Alternatives result = plan_as_it_stands(node, demand);
+  plan_variants(*this, node, demand, result);
+  if (is_reusable) planned[node] = result;
+  return result;
+}
+
+Alternatives Searcher::plan_as_it_stands(const LogicalNode* node, const Demand& demand) {
   Alternatives result =
       std::visit(Overloaded{
                      [&](const Scan&) { return plan_table_access(*this, node, demand); },

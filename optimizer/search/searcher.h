@@ -6,6 +6,8 @@
 #include "optimizer/estimate/estimate.h"
 #include "optimizer/search/alternatives.h"
 #include "optimizer/search/node_factory.h"
+#include "optimizer/search/hint_ledger.h"
+#include <absl/container/node_hash_map.h>
 
 namespace sextant {
 
@@ -41,6 +43,9 @@ struct Searcher {
   // Gives at least one plan, which emits at least the demanded columns.
   Alternatives plan(const LogicalNode* node, const Demand& demand);
 
+  // The same without variants of the node itself.
+  Alternatives plan_as_it_stands(const LogicalNode* node, const Demand& demand);
+
   PlanContext& context;
   PlanBuilder& builder;
   Estimator estimator;
@@ -49,6 +54,10 @@ struct Searcher {
   std::vector<PlannedCte> ctes;
   uint64_t pairs_left;
   std::vector<WorkTable> work_tables;
+  HintLedger hints;
+  JoinEffort effort;
+  // Variants share most of their nodes with the original.
+  absl::node_hash_map<const LogicalNode*, Alternatives> planned;
 };
 
 // For an operator without inputs.
@@ -63,6 +72,10 @@ Alternatives plan_union(Searcher& searcher, const LogicalNode* node, const Deman
 Alternatives plan_limit(Searcher& searcher, const LogicalNode* node, const Demand& demand);
 Alternatives plan_recursion(Searcher& searcher, const LogicalNode* node, const Demand& demand);
 Alternatives plan_work_scan(Searcher& searcher, const WorkScan& scan, const Demand& demand);
+// Adds to `result` the plans of the node's variants, where those are cheaper.
+void plan_variants(Searcher& searcher, const LogicalNode* node, const Demand& demand,
+                   Alternatives& result);
+
 // On the coordinator and in the query's order.
 const PlanNode* plan_result(Searcher& searcher, const LogicalQuery& query);
 

@@ -130,6 +130,15 @@ Alternatives plan_table_access(Searcher& searcher, const LogicalNode* node, cons
 
   Alternatives result{conjuncts.empty() ? std::exchange(table, {})
                                         : searcher.estimator.filter(table, conjuncts)};
+  const PlanContext& context = searcher.context;
+  if (const auto hint = find_hint(context, HintKind::Rows, source)) {
+    result.estimate.rows = context.hints[*hint].rows;
+    result.estimate.fingerprint = 0;
+    searcher.hints.placed |= hint_bit(*hint);
+  }
+  if (const auto hint = find_hint(context, HintKind::NoIndex, source)) {
+    searcher.hints.placed |= hint_bit(*hint);
+  }
   const Flow output{result.estimate.rows, result.estimate.width(demand.columns), stored.spread};
   const auto offer = [&](PhysicalOp op, Order order, const Cost& cost) {
     nodes.offer(
@@ -153,7 +162,11 @@ Alternatives plan_table_access(Searcher& searcher, const LogicalNode* node, cons
     ExprVector used;
     const std::optional<IndexScan> scan =
         match_index(arena, source, index, filters.conjuncts, used);
-    if (!scan) continue;
+    if (!scan || !may_use_index(context, source, index)) continue;
+    if (const auto hint = find_hint(context, HintKind::Index, source)) {
+      result.plans.clear();
+      searcher.hints.placed |= hint_bit(*hint);
+    }
     Flow fetched = stored;
     fetched.rows *= searcher.estimator.selectivity(table, used);
     offer(*scan, {},

@@ -213,11 +213,18 @@ struct JoinChain {
   std::span<const JoinStep> steps;
 };
 
+// In Virtuoso's TABLE OPTION (loop, index name).
+struct TableOption {
+  Name name;
+  Name argument;
+};
+
 struct FromItem {
   Offset at = 0;
   std::variant<NamedTable, DerivedTable, TableFunction, JoinChain> node;
   Name alias;
   Names column_aliases;
+  std::span<const TableOption> options;
 };
 
 // An element of GROUP BY.

@@ -4,6 +4,7 @@
 #include "optimizer/sql/script.h"
 #include "optimizer/sql/statement_binder.h"
 #include "optimizer/types/overloaded.h"
+#include "optimizer/sql/hints.h"
 
 namespace sextant::sql {
 
@@ -85,6 +86,7 @@ Statement StatementBinder::operator()(const ast::Analyze& analyze) {
 }
 
 LogicalQuery StatementBinder::finish(Rows rows) {
+  read_hint_comments(context_, source_);
   return state_.rows.finish(std::move(rows), std::move(state_.ctes));
 }
 

@@ -4,6 +4,7 @@
 #include "optimizer/sql/binder.h"
 #include "optimizer/sql/relation_lookup.h"
 #include "optimizer/types/overloaded.h"
+#include "optimizer/sql/hints.h"
 
 namespace sextant::sql {
 
@@ -49,6 +50,11 @@ Binder::From Binder::from_item(const ast::FromItem& item, Block* outer, Block* l
         },
         item.node);
     if (!item.alias.empty()) rename(from, item);
+    for (const auto& [option, index] : item.options) {
+      const auto* scan = from.plan->as<Scan>();
+      add_table_option(state_.context, scan != nullptr ? scan->source : TableRef{}, option.text,
+                       index.text);
+    }
     return from;
   });
 }

@@ -66,7 +66,8 @@ bool Parser::at_filtering_join() const { return (at("semi") || at("anti")) && pe
 bool Parser::at_bare_alias() const {
   const bool places_table =
       at("distributed") && at_any({"by", "randomly", "replicated", "coordinator"}, 1);
-  return at_name() && !at_filtering_join() && !places_table;
+  const bool has_options = at("table") && peek(1).is("option");
+  return at_name() && !at_filtering_join() && !places_table && !has_options;
 }
 
 const ast::FromItem* Parser::table_primary() {
@@ -90,6 +91,11 @@ const ast::FromItem* Parser::table_primary() {
   if (accept("as") || at_bare_alias()) {
     item->alias = name("an alias");
     if (at("(")) item->column_aliases = names_in_parentheses();
+  }
+  if (accept_all({"table", "option"})) {
+    item->options = in_parentheses([&] {
+      return comma_list([&] { return ast::TableOption{label(), at_name() ? name() : ast::Name{}}; });
+    });
   }
   refuse("tablesample", "TABLESAMPLE");
   return item;

@@ -336,6 +336,9 @@ void write_plan(const PlanContext& context, const PhysicalPlan& plan, v1::PlanRe
   out.set_rows(plan.root()->rows);
   write_cost(plan.cost, weights, *out.mutable_cost());
   out.set_segments(plan.segments);
+  out.mutable_join_search()->set_method(
+      static_cast<v1::JoinSearch::Method>(std::to_underlying(plan.effort.method) + 1));
+  out.mutable_join_search()->set_pairs(plan.effort.pairs);
   out.set_catalog_version(context.catalog.version());
   out.mutable_warnings()->Add(context.warnings.begin(), context.warnings.end());
   write_trace(context, out);

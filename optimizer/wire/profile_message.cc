@@ -24,6 +24,24 @@ constexpr std::array kCapabilities{
     &EngineProfile::recursion};
 static_assert(kCapabilities.size() == v1::Profile::Capability_MAX);
 
+constexpr auto kOperatorKinds = std::to_array<std::pair<const char*, double OperatorWeights::*>>({
+    {"scan", &OperatorWeights::scan},
+    {"compute", &OperatorWeights::compute},
+    {"join", &OperatorWeights::join},
+    {"lookup", &OperatorWeights::lookup},
+    {"aggregate", &OperatorWeights::aggregate},
+    {"sort", &OperatorWeights::sort},
+    {"spool", &OperatorWeights::spool},
+    {"motion", &OperatorWeights::motion},
+});
+
+double OperatorWeights::* operator_kind_named(const std::string& name) {
+  for (const auto& [kind, weight] : kOperatorKinds) {
+    if (name == kind) return weight;
+  }
+  throw Error(ErrorCode::InvalidArgument, absl::StrCat("there is no kind of operator \"", name, "\""));
+}
+
 void write_session_settings(const std::vector<SessionSetting>& settings, SettingMessages& out) {
   for (const SessionSetting& setting : settings) {
     v1::Profile::SessionSetting& message = *out.Add();
@@ -78,6 +96,9 @@ void write_profile(const EngineProfile& profile, v1::Profile& out) {
   weights.set_memory(profile.weights.memory);
   weights.set_disk(profile.weights.disk);
   weights.set_network(profile.weights.network);
+  for (const auto& [kind, weight] : kOperatorKinds) {
+    (*weights.mutable_operators())[kind] = profile.weights.operators.*weight;
+  }
   for (size_t i = 0; i < kCapabilities.size(); ++i) {
     if (profile.*kCapabilities[i])
       out.add_capabilities(static_cast<v1::Profile::Capability>(i + 1));
@@ -100,6 +121,9 @@ EngineProfile read_profile(const v1::Profile& message) {
   if (message.has_weights()) {
     const v1::Profile::Weights& weights = message.weights();
     profile.weights = {weights.cpu(), weights.memory(), weights.disk(), weights.network()};
+    for (const auto& [kind, weight] : weights.operators()) {
+      profile.weights.operators.*operator_kind_named(kind) = weight;
+    }
   }
   for (const auto capability : kCapabilities) profile.*capability = false;
   for (const int capability : message.capabilities()) {

@@ -15,7 +15,7 @@ namespace sextant {
 namespace {
 
 constexpr double kImpossible = std::numeric_limits<double>::infinity();
-constexpr uint64_t kNoBudget = UINT64_MAX;
+constexpr JoinBudget kNoBudget{UINT64_MAX, UINT64_MAX};
 
 struct Problem {
   size_t relations = 0;
@@ -57,7 +57,7 @@ Outcome brute_force(const Problem& problem) {
   return {best.back(), pairs};
 }
 
-Outcome enumerated(const Problem& problem, uint64_t budget) {
+Outcome enumerated(const Problem& problem, JoinBudget budget) {
   const Enumeration found = enumerate_joins(
       problem.hypergraph(), [&](RelationSet set) { return problem.rows[set]; }, budget);
   std::vector<double> best(found.sets.size(), kImpossible);
@@ -122,6 +122,17 @@ TEST(Enumeration, FindsEachPairOfARandomHypergraphOnce) {
   }
 }
 
+TEST(Enumeration, AShortlistOfAnyLengthHoldsTheOptimum) {
+  std::mt19937 random(11);  // NOLINT(cert-msc51-cpp,cert-msc32-c)
+  for (int trial = 0; trial < 300; ++trial) {
+    const Problem problem = random_problem(random);
+    const uint64_t length = random() % 40;
+    const Outcome actual = enumerated(problem, {UINT64_MAX, length});
+    ASSERT_EQ(actual.cost, brute_force(problem).cost) << "trial " << trial;
+    ASSERT_LT(actual.pairs, length + problem.relations) << "trial " << trial;
+  }
+}
+
 TEST(Enumeration, FallsBackAsTheBudgetShrinks) {
   Problem clique{.relations = 9, .rows = std::vector<double>(512)};
   for (size_t i = 0; i < clique.relations; ++i) {
@@ -131,13 +142,16 @@ TEST(Enumeration, FallsBackAsTheBudgetShrinks) {
   for (double& rows : clique.rows) rows = static_cast<double>(1 + (random() % 10'000));
 
   // (3^9 - 2^10 + 1) / 2 pairs in all; (9^3 - 9) / 6 in one order; 8 in one tree.
-  const Outcome every = enumerated(clique, 9'330);
-  const Outcome runs = enumerated(clique, 9'329);
-  const Outcome greedy = enumerated(clique, 119);
+  const Outcome every = enumerated(clique, {9'330, 9'330});
+  const Outcome best = enumerated(clique, {9'330, 0});
+  const Outcome runs = enumerated(clique, {120, 120});
+  const Outcome greedy = enumerated(clique, {119, 119});
   EXPECT_EQ(std::pair(every.method, every.pairs),
             std::pair(EnumerationMethod::Exhaustive, 9'330UL));
   EXPECT_EQ(std::pair(runs.method, runs.pairs), std::pair(EnumerationMethod::Linearized, 120UL));
   EXPECT_EQ(std::pair(greedy.method, greedy.pairs), std::pair(EnumerationMethod::Greedy, 8UL));
+  EXPECT_EQ(std::pair(best.method, best.pairs), std::pair(EnumerationMethod::Shortlisted, 8UL));
+  EXPECT_EQ(best.cost, every.cost);
   EXPECT_LE(every.cost, runs.cost);
   EXPECT_LE(runs.cost, greedy.cost);
 }
@@ -155,14 +169,23 @@ TEST(Enumeration, ReachesTheOptimumOfEveryJobGraph) {
   const std::filesystem::path folder = "../shared/corpus/job/graphs";
   if (!std::filesystem::is_directory(folder)) GTEST_SKIP() << folder << " is absent";
   int graphs = 0;
+  double log_excess = 0;
+  double worst = 1;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     const Problem problem = read_problem(entry.path());
     const double optimum = brute_force(problem).cost;
     ASSERT_TRUE(std::isfinite(optimum)) << entry.path();
     EXPECT_EQ(enumerated(problem, kNoBudget).cost, optimum) << entry.path();
+    const double ratio = enumerated(problem, JoinBudget::for_work(0, UINT64_MAX)).cost / optimum;
+    log_excess += optimum > 0 ? std::log(ratio) : 0;
+    worst = std::max(worst, ratio);
     ++graphs;
   }
   EXPECT_EQ(graphs, 113);
+  // Under the least budget that any query gets.
+  std::cout << "Against the optimum: " << std::exp(log_excess / graphs) << " in geometric mean, " << worst << " at worst\n";
+  EXPECT_LE(std::exp(log_excess / graphs), 1.02);
+  EXPECT_LE(worst, 1.2);
 }
 
 }  // namespace

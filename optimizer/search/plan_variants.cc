@@ -1,0 +1,68 @@
+#include "optimizer/search/graph_extraction.h"
+#include "optimizer/search/searcher.h"
+#include "optimizer/variants/variants.h"
+
+namespace sextant {
+namespace {
+
+// Below about a millisecond there is less to gain than the search would take.
+constexpr double kWorthVarying = 1e6;
+// Estimates err, and the query as written is the safer of two plans that cost alike.
+constexpr double kMostOfOriginal = 0.9;
+
+const LogicalNode* apply_variant(const VariantRule& rule, const Site& site,
+                                 std::optional<JoinBlock>& block) {
+  if (site.node->as<Aggregate>() != nullptr) {
+    return rule.for_grouping != nullptr ? rule.for_grouping(site) : nullptr;
+  }
+  if (rule.for_joins == nullptr) return nullptr;
+  if (!block) block = JoinBlock::of(site.node);
+  return block ? rule.for_joins(site, *block) : nullptr;
+}
+
+}  // namespace
+
+void plan_variants(Searcher& searcher, const LogicalNode* node, const Demand& demand,
+                   Alternatives& result) {
+  // Hints speak of the query as it is written.
+  if ((node->as<Aggregate>() == nullptr && !starts_join_graph(node)) ||
+      !searcher.context.hints.empty() || !searcher.work_tables.empty()) {
+    return;
+  }
+  NodeFactory& nodes = searcher.nodes;
+  const auto cost_of = [&](const Alternatives& plans) {
+    return nodes.costs().total(nodes.cheapest(plans)->cost);
+  };
+  const bool under_test = nodes.costs().is_perturbed();
+  if (cost_of(result) < kWorthVarying && !under_test) return;
+
+  const auto estimate = [&](const LogicalNode* relation) -> const Estimate& {
+    if (!searcher.planned.contains(relation)) searcher.plan(relation, {relation->columns});
+    return searcher.planned.at(relation).estimate;
+  };
+  std::optional<JoinBlock> block;
+  std::vector<std::string_view> applied;
+  for (const VariantRule& rule : variant_rules()) {
+    if (!searcher.context.rule_enabled(rule.name)) continue;
+    const Site site{searcher.context, searcher.builder, node, demand.columns, estimate};
+    const LogicalNode* variant = apply_variant(rule, site, block);
+    if (variant == nullptr) continue;
+    const Alternatives plans = searcher.plan_as_it_stands(variant, demand);
+    const bool wins = under_test ? nodes.costs().draw() % 4 != 0
+                                 : cost_of(plans) < kMostOfOriginal * cost_of(result);
+    if (!wins) continue;
+
+    applied.push_back(rule.name);
+    result.plans.clear();
+    for (const PlanNode* plan : plans.plans) {
+      PlanNode* named = searcher.builder.arena().make<PlanNode>(*plan);
+      named->variants = searcher.builder.arena().copy(applied);
+      named->fingerprint = result.estimate.fingerprint;
+      result.plans.push_back(named);
+    }
+    node = variant;
+    block.reset();
+  }
+}
+
+}  // namespace sextant
