@@ -30,6 +30,7 @@ struct Column {
   DataType type;
   bool not_null = false;
   bool identity = false;
+  bool padded = false;        // a char(n) in its engine
   bool row_position = false;  // not stored: a scan fills it with the place of the row in the table
   std::string default_sql;
   std::string opaque_type;  // the engine's name for a type that Sextant does not know

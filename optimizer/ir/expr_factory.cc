@@ -172,6 +172,11 @@ const Expr* ExprFactory::intern(Expr draft) {
   if (const auto found = interned_.find(&draft); found != interned_.end()) return *found;
 
   absorb_arguments(draft);
+  if (draft.kind == ExprKind::Literal || draft.kind == ExprKind::Cast ||
+      draft.kind == ExprKind::Call) {
+    has_used_time_zone_ |= draft.type == kTimestampTz || draft.volatility == Volatility::Stable ||
+                           std::ranges::contains(draft.args, kTimestampTz, &Expr::type);
+  }
   draft.id = next_id_++;
   draft.args = arena_.copy(draft.args);
   if (draft.value != nullptr) draft.value = arena_.make<Value>(*draft.value);

@@ -21,6 +21,7 @@ struct ColumnInfo {
   std::string_view name;       // may be empty
   std::string_view qualifier;  // the alias of its table; may be empty
   DataType type;
+  bool padded = false;  // see Column
 };
 
 // Makes the columns and expressions of one query. It checks no types and simplifies nothing:
@@ -33,6 +34,10 @@ class ExprFactory {
   ColumnId add_column(ColumnInfo info);
   const ColumnInfo& info(ColumnId column) const { return columns_[column].info; }
   size_t column_count() const { return columns_.size(); }
+
+  // Whether any expression so far, even one that has since been folded, may depend on the time
+  // zone.
+  bool has_used_time_zone() const { return has_used_time_zone_; }
 
   const Expr* column(ColumnId column);
   const Expr* literal(const Value& value);
@@ -78,6 +83,7 @@ class ExprFactory {
   std::vector<ColumnSlot> columns_;
   absl::flat_hash_set<const Expr*, ByHash, ByContents> interned_;
   uint32_t next_id_ = 0;
+  bool has_used_time_zone_ = false;
 };
 
 }  // namespace sextant

@@ -87,14 +87,15 @@ const LogicalNode* PlanBuilder::with_inputs(const LogicalNode* node, LogicalInpu
 const LogicalNode* PlanBuilder::scan(std::shared_ptr<const Table> table, std::string_view alias) {
   tables_.push_back(std::move(table));
   const auto mention = static_cast<ColumnId>(exprs_.column_count());
-  return scan(mentions_.emplace_back(tables_.back().get(), arena_.copy_text(alias), mention, mention));
+  return scan(
+      mentions_.emplace_back(tables_.back().get(), arena_.copy_text(alias), mention, mention));
 }
 
 const LogicalNode* PlanBuilder::scan(const TableRef& same_table) {
   TableRef source = same_table;
   source.first_column = static_cast<ColumnId>(exprs_.column_count());
   for (const Column& column : source.table->columns) {
-    exprs_.add_column({column.name, source.alias, column.type});
+    exprs_.add_column({column.name, source.alias, column.type, column.padded});
   }
   return make(Scan{source, source.all_columns()});
 }

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <optional>
 
-#include "optimizer/types/error.h"
-#include "optimizer/search/shortlist.h"
 #include <numeric>
+#include "optimizer/search/shortlist.h"
+#include "optimizer/types/error.h"
 
 namespace sextant {
 namespace {
@@ -168,8 +168,9 @@ std::vector<size_t> order_from(const Hypergraph& graph, SetRows rows, size_t fir
   return order;
 }
 
-// Every split of every run of adjacent relations, in each of the orders (Neumann and Radke, "Adaptive
-// Optimization of Very Large Join Queries"). Runs of different orders may be the same set.
+// Every split of every run of adjacent relations, in each of the orders (Neumann and Radke,
+// "Adaptive Optimization of Very Large Join Queries"). Runs of different orders may be the same
+// set.
 std::optional<Enumeration> join_runs(const Hypergraph& graph,
                                      std::span<const std::vector<size_t>> orders, uint64_t budget) {
   std::vector<std::vector<RelationSet>> prefixes;
@@ -195,13 +196,14 @@ std::optional<Enumeration> join_runs(const Hypergraph& graph,
 Enumeration list_joins(const Hypergraph& graph, SetRows rows, uint64_t budget) {
   if (std::optional<Enumeration> every = DpHyp(graph, budget).run()) return std::move(*every);
   PairList greedy(graph, EnumerationMethod::Greedy);
-  std::vector orders{join_greedily(graph, rows, greedy)};
+  std::vector<std::vector<size_t>> orders{join_greedily(graph, rows, greedy)};
 
   // The smallest relations are the likeliest starts.
   const size_t size = graph.size();
   std::vector<size_t> starts(size);
   std::iota(starts.begin(), starts.end(), 0);
-  std::ranges::stable_sort(starts, {}, [&](size_t relation) { return rows(relation_bit(relation)); });
+  std::ranges::stable_sort(starts, {},
+                           [&](size_t relation) { return rows(relation_bit(relation)); });
   const uint64_t most_pairs_in_an_order = ((size * size * size) - size) / 6;
   for (const size_t start : starts) {
     if ((orders.size() + 1) * most_pairs_in_an_order > 2 * budget) break;

@@ -31,6 +31,7 @@ struct TypeName {
   Offset at = 0;
   bool any_scale = false;  // numeric without a precision
   bool serial = false;
+  bool padded = false;
   std::optional<uint32_t> length;  // of a string
 };
 

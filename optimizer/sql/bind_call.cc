@@ -71,6 +71,11 @@ const Expr* Binder::bind_node(const ast::Call& node, Offset at, Block& block) {
     if (aggregating != nullptr) check_meaning(node.name);
     const Expr* result =
         node.over != nullptr ? window_call(node, at, block) : aggregate(*aggregating, node, block);
+    if (source_.dialect == Dialect::DuckDb &&
+        (node.name == "median" || node.name == "quantile_cont") &&
+        argument_type(result->column, block).scale > 0) {
+      source_.unsupported(at, "in the dialect duckdb, a quantile of decimals");
+    }
     if (source_.dialect == Dialect::Postgres || aggregating == nullptr ||
         aggregating->trait != AggregateTrait::Average) {
       return result;

@@ -22,7 +22,14 @@ ExprVector Binder::bind_all(ast::Exprs exprs, Block& block) {
 }
 
 ExprVector Binder::bind_row(const ast::Expr& expr, Block& block) {
-  if (const auto* row = expr.as<ast::Row>()) return bind_all(row->fields, block);
+  if (const auto* row = expr.as<ast::Row>()) {
+    // There a NULL field is a value like any other.
+    if (source_.dialect == Dialect::DuckDb || source_.dialect == Dialect::Spark) {
+      source_.unsupported(
+          expr.at, absl::StrCat("in the dialect ", name_of(source_.dialect), ", a row of values"));
+    }
+    return bind_all(row->fields, block);
+  }
   const auto* inner = expr.as<ast::Subquery>();
   if (inner == nullptr) return {bind(expr, block)};
 
@@ -116,6 +123,11 @@ const Expr* Binder::bind_node(const ast::Cast& node, Offset /*at*/, Block& block
       arg = exprs_.literal(number_value(arg->value->as_string()));
     }
     if (arg->type.is_numeric() && !arg->type.is_float()) type = as_decimal(arg->type);
+  }
+  // Joined to other text, a char(n) loses its blanks as it does in the cast.
+  if (type == kString && !node.type->padded && arg->is_column() &&
+      exprs_.info(arg->column).padded) {
+    arg = exprs_.call(*find_scalar_function("||"), {arg, exprs_.literal(Value::string(""))});
   }
   const Expr* cast = dialect_forms(block).cast(arg, type);
   const bool cuts = source_.dialect == Dialect::Postgres || source_.dialect == Dialect::MySql;

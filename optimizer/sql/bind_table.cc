@@ -87,7 +87,8 @@ Column StatementBinder::column(const ast::ColumnDefinition& definition, TableKin
   Column column{.name = std::string(definition.name.text),
                 .type = kind == TableKind::Owned ? binder_.known_type(type) : type.type,
                 .not_null = definition.not_null || definition.identity,
-                .identity = definition.identity};
+                .identity = definition.identity,
+                .padded = type.padded && kind == TableKind::Foreign};
   if (column.type == kOpaque) {
     column.opaque_type = type.text;
     context_.warn(absl::StrCat("column \"", column.name, "\" is opaque, since its type ", type.text,

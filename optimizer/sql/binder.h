@@ -23,7 +23,7 @@ struct BindState {
   BindState(PlanContext& plan_context, std::span<const Value> parameter_values)
       : context(plan_context),
         parameters(parameter_values),
-        coercion(plan_context.builder.exprs()),
+        coercion(plan_context.builder.exprs(), plan_context.settings.dialect),
         rows(plan_context.builder, coercion) {}
 
   PlanContext& context;

@@ -149,13 +149,27 @@ const Expr* Coercion::settle(const Expr* expr) {
 // from being rounded to the other's scale.
 const Expr* Coercion::narrowed(const Expr* operand, DataType beside) {
   if (beside.id != TypeId::Decimal || !operand->is_literal() || operand->is_null()) return operand;
-  if (operand->type == kString) return exprs_.literal(decimal_value(operand->value->as_string()));
+  if (operand->type == kString && dialect_ != Dialect::DuckDb)
+    return exprs_.literal(decimal_value(operand->value->as_string()));
   if (!operand->type.is_integer()) return operand;
   const int64_t value = operand->value->as_integer();
   const auto digits =
       std::ranges::upper_bound(kPowersOfTen, static_cast<Int128>(magnitude(value))) -
       kPowersOfTen.begin();
   return exprs_.literal(Value::decimal(capped_decimal(static_cast<int>(digits), 0), value));
+}
+
+// Beside a real, exact numbers become reals: always in DuckDB, and in PostgreSQL where no operator
+// is chosen, as among the results of a CASE or the candidates of an IN.
+void Coercion::narrow_to_real(std::span<const Expr*> operands) {
+  if ((dialect_ != Dialect::Postgres && dialect_ != Dialect::DuckDb) ||
+      !std::ranges::contains(operands, kFloat32, &Expr::type) ||
+      std::ranges::contains(operands, kFloat64, &Expr::type)) {
+    return;
+  }
+  for (const Expr*& operand : operands) {
+    if (is_exact(operand->type)) operand = cast(operand, kFloat32);
+  }
 }
 
 void Coercion::unify(std::span<const Expr*> operands, std::string_view place) {
@@ -211,6 +225,7 @@ void Coercion::unify_for_comparison(std::span<const Expr*> operands) {
 
 const Expr* Coercion::compare(Comparison op, const Expr* left, const Expr* right) {
   std::array operands{left, right};
+  if (dialect_ == Dialect::DuckDb) narrow_to_real(operands);
   unify_for_comparison(operands);
   return exprs_.compare(op, operands[0], operands[1]);
 }
@@ -238,6 +253,8 @@ const Expr* Coercion::compare_rows(Comparison op, ExprList left, ExprList right)
 }
 
 const Expr* Coercion::in_list(ExprVector value_then_candidates) {
+  if (dialect_ == Dialect::DuckDb || value_then_candidates.size() > 2)
+    narrow_to_real(std::span(value_then_candidates));
   unify_for_comparison(value_then_candidates);
   return exprs_.in_list(value_then_candidates);
 }
@@ -264,6 +281,7 @@ const Expr* Coercion::case_when(ExprVector branches_then_default) {
   ExprVector results;
   for (size_t i = 1; i < parts.size(); i += 2) results.push_back(parts[i]);
   results.push_back(parts.back());
+  narrow_to_real(std::span(results));
   unify(results, "CASE");
   for (size_t i = 1; i < parts.size(); i += 2) {
     parts[i - 1] = condition(parts[i - 1], "WHEN");
@@ -274,6 +292,7 @@ const Expr* Coercion::case_when(ExprVector branches_then_default) {
 }
 
 const Expr* Coercion::coalesce(ExprVector args) {
+  narrow_to_real(std::span(args));
   unify(args, "COALESCE");
   return exprs_.coalesce(args);
 }
@@ -281,7 +300,8 @@ const Expr* Coercion::coalesce(ExprVector args) {
 const Expr* Coercion::call(const ScalarFunction& function, ExprList args) {
   const bool arithmetic = args.size() == 2 && function.infix.size() == 1;
   if (arithmetic) {
-    const std::array operands{narrowed(args[0], args[1]->type), narrowed(args[1], args[0]->type)};
+    std::array operands{narrowed(args[0], args[1]->type), narrowed(args[1], args[0]->type)};
+    if (dialect_ == Dialect::DuckDb && function.infix != "^") narrow_to_real(operands);
     return exprs_.call(function, arguments(function.resolve, operands));
   }
   const Expr* result = exprs_.call(function, arguments(function.resolve, args));

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "optimizer/catalog/declared_function.h"
+#include "optimizer/catalog/dialect.h"
 #include "optimizer/ir/expr_factory.h"
 
 namespace sextant::sql {
@@ -22,7 +23,8 @@ void require_comparable(DataType type);
 // Operands that do not fit throw InvalidArgument.
 class Coercion {
  public:
-  explicit Coercion(ExprFactory& exprs) : exprs_(exprs) {}
+  explicit Coercion(ExprFactory& exprs, Dialect dialect = Dialect::Postgres)
+      : exprs_(exprs), dialect_(dialect) {}
 
   // Untyped until its first use has given it a type.
   const Expr* parameter(uint32_t number);
@@ -52,11 +54,13 @@ class Coercion {
   ExprVector arguments(Resolver resolve, ExprList args);
 
  private:
+  void narrow_to_real(std::span<const Expr*> operands);
   void unify_for_comparison(std::span<const Expr*> operands);
   bool fit_literals(std::span<const Expr*> operands);
   const Expr* narrowed(const Expr* operand, DataType beside);
 
   ExprFactory& exprs_;
+  Dialect dialect_;
   absl::flat_hash_map<uint32_t, DataType> parameter_types_;
   absl::flat_hash_map<const DeclaredFunction::Overload*, const ScalarFunction*> declared_;
 };

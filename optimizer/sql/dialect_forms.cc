@@ -106,6 +106,7 @@ const Expr* DialectForms::cast(const Expr* arg, DataType type) {
       (dialect_ != Dialect::MySql || (from != kBool && from != kTimestamp && from != kTime));
   if (type == kString && !is_printed_alike)
     refuse(absl::StrCat("a cast of ", from.name(), " to text"));
+  if (type == kBinary && from == kString) refuse("a cast of text to bytes");
   const bool truncates =
       dialect_ == Dialect::Spark && type.is_integer() && (from.is_float() || from.scale > 0);
   return coercion_.cast(truncates ? apply("trunc", {arg}) : arg, type);
@@ -184,6 +185,14 @@ const Expr* DialectForms::divide_as_spark(const Expr* dividend, const Expr* divi
 
 const Expr* DialectForms::divide_wholly(const Expr* dividend, const Expr* divisor) {
   const bool are_integers = dividend->type.is_integer() && divisor->type.is_integer();
+  // What is an integer there, such as a sum, may be a decimal or a double here.
+  const auto may_be_integer = [](const Expr* operand) {
+    return operand->type.is_float() ? operand->kind == ExprKind::Call : operand->type.scale == 0;
+  };
+  if (dialect_ == Dialect::DuckDb && !are_integers && may_be_integer(dividend) &&
+      may_be_integer(divisor)) {
+    refuse("// on a value that may or may not be an integer");
+  }
   if (dialect_ == Dialect::DuckDb && !are_integers) dividend = coercion_.cast(dividend, kFloat64);
   const Expr* quotient = apply("/", {dividend, unless_zero(divisor)});
   if (dialect_ == Dialect::DuckDb) return quotient;

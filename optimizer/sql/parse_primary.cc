@@ -127,10 +127,13 @@ const ast::Expr* Parser::interval_literal() {
   const std::string_view unit = advance().text;
   if (at("(")) skip_parentheses();
   if (is_text && !is_number &&
-      ((unit == "year" && accept_all({"to", "month"})) || accept_all({"to", "second"}))) {
+      ((unit == "year" && accept_all({"to", "month"})) ||
+       (unit != "minute" && accept_all({"to", "second"})))) {
     return interval(constant->text);
   }
-  if (at("to") || (is_text && !is_number))
+  const bool loses_fraction =
+      is_number && constant->text.contains('.') && !unit.starts_with("second");
+  if (at("to") || (is_text && !is_number) || loses_fraction)
     source().unsupported(start, "an interval cut to some of its fields");
   if (is_number) return interval(absl::StrCat(constant->text, " ", unit));
   return make_operator(start, "*", {interval(absl::StrCat("1 ", unit)), amount});

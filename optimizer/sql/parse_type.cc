@@ -53,7 +53,8 @@ const ast::TypeName* Parser::type_name() {
     type->type = kOpaque;
   }
   if (word == "double") accept("precision");
-  if (!accept("varying") && (word == "char" || word == "character")) type->length = 1;
+  type->padded = !accept("varying") && (word == "char" || word == "character");
+  if (type->padded) type->length = 1;
   if (source().dialect != Dialect::Postgres) adapt_to_dialect(*type, word, source().dialect);
   if (at("(")) type_modifiers(*type);
 

@@ -29,6 +29,7 @@ bool parse_bool(std::string_view text) {
 }
 
 std::string parse_binary(std::string_view text) {
+  if (!text.starts_with("\\x") && text.contains('\\')) fail_to_parse(kBinary, text);
   if (!text.starts_with("\\x")) return std::string(text);
   std::string bytes;
   if (!absl::HexStringToBytes(text.substr(2), &bytes)) fail_to_parse(kBinary, text);

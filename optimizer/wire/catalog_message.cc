@@ -147,6 +147,7 @@ void write_table(const Table& table, v1::Table& out) {
     message.set_identity(column.identity);
     message.set_default_sql(column.default_sql);
     message.set_opaque_type(column.opaque_type);
+    message.set_padded(column.padded);
   }
   write_constraints(table, out);
   for (const Index& index : table.indexes) {
@@ -175,6 +176,7 @@ Table read_table(const v1::Table& message) {
                              .type = read_type(column.type()),
                              .not_null = column.not_null(),
                              .identity = column.identity(),
+                             .padded = column.padded(),
                              .default_sql = column.default_sql(),
                              .opaque_type = column.opaque_type()});
   }

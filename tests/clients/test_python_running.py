@@ -118,6 +118,35 @@ def test_falls_back_if_the_engine_refuses(api, connection, edit_bundle):
         assert rows_of(run(api, connection, JOINS)) == [(15_000,)]
 
 
+def test_falls_back_in_another_time_zone(api, connection, edit_bundle):
+    edit_bundle(keep_original=False)
+    query = "SELECT CAST(TIMESTAMPTZ '2024-03-10 03:00+00' AS date) = DATE '2024-03-09' AS west"
+    connection.execute("SET TimeZone = 'America/New_York'")
+    try:
+        with pytest.warns(FallbackWarning, match="America/New_York"):
+            assert rows_of(run(api, connection, query)) == [(True,)]
+    finally:
+        connection.execute("SET TimeZone = 'UTC'")
+    assert rows_of(run(api, connection, query)) == [(False,)]
+
+
+def test_falls_back_if_a_temporary_table_hides_one(api, connection, edit_bundle):
+    edit_bundle(keep_original=False)
+    connection.execute("CREATE TEMP TABLE region AS SELECT 1 AS r_regionkey")
+    try:
+        with pytest.warns(FallbackWarning, match="temporary"):
+            assert rows_of(run(api, connection, "SELECT count(*) FROM region")) == [(1,)]
+    finally:
+        connection.execute("DROP TABLE region")
+
+
+def test_columns_keep_the_engines_names(api, connection, edit_bundle):
+    edit_bundle(keep_original=False)
+    query = "SELECT max(r_regionkey) AS Highest, min(r_regionkey) + 1 FROM region"
+    names = [column[0] for column in connection.execute(query).description]
+    assert run(api, connection, query).column_names == names
+
+
 def test_a_failure_of_the_query_is_raised(api, connection, edit_bundle):
     edit_bundle(keep_original=False)
     with pytest.raises((duckdb.ConversionException, psycopg.DataError)):

@@ -21,6 +21,7 @@ from tests.sql.answers import Row, difference
 from tests.sql.conditions import Settings
 from tests.sql.random_query import QueryMaker
 from tests.sql.random_schema import Table, random_tables
+from tests.sql.random_shapes import ShapeMaker
 from tests.sql.syntax_tree import Node
 from tests.support.client import Client
 from tests.support.peer_engine import EngineError
@@ -156,8 +157,9 @@ class Fuzzer:
     def _query(self, random: Random, tables: tuple[Table, ...]) -> Node:
         """Prefers one that gives rows, since an empty answer hides most faults."""
         self._load(tables)
+        maker = ShapeMaker if random.random() < 0.3 else QueryMaker
         while True:
-            query = QueryMaker(random, tables).statement()
+            query = maker(random, tables).statement()
             with suppress(psycopg.Error):
                 if random.random() < 0.1 or self.oracle.execute(str(query)).rowcount > 0:
                     return query
@@ -171,7 +173,9 @@ class Fuzzer:
         if random.random() < 0.15:
             settings["join_budget"] = 0
         if random.random() < 0.4:
-            some = ",".join(random.sample(self._rules, random.randint(1, 4)))
+            rules = random.sample(self._rules, random.randint(1, 4))
+            # Without runtime filters other plans take their place.
+            some = ",".join(rules + ["runtime_filters"] * (random.random() < 0.4))
             settings["disabled_rules"] = "all" if random.random() < 0.2 else some
         return settings
 

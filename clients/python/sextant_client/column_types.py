@@ -68,7 +68,9 @@ def sql_column(name: str, type_name: str, *, not_null: bool = False) -> Table.Co
         known = _decimal(*(_UNLIMITED_NUMERIC if spelling == "numeric" else _UNSIGNED_BIGINT))
     else:
         known = _spelt(re.sub(r"\(\d+\)", "", spelling), _SQL_SPELLINGS)
-    return _column(name, known, type_name, not_null)
+    column = _column(name, known, type_name, not_null)
+    column.padded = re.fullmatch(r"(character|char|bpchar)(\(\d+\))?", spelling) is not None
+    return column
 
 
 def table_of(name: str | QualifiedName, schema: pa.Schema) -> Table:

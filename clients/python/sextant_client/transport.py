@@ -27,6 +27,7 @@ class Transport:
     """A method is named as in "Planner/Plan". A timeout covers all of a call's attempts."""
 
     def __init__(self, address: str, timeout: float | None, retries: int, credentials: Any) -> None:
+        self._address = address
         self._timeout = timeout
         self._retries = retries
         if credentials is None:
@@ -66,7 +67,7 @@ class Transport:
             yield from first
             yield from call
         except grpc.RpcError as error:
-            raise _translated(error) from None
+            raise _translated(error, self._address) from None
         finally:
             call.cancel()
 
@@ -82,7 +83,7 @@ class Transport:
             except grpc.RpcError as error:
                 late = timeout is not None and time.monotonic() - start + pause >= timeout
                 if not _is_passing(error) or retries <= 0 or late:
-                    raise _translated(error) from None
+                    raise _translated(error, self._address) from None
             # Jitter keeps the clients of a restarted server from returning all at once.
             time.sleep(pause * random.uniform(0.7, 1))
             pause = min(pause * 2, LONGEST_PAUSE)
@@ -100,5 +101,7 @@ def _is_passing(error: Any) -> bool:
     return bool(error.code() == grpc.StatusCode.UNAVAILABLE)
 
 
-def _translated(error: Any) -> SextantError:
+def _translated(error: Any, address: str) -> SextantError:
+    if error.code() == grpc.StatusCode.UNAVAILABLE:
+        return SextantError("UNAVAILABLE", f"no server answers at {address}: {error.details()}")
     return SextantError(error.code().name, error.details() or "")

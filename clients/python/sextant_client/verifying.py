@@ -15,7 +15,7 @@ from sextant_client.client import Client, Settings
 from sextant_client.engines import engine_of
 from sextant_client.engines.engine import Engine, rows_of
 from sextant_client.join_tree import JoinTree, same_joins
-from sextant_client.running import plan_for
+from sextant_client.running import check_meaning, plan_for
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,7 @@ def verify(
         raise ValueError("runs must be at least 1")
     engine = engine_of(connection)
     plan = plan_for(client, engine, sql, pin, profile, settings)
+    check_meaning(engine, sql, plan.sql)
     expected = rows_of(engine.execute(sql))
     with engine.configured(plan.sql):
         answer: pa.Table = engine.execute(plan.sql.query)

@@ -93,8 +93,13 @@ std::string ExprWriter::aggregate_over(const AggregateCall& call, std::string_vi
     return absl::StrCat("percentile_cont(", name == "median" ? "0.5" : value(call.args[1]),
                         ") WITHIN GROUP (ORDER BY ", argument, ")");
   }
+  if (dialect_ == Postgres && (name == "mode" || name == "quantile_disc") && over.empty() &&
+      !call.distinct) {
+    return absl::StrCat(name == "mode" ? "mode(" : "percentile_disc(" + value(call.args[1]),
+                        ") WITHIN GROUP (ORDER BY ", argument, ")");
+  }
   const bool takes_rest = dialect_ != DuckDb || name.starts_with("covar") || call.args.size() < 2 ||
-                          call.args[1]->is_literal();
+                          (call.args[1]->is_literal() && !call.args[1]->is_null());
   if (!takes_rest || !is_spelt_alike(name, dialect_))
     refuse(absl::StrCat("this call of the aggregate ", name));
   return called(name, argument);
@@ -128,6 +133,9 @@ std::string ExprWriter::window(const WindowCall& call, const Window& window) {
     return aggregate_over({call.column, call.aggregate, call.args, false, call.filter}, {}, over);
   }
 
+  if (call.function->kind == WindowKind::Ntile && dialect_ == DataFusion) {
+    refuse("ntile, whose buckets it fills otherwise,");
+  }
   std::vector<std::string> args;
   const size_t count_at = call.function->kind == WindowKind::Ntile ? 0 : 1;
   for (const Expr* arg : call.args) {

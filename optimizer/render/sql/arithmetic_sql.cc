@@ -64,7 +64,9 @@ std::string ExprWriter::cast(const Expr* expr) {
   needs_utc_ |= from == kTimestampTz || to == kTimestampTz;
   const bool truncates = dialect_ == Spark || dialect_ == DataFusion;
   if (to == kString && dialect_ == Postgres) {
-    if (from.id == TypeId::Decimal) text = cast_to(text, from);
+    // There each value has a scale of its own, which only a table's column is sure to keep.
+    const Expr* arg = expr->args[0];
+    require(from.scale == 0 || (arg->is_column() && !exprs_.info(arg->column).qualifier.empty()));
   } else if (to == kString) {
     require((from.is_numeric() && !from.is_float()) || from == kBool || from == kDate ||
             from.id == TypeId::Null || (from == kTimestamp && dialect_ != DataFusion));

@@ -123,7 +123,7 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {"replace", 3, kSame, kSame, kSame,
      "CASE WHEN ({1} = '' AND {2} IS NOT NULL) IS TRUE THEN {0} ELSE replace({0}, {1}, {2}) END"},
     {"to_hex", 1, kSame},
- everywhere("md5"),
+    everywhere("md5"),
     {"chr", 1, "chr({#0})", "chr({#0})", kNone, kSame},
     {"overlay", 3, "overlay({0} PLACING {1} FROM {#2})"},
     {"overlay", 4, "overlay({0} PLACING {1} FROM {#2} FOR {#3})"},
@@ -139,7 +139,7 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {"regexp_replace", kAnyArity, kSame},
     {"regexp_count", 2, kSame},
     {"regexp_substr", 2, kSame},
- {"regexp_capture", 2, "substring({0} FROM {1})"},
+    {"regexp_capture", 2, "substring({0} FROM {1})"},
     {"similar_to", 2, "({0} SIMILAR TO {1})"},
     {"similar_to", 3, "({0} SIMILAR TO {1} ESCAPE {2})"},
 
@@ -188,6 +188,10 @@ std::string ExprWriter::call(const Expr* expr) {
     return arithmetic(expr);
   if (name == "concat_ws" && dialect_ == DataFusion && !args[0]->is_literal()) {
     refuse("concat_ws with a separator that is not a literal");
+  }
+  if (name.starts_with("regexp_") && dialect_ == DuckDb &&
+      (!args[1]->is_literal() || args[1]->value->to_string().contains('\\'))) {
+    refuse("a regular expression that may hold an escape");
   }
   if (is_one_of(name, {"round", "trunc", "floor", "ceil"})) return rounding(expr);
   if (is_one_of(name, {"like", "ilike"})) return like(expr);

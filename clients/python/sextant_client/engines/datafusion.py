@@ -22,6 +22,7 @@ class DataFusion(Engine):
     profile = "datafusion"
     dialect = "postgres"
     refusals = table_errors = (DataFusionRefusal,)
+    zone_setting = "datafusion.execution.time_zone"
 
     def __init__(self, context: Any) -> None:
         self._context = context
@@ -37,15 +38,18 @@ class DataFusion(Engine):
         except Exception as error:
             raise DataFusionRefusal(str(error)) from error
 
-    def _setting(self, name: str) -> str:
+    def setting(self, name: str) -> str:
         ((_, value),) = self.rows(f"SHOW {name}")
         return str(value)
 
+    def column_names(self, sql: str) -> list[str]:
+        return list(self._planned(sql).schema().names)
+
     def search_path(self) -> list[str]:
-        return [self._setting("datafusion.catalog.default_schema"), DEFAULT_SCHEMA]
+        return [self.setting("datafusion.catalog.default_schema"), DEFAULT_SCHEMA]
 
     def statement_restoring(self, setting: str) -> str:
-        return f"SET {setting} = {text_literal(self._setting(setting))}"
+        return f"SET {setting} = {text_literal(self.setting(setting))}"
 
     def join_trees(self, sql: str) -> list[JoinTree]:
         lines = self._planned(sql).execution_plan().display_indent().splitlines()
@@ -53,7 +57,7 @@ class DataFusion(Engine):
         return trees_of(indented_operators(lines, " *", lambda line: _operator(line, tables)))
 
     def relations(self) -> Iterator[Table]:
-        catalog = text_literal(self._setting("datafusion.catalog.default_catalog"))
+        catalog = text_literal(self.setting("datafusion.catalog.default_catalog"))
         for schema, name in self.rows(
             f"""SELECT table_schema, table_name FROM information_schema.tables
                 WHERE table_catalog = {catalog} AND table_schema <> 'information_schema'

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 import duckdb
 import pyarrow as pa
@@ -24,6 +24,12 @@ class DuckDb(Engine):
     profile = dialect = "duckdb"
     refusals = (duckdb.ProgrammingError, duckdb.NotSupportedError)
     table_errors = (duckdb.ProgrammingError, duckdb.IOException, duckdb.DataError)
+    assumed_settings: ClassVar = {
+        "integer_division": "false",
+        "default_order": "ascending",
+        "default_null_order": "nulls_last",
+        "default_collation": "",
+    }
 
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self._connection = connection
@@ -34,6 +40,16 @@ class DuckDb(Engine):
     def search_path(self) -> list[str]:
         ((schemas,),) = self.rows("SELECT current_schemas(false)")
         return [*schemas, "main", DEFAULT_SCHEMA]
+
+    def setting(self, name: str) -> str:
+        return str(self.rows(f"SELECT current_setting({text_literal(name)})::text")[0][0])
+
+    def temporary_tables(self) -> list[str]:
+        found = self.rows("SELECT table_name FROM information_schema.tables WHERE table_catalog = 'temp'")
+        return [name for (name,) in found]
+
+    def column_names(self, sql: str) -> list[str]:
+        return self._connection.sql(sql).columns
 
     def statement_restoring(self, setting: str) -> str:
         ((value,),) = self.rows(f"SELECT current_setting({text_literal(setting)})::text")

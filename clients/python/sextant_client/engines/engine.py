@@ -25,6 +25,7 @@ from sextant_client.statistics.summary import (
 )
 
 _SET = re.compile(r"SET\s+([\w.]+)\s*=", re.IGNORECASE)
+_UTC = re.compile(r"(Etc/)?(UTC|GMT|Z|Zulu)|[+-]00:?00", re.IGNORECASE)
 _COLUMNS_A_QUERY = 200  # engines limit the length of a select list
 
 
@@ -34,6 +35,9 @@ class Engine(Source):
     quote: ClassVar[str] = '"'
     # The engine turned a query down, as against failing in it or being told to stop.
     refusals: tuple[type[Exception], ...]
+    zone_setting: ClassVar[str] = "TimeZone"
+    # Settings that change what a query means, with the values under which Sextant reads it.
+    assumed_settings: ClassVar[dict[str, str]] = {}
 
     @abstractmethod
     def execute(self, sql: str) -> pa.Table: ...
@@ -52,6 +56,27 @@ class Engine(Source):
 
     @abstractmethod
     def kept_statistics(self, table: Table) -> TableStatistics | None: ...
+
+    @abstractmethod
+    def setting(self, name: str) -> str: ...
+
+    def temporary_tables(self) -> list[str]:
+        """Those that hide a table of their name, and that an import leaves out."""
+        return []
+
+    def column_names(self, sql: str) -> list[str] | None:
+        """Of the query's result, without running it; None if they are those that Sextant gives."""
+        return None
+
+    def difference_in_meaning(self, sql: str, bundle: SqlBundle) -> str | None:
+        """Why this session may read the query otherwise than Sextant has."""
+        for name, assumed in self.assumed_settings.items():
+            if (value := self.setting(name)).lower() != assumed:
+                return f"the session has {name} = {value}"
+        if bundle.depends_on_time_zone and not _UTC.fullmatch(zone := self.setting(self.zone_setting)):
+            return f"it depends on the time zone, which is {zone} and not UTC"
+        hiding = (name for name in self.temporary_tables() if _mentions(sql, name))
+        return next((f'"{name}" is a temporary table' for name in hiding), None)
 
     @contextmanager
     def configured(self, bundle: SqlBundle) -> Iterator[None]:
@@ -143,7 +168,13 @@ class Engine(Source):
 
 
 def rows_of(table: pa.Table) -> list[tuple[Any, ...]]:
-    return list(zip(*(column.to_pylist() for column in table.columns), strict=True))
+    # Python has no type for nanoseconds.
+    columns = (c.cast(pa.int64()) if getattr(c.type, "unit", "") == "ns" else c for c in table.columns)
+    return list(zip(*(column.to_pylist() for column in columns), strict=True))
+
+
+def _mentions(sql: str, name: str) -> bool:
+    return re.search(rf"(?<!\w){re.escape(name)}(?!\w)", sql, re.IGNORECASE) is not None
 
 
 def text_literal(text: str) -> str:

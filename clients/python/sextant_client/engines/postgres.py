@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, ClassVar
 
 import psycopg
 import pyarrow as pa
@@ -40,6 +40,8 @@ class Postgres(Engine):
         psycopg.errors.ObjectNotInPrerequisiteState,
     )
 
+    assumed_settings: ClassVar = {"standard_conforming_strings": "on", "transform_null_equals": "off"}
+
     def __init__(self, connection: psycopg.Connection[Any]) -> None:
         self._connection = connection
 
@@ -74,8 +76,15 @@ class Postgres(Engine):
     def search_path(self) -> list[str]:
         return list(self.rows("SELECT current_schemas(false)::text[]")[0][0])
 
+    def setting(self, name: str) -> str:
+        return str(self.rows(f"SELECT current_setting({text_literal(name)})")[0][0])
+
+    def temporary_tables(self) -> list[str]:
+        found = self.rows("SELECT relname::text FROM pg_class WHERE relnamespace = pg_my_temp_schema()")
+        return [name for (name,) in found]
+
     def statement_restoring(self, setting: str) -> str:
-        ((value,),) = self.rows(f"SELECT current_setting({text_literal(setting)})")
+        value = self.setting(setting)
         return f"SELECT set_config({text_literal(setting)}, {text_literal(value)}, false)"
 
     def join_trees(self, sql: str) -> list[JoinTree]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 import pyarrow as pa
 from pyspark.errors import AnalysisException, PySparkException
@@ -22,6 +22,8 @@ class Spark(Engine):
     quote = "`"
     refusals = (AnalysisException,)
     table_errors = (PySparkException,)
+    zone_setting = "spark.sql.session.timeZone"
+    assumed_settings: ClassVar = {"spark.sql.ansi.enabled": "true", "spark.sql.caseSensitive": "false"}
 
     def __init__(self, session: Any) -> None:
         self._session = session
@@ -34,6 +36,12 @@ class Spark(Engine):
     def search_path(self) -> list[str]:
         # A temporary view hides a table of its name.
         return [DEFAULT_SCHEMA, self._session.catalog.currentDatabase()]
+
+    def setting(self, name: str) -> str:
+        return str(self._session.conf.get(name))
+
+    def column_names(self, sql: str) -> list[str]:
+        return list(self._session.sql(sql).columns)
 
     def statement_restoring(self, setting: str) -> str:
         value = self._session.conf.get(setting, None)
