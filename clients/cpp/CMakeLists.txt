@@ -2,6 +2,11 @@
 cmake_minimum_required(VERSION 3.20)
 project(SextantClient VERSION 0.1.0 LANGUAGES CXX)
 
+# Abseil's headers must agree with its libraries on NDEBUG.
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 find_package(Protobuf CONFIG REQUIRED)

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include <numeric>
+#include <absl/container/flat_hash_set.h>
 #include "optimizer/search/shortlist.h"
 #include "optimizer/types/error.h"
 
@@ -149,23 +149,51 @@ std::vector<size_t> join_greedily(const Hypergraph& graph, SetRows rows, PairLis
   return std::move(trees[0].relations);
 }
 
-// From that relation on, always the one whose join gives the fewest rows. Where none can be joined
-// by itself the order is cut short.
-std::vector<size_t> order_from(const Hypergraph& graph, SetRows rows, size_t first) {
-  std::vector<size_t> order{first};
-  for (RelationSet set = relation_bit(first); set != graph.all();) {
-    std::optional<std::pair<double, size_t>> best;
-    for (RelationSet rest = graph.neighbourhood(set, 0); rest != 0; rest &= rest - 1) {
-      const RelationSet next = rest & -rest;
-      if (!graph.can_join(set, next)) continue;
-      const std::pair candidate(rows(set | next), first_relation(next));
-      if (!best || candidate < *best) best = candidate;
+// The orders in which joining one relation at a time gives the fewest intermediate rows, as far as
+// a search finds them that carries on `width` sets of each size. They may be cut short, where no
+// relation can be joined by itself.
+std::vector<std::vector<size_t>> linear_orders(const Hypergraph& graph, SetRows rows, size_t width,
+                                               size_t wanted) {
+  struct Step {
+    double cost = 0;
+    RelationSet set = 0;
+    size_t previous = 0;  // its place among the sets one smaller
+    auto operator<=>(const Step&) const = default;
+  };
+  std::vector<std::vector<Step>> levels(1);
+  for (size_t i = 0; i < graph.size(); ++i) levels[0].push_back({0, relation_bit(i)});
+  absl::flat_hash_set<RelationSet> seen;
+  while (levels.size() < graph.size()) {
+    std::vector<Step> next;
+    // The cheapest come first, so the first way to a set is its best. Every way to the whole
+    // counts.
+    for (size_t place = 0; place < levels.back().size(); ++place) {
+      const Step& step = levels.back()[place];
+      for (RelationSet rest = graph.neighbourhood(step.set, 0); rest != 0; rest &= rest - 1) {
+        const RelationSet set = step.set | (rest & -rest);
+        if (graph.can_join(step.set, rest & -rest) &&
+            (seen.insert(set).second || set == graph.all())) {
+          next.push_back({step.cost + rows(set), set, place});
+        }
+      }
     }
-    if (!best) break;
-    order.push_back(best->second);
-    set |= relation_bit(best->second);
+    if (next.empty()) break;
+    std::ranges::sort(next);
+    next.resize(std::min(next.size(), width));
+    levels.push_back(std::move(next));
   }
-  return order;
+
+  std::vector<std::vector<size_t>> orders(std::min(wanted, levels.back().size()));
+  for (size_t number = 0; number < orders.size(); ++number) {
+    orders[number].resize(levels.size());
+    for (size_t level = levels.size(), place = number; level-- > 0;) {
+      const Step& step = levels[level][place];
+      place = step.previous;
+      orders[number][level] =
+          first_relation(step.set ^ (level > 0 ? levels[level - 1][place].set : 0));
+    }
+  }
+  return orders;
 }
 
 // Every split of every run of adjacent relations, in each of the orders (Neumann and Radke,
@@ -198,17 +226,12 @@ Enumeration list_joins(const Hypergraph& graph, SetRows rows, uint64_t budget) {
   PairList greedy(graph, EnumerationMethod::Greedy);
   std::vector<std::vector<size_t>> orders{join_greedily(graph, rows, greedy)};
 
-  // The smallest relations are the likeliest starts.
+  constexpr size_t kMostLinearOrders = 5;
   const size_t size = graph.size();
-  std::vector<size_t> starts(size);
-  std::iota(starts.begin(), starts.end(), 0);
-  std::ranges::stable_sort(starts, {},
-                           [&](size_t relation) { return rows(relation_bit(relation)); });
-  const uint64_t most_pairs_in_an_order = ((size * size * size) - size) / 6;
-  for (const size_t start : starts) {
-    if ((orders.size() + 1) * most_pairs_in_an_order > 2 * budget) break;
-    orders.push_back(order_from(graph, rows, start));
-  }
+  const size_t width = budget / (size * size);
+  if (width > 0)
+    std::ranges::move(linear_orders(graph, rows, width, kMostLinearOrders),
+                      std::back_inserter(orders));
   std::optional<Enumeration> runs = join_runs(graph, orders, budget);
   if (!runs && orders.size() > 1) runs = join_runs(graph, std::span(orders).first(1), budget);
   return runs ? std::move(*runs) : greedy.take();

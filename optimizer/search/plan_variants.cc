@@ -10,6 +10,10 @@ constexpr double kWorthVarying = 1e6;
 // Estimates err, and the query as written is the safer of two plans that cost alike.
 constexpr double kMostOfOriginal = 0.9;
 
+// One rule's result can invite another's without end.
+constexpr int kMaxVariantDepth = 2;
+constexpr int kMaxVariants = 100;
+
 const LogicalNode* apply_variant(const VariantRule& rule, const Site& site,
                                  std::optional<JoinBlock>& block) {
   if (site.node->as<Aggregate>() != nullptr) {
@@ -26,7 +30,8 @@ void plan_variants(Searcher& searcher, const LogicalNode* node, const Demand& de
                    Alternatives& result) {
   // Hints speak of the query as it is written.
   if ((node->as<Aggregate>() == nullptr && !starts_join_graph(node)) ||
-      !searcher.context.hints.empty() || !searcher.work_tables.empty()) {
+      !searcher.context.hints.empty() || !searcher.work_tables.empty() ||
+      searcher.variant_depth == kMaxVariantDepth || searcher.variants_tried >= kMaxVariants) {
     return;
   }
   NodeFactory& nodes = searcher.nodes;
@@ -47,7 +52,10 @@ void plan_variants(Searcher& searcher, const LogicalNode* node, const Demand& de
     const Site site{searcher.context, searcher.builder, node, demand.columns, estimate};
     const LogicalNode* variant = apply_variant(rule, site, block);
     if (variant == nullptr) continue;
+    ++searcher.variants_tried;
+    ++searcher.variant_depth;
     const Alternatives plans = searcher.plan_as_it_stands(variant, demand);
+    --searcher.variant_depth;
     const bool wins = under_test ? nodes.costs().draw() % 4 != 0
                                  : cost_of(plans) < kMostOfOriginal * cost_of(result);
     if (!wins) continue;

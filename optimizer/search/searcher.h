@@ -3,11 +3,11 @@
 #include <cstdint>
 #include <vector>
 
+#include <absl/container/node_hash_map.h>
 #include "optimizer/estimate/estimate.h"
 #include "optimizer/search/alternatives.h"
-#include "optimizer/search/node_factory.h"
 #include "optimizer/search/hint_ledger.h"
-#include <absl/container/node_hash_map.h>
+#include "optimizer/search/node_factory.h"
 
 namespace sextant {
 
@@ -56,6 +56,8 @@ struct Searcher {
   std::vector<WorkTable> work_tables;
   HintLedger hints;
   JoinEffort effort;
+  int variants_tried = 0;
+  int variant_depth = 0;  // of variants within variants
   // Variants share most of their nodes with the original.
   absl::node_hash_map<const LogicalNode*, Alternatives> planned;
 };

@@ -134,8 +134,9 @@ class ShapeMaker:
             both = self._joined(summed, other)
             where, keys = both.where(), both.columns
             columns = list(both.columns if self.chance(0.25) else summed.columns)
-        key = self.make.value("int", Scope(keys), 1) if self.chance(0.2) else None
-        shown = listed([key or self.random.choice(keys).name, self.random.choice(keys).name])
+        first, second = self.random.sample(keys, 2)
+        computed = self.make.value("int", Scope(keys), 1)
+        shown = listed([node("int", "({} + 1)", computed) if self.chance(0.2) else first.name, second.name])
         form = self.random.choice(["1, 2", "1, 2", "1, 2", "ROLLUP (1, 2)"])
         return node("query", f"SELECT {{}}, {{}} {{}} GROUP BY {form}", shown, self._calls(columns), where)
 

@@ -9,7 +9,9 @@
 #include <filesystem>
 #include <fstream>
 #include <limits>
+#include <map>
 #include <random>
+#include "optimizer/catalog/settings.h"
 
 namespace sextant {
 namespace {
@@ -21,6 +23,7 @@ struct Problem {
   size_t relations = 0;
   std::vector<std::pair<RelationSet, RelationSet>> edges;
   std::vector<double> rows;  // by set
+  std::vector<std::string> names;
 
   Hypergraph hypergraph() const {
     Hypergraph graph(relations);
@@ -101,8 +104,8 @@ Problem read_problem(const std::filesystem::path& path) {
   size_t edges = 0;
   size_t subsets = 0;
   file >> problem.relations >> edges >> subsets;
-  std::string name;
-  for (size_t i = 0; i < problem.relations; ++i) file >> name;
+  problem.names.resize(problem.relations);
+  for (std::string& name : problem.names) file >> name;
   for (size_t a = 0, b = 0; problem.edges.size() < edges && file >> a >> b;) {
     problem.edges.emplace_back(relation_bit(a), relation_bit(b));
   }
@@ -168,22 +171,35 @@ TEST(Enumeration, JoinsADependentRelationOnlyAfterWhatItNeeds) {
 TEST(Enumeration, ReachesTheOptimumOfEveryJobGraph) {
   const std::filesystem::path folder = "../shared/corpus/job/graphs";
   if (!std::filesystem::is_directory(folder)) GTEST_SKIP() << folder << " is absent";
-  int graphs = 0;
+  std::map<std::string, Problem> problems;
+  std::map<std::string, double> table_rows;  // the most that any query leaves of the table
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const Problem& problem = problems[entry.path().stem()] = read_problem(entry.path());
+    for (size_t i = 0; i < problem.relations; ++i) {
+      double& rows = table_rows[problem.names[i]];
+      rows = std::max(rows, problem.rows[relation_bit(i)]);
+    }
+  }
+  ASSERT_EQ(problems.size(), 113);
   double log_excess = 0;
   double worst = 1;
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    const Problem problem = read_problem(entry.path());
+  for (const auto& [query, problem] : problems) {
     const double optimum = brute_force(problem).cost;
-    ASSERT_TRUE(std::isfinite(optimum)) << entry.path();
-    EXPECT_EQ(enumerated(problem, kNoBudget).cost, optimum) << entry.path();
-    const double ratio = enumerated(problem, JoinBudget::for_work(0, UINT64_MAX)).cost / optimum;
-    log_excess += optimum > 0 ? std::log(ratio) : 0;
+    ASSERT_TRUE(std::isfinite(optimum)) << query;
+    EXPECT_EQ(enumerated(problem, kNoBudget).cost, optimum) << query;
+    double work = 0;  // a nanosecond a row: less than any scan is costed at
+    for (const std::string& name : problem.names) work += table_rows[name];
+    const double cost =
+        enumerated(problem, JoinBudget::for_work(work, Settings{}.join_budget)).cost;
+    const double ratio = cost == optimum ? 1 : cost / optimum;
+    if (ratio > 1.02)
+      std::cout << query << " " << ratio << " " << problem.relations << " " << work << "\n";
+    log_excess += std::log(ratio);
     worst = std::max(worst, ratio);
-    ++graphs;
   }
-  EXPECT_EQ(graphs, 113);
-  // Under the least budget that any query gets.
-  std::cout << "Against the optimum: " << std::exp(log_excess / graphs) << " in geometric mean, " << worst << " at worst\n";
+  const auto graphs = static_cast<double>(problems.size());
+  std::cout << "Against the optimum: " << std::exp(log_excess / graphs) << " in geometric mean, "
+            << worst << " at worst\n";
   EXPECT_LE(std::exp(log_excess / graphs), 1.02);
   EXPECT_LE(worst, 1.2);
 }

@@ -72,7 +72,8 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Window& op,
   Rel rel = over(extended(std::move(input), before), &v1::Rel::mutable_project, [&](auto& body) {
     for (const WindowCall& call : calls) {
       v1::WindowFunction out;
-      if (call.function != nullptr && call.function->kind == WindowKind::Ntile && for_datafusion_) {
+      if (call.function != nullptr && call.function->kind == WindowKind::Ntile &&
+          for_datafusion()) {
         refuse("ntile, whose buckets it fills otherwise,");
       }
       const std::string_view name =
