@@ -50,7 +50,8 @@ EngineProfile duckdb() {
        .pin_join_order = {{"SET disabled_optimizers = 'join_order'", restore}},
        .pin_build_sides = {{"SET disabled_optimizers = 'join_order,build_side_probe_side'",
                             restore}},
-       .own_optimizer = {usual_rules_and({"transitive_closure", "implied_filters", "push_limits"}),
+       .own_optimizer = {usual_rules_and({"transitive_closure", "implied_filters", "push_limits",
+                                          "share_subplans", "semi_join_reduction"}),
                          64}});
   profile.runtime_filters = true;
   profile.disabled_rules.emplace_back("split_distinct_aggregates");

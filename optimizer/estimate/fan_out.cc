@@ -91,7 +91,7 @@ std::unique_ptr<FanOut> FanOut::make(std::span<const Input> inputs, Estimator& e
   size_t work = 0;
   for (const Input& input : inputs) {
     const ColumnStatistics& statistics = statistics_of(input.key);
-    domain = std::max(domain, input.key.domain);
+    domain = std::max(domain, input.key.domain * input.shared);
     work += statistics.frequent_values.size() +
             (statistics.sketch ? statistics.sketch->rows.size() : 0);
   }
@@ -237,7 +237,10 @@ void FanOut::apply_filters(Member& member, Estimator& estimator) {
     seen.add(tiers[i], passed[i], sampled[i]);
   }
   const double overall = passed_rows / static_cast<double>(sample->size);
-  const auto rates = seen.means(overall);
+  // Rows outside the others' range say nothing of those in it.
+  const double concentration = member.input.concentration;
+  const auto rates = concentration > 1 ? seen.means(std::min(overall * concentration, 1.0), 1)
+                                       : seen.means(overall);
   // What the sample could not try keeps the same share at every value.
   const double untried = member.kept / overall;
   const bool whole = static_cast<double>(sample->size) >= table.observed_rows;

@@ -25,6 +25,8 @@ class FanOut {
   struct Input {
     const Estimate* relation = nullptr;
     ColumnEstimate key;
+    double shared = 1;         // of its key's range, with the narrowest member's
+    double concentration = 1;  // how many times likelier its filter passes a row there
   };
 
   // Whether the column still has the values and frequencies that its table's statistics describe.

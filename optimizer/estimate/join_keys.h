@@ -24,6 +24,8 @@ struct Overlap {
 
   // Below 1 where neither range holds the other, so that neither side finds all its partners.
   double presence() const { return known ? std::max(left, right) : 1; }
+
+  double shared_left() const { return known ? left : 1; }
 };
 Overlap overlap_of(const ColumnEstimate& left, const ColumnEstimate& right);
 

@@ -7,6 +7,7 @@
 #include "optimizer/estimate/fan_out.h"
 #include "optimizer/estimate/fingerprint.h"
 #include "optimizer/estimate/join_keys.h"
+#include "optimizer/estimate/sampling.h"
 #include "optimizer/estimate/selectivity.h"
 #include "optimizer/estimate/table_estimate.h"
 
@@ -146,13 +147,26 @@ void JoinSizes::add_class(const EquivalenceClass& equal) {
   factor.narrowest = relation_bit(narrowest.relation);
   absl::InlinedVector<FanOut::Input, FanOut::kMostMembers> uneven;
   for (Member& member : factor.members) {
+    double concentration = 1;
     if (&member != &narrowest) {
       const Overlap overlap = overlap_of(member.key, narrowest.key);
       member.values = std::max(member.values, member.key.domain * overlap.left);
       member.presence = overlap.presence();
+      constexpr double kFarWider = 0.5;
+      if (overlap.known && overlap.left < kFarWider && member.key.range == nullptr) {
+        const Estimate& relation = *outputs_[member.relation];
+        const double inside = share_with_key_in(relation, member.key, *bounds_of(narrowest.key),
+                                                estimator_.context().settings.now);
+        const double values_inside =
+            std::max(member.key.distinct * inside, member.key.domain * overlap.left);
+        member.presence *= std::min(1.0, inside * member.values / values_inside);
+        concentration = inside / overlap.left;
+      }
     }
     if (uneven.size() < FanOut::kMostMembers && FanOut::can_take(member.key)) {
-      uneven.push_back({outputs_[member.relation], member.key});
+      const double shared =
+          &member == &narrowest ? 1 : overlap_of(member.key, narrowest.key).shared_left();
+      uneven.push_back({outputs_[member.relation], member.key, shared, concentration});
       factor.fan_out_relations |= relation_bit(member.relation);
     }
   }

@@ -163,4 +163,34 @@ std::optional<double> try_on_listed_values(const Expr* condition, const ColumnEs
   }
 }
 
+double share_with_key_in(const Estimate& relation, const ColumnEstimate& key,
+                         const ValueRange& range, int64_t now) {
+  constexpr double kEnoughRows = 60;
+  const TableEstimate* table = relation.table;
+  if (table == nullptr || table != key.table || table->sample() == nullptr ||
+      relation.filters.empty() || !table->sample()->has(key.ordinal) ||
+      !std::ranges::all_of(relation.filters,
+                           [&](const Expr* each) { return can_try(each, *table); })) {
+    return 1;
+  }
+  const auto size = static_cast<double>(table->sample()->size);
+  if (size * relation.rows < 2 * table->rows) return 1;
+  const auto tried = static_cast<size_t>(std::min(size, kEnoughRows * table->rows / relation.rows));
+  const Vector keys = table->sample()->columns[key.ordinal].vector();
+  try {
+    SampleFilter filter(relation.filters, *table, now);
+    const Selection passed = filter.select(0, tried);
+    double inside = 1;
+    for (size_t i = 0; i < passed.size(); ++i) {
+      if (keys.is_null(passed[i])) continue;
+      const Value value = keys.value(passed[i]);
+      const Point point = Point::of(value);
+      inside += static_cast<double>(!(ValueRange::between(point, point) & range).empty());
+    }
+    return inside / static_cast<double>(passed.size() + 1);
+  } catch (const Error&) {
+    return 1;
+  }
+}
+
 }  // namespace sextant

@@ -36,4 +36,10 @@ std::optional<double> try_on_predicted_values(const Expr* condition, const Colum
 std::optional<double> try_on_listed_values(const Expr* condition, const ColumnEstimate& column,
                                            int64_t now);
 
+// Of the rows of a filtered table, the share whose key lies in the range, as far as its sample
+// tells. A filter often goes with the key, as a month does with the key of a day. Where few sampled
+// rows pass, it is taken to ask for rows that are in the range.
+double share_with_key_in(const Estimate& relation, const ColumnEstimate& key,
+                         const ValueRange& range, int64_t now);
+
 }  // namespace sextant

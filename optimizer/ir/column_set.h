@@ -141,7 +141,11 @@ class ColumnSet {
     std::swap(storage_, other.storage_);
   }
   void cover(uint32_t first, uint32_t end) {
-    if (empty()) {
+    if (empty() && end - first <= kInlineWords) {
+      first_word_ = first;
+      count_ = end - first;
+      storage_ = {};
+    } else if (empty()) {
       reframe(first, end);
     } else if (first < first_word_ || end > end_word()) {
       reframe(std::min(first, first_word_), std::max(end, end_word()));

@@ -43,7 +43,17 @@ class JoinStrengthener {
       case JoinKind::Mark: return strengthen_mark();
       case JoinKind::Single: break;
     }
-    return matches_once() ? as(JoinKind::Left) : node_;
+    if (matches_once()) return as(JoinKind::Left);
+    // Checked by itself, its one row can join wherever it filters best.
+    if (!join_.conditions.empty() || node_->left()->as<Values>() != nullptr ||
+        !discards_padding(node_->right()) || node_->has_volatile || !use(kOuterToInnerJoin)) {
+      return node_;
+    }
+    // The limit changes nothing, but keeps the check out of the graph of joins.
+    const Limit two{exprs_.literal(Value::integer(kInt64, 2))};
+    const LogicalNode* checked =
+        builder_.join(JoinKind::Single, builder_.single_row(), node_->right());
+    return builder_.join(JoinKind::Inner, node_->left(), builder_.make(two, {checked}));
   }
 
  private:

@@ -5,7 +5,6 @@
 namespace sextant {
 namespace {
 
-constexpr double kOperatorStartup = 200;
 constexpr double kMotionStartup = 5'000;
 constexpr double kCopyByte = 0.12;
 constexpr double kEmitRow = 1;
@@ -62,26 +61,31 @@ double CostModel::work(std::span<const AggregateCall> calls) {
 
 Cost CostModel::scan(Flow table, double work, Flow output) {
   constexpr double kScanRow = 0.2;
-  return finish(operators_.scan, {.cpu = (table.share() * (kScanRow + work)) + (output.bytes() * kCopyByte / 2),
+  return finish(operators_.scan,
+                {.cpu = (table.share() * (kScanRow + work)) + (output.bytes() * kCopyByte / 2),
                  .disk = table.bytes()});
 }
 
 Cost CostModel::index_scan(Flow fetched, double table_rows, double work) {
   const double per_row =
       random_access(table_rows / fetched.spread * fetched.width) + kFetchRow + work;
-  return finish(operators_.lookup, 
+  return finish(
+      operators_.lookup,
       {.cpu =
            (kCompareRows * std::log2(table_rows + 2)) + (fetched.share() * per_row) + emit(fetched),
        .disk = fetched.bytes() +
                paged_bytes(fetched.share(), table_rows / fetched.spread * fetched.width, false)});
 }
 
-Cost CostModel::compute(Flow input, double work) { return finish(operators_.compute, {.cpu = input.share() * work}); }
+Cost CostModel::compute(Flow input, double work) {
+  return finish(operators_.compute, {.cpu = input.share() * work});
+}
 
 Cost CostModel::motion(MotionKind kind, Flow sent, double receivers) {
   const bool to_all = kind == MotionKind::Broadcast;
   const double received = to_all ? sent.rows : sent.rows / receivers;
-  return finish(operators_.motion, {.cpu = kMotionStartup + (kSendRow * sent.share()) + (kEmitRow * received),
+  return finish(operators_.motion,
+                {.cpu = kMotionStartup + (kSendRow * sent.share()) + (kEmitRow * received),
                  .network = received * sent.width});
 }
 
@@ -92,13 +96,15 @@ Cost CostModel::runtime_filter(Flow build, Flow probe) {
 Cost CostModel::hash_join(Flow build, Flow probe, double keys, Flow output, double residual_work) {
   const double bytes = build.share() * (build.width + kEntryBytes);
   const double per_row = (kHashKey * keys) + random_access(bytes);
-  return holding(operators_.join, (build.share() * (per_row + kInsertRow)) + (build.bytes() * kCopyByte) +
+  return holding(operators_.join,
+                 (build.share() * (per_row + kInsertRow)) + (build.bytes() * kCopyByte) +
                      (probe.share() * per_row) + (output.share() * residual_work) + emit(output),
                  bytes);
 }
 
 Cost CostModel::merge_join(Flow left, Flow right, Flow output, double residual_work) {
-  return holding(operators_.join, (kCompareRows * (left.share() + right.share())) + emit(right) +
+  return holding(operators_.join,
+                 (kCompareRows * (left.share() + right.share())) + emit(right) +
                      (output.share() * residual_work) + emit(output),
                  right.bytes());
 }
@@ -106,7 +112,8 @@ Cost CostModel::merge_join(Flow left, Flow right, Flow output, double residual_w
 Cost CostModel::nested_loop(Flow left, Flow right, Flow output, double work) {
   // An input thought to have one row may have a few, which hurts a nested loop most.
   const double pairs = std::max(left.share(), 2.0) * std::max(right.share(), 2.0);
-  return holding(operators_.join, (pairs * (kEmitRow + work)) + (right.share() * kInsertRow) + emit(output),
+  return holding(operators_.join,
+                 (pairs * (kEmitRow + work)) + (right.share() * kInsertRow) + emit(output),
                  right.bytes());
 }
 
@@ -117,7 +124,8 @@ Cost CostModel::lookups(Flow probes, Flow fetched, double table_rows, bool adjac
   // The index misses once for a probe, then each column once for each place that it is read at.
   const double places = adjacent ? std::min(probes.share(), fetched.share()) : fetched.share();
   const double misses = probes.share() + (places * fetched.width / kColumnBytes);
-  return finish(operators_.lookup, 
+  return finish(
+      operators_.lookup,
       {.cpu = (probes.share() * kIndexProbe) + (misses * access) +
               (fetched.share() * (kFetchRow + work)) + (fetched.bytes() * kCopyByte) + emit(output),
        .disk = fetched.bytes() +
@@ -129,7 +137,8 @@ Cost CostModel::hash_aggregate(Flow input, Flow groups, double key_width, double
   const double bytes = groups.share() * (groups.width + kEntryBytes);
   const double find =
       key_width > 0 ? kHashKey + (2 * kCopyByte * key_width) + random_access(bytes) : 0;
-  return holding(operators_.aggregate, (input.share() * (find + work)) + (groups.share() * 2 * kInsertRow) + emit(groups),
+  return holding(operators_.aggregate,
+                 (input.share() * (find + work)) + (groups.share() * 2 * kInsertRow) + emit(groups),
                  bytes);
 }
 
@@ -138,14 +147,16 @@ Cost CostModel::stream_aggregate(Flow input, Flow groups, double work) {
 }
 
 Cost CostModel::sort(Flow input) {
-  return holding(operators_.sort, (input.share() * kCompareRows * std::log2(input.share() + 2)) + (2 * emit(input)),
+  return holding(operators_.sort,
+                 (input.share() * kCompareRows * std::log2(input.share() + 2)) + (2 * emit(input)),
                  input.bytes());
 }
 
 Cost CostModel::top_k(Flow input, double k) {
   const double kept = std::clamp(input.share(), 1.0, std::max(k, 1.0));
   const double admitted = kept * (1 + std::log(std::max(input.share() / kept, 1.0)));
-  return holding(operators_.sort, (input.share() * kEmitRow) + (admitted * ((kCompareRows * std::log2(kept + 2)) +
+  return holding(operators_.sort,
+                 (input.share() * kEmitRow) + (admitted * ((kCompareRows * std::log2(kept + 2)) +
                                                            (kCopyByte * input.width))),
                  kept * input.width);
 }
@@ -174,9 +185,7 @@ uint64_t CostModel::draw() {
   return (bits ^ (bits >> 27U)) * 0x94D049BB133111EBULL >> 32U;
 }
 
-Cost CostModel::finish(double weight, Cost cost) {
-  cost.cpu = (cost.cpu + kOperatorStartup) * weight;
-  if (seed_ == 0) return cost;
+Cost CostModel::perturbed(const Cost& cost) {
   const double factor = std::exp2((static_cast<double>(draw() >> 24U) / 16) - 8);  // 1/256 to 256
   return {cost.cpu * factor, cost.memory * factor, cost.disk * factor, cost.network * factor};
 }

@@ -26,7 +26,9 @@ struct Flow {
 class CostModel {
  public:
   explicit CostModel(const PlanContext& context)
-      : profile_(context.profile), operators_(profile_.weights.operators), seed_(context.settings.cost_seed) {}
+      : profile_(context.profile),
+        operators_(profile_.weights.operators),
+        seed_(context.settings.cost_seed) {}
 
   double total(const Cost& cost) const { return cost.total(profile_.weights); }
 
@@ -58,7 +60,12 @@ class CostModel {
   uint64_t draw();
 
  private:
-  Cost finish(double weight, Cost cost);
+  Cost finish(double weight, const Cost& own) {
+    constexpr double kOperatorStartup = 200;
+    const Cost cost{(own.cpu + kOperatorStartup) * weight, own.memory, own.disk, own.network};
+    return seed_ == 0 ? cost : perturbed(cost);
+  }
+  Cost perturbed(const Cost& cost);
   Cost holding(double weight, double cpu, double bytes);
   double paged_bytes(double places, double table_bytes, bool in_order) const;
 

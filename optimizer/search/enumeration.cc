@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include <absl/container/flat_hash_set.h>
+#include "optimizer/search/linear_orders.h"
 #include "optimizer/search/shortlist.h"
 #include "optimizer/types/error.h"
 
@@ -149,53 +149,6 @@ std::vector<size_t> join_greedily(const Hypergraph& graph, SetRows rows, PairLis
   return std::move(trees[0].relations);
 }
 
-// The orders in which joining one relation at a time gives the fewest intermediate rows, as far as
-// a search finds them that carries on `width` sets of each size. They may be cut short, where no
-// relation can be joined by itself.
-std::vector<std::vector<size_t>> linear_orders(const Hypergraph& graph, SetRows rows, size_t width,
-                                               size_t wanted) {
-  struct Step {
-    double cost = 0;
-    RelationSet set = 0;
-    size_t previous = 0;  // its place among the sets one smaller
-    auto operator<=>(const Step&) const = default;
-  };
-  std::vector<std::vector<Step>> levels(1);
-  for (size_t i = 0; i < graph.size(); ++i) levels[0].push_back({0, relation_bit(i)});
-  absl::flat_hash_set<RelationSet> seen;
-  while (levels.size() < graph.size()) {
-    std::vector<Step> next;
-    // The cheapest come first, so the first way to a set is its best. Every way to the whole
-    // counts.
-    for (size_t place = 0; place < levels.back().size(); ++place) {
-      const Step& step = levels.back()[place];
-      for (RelationSet rest = graph.neighbourhood(step.set, 0); rest != 0; rest &= rest - 1) {
-        const RelationSet set = step.set | (rest & -rest);
-        if (graph.can_join(step.set, rest & -rest) &&
-            (seen.insert(set).second || set == graph.all())) {
-          next.push_back({step.cost + rows(set), set, place});
-        }
-      }
-    }
-    if (next.empty()) break;
-    std::ranges::sort(next);
-    next.resize(std::min(next.size(), width));
-    levels.push_back(std::move(next));
-  }
-
-  std::vector<std::vector<size_t>> orders(std::min(wanted, levels.back().size()));
-  for (size_t number = 0; number < orders.size(); ++number) {
-    orders[number].resize(levels.size());
-    for (size_t level = levels.size(), place = number; level-- > 0;) {
-      const Step& step = levels[level][place];
-      place = step.previous;
-      orders[number][level] =
-          first_relation(step.set ^ (level > 0 ? levels[level - 1][place].set : 0));
-    }
-  }
-  return orders;
-}
-
 // Every split of every run of adjacent relations, in each of the orders (Neumann and Radke,
 // "Adaptive Optimization of Very Large Join Queries"). Runs of different orders may be the same
 // set.
@@ -226,9 +179,9 @@ Enumeration list_joins(const Hypergraph& graph, SetRows rows, uint64_t budget) {
   PairList greedy(graph, EnumerationMethod::Greedy);
   std::vector<std::vector<size_t>> orders{join_greedily(graph, rows, greedy)};
 
-  constexpr size_t kMostLinearOrders = 5;
+  constexpr size_t kMostLinearOrders = 4;
   const size_t size = graph.size();
-  const size_t width = budget / (size * size);
+  const size_t width = budget / (2 * size * size);
   if (width > 0)
     std::ranges::move(linear_orders(graph, rows, width, kMostLinearOrders),
                       std::back_inserter(orders));
@@ -241,10 +194,10 @@ Enumeration list_joins(const Hypergraph& graph, SetRows rows, uint64_t budget) {
 
 // Either part may take about a hundredth of the work.
 JoinBudget JoinBudget::for_work(double work, uint64_t most_listed) {
-  constexpr double kWorkForOneListed = 5'000;
-  constexpr double kWorkForOneCosted = 200'000;
-  constexpr double kFewestListed = 4'000;
-  constexpr double kFewestCosted = 24;
+  constexpr double kWorkForOneListed = 4'000;
+  constexpr double kWorkForOneCosted = 400'000;
+  constexpr double kFewestListed = 1'500;
+  constexpr double kFewestCosted = 16;
   const auto within = [&](double pairs) {
     return static_cast<uint64_t>(std::min(pairs, static_cast<double>(most_listed)));
   };

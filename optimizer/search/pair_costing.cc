@@ -55,14 +55,27 @@ void PairCosting::join_in_order(const SetPlans& left, const SetPlans& right, boo
                               (shape_.join == nullptr || shape_.join->test == nullptr);
   for (const JoinCandidate* l : left.candidates()) {
     for (const JoinCandidate* r : right.candidates()) {
+      // Only the cheapest plan of a set is moved, so two others must already lie together.
+      if (l != left.cheapest() && r != right.cheapest() && l->locus.count > 0 &&
+          r->locus.count > 0 && !are_colocated(l->locus, r->locus)) {
+        continue;
+      }
       for_each_placement({&left, l, &l->locus}, {&right, r, &r->locus}, [&](JoinCandidate& draft) {
         if (hash_joins) try_hash_join(draft, JoinSide::Right);
-        if (hash_joins && may_build_left) try_hash_join(draft, JoinSide::Left);
+        if (hash_joins && may_build_left && is_worth_building_left(draft))
+          try_hash_join(draft, JoinSide::Left);
         if (searcher_.methods.merge_join) try_merge_join(draft);
         if (!hash_joins || tries_all_) try_nested_loop(draft);
       });
     }
   }
+}
+
+// An inner join has its larger input on the left.
+bool PairCosting::is_worth_building_left(const JoinCandidate& draft) const {
+  constexpr double kFarLarger = 4;
+  return shape_.join != nullptr || tries_all_ ||
+         draft.left.plan->rows < kFarLarger * draft.right.plan->rows;
 }
 
 void PairCosting::try_lookups(const SetPlans& left, const SetPlans& right) {
@@ -96,6 +109,7 @@ void PairCosting::for_each_placement(const Side& left, const Side& right, const 
               (move != Move::Broadcast || fits_a_segment(side)));
     };
     if (!allows(motions.left, left) || !allows(motions.right, right)) continue;
+    if (!tries_all_ && is_wasteful(motions, left, right)) continue;
     draft.left = {.plan = left.plan, .relations = left.set->relations, .move = motions.left};
     draft.right = {.plan = right.plan, .relations = right.set->relations, .move = motions.right};
     if (motions.left == Move::Redistribute && motions.right == Move::Redistribute) {
@@ -109,6 +123,17 @@ void PairCosting::for_each_placement(const Side& left, const Side& right, const 
     draft.locus = result_locus(draft, motions.result, left, right);
     method(draft);
   }
+}
+
+// Copying the input that is by far the larger never pays, where the other could be copied.
+bool PairCosting::is_wasteful(const JoinMotions& motions, const Side& left,
+                              const Side& right) const {
+  constexpr double kFarLarger = 4;
+  return motions.left == Move::Broadcast && right.plan != nullptr &&
+         !problem_.is_pinned(right.set->relations) &&
+         left.plan->rows * left.plan->width >
+             kFarLarger * right.plan->rows * (right.plan->width + 1) &&
+         left.plan->rows > kFarLarger * right.plan->rows;
 }
 
 // Without keys a broadcast is the only way to share the work, however large.
@@ -146,8 +171,8 @@ void PairCosting::choose_hash_keys(JoinCandidate& draft) const {
   const auto count = static_cast<uint8_t>(std::min(shape_.keys.size(), kMaxHashTerms));
   for (uint8_t i = 0; i < count; ++i) {
     const TermId term = shape_.keys[i].left;
-    if (joined_->is_hash_useful(term) &&
-        problem_.spread_of(term, draft.left.relations) >= kValuesToSpread * searcher_.nodes.segments()) {
+    if (joined_->is_hash_useful(term) && problem_.spread_of(term, draft.left.relations) >=
+                                             kValuesToSpread * searcher_.nodes.segments()) {
       draft.hash_keys[0] = i;
       draft.hash_key_count = 1;
       return;
@@ -213,7 +238,9 @@ double PairCosting::passing_fraction(const JoinCandidate& draft, JoinSide build)
   const PlanNode* leaf = (probes_left ? draft.left : draft.right).plan->leaf;
   if (!searcher_.methods.runtime_filters || kind == JoinKind::Full ||
       (probes_left && kind != JoinKind::Inner && kind != JoinKind::Semi) ||
-      filtered_column(shape_, build, leaf) == kNoColumn) {
+      filtered_column(shape_, build, leaf) == kNoColumn ||
+      // An engine that is given SQL places its own filters, and takes few through other operators.
+      (searcher_.context.profile.sql && leaf != nullptr && leaf->as<TableScan>() == nullptr)) {
     return 1;
   }
   if (costs_.is_perturbed()) return kWorthFiltering / 2;

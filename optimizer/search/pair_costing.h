@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "optimizer/search/set_plans.h"
 #include "optimizer/search/join_hints.h"
+#include "optimizer/search/set_plans.h"
 
 namespace sextant {
 
@@ -14,10 +14,13 @@ class PairCosting {
  public:
   // If `streamed` is not empty, that relation's rows may not be built into a hash table or moved
   // anywhere that waits for them all.
-  PairCosting(Searcher& searcher, const JoinProblem& problem, const JoinHints& hints, std::span<const std::vector<LookupPath>> lookups, RelationSet streamed)
+  PairCosting(Searcher& searcher, const JoinProblem& problem, const JoinHints& hints,
+              std::span<const std::vector<LookupPath>> lookups, RelationSet streamed)
       : searcher_(searcher),
         costs_(searcher.nodes.costs()),
-        problem_(problem), hints_(hints), tries_all_(hints.steer() || costs_.is_perturbed()),
+        problem_(problem),
+        hints_(hints),
+        tries_all_(hints.steer() || costs_.is_perturbed()),
         lookups_(lookups),
         streamed_(streamed) {}
 
@@ -34,6 +37,8 @@ class PairCosting {
   void try_lookups(const SetPlans& left, const SetPlans& right);
   template <typename Method>
   void for_each_placement(const Side& left, const Side& right, const Method& method);
+  bool is_worth_building_left(const JoinCandidate& draft) const;
+  bool is_wasteful(const JoinMotions& motions, const Side& left, const Side& right) const;
   bool fits_a_segment(const Side& side) const;
   bool match_keys(const TermLocus& locus, TermId TermKey::* side, JoinCandidate& keys) const;
   bool are_colocated(const TermLocus& left, const TermLocus& right) const;

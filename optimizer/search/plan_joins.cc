@@ -22,11 +22,15 @@ struct Streaming {
 class JoinPlanner {
  public:
   JoinPlanner(Searcher& searcher, const LogicalNode* root, const Demand& demand)
-      : searcher_(searcher), demand_(demand), problem_(searcher, root, demand), hints_(searcher.context, problem_.graph(), searcher.hints) {}
+      : searcher_(searcher),
+        demand_(demand),
+        problem_(searcher, root, demand),
+        hints_(searcher.context, problem_.graph(), searcher.hints) {}
 
   Alternatives plan() {
     for (const JoinHints::Placed& count : hints_.row_counts()) {
-      if (!std::has_single_bit(count.relations)) problem_.set_rows(count.relations, count.hint->rows);
+      if (!std::has_single_bit(count.relations))
+        problem_.set_rows(count.relations, count.hint->rows);
     }
     enumerate();
     for (size_t i = 0; i < problem_.graph().relations.size(); ++i) {
@@ -52,7 +56,7 @@ class JoinPlanner {
     if (hints_.steer() || costs.is_perturbed()) return {most, most};
     double work = 0;
     for (size_t i = 0; i < problem_.graph().relations.size(); ++i) {
-      work += costs.total(problem_.input(i).plans[0]->cost) * searcher_.nodes.segments();
+      work += costs.total(problem_.input(i).plans[0]->cost);
     }
     JoinBudget budget = JoinBudget::for_work(work, most);
     if (!context.rule_enabled(kJointOrderAndMotion) && context.segments() > 1) budget.costed = 0;
@@ -80,7 +84,13 @@ class JoinPlanner {
     sets.reserve(rows_.size());
     for (const RelationSet set : enumeration_.sets) {
       const double fraction = (set & streaming.relation) != 0 ? streaming.fraction : 1;
-      sets.emplace_back(problem_, set, rows_[sets.size()] * fraction);
+      SetPlans& plans = sets.emplace_back(problem_, set, rows_[sets.size()] * fraction);
+      if (CostModel& costs = searcher_.nodes.costs();
+          !costs.is_perturbed() && !problem_.is_pinned(set)) {
+        const double segments = searcher_.nodes.segments();
+        plans.motion_cost = costs.total(
+            costs.motion(MotionKind::Redistribute, {plans.rows, plans.width, segments}, segments));
+      }
     }
     for (size_t i = 0; i < lookups_.size(); ++i) add_leaves(i, sets[i]);
 

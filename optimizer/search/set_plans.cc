@@ -24,6 +24,10 @@ bool SetPlans::serves_as_well(const TermLocus& locus, TermId order, const TermLo
 
 bool SetPlans::improves(double total, const TermLocus& locus, TermId order) const {
   return std::ranges::none_of(candidates_, [&](const JoinCandidate* kept) {
+    // No place is worth more than the motion that would bring the rows there.
+    if (order == kNoTerm && locus.count > 0 && total > kept->total + motion_cost &&
+        is_partitioned(kept->locus.kind))
+      return true;
     return kept->total <= total && serves_as_well(kept->locus, kept->order, locus, order);
   });
 }

@@ -28,6 +28,7 @@ class SetPlans {
   RelationSet relations;
   double rows;
   double width;
+  double motion_cost = kMostRows;  // of redistributing the rows
 
  private:
   bool serves_as_well(const TermLocus& locus, TermId order, const TermLocus& other_locus,

@@ -19,7 +19,8 @@ class Shortlister {
     for (uint32_t i = 0; i < all.pairs.size(); ++i) {
       const auto [a, b, joined] = all.pairs[i];
       const double cost = sets_[a].inside + sets_[b].inside + sets_[joined].rows;
-      if (cost < sets_[joined].inside) std::tie(sets_[joined].inside, sets_[joined].made_by) = std::pair(cost, i);
+      if (cost < sets_[joined].inside)
+        std::tie(sets_[joined].inside, sets_[joined].made_by) = std::pair(cost, i);
     }
     sets_[all.pairs.back().joined].outside = 0;
     for (uint32_t i = all.pairs.size(); i-- > 0;) {
@@ -36,10 +37,13 @@ class Shortlister {
     for (uint32_t i = 0; i < all_.pairs.size(); ++i) {
       const auto [a, b, joined] = all_.pairs[i];
       if (sets_[joined].outside == kEndless) continue;
-      ranked.emplace_back(sets_[joined].outside + sets_[joined].rows + sets_[a].inside + sets_[b].inside, i);
+      ranked.emplace_back(
+          sets_[joined].outside + sets_[joined].rows + sets_[a].inside + sets_[b].inside, i);
     }
-    const auto last = ranked.begin() + static_cast<std::ptrdiff_t>(std::min<uint64_t>(budget, ranked.size()));
-    std::ranges::partial_sort(ranked, last);
+    const auto last =
+        ranked.begin() + static_cast<std::ptrdiff_t>(std::min<uint64_t>(budget, ranked.size()));
+    std::ranges::nth_element(ranked, last);
+    std::sort(ranked.begin(), last);
 
     Set& whole = sets_[all_.pairs.back().joined];
     whole.is_used = true;

@@ -36,6 +36,26 @@ bool is_positive_literal(const Expr* expr) {
          expr->value->to_double() > 0;
 }
 
+constexpr int kLeastSparkScale = 6;
+
+// Past 38 digits Spark gives up decimal places.
+DataType spark_decimal(int whole, int scale) {
+  if (whole + scale <= kMaxDecimalDigits) return DataType::decimal(whole + scale, scale);
+  return DataType::decimal(kMaxDecimalDigits,
+                           std::max(kMaxDecimalDigits - whole, std::min(scale, kLeastSparkScale)));
+}
+
+// A computed type of 38 digits here may stand for a narrower one there, as that of a sum does.
+std::optional<DataType> type_in_spark(const Expr* number) {
+  if (!number->type.is_numeric()) return {};
+  if (number->type.is_integer() && is_positive_literal(number)) {
+    return DataType::decimal(static_cast<int>(number->value->to_string().size()), 0);
+  }
+  const DataType type = as_decimal(number->type);
+  if (type.precision == kMaxDecimalDigits && number->kind != ExprKind::Cast) return {};
+  return type;
+}
+
 DataType with_added_places(DataType type) {
   return DataType::decimal(kMaxDecimalDigits,
                            std::min(type.scale + kAddedPlaces, kMaxDecimalDigits));
@@ -48,6 +68,7 @@ const Expr* DialectForms::call(std::string_view name, ExprVector args) {
   if (count == 1 && names_a_field(name)) return field(name, args[0]);
   if (count == 2) {
     if (name == "/") return divide(args[0], args[1]);
+    if (name == "*") return multiply_as_spark(args[0], args[1]);
     if (name == "//" || name == "div") return divide_wholly(args[0], args[1]);
     if (name == "%" || name == "mod") return apply("%", {args[0], unless_zero(args[1])});
     if (name == "-" && args[0]->type.is_point_in_time() && args[1]->type.is_point_in_time()) {
@@ -167,20 +188,25 @@ const Expr* DialectForms::divide(const Expr* dividend, const Expr* divisor) {
                               apply("*", {dividend, infinity}), apply("/", {dividend, divisor})});
 }
 
-// Spark's scale follows from the digits of the types. A type of 38 digits here may stand for a
-// narrower one there, as that of a sum does, and then the quotient keeps Sextant's places.
+// Spark's scale follows from the digits of the types.
 const Expr* DialectForms::divide_as_spark(const Expr* dividend, const Expr* divisor) {
-  constexpr int kLeastScale = 6;
   const Expr* quotient = apply("/", {dividend, divisor});
-  const DataType above = as_decimal(dividend->type);
-  const DataType below = as_decimal(divisor->type);
-  const bool is_whole_literal = divisor->type.is_integer() && is_positive_literal(divisor);
-  const int digits =
-      is_whole_literal ? static_cast<int>(divisor->value->to_string().size()) : below.precision;
-  const int scale = std::max(kLeastScale, above.scale + digits + 1);
-  const int precision = integer_digits(above) + below.scale + scale;
-  if (scale >= quotient->type.scale || precision > kMaxDecimalDigits) return quotient;
-  return exprs_.cast(quotient, DataType::decimal(precision, scale));
+  const std::optional<DataType> above = type_in_spark(dividend);
+  const std::optional<DataType> below = type_in_spark(divisor);
+  if (!above || !below) return quotient;
+  const int scale = std::max(kLeastSparkScale, above->scale + below->precision + 1);
+  const DataType type = spark_decimal(integer_digits(*above) + below->scale, scale);
+  return type.scale >= quotient->type.scale ? quotient : exprs_.cast(quotient, type);
+}
+
+const Expr* DialectForms::multiply_as_spark(const Expr* left, const Expr* right) {
+  const Expr* product = apply("*", {left, right});
+  if (product->type.id != TypeId::Decimal) return product;
+  const std::optional<DataType> a = type_in_spark(left);
+  const std::optional<DataType> b = type_in_spark(right);
+  if (!a || !b) return product;
+  return exprs_.cast(
+      product, spark_decimal(integer_digits(*a) + integer_digits(*b) + 1, a->scale + b->scale));
 }
 
 const Expr* DialectForms::divide_wholly(const Expr* dividend, const Expr* divisor) {

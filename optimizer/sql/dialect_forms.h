@@ -27,6 +27,7 @@ class DialectForms {
   const Expr* unless_zero(const Expr* divisor);
   const Expr* divide(const Expr* dividend, const Expr* divisor);
   const Expr* divide_as_spark(const Expr* dividend, const Expr* divisor);
+  const Expr* multiply_as_spark(const Expr* left, const Expr* right);
   const Expr* divide_wholly(const Expr* dividend, const Expr* divisor);
   const Expr* field(std::string_view name, const Expr* source);
   const Expr* at_least_zero(const Expr* count);

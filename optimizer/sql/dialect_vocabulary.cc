@@ -46,7 +46,7 @@ Meaning meaning_in(Dialect dialect, std::string_view name) {
       "concat // % mod ** like ilike round date_part date_trunc");
   static const Vocabulary kSpark =
       vocabulary({kSameOutsideMySql, "% mod like ilike every width_bucket split_part"},
-                 "div - log concat round date_part date_trunc left right btrim ltrim rtrim");
+                 "* div - log concat round date_part date_trunc left right btrim ltrim rtrim");
   static const Vocabulary kMySql = vocabulary(
       {"like round"},
       "+ - div % mod log lpad rpad concat length greatest least left right btrim ltrim rtrim");

@@ -19,7 +19,8 @@ const Entry* find_unique(std::span<const Entry> entries, const Identifier& name,
   const Entry* found = nullptr;
   bool ambiguous = false;
   for (const Entry& entry : entries) {
-    if (!matches(name, entry.name) || !fits(entry)) continue;
+    if (entry.name.size() != name.text.size() || !matches(name, entry.name) || !fits(entry))
+      continue;
     const bool exact = entry.name == name.text;
     if (found == nullptr || (exact && found->name != name.text)) {
       found = &entry;

@@ -1,5 +1,6 @@
 """A client for the Sextant query optimizer. The API's own messages are in `sextant.v1`."""
 
+from sextant_client.calibrating import Calibration, calibrate
 from sextant_client.client import Client
 from sextant_client.column_types import table_of
 from sextant_client.errors import FallbackWarning, SextantError
@@ -10,6 +11,7 @@ from sextant_client.sources.pg_dump import PgDump
 from sextant_client.verifying import Verdict, verify
 
 __all__ = [
+    "Calibration",
     "Client",
     "FallbackWarning",
     "ImportReport",
@@ -17,6 +19,7 @@ __all__ = [
     "PgDump",
     "SextantError",
     "Verdict",
+    "calibrate",
     "import_tables",
     "run",
     "table_of",

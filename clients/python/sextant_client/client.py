@@ -170,6 +170,10 @@ class Client:
                 return
             request.after.CopyFrom(page.names[-1])
 
+    def profile(self, name: str) -> profiles.Profile:
+        request = profiles.GetProfileRequest(name=name)
+        return self._transport.call("Catalog/GetProfile", request, profiles.GetProfileResponse).profile
+
     def declare(self, entry: catalog.Table | catalog.View | profiles.Profile) -> None:
         """Declares a foreign table, a view or an engine's profile, or replaces it."""
         if isinstance(entry, profiles.Profile):

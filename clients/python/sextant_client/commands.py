@@ -1,4 +1,4 @@
-"""The program sextant-client: imports an engine's tables, and verifies plans on it."""
+"""The program sextant-client: imports an engine's tables, verifies plans on it, and calibrates."""
 
 import argparse
 import sys
@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
+from sextant_client.calibrating import calibrate
 from sextant_client.client import Client
 from sextant_client.connections import OPENERS
 from sextant_client.errors import SextantError
@@ -61,6 +62,14 @@ def _parser() -> argparse.ArgumentParser:
     add.add_argument("--no-pin", action="store_true", help="rewrite only, and change no setting")
     add.add_argument("--profile", help="default: the engine's own")
     add.add_argument("--set", action="append", default=[], type=_setting, metavar="NAME=VALUE")
+
+    add = commands.add_parser("calibrate", parents=[common], help="fit a profile to this machine")
+    add.set_defaults(command=_calibrate)
+    add.add_argument("kind", choices=OPENERS)
+    add.add_argument("target", help=_TARGET_HELP)
+    add.add_argument("--name", required=True, help="under which the new profile is stored")
+    add.add_argument("--profile", help="to start from; default: the engine's own")
+    add.add_argument("-f", dest="files", nargs="+", default=[], metavar="FILE", help="more queries")
     return parser
 
 
@@ -119,6 +128,24 @@ def _verify(client: Client, arguments: argparse.Namespace) -> bool:
             print(label, *_verdict_lines(verdict), sep="\n  ")
             failed |= not verdict.same_answer
     return failed
+
+
+def _calibrate(client: Client, arguments: argparse.Namespace) -> bool:
+    queries = [_read(file) for file in arguments.files]
+    with OPENERS[arguments.kind](arguments.target) as connection:
+        result = calibrate(client, connection, arguments.name, queries, base=arguments.profile)
+    client.declare(result.profile)
+    weights = result.profile.weights
+    for resource in ("cpu", "memory", "disk", "network"):
+        print(f"{resource:<10}{getattr(weights, resource):g}")
+    for kind, weight in sorted(weights.operators.items()):
+        print(f"{kind:<10}{weight:g}")
+    print(
+        f'Stored as "{arguments.name}". Over {result.queries} queries costs miss times by a factor'
+        f" of {result.error_after:.2f}, against {result.error_before:.2f} before",
+        file=sys.stderr,
+    )
+    return False
 
 
 def _verdict_lines(verdict: Verdict) -> list[str]:

@@ -57,6 +57,9 @@ std::string ExprWriter::cast_to(std::string_view text, DataType type) const {
 std::string ExprWriter::cast(const Expr* expr) {
   const DataType from = expr->args[0]->type;
   const DataType to = expr->type;
+  if (to == kFloat64 && dialect_ != Postgres) {
+    if (std::optional<std::string> mean = inexact_mean(expr->args[0])) return *std::move(mean);
+  }
   std::string text = value(expr->args[0]);
   const auto require = [&](bool holds) {
     if (!holds) refuse(absl::StrCat("a cast from ", from.name(), " to ", to.name()));
@@ -91,6 +94,21 @@ std::string ExprWriter::cast(const Expr* expr) {
   }
   const bool keeps_scale = from.id == TypeId::Decimal && from.scale == to.scale;
   return keeps_scale ? cast_to(text, to) : sql_out::cast_to(dialect_, text, to);
+}
+
+// An exact quotient is dear, and a waste if only a double is wanted of it. Whole numbers of units
+// divide to the nearest double.
+std::optional<std::string> ExprWriter::inexact_mean(const Expr* exact) {
+  constexpr int kFineScale = 10;
+  while (exact->kind == ExprKind::Cast && exact->type.scale >= kFineScale) exact = exact->args[0];
+  if (exact->function != &builtin::kDivide || exact->type.scale < kFineScale ||
+      exact->args[1]->type.scale != 0 || !exact->args[1]->type.is_numeric() ||
+      exact->args[0]->type.scale > kScaleThatSparkKeeps) {
+    return {};
+  }
+  const std::string unit = power_of_ten(exact->args[0]->type.scale);
+  return infix(cast_to(infix(operand(exact->args[0]), "*", unit), kFloat64), "/",
+               infix(cast_to(divisor(exact), kFloat64), "*", unit));
 }
 
 std::string ExprWriter::arithmetic(const Expr* expr) {

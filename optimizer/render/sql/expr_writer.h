@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <optional>
 #include "optimizer/ir/expr_factory.h"
 #include "optimizer/ir/operators.h"
 #include "optimizer/render/sql/spelling.h"
@@ -68,6 +69,7 @@ class ExprWriter {
   // arithmetic_sql.cc
   std::string cast(const Expr* expr);
   std::string cast_to(std::string_view text, DataType type) const;
+  std::optional<std::string> inexact_mean(const Expr* exact);
   std::string arithmetic(const Expr* expr);
   std::string integer_arithmetic(const Expr* expr);
   std::string decimal_arithmetic(const Expr* expr);

@@ -109,8 +109,10 @@ def _operator(line: str) -> Operator:
     line = re.sub(r"^\*\(\d+\) ", "", line)
     name = line.partition(" ")[0]
     scan = re.match(r"(?:File|Batch)?Scan \w+ ([^\[ ]+)", line)
+    # The files of a temporary view have no table's name, but most often the view's.
+    files = re.search(r"^FileScan .*Location: [^[]*\[[^\]]*/(\w+)(?:\.\w+)?\]", line)
     return Operator(
-        table=scan[1].rpartition(".")[2] if scan else "",
+        table=scan[1].rpartition(".")[2] if scan else files[1] if files else "",
         is_join=name.endswith("Join") or name == "CartesianProduct",
         builds_first="BuildLeft" in line,
         is_broadcast=name == "BroadcastExchange",
