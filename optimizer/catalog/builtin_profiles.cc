@@ -32,6 +32,8 @@ EngineProfile sql_engine(const char* name, SqlTarget target) {
           .sql = std::move(target)};
 }
 
+// The weights of the real engines are those that `./dev bench calibration` fits.
+
 // A shared-nothing warehouse: its segments read from disk and talk over a real network.
 EngineProfile mpp() {
   return {.name = "mpp",
@@ -53,6 +55,10 @@ EngineProfile duckdb() {
        .own_optimizer = {usual_rules_and({"transitive_closure", "implied_filters", "push_limits",
                                           "share_subplans", "semi_join_reduction"}),
                          64}});
+  profile.weights = {.cpu = 1.8,
+                     .memory = 0.089,
+                     .disk = 0.18,
+                     .operators = {.scan = 0.12, .aggregate = 0.68, .sort = 0.23}};
   profile.runtime_filters = true;
   profile.disabled_rules.emplace_back("split_distinct_aggregates");
   return profile;
@@ -67,7 +73,10 @@ EngineProfile postgres() {
                                      /*unnests_subqueries=*/false}});
   profile.segment_memory = 256e6;
   profile.compares_strings_by_bytes = false;
-  profile.weights = {.cpu = 10, .memory = 0.5, .disk = 1};
+  profile.weights = {.cpu = 12,
+                     .memory = 0.6,
+                     .disk = 0.95,
+                     .operators = {.scan = 0.64, .join = 1.2, .aggregate = 1.6}};
   profile.merge_join = profile.lookup_join = profile.index_scan = profile.stream_aggregate = true;
   return profile;
 }
@@ -77,6 +86,10 @@ EngineProfile datafusion() {
       "datafusion",
       {.dialect = Dialect::DataFusion,
        .own_optimizer = {usual_rules_and({"push_limits", "split_distinct_aggregates"})}});
+  profile.weights = {.cpu = 3.6,
+                     .memory = 0.18,
+                     .disk = 0.44,
+                     .operators = {.scan = 1.1, .aggregate = 0.32, .sort = 4.3}};
   profile.spool = profile.recursion = false;
   return profile;
 }

@@ -1,6 +1,6 @@
-// A grouping or a window need not see the rows of a key that the joins above will drop. If a filtered
-// table must have a partner for the key, a semi join with a copy of that table drops them first.
-// A runtime filter does as much for less, so this is for engines that have none.
+// A grouping or a window need not see the rows of a key that the joins above will drop. If a
+// filtered table must have a partner for the key, a semi join with a copy of that table drops them
+// first. A runtime filter does as much for less, so this is for engines that have none.
 
 #include "optimizer/ir/plan_copy.h"
 #include "optimizer/ir/properties.h"
@@ -15,6 +15,16 @@ ColumnSet keys_that_part_rows(const LogicalNode* node) {
   if (const auto* window = node->as<Window>()) return window->partition;
   const auto* aggregate = node->as<Aggregate>();
   return aggregate != nullptr && aggregate->grouping_sets.empty() ? aggregate->keys : ColumnSet{};
+}
+
+// As it does once it has been reduced by that table.
+bool reads_table_of(const LogicalNode* root, const LogicalNode* filtered_table) {
+  const ColumnId mention = filtered_table->input()->as<Scan>()->source.mention;
+  bool found = false;
+  for_each_node(root, [&](const LogicalNode* node) {
+    found |= node->as<Scan>() != nullptr && node->as<Scan>()->source.mention == mention;
+  });
+  return found;
 }
 
 class SemiJoinReducer {
@@ -36,9 +46,11 @@ class SemiJoinReducer {
     for (const Reducer& reducer : reducers_) {
       for (const ColumnId key : keys_that_part_rows(parting)) {
         const ColumnSet partners = partners_of(key, conditions) & reducer.table->columns;
-        if (partners.empty()) continue;
-        const LogicalNode* input = semi_joined(parting->input(), key, reducer.table, partners.front());
-        relation = row_operators_over(builder_, relation, builder_.with_inputs(parting, {&input, 1}));
+        if (partners.empty() || reads_table_of(parting, reducer.table)) continue;
+        const LogicalNode* input =
+            semi_joined(parting->input(), key, reducer.table, partners.front());
+        relation =
+            row_operators_over(builder_, relation, builder_.with_inputs(parting, {&input, 1}));
         return true;
       }
     }
@@ -60,7 +72,8 @@ class SemiJoinReducer {
   ColumnSet partners_of(ColumnId key, ExprList conditions) const {
     ColumnSet equal{key};
     for (const Expr* condition : conditions) {
-      if (equates_columns(condition) && condition->columns.contains(key)) equal |= condition->columns;
+      if (equates_columns(condition) && condition->columns.contains(key))
+        equal |= condition->columns;
     }
     return closed_under_equalities(std::move(equal), equalities_);
   }
@@ -100,7 +113,8 @@ const LogicalNode* semi_join_reduction(const Site& site, JoinBlock block) {
   }
   SemiJoinReducer reducer(site, block);
   bool changed = false;
-  for (JoinBlock::Relation& relation : block.relations) changed |= reducer.reduce(relation.node, {});
+  for (JoinBlock::Relation& relation : block.relations)
+    changed |= reducer.reduce(relation.node, {});
   for (auto& [join, right] : block.attached) changed |= reducer.reduce(right, join.conditions);
   return changed ? block.build(site.builder) : nullptr;
 }

@@ -1,14 +1,15 @@
-"""Fits an engine's weights on TPC-H and synthetic queries, as those of the built-in profiles are."""
+"""Fits an engine's weights on TPC-H and synthetic queries, as for the built-in profiles."""
 
 import argparse
-import os
 import subprocess
+import sys
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
 from tests.engines.engines import NAMES
 from tests.support import tpc
+from tests.support.drivers import environment
 from tests.support.postgres import load_suite, postgres
 from tests.support.server import Server
 
@@ -20,19 +21,20 @@ def main() -> None:
     options = parser.parse_args()
     suite = tpc.tpch(options.scale)
     with ExitStack() as stack:
-        server = stack.enter_context(Server(Path(stack.enter_context(tempfile.TemporaryDirectory()))))
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        server = stack.enter_context(Server(Path(folder)))
         target = str(suite.folder)
         if options.engine == "postgres":
             connection = stack.enter_context(postgres())
             load_suite(connection, suite)
             connection.execute("VACUUM")
+
             target = connection.info.dsn
-        python, environment = client_environment(options.engine)
         files = sorted(suite.folder.glob("q*.sql"))
         for words in (["import"], ["calibrate", "--name", "fitted", "-f", *map(str, files)]):
             where = [options.engine, target, "--server", server.address]
-            command = [python, "-m", "sextant_client", words[0], *where, *words[1:]]
-            subprocess.run(command, env=os.environ | environment, check=True)
+            command = [sys.executable, "-m", "sextant_client", words[0], *where, *words[1:]]
+            subprocess.run(command, env=environment(options.engine), cwd=folder, check=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""An engine's time for each TPC query as written, and through Sextant with the planning included."""
+"""An engine's time for each TPC query as written, and through Sextant, planning included."""
 
 import argparse
 import tempfile
@@ -48,14 +48,18 @@ def seconds(run: Callable[[], object]) -> float:
 def fastest_in_turns(runners: list[Callable[[], object]], runs: int) -> list[float]:
     times = [seconds(run) for run in runners]
     for _ in range(runs - 1):
-        times = [min(t, seconds(run)) if t < LONG else t for t, run in zip(times, runners, strict=True)]
+        times = [
+            min(t, seconds(run)) if t < LONG else t for t, run in zip(times, runners, strict=True)
+        ]
     return times
 
 
 def measure(client: Client, engine: Engine, sql: str, options: argparse.Namespace) -> Times:
     dialect = "postgres" if engine.name == "datafusion" else engine.name
     settings = dict(setting.split("=") for setting in options.set)
-    plan = partial(bundle_for, client, engine.name, sql, dialect=dialect, verify_plans="false", **settings)
+    plan = partial(
+        bundle_for, client, engine.name, sql, dialect=dialect, verify_plans="false", **settings
+    )
     bundle = plan()
     runners: list[Callable[[], object]] = [plan, partial(engine.rows, sql)]
     if options.always or not bundle.keep_original:

@@ -1,7 +1,6 @@
 """sextant-client, as a user runs it, on each engine."""
 
 import os
-import site
 import subprocess
 import sys
 import zipfile
@@ -10,27 +9,11 @@ from shutil import copytree, ignore_patterns
 import duckdb
 import pytest
 
-from tests.support.paths import ROOT, peer
+from tests.support.drivers import environment
+from tests.support.paths import ROOT
 from tests.support.postgres import load_suite, postgres
 
 SLOW = [pytest.param(name, marks=pytest.mark.slow) for name in ("datafusion", "spark")]
-
-
-def environment(engine):
-    """This Python, which finds an engine's driver in that engine's environment."""
-    if engine not in ("datafusion", "spark"):
-        return os.environ
-    prefix = peer(engine)
-    (drivers,) = prefix.glob("lib/python3.12/site-packages")
-    path = [os.environ["PYTHONPATH"], *site.getsitepackages(), str(drivers)]
-    spark = "--conf spark.ui.enabled=false --conf spark.sql.shuffle.partitions=2 pyspark-shell"
-    return os.environ | {
-        "PYTHONPATH": os.pathsep.join(path),
-        "JAVA_HOME": str(prefix / "lib" / "jvm"),
-        "SPARK_HOME": str(drivers / "pyspark"),
-        "SPARK_LOCAL_IP": "127.0.0.1",
-        "PYSPARK_SUBMIT_ARGS": spark,
-    }
 
 
 @pytest.fixture

@@ -105,10 +105,10 @@ def test_falls_back_if_the_server_is_down(connection, tmp_path):
 
 
 def test_falls_back_if_sextant_refuses(api, connection):
-    query = "SELECT length(md5(n_name)) FROM nation LIMIT 1"
-    with pytest.warns(FallbackWarning, match="md5"):
-        assert rows_of(run(api, connection, query)) == [(32,)]
-    with pytest.raises(SextantError, match="md5"):
+    query = "SELECT array_length(ARRAY[n_name, n_name], 1) FROM nation LIMIT 1"
+    with pytest.warns(FallbackWarning, match="UNIMPLEMENTED"):
+        assert rows_of(run(api, connection, query)) == [(2,)]
+    with pytest.raises(SextantError, match="UNIMPLEMENTED"):
         verify(api, connection, query)
 
 
@@ -120,7 +120,7 @@ def test_falls_back_if_the_engine_refuses(api, connection, edit_bundle):
 
 def test_falls_back_in_another_time_zone(api, connection, edit_bundle):
     edit_bundle(keep_original=False)
-    query = "SELECT CAST(TIMESTAMPTZ '2024-03-10 03:00+00' AS date) = DATE '2024-03-09' AS west"
+    query = "SELECT CAST(TIMESTAMPTZ '2024-03-10 03:00:00+00' AS date) = DATE '2024-03-09' AS west"
     connection.execute("SET TimeZone = 'America/New_York'")
     try:
         with pytest.warns(FallbackWarning, match="America/New_York"):

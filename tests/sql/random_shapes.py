@@ -92,7 +92,9 @@ class ShapeMaker:
         return self.random.choice([i for i, each in enumerate(rows.columns) if each.kind == kind])
 
     def _calls(self, columns: Sequence[Column]) -> Node:
-        kinds = [self.random.choice(["num", "int", "int"]) for _ in range(self.random.randint(1, 3))]
+        kinds = [
+            self.random.choice(["num", "int", "int"]) for _ in range(self.random.randint(1, 3))
+        ]
         calls = [self.make.aggregate(kind, Scope(columns)) for kind in kinds]
         return listed(node("item", f"{{}} AS v{i}", call) for i, call in enumerate(calls))
 
@@ -104,7 +106,9 @@ class ShapeMaker:
         for number in range(self.random.randint(2, 4)):
             rows = self._rows(seed)
             where = rows.where(*[self._filter(self.make, rows.columns)] * self.chance(0.8))
-            parts.append(node("part", f"(SELECT {{}} {{}}) s{number}", self._calls(rows.columns), where))
+            parts.append(
+                node("part", f"(SELECT {{}} {{}}) s{number}", self._calls(rows.columns), where)
+            )
         return node("query", "SELECT * FROM {}", listed(parts))
 
     def _compared_with_own_group(self) -> Node:
@@ -112,7 +116,9 @@ class ShapeMaker:
         outer, inner = self._rows(seed), self._rows(seed)
         places = [self._place(outer) for _ in range(self.random.choice([0, 1, 1, 1, 2]))]
         keys = [outer.columns[i if self.chance(0.9) else self._place(outer)].name for i in places]
-        links = [self._equal(inner.columns[i].name, key) for i, key in zip(places, keys, strict=True)]
+        links = [
+            self._equal(inner.columns[i].name, key) for i, key in zip(places, keys, strict=True)
+        ]
         call = self.make.aggregate(self.random.choice(["int", "num"]), Scope(inner.columns))
         template = f"({{}} {self.random.choice(COMPARISONS)} (SELECT {{}} {{}}))"
         test = node("bool", template, self._int(outer), call, inner.where(*links))
@@ -127,7 +133,9 @@ class ShapeMaker:
             own = [Column(f"p.{column.name}", column.kind) for column in padded.columns]
             link = self._equal(self._int(other), self.make.column("int", own))
             source = f"FROM (SELECT * FROM {self.random.choice(self.tables).name}) x, {{}}"
-            joins = node("from", f"{source} LEFT JOIN {padded.name} p ON {{}}", self._crossed(other), link)
+            joins = node(
+                "from", f"{source} LEFT JOIN {padded.name} p ON {{}}", self._crossed(other), link
+            )
             where = node("rows", "{} WHERE x.k = {}", joins, self._int(other))
             columns, keys = own, other.columns
         else:
@@ -136,9 +144,13 @@ class ShapeMaker:
             columns = list(both.columns if self.chance(0.25) else summed.columns)
         first, second = self.random.sample(keys, 2)
         computed = self.make.value("int", Scope(keys), 1)
-        shown = listed([node("int", "({} + 1)", computed) if self.chance(0.2) else first.name, second.name])
+        shown = listed(
+            [node("int", "({} + 1)", computed) if self.chance(0.2) else first.name, second.name]
+        )
         form = self.random.choice(["1, 2", "1, 2", "1, 2", "ROLLUP (1, 2)"])
-        return node("query", f"SELECT {{}}, {{}} {{}} GROUP BY {form}", shown, self._calls(columns), where)
+        return node(
+            "query", f"SELECT {{}}, {{}} {{}} GROUP BY {form}", shown, self._calls(columns), where
+        )
 
     @staticmethod
     def _crossed(rows: Rows) -> Node:
@@ -154,7 +166,9 @@ class ShapeMaker:
         both = self._joined(outer, self._rows(), key)
         shown = self.random.choice([key, both.columns[-1].name, both.columns[-4].name])
         where = both.where(node("bool", template, inner.where()))
-        return node("query", f"SELECT {shown}, {{}} {{}} GROUP BY 1", self._calls(outer.columns), where)
+        return node(
+            "query", f"SELECT {shown}, {{}} {{}} GROUP BY 1", self._calls(outer.columns), where
+        )
 
     def _exists_beside(self) -> Node:
         outer, inner = self._rows(), self._rows()
@@ -163,7 +177,11 @@ class ShapeMaker:
         self.random.shuffle(sides)
         terms = [node("bool", f"({{}} {self.random.choice(COMPARISONS[3:])} {{}})", *sides)]
         terms += [self.make.link(inner.columns, outer.columns)] * self.chance(0.85)
-        test = node("bool", f"({self.random.choice(['', 'NOT '])}EXISTS (SELECT 1 {{}}))", inner.where(*terms))
+        test = node(
+            "bool",
+            f"({self.random.choice(['', 'NOT '])}EXISTS (SELECT 1 {{}}))",
+            inner.where(*terms),
+        )
         if self.chance(0.25):
             return node("query", "SELECT {}, {} {}", self._shown(outer), test, outer.where())
         return node("query", "SELECT {} {}", self._shown(outer), outer.where(test))
@@ -172,7 +190,9 @@ class ShapeMaker:
         table, outer = self.random.choice(self.tables).name, self._rows()
         key, value = self.random.choice("kab"), self.random.choice("abnsd")
         other_key, shown = (key if self.chance(0.9) else "a" for _ in range(2))
-        pairs = f"FROM {table} x, {table} y WHERE x.{key} = y.{other_key} AND x.{value} <> y.{value}"
+        pairs = (
+            f"FROM {table} x, {table} y WHERE x.{key} = y.{other_key} AND x.{value} <> y.{value}"
+        )
         keys = f"SELECT {self.random.choice('xy')}.{shown} AS c {pairs}"
         tested = f"{self._int(outer)} {self.random.choice(['IN', 'NOT IN'])}"
         forms = [
@@ -199,7 +219,9 @@ class ShapeMaker:
         for label in self.random.choices("xyz", k=self.random.randint(2, 3)):
             rows = self._rows()
             template = f"SELECT {{}} AS c, count(*) AS n, '{label}' AS label {{}} GROUP BY 1"
-            parts.append(node("part", template, self.random.choice(rows.columns[:3]).name, rows.where()))
+            parts.append(
+                node("part", template, self.random.choice(rows.columns[:3]).name, rows.where())
+            )
         first, second = self.random.choices(["= 'x'", "= 'y'", "<> 'x'"], k=2)
         join = self.random.choice(["JOIN", "LEFT JOIN"])
         read = f"FROM w p {join} w q ON p.c = q.c AND q.label {second} WHERE p.label {first}"

@@ -42,7 +42,7 @@ Parts = dict[str, float]
 class Calibration:
     profile: Profile
     queries: int  # that were timed
-    # The typical factor between a plan's cost and its time, with the old weights at their best scale.
+    # The typical factor between a plan's cost and its time, by the old weights and the new.
     error_before: float
     error_after: float
 
@@ -90,7 +90,9 @@ def cost_parts(plan: PlanResponse, weights: Profile.Weights) -> Parts:
             inputs = [nodes[number] for number in node.inputs if number in nodes]
             inputs += [sent[node.motion.exchange]] if node.HasField("motion") else []
             own = node.cost.cpu - sum(below.cost.cpu for below in inputs)
-            parts[_KINDS.get(node.WhichOneof("operator") or "", "compute")] += max(own, 0) * weights.cpu
+            parts[_KINDS.get(node.WhichOneof("operator") or "", "compute")] += (
+                max(own, 0) * weights.cpu
+            )
     for resource in ("memory", "disk", "network"):
         parts[resource] = getattr(plan.cost, resource) * getattr(weights, resource)
     return dict(parts)
@@ -101,12 +103,18 @@ def fit(parts: Sequence[Parts], times: Sequence[float], prior: float | None = No
     by ratio. A part that the plans hardly have stays near `prior`."""
     steps, rate, pull = 3000, 0.5, 0.01
     start = prior or sum(times) / sum(sum(part.values()) for part in parts)
-    logs = {name: math.log(start) for part in parts for name in part} | {_STARTUP: math.log(min(times) / 2)}
+    logs = {name: math.log(start) for part in parts for name in part} | {
+        _STARTUP: math.log(min(times) / 2)
+    }
     for _ in range(steps):
-        slopes = {name: pull * (log - math.log(start)) if prior else 0.0 for name, log in logs.items()}
+        slopes = {
+            name: pull * (log - math.log(start)) if prior else 0.0 for name, log in logs.items()
+        }
         slopes[_STARTUP] = 0
         for part, actual in zip(parts, times, strict=True):
-            terms = {name: math.exp(logs[name]) * size for name, size in (part | {_STARTUP: 1}).items()}
+            terms = {
+                name: math.exp(logs[name]) * size for name, size in (part | {_STARTUP: 1}).items()
+            }
             total = sum(terms.values())
             for name, term in terms.items():
                 slopes[name] += math.log(total / actual) * term / total / len(times)
@@ -115,7 +123,9 @@ def fit(parts: Sequence[Parts], times: Sequence[float], prior: float | None = No
 
 
 def _error(factors: Parts, parts: Sequence[Parts], times: Sequence[float]) -> float:
-    totals = (factors[_STARTUP] + sum(factors[n] * size for n, size in part.items()) for part in parts)
+    totals = (
+        factors[_STARTUP] + sum(factors[n] * size for n, size in part.items()) for part in parts
+    )
     misses = [abs(math.log(total / actual)) for total, actual in zip(totals, times, strict=True)]
     return math.exp(sum(misses) / len(misses))
 
@@ -146,7 +156,9 @@ def _synthetic_queries(client: Client, engine: Engine) -> Iterator[str]:
 
     def rows(table: Table) -> float:
         try:
-            return plan_for(client, engine, f"SELECT 1 FROM {_name(engine, table)}", False, None, None).rows
+            return plan_for(
+                client, engine, f"SELECT 1 FROM {_name(engine, table)}", False, None, None
+            ).rows
         except SextantError:
             return 0
 
@@ -162,7 +174,10 @@ def _synthetic_queries(client: Client, engine: Engine) -> Iterator[str]:
         for key in dict.fromkeys([numbers[0], numbers[len(numbers) // 2]]):
             groups = f"SELECT {key} AS k, max({value}) AS v FROM {source} GROUP BY {key}"
             yield f"SELECT min(v) FROM ({groups}) g"
-            yield f"SELECT count(*) FROM {source} t JOIN ({groups}) g ON t.{key} = k AND t.{value} < v"
-            yield f"WITH g AS MATERIALIZED ({groups}) SELECT count(*) FROM g a JOIN g b ON a.k = b.k"
-        ranks = f"SELECT rank() OVER (PARTITION BY {numbers[0]} ORDER BY {value}) AS r FROM {source}"
+            matches = f"t.{key} = k AND t.{value} < v"
+            yield f"SELECT count(*) FROM {source} t JOIN ({groups}) g ON {matches}"
+            yield f"WITH g AS MATERIALIZED ({groups}) SELECT max(a.v) FROM g a JOIN g b USING (k)"
+        ranks = (
+            f"SELECT rank() OVER (PARTITION BY {numbers[0]} ORDER BY {value}) AS r FROM {source}"
+        )
         yield f"SELECT max(r) FROM ({ranks}) w"

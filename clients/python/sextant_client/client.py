@@ -172,7 +172,9 @@ class Client:
 
     def profile(self, name: str) -> profiles.Profile:
         request = profiles.GetProfileRequest(name=name)
-        return self._transport.call("Catalog/GetProfile", request, profiles.GetProfileResponse).profile
+        return self._transport.call(
+            "Catalog/GetProfile", request, profiles.GetProfileResponse
+        ).profile
 
     def declare(self, entry: catalog.Table | catalog.View | profiles.Profile) -> None:
         """Declares a foreign table, a view or an engine's profile, or replaces it."""

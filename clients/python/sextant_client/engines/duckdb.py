@@ -45,7 +45,9 @@ class DuckDb(Engine):
         return str(self.rows(f"SELECT current_setting({text_literal(name)})::text")[0][0])
 
     def temporary_tables(self) -> list[str]:
-        found = self.rows("SELECT table_name FROM information_schema.tables WHERE table_catalog = 'temp'")
+        found = self.rows(
+            "SELECT table_name FROM information_schema.tables WHERE table_catalog = 'temp'"
+        )
         return [name for (name,) in found]
 
     def column_names(self, sql: str) -> list[str]:

@@ -73,7 +73,9 @@ class Engine(Source):
         for name, assumed in self.assumed_settings.items():
             if (value := self.setting(name)).lower() != assumed:
                 return f"the session has {name} = {value}"
-        if bundle.depends_on_time_zone and not _UTC.fullmatch(zone := self.setting(self.zone_setting)):
+        if bundle.depends_on_time_zone and not _UTC.fullmatch(
+            zone := self.setting(self.zone_setting)
+        ):
             return f"it depends on the time zone, which is {zone} and not UTC"
         hiding = (name for name in self.temporary_tables() if _mentions(sql, name))
         return next((f'"{name}" is a temporary table' for name in hiding), None)
@@ -169,7 +171,9 @@ class Engine(Source):
 
 def rows_of(table: pa.Table) -> list[tuple[Any, ...]]:
     # Python has no type for nanoseconds.
-    columns = (c.cast(pa.int64()) if getattr(c.type, "unit", "") == "ns" else c for c in table.columns)
+    columns = (
+        c.cast(pa.int64()) if getattr(c.type, "unit", "") == "ns" else c for c in table.columns
+    )
     return list(zip(*(column.to_pylist() for column in columns), strict=True))
 
 

@@ -40,7 +40,10 @@ class Postgres(Engine):
         psycopg.errors.ObjectNotInPrerequisiteState,
     )
 
-    assumed_settings: ClassVar = {"standard_conforming_strings": "on", "transform_null_equals": "off"}
+    assumed_settings: ClassVar = {
+        "standard_conforming_strings": "on",
+        "transform_null_equals": "off",
+    }
 
     def __init__(self, connection: psycopg.Connection[Any]) -> None:
         self._connection = connection
@@ -80,7 +83,9 @@ class Postgres(Engine):
         return str(self.rows(f"SELECT current_setting({text_literal(name)})")[0][0])
 
     def temporary_tables(self) -> list[str]:
-        found = self.rows("SELECT relname::text FROM pg_class WHERE relnamespace = pg_my_temp_schema()")
+        found = self.rows(
+            "SELECT relname::text FROM pg_class WHERE relnamespace = pg_my_temp_schema()"
+        )
         return [name for (name,) in found]
 
     def statement_restoring(self, setting: str) -> str:

@@ -23,7 +23,10 @@ class Spark(Engine):
     refusals = (AnalysisException,)
     table_errors = (PySparkException,)
     zone_setting = "spark.sql.session.timeZone"
-    assumed_settings: ClassVar = {"spark.sql.ansi.enabled": "true", "spark.sql.caseSensitive": "false"}
+    assumed_settings: ClassVar = {
+        "spark.sql.ansi.enabled": "true",
+        "spark.sql.caseSensitive": "false",
+    }
 
     def __init__(self, session: Any) -> None:
         self._session = session
