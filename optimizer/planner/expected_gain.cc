@@ -13,7 +13,7 @@
 namespace sextant {
 namespace {
 
-// Costs are estimates, and a pinned plan forgoes what the engine knows better.
+// Costs are estimates, and a pinned plan forgoes what an engine that orders joins knows better.
 constexpr double kWorthwhileSpeedUp = 1.2;
 
 bool has_row_counts(const PlanBuilder& builder) {
@@ -67,7 +67,9 @@ bool expects_gain(PlanContext& context, const LogicalQuery& bound, const Physica
   context.settings = std::move(settings);
   context.fired_rules = std::move(fired_rules);
   const CostWeights& weights = context.profile.weights;
-  return unaided.total(weights) > kWorthwhileSpeedUp * plan.cost.total(weights);
+  const bool engine_knows_better = engine.reorder_limit > 0;
+  return unaided.total(weights) >
+         (engine_knows_better ? kWorthwhileSpeedUp : 1) * plan.cost.total(weights);
 }
 
 }  // namespace sextant

@@ -104,6 +104,13 @@ def test_a_declared_function_is_called_by_its_name(server, oracle):
         assert engine.run(bundle) == [(120,)]
 
 
+def test_padded_text_loses_its_blanks_in_a_cast(server, oracle):
+    server.script("CREATE FOREIGN TABLE codes (c char(4))")
+    oracle.create("CREATE TABLE codes (c char(4)); INSERT INTO codes VALUES ('a')")
+    query = "SELECT c::text FROM codes WHERE c::text LIKE 'a'"
+    assert oracle.run(bundle_for(server.client, "postgres", query)) == [("a",)]
+
+
 def test_what_cannot_be_written_is_refused_by_name(client):
     with fails("UNIMPLEMENTED", "spark", "GROUPS"):
         bundle_for(

@@ -108,6 +108,20 @@ def test_golden_plans(planner, source, tpch, segments):
     assert shapes == golden.read_text()
 
 
+def test_nothing_is_broadcast_past_a_segments_memory(server):
+    server.script("CREATE FOREIGN TABLE fact (k bigint); CREATE FOREIGN TABLE side (k bigint)")
+    server.client.push("fact", {"rows": 1e13})
+
+    def motions(rows):
+        server.client.push("side", {"rows": rows})
+        plan = server.client.plan("SELECT * FROM fact JOIN side USING (k)", segments=8)
+        return {node.motion.kind for node in Tree(plan).having("motion")}
+
+    # A segment holds 4e9 bytes.
+    assert plan_pb.Motion.KIND_BROADCAST in motions(4e8)
+    assert plan_pb.Motion.KIND_BROADCAST not in motions(6e8)
+
+
 def test_the_join_order_benchmark_plans(server, corpus):
     push_imdb(server, corpus / "job")
     paths = sorted((corpus / "job" / "queries").glob("*.sql"))

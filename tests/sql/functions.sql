@@ -72,3 +72,4 @@ z AT TIME ZONE 'America/New_York', t AT TIME ZONE 'asia/kolkata', t AT TIME ZONE
 TIMESTAMP '2024-03-10 02:30' AT TIME ZONE 'America/New_York', TIMESTAMP '2024-11-03 01:30' AT TIME ZONE 'America/New_York'
 fails z AT TIME ZONE 'Nowhere/Land'
 mode() WITHIN GROUP (ORDER BY f), mode() WITHIN GROUP (ORDER BY i), percentile_disc(0.5) WITHIN GROUP (ORDER BY n), percentile_disc(0) WITHIN GROUP (ORDER BY d), percentile_disc(0.8) WITHIN GROUP (ORDER BY s), string_agg(DISTINCT p, ',')
+r IN (0.1, 1.5), coalesce(r, 0.1) = 0.1::real, CASE WHEN f THEN r ELSE 0.1 END = 0.1::real, r = 0.1

@@ -33,7 +33,11 @@ class Client:
     """
 
     def __init__(self, address: str) -> None:
-        options = [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
+        options = [
+            ("grpc.enable_http_proxy", 0),
+            ("grpc.use_local_subchannel_pool", 1),
+            ("grpc.max_receive_message_length", -1),
+        ]
         self.channel = grpc.insecure_channel(address, options)
         self.catalog = catalog_rpc.CatalogStub(self.channel)
         self.planner = planner_rpc.PlannerStub(self.channel)

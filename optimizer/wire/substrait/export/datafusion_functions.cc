@@ -217,6 +217,13 @@ class DataFusionWriter final : public ExprWriter {
     const DataType a = expr->args[0]->type;
     const DataType b = expr->args[1]->type;
     const DataType result = expr->type;
+    // It would drop a factor of 1, and the product's type with it.
+    for (size_t i = 0; i < 2 && name == "multiply"; ++i) {
+      const Expr* factor = expr->args[i];
+      if (is_given(factor) && factor->value->as_unscaled() == kPowersOfTen[factor->type.scale]) {
+        return write(exprs().cast(expr->args[1 - i], result));
+      }
+    }
     Term left = write(expr->args[0]);
     Term right = write(expr->args[1]);
     const int exact_scale = name == "multiply" ? a.scale + b.scale : std::max(a.scale, b.scale);
