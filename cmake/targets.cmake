@@ -12,6 +12,14 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_compile_options("$<$<CONFIG:Release>:-mpopcnt;-msse4.1>")
 endif()
 
+if(SEXTANT_SANITIZER)
+  add_compile_options(-fsanitize=${SEXTANT_SANITIZER} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${SEXTANT_SANITIZER})
+  add_compile_options(-imacros${PROJECT_SOURCE_DIR}/cmake/plain_libraries.h)
+  # With these checks GCC cannot compile Abseil's hash tables. A null pointer still crashes.
+  add_compile_options(-fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
+endif()
+
 # Parsing these headers is most of the time that a small file takes to compile.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cc CONTENT "")
 add_library(sextant_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cc)
