@@ -7,3 +7,6 @@ sextant_test(sql unit/sql sextant_substrait sextant_render sextant_planner)
 sextant_test(catalog unit/catalog sextant_catalog)
 sextant_test(store unit/store sextant_store)
 sextant_test(storage unit/storage sextant_tables)
+
+add_executable(plan_load EXCLUDE_FROM_ALL bench/driver/plan_load.cc)
+target_link_libraries(plan_load PRIVATE sextant_planner sextant_sql sextant_ledger gRPC::grpc++)
