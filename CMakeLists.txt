@@ -22,3 +22,9 @@ add_subdirectory(statsstore)
 add_subdirectory(server)
 add_subdirectory(clients)
 add_subdirectory(tests)
+
+# Asio has fences that TSan cannot follow, beside locks that it can.
+if(SEXTANT_SANITIZER STREQUAL thread)
+  target_compile_options(sextant_pool PRIVATE -Wno-tsan)
+  target_compile_options(sextant_server PRIVATE -Wno-tsan)
+endif()

@@ -1,6 +1,6 @@
-#include <absl/synchronization/notification.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <latch>
 
 #include <thread>
 
@@ -21,16 +21,16 @@ class PausingSink final : public ResultSink {
       in_order = in_order && batch.columns[0].at<int64_t>(row) == ++rows;
     }
     ++batches;
-    if (!started.HasBeenNotified()) started.Notify();
+    if (!started.try_wait()) started.count_down();
     if (on_batch) on_batch();
     return false;
   }
   void finish(QueryOutcome ended) override {
     outcome_ = std::move(ended);
-    finished.Notify();
+    finished.count_down();
   }
   const QueryOutcome& outcome() {
-    finished.WaitForNotification();
+    finished.wait();
     return outcome_;
   }
   std::optional<ErrorCode> failure() { return outcome().error.transform(&Error::code); }
@@ -39,8 +39,8 @@ class PausingSink final : public ResultSink {
   bool in_order = true;
   std::atomic<size_t> batches = 0;
   std::function<void()> on_batch;
-  absl::Notification started;
-  absl::Notification finished;
+  std::latch started{1};
+  std::latch finished{1};
 
  private:
   QueryOutcome outcome_;
@@ -82,7 +82,7 @@ INSTANTIATE_TEST_SUITE_P(Threads, PoolTest, testing::Values(1, 4));
 
 TEST_P(PoolTest, APausedQueryHoldsNoThreadAndLittleMemory) {
   const auto query = executor_.start(numbers_up_to(kEndless), sink_);
-  sink_->started.WaitForNotification();
+  sink_->started.wait();
   EXPECT_EQ(run_rows(executor_, numbers_up_to(100'000)).size(), 100'000U);
   EXPECT_EQ(sink_->batches, 1U);
   query->cancel();
@@ -94,7 +94,7 @@ TEST_P(PoolTest, APausedQueryHoldsNoThreadAndLittleMemory) {
 
 TEST_P(PoolTest, ResumingGivesEveryRowInOrder) {
   const auto query = executor_.start(numbers_up_to(20'000), sink_);
-  while (!sink_->finished.HasBeenNotified()) {
+  while (!sink_->finished.try_wait()) {
     query->resume();
     std::this_thread::yield();
   }
@@ -105,13 +105,13 @@ TEST_P(PoolTest, ResumingGivesEveryRowInOrder) {
 
 TEST_P(PoolTest, AResumeFromWithinTheSinkIsNotLost) {
   std::shared_ptr<Query> query;
-  absl::Notification assigned;
+  std::latch assigned{1};
   sink_->on_batch = [&] {
-    assigned.WaitForNotification();
+    assigned.wait();
     query->resume();
   };
   query = executor_.start(numbers_up_to(5'000), sink_);
-  assigned.Notify();
+  assigned.count_down();
   EXPECT_EQ(sink_->outcome().rows, 5'000U);
   EXPECT_TRUE(sink_->in_order);
 }
@@ -145,7 +145,7 @@ TEST_P(PoolTest, QueriesWaitInABoundedQueue) {
   EXPECT_EQ(failure_of(executor_, numbers_up_to(1)), ErrorCode::ResourceExhausted);
   EXPECT_EQ(sink_->batches, 0U);
   first->cancel();
-  sink_->started.WaitForNotification();
+  sink_->started.wait();
 }
 
 TEST_P(PoolTest, DestroyingTheExecutorCancelsItsQueries) {
