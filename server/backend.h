@@ -24,13 +24,13 @@ struct Backend {
   Options options;
   Store store;
   DataFiles files;
-  exec::Executor executor;
   Metrics metrics;
   // By table id: the rows written since its statistics were collected. Only the writer uses it.
   absl::flat_hash_map<uint64_t, uint64_t> unseen_rows;
   Feedback feedback;
   DynamicSampling sampling;
 
+  exec::Executor executor;
   // One thread, for all that changes owned tables and for every statement that writes: what it
   // reads of them in a snapshot is still so when it commits.
   WorkPool writer;

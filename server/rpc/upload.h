@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+#include <mutex>
 #include "server/rpc/exchange.h"
 
 namespace sextant::server {
@@ -37,7 +38,7 @@ class UploadReactor final : public grpc::ServerReadReactor<Request> {
       return;
     }
     exchange_.backend().writer.post_admitted([this] {
-      end(attempt([this] {
+      end(in_turn([this] {
         // A broken stream ends just as a whole one does.
         if (context_.IsCancelled()) exchange_.call().cancel();
         exchange_.call().check();
@@ -50,9 +51,16 @@ class UploadReactor final : public grpc::ServerReadReactor<Request> {
   void OnDone() override { delete this; }
 
  private:
+  // gRPC already keeps the steps apart, but in a way that TSan cannot see.
+  template <typename Work>
+  std::exception_ptr in_turn(const Work& work) {
+    const std::scoped_lock lock(mutex_);
+    return attempt(work);
+  }
+
   template <typename Work>
   void step(const Work& work) {
-    if (const std::exception_ptr failure = attempt(work)) {
+    if (const std::exception_ptr failure = in_turn(work)) {
       end(failure);
     } else {
       this->StartRead(&request_);
@@ -64,6 +72,7 @@ class UploadReactor final : public grpc::ServerReadReactor<Request> {
     this->Finish(exchange_.conclude(failure));
   }
 
+  std::mutex mutex_;
   Exchange exchange_;
   const grpc::CallbackServerContext& context_;
   Request request_;
