@@ -32,7 +32,7 @@ EngineProfile sql_engine(const char* name, SqlTarget target) {
           .sql = std::move(target)};
 }
 
-// The weights of the real engines are those that `./dev bench calibration` fits.
+// The weights of DuckDB, PostgreSQL and DataFusion are those that `./dev bench calibration` fits.
 
 // A shared-nothing warehouse: its segments read from disk and talk over a real network.
 EngineProfile mpp() {

@@ -30,8 +30,10 @@ void check_profile(const EngineProfile& profile) {
     require(weight >= 0 && weight <= kMaxWeight, "a weight is from 0 to ", kMaxWeight);
   }
   const OperatorWeights& of = weights.operators;
-  for (const double weight : {of.scan, of.compute, of.join, of.lookup, of.aggregate, of.sort, of.spool, of.motion}) {
-    require(weight > 0 && weight <= kMaxWeight, "an operator's weight is more than 0, and at most ", kMaxWeight);
+  for (const double weight :
+       {of.scan, of.compute, of.join, of.lookup, of.aggregate, of.sort, of.spool, of.motion}) {
+    require(weight > 0 && weight <= kMaxWeight, "an operator's weight is more than 0, and at most ",
+            kMaxWeight);
   }
   require(weights.cpu > 0, "the weight of CPU is more than 0");
   require(profile.hash_aggregate || profile.stream_aggregate,

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "optimizer/types/overloaded.h"
 #include "optimizer/functions/registry.h"
+#include "optimizer/types/overloaded.h"
 
 namespace sextant {
 namespace {

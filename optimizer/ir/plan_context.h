@@ -12,8 +12,8 @@
 #include "optimizer/catalog/settings.h"
 #include "optimizer/catalog/snapshot.h"
 #include "optimizer/ir/estimate_trace.h"
-#include "optimizer/ir/plan_builder.h"
 #include "optimizer/ir/hint.h"
+#include "optimizer/ir/plan_builder.h"
 
 namespace sextant {
 

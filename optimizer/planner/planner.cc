@@ -71,8 +71,10 @@ PhysicalPlan plan_query(PlanContext& context, LogicalQuery query, const StageObs
   std::vector<PlanTree> trees;
   trees.reserve(forms.size());
   for (const QueryForm& form : forms) trees.push_back(search(context, form.query));
-  const auto best = std::ranges::min_element(
-      trees, {}, [&](const PlanTree& tree) { return std::pair(tree.hints.unobeyed(context.hints.size()), tree.cost.total(context.profile.weights)); });
+  const auto best = std::ranges::min_element(trees, {}, [&](const PlanTree& tree) {
+    return std::pair(tree.hints.unobeyed(context.hints.size()),
+                     tree.cost.total(context.profile.weights));
+  });
   best->hints.warn(context);
   end_stage("search");
 

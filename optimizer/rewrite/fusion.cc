@@ -17,7 +17,9 @@ uint64_t outline_of(const LogicalNode* node) {
   constexpr uint64_t kScatter = 0x9e3779b97f4a7c15;
   uint64_t outline = 0;
   for (const LogicalNode* input : node->inputs) outline += outline_of(input);
-  const auto scattered = [](uint64_t number) { return std::rotl(number * kScatter, 29) * kScatter; };
+  const auto scattered = [](uint64_t number) {
+    return std::rotl(number * kScatter, 29) * kScatter;
+  };
   if (const auto* scan = node->as<Scan>()) return scattered(2 * scan->source.table->id);
   if (const auto* scan = node->as<CteScan>()) return scattered((2 * scan->cte) + 1);
   return node->as<Aggregate>() != nullptr ? scattered(outline + 1) : outline;
@@ -98,7 +100,8 @@ const LogicalNode* Fusion::fuse_projections(const LogicalNode* kept, const Logic
   for (const Assignment& assignment : theirs->computed) {
     const Expr* expr = renamed_(assignment.expr);
     auto same = std::ranges::find(computed, expr, &Assignment::expr);
-    if (same == computed.end()) same = computed.insert(same, {builder_.twin(assignment.column), expr});
+    if (same == computed.end())
+      same = computed.insert(same, {builder_.twin(assignment.column), expr});
     renamed_.add(assignment.column, same->column);
   }
   return builder_.extend(input, computed);
@@ -187,7 +190,8 @@ ExprVector Fusion::renamed(ExprList exprs) const {
   return result;
 }
 
-ColumnId add_call_once(PlanBuilder& builder, std::vector<AggregateCall>& calls, AggregateCall call) {
+ColumnId add_call_once(PlanBuilder& builder, std::vector<AggregateCall>& calls,
+                       AggregateCall call) {
   for (const AggregateCall& known : calls) {
     if (known.function == call.function && known.distinct == call.distinct &&
         known.filter == call.filter && std::ranges::equal(known.args, call.args) &&

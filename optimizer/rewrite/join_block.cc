@@ -51,7 +51,8 @@ const LogicalNode* with_own_conjuncts(PlanBuilder& builder, const JoinBlock::Rel
 
 std::optional<JoinBlock> JoinBlock::of(const LogicalNode* root) {
   JoinBlock block;
-  if (root->has_volatile || !root->outer_columns.empty() || !collect_block(root, block, 0)) return {};
+  if (root->has_volatile || !root->outer_columns.empty() || !collect_block(root, block, 0))
+    return {};
   return block;
 }
 

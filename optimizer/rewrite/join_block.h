@@ -8,8 +8,8 @@
 
 namespace sextant {
 
-// A tree of joins and filters in a form that rules can take apart: the cross product of `relations`,
-// then each of the `attached` joins in turn, then the `conjuncts`.
+// A tree of joins and filters in a form that rules can take apart: the cross product of
+// `relations`, then each of the `attached` joins in turn, then the `conjuncts`.
 struct JoinBlock {
   struct Relation {
     const LogicalNode* node = nullptr;      // without its filter, which is among the conjuncts

@@ -53,7 +53,8 @@ const LogicalNode* keys_with_two_values(PlanBuilder& builder, const LogicalNode*
   const Expr* differ = exprs.compare(Comparison::NotEqual, exprs.column(calls[0].column),
                                      exprs.column(calls[1].column));
   const LogicalNode* groups = builder.aggregate(builder.filter(rows, present), keys, calls);
-  const LogicalNode* result = builder.project(builder.filter(groups, {&differ, 1}), keys, right_keys);
+  const LogicalNode* result =
+      builder.project(builder.filter(groups, {&differ, 1}), keys, right_keys);
   return result->columns.contains(needed & node->columns) ? result : nullptr;
 }
 

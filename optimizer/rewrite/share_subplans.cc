@@ -71,7 +71,8 @@ class SubplanSharer {
     const Substitution in_cte(builder_.exprs(), whole.columns, whole.sources);
     add_reader(original, whole.cte, [&](ColumnId column) { return in_cte(column); });
     for (const LogicalNode* twin : twins) {
-      add_reader(twin, whole.cte, [&](ColumnId column) { return in_cte(fusion.renamed()(column)); });
+      add_reader(twin, whole.cte,
+                 [&](ColumnId column) { return in_cte(fusion.renamed()(column)); });
     }
   }
 
@@ -104,7 +105,8 @@ class SubplanSharer {
 
 void share_subplans(PlanContext& context, LogicalQuery& query) {
   // Sharing what has just been copied would only give the form that was not.
-  if (!context.profile.spool || std::ranges::contains(context.fired_rules, kInlineSharedCtes)) return;
+  if (!context.profile.spool || std::ranges::contains(context.fired_rules, kInlineSharedCtes))
+    return;
   map_roots(query, [&](const LogicalNode* root) {
     if (root->size > kMaxSharingNodes) return root;
     return SubplanSharer(context.builder, query).share_within(root);

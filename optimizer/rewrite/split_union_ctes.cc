@@ -1,6 +1,6 @@
-// Makes each input of a shared union a CTE of its own, if readers choose among the inputs by a label
-// that each computes as a constant. A reader becomes a union of scans with the labels written out,
-// so that its filter removes the inputs that it does not want, and enters the others.
+// Makes each input of a shared union a CTE of its own, if readers choose among the inputs by a
+// label that each computes as a constant. A reader becomes a union of scans with the labels written
+// out, so that its filter removes the inputs that it does not want, and enters the others.
 
 #include "optimizer/rewrite/rules.h"
 #include "optimizer/rewrite/traversal.h"
@@ -31,12 +31,13 @@ const LogicalNode* splittable_union(const Cte& cte) {
 
 bool is_label(const LogicalNode* node, ColumnId column) {
   return std::ranges::all_of(std::views::iota(size_t{0}, node->inputs.size()), [&](size_t input) {
-    return label_in(node->inputs[input], source_of(*node->as<UnionAll>(), column, input)) != nullptr;
+    return label_in(node->inputs[input], source_of(*node->as<UnionAll>(), column, input)) !=
+           nullptr;
   });
 }
 
-const LogicalNode* union_of_parts(PlanBuilder& builder, const CteScan& scan, const LogicalNode* whole,
-                                  uint32_t first_part) {
+const LogicalNode* union_of_parts(PlanBuilder& builder, const CteScan& scan,
+                                  const LogicalNode* whole, uint32_t first_part) {
   Arena& arena = builder.arena();
   NodeVector inputs;
   std::vector<ColumnList> lists;
@@ -68,7 +69,8 @@ void split_union_ctes(PlanContext& context, LogicalQuery& query) {
   if (std::ranges::none_of(query.ctes, splittable_union)) return;
   ColumnSet tested;
   for_each_node(query, [&](const LogicalNode* node) {
-    if (node->as<Filter>() != nullptr || node->as<Join>() != nullptr) tested |= columns_read(node->op);
+    if (node->as<Filter>() != nullptr || node->as<Join>() != nullptr)
+      tested |= columns_read(node->op);
   });
   std::vector<bool> chosen_from(query.ctes.size());
   for_each_node(query, [&](const LogicalNode* node) {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "optimizer/search/hypergraph.h"
 #include "optimizer/ir/physical.h"
+#include "optimizer/search/hypergraph.h"
 
 namespace sextant {
 
@@ -15,14 +15,12 @@ struct JoinPair {
   uint32_t joined = 0;
 };
 
-
-
 // The joins that the search is to cost.
 struct Enumeration {
   EnumerationMethod method = EnumerationMethod::Exhaustive;
   std::vector<RelationSet> sets;  // starting with the single relations, in their order
   std::vector<JoinPair> pairs;    // every pair that makes a set comes before any that uses it
-  uint64_t listed = 0;          // pairs, before the best were kept
+  uint64_t listed = 0;            // pairs, before the best were kept
 };
 
 // In pairs. Listing one takes a small part of the time that costing it does.

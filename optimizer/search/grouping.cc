@@ -8,7 +8,8 @@ namespace {
 
 double spread_by(const Estimate& estimate, const ColumnSet& keys) {
   double spread = 1;
-  for (const ColumnId key : keys) spread = std::min(spread * Estimator::spread(estimate.column(key)), kMostRows);
+  for (const ColumnId key : keys)
+    spread = std::min(spread * Estimator::spread(estimate.column(key)), kMostRows);
   return spread;
 }
 
@@ -26,7 +27,8 @@ const PlanNode* bring_together(Searcher& searcher, const PlanNode* input, const 
   if (keys.empty()) return searcher.nodes.gather(input);
   // Any of the keys will do. Those that the consumer wants are best, if they spread the rows.
   const ColumnSet wanted = keys & demand.hashed_on;
-  const bool spreads = !wanted.empty() && spread_by(estimate, wanted) >= kValuesToSpread * searcher.nodes.segments();
+  const bool spreads =
+      !wanted.empty() && spread_by(estimate, wanted) >= kValuesToSpread * searcher.nodes.segments();
   const ColumnSet& chosen = spreads ? wanted : keys;
   return searcher.nodes.redistribute(input, chosen, spread_by(estimate, chosen));
 }

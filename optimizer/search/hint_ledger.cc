@@ -20,8 +20,9 @@ std::string_view why_impossible(const Hint& hint, const PlanContext& context) {
                  ? "a merge takes an inner, left, semi or anti join on equal columns"
                  : "the engine has no merge join";
     case HintKind::LookupJoin:
-      return looks_up ? "no index starts with the join's keys, or the join keeps all of the table's rows"
-                      : "the engine has no lookup join";
+      return looks_up
+                 ? "no index starts with the join's keys, or the join keeps all of the table's rows"
+                 : "the engine has no lookup join";
     case HintKind::Index:
       return looks_up || profile.index_scan ? "no filter or join gives its first column a value"
                                             : "the engine reads no index";

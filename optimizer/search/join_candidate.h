@@ -2,9 +2,9 @@
 
 #include <array>
 
+#include "optimizer/ir/hint.h"
 #include "optimizer/search/join_problem.h"
 #include "optimizer/search/lookup_paths.h"
-#include "optimizer/ir/hint.h"
 
 namespace sextant {
 

@@ -1,7 +1,7 @@
 #include "optimizer/search/join_hints.h"
 
-#include "optimizer/ir/operator_tools.h"
 #include "optimizer/estimate/estimate.h"
+#include "optimizer/ir/operator_tools.h"
 
 namespace sextant {
 namespace {
@@ -17,7 +17,9 @@ bool obeys(const Hint& hint, const JoinCandidate& join, JoinSide side) {
     const LocusKind stored = each.plan != nullptr ? each.plan->locus.kind : join.lookup->locus.kind;
     return is_partitioned(locus_after(each.move, stored));
   };
-  const auto uses = [&](JoinMethod method) { return join.lookup == nullptr && join.method == method; };
+  const auto uses = [&](JoinMethod method) {
+    return join.lookup == nullptr && join.method == method;
+  };
   switch (hint.kind) {
     case HintKind::HashJoin: return uses(JoinMethod::Hash);
     case HintKind::MergeJoin: return uses(JoinMethod::Merge);
@@ -81,16 +83,17 @@ HintSet JoinHints::broken_by(const JoinCandidate& join) const {
   HintSet broken = 0;
   for (const auto& [hint, bit, relations] : joins_) {
     const bool is_input = relations == left || relations == right;
-    const bool kept = hint->kind == HintKind::Together
-                          ? relations == (left | right)
-                          : is_input && obeys(*hint, join, relations == left ? JoinSide::Left
-                                                                             : JoinSide::Right);
+    const bool kept =
+        hint->kind == HintKind::Together
+            ? relations == (left | right)
+            : is_input && obeys(*hint, join, relations == left ? JoinSide::Left : JoinSide::Right);
     const bool is_split = (relations & left) != 0 && (relations & right) != 0;
     if (kept) {
       ledger_.possible |= bit;
-    } else if (hint->kind == HintKind::Together ? is_split && !is_subset(left | right, relations)
-                                                : is_input || (is_split && is_subset(relations, left | right) &&
-                                                               relations != (left | right))) {
+    } else if (hint->kind == HintKind::Together
+                   ? is_split && !is_subset(left | right, relations)
+                   : is_input || (is_split && is_subset(relations, left | right) &&
+                                  relations != (left | right))) {
       broken |= bit;
     }
   }

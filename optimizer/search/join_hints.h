@@ -29,7 +29,8 @@ class JoinHints {
   // Lets the graph have the cross products that a join order asks for.
   void add_edges(Hypergraph& graph) const;
 
-  // For a greedy search to follow: none for a set that is asked for, and endless for one in the way.
+  // For a greedy search to follow: none for a set that is asked for, and endless for one in the
+  // way.
   double steering_rows(RelationSet set, double rows) const;
 
   // Those that the join itself breaks.

@@ -90,9 +90,8 @@ TermId JoinProblem::term_of(ColumnId column) {
 TermId JoinProblem::add_term(ColumnSet columns) {
   const bool hash_wanted = columns.intersects(demand_.hashed_on);
   const bool order_wanted = columns.intersects(demand_.ordered_by);
-  terms_.push_back({.columns = std::move(columns),
-                    .hash_wanted = hash_wanted,
-                    .order_wanted = order_wanted});
+  terms_.push_back(
+      {.columns = std::move(columns), .hash_wanted = hash_wanted, .order_wanted = order_wanted});
   return static_cast<TermId>(terms_.size() - 1);
 }
 

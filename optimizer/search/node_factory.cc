@@ -54,7 +54,8 @@ PlanNode NodeFactory::like(const PlanNode* input, PhysicalOp op, Cost cost) {
           input->order,  input->rows, input->width,   cost};
 }
 
-const PlanNode* NodeFactory::move(const PlanNode* input, Move move, ExprList keys, double receivers) {
+const PlanNode* NodeFactory::move(const PlanNode* input, Move move, ExprList keys,
+                                  double receivers) {
   if (move == Move::Stay) return input;
   Locus target{locus_after(move, input->locus.kind)};
   if (move == Move::Redistribute) {
@@ -63,11 +64,13 @@ const PlanNode* NodeFactory::move(const PlanNode* input, Move move, ExprList key
     target =
         keys.empty() ? Locus{LocusKind::Strewn} : Locus{LocusKind::Hashed, arena_.copy(columns)};
   }
-  return motion(input, {motion_kind(move), arena_.copy(keys)}, target, std::min(receivers, spread(target.kind)));
+  return motion(input, {motion_kind(move), arena_.copy(keys)}, target,
+                std::min(receivers, spread(target.kind)));
 }
 
-const PlanNode* NodeFactory::redistribute(const PlanNode* input, const ColumnSet& keys, double receivers) {
- ExprVector exprs;
+const PlanNode* NodeFactory::redistribute(const PlanNode* input, const ColumnSet& keys,
+                                          double receivers) {
+  ExprVector exprs;
   for (const ColumnId key : keys) exprs.push_back(exprs_.column(key));
   return move(input, Move::Redistribute, exprs, receivers);
 }
@@ -78,7 +81,8 @@ const PlanNode* NodeFactory::gather(const PlanNode* input, Order merge) {
   return motion(input, {.kind = MotionKind::Gather, .merge = merge}, {LocusKind::Entry});
 }
 
-const PlanNode* NodeFactory::motion(const PlanNode* input, const Motion& op, Locus target, double receivers) {
+const PlanNode* NodeFactory::motion(const PlanNode* input, const Motion& op, Locus target,
+                                    double receivers) {
   PlanNode node = like(input, op, costs_.motion(op.kind, flow(input), receivers));
   node.locus = target;
   node.order = op.merge;

@@ -35,9 +35,11 @@ class NodeFactory {
   // A node that emits its input's rows, where they are and in their order, until told otherwise.
   static PlanNode like(const PlanNode* input, PhysicalOp op, Cost cost);
 
-  const PlanNode* move(const PlanNode* input, Move move, ExprList keys, double receivers = kMaxSegments);
+  const PlanNode* move(const PlanNode* input, Move move, ExprList keys,
+                       double receivers = kMaxSegments);
   // To at most `receivers` segments, if the keys are few or uneven.
-  const PlanNode* redistribute(const PlanNode* input, const ColumnSet& keys, double receivers = kMaxSegments);
+  const PlanNode* redistribute(const PlanNode* input, const ColumnSet& keys,
+                               double receivers = kMaxSegments);
   // To the coordinator, if the rows are not there.
   const PlanNode* gather(const PlanNode* input, Order merge = {});
   const PlanNode* sort(const PlanNode* input, Order order);
@@ -47,7 +49,8 @@ class NodeFactory {
   const PlanNode* cheapest(const Alternatives& alternatives) const;
 
  private:
-  const PlanNode* motion(const PlanNode* input, const Motion& op, Locus target, double receivers = 1);
+  const PlanNode* motion(const PlanNode* input, const Motion& op, Locus target,
+                         double receivers = 1);
 
   Arena& arena_;
   ExprFactory& exprs_;

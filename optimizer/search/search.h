@@ -33,8 +33,8 @@ inline constexpr std::string_view kRuntimeFilters = "runtime_filters";
 inline constexpr std::string_view kTopKPushdown = "top_k_pushdown";
 inline constexpr std::string_view kPrunePartitions = "prune_partitions";
 inline constexpr std::string_view kJointOrderAndMotion = "joint_order_and_motion";
-inline constexpr std::array kSearchRuleNames{kMergeJoin,       kLookupJoin,        kIndexScan,
-                                             kStreamAggregate, kTwoPhaseAggregate, kRuntimeFilters,
-                                             kTopKPushdown, kPrunePartitions, kJointOrderAndMotion};
+inline constexpr std::array kSearchRuleNames{
+    kMergeJoin,      kLookupJoin,   kIndexScan,       kStreamAggregate,    kTwoPhaseAggregate,
+    kRuntimeFilters, kTopKPushdown, kPrunePartitions, kJointOrderAndMotion};
 
 }  // namespace sextant

@@ -135,7 +135,9 @@ Alternatives Searcher::plan(const LogicalNode* node, const Demand& demand) {
   // What a bound or a work table makes of a plan holds only where it was asked for.
   const bool is_reusable = !demand.bound && node->outer_columns.empty();
   if (const auto known = planned.find(node); is_reusable && known != planned.end()) {
-    const auto has_columns = [&](const PlanNode* plan) { return plan->columns.contains(demand.columns); };
+    const auto has_columns = [&](const PlanNode* plan) {
+      return plan->columns.contains(demand.columns);
+    };
     if (std::ranges::all_of(known->second.plans, has_columns)) return known->second;
   }
   Alternatives result = plan_as_it_stands(node, demand);

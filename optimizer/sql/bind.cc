@@ -1,10 +1,10 @@
 #include "optimizer/sql/bind.h"
 
 #include "optimizer/catalog/definition.h"
+#include "optimizer/sql/hints.h"
 #include "optimizer/sql/script.h"
 #include "optimizer/sql/statement_binder.h"
 #include "optimizer/types/overloaded.h"
-#include "optimizer/sql/hints.h"
 
 namespace sextant::sql {
 

@@ -2,9 +2,9 @@
 #include <ranges>
 
 #include "optimizer/sql/binder.h"
+#include "optimizer/sql/hints.h"
 #include "optimizer/sql/relation_lookup.h"
 #include "optimizer/types/overloaded.h"
-#include "optimizer/sql/hints.h"
 
 namespace sextant::sql {
 

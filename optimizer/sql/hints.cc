@@ -119,7 +119,8 @@ class HintReader {
       if (found != nullptr) reject_hint("\"", name, "\" names several tables; give each an alias");
       found = &mention;
     }
-    if (found == nullptr) reject_hint("the query reads no table as \"", name, "\"", near_miss.hint());
+    if (found == nullptr)
+      reject_hint("the query reads no table as \"", name, "\"", near_miss.hint());
     return *found;
   }
 
@@ -139,7 +140,8 @@ class HintReader {
       const ColumnSet next = table_or_group(in_order);
       if (all.intersects(next)) reject_hint("it names a table twice");
       all |= next;
-      if (in_order || peek() == ")") hints_.push_back({.kind = HintKind::Together, .mentions = all});
+      if (in_order || peek() == ")")
+        hints_.push_back({.kind = HintKind::Together, .mentions = all});
     }
     return all;
   }
@@ -197,7 +199,8 @@ void read_hint_comments(PlanContext& context, const Source& source) {
     const std::string_view gap =
         absl::StripAsciiWhitespace(source.text.substr(previous_end, next.begin - previous_end));
     if (gap.starts_with(kOpening)) {
-      read_hint_comment(context, gap.substr(kOpening.size(), gap.find("*/") - kOpening.size()), room);
+      read_hint_comment(context, gap.substr(kOpening.size(), gap.find("*/") - kOpening.size()),
+                        room);
     }
     previous_end = next.end;
   }

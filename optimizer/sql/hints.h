@@ -5,8 +5,8 @@
 
 namespace sextant::sql {
 
-// Adds the hints of each /*+ ... */ in a statement that has been bound. One that makes no sense gets
-// a warning: it may be meant for an engine.
+// Adds the hints of each /*+ ... */ in a statement that has been bound. One that makes no sense
+// gets a warning: it may be meant for an engine.
 void read_hint_comments(PlanContext& context, const Source& source);
 
 // Adds what TABLE OPTION (option [index]) asks for that mention of a table.

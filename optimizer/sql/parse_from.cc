@@ -94,7 +94,8 @@ const ast::FromItem* Parser::table_primary() {
   }
   if (accept_all({"table", "option"})) {
     item->options = in_parentheses([&] {
-      return comma_list([&] { return ast::TableOption{label(), at_name() ? name() : ast::Name{}}; });
+      return comma_list(
+          [&] { return ast::TableOption{label(), at_name() ? name() : ast::Name{}}; });
     });
   }
   refuse("tablesample", "TABLESAMPLE");

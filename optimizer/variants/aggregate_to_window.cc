@@ -2,9 +2,9 @@
 // aggregates of its own group. A window over one copy of those rows does the same. What else the
 // query asks of the rows is applied above the window, so that it sees whole groups.
 
+#include "optimizer/functions/registry.h"
 #include "optimizer/rewrite/fusion.h"
 #include "optimizer/variants/variants.h"
-#include "optimizer/functions/registry.h"
 
 namespace sextant {
 namespace {

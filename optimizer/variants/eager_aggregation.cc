@@ -13,7 +13,10 @@ constexpr double kSelective = 0.6;
 class PartChooser {
  public:
   PartChooser(const Site& site, EarlyGrouping grouping)
-      : site_(site), builder_(site.builder), grouping_(std::move(grouping)), block_(grouping_.block) {}
+      : site_(site),
+        builder_(site.builder),
+        grouping_(std::move(grouping)),
+        block_(grouping_.block) {}
 
   const LogicalNode* rewrite() {
     for (size_t i = 0; i < block_.attached.size(); ++i) {
@@ -65,14 +68,16 @@ class PartChooser {
       ColumnSet keys = grouping_.keys_for(part.columns, rest);
       // A later filter would have left fewer rows than the grouping does.
       if (!shrinks(keys, part.rows, parts.back().rows)) continue;
-      rest.relations.push_back({grouping_.group_early(early.build(builder_), std::move(keys), false)});
+      rest.relations.push_back(
+          {grouping_.group_early(early.build(builder_), std::move(keys), false)});
       return grouping_.combine(rest.build(builder_));
     }
     return nullptr;
   }
 
   std::optional<Part> with_best_filter(const Part& part) const {
-    const ColumnSet reached = closed_under_equalities(part.columns, block_.conjuncts) - part.columns;
+    const ColumnSet reached =
+        closed_under_equalities(part.columns, block_.conjuncts) - part.columns;
     std::optional<Part> best;
     for (const JoinBlock::Relation& relation : block_.relations) {
       if (!relation.node->columns.intersects(reached)) continue;

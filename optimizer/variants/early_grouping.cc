@@ -33,8 +33,9 @@ std::optional<EarlyGrouping> EarlyGrouping::of(PlanBuilder& builder, const Logic
     for_each_expr(inlined, [&](const Expr* expr) { fits = fits && can_inline(expr, definitions); });
     if (!fits) return {};
     inlined = map_exprs(builder.arena(), inlined, definitions).value_or(inlined);
-    std::ranges::copy_if(project->computed, std::back_inserter(result.computed_keys_),
-                         [&](const Assignment& each) { return aggregate.keys.contains(each.column); });
+    std::ranges::copy_if(
+        project->computed, std::back_inserter(result.computed_keys_),
+        [&](const Assignment& each) { return aggregate.keys.contains(each.column); });
   }
   for (const AggregateCall& call : std::get<Aggregate>(inlined).calls) {
     if (!call.order.empty() || (!ignores_repeats(call) && !can_be_computed_early(call))) return {};
@@ -77,7 +78,8 @@ const LogicalNode* EarlyGrouping::group_early(const LogicalNode* part, ColumnSet
     auto [partial, combined] = split_in_two(*builder_, call);
     if (is_padded && call.function->zero_over_no_rows) {
       const Expr* of_padding = exprs.literal(Value::integer(kInt64, call.args.empty() ? 1 : 0));
-      combined.args = builder_->arena().list({exprs.coalesce(std::array{combined.args[0], of_padding})});
+      combined.args =
+          builder_->arena().list({exprs.coalesce(std::array{combined.args[0], of_padding})});
     }
     early.push_back(partial);
     call = combined;

@@ -4,8 +4,8 @@
 
 namespace sextant {
 
-// An aggregation over joins, cut in two: a part of the joins is grouped first, by every column of it
-// that is read later, and the whole combines those results.
+// An aggregation over joins, cut in two: a part of the joins is grouped first, by every column of
+// it that is read later, and the whole combines those results.
 //
 // The rows of an early group join alike, so each joined group stands for the joined rows of all its
 // members. A call that counts repeats must therefore be computed early. Any other may stay above.

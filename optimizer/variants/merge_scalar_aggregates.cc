@@ -1,5 +1,6 @@
 // Aggregations without keys, over the same joins under different filters, become one pass over the
-// rows that any of them wants. Each call keeps its own filter, and each gave one row as the whole does.
+// rows that any of them wants. Each call keeps its own filter, and each gave one row as the whole
+// does.
 
 #include "optimizer/rewrite/disjunctions.h"
 #include "optimizer/rewrite/fusion.h"
@@ -58,7 +59,8 @@ class ScalarMerger {
           members_, [&](const Member& each) { return each.block.implies(exprs_, conjunct); });
     };
     rows_.conjuncts.clear();
-    std::ranges::copy_if(members_[0].block.conjuncts, std::back_inserter(rows_.conjuncts), is_common);
+    std::ranges::copy_if(members_[0].block.conjuncts, std::back_inserter(rows_.conjuncts),
+                         is_common);
 
     ExprVector filters;
     std::vector<AggregateCall> calls;
@@ -98,9 +100,8 @@ class ScalarMerger {
   // The call's own filter may rely on the conjuncts to guard it.
   AggregateCall filtered(AggregateCall call, ExprList conjuncts) {
     const Substitution& renamed = fusion_.renamed();
-    call.args = builder_.arena().copy(call.args | std::views::transform([&](const Expr* arg) {
-                                        return renamed(arg);
-                                      }));
+    call.args = builder_.arena().copy(
+        call.args | std::views::transform([&](const Expr* arg) { return renamed(arg); }));
     if (call.filter != nullptr) call.filter = renamed(call.filter);
     if (conjuncts.empty()) return call;
     const Expr* wanted = exprs_.conjunction(conjuncts);

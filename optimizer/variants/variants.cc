@@ -43,7 +43,7 @@ const LogicalNode* row_operators_over(PlanBuilder& builder, const LogicalNode* t
 const LogicalNode* with_aliases(PlanBuilder& builder, const LogicalNode* node,
                                 const Substitution& renamed, const ColumnSet& columns) {
   std::vector<Assignment> aliases;
-  for (const ColumnId column : columns & renamed.replaced()) {
+  for (const ColumnId column : columns& renamed.replaced()) {
     aliases.push_back({column, builder.exprs().column(renamed(column))});
   }
   return builder.extend(node, aliases);

@@ -20,8 +20,8 @@ struct Site {
   double kept_share(const LogicalNode* relation) const;
 };
 
-// A rewrite that can lose. It gives a subtree with the same rows and, under their own ids, the needed
-// columns; or nullptr. The search plans that too, and takes the cheaper.
+// A rewrite that can lose. It gives a subtree with the same rows and, under their own ids, the
+// needed columns; or nullptr. The search plans that too, and takes the cheaper.
 struct VariantRule {
   std::string_view name;
   const LogicalNode* (*for_joins)(const Site& site, JoinBlock block) = nullptr;

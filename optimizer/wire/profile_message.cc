@@ -39,7 +39,8 @@ double OperatorWeights::* operator_kind_named(const std::string& name) {
   for (const auto& [kind, weight] : kOperatorKinds) {
     if (name == kind) return weight;
   }
-  throw Error(ErrorCode::InvalidArgument, absl::StrCat("there is no kind of operator \"", name, "\""));
+  throw Error(ErrorCode::InvalidArgument,
+              absl::StrCat("there is no kind of operator \"", name, "\""));
 }
 
 void write_session_settings(const std::vector<SessionSetting>& settings, SettingMessages& out) {

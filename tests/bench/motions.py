@@ -1,4 +1,4 @@
-"""Rows through motions on TPC-DS, with order and motions chosen together and one after the other."""
+"""Rows through motions on TPC-DS, with order and motions chosen together, and in two steps."""
 
 import argparse
 import re

@@ -46,7 +46,12 @@ def main() -> None:
     suite = tpc.tpch(0.1)
 
     def measure(label: str, *words: object) -> None:
-        command = [BUILD / "bin" / "plan_load", *words, options.seconds, *suite.folder.glob("q*.sql")]
+        command = [
+            BUILD / "bin" / "plan_load",
+            *words,
+            options.seconds,
+            *suite.folder.glob("q*.sql"),
+        ]
         rate, late = subprocess.check_output(list(map(str, command)), text=True).split()
         print(f"{label:<34}{int(rate):>10,}{float(late):>10.1f}", flush=True)
 
@@ -62,7 +67,9 @@ def main() -> None:
             heavy = [lambda: client.execute(HEAVY)] * CORES
             with repeating(*heavy, lambda: client.push("pushed", {"rows": 1000})):
                 measure("  with queries and pushes", *load)
-            server.script("".join(f"CREATE FOREIGN TABLE t{i} (k int);" for i in range(options.tables)))
+            server.script(
+                "".join(f"CREATE FOREIGN TABLE t{i} (k int);" for i in range(options.tables))
+            )
             measure(f"  with {options.tables:,} more tables", *load)
 
 

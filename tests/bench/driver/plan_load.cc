@@ -41,7 +41,8 @@ Latencies plan_in_library(const std::filesystem::path& data_dir, size_t threads,
     }
   };
   std::vector<std::jthread> running;
-  for (Latencies& latencies : of_thread) running.emplace_back(plan_until_the_end, std::ref(latencies));
+  for (Latencies& latencies : of_thread)
+    running.emplace_back(plan_until_the_end, std::ref(latencies));
   running.clear();
   return of_thread | std::views::join | std::ranges::to<std::vector>();
 }
@@ -66,7 +67,8 @@ Latencies plan_over_grpc(const std::string& address, size_t clients, Clock::dura
   }
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  grpc::GenericStub stub(grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments));
+  grpc::GenericStub stub(
+      grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments));
   grpc::CompletionQueue queue;
   size_t sent = 0;
   const auto send = [&] {
@@ -101,9 +103,9 @@ int main(int count, char** words) {
   }
   const size_t width = std::stoul(arguments.at(2));
   const std::chrono::seconds length(std::stoi(arguments.at(3)));
-  sextant::Latencies latencies = arguments[0] == "library"
-                                     ? sextant::plan_in_library(arguments[1], width, length, queries)
-                                     : sextant::plan_over_grpc(arguments[1], width, length, queries);
+  sextant::Latencies latencies =
+      arguments[0] == "library" ? sextant::plan_in_library(arguments[1], width, length, queries)
+                                : sextant::plan_over_grpc(arguments[1], width, length, queries);
   std::ranges::sort(latencies);
   const std::chrono::duration<double, std::milli> late = latencies[latencies.size() * 99 / 100];
   std::cout << latencies.size() / length.count() << " " << late.count() << "\n";
