@@ -69,7 +69,9 @@ class SelfJoinReplacer {
   // `counted` if it matters how often a row comes.
   const LogicalNode* replace(const LogicalNode* node, ColumnSet needed, bool counted) {
     if (!counted && tests_inequality(node)) {
-      if (const LogicalNode* grouped = keys_with_two_values(builder_, node, needed)) return grouped;
+      if (const LogicalNode* grouped = keys_with_two_values(builder_, node, needed)) {
+        return replace(grouped, needed, counted);
+      }
     }
     if (const auto* scan = node->as<CteScan>()) {
       ctes_[scan->cte].needed |= ColumnSet(scan->sources);

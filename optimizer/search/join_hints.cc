@@ -56,6 +56,12 @@ JoinHints::JoinHints(const PlanContext& context, const JoinGraph& graph, HintLed
   }
 }
 
+bool JoinHints::ask_to_broadcast(RelationSet set) const {
+  return std::ranges::any_of(joins_, [&](const Placed& placed) {
+    return placed.hint->kind == HintKind::Broadcast && placed.relations == set;
+  });
+}
+
 void JoinHints::add_edges(Hypergraph& graph) const {
   std::vector<RelationSet> made;
   for (const Placed& placed : joins_) {

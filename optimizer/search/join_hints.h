@@ -24,6 +24,8 @@ class JoinHints {
   // Whether any bears on the choice of joins.
   bool steer() const { return !joins_.empty(); }
 
+  bool ask_to_broadcast(RelationSet set) const;
+
   std::span<const Placed> row_counts() const { return row_counts_; }
 
   // Lets the graph have the cross products that a join order asks for.

@@ -139,7 +139,7 @@ bool PairCosting::is_wasteful(const JoinMotions& motions, const Side& left,
 // Without keys a broadcast is the only way to share the work, however large.
 bool PairCosting::fits_a_segment(const Side& side) const {
   return side.plan->rows * side.plan->width <= searcher_.context.profile.segment_memory ||
-         shape_.keys.empty() || hints_.steer();
+         shape_.keys.empty() || hints_.ask_to_broadcast(side.set->relations);
 }
 
 bool PairCosting::match_keys(const TermLocus& locus, TermId TermKey::* side,

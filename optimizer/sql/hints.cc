@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
+#include <absl/strings/strip.h>
 
 #include "optimizer/catalog/near_miss.h"
 #include "optimizer/sql/scanner.h"
@@ -28,6 +29,17 @@ constexpr auto kHintNames = std::to_array<std::pair<std::string_view, HintKind>>
   throw Error(ErrorCode::InvalidArgument, absl::StrCat(reason...));
 }
 
+// A table has one row count and one way to be read.
+void reject_second_answer(std::span<const Hint> earlier, const Hint& hint) {
+  if (hint.kind != HintKind::Rows && hint.kind != HintKind::Index && hint.kind != HintKind::NoIndex)
+    return;
+  for (const Hint& other : earlier) {
+    if (other.kind == hint.kind && other.mentions == hint.mentions) {
+      reject_hint(other.text, " comes before it");
+    }
+  }
+}
+
 // Runs `read`, and keeps all the hints that it gives or, with a warning, none.
 void add_hints(PlanContext& context, std::string_view text, const auto& read) {
   try {
@@ -35,6 +47,7 @@ void add_hints(PlanContext& context, std::string_view text, const auto& read) {
     if (context.hints.size() + hints.size() > kMaxHints) {
       reject_hint("a query may have ", kMaxHints, " hints, each join of a LEADING counting as one");
     }
+    for (const Hint& hint : hints) reject_second_answer(context.hints, hint);
     for (Hint& hint : hints) {
       hint.text = text;
       context.hints.push_back(std::move(hint));
@@ -194,15 +207,11 @@ void read_hint_comments(PlanContext& context, const Source& source) {
   if (!source.text.contains(kOpening)) return;
   size_t room = 2 * kMaxHints;
   Scanner scanner(source.text, source.dialect);
-  size_t previous_end = 0;
-  for (Lexeme next = scanner.next(); next.kind != TokenKind::End; next = scanner.next()) {
-    const std::string_view gap =
-        absl::StripAsciiWhitespace(source.text.substr(previous_end, next.begin - previous_end));
-    if (gap.starts_with(kOpening)) {
-      read_hint_comment(context, gap.substr(kOpening.size(), gap.find("*/") - kOpening.size()),
-                        room);
+  for (Lexeme next; (next = scanner.next_with_comments()).kind != TokenKind::End;) {
+    const std::string_view text = source.text.substr(next.begin, next.end - next.begin);
+    if (next.kind == TokenKind::BlockComment && text.starts_with(kOpening)) {
+      read_hint_comment(context, absl::StripSuffix(text.substr(kOpening.size()), "*/"), room);
     }
-    previous_end = next.end;
   }
 }
 

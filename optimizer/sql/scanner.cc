@@ -27,6 +27,12 @@ Scanner::Scanner(std::string_view text, Dialect dialect)
       at_(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0) {}
 
 Lexeme Scanner::next() {
+  Lexeme found = next_with_comments();
+  while (found.kind == TokenKind::BlockComment) found = next_with_comments();
+  return found;
+}
+
+Lexeme Scanner::next_with_comments() {
   while (at_ < text_.size()) {
     const size_t begin = at_;
     if (absl::ascii_isspace(peek())) {
@@ -34,7 +40,8 @@ Lexeme Scanner::next() {
     } else if (at_line_comment()) {
       at_ = std::min(text_.find_first_of("\r\n", at_), text_.size());
     } else if (peek() == '/' && peek(1) == '*') {
-      if (!skip_block_comment()) return {TokenKind::Unclosed, begin, at_};
+      const bool is_closed = skip_block_comment();
+      return {is_closed ? TokenKind::BlockComment : TokenKind::Unclosed, begin, at_};
     } else {
       const TokenKind kind = scan_token();
       return {kind, begin, at_};

@@ -20,6 +20,7 @@ enum class TokenKind : uint8_t {
   HexString,        // X'...'
   Parameter,
   Symbol,
+  BlockComment,
   Unclosed,  // a quote or comment that runs to the end of the text
 };
 
@@ -35,6 +36,9 @@ class Scanner {
   explicit Scanner(std::string_view text, Dialect dialect = Dialect::Postgres);
 
   Lexeme next();
+
+  // As next(), but a block comment is a token too.
+  Lexeme next_with_comments();
 
  private:
   char peek(size_t ahead = 0) const {

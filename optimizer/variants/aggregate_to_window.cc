@@ -57,12 +57,13 @@ const LogicalNode* without_grouping(const Site& site, JoinBlock block, size_t po
   block.substitute(builder, renamed);
   JoinBlock rows = block.split_off(*matched);
   if (rows.relations.size() != grouped->relations.size()) return nullptr;
-  // A conjunct over the keys alone drops whole groups.
+  // A conjunct over the keys alone drops whole groups. One that can fail stays with its guards.
   const ColumnSet partition = renamed(aggregate.keys);
   ExprVector below = grouped->conjuncts;
   for (const Expr* conjunct : rows.conjuncts) {
     if (grouped->implies(builder.exprs(), conjunct)) continue;
-    (partition.contains(conjunct->columns) ? below : block.conjuncts).push_back(conjunct);
+    const bool goes_below = partition.contains(conjunct->columns) && !conjunct->can_fail;
+    (goes_below ? below : block.conjuncts).push_back(conjunct);
   }
   rows.conjuncts = std::move(below);
 

@@ -132,6 +132,7 @@ def test_row_counts(loaded):
         (JOINS, "INDEX(o by_dat)", 'did you mean "by_date"'),
         (JOINS, "LEADING(c", "not closed"),
         (JOINS, "ROWS(c many)", "a number of rows"),
+        (JOINS, "ROWS(c 5) ROWS(c 6)", "ROWS(c 5) comes before it"),
         (JOINS, "HASH_JOIN(n) MERGE_JOIN(n)", "contradicts another hint"),
         (OUTER, "BROADCAST(c)", "keeps this input's unmatched rows"),
         (OUTER, "LOOKUP_JOIN(o)", "no index starts with the join's keys"),
@@ -151,3 +152,29 @@ def test_a_warning_says_why(loaded, template, hint, reason):
 
 def test_a_hint_in_a_string_is_text(loaded):
     assert not loaded.plan("SELECT '/*+ BUILD(x) */' -- /*+ BUILD(y) */").warnings
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT /*+ NO_INDEX(orders) */ /*+ ROWS(orders 77) */ * FROM orders",
+        "SELECT /* why */ -- and how\n /*+ ROWS(orders 77) */ * FROM orders",
+        "SELECT * FROM orders /*+ ROWS(orders 77) */",
+    ],
+)
+def test_a_hint_may_stand_anywhere(loaded, query):
+    assert loaded.plan(query).rows == 77
+
+
+def test_only_a_broadcast_hint_lifts_the_memory_limit(server):
+    server.script("CREATE FOREIGN TABLE a (k int, v text); CREATE FOREIGN TABLE b (k int, v text);")
+    server.client.push("a", {"rows": 1e14})
+    server.client.push("b", {"rows": 1e10})
+
+    def motions(hint):
+        query = f"SELECT /*+ {hint} */ * FROM a JOIN b USING (k)"
+        plan = server.client.plan(query, segments=8)
+        return {node.motion.kind for node in nodes(plan) if node.HasField("motion")}
+
+    assert plan_pb.Motion.KIND_BROADCAST in motions("BROADCAST(b)")
+    assert plan_pb.Motion.KIND_BROADCAST not in motions("HASH_JOIN(b)")
