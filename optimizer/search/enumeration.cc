@@ -1,6 +1,7 @@
 #include "optimizer/search/enumeration.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
 #include <optional>
@@ -160,12 +161,17 @@ std::optional<Enumeration> join_runs(const Hypergraph& graph,
     for (const size_t relation : order) before.push_back(before.back() | relation_bit(relation));
   }
   PairList pairs(graph, EnumerationMethod::Linearized);
+  absl::flat_hash_set<std::pair<RelationSet, RelationSet>> offered;
   for (size_t length = 2; length <= graph.size(); ++length) {
     for (const std::vector<RelationSet>& before : prefixes) {
       for (size_t start = 0, end = length; end < before.size(); ++start, ++end) {
         if (!graph.is_connected(before[end] ^ before[start])) continue;
         for (size_t split = start + 1; split < end; ++split) {
-          pairs.offer(before[split] ^ before[start], before[end] ^ before[split]);
+          const RelationSet a = before[split] ^ before[start];
+          const RelationSet b = before[end] ^ before[split];
+          if (orders.size() == 1 || offered.emplace(std::min(a, b), std::max(a, b)).second) {
+            pairs.offer(a, b);
+          }
         }
       }
     }

@@ -3,75 +3,150 @@
 import argparse
 import tempfile
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
+from typing import Any
 
 import grpc
 
 from tests.engines.engines import NAMES, DuckDb, Engine, Postgres, bundle_for, started
+from tests.sql.answers import difference
 from tests.support import tpc
 from tests.support.client import Client
 from tests.support.peer_engine import EngineError
 from tests.support.server import Server
 
 TIME_OUT = 10  # seconds, on PostgreSQL
-LONG = 1  # seconds; such a form runs once
+LONG = 2  # seconds; such a form runs once, except on Spark, whose first run compiles it
+SLACK = 1e-4  # DataFusion's own quotients have six places
 
 
-@dataclass(frozen=True)
-class Times:
-    original: float
-    planning: float  # the whole call, with the rendering
-    rendered: float | None  # None if it was not run
-    keep_original: bool
+@dataclass
+class Form:
+    """One step of getting a query's answer, and its fastest run."""
+
+    run: Callable[[], Any]
+    seconds: float = float("inf")
+    result: Any = None
+    failure: str = ""
+
+    def time(self) -> None:
+        start = time.perf_counter()
+        try:
+            self.result = self.run()
+        except (EngineError, grpc.RpcError) as error:
+            self.failure = " ".join(str(error).split())[:100]
+        self.seconds = min(self.seconds, time.perf_counter() - start)
+
+    @property
+    def timed_out(self) -> bool:
+        return "statement timeout" in self.failure
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.failure) and not self.timed_out
+
+
+@dataclass
+class Outcome:
+    original: Form
+    planning: Form  # the whole call, with the rendering
+    rendered: Form | None = None
+    notes: list[str] = field(default_factory=list)
 
     @property
     def advised(self) -> float:
-        kept = self.keep_original or self.rendered is None
-        return self.planning + (self.original if kept else self.rendered or 0)
+        """After a failure a client runs the original as well."""
+        if self.rendered is None or self.planning.result.keep_original:
+            return self.planning.seconds + self.original.seconds
+        again = self.original.seconds if self.rendered.failed else 0
+        return self.planning.seconds + self.rendered.seconds + again
 
 
-def seconds(run: Callable[[], object]) -> float:
-    """A query that runs out of time counts as having taken just that."""
-    start = time.perf_counter()
-    try:
-        run()
-    except EngineError as error:
-        if "statement timeout" not in str(error):
-            raise
-    return time.perf_counter() - start
-
-
-def fastest_in_turns(runners: list[Callable[[], object]], runs: int) -> list[float]:
-    times = [seconds(run) for run in runners]
-    for _ in range(runs - 1):
-        times = [
-            min(t, seconds(run)) if t < LONG else t for t, run in zip(times, runners, strict=True)
-        ]
-    return times
-
-
-def measure(client: Client, engine: Engine, sql: str, options: argparse.Namespace) -> Times:
+def measure(client: Client, engine: Engine, sql: str, options: argparse.Namespace) -> Outcome:
     dialect = "postgres" if engine.name == "datafusion" else engine.name
     settings = dict(setting.split("=") for setting in options.set)
     plan = partial(
         bundle_for, client, engine.name, sql, dialect=dialect, verify_plans="false", **settings
     )
-    bundle = plan()
-    runners: list[Callable[[], object]] = [plan, partial(engine.rows, sql)]
-    if options.always or not bundle.keep_original:
-        runners.append(partial(engine.run, bundle))
-    planning, original, *rendered = fastest_in_turns(runners, options.runs)
-    return Times(original, planning, rendered[0] if rendered else None, bundle.keep_original)
+    outcome = Outcome(Form(partial(engine.rows, sql)), Form(plan))
+    outcome.planning.time()
+    bundle = outcome.planning.result
+    if bundle is not None and (options.always or not bundle.keep_original):
+        outcome.rendered = Form(partial(engine.run, bundle))
+    for turn in range(options.runs):
+        for form in filter(None, (outcome.planning, outcome.original, outcome.rendered)):
+            if turn == 0 or (not form.failure and (form.seconds < LONG or engine.name == "spark")):
+                form.time()
+    outcome.notes = list(notes_on(outcome))
+    return outcome
+
+
+def notes_on(outcome: Outcome) -> Iterator[str]:
+    original, planning, rendered = outcome.original, outcome.planning, outcome.rendered
+    if planning.failure:
+        yield f"refused: {planning.failure}"
+    elif planning.result.keep_original:
+        yield "keep the original"
+    if original.timed_out:
+        yield "the original timed out"
+    if rendered is None:
+        return
+    if rendered.failure:
+        yield "the rendering timed out" if rendered.timed_out else f"failed: {rendered.failure}"
+    elif not original.failure and (
+        how := difference(rendered.result, original.result, ordered=False, slack=SLACK)
+    ):
+        yield f"the answers differ: {how[:300]}"
+
+
+@contextmanager
+def loaded(name: str, suite: tpc.Suite, options: argparse.Namespace) -> Iterator[Engine]:
+    with started(name, for_speed=True) as engine:
+        if isinstance(engine, DuckDb) and options.parquet:
+            for table, path in suite.files.items():
+                engine.db.read_parquet(str(path)).create_view(table)
+        else:
+            engine.load(suite)
+        if isinstance(engine, Postgres):
+            engine.rows("VACUUM ANALYZE")
+            engine.rows(f"SET statement_timeout = '{TIME_OUT}s'")
+        yield engine
+
+
+def race(client: Client, engine: Engine, suite: tpc.Suite, options: argparse.Namespace) -> None:
+    print("query  original, ms  planning  rendered   speed-up as advised")
+    ratios = {}
+    remarks: Counter[str] = Counter()
+    for number in options.queries or suite.queries:
+        outcome = measure(client, engine, suite.queries[number], options)
+        if outcome.original.failed:
+            print(f"Q{number:<4} is left out, since the original fails: {outcome.original.failure}")
+            continue
+        ratios[number] = outcome.original.seconds / outcome.advised
+        remarks.update(note.partition(":")[0] for note in outcome.notes)
+        original, planning, rendered = (
+            "" if form is None else f"{form.seconds * 1000:.1f}"
+            for form in (outcome.original, outcome.planning, outcome.rendered)
+        )
+        figures = f"Q{number:<4}{original:>14}{planning:>10}{rendered:>10}{ratios[number]:>11.2f}"
+        print(figures, "; ".join(outcome.notes), flush=True)
+    worst = min(ratios, key=lambda number: ratios[number])
+    print(f"Geometric mean of {len(ratios)}: {geometric_mean(ratios.values()):.2f}")
+    print(f"Worst: Q{worst}, {ratios[worst]:.2f}")
+    for remark, count in remarks.most_common():
+        print(f"{count:5} {remark}")
 
 
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("engine", choices=NAMES)
-    parser.add_argument("--suite", choices=["tpch", "tpcds"], default="tpch")
+    parser.add_argument("engines", nargs="*", choices=NAMES, help="default: all")
+    parser.add_argument("--suite", choices=["tpch", "tpcds"], help="default: both")
     parser.add_argument("--scale", type=float, default=1)
     parser.add_argument("--runs", type=int, default=3, help="the fastest counts")
     parser.add_argument("--queries", type=int, nargs="+", help="default: all")
@@ -84,42 +159,16 @@ def arguments() -> argparse.Namespace:
 
 def main() -> None:
     options = arguments()
-    suite = (tpc.tpch if options.suite == "tpch" else tpc.tpcds)(options.scale)
-    if not options.keys:
-        suite = tpc.Suite(suite.folder, suite.folder / "schema.sql")
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Server(Path(folder)) as server,
-        started(options.engine, executors=2) as engine,
-    ):
-        server.push(suite)
-        if isinstance(engine, DuckDb) and options.parquet:
-            for table, path in suite.files.items():
-                engine.db.read_parquet(str(path)).create_view(table)
-        else:
-            engine.load(suite)
-        if isinstance(engine, Postgres):
-            engine.rows("VACUUM")
-            engine.rows(f"SET statement_timeout = '{TIME_OUT}s'")
-        print("query  original, ms  planning  rendered   speed-up as advised")
-        ratios = {}
-        for number in options.queries or suite.queries:
-            try:
-                times = measure(server.client, engine, suite.queries[number], options)
-            except (EngineError, grpc.RpcError) as error:
-                print(f"Q{number:<4} is left out: {' '.join(str(error).split())[:100]}")
-                continue
-            ratios[number] = times.original / times.advised
-            rendered = "" if times.rendered is None else f"{times.rendered * 1000:.1f}"
-            print(
-                f"Q{number:<4}{times.original * 1000:>14.1f}{times.planning * 1000:>10.1f}"
-                f"{rendered:>10}{ratios[number]:>11.2f}",
-                "keep the original" * times.keep_original,
-                flush=True,
-            )
-        worst = min(ratios, key=lambda number: ratios[number])
-        print(f"Geometric mean of {len(ratios)}: {geometric_mean(ratios.values()):.2f}")
-        print(f"Worst: Q{worst}, {ratios[worst]:.2f}")
+    for suite_name in [options.suite] if options.suite else ["tpch", "tpcds"]:
+        suite = getattr(tpc, suite_name)(options.scale)
+        if not options.keys:
+            suite = tpc.Suite(suite.folder, suite.folder / "schema.sql")
+        with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server:
+            server.push(suite)
+            for name in options.engines or NAMES:
+                print(f"\n{name}, {suite_name}")
+                with loaded(name, suite, options) as engine:
+                    race(server.client, engine, suite, options)
 
 
 if __name__ == "__main__":

@@ -138,15 +138,16 @@ class Peer(Engine):
 
 
 @contextmanager
-def started(name: str, *, executors: int = 0) -> Iterator[Engine]:
-    """Spark gets that many executor processes; with none, the driver does the work."""
+def started(name: str, *, executors: int = 0, for_speed: bool = False) -> Iterator[Engine]:
+    """The options are those of peer_engine.spark."""
     if name == "duckdb":
         yield DuckDb()
     elif name == "postgres":
         with postgres() as connection:
             yield Postgres(connection)
     else:
-        peer = peer_engine.spark(executors) if name == "spark" else peer_engine.datafusion()
+        is_spark = name == "spark"
+        peer = peer_engine.spark(executors, for_speed) if is_spark else peer_engine.datafusion()
         with tempfile.TemporaryDirectory() as folder, peer as worker:
             yield Peer(name, worker, Path(folder))
 

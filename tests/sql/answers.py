@@ -35,30 +35,34 @@ def _without_far_places(value: Decimal) -> Decimal:
     return Decimal(f"{value:.8f}")
 
 
-def _same_value(a: Any, b: Any) -> bool:
+def _same_value(a: Any, b: Any, slack: float) -> bool:
     if not (_is_number(a) and _is_number(b)):
         return type(_comparable(a)) is type(_comparable(b)) and _comparable(a) == _comparable(b)
     if a == b or (math.isnan(a) and math.isnan(b)):
         return True
+    if slack:
+        return math.isclose(a, b, rel_tol=slack, abs_tol=slack)
     return (_is_inexact(a) or _is_inexact(b)) and math.isclose(
         a, b, rel_tol=RELATIVE_TOLERANCE, abs_tol=ABSOLUTE_TOLERANCE
     )
 
 
-def _same_row(a: Row, b: Row) -> bool:
-    return len(a) == len(b) and all(map(_same_value, a, b))
+def _same_row(a: Row, b: Row, slack: float) -> bool:
+    return len(a) == len(b) and all(_same_value(x, y, slack) for x, y in zip(a, b, strict=True))
 
 
 def _sort_key(row: Row) -> tuple[str, ...]:
     return tuple(f"{float(v) + 0:.7g}" if _is_number(v) else str(_comparable(v)) for v in row)
 
 
-def difference(actual: Sequence[Row], expected: Sequence[Row], *, ordered: bool) -> str | None:
-    """Says how the rows differ, if they do."""
+def difference(
+    actual: Sequence[Row], expected: Sequence[Row], *, ordered: bool, slack: float = 0
+) -> str | None:
+    """Says how the rows differ, if they do. `slack` is for an engine that keeps few digits."""
     if not ordered:
         actual, expected = sorted(actual, key=_sort_key), sorted(expected, key=_sort_key)
     counts = f"{len(actual)} rows, expected {len(expected)}"
     for number, (got, wanted) in enumerate(zip(actual, expected, strict=False), 1):
-        if not _same_row(got, wanted):
+        if not _same_row(got, wanted, slack):
             return f"{counts}; row {number} is {got}, expected {wanted}"
     return counts if len(actual) != len(expected) else None

@@ -78,8 +78,12 @@ def mysql() -> Iterator[PeerEngine]:
 
 
 @contextmanager
-def spark(executors: int = 2) -> Iterator[PeerEngine]:
-    """A cluster on loopback with that many executor processes; with none, the driver alone."""
+def spark(executors: int = 2, for_speed: bool = False) -> Iterator[PeerEngine]:
+    """A cluster on loopback with that many executor processes; with none, the driver alone.
+
+    Unless it is `for_speed` it compiles little, which suits short runs over small tables.
+    """
     master = f"local-cluster[{executors},1,1024]" if executors else "local[2]"
-    with _worker("spark", master, JAVA_HOME=str(peer("spark") / "lib" / "jvm")) as engine:
+    purpose = "speed" if for_speed else "tests"
+    with _worker("spark", master, purpose, JAVA_HOME=str(peer("spark") / "lib" / "jvm")) as engine:
         yield engine

@@ -1,4 +1,4 @@
-"""Runs in the environment that has Spark. Its argument is the master."""
+"""Runs in the environment that has Spark. Its arguments are the master and the purpose."""
 
 import os
 import sys
@@ -10,19 +10,23 @@ from pyspark.sql import SparkSession
 
 from tests.support.workers.serve import serve
 
-# Short runs over small tables: compiling anything costs more than it saves.
 QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 CONFIGURATION = {
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
-    "spark.driver.extraJavaOptions": QUICK_START,
-    "spark.executor.extraJavaOptions": QUICK_START,
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
-    "spark.sql.codegen.wholeStage": "false",
-    "spark.sql.shuffle.partitions": "2",
     "spark.sql.session.timeZone": "UTC",
     "spark.locality.wait": "0",
+}
+BY_PURPOSE = {
+    "tests": {
+        "spark.driver.extraJavaOptions": QUICK_START,
+        "spark.executor.extraJavaOptions": QUICK_START,
+        "spark.sql.codegen.wholeStage": "false",
+        "spark.sql.shuffle.partitions": "2",
+    },
+    "speed": {"spark.driver.memory": "8g", "spark.sql.shuffle.partitions": "8"},
 }
 
 
@@ -40,7 +44,10 @@ class Spark:
             SPARK_LOCAL_IP="127.0.0.1",
             SPARK_LOCAL_HOSTNAME="127.0.0.1",
         )
-        builder = SparkSession.builder.master(sys.argv[1]).config(map=CONFIGURATION)
+        master, purpose = sys.argv[1:]
+        builder = SparkSession.builder.master(master).config(
+            map=CONFIGURATION | BY_PURPOSE[purpose]
+        )
         self._session = builder.getOrCreate()
 
     def attach(self, table: str, path: str) -> None:
