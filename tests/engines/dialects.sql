@@ -30,7 +30,7 @@ duckdb spark mysql: SELECT id, avg(i) OVER (ORDER BY id) FROM sample ORDER BY id
 duckdb: SELECT "ID" FROM "SAMPLE" AS "Q" WHERE q.i > 0 ORDER BY 1
 spark: SELECT `ID` FROM `SAMPLE` AS `Q` WHERE q.i > 0 ORDER BY 1
 mysql: SELECT id /* a /* b */ FROM sample ORDER BY 1 # ; the end
-duckdb: coalesce(r, 0.1) = 0.1, r <= 0.1, r * 3, n = '1.2351'
+duckdb: coalesce(CAST(n / 25 AS real), 0.1) = 0.1, CAST(n / 25 AS real) <= 0.1, CAST(x AS real) * 3, n = '1.2351'
 SELECT sum(l) // 7, sum(i) // 2 FROM sample
 SELECT round(i) // 2, sign(i) // 2 FROM sample
 SELECT median(n) FROM sample
