@@ -1,5 +1,7 @@
 #include "optimizer/search/hint_ledger.h"
 
+#include <absl/strings/str_cat.h>
+
 #include "optimizer/search/search.h"
 
 namespace sextant {

@@ -60,13 +60,14 @@ def calibrate(
     profile `base` with new weights, under the name; it stores nothing."""
     engine = engine_of(connection)
     profile = client.profile(base or engine.profile)
+    refusals: tuple[type[Exception], ...] = (SextantError, *engine.refusals)
     parts, nanoseconds = [], []
     for sql in [*queries, *_synthetic_queries(client, engine)]:
         try:
             plan = plan_for(client, engine, sql, True, profile.name, None)
             with engine.configured(plan.sql):
                 nanoseconds.append(min(_nanoseconds(engine, plan.sql.query) for _ in range(runs)))
-        except (SextantError, *engine.refusals):
+        except refusals:
             continue
         parts.append(cost_parts(plan, profile.weights))
     if len(parts) < 2 * len(set(_KINDS.values())):
