@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "optimizer/functions/registry.h"
+#include "optimizer/ir/operator_tools.h"
 #include "optimizer/ir/plan_copy.h"
 #include "optimizer/rewrite/rules.h"
 #include "optimizer/rewrite/traversal.h"
@@ -98,6 +99,9 @@ class JoinLowerer {
     }
     const std::optional<JoinKey> tested = as_join_key(join_.test, node_->right()->columns);
     if (!tested || tested->nulls_match || join_.test->is_volatile()) return nullptr;
+    // What reads a recursion's work table cannot be shared, only copied.
+    if (!keyed->right->outer_columns.empty() && !is_repeatable(exprs_, keyed->right))
+      return nullptr;
 
     const Expr* value = as_column(keyed->right, tested->right);
     Substitution renamed(exprs_);
@@ -131,15 +135,9 @@ class JoinLowerer {
 
   // The same rows under fresh columns. Where they are shared, `rows` becomes a reader too.
   const LogicalNode* second_reader(const LogicalNode*& rows, Substitution& renamed) {
-    if (!has_spools_ && !rows->has_volatile) return copy_subtree(builder_, rows, renamed);
-    Substitution stored(exprs_);
-    const auto cte = static_cast<uint32_t>(query_.ctes.size());
-    query_.ctes.push_back({"candidates", copy_subtree(builder_, rows, stored)});
-    const std::vector<ColumnId> columns(rows->columns.begin(), rows->columns.end());
-    std::vector<ColumnId> sources;
-    for (const ColumnId column : columns) sources.push_back(stored(column));
-    rows =
-        builder_.make(CteScan{cte, builder_.arena().copy(columns), builder_.arena().copy(sources)});
+    if (rows->outer_columns.empty() && (has_spools_ || rows->has_volatile)) {
+      rows = share_subtree(builder_, query_, rows, "candidates");
+    }
     return copy_subtree(builder_, rows, renamed);
   }
 

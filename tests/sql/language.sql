@@ -97,3 +97,6 @@ SELECT g, count(DISTINCT s) FROM a WHERE id < 0 GROUP BY CUBE (g)
 SELECT p, q, grouping(p, q) FROM (SELECT g AS p, g AS q FROM a) twice GROUP BY ROLLUP (p, q)
 WITH twice AS (SELECT 1 AS p, 1 AS q FROM a) SELECT p, q, count(*) FROM twice GROUP BY CUBE (p, q)
 SELECT EXISTS (SELECT 1 FROM a, b WHERE a.id < b.id), NOT EXISTS (SELECT g FROM a WHERE id < 0 UNION ALL SELECT g FROM b)
+SELECT bool_and((s >= 'y') IS TRUE), bool_or((g = 1) IS NOT FALSE) FROM a
+WITH RECURSIVE r AS (SELECT 0 AS n UNION ALL SELECT n + 1 FROM r, a WHERE n < 2 AND a.id NOT IN (SELECT g FROM b WHERE w >= a.id + n)) SELECT n FROM r
+SELECT a.id, c.id FROM a JOIN b c ON 10 = (SELECT w FROM b WHERE a.v < 2 AND CAST(b.g AS text) < a.s ORDER BY 1 DESC NULLS LAST LIMIT 1)

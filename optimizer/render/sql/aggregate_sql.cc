@@ -147,6 +147,10 @@ std::string ExprWriter::window(const WindowCall& call, const Window& window) {
   }
   const std::string text =
       absl::StrCat(call.function->name, "(", absl::StrJoin(args, ", "), ")", over);
+  // DuckDB 1.5 confuses columns when it turns a bound on a plain row number into a grouping.
+  if (dialect_ == DuckDb && call.function == &builtin::kRowNumber) {
+    return absl::StrCat("greatest(", text, ")");
+  }
   const bool is_rank = call.args.empty() || count_at == 0;
   return is_rank ? cast_to(text, exprs_.info(call.column).type) : text;
 }

@@ -24,7 +24,15 @@ std::string listed(const ExprWriter& exprs, const ColumnSet& columns) {
 
 QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Aggregate& op,
                                        const ColumnSet& wanted) {
-  if (!op.grouping_sets.empty()) return write_grouping_sets(node, op, wanted);
+  const ColumnSet joined = joined_on_ & wanted & (op.keys | ColumnSet(op.key_outputs));
+  Select select = op.grouping_sets.empty() ? write_groups(node, op, wanted)
+                                           : write_grouping_sets(node, op, wanted);
+  stop_join_filters(joined);
+  return select;
+}
+
+QueryWriter::Select QueryWriter::write_groups(const LogicalNode* node, const Aggregate& op,
+                                              const ColumnSet& wanted) {
   Select select = readable(node->input(), columns_read(node->op));
   select.grouping = listed(exprs_, op.keys);
   for (const AggregateCall& call : op.calls) {

@@ -50,6 +50,14 @@ QueryWriter::Select QueryWriter::join_input(const LogicalNode* input, const Colu
   return derived(select, wanted & input->columns);
 }
 
+// DuckDB 1.5 sends a join's filter through a limit, and through a grouping to a scan that may read
+// it half built. Both lose rows. A function of the column stops it.
+void QueryWriter::stop_join_filters(const ColumnSet& columns) {
+  for (const ColumnId column : columns) {
+    exprs_.define(column, absl::StrCat("greatest(", exprs_.column(column), ")"));
+  }
+}
+
 QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Join& op,
                                        const ColumnSet& wanted) {
   if (op.kind == JoinKind::Mark || op.kind == JoinKind::Single || op.test != nullptr) {
@@ -65,6 +73,7 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Join& op,
   if (dialect_ == DataFusion && !emits_right(op.kind) && !read.intersects(node->left()->columns)) {
     refuse("a semi or anti join of which no column is read");
   }
+  if (dialect_ == DuckDb) joined_on_ |= columns_of(op.conditions);
   Select first = join_input(node->left(), read);
   Select second = join_input(node->right(), read);
   const auto is_key = [&](const Expr* condition) {

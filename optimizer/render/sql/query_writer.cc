@@ -174,6 +174,7 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Project& o
     if (!wanted.contains(assignment.column)) continue;
     computed.push_back(assignment);
     read |= assignment.expr->columns;
+    if (joined_on_.contains(assignment.column)) joined_on_ |= assignment.expr->columns;
   }
   if (computed.empty()) return write(node->input(), read);
   Select select = readable(node->input(), read);
@@ -197,7 +198,10 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const UnionAll& 
   std::vector<std::string> branches;
   for (size_t input = 0; input < node->inputs.size(); ++input) {
     ColumnSet sources;
-    for (const ColumnId column : wanted) sources.insert(source_of(op, column, input));
+    for (const ColumnId column : wanted) {
+      sources.insert(source_of(op, column, input));
+      if (joined_on_.contains(column)) joined_on_.insert(source_of(op, column, input));
+    }
     Select select = write(node->inputs[input], sources);
     if (!select.limit.empty() || (select.computes && node->inputs[input]->has_volatile)) {
       select = derived(select, sources);
@@ -214,6 +218,7 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const UnionAll& 
 QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Limit& op,
                                        const ColumnSet& wanted) {
   const ColumnSet read = wanted | columns_of(op.order);
+  const ColumnSet joined = joined_on_ & wanted;
   Select select = write(node->input(), read);
   const std::string count = row_count(op.count);
   const std::string offset = row_count(op.offset);
@@ -222,6 +227,10 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Limit& op,
   select.order = op.order;
   if (!count.empty()) select.limit = "LIMIT " + count;
   if (!offset.empty()) absl::StrAppend(&select.limit, count.empty() ? "" : " ", "OFFSET ", offset);
+  if (joined.empty()) return select;
+  select = derived(select, wanted);
+  stop_join_filters(joined);
+  select.computes = true;
   return select;
 }
 

@@ -68,6 +68,7 @@ class QueryWriter {
 
   // grouping_sql.cc
   Select write(const LogicalNode* node, const Aggregate& op, const ColumnSet& wanted);
+  Select write_groups(const LogicalNode* node, const Aggregate& op, const ColumnSet& wanted);
   Select write_grouping_sets(const LogicalNode* node, const Aggregate& op, const ColumnSet& wanted);
   std::string set_index(const Aggregate& op, const ColumnSet& grouped);
 
@@ -75,6 +76,7 @@ class QueryWriter {
   Select write(const LogicalNode* node, const Join& op, const ColumnSet& wanted);
   Select write_exists(const LogicalNode* node, const Join& op, const ColumnSet& wanted);
   Select write_lateral(const LogicalNode* node, const Join& op, const ColumnSet& wanted);
+  void stop_join_filters(const ColumnSet& columns);
   Select join_input(const LogicalNode* input, const ColumnSet& wanted);
 
   // select_sql.cc
@@ -103,6 +105,7 @@ class QueryWriter {
   std::vector<std::string> cte_names_;
   std::vector<std::string> with_;
   absl::flat_hash_map<ColumnId, WorkTable> work_tables_;
+  ColumnSet joined_on_;  // for DuckDB: what the joins written so far compare, and its sources
   uint32_t names_made_ = 0;
   bool places_every_build_side_ = true;
 };

@@ -87,6 +87,9 @@ class DataFusionWriter final : public ExprWriter {
  private:
   Term parameter(const Expr* /*expr*/) override { refuse("a parameter without a value"); }
 
+  // It cannot aggregate an IS TRUE: its two plans disagree on whether that is nullable.
+  bool has_truth_tests() const override { return false; }
+
   // It may take the branch of a condition that is NULL. It also turns a choice among booleans into
   // ANDs and ORs, which evaluates every branch.
   Term case_when(ExprList parts) override {

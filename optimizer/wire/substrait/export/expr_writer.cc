@@ -91,7 +91,7 @@ Term ExprWriter::test(std::string name, Terms args) {
 Term ExprWriter::comparison(const Expr* expr) {
   const Comparison op = expr->comparison;
   const Expr* right = expr->args[1];
-  if (!is_strict(op) && (right->is_true() || right->is_false())) {
+  if (!is_strict(op) && (right->is_true() || right->is_false()) && has_truth_tests()) {
     return test(absl::StrCat(op == Comparison::Distinct ? "is_not_" : "is_",
                              right->is_true() ? "true:bool" : "false:bool"),
                 terms(write(expr->args[0])));

@@ -53,6 +53,7 @@ class ExprWriter {
   virtual Term cast(const Expr* expr) = 0;
   virtual Term parameter(const Expr* expr) = 0;
   virtual Term case_when(ExprList parts) { return if_then_term(write(parts)); }
+  virtual bool has_truth_tests() const { return true; }
 
   Term scalar(Invocation call);
   ExprFactory& exprs() { return exprs_; }
