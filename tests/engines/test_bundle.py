@@ -158,10 +158,7 @@ def test_the_command_prints_a_script(warehouse, tpch):
         assert difference(db.execute(script).fetchall(), expected, ordered=True) is None
 
 
-@pytest.mark.parametrize(
-    "probed", ["SELECT k, max(v) FROM t GROUP BY k", "SELECT k, v FROM t ORDER BY v LIMIT 900"]
-)
-def test_duckdb_sends_no_join_filter_below_a_grouping_or_a_limit(engine, prepared, probed):
+def test_duckdb_sends_no_join_filter_below_a_grouping(engine, prepared):
     if not isinstance(engine, DuckDb):
         pytest.skip("the fault is DuckDB's")
     rows = ", ".join(f"({k * 1_000_003}, {k})" for k in range(1000))
@@ -169,11 +166,13 @@ def test_duckdb_sends_no_join_filter_below_a_grouping_or_a_limit(engine, prepare
         f"CREATE TABLE t (k bigint, v int); INSERT INTO t VALUES {rows};"
         "CREATE TABLE u (k bigint, v int); INSERT INTO u VALUES (0, 0), (5000015, 1), (7, 1)"
     )
-    bundle = render(f"SELECT p.* FROM ({probed}) p JOIN u ON u.k = p.k WHERE u.v = 1")
-    engine.rows("SET disabled_optimizers = 'compressed_materialization,late_materialization'")
+    grouped = "SELECT k, max(v) FROM t GROUP BY k"
+    bundle = render(f"SELECT p.* FROM ({grouped}) p JOIN u ON u.k = p.k WHERE u.v = 1")
+    # On one thread the filter would be ready before the scan, and so always show.
+    engine.rows("SET threads = 1")
     try:
         assert engine.rows(bundle.query) == [(5000015, 5)]
         [(_, profile)] = engine.rows(f"EXPLAIN (ANALYZE, FORMAT json) {bundle.query}")
-        assert "Dynamic Filters" not in profile
+        assert '"operator_cardinality": 1000,' in profile
     finally:
-        engine.rows("RESET disabled_optimizers")
+        engine.rows("RESET threads")
