@@ -43,6 +43,7 @@ class ShapeMaker:
             self._self_join_under_in,
             self._same_subquery_twice,
             self._labelled_union,
+            self._joined_to_leading_rows,
         ]
         return self.random.choice(shapes)()
 
@@ -226,3 +227,15 @@ class ShapeMaker:
         join = self.random.choice(["JOIN", "LEFT JOIN"])
         read = f"FROM w p {join} w q ON p.c = q.c AND q.label {second} WHERE p.label {first}"
         return node("query", f"WITH w AS ({{}}) SELECT * {read}", listed(parts, " UNION ALL "))
+
+    def _joined_to_leading_rows(self) -> Node:
+        rows, other = self._rows(), self._rows()
+        key = self.random.choice(rows.columns[:3]).name
+        order = f"ORDER BY {key} {self.random.choice(['ASC', 'DESC'])}"
+        counts = f"LIMIT {self.random.randint(3, 9)} OFFSET {self.random.randint(0, 3)}"
+        forms = [f"{{}} {order} {counts}"] * 3 + [f", rank() OVER ({order}) AS place {{}}"]
+        leading = node("rows", f"(SELECT {key} AS c {self.random.choice(forms)}) p", rows.where())
+        joined = self._joined(Rows(leading, [], []), other, "p.c")
+        if self.chance(0.5):
+            joined = self._joined(joined, self._rows(), "p.c")
+        return node("query", "SELECT p.*, {} {}", self._shown(other), joined.where())
