@@ -18,6 +18,7 @@ from tests.engines.engines import NAMES, DuckDb, Engine, Postgres, bundle_for, s
 from tests.sql.answers import difference
 from tests.support import tpc
 from tests.support.client import Client
+from tests.support.paths import CORPUS
 from tests.support.peer_engine import EngineError
 from tests.support.server import Server
 
@@ -119,14 +120,24 @@ def loaded(name: str, suite: tpc.Suite, options: argparse.Namespace) -> Iterator
         yield engine
 
 
-def race(client: Client, engine: Engine, suite: tpc.Suite, options: argparse.Namespace) -> None:
-    print("query  original, ms  planning  rendered   speed-up as advised")
+def sqlstorm(suite_name: str) -> dict[int, str]:
+    paths = (CORPUS / "sqlstorm" / suite_name).glob("*.sql")
+    texts = {int(path.stem): path.read_text().strip().removesuffix(";") for path in paths}
+    if not texts:
+        raise SystemExit(f"SQLStorm's queries are not in {CORPUS / 'sqlstorm' / suite_name}")
+    return dict(sorted(texts.items()))
+
+
+def race(
+    client: Client, engine: Engine, queries: dict[int, str], options: argparse.Namespace
+) -> None:
+    print("query   original, ms  planning  rendered   speed-up as advised")
     ratios = {}
     remarks: Counter[str] = Counter()
-    for number in options.queries or suite.queries:
-        outcome = measure(client, engine, suite.queries[number], options)
+    for number in options.queries or queries:
+        outcome = measure(client, engine, queries[number], options)
         if outcome.original.failed:
-            print(f"Q{number:<4} is left out, since the original fails: {outcome.original.failure}")
+            print(f"Q{number:<5} is left out, since the original fails: {outcome.original.failure}")
             continue
         ratios[number] = outcome.original.seconds / outcome.advised
         remarks.update(note.partition(":")[0] for note in outcome.notes)
@@ -134,7 +145,7 @@ def race(client: Client, engine: Engine, suite: tpc.Suite, options: argparse.Nam
             "" if form is None else f"{form.seconds * 1000:.1f}"
             for form in (outcome.original, outcome.planning, outcome.rendered)
         )
-        figures = f"Q{number:<4}{original:>14}{planning:>10}{rendered:>10}{ratios[number]:>11.2f}"
+        figures = f"Q{number:<5}{original:>14}{planning:>10}{rendered:>10}{ratios[number]:>11.2f}"
         print(figures, "; ".join(outcome.notes), flush=True)
     worst = min(ratios, key=lambda number: ratios[number])
     print(f"Geometric mean of {len(ratios)}: {geometric_mean(ratios.values()):.2f}")
@@ -150,6 +161,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--scale", type=float, default=1)
     parser.add_argument("--runs", type=int, default=3, help="the fastest counts")
     parser.add_argument("--queries", type=int, nargs="+", help="default: all")
+    parser.add_argument("--sqlstorm", action="store_true", help="its queries over these tables")
     parser.add_argument("--keys", action="store_true", help="declare TPC-H's primary keys")
     parser.add_argument("--parquet", action="store_true", help="let DuckDB read the files")
     parser.add_argument("--always", action="store_true", help="run what is advised against too")
@@ -163,12 +175,13 @@ def main() -> None:
         suite = getattr(tpc, suite_name)(options.scale)
         if not options.keys:
             suite = tpc.Suite(suite.folder, suite.folder / "schema.sql")
+        queries = sqlstorm(suite_name) if options.sqlstorm else suite.queries
         with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server:
             server.push(suite)
             for name in options.engines or NAMES:
                 print(f"\n{name}, {suite_name}")
                 with loaded(name, suite, options) as engine:
-                    race(server.client, engine, suite, options)
+                    race(server.client, engine, queries, options)
 
 
 if __name__ == "__main__":
