@@ -25,13 +25,13 @@ def prepare(server: Server, visits_a_day: int) -> None:
     def visits(first_day: int, days: int) -> str:
         return f"""INSERT INTO visits
             SELECT i, i * 7919 % {pages} + 1, i % 300,
-                   TIMESTAMP '2025-03-01' + i * INTERVAL '{86_400 / visits_a_day} seconds'
+                   TIMESTAMPTZ '2025-03-01' + i * INTERVAL '{86_400 / visits_a_day} seconds'
             FROM generate_series(CAST({first_day * visits_a_day} AS bigint),
                                  {(first_day + days) * visits_a_day - 1}) AS s(i)"""
 
     server.script(f"""
-        CREATE TABLE pages (id bigint PRIMARY KEY, topic int) DISTRIBUTED BY (id);
-        CREATE TABLE visits (id bigint, page bigint, seconds int, seen_at timestamp)
+        CREATE TABLE pages (id bigint, topic int) DISTRIBUTED RANDOMLY;
+        CREATE TABLE visits (id bigint, page bigint, seconds int, seen_at timestamptz)
             DISTRIBUTED BY (id);
         SET now = '{LAST_NIGHT}';
         INSERT INTO pages SELECT i, i % 20 FROM generate_series(1, {pages}) AS s(i);

@@ -5,7 +5,9 @@ from datetime import datetime, timedelta
 import pytest
 from pytest import approx
 
+from tests.support.actual_rows import actual_rows
 from tests.support.statistics import column, declare, push_rows
+from tools import stale_statistics
 
 START = datetime(2024, 1, 1)
 STOP = START + timedelta(weeks=8)
@@ -180,3 +182,14 @@ def test_explain_cost_trace(module_server, ten_orders):
     text = "\n".join(line for (line,) in lines)
     assert "order.create_time: create_time > " in text
     assert "method: time prediction, normal: 4, compensation: 10, total: 14" in text
+
+
+def test_prediction_keeps_the_new_day_from_being_broadcast(server):
+    visits, segments = 20_000, stale_statistics.SEGMENTS
+    stale_statistics.prepare(server, visits)
+    stale, predicted = (
+        actual_rows(server.client, stale_statistics.QUERY, **stale_statistics.settings(method))
+        for method in ("off", "adaptive")
+    )
+    assert stale.moved >= visits * segments
+    assert predicted.moved < visits
