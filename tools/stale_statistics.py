@@ -11,6 +11,7 @@ from tests.support.server import Server
 
 SEGMENTS = 8
 DAYS = 12
+PAGES = 8000
 LAST_NIGHT = "2025-03-13 00:00:00"
 TONIGHT = "2025-03-14 00:00:00"
 QUERY = """SELECT p.topic, count(*) AS visits, sum(v.seconds) AS seconds
@@ -20,11 +21,9 @@ GROUP BY p.topic"""
 
 
 def prepare(server: Server, visits_a_day: int) -> None:
-    pages = visits_a_day // 50
-
     def visits(first_day: int, days: int) -> str:
         return f"""INSERT INTO visits
-            SELECT i, i * 7919 % {pages} + 1, i % 300,
+            SELECT i, i * 7919 % {PAGES} + 1, i % 300,
                    TIMESTAMPTZ '2025-03-01' + i * INTERVAL '{86_400 / visits_a_day} seconds'
             FROM generate_series(CAST({first_day * visits_a_day} AS bigint),
                                  {(first_day + days) * visits_a_day - 1}) AS s(i)"""
@@ -34,7 +33,7 @@ def prepare(server: Server, visits_a_day: int) -> None:
         CREATE TABLE visits (id bigint, page bigint, seconds int, seen_at timestamptz)
             DISTRIBUTED BY (id);
         SET now = '{LAST_NIGHT}';
-        INSERT INTO pages SELECT i, i % 20 FROM generate_series(1, {pages}) AS s(i);
+        INSERT INTO pages SELECT i, i % 20 FROM generate_series(1, {PAGES}) AS s(i);
         {visits(0, DAYS)};
         SET now = '{TONIGHT}';
         {visits(DAYS, 1)};""")

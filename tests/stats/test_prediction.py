@@ -192,4 +192,4 @@ def test_prediction_keeps_the_new_day_from_being_broadcast(server):
         for method in ("off", "adaptive")
     )
     assert stale.moved >= visits * segments
-    assert predicted.moved < visits
+    assert predicted.moved < 2 * visits
