@@ -121,11 +121,11 @@ def loaded(name: str, suite: tpc.Suite, options: argparse.Namespace) -> Iterator
 
 
 def sqlstorm(suite_name: str) -> dict[int, str]:
-    paths = (CORPUS / "sqlstorm" / suite_name).glob("*.sql")
-    texts = {int(path.stem): path.read_text().strip().removesuffix(";") for path in paths}
-    if not texts:
-        raise SystemExit(f"SQLStorm's queries are not in {CORPUS / 'sqlstorm' / suite_name}")
-    return dict(sorted(texts.items()))
+    folder = CORPUS / "sqlstorm" / suite_name
+    queries = tpc.numbered_queries(folder)
+    if not queries:
+        raise SystemExit(f"SQLStorm's queries are not in {folder}")
+    return queries
 
 
 def race(

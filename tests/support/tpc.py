@@ -14,6 +14,12 @@ from tests.support.paths import CACHE, peer
 HERE = Path(__file__).parent
 
 
+def numbered_queries(folder: Path, prefix: str = "") -> dict[int, str]:
+    """The files PREFIX<number>.sql in order of number, each without a final semicolon."""
+    paths = {int(path.stem.removeprefix(prefix)): path for path in folder.glob(f"{prefix}*.sql")}
+    return {number: paths[number].read_text().strip().removesuffix(";") for number in sorted(paths)}
+
+
 @dataclass(frozen=True)
 class Suite:
     folder: Path
@@ -26,11 +32,9 @@ class Suite:
 
     @property
     def queries(self) -> dict[int, str]:
-        """By number, without a final semicolon."""
-        paths = sorted(self.folder.glob("q*.sql"))
+        texts = numbered_queries(self.folder, prefix="q")
         # DuckDB 1.5 reserves `at`, which one query has as an alias.
-        texts = {int(path.stem[1:]): path.read_text().replace(") AT,", ') "at",') for path in paths}
-        return {number: text.strip().removesuffix(";") for number, text in texts.items()}
+        return {number: text.replace(") AT,", ') "at",') for number, text in texts.items()}
 
     def schema(self, *, foreign: bool = False) -> str:
         """A script for Sextant. TPC-H's has keys and distributions."""
