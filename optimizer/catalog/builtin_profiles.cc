@@ -45,13 +45,11 @@ EngineProfile mpp() {
 }
 
 EngineProfile duckdb() {
-  const char* restore = "RESET disabled_optimizers";
   EngineProfile profile = sql_engine(
       "duckdb",
       {.dialect = Dialect::DuckDb,
-       .pin_join_order = {{"SET disabled_optimizers = 'join_order'", restore}},
-       .pin_build_sides = {{"SET disabled_optimizers = 'join_order,build_side_probe_side'",
-                            restore}},
+       .pin_joins = {{"SET disabled_optimizers = 'join_order,build_side_probe_side'",
+                      "RESET disabled_optimizers"}},
        .own_optimizer = {usual_rules_and({"transitive_closure", "implied_filters", "push_limits",
                                           "share_subplans", "semi_join_reduction"}),
                          64}});
@@ -67,8 +65,8 @@ EngineProfile duckdb() {
 EngineProfile postgres() {
   EngineProfile profile = sql_engine(
       "postgres", {.dialect = Dialect::Postgres,
-                   .pin_join_order = {{"SET join_collapse_limit = 1", "RESET join_collapse_limit"},
-                                      {"SET from_collapse_limit = 1", "RESET from_collapse_limit"}},
+                   .pin_joins = {{"SET join_collapse_limit = 1", "RESET join_collapse_limit"},
+                                 {"SET from_collapse_limit = 1", "RESET from_collapse_limit"}},
                    .own_optimizer = {usual_rules_and({"implied_filters", "flatten_semi_join"}), 11,
                                      /*unnests_subqueries=*/false}});
   profile.segment_memory = 256e6;
@@ -103,10 +101,10 @@ EngineProfile spark() {
       "org.apache.spark.sql.catalyst.optimizer.PushLeftSemiLeftAntiThroughJoin";
   EngineProfile profile = sql_engine(
       "spark", {.dialect = Dialect::Spark,
-                .pin_join_order = {set("spark.sql.cbo.joinReorder.enabled", "false"),
-                                   set("spark.sql.autoBroadcastJoinThreshold", "-1"),
-                                   set("spark.sql.adaptive.autoBroadcastJoinThreshold", "-1"),
-                                   set("spark.sql.optimizer.excludedRules", rules_that_move_joins)},
+                .pin_joins = {set("spark.sql.cbo.joinReorder.enabled", "false"),
+                              set("spark.sql.autoBroadcastJoinThreshold", "-1"),
+                              set("spark.sql.adaptive.autoBroadcastJoinThreshold", "-1"),
+                              set("spark.sql.optimizer.excludedRules", rules_that_move_joins)},
                 .own_optimizer = {usual_rules_and({"transitive_closure", "implied_filters",
                                                    "push_limits", "split_distinct_aggregates"})}});
   profile.segments = 8;

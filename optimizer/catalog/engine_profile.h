@@ -48,8 +48,7 @@ struct OwnOptimizer {
 // How an engine that takes SQL is made to follow a plan.
 struct SqlTarget {
   Dialect dialect = Dialect::Postgres;
-  std::vector<SessionSetting> pin_join_order;
-  std::vector<SessionSetting> pin_build_sides;  // and the order; empty if that takes no more
+  std::vector<SessionSetting> pin_joins;
   OwnOptimizer own_optimizer;
 };
 

@@ -354,9 +354,11 @@ double Estimator::spread(const ColumnEstimate& column) {
   double heaviest = std::max(column.null_fraction, 1 / column.distinct);
   if (column.keeps_frequencies && column.range == nullptr) {
     const TableEstimate& table = *column.table;
+    double most = 0;
     for (const FrequentValue& frequent : table.column(column.ordinal).frequent_values) {
-      heaviest = std::max(heaviest, frequent.rows / table.observed_rows);
+      most = std::max(most, frequent.rows);
     }
+    if (most > 0) heaviest = std::max(heaviest, most / table.observed_rows);
   }
   return std::max(1.0, 1 / heaviest);
 }

@@ -133,10 +133,18 @@ Cost CostModel::lookups(Flow probes, Flow fetched, double table_rows, bool adjac
                            in_order)});
 }
 
-Cost CostModel::hash_aggregate(Flow input, Flow groups, double key_width, double work) {
+double CostModel::key_work(const ExprFactory& exprs, const ColumnSet& keys, double width) {
+  double work = kCopyByte * 2 * width;
+  for (const ColumnId key : keys) {
+    const bool is_text = exprs.info(key).type.representation() == Representation::String;
+    work += kHashKey * (is_text ? 2 * kTextFactor : 1);
+  }
+  return work;
+}
+
+Cost CostModel::hash_aggregate(Flow input, Flow groups, double key_work, double work) {
   const double bytes = groups.share() * (groups.width + kEntryBytes);
-  const double find =
-      key_width > 0 ? kHashKey + (2 * kCopyByte * key_width) + random_access(bytes) : 0;
+  const double find = key_work > 0 ? key_work + random_access(bytes) : 0;
   return holding(operators_.aggregate,
                  (input.share() * (find + work)) + (groups.share() * 2 * kInsertRow) + emit(groups),
                  bytes);

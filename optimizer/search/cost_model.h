@@ -35,6 +35,8 @@ class CostModel {
   static double work(const Expr* expr);
   static double work(ExprList exprs);
   static double work(std::span<const AggregateCall> calls);
+  // Of hashing and comparing one row's keys, which take `width` bytes.
+  static double key_work(const ExprFactory& exprs, const ColumnSet& keys, double width);
 
   Cost scan(Flow table, double work, Flow output);
   Cost index_scan(Flow fetched, double table_rows, double work);
@@ -47,7 +49,7 @@ class CostModel {
   // `adjacent` if a probe's rows are stored together; `in_order` if the probes come in that order.
   Cost lookups(Flow probes, Flow fetched, double table_rows, bool adjacent, bool in_order,
                double work, Flow output);
-  Cost hash_aggregate(Flow input, Flow groups, double key_width, double work);
+  Cost hash_aggregate(Flow input, Flow groups, double key_work, double work);
   Cost stream_aggregate(Flow input, Flow groups, double work);
   Cost sort(Flow input);
   Cost top_k(Flow input, double k);

@@ -37,7 +37,8 @@ class AggregatePlanner {
     }
     const Alternatives inputs = searcher_.plan(node_->input(), below);
     result_.estimate = searcher_.estimator.aggregate(aggregate_, inputs.estimate);
-    key_width_ = inputs.estimate.width(aggregate_.keys);
+    key_work_ = CostModel::key_work(searcher_.builder.exprs(), aggregate_.keys,
+                                    inputs.estimate.width(aggregate_.keys));
 
     const PlanNode* cheapest = nodes_.cheapest(inputs);
     for (const PlanNode* input : inputs.plans) {
@@ -120,7 +121,7 @@ class AggregatePlanner {
     const double work = CostModel::work(aggregate.calls);
     const bool streams = !order.empty();
     const Cost cost = streams ? nodes_.costs().stream_aggregate(in, groups, work)
-                              : nodes_.costs().hash_aggregate(in, groups, key_width_, work);
+                              : nodes_.costs().hash_aggregate(in, groups, key_work_, work);
     const PhysicalAggregate op{streams ? AggregateMethod::Stream : AggregateMethod::Hash, phase,
                                aggregate};
     Locus locus = input->locus;
@@ -153,7 +154,7 @@ class AggregatePlanner {
   ColumnSet shared_keys_;
   const Properties* facts_;  // of the input; null without shared keys
   ColumnSet same_in_a_group_;
-  double key_width_ = 0;
+  double key_work_ = 0;
   std::optional<std::pair<Aggregate, Aggregate>> phases_;
   Alternatives result_;
 };

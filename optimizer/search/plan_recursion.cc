@@ -60,8 +60,12 @@ Alternatives plan_recursion(Searcher& searcher, const LogicalNode* node, const D
     result.estimate = searcher.estimator.recursion(recursion, seeds.estimate, steps.estimate);
     const Flow rows{result.estimate.rows, result.estimate.width(node->columns),
                     nodes.spread(place)};
-    Cost cost = recursion.distinct ? nodes.costs().hash_aggregate(rows, rows, rows.width, 0)
-                                   : nodes.costs().spool(rows);
+    Cost cost =
+        recursion.distinct
+            ? nodes.costs().hash_aggregate(
+                  rows, rows,
+                  CostModel::key_work(searcher.builder.exprs(), node->columns, rows.width), 0)
+            : nodes.costs().spool(rows);
     cost.cpu += (kAssumedRounds - 1) * step->cost.cpu;
     const bool gathers = place == LocusKind::Entry;
     nodes.offer(

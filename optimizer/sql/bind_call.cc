@@ -76,7 +76,7 @@ const Expr* Binder::bind_node(const ast::Call& node, Offset at, Block& block) {
         argument_type(result->column, block).scale > 0) {
       source_.unsupported(at, "in the dialect duckdb, a quantile of decimals");
     }
-    if (source_.dialect == Dialect::Postgres || aggregating == nullptr ||
+    if (source_.dialect == Dialect::Postgres || node.over != nullptr ||
         aggregating->trait != AggregateTrait::Average) {
       return result;
     }

@@ -2,9 +2,11 @@
 
 #include "optimizer/catalog/near_miss.h"
 #include "optimizer/functions/registry.h"
+#include "optimizer/ir/expr_tools.h"
 #include "optimizer/ir/operator_tools.h"
 #include "optimizer/sql/binder.h"
 #include "optimizer/sql/frame_bound.h"
+#include "optimizer/types/decimal.h"
 
 namespace sextant::sql {
 namespace {
@@ -53,14 +55,38 @@ const Expr* Binder::window_call(const ast::Call& call, Offset at, Block& block) 
   if (block.draft.sources_of(std::move(read)).intersects(block.window_columns)) {
     reject("a window function cannot hold another");
   }
-  const auto same = std::ranges::find_if(
-      block.windows, [&](const WindowDraft& other) { return same_window_call(draft, other); });
-  if (same != block.windows.end()) return exprs_.column(same->call.column);
-  check_list_length(block.windows.size() + 1, "window functions");
-  block.window_columns.insert(draft.call.column);
-  block.window_offsets.push_back(at);
-  block.windows.push_back(std::move(draft));
-  return exprs_.column(block.windows.back().call.column);
+  const auto add = [&](WindowDraft added) {
+    const auto same = std::ranges::find_if(
+        block.windows, [&](const WindowDraft& other) { return same_window_call(added, other); });
+    if (same != block.windows.end()) return exprs_.column(same->call.column);
+    check_list_length(block.windows.size() + 1, "window functions");
+    block.window_columns.insert(added.call.column);
+    block.window_offsets.push_back(at);
+    block.windows.push_back(std::move(added));
+    return exprs_.column(block.windows.back().call.column);
+  };
+  const DataType type = exprs_.info(draft.call.column).type;
+  if (source_.dialect == Dialect::Postgres || draft.call.aggregate == nullptr ||
+      draft.call.aggregate->trait != AggregateTrait::Average || type.id != TypeId::Decimal) {
+    return add(std::move(draft));
+  }
+  // These dialects convert the mean. Beside the division, that spares an engine the exact quotient.
+  const auto part = [&](const AggregateFunction& function) {
+    WindowDraft other = draft;
+    other.call.aggregate = &function;
+    other.call.column = builder_.aggregate_call(function, draft.call.args).column;
+    return add(std::move(other));
+  };
+  const auto mean = [&] {
+    const Expr* sum = part(builtin::kSum);
+    return exprs_.cast(
+        coercion_.call(builtin::kDivide,
+                       std::array{exprs_.cast(sum, as_decimal(sum->type)), part(builtin::kCount)}),
+        type);
+  };
+  const bool draws = any_volatile(draft.call.args) ||
+                     (draft.call.filter != nullptr && draft.call.filter->is_volatile());
+  return dialect_forms(block).average(draws ? add(draft) : mean(), draft.call.args[0]->type);
 }
 
 // Fills in what the window takes from those it names, each defined before the one that names it.

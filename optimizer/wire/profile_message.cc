@@ -61,8 +61,8 @@ std::vector<SessionSetting> read_session_settings(const SettingMessages& message
 
 void write_sql_target(const SqlTarget& target, v1::Profile::SqlTarget& out) {
   out.set_dialect(name_of(target.dialect));
-  write_session_settings(target.pin_join_order, *out.mutable_pin_join_order());
-  write_session_settings(target.pin_build_sides, *out.mutable_pin_build_sides());
+  write_session_settings(target.pin_joins, *out.mutable_pin_joins());
+
   const OwnOptimizer& own = target.own_optimizer;
   out.mutable_own_rules()->Assign(own.rules.begin(), own.rules.end());
   out.set_own_reorder_limit(own.reorder_limit);
@@ -77,8 +77,8 @@ SqlTarget read_sql_target(const v1::Profile::SqlTarget& message) {
                              "\"; SQL is written for postgres, duckdb, datafusion and spark"));
   }
   return {*dialect,
-          read_session_settings(message.pin_join_order()),
-          read_session_settings(message.pin_build_sides()),
+          read_session_settings(message.pin_joins()),
+
           {std::vector(message.own_rules().begin(), message.own_rules().end()),
            message.own_reorder_limit(), message.unnests_subqueries()}};
 }

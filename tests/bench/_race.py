@@ -18,6 +18,8 @@ from tests.support.server import Server
 from tests.support.tpc import Suite
 
 PEER = f"DuckDB {duckdb.__version__}"
+AS_POSTGRES = """SET integer_division = true;
+    SET default_null_order = 'nulls_last_on_asc_first_on_desc'"""
 
 
 def options(description: str | None) -> argparse.ArgumentParser:
@@ -25,6 +27,7 @@ def options(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--scale", type=float, default=1)
     parser.add_argument("--threads", type=int, default=2, help="for each engine")
     parser.add_argument("--runs", type=int, default=7, help="timed ones, after one to warm up")
+    parser.add_argument("--memory-limit", default="4GB", help="Sextant's")
     return parser
 
 
@@ -61,11 +64,10 @@ class Race:
 @contextmanager
 def loaded(suite: Suite, arguments: argparse.Namespace) -> Iterator[Race]:
     """Both engines, each with the suite's rows in tables of its own."""
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Server(Path(folder), "--executor-threads", arguments.threads) as server,
-        suite.in_duckdb() as peer,
-    ):
-        server.load(suite)
-        peer.execute(f"SET threads = {arguments.threads}")
-        yield Race(server, peer, arguments.runs)
+    flags = ("--executor-threads", arguments.threads, "--memory-limit", arguments.memory_limit)
+    with tempfile.TemporaryDirectory() as folder, suite.in_duckdb() as peer:
+        with Server(Path(folder)) as loader:
+            loader.load(suite)
+        peer.execute(f"SET threads = {arguments.threads}; {AS_POSTGRES}")
+        with Server(Path(folder), *flags) as server:
+            yield Race(server, peer, arguments.runs)

@@ -109,6 +109,8 @@ def notes_on(outcome: Outcome) -> Iterator[str]:
 @contextmanager
 def loaded(name: str, suite: tpc.Suite, options: argparse.Namespace) -> Iterator[Engine]:
     with started(name, for_speed=True) as engine:
+        if isinstance(engine, Postgres):
+            engine.rows("RESET statement_timeout")
         if isinstance(engine, DuckDb) and options.parquet:
             for table, path in suite.files.items():
                 engine.db.read_parquet(str(path)).create_view(table)

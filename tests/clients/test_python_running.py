@@ -91,7 +91,7 @@ def test_a_setting_of_another_form_is_undone_by_the_bundle(api, name, connection
     setting, value = SETTINGS[name]
     other = {"duckdb": "join_order", "postgres": "1"}[name]
     pinning = {"apply": f"SET {setting} TO '{other}'", "restore": f"SET {setting} TO '{value}'"}
-    sql = {"dialect": name, "pin_join_order": [pinning]}
+    sql = {"dialect": name, "pin_joins": [pinning]}
     api.declare(Profile(name="mine", capabilities=["CAPABILITY_HASH_AGGREGATE"], sql=sql))
     edit_bundle(keep_original=False, query=f"SELECT current_setting('{setting}')")
     assert rows_of(run(api, connection, JOINS, profile="mine")) == [(other,)]

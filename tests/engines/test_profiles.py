@@ -128,7 +128,7 @@ def test_a_built_in_profile_can_be_copied_but_not_changed(warehouse, tpch, name)
 
 def test_a_bundle_carries_the_settings_of_a_users_profile(warehouse, tpch):
     profile = copy_of(warehouse, "duckdb")
-    profile.sql.pin_build_sides.add(apply="SET threads = 1", restore="RESET threads")
+    profile.sql.pin_joins.add(apply="SET threads = 1", restore="RESET threads")
     put(warehouse, profile)
     bundle = bundle_for(warehouse, "mine", "SELECT count(*) FROM nation, region")
     assert (bundle.settings[-1], bundle.restore[0]) == ("SET threads = 1", "RESET threads")

@@ -49,8 +49,13 @@ def check_answer(engine, work, number, **options):
 
 def check_join_trees(engine, work, number):
     bundle = bundle_for(work.client, engine.name, work.suite.queries[number])
+    if any(note.startswith("join order") for note in bundle.unpinned):
+        assert engine.name == "duckdb"
+        assert any(join in bundle.query for join in ("SEMI JOIN", "ANTI JOIN"))
+        assert not bundle.settings
+        return
     trees = explained_trees(engine, bundle), map(json.loads, bundle.join_trees)
-    is_free = any(note.startswith(("join methods", "build sides:")) for note in bundle.unpinned)
+    is_free = any(note.startswith("join methods") for note in bundle.unpinned)
     actual, intended = (
         sorted(json.dumps(without_sides(tree) if is_free else tree) for tree in side)
         for side in trees

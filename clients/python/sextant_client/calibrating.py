@@ -35,6 +35,8 @@ _STARTUP = "startup"  # what an engine spends on any query
 _LARGEST_TABLES = 3
 _NUMBERS = (types.TYPE_ID_INT32, types.TYPE_ID_INT64, types.TYPE_ID_DECIMAL)
 
+_TEXT = types.TYPE_ID_STRING
+
 Parts = dict[str, float]
 
 
@@ -178,6 +180,10 @@ def _synthetic_queries(client: Client, engine: Engine) -> Iterator[str]:
             matches = f"t.{key} = k AND t.{value} < v"
             yield f"SELECT count(*) FROM {source} t JOIN ({groups}) g ON {matches}"
             yield f"WITH g AS MATERIALIZED ({groups}) SELECT max(a.v) FROM g a JOIN g b USING (k)"
+        texts = [quoted(c.name, engine.quote) for c in table.columns if c.type.id == _TEXT]
+        for keys in filter(None, (texts[:1], texts[:4])):
+            groups = f"SELECT max({value}) AS v FROM {source} GROUP BY {', '.join(keys)}"
+            yield f"SELECT min(v) FROM ({groups}) g"
         ranks = (
             f"SELECT rank() OVER (PARTITION BY {numbers[0]} ORDER BY {value}) AS r FROM {source}"
         )

@@ -106,9 +106,13 @@ std::optional<std::string> ExprWriter::inexact_mean(const Expr* exact) {
       exact->args[0]->type.scale > kScaleThatSparkKeeps) {
     return {};
   }
-  const std::string unit = power_of_ten(exact->args[0]->type.scale);
-  return infix(cast_to(infix(operand(exact->args[0]), "*", unit), kFloat64), "/",
-               infix(cast_to(divisor(exact), kFloat64), "*", unit));
+  const Expr* total = exact->args[0];
+  const std::string count =
+      cast_to(divisor(exact, without_lossless_cast(exact->args[1])), kFloat64);
+  if (total->type.scale == 0)
+    return infix(cast_to(value(without_lossless_cast(total)), kFloat64), "/", count);
+  const std::string unit = power_of_ten(total->type.scale);
+  return infix(cast_to(infix(operand(total), "*", unit), kFloat64), "/", infix(count, "*", unit));
 }
 
 std::string ExprWriter::arithmetic(const Expr* expr) {
@@ -142,8 +146,7 @@ std::string ExprWriter::integer_arithmetic(const Expr* expr) {
 }
 
 // DuckDB answers a division by zero with NULL or infinity, and so does DataFusion for floats.
-std::string ExprWriter::divisor(const Expr* division) {
-  const Expr* right = division->args[1];
+std::string ExprWriter::divisor(const Expr* division, const Expr* right) {
   const bool is_silent =
       dialect_ == DuckDb || (dialect_ == DataFusion && division->type.is_float());
   if (!is_silent || is_never_zero(right)) return operand(right);
@@ -152,7 +155,8 @@ std::string ExprWriter::divisor(const Expr* division) {
       dialect_ == DuckDb
           ? "error('division by zero')"
           : cast_to(absl::StrCat("'division by ' || ", cast_to(text, kString)), right->type);
-  return absl::StrCat("CASE WHEN (", text, " = 0 AND ", repeatable(division->args[0]),
+  return absl::StrCat("CASE WHEN (", text, " = 0 AND ",
+                      repeatable(without_lossless_cast(division->args[0])),
                       " IS NOT NULL) IS TRUE THEN ", failure, " ELSE ", text, " END");
 }
 

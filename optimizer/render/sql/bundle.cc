@@ -59,7 +59,8 @@ std::vector<std::string> unpinned_choices(const PlanContext& context, const Chos
          "where a join without conditions runs");
   } else if (dialect == DuckDb) {
     note(has_joins && !pins_build_sides,
-         "build sides: DuckDB cannot be told to build the left input of a semi or anti join");
+         "join order and build sides: DuckDB cannot be told to build the left input of a semi or "
+         "anti join");
   } else if (dialect == DataFusion) {
     note(has_joins, "build sides, over tables of which DataFusion has statistics");
   } else {
@@ -89,11 +90,11 @@ SqlBundle render_sql(PlanContext& context, const PhysicalPlan& plan, SqlMode mod
   sql_out::QueryWriter writer(context, tree, target.dialect, mode == SqlMode::Pinned);
   SqlBundle bundle{.query = writer.query(), .join_trees = sql_out::join_trees(tree)};
 
-  const bool pins_build_sides = writer.places_every_build_side() && !target.pin_build_sides.empty();
+  // With its join order pinned DuckDB knows no sizes, and would build the larger side.
+  const bool pins_build_sides = writer.places_every_build_side();
   std::vector<SessionSetting> settings;
-  if (mode == SqlMode::Pinned && !tree.joins.empty()) {
-    settings = pins_build_sides ? target.pin_build_sides : target.pin_join_order;
-  }
+  if (mode == SqlMode::Pinned && !tree.joins.empty() && pins_build_sides)
+    settings = target.pin_joins;
   // Where it underestimates an input, PostgreSQL would rescan the other for each of its rows.
   if (mode == SqlMode::Pinned && target.dialect == Postgres && joins_only_in_bulk(tree)) {
     settings.push_back({"SET enable_nestloop = off", "RESET enable_nestloop"});

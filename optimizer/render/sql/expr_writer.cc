@@ -23,6 +23,23 @@ bool is_delimited(const Expr* expr) {
   return !std::ranges::contains(std::array{Compare, InList, IsNull, Not, And, Or}, expr->kind);
 }
 
+// CASE WHEN b = 0 THEN a * Infinity ELSE a / b END, which is what DuckDB means by a / b.
+bool divides_as_ieee(const Expr* choice) {
+  const ExprList args = choice->args;
+  if (choice->type != kFloat64 || args.size() != 3 || !args[0]->is(Comparison::Equal) ||
+      args[1]->function != &builtin::kMultiply || args[2]->function != &builtin::kDivide) {
+    return false;
+  }
+  const auto is_number = [](const Expr* expr, double number) {
+    return expr->is_literal() && !expr->is_null() && expr->value->to_double() == number;
+  };
+  const Expr* divisor = args[2]->args[1];
+  const Expr* tested = args[0]->args[0];
+  return (tested == divisor || (divisor->kind == ExprKind::Cast && tested == divisor->args[0])) &&
+         is_number(args[0]->args[1], 0) && args[1]->args[0] == args[2]->args[0] &&
+         is_number(args[1]->args[1], std::numeric_limits<double>::infinity());
+}
+
 }  // namespace
 
 std::string ExprWriter::value(const Expr* expr) {
@@ -152,6 +169,9 @@ std::string ExprWriter::case_when(const Expr* expr) {
   if (args.size() == 3 && args[0]->is(Comparison::Equal) && args[1]->is_null() &&
       args[0]->args[0] == args[2]) {
     return absl::StrCat("NULLIF(", list(args[0]->args), ")");
+  }
+  if (dialect_ == DuckDb && divides_as_ieee(expr)) {
+    return absl::StrCat("(", operand(args[2]->args[0]), " / ", operand(args[2]->args[1]), ")");
   }
   std::vector<std::string> parts;
   for (const Expr* arg : args) parts.push_back(value(arg));

@@ -74,7 +74,9 @@ class ExprWriter {
   std::string integer_arithmetic(const Expr* expr);
   std::string decimal_arithmetic(const Expr* expr);
   std::string rounded_product(const Expr* expr);
-  std::string divisor(const Expr* division);
+  // `right` has the value of the division's second operand.
+  std::string divisor(const Expr* division, const Expr* right);
+  std::string divisor(const Expr* division) { return divisor(division, division->args[1]); }
   std::string quotient(const Number& dividend, const Number& divisor, DataType result) const;
   std::string rounding(const Expr* expr);
   Number number(const Expr* expr);
