@@ -26,6 +26,14 @@ std::filesystem::path catalog_folder(const std::filesystem::path& data_dir) {
   return data_dir / "catalog";
 }
 
+std::filesystem::path emptied(const std::filesystem::path& folder) {
+  std::filesystem::create_directories(folder);
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    if (entry.is_regular_file()) std::filesystem::remove(entry);
+  }
+  return folder;
+}
+
 void read_catalog_gauges(const Snapshot& catalog, std::vector<GaugeReading>& readings) {
   const int64_t now = current_micros();
   int64_t oldest = now;
@@ -64,7 +72,9 @@ Backend::Backend(Options server_options)
       executor({.threads = options.executor_threads,
                 .max_running = options.max_running,
                 .max_queued = options.max_queued,
-                .memory_limit = options.memory_limit},
+                .memory_limit = options.memory_limit,
+                .spill_folder = emptied(options.data_dir / "spill"),
+                .spill_limit = options.spill_limit},
                files),
       writer("writer", 1, options.max_queued),
       catalog("catalog", kCatalogThreads, options.max_queued),
@@ -89,6 +99,8 @@ std::vector<GaugeReading> Backend::read_gauges() const {
                                       {"sextant_executor_memory_bytes", kMemoryHelp,
                                        static_cast<double>(load.cache_bytes), "use", "cache"},
                                   });
+  readings.push_back({"sextant_executor_spilled_bytes", "Bytes that running queries have on disk.",
+                      static_cast<double>(load.spilled_bytes)});
   read_catalog_gauges(store.snapshot(), readings);
   return readings;
 }

@@ -20,6 +20,7 @@ struct Options {
   uint32_t max_running = 8;                          // queries in the executor
   uint32_t max_queued = 256;                         // requests that wait, in each pool
   uint64_t memory_limit = uint64_t{4} << 30U;        // bytes, for the executor
+  uint64_t spill_limit = uint64_t{64} << 30U;        // bytes of disk, likewise
   std::vector<std::filesystem::path> allowed_roots;  // of the locations that it may read
   double refresh_seconds = 0;  // between checks of tables' statistics; 0: never
 };

@@ -98,6 +98,9 @@ class ActualsSender final : public exec::ResultSink {
     std::string totals = absl::StrFormat("Planning: %.3f ms, execution: %.3f ms, memory: %.1f MB",
                                          planning_micros_ / 1e3, elapsed.count(),
                                          static_cast<double>(outcome.peak_memory) / 1e6);
+    if (outcome.spilled > 0)
+      absl::StrAppendFormat(&totals, ", spilled: %.1f MB",
+                            static_cast<double>(outcome.spilled) / 1e6);
     // Rendering recurses as planning does.
     planner_.post_admitted([query = query_, stream = stream_, outcome = std::move(outcome),
                             totals = std::move(totals)] {

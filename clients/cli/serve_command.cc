@@ -72,6 +72,9 @@ void add_serve_command(CLI::App& program) {
   command.add_option("--memory-limit", options.memory_limit, "For queries and cached columns")
       ->transform(CLI::AsSizeValue(false))
       ->default_str("4GB");
+  command.add_option("--spill-limit", options.spill_limit, "Of disk, for queries short of memory")
+      ->transform(CLI::AsSizeValue(false))
+      ->default_str("64GB");
   command
       .add_option("--allow-root", options.allowed_roots,
                   "Foreign tables' files under it may be read")

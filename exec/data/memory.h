@@ -24,6 +24,8 @@ class MemoryBudget {
   void charge(size_t bytes);
   void release(size_t bytes);
 
+  size_t limit() const { return limit_; }
+  const MemoryBudget* parent() const { return parent_; }
   size_t used() const { return used_; }
   size_t peak() const { return peak_; }
 
@@ -57,6 +59,7 @@ class Reservation {
     bytes_ = bytes;
   }
   void add(size_t bytes) { resize(bytes_ + bytes); }
+  size_t bytes() const { return bytes_; }
   MemoryBudget& budget() const { return *budget_; }
 
  private:

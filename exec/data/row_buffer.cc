@@ -60,6 +60,12 @@ RowBuffer RowBuffer::concatenate(std::span<const DataType> types, std::vector<Ro
   return whole;
 }
 
+void RowBuffer::reserve(size_t rows) {
+  check_row_count(rows);
+  for (VectorBuffer& column : columns_) column.reserve(rows);
+  refresh();
+}
+
 void RowBuffer::append(Columns columns, Selection rows) {
   if (rows.empty()) return;
   check_row_count(size() + rows.size());

@@ -31,10 +31,12 @@ class RowBuffer {
                                MemoryBudget& budget);
 
   size_t size() const { return view_.size; }
+  size_t memory_bytes() const { return reservation_.bytes(); }
   // Flat vectors, good until the next change.
   const Batch& rows() const { return view_; }
   const Vector& column(size_t position) const { return view_.columns[position]; }
 
+  void reserve(size_t rows);
   void append(Columns columns, Selection rows);
   void append(const Batch& batch) { append(batch.columns, Selection::all(batch.size)); }
   void clear();

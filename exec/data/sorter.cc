@@ -140,11 +140,12 @@ std::vector<int64_t> choose_splitters(std::span<const int64_t> ranks, size_t par
 
 }  // namespace
 
-std::weak_ordering compare_in_order(SortColumns columns, size_t a, size_t b) {
-  for (const auto& [values, key] : columns) {
-    const std::weak_ordering order = compare_rows(values, a, values, b);
+std::weak_ordering compare_in_order(SortColumns a, size_t a_row, SortColumns b, size_t b_row) {
+  for (size_t c = 0; c < a.size(); ++c) {
+    const auto& [values, key] = a[c];
+    const std::weak_ordering order = compare_rows(values, a_row, b[c].values, b_row);
     if (order == 0) continue;
-    const bool has_null = values.is_null(a) || values.is_null(b);
+    const bool has_null = values.is_null(a_row) || b[c].values.is_null(b_row);
     const bool reversed = has_null ? key.nulls_first : key.direction == Direction::Descending;
     return reversed ? 0 <=> order : order;
   }

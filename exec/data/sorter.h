@@ -19,7 +19,8 @@ struct SortColumn {
 };
 using SortColumns = std::span<const SortColumn>;
 
-std::weak_ordering compare_in_order(SortColumns columns, size_t a, size_t b);
+// Of rows of two batches that are sorted alike.
+std::weak_ordering compare_in_order(SortColumns a, size_t a_row, SortColumns b, size_t b_row);
 
 // Sorts row numbers. Rows that tie keep their order. `check` is called now and then, and may throw.
 void sort_rows(SortColumns columns, std::span<uint32_t> rows, MemoryBudget& budget,

@@ -47,11 +47,10 @@ void GroupRanker::add(const Batch& keys, size_t first) {
 }
 
 Stream build_op(Builder& builder, const PlanNode& node, const PhysicalAggregate& op) {
-  Stream input = builder.build(*node.input());
+  const bool streams = op.method == AggregateMethod::Stream && !op.aggregate.keys.empty();
+  Stream input = builder.build(*node.input(), /*order_matters=*/streams);
   const auto aggregation = std::make_shared<Aggregation>(builder, op, input.layout);
-  if (op.method == AggregateMethod::Stream && !op.aggregate.keys.empty()) {
-    return stream_aggregate(node, aggregation, std::move(input));
-  }
+  if (streams) return stream_aggregate(node, aggregation, std::move(input));
   return hash_aggregate(builder, node, aggregation, std::move(input));
 }
 

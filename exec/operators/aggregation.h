@@ -23,6 +23,7 @@ struct Aggregation {
   Positions keys;  // in the input
   Types key_types;
   CallSet calls;
+
   // Of a top-k bound.
   std::optional<BestRanks> best;
   SortKey bound_key;

@@ -8,6 +8,19 @@
 
 namespace sextant::exec {
 
+namespace {
+
+class LateSource final : public Source {
+ public:
+  bool cut_between_groups() override { return true; }
+  size_t prepare() override { return chosen ? chosen->prepare() : 0; }
+  std::unique_ptr<Reader> make_reader() override { return chosen->make_reader(); }
+
+  std::shared_ptr<Source> chosen;
+};
+
+}  // namespace
+
 size_t position_in(const Layout& layout, ColumnId column) {
   const auto found = std::ranges::find(layout, column);
   if (found != layout.end()) return found - layout.begin();
@@ -40,6 +53,33 @@ Stream Builder::build(const PlanNode& node) {
   return std::visit([&](const auto& op) { return build_op(*this, node, op); }, node.op);
 }
 
+Stream Builder::build(const PlanNode& node, bool order_matters) {
+  const bool outer = std::exchange(order_matters_, order_matters);
+  Stream stream = build(node);
+  order_matters_ = outer;
+  return stream;
+}
+
+Pipeline Builder::when_due(const PlanNode& node,
+                           std::function<std::shared_ptr<Source>(Builder&)> choose) const {
+  const auto source = std::make_shared<LateSource>();
+  return {.source_node = node.id,
+          .source = source,
+          .preparations = [&context = context_, source, choose = std::move(choose)] {
+            Builder late(context, nullptr, 0, 1);
+            source->chosen = choose(late);
+            return late.take_steps();
+          }};
+}
+
+std::vector<std::unique_ptr<Step>> Builder::take_steps() {
+  std::vector<std::unique_ptr<Step>> steps;
+  for (ScheduleItem& item : take_items()) {
+    if (auto* step = std::get_if<std::unique_ptr<Step>>(&item)) steps.push_back(std::move(*step));
+  }
+  return steps;
+}
+
 Positions Builder::compute(Stream& stream, const PlanNode& node, ExprList exprs) const {
   const size_t width = stream.layout.size();
   Positions positions;
@@ -62,6 +102,7 @@ Positions Builder::compute(Stream& stream, const PlanNode& node, ExprList exprs)
 void Builder::drain(Stream stream, const Sink& sink) {
   const auto next_sequence = std::make_shared<uint64_t>(0);
   for (Pipeline& pipeline : stream.pipelines) {
+    if (pipeline.preparations) add_step(make_late_step(std::exchange(pipeline.preparations, {})));
     items_.emplace_back(make_pipeline_step(context_, std::move(pipeline), sink, next_sequence));
   }
 }

@@ -60,6 +60,14 @@ class Builder {
 
   // Adds the steps that must run before the node's rows can flow.
   Stream build(const PlanNode& node);
+  // The same, for a reader that does or does not rely on the order that the plan promises.
+  Stream build(const PlanNode& node, bool order_matters);
+  // To the reader of the node that is being built.
+  bool order_matters() const { return order_matters_; }
+  // A pipeline whose source is chosen only when its turn has come, such as by what has spilled.
+  // `choose` may add steps, and may give null for no rows. Its source cuts between groups.
+  Pipeline when_due(const PlanNode& node,
+                    std::function<std::shared_ptr<Source>(Builder&)> choose) const;
   // Where the stream has the values of the expressions; those that are not columns are added to it.
   Positions compute(Stream& stream, const PlanNode& node, ExprList exprs) const;
 
@@ -71,20 +79,21 @@ class Builder {
   void depend_on(uint32_t fragment) { items_.emplace_back(Dependency{fragment}); }
 
   std::vector<ScheduleItem> take_items() { return std::move(items_); }
+  // For a builder whose dependencies have run.
+  std::vector<std::unique_ptr<Step>> take_steps();
 
   // For one round of a recursion, whose work table the rows are.
   Builder for_round(ColumnId table, std::shared_ptr<RecursiveRows> rows) const;
   const std::shared_ptr<RecursiveRows>& work_table(ColumnId table) const {
     return work_tables_.at(table);
   }
-  // Whether what it builds may be built and run again.
-  bool repeats() const { return !work_tables_.empty(); }
 
  private:
   QueryContext& context_;
   std::shared_ptr<Exchanges> exchanges_;
   uint32_t instance_;
   uint32_t instances_;
+  bool order_matters_ = true;
   std::vector<ScheduleItem> items_;
   absl::flat_hash_map<ColumnId, std::shared_ptr<RecursiveRows>> work_tables_;
 };

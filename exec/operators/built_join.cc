@@ -1,21 +1,21 @@
 #include <algorithm>
 
+#include "exec/operators/built_join.h"
 #include "exec/operators/built_rows.h"
 #include "exec/operators/collector.h"
 #include "exec/operators/range_source.h"
+#include "exec/operators/spilled_join.h"
 
 // Hash, merge and nested-loop joins: one input is collected, and the other streams past it.
 
 namespace sextant::exec {
 namespace {
 
-// The built rows that a join emits when its probes have ended: those with a match for Semi, and
-// otherwise those without, with NULLs for the other side.
 class LeftoverSource final : public RangeSource {
  public:
-  LeftoverSource(const Builder& builder, const PhysicalJoin& join, std::shared_ptr<BuiltRows> built,
-                 const Layout& built_layout, const Layout& output)
-      : RangeSource(builder.context()), join_(join), built_(std::move(built)) {
+  LeftoverSource(const QueryContext& query, const PhysicalJoin& join,
+                 std::shared_ptr<BuiltRows> built, const Layout& built_layout, const Layout& output)
+      : RangeSource(query), join_(join), built_(std::move(built)) {
     for (const ColumnId column : output) {
       if (std::ranges::contains(built_layout, column)) {
         columns_.push_back(position_in(built_layout, column));
@@ -73,80 +73,127 @@ void publish_keys(QueryContext& context, RuntimeFilterBuild filter, const Batch&
   if (slot.keys.size() == instances) slot.filter.emplace(slot.keys, context.memory());
 }
 
-// Adds the steps that collect and index the built side, and gives its layout in `layout`.
-std::shared_ptr<BuiltRows> build_side(Builder& builder, const PlanNode& node,
-                                      const PhysicalJoin& join, Layout& layout) {
-  QueryContext& context = builder.context();
-  const bool left = join.build == JoinSide::Left;
-  const PlanNode& input = *node.inputs[left ? 0 : 1];
+// Of the columns in the stream, those that the join reads or emits; and its keys, which are added
+// to the stream.
+KeptColumns keep_columns(const Builder& builder, const PlanNode& node, bool left, Stream& stream) {
+  const PhysicalJoin& join = *node.as<PhysicalJoin>();
   ColumnSet needed = node.columns | columns_of(join.residual);
   if (join.test != nullptr) needed |= join.test->columns;
-
-  Stream stream = builder.build(input);
-  layout = layout_of(needed & input.columns);
-  Positions columns = positions_in(stream.layout, layout);
-  Types types = builder.types(layout);
-  const std::vector<const Expr*> key_exprs = keys_of_side(join, left);
-  Positions keys = builder.compute(stream, node, key_exprs);
+  KeptColumns kept;
+  std::ranges::copy_if(stream.layout, std::back_inserter(kept.layout), [&](ColumnId column) {
+    return column != kNoColumn && needed.contains(column);
+  });
+  kept.sources = positions_in(stream.layout, kept.layout);
+  kept.types = builder.types(kept.layout);
+  const std::vector<const Expr*> keys = keys_of_side(join, left);
+  const Positions places = builder.compute(stream, node, keys);
   for (size_t k = 0; k < keys.size(); ++k) {
-    if (!std::ranges::contains(columns, keys[k])) {
-      columns.push_back(keys[k]);
-      types.push_back(key_exprs[k]->type);
-    }
-    keys[k] = std::ranges::find(columns, keys[k]) - columns.begin();
+    kept.keys.push_back(std::ranges::find(kept.sources, places[k]) - kept.sources.begin());
+    if (kept.keys.back() < kept.sources.size()) continue;
+    kept.sources.push_back(places[k]);
+    kept.types.push_back(keys[k]->type);
   }
+  return kept;
+}
 
-  const auto chunks = std::make_shared<Chunks>(std::move(types), context.memory());
-  auto built = std::make_shared<BuiltRows>(join, chunks->new_chunk(), keys, context.memory());
-  collect(builder, node, std::move(stream), std::move(columns), chunks);
-  builder.add_work(node, [built, chunks] { built->set_rows(chunks->take_all()); });
+// What the steps of one instance of a join share.
+struct JoinState {
+  SpilledJoin::Spec spec;
+  std::shared_ptr<BuiltRows> built;
+  ProbeSpec probe;
+  std::shared_ptr<SpilledJoin> spilled;  // null if the built side is in memory
+};
+
+// For each row: slots, lists of rows, and a copy of the keys in buffers that double.
+size_t index_bytes(const KeptColumns& built) {
+  constexpr size_t kSlotBytes = 32;
+  constexpr size_t kUsualTextBytes = 48;
+  size_t bytes = kSlotBytes;
+  for (const size_t key : built.keys) {
+    const DataType type = built.types[key];
+    bytes +=
+        2 * (type.representation() == Representation::String ? kUsualTextBytes : slot_width(type));
+  }
+  return bytes;
+}
+
+// Adds the steps that collect and index the built side.
+void build_side(Builder& builder, const PlanNode& node, const std::shared_ptr<JoinState>& state) {
+  QueryContext& context = builder.context();
+  const PhysicalJoin& join = *node.as<PhysicalJoin>();
+  const bool left = join.build == JoinSide::Left;
+  Stream stream =
+      builder.build(*node.inputs[left ? 0 : 1], /*order_matters=*/join.method == JoinMethod::Merge);
+  const KeptColumns& kept = state->spec.built = keep_columns(builder, node, left, stream);
+  const auto chunks = state->spec.built_rows =
+      std::make_shared<Chunks>(context, kept.types, index_bytes(kept));
+  state->built =
+      std::make_shared<BuiltRows>(join, chunks->new_chunk(), kept.keys, context.memory());
+  collect(builder, node, std::move(stream), kept.sources, chunks);
+  builder.add_work(node, [&context, &node, &join, state, chunks] {
+    if (chunks->has_spilled() && SpilledJoin::suits(join)) {
+      state->spilled = std::make_shared<SpilledJoin>(context, node, state->spec);
+    } else {
+      state->built->set_rows(chunks->take_all());
+    }
+  });
   builder.add_work(
-      node, [&join] { return 1 + join.runtime_filters.size(); },
-      [&context, &join, built, instances = builder.instances()](size_t item) {
+      node, [&join, state] { return state->spilled ? 0 : 1 + join.runtime_filters.size(); },
+      [&context, &join, built = state->built, instances = builder.instances()](size_t item) {
         if (item == 0) {
           built->index();
         } else {
           publish_keys(context, join.runtime_filters[item - 1], built->keys(), instances);
         }
       });
-  return built;
 }
+
+class NoRows final : public Writer {
+  void write(const Batch&) override {}
+};
 
 }  // namespace
 
-Stream build_op(Builder& builder, const PlanNode& node, const PhysicalJoin& op) {
-  Layout built_layout;
-  const std::shared_ptr<BuiltRows> built = build_side(builder, node, op, built_layout);
-  const bool probes_are_left = op.build == JoinSide::Right;
-  Stream stream = builder.build(*node.inputs[probes_are_left ? 0 : 1]);
-  Positions keys = builder.compute(stream, node, keys_of_side(op, probes_are_left));
-  add_probe(builder, node,
-            {.kind = op.kind,
-             .probes_are_left = probes_are_left,
-             .sides = {stream.layout, built_layout},
-             .keys = std::move(keys),
-             .residual = {op.residual.begin(), op.residual.end()},
-             .test = op.test,
-             .null_aware = op.null_aware,
-             .mark = op.mark,
-             .make_inner = [built] { return built->make_inner(); },
-             .marks = built->marks()},
-            stream);
-  if (built->marks() == nullptr) return stream;
+std::shared_ptr<Source> read_leftovers(const QueryContext& context, const PhysicalJoin& join,
+                                       std::shared_ptr<BuiltRows> built, const Layout& built_layout,
+                                       const Layout& output) {
+  return std::make_shared<LeftoverSource>(context, join, std::move(built), built_layout, output);
+}
 
-  const auto leftovers =
-      std::make_shared<LeftoverSource>(builder, op, built, built_layout, stream.layout);
-  if (emits_right(op.kind)) {
-    stream.pipelines.push_back({node.id, leftovers});
-    return stream;
+Stream build_op(Builder& builder, const PlanNode& node, const PhysicalJoin& op) {
+  const QueryContext& context = builder.context();
+  const auto state = std::make_shared<JoinState>();
+  build_side(builder, node, state);
+
+  const bool probes_are_left = op.build == JoinSide::Right;
+  SpilledJoin::Spec& spec = state->spec;
+  spec.keeps_order = builder.order_matters() && !node.order.empty();
+  Stream stream = builder.build(*node.inputs[probes_are_left ? 0 : 1],
+                                builder.order_matters() || op.method == JoinMethod::Merge);
+  spec.probes = keep_columns(builder, node, probes_are_left, stream);
+  state->probe =
+      probe_spec(op, {stream.layout, spec.built.layout}, spec.probes.keys_in_input(), state->built);
+  spec.output = stream.layout = joined_layout(state->probe, node.columns);
+  stream.add({node.id, true, [&context, &node, state] {
+                return state->spilled ? state->spilled->make_diverter()
+                                      : make_probe(context, state->probe, node.columns);
+              }});
+
+  if (state->built->marks() != nullptr) {
+    // Probes that only mark give no rows, so their pipelines end here.
+    if (!emits_right(op.kind)) {
+      builder.drain({std::exchange(stream.pipelines, {})},
+                    {node.id, [] { return std::make_unique<NoRows>(); }});
+    }
+    stream.pipelines.push_back(
+        {node.id, read_leftovers(context, op, state->built, spec.built.layout, spec.output)});
   }
-  // These probes give no rows, so their pipelines end here.
-  class NoRows final : public Writer {
-    void write(const Batch&) override {}
-  };
-  Layout layout = stream.layout;
-  builder.drain(std::move(stream), {node.id, [] { return std::make_unique<NoRows>(); }});
-  return Stream::from(node, leftovers, std::move(layout));
+  if (SpilledJoin::suits(op)) {
+    stream.pipelines.push_back(builder.when_due(node, [state](Builder& late) {
+      return state->spilled ? state->spilled->finish(late) : nullptr;
+    }));
+  }
+  return stream;
 }
 
 }  // namespace sextant::exec

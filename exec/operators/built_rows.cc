@@ -51,8 +51,12 @@ class BuiltRows::Access final : public InnerRows {
     }
   }
 
-  bool is_empty() const override { return built_.rows_.size() == 0; }
-  bool has_null_key() const override { return built_.valid_count_ < built_.rows_.size(); }
+  bool is_empty() const override {
+    return built_.rows_.size() == 0 && !built_.whole_has_null_key_.has_value();
+  }
+  bool has_null_key() const override {
+    return built_.whole_has_null_key_.value_or(built_.valid_count_ < built_.rows_.size());
+  }
 
  private:
   const BuiltRows& built_;
@@ -141,6 +145,20 @@ void BuiltRows::find_sorted(const Vector& probes, Matches& matches) const {
     }
   });
   matches.size = size;
+}
+
+ProbeSpec probe_spec(const PhysicalJoin& join, JoinLayouts sides, Positions keys,
+                     const std::shared_ptr<BuiltRows>& built) {
+  return {.kind = join.kind,
+          .probes_are_left = join.build == JoinSide::Right,
+          .sides = std::move(sides),
+          .keys = std::move(keys),
+          .residual = {join.residual.begin(), join.residual.end()},
+          .test = join.test,
+          .null_aware = join.null_aware,
+          .mark = join.mark,
+          .make_inner = [built] { return built->make_inner(); },
+          .marks = built->marks()};
 }
 
 }  // namespace sextant::exec

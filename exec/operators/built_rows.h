@@ -16,6 +16,8 @@ class BuiltRows {
   // The two halves of building. Between them, keys() may be read from other threads.
   void set_rows(RowBuffer rows);
   void index();
+  // For one part of a built side: what NOT IN asks is then answered for all the parts.
+  void stand_for_whole(bool has_null_key) { whole_has_null_key_ = has_null_key; }
 
   const RowBuffer& rows() const { return rows_; }
   const Batch& keys() const { return keys_; }
@@ -40,6 +42,11 @@ class BuiltRows {
   // The rows whose first key is not NULL; in a merge join they are consecutive.
   uint32_t first_valid_ = 0;
   uint32_t valid_count_ = 0;
+  std::optional<bool> whole_has_null_key_;
 };
+
+// For probes of those rows. `keys` are places in the probe side.
+ProbeSpec probe_spec(const PhysicalJoin& join, JoinLayouts sides, Positions keys,
+                     const std::shared_ptr<BuiltRows>& built);
 
 }  // namespace sextant::exec

@@ -1,41 +1,56 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
-#include <mutex>
-#include <utility>
+#include <optional>
 #include <vector>
 
 #include "exec/operators/builder.h"
+#include "exec/operators/chunks.h"
 
 namespace sextant::exec {
-
-// Rows that threads set down in chunks, to be read when all have finished.
-class Chunks {
- public:
-  // Small enough to grow in cache.
-  static constexpr size_t kChunkRows = size_t{1} << 15U;
-
-  Chunks(Types types, MemoryBudget& budget) : types_(std::move(types)), budget_(budget) {}
-
-  RowBuffer new_chunk() const { return {types_, budget_}; }
-  void add(uint64_t sequence, RowBuffer chunk);
-
-  // These give the rows in order of sequence.
-  std::vector<const RowBuffer*> list();
-  RowBuffer take_all();
-  RowBuffer copy_all();
-
- private:
-  Types types_;
-  MemoryBudget& budget_;
-  std::mutex mutex_;
-  std::vector<std::pair<uint64_t, RowBuffer>> chunks_;
-  bool in_order_ = true;
-};
 
 // Adds the steps that copy those columns of the stream's rows, in order.
 void collect(Builder& builder, const PlanNode& node, Stream stream, Positions columns,
              std::shared_ptr<Chunks> chunks);
+
+// Those columns of the lists' rows, in order.
+std::shared_ptr<Source> read_chunks(const QueryContext& context, ChunkLists lists,
+                                    Positions columns);
+
+// Which of several parts of one process takes a key. Slots are placed by the high bits of a hash,
+// so parts go by the low ones.
+constexpr uint32_t part_of(uint64_t hash, uint32_t parts) {
+  return static_cast<uint32_t>(((hash & 0xffff'ffff) * parts) >> 32U);
+}
+
+// Deals rows out to lists, in no order: by their keys, or in turn if they have none.
+class Dealer final : public Writer {
+ public:
+  struct Rules {
+    Positions columns;
+    Positions keys;
+    bool to_segments = false;  // or else to parts
+
+    uint64_t first_turn = 0;
+  };
+
+  Dealer(ChunkLists lists, const Rules& rules);
+
+  void write(const Batch& batch) override;
+  void close() override;
+
+ private:
+  void send(size_t list);
+
+  ChunkLists lists_;
+  Selector columns_;
+  Selector keys_;
+  bool to_segments_;
+  size_t chunk_bytes_;
+  uint64_t turn_;
+  std::vector<uint64_t> hashes_;
+  std::vector<std::vector<uint32_t>> rows_;  // by list
+  std::vector<std::optional<RowBuffer>> chunks_;
+};
 
 }  // namespace sextant::exec

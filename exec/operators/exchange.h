@@ -15,7 +15,7 @@ struct FragmentOutput {
   uint32_t fragment = 0;
   Layout layout;
   // Of a Redistribute, one for each receiver; otherwise one for each sender.
-  std::vector<std::shared_ptr<Chunks>> parts;
+  ChunkLists parts;
 };
 
 // Joins the fragments of a query: a fragment's rows are held until its readers have run.

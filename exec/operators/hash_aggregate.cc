@@ -1,216 +1,242 @@
-#include <algorithm>
-#include <mutex>
-#include <numeric>
-
-#include "exec/data/group_finder.h"
-#include "exec/data/integers.h"
-#include "exec/operators/aggregation.h"
-#include "exec/operators/range_source.h"
-#include "optimizer/types/vector_ops.h"
-
 // Each thread groups its rows by all the keys in a table of its own. The tables are then merged,
 // each thread taking the groups of some hashes. A grouping set is the same merge on fewer keys.
+//
+// Once the tables are full they take no new groups, and the rows of those go to disk as they came.
+// Each share of the hashes is then merged, given its spilled rows and emitted, before the next.
+
+#include <algorithm>
+#include <mutex>
+
+#include "exec/data/integers.h"
+#include "exec/operators/group_table.h"
+#include "exec/operators/parts.h"
 
 namespace sextant::exec {
 namespace {
 
-struct GroupTable {
-  GroupTable(const Aggregation& aggregation, const Types& key_types)
-      : finder(key_types, aggregation.context.memory()),
-        states(aggregation.calls, aggregation.context.memory()) {
-    if (!key_types.empty()) return;
-    uint32_t group = 0;  // without keys there is one, even over no rows
-    finder.table().insert(Batch{.size = 1}, Selection::all(1), &group);
-    states.resize(1);
-  }
-
-  const Batch& keys() { return finder.table().keys(); }
-
-  GroupFinder finder;
-  GroupStates states;
-};
-
-class GroupedRows final : public RangeSource {
+// The tables of the threads, and the rows that they had no room for.
+class EarlyGroups {
  public:
-  explicit GroupedRows(std::shared_ptr<Aggregation> aggregation)
-      : RangeSource(aggregation->context), aggregation_(std::move(aggregation)) {}
-
-  Aggregation& aggregation() const { return *aggregation_; }
+  EarlyGroups(const Builder& builder, std::shared_ptr<Aggregation> shared)
+      : aggregation(std::move(shared)),
+        overflow_layout(layout_of(aggregation->plan.keys | columns_read(aggregation->plan.calls))),
+        overflow(std::make_shared<Chunks>(builder.context(), builder.types(overflow_layout),
+                                          2 * (aggregation->calls.state_size() + kSlotBytes))) {
+    overflow->spill_from_the_start();
+  }
 
   // Tables pass from one pipeline's threads to the next's, so there are no more than threads.
   std::unique_ptr<GroupTable> borrow_table() {
     const std::scoped_lock lock(mutex_);
-    if (local_.empty()) return std::make_unique<GroupTable>(*aggregation_, aggregation_->key_types);
-    std::unique_ptr<GroupTable> table = std::move(local_.back());
-    local_.pop_back();
+    if (tables.empty()) {
+      return std::make_unique<GroupTable>(aggregation->calls, aggregation->key_types,
+                                          aggregation->context.memory());
+    }
+    std::unique_ptr<GroupTable> table = std::move(tables.back());
+    tables.pop_back();
     return table;
   }
+
   void return_table(std::unique_ptr<GroupTable> table) {
     const std::scoped_lock lock(mutex_);
-    local_.push_back(std::move(table));
+    tables.push_back(std::move(table));
   }
 
-  // Gives the count of parts to merge.
-  size_t plan_merge() {
-    constexpr size_t kGroupsWorthSplitting = 1U << 14U;
-    const Aggregate& plan = aggregation_->plan;
-    size_t groups = 0;
-    for (const auto& table : local_) groups += table->states.size();
-    const uint32_t shares = groups < kGroupsWorthSplitting ? 1 : context().threads();
-    if (plan.grouping_sets.empty() && (local_.size() == 1 || (shares == 1 && groups > 0))) {
-      parts_.push_back({0, first_positions(plan.keys.size()), 0, 1, borrow_table()});
-      return 1;
+  // A table may double with the next batch, and the merge takes as much again.
+  bool is_full() {
+    if (!is_full_ && !aggregation->keys.empty() &&
+        aggregation->context.must_spill(2 * table_bytes)) {
+      is_full_ = true;
     }
-    const Layout all_keys = layout_of(plan.keys);
-    const auto sets = plan.grouping_sets.empty() ? std::span(&plan.keys, 1) : plan.grouping_sets;
-    for (size_t set = 0; set < sets.size(); ++set) {
-      const uint32_t count = sets[set].empty() || sets.size() > shares ? 1 : shares;
-      for (uint32_t share = 0; share < count; ++share) {
-        parts_.push_back({set, positions_in(all_keys, layout_of(sets[set])), share, count});
-      }
-    }
-    return parts_.size();
+    return is_full_;
   }
 
-  void merge_part(size_t index) {
-    Part& part = parts_[index];
-    if (!part.table) {
-      Types types;
-      for (const size_t key : part.keys) types.push_back(aggregation_->key_types[key]);
-      part.table = std::make_unique<GroupTable>(*aggregation_, types);
-    }
-    for (const auto& local : local_) merge(*local, part);
-    part.table->states.settle();
+  std::span<const ColumnSet> sets() const {
+    const Aggregate& plan = aggregation->plan;
+    return plan.grouping_sets.empty() ? std::span(&plan.keys, 1) : plan.grouping_sets;
   }
+  Positions keys_of(size_t set) const {
+    return positions_in(layout_of(aggregation->plan.keys), layout_of(sets()[set]));
+  }
+
+  std::shared_ptr<Aggregation> aggregation;
+  std::vector<std::unique_ptr<GroupTable>> tables;
+  std::atomic<size_t> table_bytes = 0;
+  Layout overflow_layout;
+  std::shared_ptr<Chunks> overflow;
 
  private:
-  // One share of the groups of one grouping set.
-  struct Part {
-    size_t set;
-    Positions keys;  // among all the keys
-    uint32_t share;
-    uint32_t shares;
-    std::unique_ptr<GroupTable> table;
-  };
+  static constexpr size_t kSlotBytes = 32;
 
-  void merge(GroupTable& source, Part& part) const {
-    GroupTable& target = *part.table;
-    const size_t size = source.states.size();
-    if (part.keys.size() == aggregation_->keys.size()) {
-      target.finder.table().reserve(size / part.shares);
-    }
-    const size_t room = std::min(size, kStrideRows);
-    std::vector<uint32_t> target_of(target.states.has_deferred() ? size : 0, kNoRow);
-    std::vector<uint64_t> hashes(room);
-    std::vector<uint32_t> own(room);
-    std::vector<uint32_t> ids(room);
-    Selector selector(part.keys);
-    for (size_t first = 0; first < size; first += kStrideRows) {
-      context().check_stopped();
-      const Batch& keys =
-          selector.slice(source.keys().columns, first, std::min(room, size - first));
-      hash_columns(keys.columns, keys.size, hashes.data());
-      // Slots are placed by the high bits of a hash, so shares go by the low ones.
-      const Selection rows = select_where(Selection::all(keys.size), own.data(), [&](uint32_t row) {
-        return ((hashes[row] & 0xffff'ffff) * part.shares) >> 32U == part.share;
-      });
-      target.finder.table().insert(keys, hashes.data(), rows, ids.data());
-      target.states.resize(target.keys().size);
-      for (size_t i = 0; i < rows.size(); ++i) {
-        const uint32_t row = rows[i];
-        ids[i] = ids[row];
-        own[i] = static_cast<uint32_t>(first + row);
-        if (!target_of.empty()) target_of[own[i]] = ids[i];
-      }
-      target.states.merge(source.states, {own.data(), rows.size()}, {ids.data(), rows.size()});
-    }
-    target.states.merge_deferred(source.states, target_of);
-  }
-
-  std::vector<uint64_t> measure_parts() override {
-    local_.clear();
-    for (const DataType type : aggregation_->key_types) nulls_.emplace_back(type).append_nulls(1);
-    std::vector<uint64_t> sizes;
-    for (const Part& part : parts_) {
-      sizes.push_back(part.table->states.size());
-      set_indexes_.append(Value::integer(kInt32, static_cast<int64_t>(part.set)));
-    }
-    return sizes;
-  }
-
-  Produce make_producer() override {
-    return [this, results = std::vector<VectorBuffer>(), batch = Batch()](
-               size_t index, uint64_t first, size_t count) mutable -> const Batch& {
-      const Part& part = parts_[index];
-      batch.size = count;
-      batch.columns.clear();
-      for (const VectorBuffer& null : nulls_) {
-        batch.columns.push_back(Vector::constant(null.vector(), 0, count));
-      }
-      for (size_t k = 0; k < part.keys.size(); ++k) {
-        batch.columns[part.keys[k]] = part.table->keys().columns[k].slice(first, count);
-      }
-      if (!aggregation_->plan.grouping_sets.empty()) {
-        batch.columns.push_back(Vector::constant(set_indexes_.vector(), index, count));
-      }
-      part.table->states.finish(first, count, results, batch.columns);
-      return batch;
-    };
-  }
-
-  std::shared_ptr<Aggregation> aggregation_;
   std::mutex mutex_;
-  std::vector<std::unique_ptr<GroupTable>> local_;
-  std::vector<Part> parts_;
-  std::vector<VectorBuffer> nulls_;   // by key
-  VectorBuffer set_indexes_{kInt32};  // by part
+  std::atomic<bool> is_full_ = false;
 };
 
 class GroupWriter final : public Writer {
  public:
-  explicit GroupWriter(GroupedRows& output)
-      : output_(output),
-        key_selector_(output.aggregation().keys),
-        inputs_(output.aggregation().calls, output.aggregation().input,
-                output.aggregation().context.now()),
-        ranker_(output.aggregation()) {}
+  explicit GroupWriter(EarlyGroups& groups)
+      : groups_(groups),
+        aggregation_(*groups.aggregation),
+        key_selector_(aggregation_.keys),
+        inputs_(aggregation_.calls, aggregation_.input, aggregation_.context.now()),
+        ranker_(aggregation_) {}
 
   void write(const Batch& batch) override {
-    if (!table_) table_ = output_.borrow_table();
-    uint32_t* groups = nullptr;
-    if (key_selector_.width() > 0) {
-      groups = room_for(groups_, batch.size);
-      table_->finder.find(key_selector_.pick(batch), groups);
-      ranker_.add(table_->keys(), table_->states.size());
-      table_->states.resize(table_->keys().size);
-    }
+    if (!table_) table_ = groups_.borrow_table();
+    const size_t known = table_->states.size();
+    if (known > 0 && groups_.is_full()) return write_without_growing(batch);
+    const size_t bytes_before = table_->memory.used();
+    const uint32_t* groups = table_->place(key_selector_.pick(batch));
+    ranker_.add(table_->keys(), known);
     inputs_.evaluate(batch);
     table_->states.update(inputs_, groups);
+    if (const size_t bytes = table_->memory.used(); bytes != bytes_before)
+      groups_.table_bytes += bytes - bytes_before;
   }
 
   void close() override {
-    if (table_) output_.return_table(std::move(table_));
+    if (table_) groups_.return_table(std::move(table_));
+    if (spilling_) spilling_->dealer.close();
   }
 
  private:
-  GroupedRows& output_;
+  struct Spilling {
+    Dealer dealer;
+    Selector all_columns;
+    KeyTable::Scratch scratch;
+    std::vector<uint32_t> found;
+    std::vector<uint32_t> rows;
+  };
+
+  void write_without_growing(const Batch& batch) {
+    if (!spilling_) {
+      const Positions columns = positions_in(aggregation_.input, groups_.overflow_layout);
+      spilling_.emplace(Dealer({groups_.overflow}, {.columns = columns}),
+                        Selector(first_positions(aggregation_.input.size())));
+    }
+    auto& [dealer, all_columns, scratch, found, rows] = *spilling_;
+    // A call that holds its rows grows with each of them.
+    if (table_->states.has_deferred()) return dealer.write(batch);
+
+    uint32_t* groups = room_for(found, batch.size);
+    table_->finder.table().find(key_selector_.pick(batch), groups, scratch);
+    const auto rows_whose_group_is = [&](bool known) {
+      return select_where(Selection::all(batch.size), room_for(rows, batch.size),
+                          [=](uint32_t row) { return (groups[row] != kNoRow) == known; });
+    };
+    if (const Selection others = rows_whose_group_is(false); !others.empty()) {
+      dealer.write(all_columns.select(batch.columns, others));
+    }
+    const Selection known = rows_whose_group_is(true);
+    if (known.empty()) return;
+    for (size_t i = 0; i < known.size(); ++i) groups[i] = groups[known[i]];
+    inputs_.evaluate(all_columns.select(batch.columns, known));
+    table_->states.update(inputs_, groups);
+  }
+
+  EarlyGroups& groups_;
+  Aggregation& aggregation_;
   Selector key_selector_;
   CallInputs inputs_;
   GroupRanker ranker_;
   std::unique_ptr<GroupTable> table_;
-  std::vector<uint32_t> groups_;
+  std::optional<Spilling> spilling_;
 };
+
+std::vector<GroupPart> plan_merge(EarlyGroups& early) {
+  constexpr size_t kGroupsWorthSplitting = 1U << 14U;
+  size_t groups = 0;
+  for (const auto& table : early.tables) groups += table->states.size();
+  const uint32_t shares = groups < kGroupsWorthSplitting ? 1 : early.aggregation->context.threads();
+  std::vector<GroupPart> parts;
+  if (early.aggregation->plan.grouping_sets.empty() &&
+      (early.tables.size() == 1 || (shares == 1 && groups > 0))) {
+    parts.push_back({.keys = early.keys_of(0), .table = early.borrow_table()});
+    return parts;
+  }
+  const std::span<const ColumnSet> sets = early.sets();
+  for (size_t set = 0; set < sets.size(); ++set) {
+    const uint32_t count = sets[set].empty() || sets.size() > shares ? 1 : shares;
+    for (uint32_t share = 0; share < count; ++share) {
+      parts.push_back({set, early.keys_of(set), share, count});
+    }
+  }
+  return parts;
+}
+
+std::shared_ptr<Source> merge_in_memory(Builder& builder, const PlanNode& node,
+                                        const std::shared_ptr<EarlyGroups>& early) {
+  const auto parts = std::make_shared<std::vector<GroupPart>>(plan_merge(*early));
+  builder.add_work(
+      node, [parts] { return parts->size(); },
+      [early, parts](size_t index) {
+        GroupPart& part = (*parts)[index];
+        part.merge(*early->aggregation, early->tables);
+        part.table->states.settle();
+      });
+  return read_groups(early->aggregation, parts);
+}
+
+struct SpilledShare {
+  size_t set;
+  uint32_t share;
+  uint32_t shares;
+  std::shared_ptr<Chunks> rows;
+};
+
+std::shared_ptr<Source> group_share(const EarlyGroups& early, const SpilledShare& share) {
+  const Aggregation& aggregation = *early.aggregation;
+  const auto parts = std::make_shared<std::vector<GroupPart>>();
+  GroupPart& part =
+      parts->emplace_back(share.set, early.keys_of(share.set), share.share, share.shares);
+  part.merge(aggregation, early.tables);
+
+  const Layout& layout = early.overflow_layout;
+  Selector keys(positions_in(layout, layout_of(early.sets()[share.set])));
+  CallInputs inputs(aggregation.calls, layout, aggregation.context.now());
+  WholeReader rows(read_chunks(aggregation.context, {share.rows}, first_positions(layout.size())));
+  while (const Batch* batch = rows.next()) {
+    aggregation.context.check_stopped();
+    const uint32_t* groups = part.table->place(keys.pick(*batch));
+    inputs.evaluate(*batch);
+    part.table->states.update(inputs, groups);
+  }
+  part.table->states.settle();
+  return read_groups(early.aggregation, parts);
+}
+
+std::shared_ptr<Source> merge_share_by_share(Builder& builder, const PlanNode& node,
+                                             const std::shared_ptr<EarlyGroups>& early) {
+  const QueryContext& context = builder.context();
+  const uint32_t count = count_parts(context, *early->overflow, early->table_bytes);
+  std::vector<SpilledShare> shares;
+  for (size_t set = 0; set < early->sets().size(); ++set) {
+    const Layout keys = layout_of(early->sets()[set]);
+    const ChunkLists lists = make_parts(*early->overflow, keys.empty() ? 1 : count);
+    deal_out(builder, node, early->overflow, positions_in(early->overflow_layout, keys), lists);
+    for (uint32_t share = 0; share < lists.size(); ++share) {
+      shares.push_back({set, share, static_cast<uint32_t>(lists.size()), lists[share]});
+    }
+  }
+  builder.add_work(node, [early] { early->overflow->clear(); });
+  return part_by_part(shares.size(),
+                      [early, shares](size_t i) { return group_share(*early, shares[i]); });
+}
 
 }  // namespace
 
 Stream hash_aggregate(Builder& builder, const PlanNode& node,
                       const std::shared_ptr<Aggregation>& aggregation, Stream input) {
-  const auto rows = std::make_shared<GroupedRows>(aggregation);
+  const auto early = std::make_shared<EarlyGroups>(builder, aggregation);
   builder.drain(std::move(input),
-                {node.id, [rows] { return std::make_unique<GroupWriter>(*rows); }});
-  builder.add_work(
-      node, [rows] { return rows->plan_merge(); }, [rows](size_t part) { rows->merge_part(part); });
-  return Stream::from(node, rows, aggregation->output_layout());
+                {node.id, [early] { return std::make_unique<GroupWriter>(*early); }});
+  return {{builder.when_due(node,
+                            [&node, early](Builder& late) {
+                              return early->overflow->has_spilled()
+                                         ? merge_share_by_share(late, node, early)
+                                         : merge_in_memory(late, node, early);
+                            })},
+          aggregation->output_layout()};
 }
 
 }  // namespace sextant::exec

@@ -264,22 +264,18 @@ class MarkingJoin final : public Operator {
 
 }  // namespace
 
-void add_probe(Builder& builder, const PlanNode& node, ProbeSpec probe_spec, Stream& stream) {
-  const QueryContext& context = builder.context();
-  const auto spec = std::make_shared<const ProbeSpec>(std::move(probe_spec));
-  stream.layout = PairColumns::layout(spec->sides, node.columns);
-  Stage stage{node.id};
-  if (emits_right(spec->kind)) {
-    stage.make = [&, spec] { return std::make_unique<PairJoin>(context, *spec, node.columns); };
-  } else if (spec->probes_are_left) {
-    stage.make = [&context, spec, output = positions_in(spec->sides.probe, stream.layout)] {
-      return std::make_unique<ExistenceJoin>(context, *spec, output);
-    };
-    if (spec->kind == JoinKind::Mark) stream.layout.push_back(spec->mark);
-  } else {
-    stage.make = [&context, spec] { return std::make_unique<MarkingJoin>(context, *spec); };
-  }
-  stream.add(stage);
+Layout joined_layout(const ProbeSpec& spec, const ColumnSet& columns) {
+  Layout layout = PairColumns::layout(spec.sides, columns);
+  if (spec.kind == JoinKind::Mark) layout.push_back(spec.mark);
+  return layout;
+}
+
+std::unique_ptr<Operator> make_probe(const QueryContext& context, const ProbeSpec& spec,
+                                     const ColumnSet& columns) {
+  if (emits_right(spec.kind)) return std::make_unique<PairJoin>(context, spec, columns);
+  if (!spec.probes_are_left) return std::make_unique<MarkingJoin>(context, spec);
+  return std::make_unique<ExistenceJoin>(
+      context, spec, positions_in(spec.sides.probe, PairColumns::layout(spec.sides, columns)));
 }
 
 }  // namespace sextant::exec

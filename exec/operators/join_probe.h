@@ -42,7 +42,10 @@ struct ProbeSpec {
       nullptr;  // set if inner rows are emitted afterwards; make_inner keeps it alive
 };
 
-// Joins the stream, whose layout is that of the spec's probe side.
-void add_probe(Builder& builder, const PlanNode& node, ProbeSpec spec, Stream& stream);
+// Of the batches that the probe gives, for a node that emits those columns.
+Layout joined_layout(const ProbeSpec& spec, const ColumnSet& columns);
+// The spec outlives it.
+std::unique_ptr<Operator> make_probe(const QueryContext& context, const ProbeSpec& spec,
+                                     const ColumnSet& columns);
 
 }  // namespace sextant::exec

@@ -134,7 +134,11 @@ Stream build_op(Builder& builder, const PlanNode& node, const LookupJoin& op) {
     spec.make_inner = [table] { return std::make_unique<IndexedRows>(*table); };
   }
   spec.residual.insert(spec.residual.end(), op.residual.begin(), op.residual.end());
-  add_probe(builder, node, std::move(spec), stream);
+  stream.layout = joined_layout(spec, node.columns);
+  stream.add({node.id, true,
+              [&context, &node, shared = std::make_shared<const ProbeSpec>(std::move(spec))] {
+                return make_probe(context, *shared, node.columns);
+              }});
   return stream;
 }
 

@@ -14,9 +14,9 @@ namespace sextant::exec {
 // All the rows of one instance of a recursion. The work table is the last of them.
 class RecursiveRows {
  public:
-  RecursiveRows(const Types& types, bool distinct, MemoryBudget& memory)
-      : arrived(std::make_shared<Chunks>(types, memory)), all_(types, memory) {
-    if (distinct) distinct_.emplace(types, memory);
+  RecursiveRows(const QueryContext& context, const Types& types, bool distinct)
+      : arrived(std::make_shared<Chunks>(context, types)), all_(types, context.memory()) {
+    if (distinct) distinct_.emplace(types, context.memory());
   }
 
   const Batch& rows() const { return distinct_ ? distinct_->keys() : all_.rows(); }
@@ -91,9 +91,7 @@ class RoundEnd final : public Step {
     if (total == rows_->first_new() || total >= node_.as<Recursion>()->enough.value_or(UINT64_MAX))
       return steps;
     collect_input(builder_, node_, 1, *rows_);
-    for (ScheduleItem& item : builder_.take_items()) {
-      if (auto* step = std::get_if<std::unique_ptr<Step>>(&item)) steps.push_back(std::move(*step));
-    }
+    steps = builder_.take_steps();
     steps.push_back(std::make_unique<RoundEnd>(builder_, node_, rows_));
     return steps;
   }
@@ -119,8 +117,8 @@ void depend_on_fragments(Builder& builder, const PlanNode& node) {
 
 Stream build_op(Builder& builder, const PlanNode& node, const Recursion& op) {
   const ColumnList columns = op.rows.columns;
-  const auto rows = std::make_shared<RecursiveRows>(builder.types(columns), op.distinct,
-                                                    builder.context().memory());
+  const auto rows =
+      std::make_shared<RecursiveRows>(builder.context(), builder.types(columns), op.distinct);
   collect_input(builder, node, 0, *rows);
   depend_on_fragments(builder, *node.inputs[1]);
   builder.add_step(std::make_unique<RoundEnd>(builder, node, rows));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "exec/data/integers.h"
+#include "exec/operators/merge.h"
 
 namespace sextant::exec {
 namespace {
@@ -98,8 +99,9 @@ class TopKWriter final : public Writer {
   }
 
   void cut_down() {
-    const std::vector<uint32_t> rows = sorted_rows(
-        sort_columns(kept_, shared_.layout, shared_.order), kept_.size(), shared_.context.memory());
+    const std::vector<uint32_t> rows =
+        sorted_rows(sort_columns(kept_.rows(), shared_.layout, shared_.order), kept_.size(),
+                    shared_.context.memory());
     RowBuffer best = shared_.output->new_chunk();
     best.append(kept_.rows().columns, {rows.data(), shared_.count});
     kept_ = std::move(best);
@@ -117,11 +119,13 @@ class TopKWriter final : public Writer {
 Stream build_sorted(Builder& builder, const PlanNode& node, Order order, RowRange kept,
                     TopKBound* published) {
   QueryContext& context = builder.context();
-  Stream input = builder.build(*node.input());
+  Stream input = builder.build(*node.input(), /*order_matters=*/order.empty());
   const Layout layout = layout_of(node.columns | columns_of(order));
   const Positions columns = positions_in(input.layout, layout);
-  const auto chunks = std::make_shared<Chunks>(builder.types(layout), context.memory());
-  if (kept.end == RowRange::kNoEnd || order.empty()) {
+  const auto chunks = std::make_shared<Chunks>(context, builder.types(layout), kSortingBytes);
+  // The rows that a top-k keeps cannot spill.
+  constexpr uint64_t kMostKept = uint64_t{1} << 17U;
+  if (kept.end > kMostKept || order.empty()) {
     collect(builder, node, std::move(input), columns, chunks);
   } else if (kept.first < kept.end) {
     const std::shared_ptr<TopKWriter::Shared> shared(new TopKWriter::Shared{
@@ -129,16 +133,19 @@ Stream build_sorted(Builder& builder, const PlanNode& node, Order order, RowRang
     builder.drain(std::move(input),
                   {node.id, [shared] { return std::make_unique<TopKWriter>(*shared); }});
   }
-  return Stream::from(node, std::make_shared<SortedRows>(context, chunks, layout, order, kept),
-                      layout);
+  const auto sort = [&node, chunks, layout, order, kept](Builder& late) -> std::shared_ptr<Source> {
+    if (chunks->has_spilled()) return sort_on_disk(late, node, chunks, layout, order, kept);
+    return std::make_shared<SortedRows>(late.context(), chunks, layout, order, kept);
+  };
+  return {{builder.when_due(node, sort)}, layout};
 }
 
 }  // namespace
 
-std::vector<SortColumn> sort_columns(const RowBuffer& rows, const Layout& layout, Order order) {
+std::vector<SortColumn> sort_columns(const Batch& rows, const Layout& layout, Order order) {
   std::vector<SortColumn> columns;
   for (const SortKey& key : order) {
-    columns.push_back({rows.column(position_in(layout, key.column)), key});
+    columns.push_back({rows.columns[position_in(layout, key.column)], key});
   }
   return columns;
 }
@@ -155,7 +162,7 @@ SortingSource::SortingSource(const QueryContext& context, std::shared_ptr<Chunks
 size_t SortingSource::prepare() {
   rows_ = input_->take_all();
   if (rows_.size() == 0) return 0;
-  keys_ = sort_columns(rows_, layout_, order_);
+  keys_ = sort_columns(rows_.rows(), layout_, order_);
   reservation_.resize(rows_.size() * (sizeof(uint32_t) + sizeof(int64_t)));
   parts_ = split_for_sorting(may_split() ? SortColumns(keys_) : SortColumns(), rows_.size());
   reservation_.resize(rows_.size() * sizeof(uint32_t));

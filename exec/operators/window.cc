@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "exec/operators/parts.h"
 #include "exec/operators/sort.h"
 #include "exec/operators/window_calls.h"
 
@@ -102,17 +103,35 @@ class WindowSource final : public SortingSource {
   const Window& op_;
 };
 
+std::shared_ptr<Source> compute_window(Builder& builder, const PlanNode& node,
+                                       const std::shared_ptr<Chunks>& rows, const Layout& layout) {
+  const QueryContext& context = builder.context();
+  const Window& op = *node.as<Window>();
+  if (!rows->has_spilled() || op.partition.empty())
+    return std::make_shared<WindowSource>(context, rows, layout, op);
+  const ChunkLists parts = make_parts(*rows, count_parts(context, *rows));
+  deal_out(builder, node, rows, positions_in(layout, layout_of(op.partition)), parts);
+  builder.add_work(node, [rows] { rows->clear(); });
+  return part_by_part(parts.size(), [&context, &op, parts, layout](size_t part) {
+    return std::make_shared<WindowSource>(context, parts[part], layout, op);
+  });
+}
+
 }  // namespace
 
 Stream build_op(Builder& builder, const PlanNode& node, const Window& op) {
-  Stream input = builder.build(*node.input());
+  Stream input = builder.build(*node.input(), /*order_matters=*/false);
   Layout layout = layout_of((node.columns & node.input()->columns) | window_inputs(op));
-  const auto chunks = std::make_shared<Chunks>(builder.types(layout), builder.context().memory());
+  constexpr size_t kWorkingBytes = 128;  // a sorted copy, frames and results
+  const auto chunks =
+      std::make_shared<Chunks>(builder.context(), builder.types(layout), kWorkingBytes);
   Positions columns = positions_in(input.layout, layout);
   collect(builder, node, std::move(input), std::move(columns), chunks);
-  auto source = std::make_shared<WindowSource>(builder.context(), chunks, layout, op);
+  Pipeline rows = builder.when_due(node, [&node, chunks, layout](Builder& late) {
+    return compute_window(late, node, chunks, layout);
+  });
   for (const WindowCall& call : op.calls) layout.push_back(call.column);
-  return Stream::from(node, std::move(source), std::move(layout));
+  return {{std::move(rows)}, std::move(layout)};
 }
 
 }  // namespace sextant::exec

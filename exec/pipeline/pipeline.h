@@ -91,12 +91,16 @@ enum class Morsels : uint8_t {
   AsOne,       // and operators see no end between them
 };
 
+class Step;
+
 // A pipeline that has no writer yet.
 struct Pipeline {
   uint32_t source_node = 0;
   std::shared_ptr<Source> source;
   std::vector<Stage> stages;
   Morsels morsels = Morsels::Parallel;
+  // If set, it is called when the pipeline's turn has come, and its steps run first.
+  std::function<std::vector<std::unique_ptr<Step>>()> preparations;
 };
 
 struct Sink {

@@ -6,6 +6,12 @@
 
 namespace sextant::exec {
 
+namespace {
+
+constexpr size_t kLeastPartBytes = size_t{256} << 10U;
+
+}  // namespace
+
 QueryContext::QueryContext(const PlanContext& planning, const PhysicalPlan& plan,
                            Resources resources, bool collects_actuals)
     : planning_(planning),
@@ -26,6 +32,27 @@ size_t QueryContext::morsel_rows(uint64_t rows) const {
   constexpr uint64_t kMaxBatches = 32;
   const uint64_t batches = rows / (threads() * kMorselsPerThread * batch_rows());
   return std::clamp<uint64_t>(batches, 1, kMaxBatches) * batch_rows();
+}
+
+// A quarter of each limit is left to the columns being scanned, and to what is not counted in time.
+size_t QueryContext::spare_memory() const {
+  const auto spare = [](const MemoryBudget& budget, size_t evictable) {
+    const size_t usable = budget.limit() - (budget.limit() / 4);
+    const size_t used = std::max(budget.used(), evictable) - evictable;
+    return std::max(usable, used) - used;
+  };
+  return std::min(spare(memory(), 0), spare(*memory().parent(), cache().budget().used()));
+}
+
+// The bytes are mostly held already, so an operator gets half of what the others have left.
+bool QueryContext::must_spill(size_t bytes) const {
+  return bytes > planning_.settings.operator_memory ||
+         (bytes > kLeastPartBytes && bytes > spare_memory());
+}
+
+size_t QueryContext::part_bytes() const {
+  return std::min<size_t>(planning_.settings.operator_memory,
+                          std::max(spare_memory() / (size_t{4} * threads()), kLeastPartBytes));
 }
 
 void QueryContext::add_actuals(uint32_t node, NodeActuals actuals) {

@@ -9,6 +9,7 @@
 
 #include "exec/cache/table_cache.h"
 #include "exec/data/runtime_filter.h"
+#include "exec/data/spill_file.h"
 #include "exec/data/top_k_bound.h"
 #include "optimizer/ir/physical.h"
 #include "optimizer/ir/plan_context.h"
@@ -38,6 +39,7 @@ class QueryContext {
     MemoryBudget& memory;
     TableCache& cache;
     QuerySignals& signals;
+    SpillFile& spill_file;
   };
 
   QueryContext(const PlanContext& planning, const PhysicalPlan& plan, Resources resources,
@@ -56,6 +58,13 @@ class QueryContext {
   MemoryBudget& memory() const { return resources_.memory; }
   TableCache& cache() const { return resources_.cache; }
   QuerySignals& signals() const { return resources_.signals; }
+  SpillFile& spill_file() const { return resources_.spill_file; }
+
+  // Whether an operator that would take so many bytes must do without.
+  bool must_spill(size_t bytes) const;
+  // What one thread of a spilled operator may take at a time.
+  size_t part_bytes() const;
+
   // For work that takes long between batches.
   void check_stopped() const { signals().check(); }
 
@@ -67,6 +76,8 @@ class QueryContext {
   std::vector<NodeActuals> take_actuals() { return std::move(actuals_); }
 
  private:
+  size_t spare_memory() const;
+
   const PlanContext& planning_;
   const PhysicalPlan& plan_;
   Resources resources_;

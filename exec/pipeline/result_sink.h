@@ -15,6 +15,7 @@ struct QueryOutcome {
   std::optional<Error> error;
   uint64_t rows = 0;
   size_t peak_memory = 0;            // bytes
+  uint64_t spilled = 0;              // bytes
   std::vector<NodeActuals> actuals;  // by node id, if they were asked for
 };
 

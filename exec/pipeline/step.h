@@ -50,6 +50,9 @@ std::unique_ptr<Step> make_parallel_step(QueryContext& context, uint32_t node,
                                          std::function<size_t()> count,
                                          std::function<void(size_t)> work);
 
+// Does nothing but give the steps that follow it.
+std::unique_ptr<Step> make_late_step(std::function<std::vector<std::unique_ptr<Step>>()> steps);
+
 // Pipelines that feed one sink share `next_sequence`.
 std::unique_ptr<Step> make_pipeline_step(QueryContext& context, Pipeline pipeline, Sink sink,
                                          std::shared_ptr<uint64_t> next_sequence);

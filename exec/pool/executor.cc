@@ -32,8 +32,10 @@ class Executor::Pool {
         memory_("server's", options.memory_limit, nullptr,
                 [this](size_t bytes) { cache_.evict(bytes); }),
         cache_(source, memory_),
-        resources_{threads_, std::max(options.threads, 1U), memory_, cache_,
-                   [this](const Query& query) { remove(query); }},
+        spill_space_{options.spill_folder, options.spill_limit},
+        resources_{threads_,     std::max(options.threads, 1U),
+                   memory_,      cache_,
+                   spill_space_, [this](const Query& query) { remove(query); }},
         threads_(resources_.thread_count) {}
 
   ~Pool() {
@@ -61,7 +63,8 @@ class Executor::Pool {
   ExecutorLoad load() {
     const std::scoped_lock lock(mutex_);
     const size_t cached = cache_.budget().used();
-    return {running_.size(), queued_.size(), std::max(memory_.used(), cached) - cached, cached};
+    return {running_.size(), queued_.size(), std::max(memory_.used(), cached) - cached, cached,
+            spill_space_.used};
   }
 
   TableCache& cache() { return cache_; }
@@ -86,6 +89,7 @@ class Executor::Pool {
   ExecutorOptions options_;
   MemoryBudget memory_;
   TableCache cache_;
+  SpillSpace spill_space_;
   std::mutex mutex_;
   std::vector<std::shared_ptr<RunningQuery>> running_;
   std::deque<std::shared_ptr<RunningQuery>> queued_;

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -21,6 +22,8 @@ struct ExecutorOptions {
   uint32_t max_running = 8;  // queries; the others wait their turn
   uint32_t max_queued = 64;
   size_t memory_limit = size_t{4} << 30;  // bytes, for all queries and the cache together
+  std::filesystem::path spill_folder = std::filesystem::temp_directory_path();
+  uint64_t spill_limit = uint64_t{64} << 20U;  // bytes
 };
 
 struct QueryRequest {
@@ -45,6 +48,7 @@ struct ExecutorLoad {
   size_t queued = 0;
   size_t query_bytes = 0;
   size_t cache_bytes = 0;
+  uint64_t spilled_bytes = 0;
 };
 
 // Runs plans on threads of its own, at a lower priority than the rest of the process.

@@ -20,9 +20,12 @@ Error deadline_error() {
 
 }  // namespace
 
-RunningQuery::Execution::Execution(RunningQuery& query, QueryContext::Resources resources)
-    : context(*query.request_.context, *query.request_.plan, resources,
-              query.request_.collect_actuals),
+RunningQuery::Execution::Execution(RunningQuery& query)
+    : spill_file(query.pool_.spill_space),
+      context(
+          *query.request_.context, *query.request_.plan,
+          {query.pool_.thread_count, query.memory_, query.pool_.cache, query.signals_, spill_file},
+          query.request_.collect_actuals),
       result(context, *query.sink_) {}
 
 RunningQuery::RunningQuery(const PoolResources& pool, QueryRequest request,
@@ -90,8 +93,7 @@ void RunningQuery::check() const {
 }
 
 void RunningQuery::set_up() {
-  Execution& execution = execution_.emplace(
-      *this, QueryContext::Resources{pool_.thread_count, memory_, pool_.cache, signals_});
+  Execution& execution = execution_.emplace(*this);
   execution.steps = schedule(execution.context, execution.result);
   std::ranges::reverse(execution.steps);
 }
@@ -104,7 +106,7 @@ void RunningQuery::advance() {
       finish();
       return;
     }
-    auto& [context, result, steps, current] = *execution_;
+    auto& [spill_file, context, result, steps, current] = *execution_;
     // What only the step before still held, such as a join's table, is freed with it.
     current = std::move(steps.back());
     steps.pop_back();
@@ -154,6 +156,7 @@ void RunningQuery::finish() {
   if (execution_) {
     outcome.rows = execution_->result.rows_delivered();
     outcome.actuals = execution_->context.take_actuals();
+    outcome.spilled = execution_->spill_file.bytes_written();
     execution_.reset();
   }
   outcome.peak_memory = memory_.peak();

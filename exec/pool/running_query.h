@@ -21,6 +21,7 @@ struct PoolResources {
   uint32_t thread_count;
   MemoryBudget& memory;
   TableCache& cache;
+  SpillSpace& spill_space;
   std::function<void(const Query&)> give_up_place;
 };
 
@@ -39,8 +40,9 @@ class RunningQuery final : public Query, public std::enable_shared_from_this<Run
 
  private:
   struct Execution {
-    Execution(RunningQuery& query, QueryContext::Resources resources);
+    explicit Execution(RunningQuery& query);
 
+    SpillFile spill_file;
     QueryContext context;
     ResultStream result;
     std::vector<std::unique_ptr<Step>> steps;  // those still to run, the next one last

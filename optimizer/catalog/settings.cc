@@ -88,6 +88,10 @@ constexpr std::array kSettings = std::to_array<Setting>({
      [](Settings& settings, std::string_view text) {
        settings.now = Value::parse(kTimestampTz, text).as_integer();
      }},
+    {"operator_memory",
+     [](Settings& settings, std::string_view text) {
+       settings.operator_memory = number_between<uint64_t>(text, 1, UINT64_MAX);
+     }},
     {"reorder_limit",
      [](Settings& settings, std::string_view text) {
        settings.reorder_limit = number_between(text, 0U, kMaxReorderLimit);

@@ -35,6 +35,8 @@ struct Settings {
   std::vector<std::string> disabled_rules;
   int64_t now = 0;  // microseconds since 1970, UTC
   uint32_t batch_rows = 2048;
+  // Bytes past which an operator spills, even if the server has memory to spare.
+  uint64_t operator_memory = UINT64_MAX;
   // Pairs of relation sets that join enumeration may list for one form of a query, however costly.
   uint64_t join_budget = 100'000;
   // Joins of more relations than this keep their written order.

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 Settings = dict[str, object]
+SPILLING: Settings = {"operator_memory": 1}
 
 
 def hostile_settings(seeds: int) -> Iterator[Settings]:
@@ -13,3 +14,4 @@ def hostile_settings(seeds: int) -> Iterator[Settings]:
         yield common | {"segments": segments, "batch_rows": 2, "disabled_rules": "all"}
         for seed in range(seeds):
             yield common | {"segments": segments, "batch_rows": 1 + seed % 2, "cost_seed": seed}
+        yield common | SPILLING | {"segments": segments, "batch_rows": 2, "cost_seed": segments - 1}

@@ -18,7 +18,7 @@ import grpc
 import psycopg
 
 from tests.sql.answers import Row, difference
-from tests.sql.conditions import Settings
+from tests.sql.conditions import SPILLING, Settings
 from tests.sql.random_query import QueryMaker
 from tests.sql.random_schema import Table, random_tables
 from tests.sql.random_shapes import ShapeMaker
@@ -168,6 +168,8 @@ class Fuzzer:
         settings: Settings = {"verify_plans": "true", "segments": random.choice([1, 1, 2, 3, 3, 5])}
         if random.random() < 0.7:
             settings["batch_rows"] = random.choice([1, 2, 3, 7])
+            if random.random() < 1 / 3:
+                settings |= SPILLING
         if random.random() < 0.7:
             settings["cost_seed"] = random.randrange(1, 1000)
         if random.random() < 0.15:

@@ -22,7 +22,7 @@ def test_values_equal_postgres(sample, oracle, line):
     query = f"SELECT {line} FROM sample"
     # Only the binary form of a real says exactly which number it is.
     expected = oracle.execute(query, binary=True).fetchall()
-    for settings in ({}, {"segments": 3, "batch_rows": 1}):
+    for settings in ({}, {"segments": 3, "batch_rows": 1}, {"batch_rows": 1, "operator_memory": 1}):
         assert difference(sample.rows(query, **settings), expected, ordered=False) is None
 
 

@@ -1,7 +1,10 @@
+from functools import partial
+
 import grpc
 import psycopg
 import pytest
 
+from tests.sql.conditions import SPILLING
 from tests.sql.sqllogictest import failure, records
 
 SELECT_FILES = [f"select{number}" for number in range(1, 6)]
@@ -48,12 +51,10 @@ def test_the_runner_finds_the_bad_records(client, tmp_path):
 def run_file(client, path, excused):
     failures = []
     for index, record in enumerate(records(path)):
-        segments = 1 + 2 * (index % 2)
-        problem = failure(
-            record, lambda sql, n=segments: client.rows(sql, segments=n), grpc.RpcError
-        )
+        settings = ({}, {"segments": 3}, SPILLING)[index % 3]
+        problem = failure(record, partial(client.rows, **settings), grpc.RpcError)
         if not excused(record, problem) and problem:
-            failures.append(f"line {record.line}, {segments} segments: {record.sql}\n{problem}")
+            failures.append(f"line {record.line}, {settings}: {record.sql}\n{problem}")
     assert not failures, f"{len(failures)} records fail:\n" + "\n\n".join(failures[:10])
 
 

@@ -10,6 +10,7 @@ import pyarrow.parquet
 import pytest
 
 from tests.sql.answers import difference
+from tests.sql.conditions import SPILLING
 from tests.support import tpc
 from tests.support.paths import CORPUS
 from tests.support.postgres import copy_rows
@@ -77,6 +78,6 @@ def test_query(clients, oracle, path):
     clients[suite].plan(written, segments=3, verify_plans="true")
     if not answers or any(difference(answers[0], other, ordered=False) for other in answers[1:]):
         pytest.skip("it plans; PostgreSQL gives no single answer in the time and rows allowed")
-    for segments in (1, 3):
-        rows = clients[suite].rows(query, segments=segments, timeout=120)
-        assert difference(rows, answers[0], ordered=False) is None, segments
+    for settings in ({}, {"segments": 3}, SPILLING):
+        rows = clients[suite].rows(query, timeout=120, **settings)
+        assert difference(rows, answers[0], ordered=False) is None, settings

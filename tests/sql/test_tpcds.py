@@ -1,6 +1,7 @@
 import pytest
 
 from tests.sql.answers import difference
+from tests.sql.conditions import SPILLING
 from tests.support import tpc
 
 pytestmark = pytest.mark.slow
@@ -29,6 +30,6 @@ def loaded(module_server, suite):
 def test_answers_equal_duckdb(loaded, suite, duck, number):
     query = suite.queries[number]
     expected = duck.execute(query).fetchall()
-    for segments in (1, 3):
-        rows = loaded.rows(query, segments=segments, verify_plans="true", timeout=120)
-        assert difference(rows, expected, ordered=True) is None, segments
+    for settings in ({}, {"segments": 3}, SPILLING):
+        rows = loaded.rows(query, verify_plans="true", timeout=120, **settings)
+        assert difference(rows, expected, ordered=True) is None, settings

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.sql.answers import difference
+from tests.sql.conditions import SPILLING
 from tests.support import tpc
 from tests.support.server import Server
 
@@ -35,7 +36,9 @@ def loaded(request, suite, tmp_path_factory):
         yield server.client
 
 
-@pytest.mark.parametrize("batch", [{}, {"batch_rows": 2}], ids=["usual-batches", "tiny-batches"])
+@pytest.mark.parametrize(
+    "batch", [{}, {"batch_rows": 2}, SPILLING], ids=["usual-batches", "tiny-batches", "spilling"]
+)
 @pytest.mark.parametrize("segments", [1, 3, 8])
 @pytest.mark.parametrize("number", QUERIES)
 def test_answers_equal_duckdb(loaded, suite, answers, number, segments, batch):

@@ -32,13 +32,20 @@ def sextant(
 class Server:
     """`sextant serve` on free ports. As a context manager it insists on a clean stop."""
 
-    def __init__(self, data_dir: Path, *flags: object) -> None:
+    def __init__(
+        self, data_dir: Path, *flags: object, environment: dict[str, str] | None = None
+    ) -> None:
         self.data_dir = data_dir
         self._log = tempfile.NamedTemporaryFile("w", suffix=".log")  # noqa: SIM115
         self._stopped = False
         ports = ("--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0")
         command = [str(word) for word in (PROGRAM, "serve", "--data-dir", data_dir, *ports, *flags)]
-        self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=self._log)
+        self.process = subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stderr=self._log,
+            env=os.environ | (environment or {}),
+        )
         self.address = self.await_log(r"listening on (\S+)\n")
         self.metrics_url = self.await_log(r"metrics at (\S+)\n")
         self.client = Client(self.address)

@@ -65,7 +65,7 @@ TEST_P(DataTest, SortingInPartsEqualsAStableSortByComparison) {
     ASSERT_GT(parts.count(), 1U);
     for (size_t i = 0; i < parts.count(); ++i) sort_rows(keys, parts.part(i), memory_);
     const auto out_of_order = [&](uint32_t a, uint32_t b) {
-      const std::weak_ordering order = compare_in_order(keys, a, b);
+      const std::weak_ordering order = compare_in_order(keys, a, keys, b);
       return order > 0 || (order == 0 && a >= b);
     };
     EXPECT_EQ(std::ranges::adjacent_find(parts.rows, out_of_order), parts.rows.end());

@@ -47,6 +47,8 @@ class PlanMaker {
  public:
   explicit PlanMaker(uint32_t batch_rows = 2048);
 
+  void spill_everything() { context_->settings.operator_memory = 1; }
+
   ExprFactory& exprs() { return context_->builder.exprs(); }
   template <typename T>
   std::span<const T> list(std::initializer_list<T> items) {

@@ -76,6 +76,7 @@ class JoinTest : public testing::Test {
 
   Rows run_join(const Rows& lefts, const Rows& rights, JoinCase join, Way way, uint32_t batch) {
     PlanMaker plan(batch);
+    if (spills_) plan.spill_everything();
     const TableRef left = plan.mention(files_.make_table(lefts, 2, 37));
     const TableRef right = plan.mention(files_.make_table(rights, 2, 23));
     const auto key = [&](Ordinal column) {
@@ -135,10 +136,14 @@ class JoinTest : public testing::Test {
         // With the left side streaming, even the order is that of the definition.
         ASSERT_EQ(way == Way::HashLeft ? sorted(actual) : actual,
                   way == Way::HashLeft ? sorted(expected) : expected);
+        spills_ = true;
+        ASSERT_EQ(sorted(run_join(lefts, rights, {kind, extra}, way, batch)), sorted(expected));
+        spills_ = false;
       }
     }
   }
 
+  bool spills_ = false;
   MemoryFiles files_;
   Executor executor_{{.threads = 3}, files_};
 };

@@ -162,7 +162,7 @@ TEST_P(PoolTest, DestroyingTheExecutorCancelsItsQueries) {
   query->cancel();
 }
 
-TEST_P(PoolTest, AQueryOverItsMemoryLimitFailsAloneAndGivesAllBack) {
+TEST_P(PoolTest, AQueryPastBothMemoryAndDiskFailsAloneAndGivesAllBack) {
   PlanMaker plan;
   const PlanNode* rows = plan.series(kEndless);
   const ColumnId column = rows->columns.front();
@@ -175,6 +175,7 @@ TEST_P(PoolTest, AQueryOverItsMemoryLimitFailsAloneAndGivesAllBack) {
     request.memory_limit = 1U << 20U;
     EXPECT_EQ(failure_of(executor_, request), ErrorCode::ResourceExhausted);
     EXPECT_EQ(executor_.load().query_bytes, 0U);
+    EXPECT_EQ(executor_.load().spilled_bytes, 0U);
   }
   EXPECT_EQ(run_rows(executor_, numbers_up_to(3)), (Rows{{1}, {2}, {3}}));
 }

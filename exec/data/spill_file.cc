@@ -1,0 +1,132 @@
+// An extent has, for each column: whether it has validity, that validity, its slots, and the bytes
+// of its long strings. Each piece is padded so that slots can be used where they are read to.
+
+#include "exec/data/spill_file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <format>
+#include <string>
+
+#include "optimizer/types/error.h"
+
+namespace sextant::exec {
+namespace {
+
+constexpr size_t aligned_for_slots(size_t bytes) {
+  return (bytes + sizeof(Int128) - 1) & ~(sizeof(Int128) - 1);
+}
+
+void encode_column(const Vector& column, std::string& block) {
+  const auto add = [&](const void* bytes, size_t size) {
+    block.append(static_cast<const char*>(bytes), size);
+  };
+  block.push_back(static_cast<char>(column.may_have_nulls()));
+  if (column.may_have_nulls()) add(column.validity(), column.size());
+  block.resize(aligned_for_slots(block.size()));
+  add(column.values<void>(), column.size() * slot_width(column.type()));
+  if (column.type().representation() != Representation::String) return;
+  for (const StringRef& text : std::span(column.values<StringRef>(), column.size())) {
+    if (!text.is_inline()) block.append(text.view());
+  }
+}
+
+Vector decode_column(DataType type, size_t rows, char* block, size_t& place) {
+  const uint8_t* validity = nullptr;
+  if (block[place++] != 0) {
+    validity = static_cast<const uint8_t*>(static_cast<void*>(block + place));
+    place += rows;
+  }
+  void* slots = block + aligned_for_slots(place);
+  place = aligned_for_slots(place) + (rows * slot_width(type));
+  if (type.representation() == Representation::String) {
+    for (StringRef& text : std::span(static_cast<StringRef*>(slots), rows)) {
+      if (text.is_inline()) continue;
+      text = StringRef({block + place, text.size()});
+      place += text.size();
+    }
+  }
+  return Vector::flat(type, slots, validity, rows);
+}
+
+// Gives 0 or an errno. `call` is pread or pwrite.
+int transfer_all(auto call, int descriptor, char* bytes, const SpillFile::Extent& extent) {
+  for (size_t done = 0; done < extent.bytes;) {
+    const ssize_t count = call(descriptor, bytes + done, extent.bytes - done,
+                               static_cast<off_t>(extent.offset + done));
+    if (count <= 0) return count < 0 ? errno : EIO;
+    done += count;
+  }
+  return 0;
+}
+
+}  // namespace
+
+SpillFile::~SpillFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+  space_.used -= held_;
+}
+
+void SpillFile::open() {
+  const std::scoped_lock lock(opening_);
+  if (descriptor_ >= 0) return;
+  std::string path = space_.folder / "XXXXXX";
+  descriptor_ = mkostemp(path.data(), O_CLOEXEC);
+  if (descriptor_ < 0) fail(errno);
+  unlink(path.c_str());
+}
+
+void SpillFile::fail(int error) const {
+  throw Error(ErrorCode::ResourceExhausted,
+              std::format("the query is short of memory, and cannot spill to {}: {}",
+                          space_.folder.string(), std::generic_category().message(error)));
+}
+
+SpillFile::Extent SpillFile::write(const RowBuffer& rows) {
+  open();
+  std::string block;
+  block.reserve(rows.memory_bytes());
+  for (const Vector& column : rows.rows().columns) encode_column(column, block);
+  held_ += block.size();
+  if ((space_.used += block.size()) > space_.limit) {
+    throw Error(ErrorCode::ResourceExhausted,
+                std::format("the query is short of memory, and the server's spill limit of {} MiB "
+                            "is used up; raise it, or join, group and sort fewer rows",
+                            space_.limit >> 20U));
+  }
+  const Extent extent{end_.fetch_add(block.size()), block.size(), rows.size()};
+  if (const int error = transfer_all(pwrite, descriptor_, block.data(), extent)) fail(error);
+  return extent;
+}
+
+std::shared_ptr<const Batch> SpillFile::read(const Extent& extent, std::span<const DataType> types,
+                                             MemoryBudget& budget) const {
+  struct Loaded {
+    Reservation reservation;
+    std::unique_ptr<char[]> block;
+    Batch rows;
+  };
+  const auto loaded = std::make_shared<Loaded>(Reservation(budget, extent.bytes));
+  loaded->block = std::make_unique_for_overwrite<char[]>(extent.bytes);
+  if (const int error = transfer_all(pread, descriptor_, loaded->block.get(), extent)) fail(error);
+  loaded->rows.size = extent.rows;
+  for (size_t place = 0; const DataType type : types) {
+    loaded->rows.columns.push_back(decode_column(type, extent.rows, loaded->block.get(), place));
+  }
+  return {loaded, &loaded->rows};
+}
+
+void SpillFile::discard(const Extent& extent) {
+  constexpr size_t kWorthACall = size_t{64} << 10U;
+  if (extent.bytes < kWorthACall) return;
+  // A file system that cannot do this keeps the space until the query ends.
+  if (fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                static_cast<off_t>(extent.offset), static_cast<off_t>(extent.bytes)) == 0) {
+    held_ -= extent.bytes;
+    space_.used -= extent.bytes;
+  }
+}
+
+}  // namespace sextant::exec

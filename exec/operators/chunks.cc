@@ -1,0 +1,75 @@
+#include "exec/operators/chunks.h"
+
+#include <algorithm>
+
+namespace sextant::exec {
+
+std::shared_ptr<Chunks> Chunks::new_spilled() const {
+  auto chunks = std::make_shared<Chunks>(context_, types_, working_bytes_);
+  chunks->spill_from_the_start();
+  return chunks;
+}
+
+void Chunks::add(uint64_t sequence, RowBuffer rows) {
+  if (rows.size() == 0) return;
+  std::vector<Chunk*> due;
+  {
+    const std::scoped_lock lock(mutex_);
+    in_order_ = in_order_ && (chunks_.empty() || chunks_.back().sequence <= sequence);
+    rows_ += rows.size();
+    bytes_ += rows.memory_bytes();
+    chunks_.push_back({sequence, rows.size(), rows.memory_bytes()});
+    chunks_.back().held = std::move(rows);
+    spills_ = spills_ || context_.must_spill(bytes_needed());
+    while (spills_ && first_held_ < chunks_.size()) due.push_back(&chunks_[first_held_++]);
+  }
+  for (Chunk* chunk : due) {
+    chunk->spilled = context_.spill_file().write(*chunk->held);
+    chunk->held.reset();
+  }
+}
+
+std::vector<const Chunks::Chunk*> Chunks::list() {
+  if (!std::exchange(in_order_, true)) std::ranges::stable_sort(chunks_, {}, &Chunk::sequence);
+  std::vector<const Chunk*> list;
+  for (const Chunk& chunk : chunks_) list.push_back(&chunk);
+  return list;
+}
+
+std::shared_ptr<const Batch> Chunks::read(const Chunk& chunk) const {
+  if (chunk.held) return {std::shared_ptr<void>(), &chunk.held->rows()};
+  return context_.spill_file().read(chunk.spilled, types_, context_.memory());
+}
+
+RowBuffer Chunks::copy(std::span<const Chunk* const> chunks) const {
+  size_t rows = 0;
+  for (const Chunk* chunk : chunks) rows += chunk->rows;
+  RowBuffer all = new_chunk();
+  all.reserve(rows);
+  for (const Chunk* chunk : chunks) {
+    context_.check_stopped();
+    all.append(*read(*chunk));
+  }
+  return all;
+}
+
+RowBuffer Chunks::take_all() {
+  const std::vector<const Chunk*> listed = list();
+  std::vector<RowBuffer> parts;
+  if (spills_) {
+    parts.push_back(copy(listed));
+  } else {
+    parts.reserve(listed.size());
+    for (Chunk& chunk : chunks_) parts.push_back(std::move(*chunk.held));
+  }
+  clear();
+  return RowBuffer::concatenate(types_, std::move(parts), context_.memory());
+}
+
+void Chunks::clear() {
+  for (const Chunk& chunk : chunks_) context_.spill_file().discard(chunk.spilled);
+  chunks_.clear();
+  rows_ = bytes_ = first_held_ = 0;
+}
+
+}  // namespace sextant::exec

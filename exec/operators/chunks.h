@@ -1,0 +1,75 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "exec/pipeline/query_context.h"
+
+namespace sextant::exec {
+
+// Rows that threads set down in chunks, to be read when all have finished. Once they outgrow the
+// memory that the query can spare, all of them go to its spill file.
+class Chunks {
+ public:
+  // Small enough to grow in cache.
+  static constexpr size_t kChunkRows = size_t{1} << 15U;
+
+  struct Chunk {
+    uint64_t sequence = 0;
+    size_t rows = 0;
+    size_t bytes = 0;
+    std::optional<RowBuffer> held;
+    SpillFile::Extent spilled;
+  };
+
+  // `working_bytes` is what the reader will need for each row, beside the row itself.
+  Chunks(const QueryContext& context, Types types, size_t working_bytes = 0)
+      : context_(context), types_(std::move(types)), working_bytes_(working_bytes) {}
+  Chunks(const Chunks&) = delete;
+  Chunks& operator=(const Chunks&) = delete;
+  ~Chunks() { clear(); }
+
+  // An empty list for the same kind of rows, which spills them from the start.
+  std::shared_ptr<Chunks> new_spilled() const;
+  void spill_from_the_start() { spills_ = true; }
+
+  RowBuffer new_chunk() const { return {types_, context_.memory()}; }
+  void add(uint64_t sequence, RowBuffer rows);
+
+  const QueryContext& context() const { return context_; }
+  size_t width() const { return types_.size(); }
+  size_t rows() const { return rows_; }
+  bool has_spilled() const { return spills_ && rows_ > 0; }
+  // To hold the rows and work on them.
+  size_t bytes_needed() const { return bytes_ + (rows_ * working_bytes_); }
+  size_t bytes_needed(const Chunk& chunk) const {
+    return chunk.bytes + (chunk.rows * working_bytes_);
+  }
+
+  // These give the rows in order of sequence.
+  std::vector<const Chunk*> list();
+  RowBuffer take_all();
+  // Flat vectors, good while the chunk is in the list.
+  std::shared_ptr<const Batch> read(const Chunk& chunk) const;
+  RowBuffer copy(std::span<const Chunk* const> chunks) const;
+  void clear();
+
+ private:
+  const QueryContext& context_;
+  Types types_;
+  size_t working_bytes_;
+  std::mutex mutex_;
+  std::deque<Chunk> chunks_;
+  size_t rows_ = 0;
+  size_t bytes_ = 0;
+  size_t first_held_ = 0;
+  bool in_order_ = true;
+  bool spills_ = false;
+};
+
+using ChunkLists = std::vector<std::shared_ptr<Chunks>>;
+
+}  // namespace sextant::exec

@@ -1,0 +1,126 @@
+#include "exec/operators/spilled_join.h"
+
+#include "exec/operators/merge.h"
+
+namespace sextant::exec {
+namespace {
+
+class Diverter final : public Operator {
+ public:
+  explicit Diverter(Dealer& dealer) : dealer_(dealer) {}
+
+  void push(const Batch& batch) override { dealer_.write(batch); }
+  const Batch* next() override { return nullptr; }
+
+ private:
+  Dealer& dealer_;
+};
+
+}  // namespace
+
+// One pair of parts, as one morsel.
+class SpilledJoin::PartJoin final : public Source {
+ public:
+  PartJoin(const SpilledJoin& whole, size_t part) : whole_(whole), part_(part) {}
+
+  size_t prepare() override { return 1; }
+  std::unique_ptr<Reader> make_reader() override {
+    return std::make_unique<Joiner>(whole_, *whole_.built_parts_[part_],
+                                    whole_.probe_parts_[part_]);
+  }
+
+ private:
+  class Joiner final : public Reader {
+   public:
+    Joiner(const SpilledJoin& whole, Chunks& built, const std::shared_ptr<Chunks>& probes)
+        : whole_(whole),
+          built_(std::make_shared<BuiltRows>(whole.join_, built.new_chunk(), whole.spec_.built.keys,
+                                             whole.context_.memory())),
+          spec_(probe_spec(whole.join_, {whole.spec_.probes.layout, whole.spec_.built.layout},
+                           whole.spec_.probes.keys, built_)),
+          probes_(read_chunks(whole.context_, {probes}, first_positions(probes->width()))) {
+      built_->set_rows(built.take_all());
+      built_->index();
+      built_->stand_for_whole(whole.has_null_key_);
+      probe_ = make_probe(whole.context_, spec_, whole.node_.columns);
+    }
+
+    void open(size_t) override {}
+
+    const Batch* next() override {
+      if (leftovers_) return leftovers_->next();
+      if (const Batch* joined = probe_->next()) return joined;
+      if (const Batch* probes = probes_.next()) {
+        probe_->push(*probes);
+        return &nothing_;
+      }
+      if (built_->marks() == nullptr) return nullptr;
+      return leftovers_
+          .emplace(read_leftovers(whole_.context_, whole_.join_, built_, whole_.spec_.built.layout,
+                                  whole_.spec_.output))
+          .next();
+    }
+
+   private:
+    const SpilledJoin& whole_;
+    std::shared_ptr<BuiltRows> built_;
+    ProbeSpec spec_;
+    WholeReader probes_;
+    std::unique_ptr<Operator> probe_;
+    std::optional<WholeReader> leftovers_;
+    Batch nothing_;
+  };
+
+  const SpilledJoin& whole_;
+  size_t part_;
+};
+
+SpilledJoin::SpilledJoin(const QueryContext& context, const PlanNode& node, Spec spec)
+    : context_(context), node_(node), join_(*node.as<PhysicalJoin>()), spec_(std::move(spec)) {
+  join_.method = JoinMethod::Hash;
+  const uint32_t count = count_parts(context, *spec_.built_rows);
+  built_parts_ = make_parts(*spec_.built_rows, count);
+  probe_parts_ = make_parts(Chunks(context, spec_.probes.types), count);
+}
+
+// NOT IN with its left side built would have to show every part all the probes' NULLs.
+bool SpilledJoin::suits(const PhysicalJoin& join) {
+  return !join.keys.empty() && !(join.null_aware && join.build == JoinSide::Left);
+}
+
+std::unique_ptr<Operator> SpilledJoin::make_diverter() {
+  const KeptColumns& probes = spec_.probes;
+
+  const std::scoped_lock lock(mutex_);
+  return std::make_unique<Diverter>(
+      dealers_.emplace_back(probe_parts_, Dealer::Rules{probes.sources, probes.keys_in_input()}));
+}
+
+bool SpilledJoin::has_null_key() const {
+  std::vector<uint32_t> scratch;
+  WholeReader keys(read_chunks(context_, {spec_.built_rows}, spec_.built.keys));
+  while (const Batch* batch = keys.next()) {
+    context_.check_stopped();
+    if (rows_without_nulls(batch->columns, batch->size, scratch).size() < batch->size) return true;
+  }
+  return false;
+}
+
+std::shared_ptr<Source> SpilledJoin::finish(Builder& builder) {
+  for (Dealer& dealer : dealers_) dealer.close();
+  dealers_.clear();
+  has_null_key_ = join_.null_aware && has_null_key();
+  deal_out(builder, node_, spec_.built_rows, spec_.built.keys, built_parts_);
+  builder.add_work(node_, [rows = spec_.built_rows] { rows->clear(); });
+  std::shared_ptr<Source> joined = part_by_part(
+      built_parts_.size(),
+      [self = shared_from_this()](size_t part) { return std::make_shared<PartJoin>(*self, part); });
+  if (!spec_.keeps_order) return joined;
+
+  const Layout& layout = spec_.output;
+  const auto rows = std::make_shared<Chunks>(context_, builder.types(layout), kSortingBytes);
+  collect(builder, node_, {{Pipeline{0, std::move(joined)}}}, first_positions(layout.size()), rows);
+  return sort_on_disk(builder, node_, rows, layout, node_.order);
+}
+
+}  // namespace sextant::exec

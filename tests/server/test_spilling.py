@@ -1,0 +1,93 @@
+"""Queries whose working set is several times the memory limit."""
+
+import re
+from pathlib import Path
+
+import duckdb
+import pytest
+
+from tests.support.disk_faults import DiskFaults
+from tests.support.failure import fails
+from tests.support.server import Server
+
+
+ROWS = """SELECT i, i::bigint * 7919 % 300007 AS k, 'a text that is not short ' || (i % 250000) AS s,
+    CASE WHEN i % 11 > 0 THEN i % 1000 END AS v FROM generate_series(1, 600000) g(i)"""
+QUERIES = {
+    "grouping": """SELECT count(*), sum(n * n), max(s), sum(total)
+        FROM (SELECT s, count(*) AS n, sum(v) AS total FROM t GROUP BY s) g""",
+    "rollup": """SELECT count(*), count(k), sum(n), max(top)
+        FROM (SELECT k, count(*) AS n, max(s) AS top FROM t GROUP BY ROLLUP (v, k)) g""",
+    "ordered-aggregate": """SELECT count(*), max(list), sum(length(list)) FROM
+        (SELECT k, string_agg(s, ',' ORDER BY i) AS list FROM t GROUP BY k) g""",
+    "join": """SELECT count(*), sum(a.i - b.v), max(a.s || b.s)
+        FROM t a JOIN t b ON a.k = b.k AND a.s <= b.s""",
+    "full-join": """SELECT count(*), count(a.s), count(b.s), max(a.s), max(b.s)
+        FROM t a FULL JOIN t b ON a.i = b.i + 1000""",
+    "not-in": "SELECT count(*) FROM t WHERE s || '0' NOT IN (SELECT s FROM t)",
+    "not-in-with-null": """SELECT count(*) FROM t
+        WHERE s || '0' NOT IN (SELECT CASE WHEN i <> 5 THEN s END FROM t)""",
+    "sort": "SELECT v, s, i FROM t ORDER BY v DESC NULLS FIRST, s, i OFFSET 599000",
+    "window": """SELECT sum(r * i), max(before) FROM (SELECT i, rank() OVER w AS r,
+        lag(s) OVER w AS before FROM t WINDOW w AS (PARTITION BY v ORDER BY s, i)) ranked""",
+}
+
+
+@pytest.fixture(scope="module")
+def faults(tmp_path_factory):
+    return DiskFaults(tmp_path_factory.mktemp("disk") / "faults")
+
+
+@pytest.fixture(scope="module")
+def small(tmp_path_factory, faults):
+    folder = tmp_path_factory.mktemp("data")
+    with Server(folder) as roomy:
+        for first in range(0, 600_000, 50_000):
+            rows = f"{ROWS} WHERE i > {first} AND i <= {first + 50_000}"
+            roomy.client.execute(f"INSERT INTO t {rows}" if first else f"CREATE TABLE t AS {rows}")
+    flags = ("--memory-limit", "48MB", "--executor-threads", 2)
+    with Server(folder, *flags, environment=faults.environment) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def duck():
+    return duckdb.connect().execute(f"CREATE TABLE t AS {ROWS}")
+
+
+def open_spill_files(server):
+    links = [link.resolve() for link in Path(f"/proc/{server.process.pid}/fd").iterdir()]
+    return [link for link in links if link.is_relative_to(server.data_dir / "spill")]
+
+
+@pytest.mark.parametrize("segments", [1, 3])
+@pytest.mark.parametrize("name", QUERIES)
+def test_a_query_past_the_limit_spills_and_cleans_up(small, duck, name, segments):
+    expected = duck.execute(QUERIES[name]).fetchall()
+    assert small.client.rows(QUERIES[name], segments=segments) == expected
+    assert not open_spill_files(small)
+    assert not list((small.data_dir / "spill").iterdir())
+
+
+@pytest.mark.parametrize("name", ["grouping", "join", "sort", "window"])
+def test_explain_analyze_says_how_much_spilled(small, name):
+    [totals] = small.client.rows(f"EXPLAIN ANALYZE {QUERIES[name]}")[-1]
+    assert float(re.search(r"spilled: ([\d.]+) MB", totals)[1]) > 1
+
+
+def test_a_spilled_join_keeps_the_order_that_its_plan_promises(small, duck):
+    query = """SELECT g.i, t.s FROM (SELECT i FROM t ORDER BY i DESC LIMIT 590000) g
+        LEFT JOIN t ON t.i = g.i + 1 ORDER BY g.i DESC OFFSET 589000"""
+    for seed in range(4):
+        rows = small.client.rows(query, operator_memory=1 << 20, cost_seed=seed)
+        assert rows == duck.execute(query).fetchall()
+
+
+def test_a_full_disk_fails_that_query_alone(small, duck, faults):
+    with faults.failing("full", small.data_dir / "spill"):
+        with fails("RESOURCE_EXHAUSTED", "cannot spill", "No space left"):
+            small.client.execute(QUERIES["sort"])
+        assert small.client.rows("SELECT max(i) FROM t") == [(600_000,)]
+    assert small.metrics()['sextant_executor_memory_bytes{use="queries"}'] == 0
+    assert not open_spill_files(small)
+    assert small.client.rows(QUERIES["sort"]) == duck.execute(QUERIES["sort"]).fetchall()
