@@ -11,4 +11,8 @@ sextant_test(storage unit/storage sextant_tables)
 add_executable(plan_load EXCLUDE_FROM_ALL bench/driver/plan_load.cc)
 target_link_libraries(plan_load PRIVATE sextant_planner sextant_sql sextant_ledger gRPC::grpc++)
 
+find_package(benchmark CONFIG REQUIRED)
+add_executable(kernels EXCLUDE_FROM_ALL bench/driver/kernels.cc)
+target_link_libraries(kernels PRIVATE sextant_data benchmark::benchmark_main)
+
 add_library(disk_faults SHARED support/preload/disk_faults.cc)

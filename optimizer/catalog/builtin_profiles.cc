@@ -53,10 +53,11 @@ EngineProfile duckdb() {
        .own_optimizer = {usual_rules_and({"transitive_closure", "implied_filters", "push_limits",
                                           "share_subplans", "semi_join_reduction"}),
                          64}});
-  profile.weights = {.cpu = 1.8,
-                     .memory = 0.089,
-                     .disk = 0.18,
-                     .operators = {.scan = 0.12, .aggregate = 0.68, .sort = 0.23}};
+  profile.weights = {
+      .cpu = 3.1,
+      .memory = 0.21,
+      .disk = 0.23,
+      .operators = {.scan = 0.074, .join = 2.5, .aggregate = 0.48, .sort = 0.31, .spool = 0.93}};
   profile.runtime_filters = true;
   profile.disabled_rules.emplace_back("split_distinct_aggregates");
   return profile;
@@ -72,9 +73,9 @@ EngineProfile postgres() {
   profile.segment_memory = 256e6;
   profile.compares_strings_by_bytes = false;
   profile.weights = {.cpu = 12,
-                     .memory = 0.6,
-                     .disk = 0.95,
-                     .operators = {.scan = 0.64, .join = 1.2, .aggregate = 1.6}};
+                     .memory = 0.63,
+                     .disk = 0.81,
+                     .operators = {.scan = 0.64, .join = 1.2, .aggregate = 2, .sort = 0.77}};
   profile.merge_join = profile.lookup_join = profile.index_scan = profile.stream_aggregate = true;
   return profile;
 }
@@ -84,10 +85,10 @@ EngineProfile datafusion() {
       "datafusion",
       {.dialect = Dialect::DataFusion,
        .own_optimizer = {usual_rules_and({"push_limits", "split_distinct_aggregates"})}});
-  profile.weights = {.cpu = 3.6,
-                     .memory = 0.18,
-                     .disk = 0.44,
-                     .operators = {.scan = 1.1, .aggregate = 0.32, .sort = 4.3}};
+  profile.weights = {.cpu = 5.4,
+                     .memory = 0.29,
+                     .disk = 0.79,
+                     .operators = {.scan = 0.88, .join = 0.85, .aggregate = 0.32, .sort = 4.8}};
   profile.spool = profile.recursion = false;
   return profile;
 }

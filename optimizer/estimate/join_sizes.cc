@@ -58,6 +58,12 @@ JoinSizes::JoinSizes(Estimator& estimator, const JoinGraph& graph,
   for (const EquivalenceClass& equal : graph.classes) add_class(equal);
   add_composites();
   add_bridges();
+  for (const ClassFactor& equal : classes_) {
+    for (const Member& member : equal.members) {
+      if (member.in_range < 1 && outputs_[member.relation]->filters.empty())
+        add_ties(equal, member);
+    }
+  }
 
   predicates_.reserve(graph.predicates.size());
   const Scope scope(outputs_);
@@ -161,6 +167,7 @@ void JoinSizes::add_class(const EquivalenceClass& equal) {
             std::max(member.key.distinct * inside, member.key.domain * overlap.left);
         member.presence *= std::min(1.0, inside * member.values / values_inside);
         concentration = inside / overlap.left;
+        member.in_range = overlap.left;
       }
     }
     if (uneven.size() < FanOut::kMostMembers && FanOut::can_take(member.key)) {
@@ -213,6 +220,25 @@ void JoinSizes::add_bridges() {
           !there.fan_out->is_unique(number_among(relation, there.fan_out_relations))) {
         bridges_.push_back({relation, by_key, other});
       }
+    }
+  }
+}
+
+void JoinSizes::add_ties(const ClassFactor& narrow, const Member& wide) {
+  const RelationSet self = relation_bit(wide.relation);
+  const Member& narrowest =
+      narrow.members[number_among(first_relation(narrow.narrowest), narrow.relations)];
+  for (const ClassFactor& other : classes_) {
+    if ((other.relations & narrow.relations) != self) continue;
+    const Member& via = other.members[number_among(wide.relation, other.relations)];
+    for (const Member& partner : other.members) {
+      const std::optional<double> inside =
+          share_with_key_in(*outputs_[partner.relation], partner.key, via.key, wide.key,
+                            *bounds_of(narrowest.key), estimator_.context().settings.now);
+      if (!inside) continue;
+      ties_.push_back({self | narrow.narrowest | relation_bit(partner.relation),
+                       *inside / std::max(wide.in_range, kLeastShare)});
+      return;
     }
   }
 }
@@ -294,6 +320,9 @@ double JoinSizes::estimated_rows(RelationSet set) const {
     rows *= correction;
   }
   for (const Bridge& bridge : bridges_) rows *= bridge_correction(bridge, set);
+  for (const Tie& tie : ties_) {
+    if (is_subset(tie.relations, set)) rows *= tie.correction;
+  }
   return rows >= 1 ? static_cast<double>(std::min<long double>(rows, kMostRows)) : 1;
 }
 

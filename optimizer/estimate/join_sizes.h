@@ -57,6 +57,7 @@ class JoinSizes {
     size_t relation = 0;
     double values = 1;    // that it is spread over, unless all the members' domains are larger
     double presence = 1;  // where the class's narrowest member is joined too
+    double in_range = 1;  // the share of its values in that member's range, if it is far wider
     ColumnEstimate key;
   };
   struct ClassFactor {
@@ -80,11 +81,17 @@ class JoinSizes {
     size_t other = 0;
     mutable absl::flat_hash_map<RelationSet, double> corrections;
   };
+  // A filter that reaches a key through another table, as a year does the days of its weeks.
+  struct Tie {
+    RelationSet relations = 0;
+    double correction = 1;
+  };
 
   void add_relation(size_t index);
   void add_class(const EquivalenceClass& equal);
   void add_composites();
   void add_bridges();
+  void add_ties(const ClassFactor& narrow, const Member& wide);
   static long double even_share(const ClassFactor& equal, RelationSet set);
   static double fan_out_correction(const ClassFactor& equal, RelationSet set);
   double bridge_correction(const Bridge& bridge, RelationSet set) const;
@@ -102,6 +109,7 @@ class JoinSizes {
   std::vector<PredicateFactor> predicates_;
   std::vector<CompositeFactor> composites_;
   std::vector<Bridge> bridges_;
+  std::vector<Tie> ties_;
 };
 
 }  // namespace sextant

@@ -1,5 +1,7 @@
 #include "optimizer/estimate/sampling.h"
 
+#include <functional>
+#include <ranges>
 #include "optimizer/catalog/row_sample.h"
 #include "optimizer/ir/evaluator.h"
 #include "optimizer/types/error.h"
@@ -51,6 +53,48 @@ class SampleFilter {
   Predicate predicate_;
   Batch batch_;
 };
+
+bool holds(const ValueRange& range, const Value& value) {
+  const Point point = Point::of(value);
+  return !(ValueRange::between(point, point) & range).empty();
+}
+
+bool is_sampled(const ColumnEstimate& column) {
+  return column.table != nullptr && column.table->sample() != nullptr &&
+         column.table->sample()->has(column.ordinal);
+}
+
+Vector sample_of(const ColumnEstimate& column) {
+  return column.table->sample()->columns[column.ordinal].vector();
+}
+
+// The keys, but for NULLs, of some sampled rows that pass a table's filters. None if too few would.
+std::vector<Value> keys_that_pass(const Estimate& relation, const ColumnEstimate& key,
+                                  int64_t now) {
+  constexpr double kEnoughRows = 60;
+  const TableEstimate* table = relation.table;
+  if (table != key.table || !is_sampled(key) || relation.filters.empty() ||
+      !std::ranges::all_of(relation.filters,
+                           [&](const Expr* each) { return can_try(each, *table); })) {
+    return {};
+  }
+  const auto size = static_cast<double>(table->sample()->size);
+  if (size * relation.rows < 2 * table->rows) return {};
+  const auto tried = static_cast<size_t>(std::min(size, kEnoughRows * table->rows / relation.rows));
+  const Vector sample = sample_of(key);
+  std::vector<Value> keys;
+  try {
+    SampleFilter filter(relation.filters, *table, now);
+    const Selection passed = filter.select(0, tried);
+    keys.reserve(passed.size());
+    for (size_t i = 0; i < passed.size(); ++i) {
+      if (!sample.is_null(passed[i])) keys.push_back(sample.value(passed[i]));
+    }
+  } catch (const Error&) {
+    return {};
+  }
+  return keys;
+}
 
 }  // namespace
 
@@ -165,32 +209,33 @@ std::optional<double> try_on_listed_values(const Expr* condition, const ColumnEs
 
 double share_with_key_in(const Estimate& relation, const ColumnEstimate& key,
                          const ValueRange& range, int64_t now) {
-  constexpr double kEnoughRows = 60;
-  const TableEstimate* table = relation.table;
-  if (table == nullptr || table != key.table || table->sample() == nullptr ||
-      relation.filters.empty() || !table->sample()->has(key.ordinal) ||
-      !std::ranges::all_of(relation.filters,
-                           [&](const Expr* each) { return can_try(each, *table); })) {
-    return 1;
+  const std::vector<Value> keys = keys_that_pass(relation, key, now);
+  const auto inside = std::ranges::count_if(keys, std::bind_front(holds, range));
+  return static_cast<double>(inside + 1) / static_cast<double>(keys.size() + 1);
+}
+
+std::optional<double> share_with_key_in(const Estimate& partner, const ColumnEstimate& partner_key,
+                                        const ColumnEstimate& via, const ColumnEstimate& key,
+                                        const ValueRange& range, int64_t now) {
+  constexpr size_t kFewestKeys = 5;
+  constexpr size_t kEnoughRows = 20;
+  if (via.table != key.table || !is_sampled(via) || !is_sampled(key)) return {};
+  const std::vector<Value> wanted = keys_that_pass(partner, partner_key, now);
+  if (wanted.size() < kFewestKeys) return {};
+  const auto [least, most] = std::ranges::minmax(wanted | std::views::transform(Point::of));
+  const ValueRange stretch = ValueRange::between(least, most);
+  const Vector vias = sample_of(via);
+  const Vector keys = sample_of(key);
+  size_t joined = 0;
+  size_t inside = 0;
+  size_t tried = 0;
+  for (; tried < key.table->sample()->size && joined < kEnoughRows; ++tried) {
+    if (vias.is_null(tried) || keys.is_null(tried) || !holds(stretch, vias.value(tried))) continue;
+    ++joined;
+    inside += static_cast<size_t>(holds(range, keys.value(tried)));
   }
-  const auto size = static_cast<double>(table->sample()->size);
-  if (size * relation.rows < 2 * table->rows) return 1;
-  const auto tried = static_cast<size_t>(std::min(size, kEnoughRows * table->rows / relation.rows));
-  const Vector keys = table->sample()->columns[key.ordinal].vector();
-  try {
-    SampleFilter filter(relation.filters, *table, now);
-    const Selection passed = filter.select(0, tried);
-    double inside = 1;
-    for (size_t i = 0; i < passed.size(); ++i) {
-      if (keys.is_null(passed[i])) continue;
-      const Value value = keys.value(passed[i]);
-      const Point point = Point::of(value);
-      inside += static_cast<double>(!(ValueRange::between(point, point) & range).empty());
-    }
-    return inside / static_cast<double>(passed.size() + 1);
-  } catch (const Error&) {
-    return 1;
-  }
+  if (joined < kFewestKeys || 2 * joined > tried) return {};
+  return static_cast<double>(inside + 1) / static_cast<double>(joined + 1);
 }
 
 }  // namespace sextant

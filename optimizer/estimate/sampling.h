@@ -42,4 +42,10 @@ std::optional<double> try_on_listed_values(const Expr* condition, const ColumnEs
 double share_with_key_in(const Estimate& relation, const ColumnEstimate& key,
                          const ValueRange& range, int64_t now);
 
+// The same for an unfiltered table, whose column `via` is joined to a filtered one's `partner_key`.
+// Only a filter that confines that key to a stretch tells anything. Nothing without samples.
+std::optional<double> share_with_key_in(const Estimate& partner, const ColumnEstimate& partner_key,
+                                        const ColumnEstimate& via, const ColumnEstimate& key,
+                                        const ValueRange& range, int64_t now);
+
 }  // namespace sextant

@@ -28,13 +28,13 @@ def main() -> None:
             connection = stack.enter_context(postgres())
             load_suite(connection, suite)
             connection.execute("VACUUM")
-
             target = connection.info.dsn
         files = sorted(suite.folder.glob("q*.sql"))
         for words in (["import"], ["calibrate", "--name", "fitted", "-f", *map(str, files)]):
             where = [options.engine, target, "--server", server.address]
             command = [sys.executable, "-m", "sextant_client", words[0], *where, *words[1:]]
-            subprocess.run(command, env=environment(options.engine), cwd=folder, check=True)
+            variables = environment(options.engine, for_speed=True)
+            subprocess.run(command, env=variables, cwd=folder, check=True)
 
 
 if __name__ == "__main__":

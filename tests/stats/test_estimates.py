@@ -173,3 +173,15 @@ def test_column_group_counts_combinations(module_server, rows):
     name = declare(module_server, "city text, state text", statistics)
     assert rows(f"SELECT * FROM {name} WHERE city = 'a' AND state = 'b'") == approx(1000)
     assert rows(f"SELECT DISTINCT city, state FROM {name}") == approx(1000)
+
+
+def test_a_filter_reaches_a_narrow_key_through_another_table(module_server, rows):
+    """Year 50 has 364 days, each with 100 rows of stock: a fifth of those of the five years."""
+    module_server.script("""
+        CREATE TABLE days AS SELECT i AS id, i / 7 AS week, i / 364 AS year
+            FROM generate_series(0, 36399) g(i);
+        CREATE TABLE stock AS SELECT 48 * 364 + i % 1820 AS day_id
+            FROM generate_series(0, 181999) g(i)""")
+    query = """SELECT 1 FROM days a JOIN days b USING (week) JOIN stock ON day_id = b.id
+        WHERE a.year = 50"""
+    assert rows(query) == approx(364 * 7 * 100, rel=0.3)

@@ -7,13 +7,17 @@ from collections.abc import Mapping
 from tests.support.paths import peer
 
 
-def environment(engine: str) -> Mapping[str, str]:
+def environment(engine: str, *, for_speed: bool = False) -> Mapping[str, str]:
     if engine not in ("datafusion", "spark"):
         return os.environ
     prefix = peer(engine)
     (drivers,) = prefix.glob("lib/python3.12/site-packages")
     path = [os.environ["PYTHONPATH"], *site.getsitepackages(), str(drivers)]
-    spark = "--conf spark.ui.enabled=false --conf spark.sql.shuffle.partitions=2 pyspark-shell"
+    spark = (
+        "--conf spark.ui.enabled=false --conf spark.ui.showConsoleProgress=false"
+        f" --driver-memory {8 if for_speed else 1}g"
+        f" --conf spark.sql.shuffle.partitions={8 if for_speed else 2} pyspark-shell"
+    )
     return os.environ | {
         "PYTHONPATH": os.pathsep.join(path),
         "JAVA_HOME": str(prefix / "lib" / "jvm"),

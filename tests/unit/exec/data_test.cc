@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <hwy/targets.h>
 
 #include <algorithm>
 #include <limits>
@@ -76,7 +77,17 @@ TEST_P(DataTest, ARangeOfCodesSelectsWhatComparingThemDoes) {
   const VectorBuffer buffer = column(GetParam(), 203);
   const Vector values = buffer.vector();
   std::vector<uint32_t> out(values.size());
-  for (int round = 0; round < 50; ++round) {
+  // Each instruction set in turn, down to that of the oldest processors.
+  const std::vector<int64_t> targets = hwy::SupportedAndGeneratedTargets();
+  for (size_t round = 0; round < 200; ++round) {
+    hwy::SetSupportedTargetsForTest(targets[round % targets.size()]);
+    hwy::GetChosenTarget().DeInit();
+    CodeRange whole = CodeRange::none();
+    for (uint32_t row = 0; row < values.size(); ++row) {
+      if (!values.is_null(row)) whole = whole | code_range(values.slice(row, 1));
+    }
+    EXPECT_EQ(code_range(values).low, whole.low);
+    EXPECT_EQ(code_range(values).high, whole.high);
     const CodeRange range = code_range(column(GetParam(), 2).vector());
     std::vector<uint32_t> expected;
     for (uint32_t row = 0; row < values.size(); ++row) {
@@ -88,6 +99,7 @@ TEST_P(DataTest, ARangeOfCodesSelectsWhatComparingThemDoes) {
         select_in_range(values, range, Selection::all(values.size()), out.data());
     EXPECT_EQ(std::vector(rows.data(), rows.data() + rows.size()), expected);
   }
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 TEST_P(DataTest, ARuntimeFilterPassesAllItsKeysButNoNull) {
