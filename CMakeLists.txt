@@ -8,7 +8,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_package(absl CONFIG REQUIRED)
 find_package(re2 CONFIG REQUIRED)
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto SSL)
 find_package(GTest CONFIG REQUIRED)
 
 include(cmake/targets.cmake)
@@ -22,6 +22,9 @@ add_subdirectory(statsstore)
 add_subdirectory(server)
 add_subdirectory(clients)
 add_subdirectory(tests)
+
+install(DIRECTORY deploy docs proto/sextant DESTINATION share/sextant)
+install(FILES README.md LICENSE DESTINATION share/sextant)
 
 # Asio has fences that TSan cannot follow, beside locks that it can.
 if(SEXTANT_SANITIZER STREQUAL thread)

@@ -37,6 +37,7 @@ dependencies:
   - psycopg=3.3
   - pytest=9.1
   - pytest-xdist=3
+  - pip=26
   # Linters
   - clang-tools=21
   - clang-21=21.1

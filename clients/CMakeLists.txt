@@ -9,3 +9,11 @@ target_link_libraries(sextant PRIVATE sextant_rpc CLI11::CLI11 re2::re2 utf8_ran
 
 # cpp/ is a project of its own. Its header is put where it would be installed, for the linter.
 configure_file(cpp/client.h ${PROJECT_BINARY_DIR}/generated/sextant/client.h COPYONLY)
+
+# The program is installed with the libraries that it needs, but for the C library.
+set_target_properties(sextant PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/sextant")
+target_link_options(sextant PRIVATE LINKER:--disable-new-dtags)
+install(TARGETS sextant RUNTIME_DEPENDENCY_SET libraries RUNTIME DESTINATION bin)
+install(RUNTIME_DEPENDENCY_SET libraries
+  PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv|util)\\.so"
+  LIBRARY DESTINATION lib/sextant)

@@ -18,6 +18,7 @@ sextant_library(fragment fragment sextant_search)
 sextant_library(planner planner sextant_rewrite sextant_fragment)
 
 sextant_library(render render sextant_ir)
+sextant_library(html render/html sextant_render sextant_estimate)
 sextant_library(sql_out render/sql sextant_render)
 
 sextant_library(substrait wire/substrait sextant_sql sextant_substrait_proto)

@@ -16,3 +16,6 @@ lint:
     COMMENT_FIELD: [sextant/substrait]
     COMMENT_MESSAGE: [sextant/substrait]
     ENUM_NO_ALLOW_ALIAS: [sextant/substrait]
+breaking:
+  use:
+    - FILE

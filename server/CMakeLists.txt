@@ -2,9 +2,11 @@ find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED GLOBAL)
 
 sextant_library(server .
-  sextant_sql sextant_planner sextant_sql_out sextant_substrait_export sextant_ledger
-  sextant_tables sextant_pool prometheus-cpp::pull spdlog::spdlog)
-sextant_folder_sources(sextant_server statistics)
+  sextant_sql sextant_planner sextant_sql_out sextant_html sextant_substrait_export sextant_ledger
+  sextant_tables sextant_pool prometheus-cpp::pull spdlog::spdlog absl::log_initialize)
+foreach(folder access planning statistics)
+  sextant_folder_sources(sextant_server ${folder})
+endforeach()
 
 sextant_library(rpc rpc sextant_server sextant_grpc sextant_health_proto gRPC::grpc++_reflection
-  absl::log_initialize)
+  OpenSSL::SSL)

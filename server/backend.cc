@@ -67,6 +67,8 @@ void read_catalog_gauges(const Snapshot& catalog, std::vector<GaugeReading>& rea
 
 Backend::Backend(Options server_options)
     : options(std::move(server_options)),
+      keyring(options.access_file.empty() ? nullptr
+                                          : std::make_shared<const Keyring>(options.access_file)),
       store(catalog_folder(options.data_dir), restore_statistics),
       files(options.data_dir / "tables", store.snapshot()),
       executor({.threads = options.executor_threads,
@@ -99,8 +101,15 @@ std::vector<GaugeReading> Backend::read_gauges() const {
                                       {"sextant_executor_memory_bytes", kMemoryHelp,
                                        static_cast<double>(load.cache_bytes), "use", "cache"},
                                   });
+  readings.push_back({"sextant_executor_memory_limit_bytes", "The memory limit.",
+                      static_cast<double>(options.memory_limit)});
   readings.push_back({"sextant_executor_spilled_bytes", "Bytes that running queries have on disk.",
                       static_cast<double>(load.spilled_bytes)});
+  readings.push_back({"sextant_open_requests", "Requests that are under way.",
+                      static_cast<double>(open_requests)});
+  readings.push_back({"sextant_store_writable",
+                      "0 if the last write to the catalog failed on the disk.",
+                      store.is_writable() ? 1.0 : 0.0});
   read_catalog_gauges(store.snapshot(), readings);
   return readings;
 }

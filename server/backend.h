@@ -4,8 +4,10 @@
 
 #include <vector>
 
+#include <atomic>
 #include "exec/pool/executor.h"
 #include "exec/storage/tables/data_files.h"
+#include "server/access/keyring.h"
 #include "server/metrics.h"
 #include "server/options.h"
 #include "server/statistics/dynamic_sampling.h"
@@ -22,6 +24,8 @@ struct Backend {
   std::vector<GaugeReading> read_gauges() const;
 
   Options options;
+  std::atomic<std::shared_ptr<const Keyring>> keyring;  // null without an access file
+  std::atomic<uint32_t> open_requests = 0;
   Store store;
   DataFiles files;
   Metrics metrics;

@@ -5,11 +5,13 @@
 #include <exception>
 #include <optional>
 
+#include "optimizer/catalog/dialect.h"
 #include "optimizer/types/error.h"
+#include "server/access/caller.h"
 
 namespace sextant::server {
 
-// Whether the answer to a request is still wanted. Any thread may use it.
+// Who has made a request, and whether its answer is still wanted. Any thread may cancel and check.
 class Call {
  public:
   using Clock = std::chrono::steady_clock;
@@ -26,6 +28,12 @@ class Call {
     }
     if (cancelled_) throw Error(ErrorCode::Cancelled, "the request was cancelled");
   }
+
+  Caller caller;
+  // For the log of slow requests. Set once the text has parsed, since only then are its literals
+  // known; it is the request's own.
+  mutable std::string_view sql;
+  mutable Dialect dialect = Dialect::Postgres;
 
  private:
   std::optional<Clock::time_point> deadline_;

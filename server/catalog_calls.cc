@@ -9,6 +9,7 @@
 #include "optimizer/sql/source.h"
 #include "optimizer/wire/catalog_message.h"
 #include "optimizer/wire/value_message.h"
+#include "server/access/policy.h"
 #include "server/request.h"
 #include "server/table_change.h"
 #include "statsstore/ledger/ledger.h"
@@ -71,11 +72,12 @@ std::string quoted_name(std::string_view name) {
 }
 
 // `catalog` has the view already, so that one that reads itself is found out.
-void check_view(const Snapshot& catalog, const View& view, const Call& call) {
+void check_view(const Snapshot& catalog, const View& view, const Call& call, const Limits& limits) {
   PlanContext context{.catalog = catalog,
                       .settings = {.dialect = sql::Source::stored(view.sql).dialect,
                                    .search_path = view.search_path},
                       .check_cancelled = [&] { call.check(); }};
+  context.builder.set_limits(limits);
   // By itself first, for errors at the query's own lines.
   sql::bind_query(context, view.sql);
   context.settings.dialect = Dialect::Postgres;
@@ -86,8 +88,11 @@ void check_view(const Snapshot& catalog, const View& view, const Call& call) {
 
 }  // namespace
 
-void answer(Backend& backend, const Call& /*call*/, const v1::PutTableRequest& request,
+void answer(Backend& backend, const Call& call, const v1::PutTableRequest& request,
             v1::PutTableResponse& response) {
+  if (!request.must_be_new() || !request.table().location().empty()) {
+    authorize(call.caller, kRedefineTable);
+  }
   Table table = read_table(request.table());
   if (table.kind == TableKind::Owned) {
     throw Error(ErrorCode::InvalidArgument, "an owned table is made with CREATE TABLE or Load");
@@ -132,7 +137,7 @@ void answer(Backend& backend, const Call& call, const v1::PutViewRequest& reques
       view.name = old.name();
     }
     transaction.put_view(view, /*replace=*/true);
-    check_view(transaction.catalog(), view, call);
+    check_view(transaction.catalog(), view, call, backend.options.query_limits);
   };
   response.set_catalog_version(backend.store.write(put, expected_version(request)));
 }

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "optimizer/sql/bind.h"
-#include "server/planning.h"
+#include "server/access/policy.h"
+#include "server/planning/stages.h"
 #include "server/read_statement.h"
 #include "server/request.h"
 #include "server/write_statement.h"
@@ -46,8 +47,10 @@ void bind_and_write(Backend& backend, const v1::ExecuteRequest& request,
 
 void read_or_hand_over(Backend& backend, const v1::ExecuteRequest& request, const Stream& stream) {
   StageClock clock;
+  const Call& call = stream->call();
   const std::shared_ptr<PlanContext> context = context_for(backend, request, stream);
   if (request.has_substrait()) {
+    authorize(call.caller, "SELECT");
     LogicalQuery query =
         import_timed(*context, request.substrait(), read_parameters(request.parameters()), clock);
     start_read(backend, context, std::move(query), clock, stream);
@@ -56,8 +59,11 @@ void read_or_hand_over(Backend& backend, const v1::ExecuteRequest& request, cons
   if (!request.has_sql()) throw Error(ErrorCode::InvalidArgument, "give either sql or substrait");
   const SourcePosition start{std::max(request.start().line(), 1U),
                              std::max(request.start().column(), 1U)};
-  const auto parsed =
-      std::make_shared<const sql::ParsedStatement>(request.sql(), start, context->settings.dialect);
+  const auto parsed = std::make_shared<const sql::ParsedStatement>(
+      request.sql(), start, context->settings.dialect, backend.options.query_limits);
+  authorize(call.caller, parsed->kind());
+  call.sql = request.sql();
+  call.dialect = context->settings.dialect;
   if (parsed->as_set() != nullptr) {
     throw Error(ErrorCode::FailedPrecondition,
                 "the server keeps no settings; send them in the settings of each request");

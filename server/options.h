@@ -7,22 +7,41 @@
 #include <thread>
 #include <vector>
 
+#include "optimizer/catalog/limits.h"
+
 namespace sextant::server {
 
-inline constexpr int kMaxRequestBytes = 64 << 20;
+// Files in PEM.
+struct TlsFiles {
+  std::string certificate;  // empty: plain text
+  std::string key;
+  std::string client_ca;  // empty: clients need no certificate
+};
 
 struct Options {
   std::filesystem::path data_dir;
   std::string listen;   // HOST:PORT; empty: reachable only from this process
   std::string metrics;  // HOST:PORT; empty: not served
+
+  TlsFiles tls;
+  std::string access_file;  // empty: whoever connects may do anything
+  bool insecure = false;    // may listen beyond loopback without TLS and authentication
+  std::vector<std::filesystem::path> allowed_roots;  // of the locations that it may read
+  std::filesystem::path backup_root;                 // empty: no backups
+
   uint32_t planner_threads = std::max(1U, std::thread::hardware_concurrency());
   uint32_t executor_threads = planner_threads;
-  uint32_t max_running = 8;                          // queries in the executor
-  uint32_t max_queued = 256;                         // requests that wait, in each pool
-  uint64_t memory_limit = uint64_t{4} << 30U;        // bytes, for the executor
-  uint64_t spill_limit = uint64_t{64} << 30U;        // bytes of disk, likewise
-  std::vector<std::filesystem::path> allowed_roots;  // of the locations that it may read
+  uint32_t max_requests = 1024;                // under way, of all kinds
+  uint32_t max_running = 8;                    // queries in the executor
+  uint32_t max_queued = 256;                   // requests that wait, in each pool
+  uint32_t max_request_bytes = 64U << 20U;     // of one message
+  uint64_t memory_limit = uint64_t{4} << 30U;  // bytes, for the executor
+  uint64_t spill_limit = uint64_t{64} << 30U;  // bytes of disk, likewise
+  Limits query_limits;
+
   double refresh_seconds = 0;  // between checks of tables' statistics; 0: never
+  double slow_seconds = 1;     // a request that takes longer is logged
+  double drain_seconds = 5;    // that requests get to end in when the server stops
 };
 
 }  // namespace sextant::server

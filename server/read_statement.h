@@ -4,7 +4,7 @@
 
 #include "optimizer/sql/statement.h"
 #include "server/backend.h"
-#include "server/planning.h"
+#include "server/planning/stages.h"
 #include "server/response_stream.h"
 
 namespace sextant::server {

@@ -6,11 +6,11 @@
 
 namespace sextant::server {
 
-// While it lives, the first of these signals to arrive calls `action`, on a thread of its own.
-// From then on, and afterwards, they end the process as usual.
+// While it lives, each of these signals calls `action` on a thread of its own, until that returns
+// false. From then on they end the process as usual.
 class SignalWatch {
  public:
-  SignalWatch(std::initializer_list<int> signals, std::function<void()> action);
+  SignalWatch(std::initializer_list<int> signals, std::function<bool()> action);
   ~SignalWatch();
 
  private:

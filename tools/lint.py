@@ -6,6 +6,8 @@ from pathlib import Path
 
 from tools import include_direction, tidy
 
+RELEASED_PROTOS = "proto/released.binpb.gz"
+
 
 def passes(command: str, files: list[Path]) -> bool:
     return not files or subprocess.run([*command.split(), *files]).returncode == 0
@@ -35,6 +37,7 @@ def main(paths: list[str]) -> int:
         "mypy": passes("mypy --no-error-summary", typed),
         "buf format": passes("buf format --diff --exit-code", protos),
         "buf": passes("buf lint", protos),
+        "buf breaking": passes(f"buf breaking --against {RELEASED_PROTOS}", protos),
         "shellcheck": passes("shellcheck", shell),
         "clang-tidy": tidy.check(cpp),
     }

@@ -12,5 +12,10 @@ void add_sql_command(CLI::App& program);
 void add_plan_command(CLI::App& program);
 void add_load_command(CLI::App& program);
 void add_profile_command(CLI::App& program);
+void add_advise_command(CLI::App& program);
+void add_replay_command(CLI::App& program);
+void add_catalog_command(CLI::App& program);
+void add_backup_commands(CLI::App& program);
+void add_completion_command(CLI::App& program);
 
 }  // namespace sextant::cli

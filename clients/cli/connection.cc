@@ -4,15 +4,15 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
-#include <grpcpp/create_channel.h>
-#include <grpcpp/security/credentials.h>
 #include <re2/re2.h>
 
 #include <stdexcept>
 
+#include "clients/cli/terminal.h"
 #include "optimizer/catalog/snapshot.h"
 #include "optimizer/types/error.h"
 #include "optimizer/wire/value_message.h"
+#include "server/log.h"
 
 namespace sextant::cli {
 namespace {
@@ -34,40 +34,53 @@ std::vector<std::string> name_parts(std::string_view written) {
 }  // namespace
 
 void ClientFlags::add_to(CLI::App& command) {
+  const std::string own_group = command.option_defaults()->get_group();
+  command.option_defaults()->group("Connection");
   CLI::Option* remote =
-      command.add_option("--server", server, "A running server")->type_name("HOST:PORT");
+      command.add_option("--server", server, "A running server; or set SEXTANT_SERVER")
+          ->type_name("HOST:PORT");
   command.add_option("--data-dir", data_dir, "A data directory, served inside this process")
       ->type_name("DIR")
       ->excludes(remote);
   command.add_option("--set", settings, "A setting; may be repeated")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
+  credentials.add_to(command);
+  command.option_defaults()->group(own_group);
+}
+
+std::map<std::string, std::string> read_set_flags(const std::vector<std::string>& flags) {
+  std::map<std::string, std::string> settings;
+  for (const std::string& flag : flags) {
+    const size_t equals = flag.find('=');
+    if (equals == std::string::npos) {
+      throw Error(ErrorCode::InvalidArgument,
+                  absl::StrCat("--set takes NAME=VALUE, not \"", flag, "\""));
+    }
+    settings[flag.substr(0, equals)] = flag.substr(equals + 1);
+  }
+  return settings;
 }
 
 Connection::Connection(const ClientFlags& flags) : address_(flags.server) {
-  if (flags.server.empty() && flags.data_dir.empty()) {
+  if (const char* usual = std::getenv("SEXTANT_SERVER"); usual != nullptr && address_.empty())
+    address_ = usual;
+  if (address_.empty() && flags.data_dir.empty()) {
     throw Error(ErrorCode::InvalidArgument, "give --server HOST:PORT or --data-dir DIR");
   }
-  for (const std::string& setting : flags.settings) {
-    const size_t equals = setting.find('=');
-    if (equals == std::string::npos) {
-      throw Error(ErrorCode::InvalidArgument,
-                  absl::StrCat("--set takes NAME=VALUE, not \"", setting, "\""));
-    }
-    set(setting.substr(0, equals), setting.substr(equals + 1));
-  }
-  server::start_logging("critical");
+  if (const std::optional<std::string> width = text_width_of_terminal()) set("text_width", width);
+  for (const auto& [name, value] : read_set_flags(flags.settings)) set(name, value);
+  server::start_logging(server::LogLevel::Off);
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
-  if (flags.server.empty()) {
-    // It reads files as the user who runs it, and for nobody else.
-    channel_ =
-        own_server_.emplace(server::Options{.data_dir = flags.data_dir, .allowed_roots = {"/"}})
-            .channel(arguments);
-  } else {
-    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-    channel_ = grpc::CreateCustomChannel(address_, grpc::InsecureChannelCredentials(), arguments);
+  if (flags.data_dir.empty()) {
+    channel_ = open_channel(address_, flags.credentials, arguments);
+    return;
   }
+  // It reads and writes files as the user who runs it, and for nobody else.
+  own_server_.emplace(
+      server::Options{.data_dir = flags.data_dir, .allowed_roots = {"/"}, .backup_root = "/"});
+  channel_ = own_server_->channel(arguments);
 }
 
 void Connection::set(std::string_view name, const std::optional<std::string>& value) {

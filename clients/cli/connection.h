@@ -1,6 +1,7 @@
 #pragma once
 
 #include <grpcpp/channel.h>
+#include <grpcpp/client_context.h>
 #include <grpcpp/support/status.h>
 
 #include <CLI/CLI.hpp>
@@ -11,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "clients/cli/channel.h"
 #include "optimizer/catalog/settings.h"
 #include "server/rpc/server.h"
 #include "sextant/v1/types.pb.h"
@@ -22,9 +24,13 @@ struct ClientFlags {
   std::string server;
   std::string data_dir;
   std::vector<std::string> settings;  // NAME=VALUE
+  CredentialFlags credentials;
 
   void add_to(CLI::App& command);
 };
+
+// Splits each NAME=VALUE. Throws InvalidArgument.
+std::map<std::string, std::string> read_set_flags(const std::vector<std::string>& flags);
 
 // A way to a server, which may be inside this process, and the settings that requests carry.
 class Connection {
@@ -43,6 +49,16 @@ class Connection {
 
   // Throws what a failed call said.
   void check(const grpc::Status& status) const;
+
+  // One unary call, as in call(&v1::Planner::Stub::Plan, request). Throws if it fails.
+  template <typename Stub, typename Request, typename Response>
+  Response call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
+                const std::type_identity_t<Request>& request) const {
+    grpc::ClientContext context;
+    Response response;
+    check((Stub(channel_).*method)(&context, request, &response));
+    return response;
+  }
 
  private:
   std::string address_;

@@ -104,6 +104,9 @@ void add_load_command(CLI::App& program) {
   command.add_option("FILE", flags->paths, "Parquet or CSV files, or folders of them")->required();
   flags->client.add_to(command);
   add_csv_flags(command, flags->csv);
+  command.footer(R"(Examples:
+  sextant load orders orders.parquet --data-dir data
+  sextant load orders exports/*.csv --date-order dmy --server 127.0.0.1:7470)");
   command.callback([flags] { run_load(*flags); });
 }
 

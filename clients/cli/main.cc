@@ -10,12 +10,22 @@ int main(int argc, char** argv) {
     CLI::App program("Sextant, a query optimizer that runs as a service", "sextant");
     program.set_version_flag("--version", "sextant " SEXTANT_VERSION);
     program.require_subcommand(1);
+    program.get_formatter()->enable_footer_formatting(false);
     add_serve_command(program);
     add_stats_command(program);
     add_sql_command(program);
     add_plan_command(program);
     add_load_command(program);
     add_profile_command(program);
+    add_advise_command(program);
+    add_replay_command(program);
+    add_catalog_command(program);
+    add_backup_commands(program);
+    add_completion_command(program);
+    program.footer(R"(Examples:
+  sextant stats push orders orders.parquet --data-dir data
+  sextant plan -c "SELECT count(*) FROM orders" --segments 8 --data-dir data
+  sextant serve --data-dir data)");
     CLI11_PARSE(program, argc, argv);
     flush_results();
   } catch (const std::exception& failure) {

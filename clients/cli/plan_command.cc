@@ -1,15 +1,10 @@
-#include <absl/strings/str_cat.h>
-#include <google/protobuf/util/json_util.h>
-#include <unistd.h>
-
-#include <iostream>
 #include <memory>
 
 #include "clients/cli/commands.h"
 #include "clients/cli/connection.h"
+#include "clients/cli/json.h"
+#include "clients/cli/plan_output.h"
 #include "clients/cli/source.h"
-#include "clients/cli/terminal.h"
-#include "optimizer/types/error.h"
 #include "sextant/v1/planner.grpc.pb.h"
 
 namespace sextant::cli {
@@ -18,76 +13,37 @@ namespace {
 struct PlanFlags {
   ClientFlags client;
   SourceFlags source;
+  PlanOutput output;
   std::string engine;
   std::optional<std::string> segments;
-  std::string format = "text";
-  bool rewrite_only = false;
+  std::vector<std::string> what_if;
 };
 
-std::string plan_as_json(const v1::PlanResponse& response) {
-  google::protobuf::util::JsonPrintOptions options;
-  options.add_whitespace = true;
-  // 0 is a position in a list, or an estimate, like any other.
-  options.always_print_fields_with_no_presence = true;
-  std::string json;
-  const absl::Status status = google::protobuf::util::MessageToJsonString(response, &json, options);
-  if (!status.ok()) throw Error(ErrorCode::Internal, status.ToString());
-  return json;
-}
-
-// Standard output gets a script that ends in the query. The rest is for the person who runs it.
-std::string plan_as_script(const v1::SqlBundle& bundle) {
-  if (bundle.keep_original()) print_warning("no gain is expected; keep the original query");
-  for (const std::string& choice : bundle.unpinned()) std::cerr << "not pinned: " << choice << '\n';
-  for (const std::string& statement : bundle.restore()) {
-    std::cerr << "afterwards: " << statement << ";\n";
-  }
-  std::string script;
-  for (const std::string& statement : bundle.settings()) absl::StrAppend(&script, statement, ";\n");
-  return absl::StrCat(script, bundle.query(), ";\n");
+v1::WhatIf read_what_if(const Connection& connection, const std::string& flag) {
+  v1::WhatIf change;
+  from_typed_json(flag.starts_with('{') ? flag : read_text_file(flag), "--what-if", change);
+  if (change.table().schema().empty())
+    *change.mutable_table() = connection.table_name(change.table().name());
+  return change;
 }
 
 void print_plan(const PlanFlags& flags) {
-  const bool as_text = flags.format == "text";
-  const bool as_sql = flags.format == "sql";
-  const bool as_substrait = flags.format == "substrait";
-  if (!as_text && !as_sql && !as_substrait && flags.format != "json") {
-    throw Error(ErrorCode::Unimplemented,
-                absl::StrCat("--format ", flags.format,
-                             " is not supported; use text, json, sql or substrait"));
-  }
-  if (flags.rewrite_only && !as_sql) throw CLI::RequiresError("--rewrite-only", "--format sql");
-  if (as_substrait && isatty(STDOUT_FILENO) != 0) {
-    throw Error(ErrorCode::InvalidArgument, "Substrait is binary; send it to a file or a pipe");
-  }
-  if (!flags.source.given()) throw CLI::RequiredError("One of -c, -f and --substrait");
   v1::PlanRequest request;
+  flags.output.ask_for(request);
+  if (!flags.source.given()) throw CLI::RequiredError("One of -c, -f and --substrait");
   if (flags.source.substrait) {
     request.set_substrait(read_file(*flags.source.substrait));
   } else {
     request.set_sql(flags.source.sql());
   }
   request.set_engine(flags.engine);
-  if (as_text) request.add_renderings(v1::RENDERING_TEXT);
-  if (as_substrait) request.add_renderings(v1::RENDERING_SUBSTRAIT);
-  if (as_sql) {
-    request.add_renderings(flags.rewrite_only ? v1::RENDERING_SQL_REWRITE_ONLY : v1::RENDERING_SQL);
-  }
 
   Connection connection(flags.client);
   if (flags.segments) connection.set("segments", flags.segments);
   connection.add_settings(*request.mutable_settings());
-  grpc::ClientContext context;
-  v1::PlanResponse response;
-  connection.check(v1::Planner::NewStub(connection.channel())->Plan(&context, request, &response));
-  for (const std::string& warning : response.warnings()) print_warning(warning);
-  if (as_sql) {
-    std::cout << plan_as_script(response.sql());
-  } else if (as_substrait) {
-    std::cout << response.substrait();
-  } else {
-    std::cout << (as_text ? response.text() : plan_as_json(response));
-  }
+  for (const std::string& flag : flags.what_if)
+    *request.add_what_if() = read_what_if(connection, flag);
+  flags.output.print(connection.call(&v1::Planner::Stub::Plan, request));
 }
 
 }  // namespace
@@ -100,10 +56,19 @@ void add_plan_command(CLI::App& program) {
       ->type_name("NAME");
   command.add_option("--segments", flags->segments, "Default: those of the engine's profile")
       ->type_name("N");
-  command.add_option("--format", flags->format, "text (default), json, sql or substrait")
-      ->type_name("FORMAT");
-  command.add_flag("--rewrite-only", flags->rewrite_only, "SQL without settings or hints");
+  command
+      .add_option("--what-if", flags->what_if,
+                  "A change to a table, as JSON or a file of it; may be repeated")
+      ->type_name("JSON")
+      ->allow_extra_args(false);
+  flags->output.add_to(command, /*offers_dump=*/true);
   flags->client.add_to(command);
+  command.footer(R"(Examples:
+  sextant plan --data-dir data --segments 8 -c "SELECT count(*) FROM orders"
+  sextant plan --data-dir data -f query.sql --format html > plan.html
+  sextant plan --data-dir data -f query.sql --engine duckdb --format sql
+  sextant plan --data-dir data -f query.sql \
+      --what-if '{"table": "orders", "statistics": {"rows": 1e9}}')");
   command.callback([flags] { print_plan(*flags); });
 }
 

@@ -1,13 +1,11 @@
-#include <absl/strings/str_cat.h>
-#include <google/protobuf/util/json_util.h>
 
 #include <iostream>
 #include <memory>
 
 #include "clients/cli/commands.h"
 #include "clients/cli/connection.h"
+#include "clients/cli/json.h"
 #include "clients/cli/source.h"
-#include "optimizer/types/error.h"
 #include "sextant/v1/catalog.grpc.pb.h"
 
 namespace sextant::cli {
@@ -18,53 +16,29 @@ struct ProfileFlags {
   std::string argument;
 };
 
-template <typename Request, typename Response>
-Response call_catalog(const ProfileFlags& flags,
-                      grpc::Status (v1::Catalog::Stub::*method)(grpc::ClientContext*,
-                                                                const Request&, Response*),
-                      const Request& request) {
-  const Connection connection(flags.client);
-  grpc::ClientContext context;
-  Response response;
-  connection.check(
-      (*v1::Catalog::NewStub(connection.channel()).*method)(&context, request, &response));
-  return response;
-}
-
 void list_profiles(const ProfileFlags& flags) {
-  const auto response = call_catalog(flags, &v1::Catalog::Stub::ListProfiles, {});
+  const auto response = Connection(flags.client).call(&v1::Catalog::Stub::ListProfiles, {});
   for (const std::string& name : response.names()) std::cout << name << '\n';
 }
 
 void show_profile(const ProfileFlags& flags) {
   v1::GetProfileRequest request;
   request.set_name(flags.argument);
-  const auto response = call_catalog(flags, &v1::Catalog::Stub::GetProfile, request);
-  google::protobuf::util::JsonPrintOptions options;
-  options.add_whitespace = true;
-  options.always_print_fields_with_no_presence = true;
-  std::string json;
-  const absl::Status status =
-      google::protobuf::util::MessageToJsonString(response.profile(), &json, options);
-  if (!status.ok()) throw Error(ErrorCode::Internal, status.ToString());
-  std::cout << json;
+  const auto response = Connection(flags.client).call(&v1::Catalog::Stub::GetProfile, request);
+  std::cout << to_json(response.profile(), /*every_field=*/true);
 }
 
 void put_profile(const ProfileFlags& flags) {
   v1::PutProfileRequest request;
-  const absl::Status status = google::protobuf::util::JsonStringToMessage(
-      read_file(flags.argument), request.mutable_profile());
-  if (!status.ok()) {
-    throw Error(ErrorCode::InvalidArgument,
-                absl::StrCat(flags.argument, " is not a profile: ", status.message()));
-  }
-  call_catalog(flags, &v1::Catalog::Stub::PutProfile, request);
+  from_json(read_text_file(flags.argument), flags.argument + " is not a profile",
+            *request.mutable_profile());
+  Connection(flags.client).call(&v1::Catalog::Stub::PutProfile, request);
 }
 
 void drop_profile(const ProfileFlags& flags) {
   v1::DropProfileRequest request;
   request.set_name(flags.argument);
-  call_catalog(flags, &v1::Catalog::Stub::DropProfile, request);
+  Connection(flags.client).call(&v1::Catalog::Stub::DropProfile, request);
 }
 
 }  // namespace
@@ -73,6 +47,9 @@ void add_profile_command(CLI::App& program) {
   CLI::App& profile =
       *program.add_subcommand("profile", "List, show, store or drop engine profiles");
   profile.require_subcommand(1);
+  profile.footer(R"(Examples:
+  sextant profile show mpp --data-dir data > mine.json
+  sextant profile put mine.json --data-dir data)");
   const auto add = [&](const char* name, const char* argument, const char* purpose,
                        void (*run)(const ProfileFlags&)) {
     const auto flags = std::make_shared<ProfileFlags>();

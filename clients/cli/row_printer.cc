@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "clients/cli/plan_colours.h"
 #include "optimizer/types/utf8.h"
 
 namespace sextant::cli {
@@ -171,6 +172,22 @@ class JsonPrinter final : public RowPrinter {
   bool first_row_ = true;
 };
 
+class PlanPrinter final : public RowPrinter {
+ public:
+  explicit PlanPrinter(std::ostream& out) : out_(out) {}
+
+  void print(const Batch& batch) override {
+    std::string text;
+    for (size_t row = 0; row < batch.size; ++row)
+      text += batch.columns[0].value(row).to_string() + '\n';
+    out_ << with_colours(std::move(text));
+  }
+  void finish() override {}
+
+ private:
+  std::ostream& out_;
+};
+
 }  // namespace
 
 std::unique_ptr<RowPrinter> make_row_printer(RowFormat format, std::span<const Column> columns,
@@ -178,6 +195,7 @@ std::unique_ptr<RowPrinter> make_row_printer(RowFormat format, std::span<const C
   switch (format) {
     case RowFormat::Csv: return std::make_unique<CsvPrinter>(columns, out);
     case RowFormat::Json: return std::make_unique<JsonPrinter>(columns, out);
+    case RowFormat::Plan: return std::make_unique<PlanPrinter>(out);
     case RowFormat::Table: break;
   }
   return std::make_unique<TablePrinter>(columns, out);

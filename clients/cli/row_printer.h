@@ -10,7 +10,12 @@
 
 namespace sextant::cli {
 
-enum class RowFormat : uint8_t { Table, Csv, Json };
+enum class RowFormat : uint8_t {
+  Table,
+  Csv,
+  Json,
+  Plan,  // the lines of EXPLAIN, as they are
+};
 
 // Writes one result as it arrives, in bounded memory.
 class RowPrinter {

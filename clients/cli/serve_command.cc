@@ -1,28 +1,49 @@
-#include <spdlog/spdlog.h>
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 
+#include <atomic>
 #include <csignal>
-#include <latch>
+#include <map>
 #include <memory>
+#include <semaphore>
+#include <sstream>
 
 #include "clients/cli/commands.h"
+#include "clients/cli/source.h"
+#include "server/log.h"
 #include "server/rpc/server.h"
 #include "server/signal_watch.h"
 
 namespace sextant::cli {
 namespace {
 
+using server::LogFormat;
+using server::LogLevel;
+
 constexpr uint32_t kMostThreads = 1024;
+constexpr uint32_t kMostRequests = 1'000'000;
 
 struct ServeFlags {
   server::Options options{.listen = "127.0.0.1:7470", .refresh_seconds = 60};
   std::string log_level = "info";
+  std::string log_format = "text";
   std::string config;
 };
 
+const std::map<std::string, LogLevel>& log_levels() {
+  static const std::map<std::string, LogLevel> kLevels{{"debug", LogLevel::Debug},
+                                                       {"info", LogLevel::Info},
+                                                       {"warning", LogLevel::Warning},
+                                                       {"error", LogLevel::Error}};
+  return kLevels;
+}
+
 // CLI11 by itself reads such a file only for a program's own flags, not for a command's.
 void fill_in_from_file(CLI::App& command, const std::string& path) {
-  for (const CLI::ConfigItem& item : CLI::ConfigTOML().from_file(path)) {
-    CLI::Option* flag = command.get_option_no_throw("--" + item.fullname());
+  std::istringstream text(read_text_file(path));
+  for (const CLI::ConfigItem& item : CLI::ConfigTOML().from_config(text)) {
+    CLI::Option* flag =
+        command.get_option_no_throw("--" + absl::StrReplaceAll(item.fullname(), {{"_", "-"}}));
     if (flag == nullptr) throw CLI::ConfigError(path + ": there is no flag " + item.fullname());
     if (!flag->empty()) continue;
     flag->add_result(item.inputs);
@@ -31,17 +52,98 @@ void fill_in_from_file(CLI::App& command, const std::string& path) {
 }
 
 void serve(const ServeFlags& flags) {
-  server::start_logging(flags.log_level);
-  // Whoever reads the log may go away.
+  server::start_logging(log_levels().at(flags.log_level),
+                        flags.log_format == "json" ? LogFormat::Json : LogFormat::Text);
+  // Whoever reads the log may go away, and a file may reach the size that the process is allowed.
   (void)std::signal(SIGPIPE, SIG_IGN);
-  std::latch told_to_stop(1);
-  const server::SignalWatch watch({SIGINT, SIGTERM}, [&] { told_to_stop.count_down(); });
+  (void)std::signal(SIGXFSZ, SIG_IGN);
+  std::counting_semaphore signalled(0);
+  std::atomic told_to_stop = false;
+  const server::SignalWatch stops({SIGINT, SIGTERM}, [&] {
+    told_to_stop = true;
+    signalled.release();
+    return false;
+  });
+  const server::SignalWatch reloads({SIGHUP}, [&] {
+    signalled.release();
+    return true;
+  });
   {
-    const server::Server server(flags.options);
-    told_to_stop.wait();
-    spdlog::info("stopping");
+    server::Server server(flags.options);
+    for (signalled.acquire(); !told_to_stop; signalled.acquire()) server.reload_access();
+    server::log(LogLevel::Info, "stopping");
   }
-  spdlog::info("stopped");
+  server::log(LogLevel::Info, "stopped");
+}
+
+void add_access_flags(CLI::App& command, server::Options& options) {
+  command.option_defaults()->group("Access");
+  const auto add_file = [&](const char* name, std::string& path, const char* help) {
+    command.add_option(name, path, help)->type_name("FILE");
+  };
+  add_file("--tls-cert", options.tls.certificate, "The server's certificate chain, in PEM");
+  add_file("--tls-key", options.tls.key, "Its key");
+  add_file("--tls-client-ca", options.tls.client_ca,
+           "Clients need a certificate signed by one of these");
+  add_file("--access-file", options.access_file, "Callers and their roles; read again on SIGHUP");
+  command.add_flag("--insecure", options.insecure,
+                   "Listen beyond loopback without TLS and authentication");
+  command
+      .add_option("--allow-root", options.allowed_roots,
+                  "Foreign tables' files under it may be read")
+      ->type_name("DIR")
+      ->check(CLI::ExistingDirectory.description(""));
+  command.add_option("--backup-root", options.backup_root, "Backups may be written under it")
+      ->type_name("DIR")
+      ->check(CLI::ExistingDirectory.description(""));
+}
+
+void add_limit_flags(CLI::App& command, server::Options& options) {
+  command.option_defaults()->group("Limits");
+  const auto add_count = [&]<typename T>(const char* name, T& count, std::type_identity_t<T> most,
+                                         const char* help) {
+    command.add_option(name, count, help)
+        ->check(CLI::Range(T{1}, most).description(""))
+        ->type_name("N")
+        ->capture_default_str();
+  };
+  const auto add_size = [&]<typename T>(const char* name, T& bytes, const char* usual,
+                                        const char* help) {
+    constexpr T kMost = std::numeric_limits<T>::max() / 2;
+    command.add_option(name, bytes, help)
+        ->transform(CLI::AsSizeValue(false).description(""))
+        ->check(CLI::Range(T{0}, kMost).description(""))
+        ->type_name("SIZE")
+        ->default_str(usual);
+  };
+  add_count("--planner-threads", options.planner_threads, kMostThreads,
+            "By default, one for each core");
+  add_count("--executor-threads", options.executor_threads, kMostThreads, "Likewise");
+  add_count("--max-requests", options.max_requests, kMostRequests, "Under way at once");
+  add_count("--max-running", options.max_running, kMostThreads, "Queries that execute at once");
+  add_count("--max-queued", options.max_queued, kMostRequests,
+            "Requests that may wait in each pool");
+  add_size("--memory-limit", options.memory_limit, "4GB", "For queries and cached columns");
+  add_size("--spill-limit", options.spill_limit, "64GB", "Of disk, for queries short of memory");
+  add_size("--max-request-size", options.max_request_bytes, "64MB", "Of one message");
+  Limits& query = options.query_limits;
+  add_size("--max-planning-memory", query.planning_bytes, "1GB", "For one query");
+  add_size("--max-expansion", query.expansion_bytes, "4MB", "Of the views that one query reads");
+  add_count("--max-nesting", query.nesting, Limits::kHighestNesting, "Levels, as written");
+  add_count("--max-tables", query.tables, Limits().tables * 10, "In one query");
+  add_count("--max-columns", query.columns, Limits().columns * 10,
+            "Of all its tables and expressions");
+}
+
+// CLI11's own reading of the environment passes over a value that is wrong.
+void fill_in_from_environment(CLI::App& command) {
+  for (CLI::Option* flag : command.get_options()) {
+    const std::string name = absl::StrReplaceAll(flag->get_single_name(), {{"-", "_"}});
+    const char* value = std::getenv(("SEXTANT_" + absl::AsciiStrToUpper(name)).c_str());
+    if (value == nullptr || *value == '\0' || !flag->empty()) continue;
+    flag->add_result(value);
+    flag->run_callback();
+  }
 }
 
 }  // namespace
@@ -59,36 +161,32 @@ void add_serve_command(CLI::App& program) {
       ->type_name("HOST:PORT");
   command.add_option("--config", flags->config, "More of these flags, as lines `name = value`")
       ->type_name("FILE");
-  command.add_option("--planner-threads", options.planner_threads, "Default: one for each core")
-      ->check(CLI::Range(1U, kMostThreads));
-  command.add_option("--executor-threads", options.executor_threads, "Default: one for each core")
-      ->check(CLI::Range(1U, kMostThreads));
-  command.add_option("--max-running", options.max_running, "Queries that run at once")
-      ->check(CLI::Range(1U, kMostThreads))
-      ->capture_default_str();
-  command.add_option("--max-queued", options.max_queued, "Requests that may wait in each pool")
-      ->check(CLI::Range(1U, 1'000'000U))
-      ->capture_default_str();
-  command.add_option("--memory-limit", options.memory_limit, "For queries and cached columns")
-      ->transform(CLI::AsSizeValue(false))
-      ->default_str("4GB");
-  command.add_option("--spill-limit", options.spill_limit, "Of disk, for queries short of memory")
-      ->transform(CLI::AsSizeValue(false))
-      ->default_str("64GB");
-  command
-      .add_option("--allow-root", options.allowed_roots,
-                  "Foreign tables' files under it may be read")
-      ->type_name("DIR")
-      ->check(CLI::ExistingDirectory);
-  command
-      .add_option("--refresh-seconds", options.refresh_seconds,
-                  "Between checks of tables' statistics; 0 for none")
-      ->check(CLI::Range(0.0, 1e6))
-      ->capture_default_str();
+  const auto add_seconds = [&](const char* name, double& seconds, const char* help) {
+    command.add_option(name, seconds, help)
+        ->check(CLI::Range(0.0, 1e6).description(""))
+        ->type_name("N")
+        ->capture_default_str();
+  };
+  add_seconds("--refresh-seconds", options.refresh_seconds,
+              "Between checks of tables' statistics; 0 for none");
+  add_seconds("--drain-seconds", options.drain_seconds,
+              "That requests get to end in when it stops");
+  add_seconds("--slow-seconds", options.slow_seconds, "A request that takes longer is logged");
   command.add_option("--log-level", flags->log_level, "The least that is logged")
-      ->check(CLI::IsMember({"debug", "info", "warning", "error"}))
+      ->check(CLI::IsMember(log_levels()))
       ->capture_default_str();
+  command.add_option("--log-format", flags->log_format, "How each line is written")
+      ->check(CLI::IsMember({"text", "json"}))
+      ->capture_default_str();
+  add_access_flags(command, options);
+  add_limit_flags(command, options);
+  command.footer(R"(A flag wins over its variable, such as SEXTANT_DATA_DIR, and that over the file.
+
+Examples:
+  sextant serve --data-dir data --metrics 127.0.0.1:9470
+  sextant serve --config /etc/sextant/sextant.toml)");
   command.callback([&command, flags] {
+    fill_in_from_environment(command);
     if (!flags->config.empty()) fill_in_from_file(command, flags->config);
     if (flags->options.data_dir.empty()) throw CLI::RequiredError("--data-dir");
     serve(*flags);

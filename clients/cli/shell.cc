@@ -24,7 +24,10 @@ bool asks_to_leave(std::string_view text) {
 void run_and_report(StatementRunner& runner, const sql::StatementText& statement) {
   const auto start = std::chrono::steady_clock::now();
   grpc::ClientContext call;
-  const server::SignalWatch interrupt({SIGINT}, [&] { call.TryCancel(); });
+  const server::SignalWatch interrupt({SIGINT}, [&] {
+    call.TryCancel();
+    return false;
+  });
   const StatementRunner::Summary summary = runner.run(statement, call);
   const std::chrono::duration<double, std::milli> elapsed =
       std::chrono::steady_clock::now() - start;

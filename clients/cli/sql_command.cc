@@ -66,6 +66,9 @@ void add_sql_command(CLI::App& program) {
       ->check(CLI::IsMember(row_formats()))
       ->capture_default_str();
   flags->client.add_to(command);
+  command.footer(R"(Examples:
+  sextant sql --data-dir data -c "SELECT count(*) FROM orders"
+  sextant sql --server 127.0.0.1:7470 -f report.sql --format csv)");
   command.callback([flags] { run_sql(*flags); });
 }
 

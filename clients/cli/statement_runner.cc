@@ -46,13 +46,16 @@ StatementRunner::Summary StatementRunner::send(v1::ExecuteRequest request,
   connection_.add_settings(*request.mutable_settings());
   const auto stub = v1::Query::NewStub(connection_.channel());
   const auto responses = stub->Execute(&call, request);
+  const bool shows_plan =
+      format_ == RowFormat::Table && absl::StartsWithIgnoreCase(request.sql(), "explain");
+  const RowFormat format = shows_plan ? RowFormat::Plan : format_;
   std::unique_ptr<RowPrinter> printer;
   Summary summary;
   for (v1::ExecuteResponse response; responses->Read(&response);) {
     if (response.has_summary()) summary = response.summary();
     if (response.arrow().empty()) continue;
     IpcReader reader(std::move(*response.mutable_arrow()));
-    if (!printer) printer = make_row_printer(format_, reader.columns(), std::cout);
+    if (!printer) printer = make_row_printer(format, reader.columns(), std::cout);
     while (const Batch* batch = reader.next()) printer->print(*batch);
     flush_results();
   }

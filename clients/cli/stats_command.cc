@@ -1,6 +1,5 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
-#include <google/protobuf/util/json_util.h>
 
 #include <iostream>
 #include <memory>
@@ -8,7 +7,8 @@
 #include "clients/cli/commands.h"
 #include "clients/cli/connection.h"
 #include "clients/cli/csv_flags.h"
-#include "clients/cli/statistics_json.h"
+#include "clients/cli/json.h"
+#include "clients/cli/source.h"
 #include "clients/cli/statistics_text.h"
 #include "clients/cli/terminal.h"
 #include "optimizer/wire/catalog_message.h"
@@ -37,10 +37,7 @@ struct StatsFlags {
 class StatsClient {
  public:
   explicit StatsClient(const StatsFlags& flags)
-      : flags_(flags),
-        connection_(flags.client),
-        name_(connection_.table_name(flags.table)),
-        stub_(v1::Statistics::NewStub(connection_.channel())) {}
+      : flags_(flags), connection_(flags.client), name_(connection_.table_name(flags.table)) {}
 
   void push() const {
     v1::PushStatisticsRequest request;
@@ -57,7 +54,7 @@ class StatsClient {
     } else if (std::ranges::none_of(flags_.files, is_json)) {
       sketch(statistics);
     } else if (flags_.files.size() == 1) {
-      statistics = read_statistics_file(flags_.files[0]);
+      from_typed_json(read_text_file(flags_.files[0]), flags_.files[0], statistics);
     } else {
       throw Error(ErrorCode::InvalidArgument, "a JSON file of statistics is pushed by itself");
     }
@@ -80,9 +77,7 @@ class StatsClient {
     v1::RefreshStatisticsRequest request;
     *request.mutable_table() = name_;
     connection_.add_settings(*request.mutable_settings());
-    v1::RefreshStatisticsResponse response;
-    grpc::ClientContext context;
-    connection_.check(stub_->RefreshStatistics(&context, request, &response));
+    const auto response = connection_.call(&v1::Statistics::Stub::RefreshStatistics, request);
     std::cerr << "Refreshed the statistics of " << flags_.table
               << "; files read: " << response.files_read() << '\n';
   }
@@ -91,14 +86,9 @@ class StatsClient {
     v1::GetStatisticsRequest request;
     *request.mutable_table() = name_;
     connection_.add_settings(*request.mutable_settings());
-    v1::GetStatisticsResponse response;
-    grpc::ClientContext context;
-    connection_.check(stub_->GetStatistics(&context, request, &response));
+    const auto response = connection_.call(&v1::Statistics::Stub::GetStatistics, request);
     if (flags_.format == "json") {
-      std::string json;
-      google::protobuf::util::MessageToJsonString(response, &json, {.add_whitespace = true})
-          .IgnoreError();
-      std::cout << json;
+      std::cout << to_json(response);
     } else if (const std::optional<Table> table = declaration()) {
       std::cout << statistics_text(*table, response, now());
     }
@@ -155,9 +145,7 @@ class StatsClient {
     request.set_partition(flags_.partition);
     request.set_idempotency_key(flags_.key);
     connection_.add_settings(*request.mutable_settings());
-    v1::PushStatisticsResponse response;
-    grpc::ClientContext context;
-    connection_.check(stub_->PushStatistics(&context, request, &response));
+    const auto response = connection_.call(&v1::Statistics::Stub::PushStatistics, request);
     if (response.outcome() == v1::PushStatisticsResponse::OUTCOME_REPEATED) {
       print_warning("nothing changed: a push with this key has been applied already");
     } else if (response.outcome() == v1::PushStatisticsResponse::OUTCOME_LATE) {
@@ -169,7 +157,6 @@ class StatsClient {
   const StatsFlags& flags_;
   Connection connection_;
   v1::QualifiedName name_;
-  std::unique_ptr<v1::Statistics::Stub> stub_;
 };
 
 }  // namespace
@@ -178,6 +165,10 @@ void add_stats_command(CLI::App& program) {
   const auto flags = std::make_shared<StatsFlags>();
   CLI::App& stats = *program.add_subcommand("stats", "Push and show tables' statistics");
   stats.require_subcommand(1);
+  stats.footer(R"(Examples:
+  sextant stats push orders orders.parquet --server 127.0.0.1:7470
+  sextant stats push orders --rows 1500000 --data-dir data
+  sextant stats show orders --data-dir data)");
   const auto add = [&](const std::string& name, const std::string& help,
                        void (StatsClient::*run)() const) -> CLI::App& {
     CLI::App& command = *stats.add_subcommand(name, help);

@@ -1,11 +1,13 @@
 #include "clients/cli/terminal.h"
 
 #include <absl/strings/str_format.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <iostream>
 
+#include "optimizer/catalog/settings.h"
 #include "optimizer/types/error.h"
 
 namespace sextant::cli {
@@ -35,6 +37,17 @@ void print_warning(std::string_view message) {
 
 void flush_results() {
   if (!std::cout.flush()) throw Error(ErrorCode::Unavailable, "cannot write to standard output");
+}
+
+std::optional<std::string> text_width_of_terminal() {
+  winsize size{};
+  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) return {};
+  return std::to_string(std::clamp<uint32_t>(size.ws_col, kNarrowestPage, kWidestPage));
+}
+
+bool wants_colour() {
+  const char* refusal = std::getenv("NO_COLOR");
+  return isatty(STDOUT_FILENO) != 0 && (refusal == nullptr || *refusal == '\0');
 }
 
 ProgressBar::ProgressBar(std::string label) : label_(std::move(label)) {}

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <exception>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,11 @@ void print_error(const std::exception& failure);
 void print_warning(std::string_view message);
 // Throws if standard output could not be written.
 void flush_results();
+
+// A value for the setting text_width, if standard output is a terminal.
+std::optional<std::string> text_width_of_terminal();
+// Whether standard output is a terminal, and its user has not asked for no colour.
+bool wants_colour();
 
 // Draws itself if standard error is a terminal, and erases itself at the end.
 class ProgressBar {

@@ -20,6 +20,7 @@ std::shared_ptr<grpc::Channel> open_channel(const std::string& address,
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetMaxReceiveMessageSize(-1);
+  arguments.SetLoadBalancingPolicyName("round_robin");
   // By default a server that has come back may go unnoticed for two minutes.
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, static_cast<int>(kFirstPause.count()));
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, static_cast<int>(kLongestPause.count()));
@@ -47,6 +48,7 @@ absl::StatusOr<Response> call(const ClientOptions& options, Stub& stub,
   for (int retries = options.retries;; --retries) {
     grpc::ClientContext context;
     context.set_deadline(deadline);
+    if (!options.token.empty()) context.AddMetadata("authorization", "Bearer " + options.token);
     Response response;
     const grpc::Status status = (stub.*method)(&context, request, &response);
     if (status.ok()) return response;

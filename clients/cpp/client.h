@@ -18,6 +18,7 @@ struct ClientOptions {
   std::chrono::milliseconds timeout = std::chrono::seconds(30);  // of a call with all its attempts
   int retries = 3;                                               // while the server is away or busy
   std::shared_ptr<grpc::ChannelCredentials> credentials;         // null: plain text
+  std::string token;  // sent as a bearer token, unless empty
 };
 
 // The calls that an engine makes. Threads may share one. A status has gRPC's code.
@@ -34,7 +35,7 @@ class Client {
   absl::StatusOr<v1::PushStatisticsResponse> push(v1::PushStatisticsRequest request) const;
   absl::StatusOr<v1::ReportRowsResponse> report_rows(const v1::ReportRowsRequest& request) const;
 
-  // For the stubs of any other call.
+  // For the stubs of any other call, which must add the token themselves.
   const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
 
  private:

@@ -32,7 +32,7 @@ EngineProfile sql_engine(const char* name, SqlTarget target) {
           .sql = std::move(target)};
 }
 
-// The weights of DuckDB, PostgreSQL and DataFusion are those that `./dev bench calibration` fits.
+// The weights of real engines are those that `./dev bench calibration` fits.
 
 // A shared-nothing warehouse: its segments read from disk and talk over a real network.
 EngineProfile mpp() {
@@ -58,6 +58,8 @@ EngineProfile duckdb() {
       .memory = 0.21,
       .disk = 0.23,
       .operators = {.scan = 0.074, .join = 2.5, .aggregate = 0.48, .sort = 0.31, .spool = 0.93}};
+  // Its own joins are good, and pinned ones lose its Bloom filters.
+  profile.sql->own_optimizer.gain_needed = 1.05;
   profile.runtime_filters = true;
   profile.disabled_rules.emplace_back("split_distinct_aggregates");
   return profile;
@@ -70,6 +72,8 @@ EngineProfile postgres() {
                                  {"SET from_collapse_limit = 1", "RESET from_collapse_limit"}},
                    .own_optimizer = {usual_rules_and({"implied_filters", "flatten_semi_join"}), 11,
                                      /*unnests_subqueries=*/false}});
+  // Its worst plans come from its estimates, which the comparison cannot see.
+  profile.sql->own_optimizer.gain_needed = 0.9;
   profile.segment_memory = 256e6;
   profile.compares_strings_by_bytes = false;
   profile.weights = {.cpu = 12,
@@ -110,7 +114,11 @@ EngineProfile spark() {
                                                    "push_limits", "split_distinct_aggregates"})}});
   profile.segments = 8;
   profile.integers_hash_alike = false;
-  profile.weights = {.cpu = 4, .memory = 0.2, .disk = 0.5, .network = 8};
+  profile.weights = {.cpu = 58,
+                     .memory = 3,
+                     .disk = 16,
+                     .network = 66,
+                     .operators = {.scan = 1.9, .join = 2.1, .sort = 0.34}};
   profile.merge_join = true;
   profile.semi_join_builds_left = false;
   profile.spool = profile.recursion = false;

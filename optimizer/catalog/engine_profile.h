@@ -43,6 +43,7 @@ struct OwnOptimizer {
   std::vector<std::string> rules;  // those of Sextant's rewrites that it has too
   uint32_t reorder_limit = 0;      // joins of more relations keep their written order
   bool unnests_subqueries = true;  // otherwise it runs a correlated scalar one for each row
+  double gain_needed = 1;          // of a plan with joins, over its own
 };
 
 // How an engine that takes SQL is made to follow a plan.

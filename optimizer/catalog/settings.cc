@@ -102,6 +102,10 @@ constexpr std::array kSettings = std::to_array<Setting>({
      [](Settings& settings, std::string_view text) {
        settings.segments = number_between(text, 1U, kMaxSegments);
      }},
+    {"text_width",
+     [](Settings& settings, std::string_view text) {
+       settings.text_width = number_between(text, kNarrowestPage, kWidestPage);
+     }},
     {"time_prediction",
      [](Settings& settings, std::string_view text) {
        settings.time_prediction =

@@ -12,6 +12,8 @@ namespace sextant {
 
 inline constexpr uint32_t kMaxSegments = 4096;
 inline constexpr uint32_t kMaxReorderLimit = 64;
+inline constexpr uint32_t kNarrowestPage = 60;
+inline constexpr uint32_t kWidestPage = 10'000;
 
 // How rows that arrived after the statistics are estimated.
 enum class TimePrediction : uint8_t {
@@ -45,6 +47,7 @@ struct Settings {
   uint64_t cost_seed = 0;
   TimePrediction time_prediction = TimePrediction::Adaptive;
   FeedbackMode feedback = FeedbackMode::Use;
+  uint32_t text_width = 100;  // of a plan as text
   // Record where each estimate came from.
   bool cost_trace = false;
   // Check the plan after every rule.

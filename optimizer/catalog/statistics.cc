@@ -214,4 +214,16 @@ bool is_stale(const Table& table, int64_t now) {
   return confirmed_at != 0 && Int128{now} - confirmed_at > max_statistics_age(table);
 }
 
+bool remove_values(TableStatistics& statistics) {
+  bool had_any = std::exchange(statistics.sample, nullptr) != nullptr;
+  for (ColumnStatistics& column : statistics.columns) {
+    had_any |= column.min || column.max || !column.frequent_values.empty() ||
+               !column.histogram.empty() || column.sketch || !column.timeline.empty();
+    column = {.nulls = column.nulls, .distinct = column.distinct, .width = column.width};
+  }
+  for (ColumnGroup& group : statistics.groups)
+    had_any |= std::exchange(group.sketch, {}).has_value();
+  return had_any;
+}
+
 }  // namespace sextant

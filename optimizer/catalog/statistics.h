@@ -109,4 +109,8 @@ int64_t max_statistics_age(const Table& table);
 // a tenth of its rows have come or gone since. False if it has none.
 bool is_stale(const Table& table, int64_t now);
 
+// Leaves only counts and widths: bounds, lists, sketches and samples tell of users' data. Returns
+// whether there were any.
+bool remove_values(TableStatistics& statistics);
+
 }  // namespace sextant

@@ -48,6 +48,7 @@ std::optional<double> learned_rows(uint64_t fingerprint, const PlanContext& cont
   if (fingerprint == 0 || !context.learned_rows) return {};
   const auto found = context.learned_rows->find(fingerprint);
   if (found == context.learned_rows->end()) return {};
+  if (context.notes) context.notes->learned_rows.insert(*found);
   return std::max(1.0, found->second);
 }
 

@@ -25,7 +25,7 @@ class Cutter {
     for (const PlanNode* input : node->inputs) inputs.push_back(number(input));
     copy->inputs = arena.copy(inputs);
     copy->id = ++plan_.node_count;
-    for (const std::string_view rule : node->variants) context_.note_fired(rule);
+    for (const ChosenVariant& variant : node->variants) context_.note_fired(variant.rule);
     if (auto* motion = std::get_if<Motion>(&copy->op)) {
       motion->exchange = plan_.exchange_count++;
       add_fragment(copy->input(), copy);

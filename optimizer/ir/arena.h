@@ -11,17 +11,19 @@
 #include <utility>
 #include <vector>
 
+#include "optimizer/catalog/limits.h"
+
 namespace sextant {
 
 // Memory that lives as long as one request. Throws ResourceExhausted past its limit.
 class Arena {
  public:
-  static constexpr size_t kDefaultLimit = size_t{1} << 30;
-
-  explicit Arena(size_t limit = kDefaultLimit) : limit_(limit) {}
+  explicit Arena(size_t limit = Limits().planning_bytes) : limit_(limit) {}
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
   ~Arena();
+
+  void set_limit(size_t bytes) { limit_ = bytes; }
 
   template <typename T, typename... Args>
   T* make(Args&&... args) {

@@ -63,7 +63,7 @@ ExprFactory::ExprFactory(Arena& arena) : arena_(arena) {
 }
 
 ColumnId ExprFactory::add_column(ColumnInfo info) {
-  if (columns_.size() == kMaxQueryColumns) refuse_as_too_large("columns", kMaxQueryColumns);
+  if (columns_.size() >= column_limit_) refuse_as_too_large("columns", column_limit_);
   columns_.push_back({info});
   return static_cast<ColumnId>(columns_.size() - 1);
 }

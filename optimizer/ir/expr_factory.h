@@ -12,7 +12,6 @@
 
 namespace sextant {
 
-inline constexpr size_t kMaxQueryColumns = 1'000'000;
 inline constexpr int kMaxExprDepth = 2'000;
 inline constexpr uint32_t kMaxExprSize = 4'000'000;
 
@@ -29,6 +28,8 @@ struct ColumnInfo {
 class ExprFactory {
  public:
   explicit ExprFactory(Arena& arena);
+
+  void set_column_limit(size_t columns) { column_limit_ = columns; }
 
   // Consecutive calls give consecutive ids.
   ColumnId add_column(ColumnInfo info);
@@ -82,6 +83,7 @@ class ExprFactory {
   Arena& arena_;
   std::vector<ColumnSlot> columns_;
   absl::flat_hash_set<const Expr*, ByHash, ByContents> interned_;
+  size_t column_limit_ = Limits().columns;
   uint32_t next_id_ = 0;
   bool has_used_time_zone_ = false;
 };

@@ -190,6 +190,19 @@ using PhysicalOp = std::variant<TableScan, IndexScan, Values, Series, CteScan, F
                                 PhysicalJoin, LookupJoin, PhysicalAggregate, Window, UnionAll, Sort,
                                 TopK, Limit, Motion, Spool, Recursion, WorkScan>;
 
+// A rewrite that the search chose for its cost.
+struct ChosenVariant {
+  std::string_view rule;
+  const LogicalNode* before = nullptr;
+  const LogicalNode* after = nullptr;
+};
+
+// One way to join some tables, for people.
+struct JoinOption {
+  std::string_view description;
+  double cost = 0;  // with that of the inputs
+};
+
 struct PlanNode;
 using PlanInputs = std::span<const PlanNode* const>;
 
@@ -205,7 +218,9 @@ struct PlanNode {
   uint32_t id = 0;   // from 1, set when the plan is cut into fragments
   // Names the rows that the node gives, in any plan: see Estimate. 0 if they have no such name.
   uint64_t fingerprint = 0;
-  std::span<const std::string_view> variants;  // the rules that gave the subtree its form
+  std::span<const ChosenVariant> variants;  // that gave the subtree its form
+  // Of a join, if the context takes notes: its own way, and then the runners-up.
+  std::span<const JoinOption> options;
 
   template <typename Op>
   const Op* as() const {

@@ -84,7 +84,18 @@ const LogicalNode* PlanBuilder::with_inputs(const LogicalNode* node, LogicalInpu
   return make(node->op, inputs);
 }
 
+void PlanBuilder::set_limits(const Limits& limits) {
+  limits_ = limits;
+  arena_.set_limit(limits.planning_bytes);
+  exprs_.set_column_limit(limits.columns);
+}
+
 const LogicalNode* PlanBuilder::scan(std::shared_ptr<const Table> table, std::string_view alias) {
+  if (tables_.size() >= limits_.tables) {
+    throw Error(
+        ErrorCode::ResourceExhausted,
+        absl::StrCat("the query is too large: it has more than ", limits_.tables, " tables"));
+  }
   tables_.push_back(std::move(table));
   const auto mention = static_cast<ColumnId>(exprs_.column_count());
   return scan(

@@ -21,6 +21,9 @@ class PlanBuilder {
  public:
   PlanBuilder() : exprs_(arena_) {}
 
+  const Limits& limits() const { return limits_; }
+  void set_limits(const Limits& limits);
+
   Arena& arena() { return arena_; }
   ExprFactory& exprs() { return exprs_; }
   const ExprFactory& exprs() const { return exprs_; }
@@ -66,6 +69,7 @@ class PlanBuilder {
  private:
   ExprList split_conjuncts(ExprList first, ExprList second = {});
 
+  Limits limits_;
   Arena arena_;
   ExprFactory exprs_;
   std::vector<std::shared_ptr<const Table>> tables_;

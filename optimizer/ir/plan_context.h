@@ -1,7 +1,5 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <functional>
 #include <memory>
 #include <string>
@@ -14,11 +12,9 @@
 #include "optimizer/ir/estimate_trace.h"
 #include "optimizer/ir/hint.h"
 #include "optimizer/ir/plan_builder.h"
+#include "optimizer/ir/plan_notes.h"
 
 namespace sextant {
-
-// Actual rows, by the fingerprint of what produced them.
-using LearnedRows = absl::flat_hash_map<uint64_t, double>;
 
 // All that the stages of planning one query share. Plans point into it.
 struct PlanContext {
@@ -34,6 +30,7 @@ struct PlanContext {
   std::vector<std::string> warnings;
   std::vector<std::string_view> fired_rules;  // those that changed the plan, in order
   std::vector<TracedEstimate> trace;          // if the settings ask for it
+  std::unique_ptr<PlanNotes> notes;           // null unless they are wanted
 
   uint32_t segments() const { return settings.segments.value_or(profile.segments); }
   // Whether `disabled_rules` leaves the optional rule on.

@@ -13,9 +13,6 @@
 namespace sextant {
 namespace {
 
-// Costs are estimates, and a pinned plan forgoes what an engine that orders joins knows better.
-constexpr double kWorthwhileSpeedUp = 1.2;
-
 bool has_row_counts(const PlanBuilder& builder) {
   return std::ranges::all_of(builder.tables(), [](const std::shared_ptr<const Table>& table) {
     return table->statistics && table->statistics->rows;
@@ -63,13 +60,14 @@ bool expects_gain(PlanContext& context, const LogicalQuery& bound, const Physica
   Settings settings =
       std::exchange(context.settings, as_the_engine_plans(context.settings, engine));
   std::vector<std::string_view> fired_rules = context.fired_rules;
+  std::unique_ptr<PlanNotes> notes = std::move(context.notes);
   const Cost unaided = plan_query(context, bound).cost;
+  context.notes = std::move(notes);
   context.settings = std::move(settings);
   context.fired_rules = std::move(fired_rules);
   const CostWeights& weights = context.profile.weights;
-  const bool engine_knows_better = engine.reorder_limit > 0;
-  return unaided.total(weights) >
-         (engine_knows_better ? kWorthwhileSpeedUp : 1) * plan.cost.total(weights);
+  const double needed = plan.effort.pairs > 0 ? engine.gain_needed : 1;
+  return unaided.total(weights) > needed * plan.cost.total(weights);
 }
 
 }  // namespace sextant

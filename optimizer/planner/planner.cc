@@ -80,6 +80,7 @@ PhysicalPlan plan_query(PlanContext& context, LogicalQuery query, const StageObs
 
   const QueryForm& chosen = forms[best - trees.begin()];
   context.fired_rules = chosen.fired_rules;
+  if (context.notes) context.notes->steps = chosen.steps;
   PhysicalPlan plan = cut_into_fragments(context, chosen.query, *best);
   for (const PlanTree& tree : trees) plan.effort.add(tree.effort);
   check_engine_has_operators(context.profile, plan);

@@ -4,6 +4,7 @@
 
 #include "optimizer/ir/ctes.h"
 #include "optimizer/ir/operator_tools.h"
+#include "optimizer/render/line_diff.h"
 #include "optimizer/render/operator_text.h"
 
 namespace sextant {
@@ -30,20 +31,28 @@ void write_logical(const ExprText& text, const LogicalNode* node, size_t depth, 
   for (const LogicalNode* input : node->inputs) write_logical(text, input, depth + 1, out);
 }
 
-}  // namespace
+ColumnSet columns_within(const LogicalNode* root) {
+  ColumnSet columns;
+  for_each_node(root,
+                [&](const LogicalNode* node) { columns |= node->columns | node->outer_columns; });
+  return columns;
+}
 
-std::string render_text(const PlanBuilder& builder, const LogicalQuery& query) {
-  ColumnSet shown;
-  const auto collect = [&](const LogicalNode* node) {
-    shown |= node->columns | node->outer_columns;
-  };
-  for_each_node(query.root, collect);
-  const std::vector<uint32_t> ctes = live_ctes(query);
-  for (const uint32_t cte : ctes) for_each_node(query.ctes[cte].root, collect);
-  const ExprText text(builder.exprs(), shown);
+ColumnSet columns_within(const LogicalQuery& query) {
+  ColumnSet columns = columns_within(query.root);
+  for (const uint32_t cte : live_ctes(query)) columns |= columns_within(query.ctes[cte].root);
+  return columns;
+}
 
+std::string logical_text(const ExprText& text, const LogicalNode* root) {
   std::string out;
-  for (const uint32_t cte : ctes) {
+  write_logical(text, root, 0, out);
+  return out;
+}
+
+std::string logical_text(const ExprText& text, const LogicalQuery& query) {
+  std::string out;
+  for (const uint32_t cte : live_ctes(query)) {
     absl::StrAppend(&out, "Spool ", cte, "\n");
     write_logical(text, query.ctes[cte].root, 1, out);
   }
@@ -53,6 +62,28 @@ std::string render_text(const PlanBuilder& builder, const LogicalQuery& query) {
   out += "\n";
   write_logical(text, query.root, 1, out);
   return out;
+}
+
+// A column has the same name on both sides.
+std::string change_text(const PlanBuilder& builder, const auto& before, const auto& after) {
+  const ExprText text(builder.exprs(), columns_within(before) | columns_within(after));
+  return line_diff(logical_text(text, before), logical_text(text, after));
+}
+
+}  // namespace
+
+std::string render_text(const PlanBuilder& builder, const LogicalQuery& query) {
+  return logical_text(ExprText(builder.exprs(), columns_within(query)), query);
+}
+
+std::string render_change(const PlanBuilder& builder, const LogicalQuery& before,
+                          const LogicalQuery& after) {
+  return change_text(builder, before, after);
+}
+
+std::string render_change(const PlanBuilder& builder, const LogicalNode* before,
+                          const LogicalNode* after) {
+  return change_text(builder, before, after);
 }
 
 }  // namespace sextant

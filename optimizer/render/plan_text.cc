@@ -5,136 +5,115 @@
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <ranges>
-#include <vector>
 
-#include "optimizer/ir/physical_tools.h"
-#include "optimizer/render/physical_text.h"
+#include "optimizer/render/plan_outline.h"
+#include "optimizer/types/utf8.h"
 
 namespace sextant {
 namespace {
 
-constexpr size_t kPageWidth = 100;
-constexpr size_t kFiguresColumn = 62;
-constexpr size_t kNarrowestText = 40;
+constexpr int64_t kFiguresColumn = 62;
+constexpr int64_t kEstimatesWidth = 34;
+constexpr int64_t kActualsWidth = 45;
+constexpr int64_t kNarrowestText = 20;
 // Deeper nodes are indented no further, or a long chain of joins would take quadratic space.
 constexpr size_t kMaxIndentBytes = 400;
-
-// Three digits and a suffix: 57, 1.18k, 150M.
-std::string short_number(double value) {
-  constexpr std::array kSuffixes{"", "k", "M", "G", "T", "P"};
-  constexpr double kRoundsToThousand = 999.5;
-  if (value < kRoundsToThousand)
-    return absl::StrCat(value > 0 ? std::max(std::lround(value), 1L) : 0);
-  for (const char* suffix : kSuffixes) {
-    if (value < kRoundsToThousand) return absl::StrFormat("%.3g%s", value, suffix);
-    value /= 1000;
-  }
-  return absl::StrFormat("%.3gE", value);
-}
-
-size_t display_width(std::string_view text) {
-  return std::ranges::count_if(
-      text, [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80U; });
-}
-
-ColumnSet shown_columns(const PhysicalPlan& plan) {
-  ColumnSet shown;
-  for (const Fragment& fragment : plan.fragments) {
-    for_each_node(fragment, [&](const PlanNode* node) {
-      ColumnSet introduced = columns_introduced(node->op);
-      if (const auto* lookup = node->as<LookupJoin>()) introduced -= lookup->source.all_columns();
-      if (node->as<TableScan>() == nullptr && node->as<IndexScan>() == nullptr) shown |= introduced;
-      shown |= node->columns | columns_named(node->op);
-    });
-  }
-  return shown;
-}
+constexpr double kBadMiss = 10;
 
 class PlanWriter {
  public:
   PlanWriter(const PlanContext& context, const PhysicalPlan& plan, const TextOptions& options)
-      : weights_(context.profile.weights),
-        plan_(plan),
+      : plan_(plan),
         options_(options),
-        text_(context.builder.exprs(), shown_columns(plan)),
-        senders_(plan.exchange_count) {
-    for (const Fragment& fragment : plan.fragments) {
-      if (fragment.consumer != nullptr)
-        senders_[fragment.consumer->as<Motion>()->exchange] = fragment.id;
-    }
-  }
+        outline_(context, plan),
+        width_(context.settings.text_width) {}
 
   std::string write() {
     for (const Fragment& fragment : plan_.fragments | std::views::reverse) {
-      absl::StrAppend(&out_, out_.empty() ? "" : "\n", "Fragment ", fragment.id, ": ",
-                      locus_text(text_, fragment.root->locus), ", ", fragment.instances,
-                      fragment.instances == 1 ? " instance\n" : " instances\n");
-      write_node(fragment.root, "", "", "");
+      if (!out_.empty()) out_ += '\n';
+      write_wrapped("", "", outline_.title(fragment));
+      instances_ = fragment.instances;
+      write_node(*fragment.root, "", "", "");
     }
     return std::move(out_);
   }
 
  private:
   // `branch` leads the node's own line, and `indent` those beneath it.
-  void write_node(const PlanNode* node, const std::string& branch, const std::string& indent,
+  void write_node(const PlanNode& node, const std::string& branch, const std::string& indent,
                   std::string_view role) {
-    auto [heading, details] = describe(text_, *node);
-    const auto* motion = node->as<Motion>();
-    if (motion != nullptr) absl::StrAppend(&heading, " from fragment ", senders_[motion->exchange]);
-    write_heading(absl::StrCat(branch, role, heading), node);
-
-    const PlanInputs inputs = motion != nullptr ? PlanInputs{} : node->inputs;
+    const auto [heading, details] = outline_.describe(node);
+    const PlanInputs inputs = node.as<Motion>() != nullptr ? PlanInputs{} : node.inputs;
     const std::string margin = indent + (inputs.empty() ? "  " : "│ ");
-    for (const std::string& detail : details) write_wrapped(margin, detail);
+    write_wrapped(branch, margin, absl::StrCat(role, heading), figures(node));
+    if (const std::string remark = remark_on_estimate(node); !remark.empty()) {
+      write_wrapped(margin, margin, remark);
+    }
+    for (const std::string& detail : details) write_wrapped(margin, margin, detail);
 
-    const auto* join = node->as<PhysicalJoin>();
     const bool indents = indent.size() < kMaxIndentBytes;
     for (size_t i = 0; i < inputs.size(); ++i) {
       const bool last = i + 1 == inputs.size();
-      const bool built = join != nullptr && join->method == JoinMethod::Hash &&
-                         i == std::to_underlying(join->build);
-      write_node(inputs[i], indent + (last ? "└ " : "├ "),
-                 indents ? indent + (last ? "  " : "│ ") : indent, built ? "build: " : "");
+      write_node(*inputs[i], indent + (last ? "└ " : "├ "),
+                 indents ? indent + (last ? "  " : "│ ") : indent,
+                 PlanOutline::is_built(node, i) ? "build: " : "");
     }
   }
 
-  void write_heading(const std::string& line, const PlanNode* node) {
-    out_ += line;
-    if (options_.costs) {
-      out_.append(kFiguresColumn - std::min(display_width(line), kFiguresColumn - 2), ' ');
-      absl::StrAppend(&out_, "rows=", short_number(node->rows), " width=", std::lround(node->width),
-                      " cost=", short_number(node->cost.total(weights_)));
-    }
+  std::string figures(const PlanNode& node) const {
     if (!options_.actuals.empty()) {
-      const NodeActuals& actual = options_.actuals[node->id];
-      absl::StrAppendFormat(&out_, "  actual rows=%d time=%.2fms", actual.rows,
-                            static_cast<double>(actual.nanos) / 1e6);
+      const NodeActuals& actual = options_.actuals[node.id];
+      return absl::StrFormat("rows=%s actual rows=%d time=%.2fms", short_number(node.rows),
+                             actual.rows, static_cast<double>(actual.nanos) / 1e6);
     }
-    out_ += '\n';
+    if (!options_.costs) return "";
+    return absl::StrCat("rows=", short_number(node.rows), " width=", std::lround(node.width),
+                        " cost=", short_number(outline_.cost(node)));
   }
 
-  void write_wrapped(const std::string& margin, std::string_view detail) {
-    const size_t room =
-        std::max(kPageWidth - std::min(display_width(margin), kPageWidth), kNarrowestText);
-    std::string line;
-    for (const std::string_view word : absl::StrSplit(detail, ' ')) {
-      if (!line.empty() && line.size() + 1 + word.size() > room) {
-        absl::StrAppend(&out_, margin, line, "\n");
-        line = " ";
-      }
-      absl::StrAppend(&line, line.empty() ? "" : " ", word);
-    }
-    absl::StrAppend(&out_, margin, line, "\n");
+  std::string remark_on_estimate(const PlanNode& node) const {
+    if (options_.actuals.empty()) return "";
+    const double copies = is_partitioned(node.locus.kind) ? 1 : instances_;
+    const double actual = static_cast<double>(options_.actuals[node.id].rows) / copies;
+    const double miss = std::max(actual, node.rows) / std::max(std::min(actual, node.rows), 1.0);
+    if (miss < kBadMiss) return "";
+    return absl::StrCat("! ", short_number(miss), " times ", actual > node.rows ? "more" : "fewer",
+                        " rows than estimated");
   }
 
-  const CostWeights& weights_;
+  // `lead` comes before the first line, and `margin` before the others.
+  void write_wrapped(const std::string& lead, const std::string& margin, std::string_view text,
+                     std::string_view figures = {}) {
+    const int64_t end = std::max(width_, utf8_length(margin) + kNarrowestText);
+    std::string line = lead;
+    int64_t used = utf8_length(line);
+    const auto next_line = [&] {
+      absl::StrAppend(&out_, line, "\n");
+      line = margin + " ";
+      used = utf8_length(line);
+    };
+    for (bool first = true; const std::string_view word : absl::StrSplit(text, ' ')) {
+      if (!first && used + 1 + utf8_length(word) > end) next_line();
+      const std::string_view space = std::exchange(first, false) ? "" : " ";
+      absl::StrAppend(&line, space, word);
+      used += std::ssize(space) + utf8_length(word);
+    }
+    if (!figures.empty()) {
+      if (used + 2 + std::ssize(figures) > end) next_line();
+      const int64_t column = std::min(
+          kFiguresColumn, width_ - (options_.actuals.empty() ? kEstimatesWidth : kActualsWidth));
+      line.append(std::max<int64_t>(column - used, 2), ' ').append(figures);
+    }
+    absl::StrAppend(&out_, line, "\n");
+  }
+
   const PhysicalPlan& plan_;
   const TextOptions& options_;
-  ExprText text_;
-  std::vector<uint32_t> senders_;  // the fragment that feeds each exchange
+  PlanOutline outline_;
+  int64_t width_;
+  uint32_t instances_ = 1;  // of the fragment in hand
   std::string out_;
 };
 

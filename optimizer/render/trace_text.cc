@@ -16,31 +16,37 @@ std::string traced_rows(double rows) {
   return text;
 }
 
+std::string predicate_text(const PlanContext& context, const TracedEstimate& estimate) {
+  if (estimate.predicate.empty()) return "";
+  return ExprText(context.builder.exprs(), columns_of(estimate.predicate))
+      .conjunction(estimate.predicate);
+}
+
 }  // namespace
 
 std::vector<std::string> traced_predicates(const PlanContext& context) {
   std::vector<std::string> predicates;
   predicates.reserve(context.trace.size());
   for (const TracedEstimate& estimate : context.trace) {
-    const ExprText text(context.builder.exprs(), columns_of(estimate.predicate));
-    predicates.push_back(estimate.predicate.empty() ? "" : text.conjunction(estimate.predicate));
+    predicates.push_back(predicate_text(context, estimate));
   }
   return predicates;
 }
 
+std::string render_trace(const PlanContext& context, const TracedEstimate& estimate) {
+  const std::string predicate = predicate_text(context, estimate);
+  return absl::StrCat("  ",
+                      estimate.table.empty() ? "(subquery)" : absl::Utf8SafeCEscape(estimate.table),
+                      estimate.column.empty() ? "" : "." + display_name(estimate.column),
+                      predicate.empty() ? "" : ": ", predicate, "\n    method: ", estimate.method,
+                      ", normal: ", traced_rows(estimate.normal),
+                      ", compensation: ", traced_rows(estimate.compensation),
+                      ", total: ", traced_rows(estimate.normal + estimate.compensation), "\n");
+}
+
 std::string render_trace(const PlanContext& context) {
-  const std::vector<std::string> predicates = traced_predicates(context);
   std::string text = "Estimates\n";
-  for (size_t i = 0; i < predicates.size(); ++i) {
-    const TracedEstimate& estimate = context.trace[i];
-    absl::StrAppend(&text, "  ",
-                    estimate.table.empty() ? "(subquery)" : absl::Utf8SafeCEscape(estimate.table),
-                    estimate.column.empty() ? "" : "." + display_name(estimate.column),
-                    predicates[i].empty() ? "" : ": ", predicates[i],
-                    "\n    method: ", estimate.method, ", normal: ", traced_rows(estimate.normal),
-                    ", compensation: ", traced_rows(estimate.compensation),
-                    ", total: ", traced_rows(estimate.normal + estimate.compensation), "\n");
-  }
+  for (const TracedEstimate& estimate : context.trace) text += render_trace(context, estimate);
   return text;
 }
 

@@ -10,7 +10,9 @@ namespace sextant {
 // The predicate of each of the context's traced estimates.
 std::vector<std::string> traced_predicates(const PlanContext& context);
 
-// The traced estimates for people to read, one a line.
+// One of them for people to read.
+std::string render_trace(const PlanContext& context, const TracedEstimate& estimate);
+// All of them.
 std::string render_trace(const PlanContext& context);
 
 }  // namespace sextant

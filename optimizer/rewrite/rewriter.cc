@@ -4,6 +4,8 @@
 #include <array>
 #include <span>
 
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 #include "optimizer/ir/verifier.h"
 #include "optimizer/rewrite/rules.h"
 
@@ -55,36 +57,50 @@ constexpr std::array kRuleParts{kFactorOr,         kTransitiveClosure, kImpliedF
                                 kOuterToInnerJoin, kFlattenSemiJoin,   kRemoveUnusedJoin,
                                 kDirectUnnesting};
 
+// With the parts of the rule that have fired for the first time.
+std::string_view step_name(PlanContext& context, const Rule& rule, size_t fired_before) {
+  const auto parts = std::span(context.fired_rules).subspan(fired_before);
+  if (parts.empty()) return rule.name;
+  return context.builder.arena().copy_text(
+      absl::StrCat(rule.name, ", with ", absl::StrJoin(parts, " and ")));
+}
+
 // Returns whether the rule changed the query.
-bool run_rule(PlanContext& context, const Rule& rule, LogicalQuery& query) {
+bool run_rule(PlanContext& context, const Rule& rule, QueryForm& form) {
+  LogicalQuery& query = form.query;
   if (rule.use != Use::Required && !context.rule_enabled(rule.name)) return false;
   context.check_cancelled();
   const LogicalNode* root_before = query.root;
   const std::vector<Cte> ctes_before = query.ctes;
+  LogicalQuery noted = context.notes ? query : LogicalQuery{};
+  const size_t fired = context.fired_rules.size();
   rule.apply(context, query);
   if (query.root == root_before &&
       std::ranges::equal(query.ctes, ctes_before, {}, &Cte::root, &Cte::root)) {
     return false;
   }
+  if (context.notes)
+    form.steps.push_back({step_name(context, rule, fired), std::move(noted), query});
   context.note_fired(rule.name);
   if (context.settings.verify_plans) verify(context.builder, query, rule.name);
   return true;
 }
 
-void run_rules(PlanContext& context, std::span<const Rule> rules, LogicalQuery query,
+void run_rules(PlanContext& context, std::span<const Rule> rules, QueryForm form,
                std::vector<QueryForm>& forms) {
   for (size_t i = 0; i < rules.size(); ++i) {
     if (rules[i].use != Use::ByCost) {
-      run_rule(context, rules[i], query);
+      run_rule(context, rules[i], form);
       continue;
     }
     const size_t fired = context.fired_rules.size();
-    if (LogicalQuery variant = query; run_rule(context, rules[i], variant)) {
+    if (QueryForm variant = form; run_rule(context, rules[i], variant)) {
       run_rules(context, rules.subspan(i + 1), std::move(variant), forms);
       context.fired_rules.resize(fired);
     }
   }
-  forms.push_back({std::move(query), context.fired_rules});
+  form.fired_rules = context.fired_rules;
+  forms.push_back(std::move(form));
 }
 
 }  // namespace
@@ -92,7 +108,7 @@ void run_rules(PlanContext& context, std::span<const Rule> rules, LogicalQuery q
 std::vector<QueryForm> rewrite(PlanContext& context, LogicalQuery query) {
   if (context.settings.verify_plans) verify(context.builder, query, "binding");
   std::vector<QueryForm> forms;
-  run_rules(context, kRules, std::move(query), forms);
+  run_rules(context, kRules, {std::move(query)}, forms);
   return forms;
 }
 

@@ -11,6 +11,7 @@ namespace sextant {
 struct QueryForm {
   LogicalQuery query;
   std::vector<std::string_view> fired_rules;
+  std::vector<RewriteStep> steps;  // if the context takes notes
 };
 
 // Gives one or more forms of the query, among which cost has to choose. None has a dependent join.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "optimizer/ir/expr_tools.h"
+#include "optimizer/search/runners_up.h"
 #include "optimizer/search/thinning.h"
 
 namespace sextant {
@@ -11,12 +12,14 @@ namespace {
 
 class JoinPlanBuilder {
  public:
-  JoinPlanBuilder(Searcher& searcher, const JoinProblem& problem, const JoinCandidate& candidate)
+  JoinPlanBuilder(Searcher& searcher, const JoinProblem& problem, const JoinCandidate& candidate,
+                  const RunnersUp* runners_up)
       : searcher_(searcher),
         nodes_(searcher.nodes),
         arena_(searcher.builder.arena()),
         problem_(problem),
         candidate_(candidate),
+        runners_up_(runners_up),
         shape_(problem.shape(candidate.left.relations, candidate.right.relations)) {}
 
   const PlanNode* build(const ColumnSet& columns) {
@@ -35,6 +38,7 @@ class JoinPlanBuilder {
                   .rows = candidate_.rows,
                   .width = candidate_.width,
                   .cost = candidate_.cost};
+    if (runners_up_ != nullptr) node.options = runners_up_->options(candidate_, arena_);
     const uint64_t fingerprint =
         problem_.sizes().fingerprint(candidate_.left.relations | candidate_.right.relations);
     if (shape_.filters.empty()) {
@@ -54,7 +58,7 @@ class JoinPlanBuilder {
  private:
   const PlanNode* build_input(const JoinInput& input, const Expr* JoinKey::* side) {
     const PlanNode* plan = build_join_plan(searcher_, problem_, *input.plan,
-                                           read_ & problem_.columns(input.relations));
+                                           read_ & problem_.columns(input.relations), runners_up_);
     const ColumnId filtered =
         input.rows < input.plan->rows ? filtered_column(shape_, candidate_.build, plan) : kNoColumn;
     if (filtered != kNoColumn)
@@ -157,6 +161,7 @@ class JoinPlanBuilder {
   Arena& arena_;
   const JoinProblem& problem_;
   const JoinCandidate& candidate_;
+  const RunnersUp* runners_up_;
   JoinShape shape_;
   ColumnSet read_;
 };
@@ -164,7 +169,8 @@ class JoinPlanBuilder {
 }  // namespace
 
 const PlanNode* build_join_plan(Searcher& searcher, const JoinProblem& problem,
-                                const JoinCandidate& candidate, const ColumnSet& columns) {
+                                const JoinCandidate& candidate, const ColumnSet& columns,
+                                const RunnersUp* runners_up) {
   if (candidate.leaf != nullptr) {
     // Fewer rows than the relation's own are those that a top-k bound lets through.
     if (candidate.rows >= candidate.leaf->rows) return candidate.leaf;
@@ -173,7 +179,7 @@ const PlanNode* build_join_plan(Searcher& searcher, const JoinProblem& problem,
     bounded->fingerprint = 0;
     return bounded;
   }
-  return JoinPlanBuilder(searcher, problem, candidate).build(columns);
+  return JoinPlanBuilder(searcher, problem, candidate, runners_up).build(columns);
 }
 
 }  // namespace sextant

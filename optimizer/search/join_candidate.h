@@ -8,6 +8,7 @@
 
 namespace sextant {
 
+class RunnersUp;
 struct JoinCandidate;
 
 // How one input reaches a join.
@@ -45,8 +46,10 @@ struct JoinCandidate {
   Cost cost;  // of the join by itself
 };
 
-// Makes the plan nodes of a candidate, emitting at least the given columns.
+// Makes the plan nodes of a candidate, emitting at least the given columns. `runners_up` may be
+// null.
 const PlanNode* build_join_plan(Searcher& searcher, const JoinProblem& problem,
-                                const JoinCandidate& candidate, const ColumnSet& columns);
+                                const JoinCandidate& candidate, const ColumnSet& columns,
+                                const RunnersUp* runners_up);
 
 }  // namespace sextant

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "optimizer/ir/expr_tools.h"
+#include "optimizer/search/runners_up.h"
 #include "optimizer/search/thinning.h"
 
 namespace sextant {
@@ -380,6 +381,7 @@ void PairCosting::offer(JoinCandidate& draft, const Cost& cost, double extra,
     draft.broken_hints = below | hints_.broken_by(draft);
     draft.total += kBrokenHintCost * std::popcount(draft.broken_hints & ~below);
   }
+  if (runners_up_ != nullptr) runners_up_->note(draft);
   const bool ordered = keeps_order != nullptr && keeps_order->move == Move::Stay;
   draft.order = ordered ? keeps_order->plan->order : kNoTerm;
   if (!joined_->improves(draft.total, draft.locus, draft.order)) return;

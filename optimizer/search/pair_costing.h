@@ -15,14 +15,16 @@ class PairCosting {
   // If `streamed` is not empty, that relation's rows may not be built into a hash table or moved
   // anywhere that waits for them all.
   PairCosting(Searcher& searcher, const JoinProblem& problem, const JoinHints& hints,
-              std::span<const std::vector<LookupPath>> lookups, RelationSet streamed)
+              std::span<const std::vector<LookupPath>> lookups, RelationSet streamed,
+              RunnersUp* runners_up)
       : searcher_(searcher),
         costs_(searcher.nodes.costs()),
         problem_(problem),
         hints_(hints),
         tries_all_(hints.steer() || costs_.is_perturbed()),
         lookups_(lookups),
-        streamed_(streamed) {}
+        streamed_(streamed),
+        runners_up_(runners_up) {}
 
   void join(const SetPlans& a, const SetPlans& b, SetPlans& joined);
 
@@ -66,6 +68,7 @@ class PairCosting {
   bool tries_all_;  // even the methods that cannot be the cheapest
   std::span<const std::vector<LookupPath>> lookups_;  // by relation
   RelationSet streamed_;
+  RunnersUp* runners_up_;  // may be null
 
   // Of the pair in hand.
   SetPlans* joined_ = nullptr;

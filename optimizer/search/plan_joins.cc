@@ -8,6 +8,7 @@
 #include "optimizer/search/enumeration.h"
 #include "optimizer/search/graph_extraction.h"
 #include "optimizer/search/pair_costing.h"
+#include "optimizer/search/runners_up.h"
 #include "optimizer/search/searcher.h"
 
 namespace sextant {
@@ -95,7 +96,10 @@ class JoinPlanner {
     for (size_t i = 0; i < lookups_.size(); ++i) add_leaves(i, sets[i]);
 
     constexpr size_t kPairsBetweenChecks = 1024;
-    PairCosting costing(searcher_, problem_, hints_, lookups_, streaming.relation);
+    const auto runners_up =
+        searcher_.context.notes ? std::make_unique<RunnersUp>(problem_.graph()) : nullptr;
+    PairCosting costing(searcher_, problem_, hints_, lookups_, streaming.relation,
+                        runners_up.get());
     for (size_t done = 0; const auto& [a, b, joined] : enumeration_.pairs) {
       if (done++ % kPairsBetweenChecks == 0) searcher_.context.check_cancelled();
       costing.join(sets[a], sets[b], sets[joined]);
@@ -105,7 +109,9 @@ class JoinPlanner {
     for (const JoinCandidate* candidate : all.candidates()) {
       if (candidate->broken_hints != broken_) continue;
       searcher_.nodes.offer(
-          result, build_join_plan(searcher_, problem_, *candidate, demand_.columns), demand_);
+          result,
+          build_join_plan(searcher_, problem_, *candidate, demand_.columns, runners_up.get()),
+          demand_);
     }
   }
 

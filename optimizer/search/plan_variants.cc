@@ -46,7 +46,7 @@ void plan_variants(Searcher& searcher, const LogicalNode* node, const Demand& de
     return searcher.planned.at(relation).estimate;
   };
   std::optional<JoinBlock> block;
-  std::vector<std::string_view> applied;
+  std::vector<ChosenVariant> applied;
   for (const VariantRule& rule : variant_rules()) {
     if (!searcher.context.rule_enabled(rule.name)) continue;
     const Site site{searcher.context, searcher.builder, node, demand.columns, estimate};
@@ -60,7 +60,7 @@ void plan_variants(Searcher& searcher, const LogicalNode* node, const Demand& de
                                  : cost_of(plans) < kMostOfOriginal * cost_of(result);
     if (!wins) continue;
 
-    applied.push_back(rule.name);
+    applied.push_back({rule.name, node, variant});
     result.plans.clear();
     for (const PlanNode* plan : plans.plans) {
       PlanNode* named = searcher.builder.arena().make<PlanNode>(*plan);

@@ -18,7 +18,7 @@ Statement bind_statement(PlanContext& context, const ParsedStatement& statement,
 
 LogicalQuery bind_query(PlanContext& context, std::string_view text,
                         std::span<const Value> parameters) {
-  const ParsedStatement statement(text, {}, context.settings.dialect);
+  const ParsedStatement statement(text, {}, context.settings.dialect, context.builder.limits());
   const ast::Statement& syntax = statement.syntax();
   if (!std::holds_alternative<const ast::Query*>(syntax.node)) {
     syntax.source.fail(syntax.at, "expected a query");

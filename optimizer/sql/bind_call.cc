@@ -90,6 +90,7 @@ const Expr* Binder::bind_node(const ast::Call& node, Offset at, Block& block) {
   if (result == nullptr && function == nullptr) {
     const DeclaredFunction* declared = state_.context.catalog.function(node.name);
     if (declared == nullptr) fail_unknown_function(node.name);
+    if (state_.context.notes) state_.context.notes->functions.insert(declared);
     result = coercion_.call(*declared, bind_all(node.args, block), builder_.arena());
   }
   if (result == nullptr) check_meaning(node.name);

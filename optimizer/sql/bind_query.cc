@@ -8,8 +8,6 @@
 namespace sextant::sql {
 namespace {
 
-constexpr size_t kMaxExpandedBytes = size_t{4} << 20U;
-
 // LIMIT where Limit cannot do it: with ties, or with counts that are not constants.
 void limit_by_ranking(PlanDraft& draft, ExprFactory& exprs, const Limit& limit, bool with_ties) {
   const Expr* zero = exprs.literal(Value::integer(kInt64, 0));
@@ -137,6 +135,7 @@ Rows Binder::expand_view(const View& view, Offset at) {
                  absl::StrCat("view \"", display_name(view.name), "\" is defined through itself"));
   }
   charge_expansion(view.sql.size(), at);
+  if (state_.context.notes) state_.context.notes->views.insert(&view);
   state_.open_views.push_back(&view);
   Rows rows;
   try {
@@ -160,11 +159,11 @@ Rows Binder::expand_view(const View& view, Offset at) {
 
 void Binder::charge_expansion(size_t bytes, Offset at) {
   state_.expanded_bytes += bytes;
-  if (state_.expanded_bytes <= kMaxExpandedBytes) return;
-  source_.fail(at,
-               absl::StrCat("views and correlated CTEs expand to more than ",
-                            kMaxExpandedBytes >> 20U, " MiB of SQL"),
-               ErrorCode::ResourceExhausted);
+  const size_t limit = builder_.limits().expansion_bytes;
+  if (state_.expanded_bytes <= limit) return;
+  source_.fail(
+      at, absl::StrCat("views and correlated CTEs expand to more than ", limit, " bytes of SQL"),
+      ErrorCode::ResourceExhausted);
 }
 
 Rows Binder::values(const ast::Values& values, Block* outer, CellBinder bind_cell) {

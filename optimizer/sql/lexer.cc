@@ -85,7 +85,7 @@ class Lexer {
 
   void match_brackets(const Token& token) {
     if (token.is("(") || token.is("[")) {
-      if (open_.size() == kMaxNesting) fail_nested_too_deeply(source_, token.begin);
+      if (open_.size() == source_.most_nesting) fail_nested_too_deeply(source_, token.begin);
       open_.push_back(tokens_.size());
     } else if ((token.is(")") || token.is("]")) && !open_.empty()) {
       tokens_[open_.back()].span = tokens_.size() - open_.back();
@@ -184,8 +184,9 @@ std::vector<Token> tokenize(const Source& source, Arena& arena) {
 }
 
 void fail_nested_too_deeply(const Source& source, Offset at) {
-  source.fail(at, absl::StrCat("the statement is nested more than ", kMaxNesting, " levels deep"),
-              ErrorCode::ResourceExhausted);
+  source.fail(
+      at, absl::StrCat("the statement is nested more than ", source.most_nesting, " levels deep"),
+      ErrorCode::ResourceExhausted);
 }
 
 }  // namespace sextant::sql

@@ -11,8 +11,6 @@
 namespace sextant::sql {
 
 inline constexpr size_t kMaxStatementBytes = size_t{16} << 20U;
-// Levels of parentheses, CASEs, prefix operators and joins within one another.
-inline constexpr size_t kMaxNesting = 256;
 
 namespace ast {
 struct Statement;
@@ -24,7 +22,10 @@ class ParsedStatement {
   // `start` is where the text stands in its script. A final semicolon is allowed. Throws
   // InvalidArgument, Unimplemented or ResourceExhausted, with a position.
   explicit ParsedStatement(std::string_view text, SourcePosition start = {},
-                           Dialect dialect = Dialect::Postgres);
+                           Dialect dialect = Dialect::Postgres, const Limits& limits = {});
+
+  // Its leading words, such as "SELECT" for any query, "EXPLAIN ANALYZE" or "DROP".
+  std::string_view kind() const;
 
   // Whether it changes neither the catalog nor any table's rows.
   bool is_read_only() const;

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "optimizer/catalog/dialect.h"
+#include "optimizer/catalog/limits.h"
 #include "optimizer/types/error.h"
 
 namespace sextant::sql {
@@ -19,6 +20,7 @@ struct Source {
   std::string_view text;
   SourcePosition start;
   Dialect dialect = Dialect::Postgres;
+  size_t most_nesting = Limits::kHighestNesting;  // stored text met the limit of its day
 
   // Text that the catalog keeps names its dialect, if not PostgreSQL's, in a leading comment.
   std::string to_store(std::string_view part) const;

@@ -8,7 +8,6 @@
 #include <array>
 
 #include "optimizer/catalog/near_miss.h"
-#include "optimizer/sql/parse.h"
 
 namespace sextant::sql {
 namespace {
@@ -51,7 +50,7 @@ std::string keyword_hint(const Token& token) {
 }  // namespace
 
 TokenCursor::Nested::Nested(TokenCursor& cursor) : cursor_(cursor) {
-  if (++cursor.nesting_ + cursor.peek().depth > kMaxNesting) {
+  if (++cursor.nesting_ + cursor.peek().depth > cursor.source_.most_nesting) {
     fail_nested_too_deeply(cursor.source_, cursor.here());
   }
 }

@@ -21,6 +21,8 @@ enum class ErrorCode : uint8_t {
   Unimplemented,
   Unavailable,
   DataLoss,
+  Unauthenticated,
+  PermissionDenied,
   Internal,
 };
 

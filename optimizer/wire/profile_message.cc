@@ -67,6 +67,7 @@ void write_sql_target(const SqlTarget& target, v1::Profile::SqlTarget& out) {
   out.mutable_own_rules()->Assign(own.rules.begin(), own.rules.end());
   out.set_own_reorder_limit(own.reorder_limit);
   out.set_unnests_subqueries(own.unnests_subqueries);
+  out.set_gain_needed(own.gain_needed);
 }
 
 SqlTarget read_sql_target(const v1::Profile::SqlTarget& message) {
@@ -78,9 +79,9 @@ SqlTarget read_sql_target(const v1::Profile::SqlTarget& message) {
   }
   return {*dialect,
           read_session_settings(message.pin_joins()),
-
           {std::vector(message.own_rules().begin(), message.own_rules().end()),
-           message.own_reorder_limit(), message.unnests_subqueries()}};
+           message.own_reorder_limit(), message.unnests_subqueries(),
+           message.gain_needed() != 0 ? message.gain_needed() : 1}};
 }
 
 }  // namespace

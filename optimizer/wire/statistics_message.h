@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "optimizer/catalog/statistics.h"
-#include "sextant/v1/statistics.pb.h"
+#include "sextant/v1/summary.pb.h"
 
 // Statistics to and from their messages, without the report and the revision.
 

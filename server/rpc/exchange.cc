@@ -1,84 +1,125 @@
 #include "server/rpc/exchange.h"
 
+#include <absl/random/random.h>
 #include <absl/status/status.h>
-#include <absl/strings/escaping.h>
-#include <spdlog/spdlog.h>
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+#include <grpc/grpc_security_constants.h>
 
-#include <new>
+#include <algorithm>
 
-#include "optimizer/types/utf8.h"
+#include "optimizer/sql/redact.h"
+#include "server/access/policy.h"
+#include "server/log.h"
+#include "server/rpc/status.h"
 
 namespace sextant::server {
 namespace {
 
-// The message travels in a header, three bytes for each that is not ASCII; gRPC allows 8 KB.
-constexpr size_t kMaxMessageBytes = 2'000;
+constexpr const char* kRequestIdHeader = "x-request-id";
 
-std::optional<Call::Clock::time_point> deadline_of(const grpc::CallbackServerContext& context) {
+std::optional<Call::Clock::time_point> deadline_of(grpc::CallbackServerContext& context) {
   const auto left = context.deadline() - std::chrono::system_clock::now();
   if (left > std::chrono::years(1)) return std::nullopt;
   return Call::Clock::now() + left;
 }
 
-grpc::StatusCode status_code(ErrorCode code) {
-  switch (code) {
-    case ErrorCode::InvalidArgument: return grpc::INVALID_ARGUMENT;
-    case ErrorCode::NotFound: return grpc::NOT_FOUND;
-    case ErrorCode::AlreadyExists: return grpc::ALREADY_EXISTS;
-    case ErrorCode::FailedPrecondition: return grpc::FAILED_PRECONDITION;
-    case ErrorCode::Aborted: return grpc::ABORTED;
-    case ErrorCode::OutOfRange: return grpc::OUT_OF_RANGE;
-    case ErrorCode::ResourceExhausted: return grpc::RESOURCE_EXHAUSTED;
-    case ErrorCode::Cancelled: return grpc::CANCELLED;
-    case ErrorCode::DeadlineExceeded: return grpc::DEADLINE_EXCEEDED;
-    case ErrorCode::Unimplemented: return grpc::UNIMPLEMENTED;
-    case ErrorCode::Unavailable: return grpc::UNAVAILABLE;
-    case ErrorCode::DataLoss: return grpc::DATA_LOSS;
-    case ErrorCode::Internal: break;
-  }
-  return grpc::INTERNAL;
+std::string_view header_of(const grpc::CallbackServerContext& context, const char* name) {
+  const auto found = context.client_metadata().find(name);
+  if (found == context.client_metadata().end()) return {};
+  return {found->second.data(), found->second.size()};
 }
 
-// A long message quotes a long value, which is in its middle.
-std::string abridged(const std::string& message) {
-  if (message.size() <= kMaxMessageBytes) return message;
-  const size_t head = utf8_next(message, kMaxMessageBytes / 2);
-  const size_t tail = utf8_next(message, message.size() - (kMaxMessageBytes / 4));
-  return message.substr(0, head) + " ... " + message.substr(tail);
+std::string request_id_of(const grpc::CallbackServerContext& context) {
+  constexpr size_t kLongestId = 64;
+  const std::string_view given = header_of(context, kRequestIdHeader);
+  if (!given.empty() && given.size() <= kLongestId &&
+      std::ranges::all_of(given, absl::ascii_isgraph)) {
+    return std::string(given);
+  }
+  thread_local absl::InsecureBitGen random;
+  return absl::StrCat(absl::Hex(random(), absl::kZeroPad16));
 }
 
-grpc::Status status_of(const std::exception_ptr& failure) {
-  if (!failure) return grpc::Status::OK;
-  try {
-    std::rethrow_exception(failure);
-  } catch (const Error& error) {
-    return {status_code(error.code()), abridged(error.describe())};
-  } catch (const std::bad_alloc&) {
-    return {grpc::RESOURCE_EXHAUSTED, "the server is out of memory"};
-  } catch (const std::exception& error) {
-    return {grpc::INTERNAL, abridged(error.what())};
+// A token counts for more than the certificate of the connection, which may be a proxy's.
+Caller identify(const Keyring& keyring, const grpc::CallbackServerContext& context) {
+  constexpr std::string_view kScheme = "Bearer ";
+  if (const std::string_view header = header_of(context, "authorization"); !header.empty()) {
+    const bool is_bearer = absl::StartsWithIgnoreCase(header, kScheme);
+    if (const Caller* caller =
+            is_bearer ? keyring.by_token(header.substr(kScheme.size())) : nullptr)
+      return *caller;
+    throw Error(ErrorCode::Unauthenticated, "the server does not know this token");
   }
+  if (const auto connection = context.auth_context()) {
+    for (const char* property : {GRPC_X509_SAN_PROPERTY_NAME, GRPC_X509_CN_PROPERTY_NAME}) {
+      for (const grpc::string_ref& name : connection->FindPropertyValues(property)) {
+        if (const Caller* caller = keyring.by_certificate({name.data(), name.size()}))
+          return *caller;
+      }
+    }
+  }
+  throw Error(ErrorCode::Unauthenticated,
+              "the server wants a bearer token, or a client certificate that it knows");
 }
 
 }  // namespace
 
-Exchange::Exchange(Backend& backend, const grpc::CallbackServerContext& context,
-                   std::string_view method)
-    : backend_(backend), method_(method), call_(deadline_of(context)) {}
+Exchange::Exchange(Backend& backend, grpc::CallbackServerContext& context, std::string_view method)
+    : backend_(backend),
+      context_(context),
+      method_(method),
+      request_id_(request_id_of(context)),
+      call_(deadline_of(context)) {
+  context.AddTrailingMetadata(kRequestIdHeader, request_id_);
+}
+
+void Exchange::admit() {
+  const std::shared_ptr<const Keyring> keyring = backend_.keyring.load();
+  call_.caller = keyring ? identify(*keyring, context_) : Caller{.roles = kAdminRole};
+  authorize(call_.caller, method_);
+  is_open_ = true;
+  if (++backend_.open_requests > backend_.options.max_requests) {
+    throw Error(ErrorCode::ResourceExhausted,
+                absl::StrCat("the server has ", backend_.options.max_requests,
+                             " requests under way; try again later"));
+  }
+}
 
 grpc::Status Exchange::conclude(const std::exception_ptr& failure) const {
+  if (is_open_) --backend_.open_requests;
   grpc::Status status = status_of(failure);
   const std::string code =
       absl::StatusCodeToString(static_cast<absl::StatusCode>(status.error_code()));
   const std::chrono::duration<double> elapsed = Call::Clock::now() - arrival_;
   backend_.metrics.count_request(method_, code, elapsed.count());
-  // Other messages may quote users' data.
-  if (status.error_code() == grpc::INTERNAL || status.error_code() == grpc::DATA_LOSS) {
-    spdlog::error("{} {}: {}", method_, code, absl::Utf8SafeCHexEscape(status.error_message()));
-  } else {
-    spdlog::debug("{} {} in {:.3f} ms", method_, code, elapsed.count() * 1e3);
-  }
+  log_outcome(status, code, elapsed.count());
   return status;
+}
+
+void Exchange::log_outcome(const grpc::Status& status, std::string_view code,
+                           double seconds) const {
+  const grpc::StatusCode outcome = status.error_code();
+  // The messages of other codes may quote users' data.
+  const bool is_fault =
+      outcome == grpc::INTERNAL || outcome == grpc::DATA_LOSS || outcome == grpc::UNAVAILABLE;
+  const bool is_denied = outcome == grpc::UNAUTHENTICATED || outcome == grpc::PERMISSION_DENIED;
+  const bool is_slow = seconds >= backend_.options.slow_seconds;
+  const auto [level, message] = is_fault    ? std::pair(LogLevel::Error, "request failed")
+                                : is_denied ? std::pair(LogLevel::Warning, "request denied")
+                                : is_slow   ? std::pair(LogLevel::Warning, "slow request")
+                                            : std::pair(LogLevel::Debug, "request");
+  if (!is_logged(level)) return;
+  log(level, message,
+      {{"request_id", request_id_},
+       {"method", method_},
+       {"code", code},
+       {"seconds", seconds},
+       {"caller", call_.caller.name},
+       {"peer", context_.peer()},
+       {"sql", sql::redact(call_.sql, call_.dialect)},
+       {"error", is_fault || is_denied ? status.error_message() : ""}});
 }
 
 }  // namespace sextant::server

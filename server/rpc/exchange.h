@@ -4,6 +4,7 @@
 #include <grpcpp/support/status.h>
 
 #include <exception>
+#include <string>
 #include <string_view>
 
 #include "server/backend.h"
@@ -15,20 +16,27 @@ namespace sextant::server {
 class Exchange {
  public:
   // `method` is a literal.
-  Exchange(Backend& backend, const grpc::CallbackServerContext& context, std::string_view method);
+  Exchange(Backend& backend, grpc::CallbackServerContext& context, std::string_view method);
 
   Backend& backend() const { return backend_; }
   Call& call() { return call_; }
   const Call& call() const { return call_; }
 
-  // Counts and logs the outcome, and gives its status: the one place where errors become codes.
+  // Comes before any work. Throws Unauthenticated, PermissionDenied or ResourceExhausted.
+  void admit();
+  // Called once. Counts and logs the outcome, and gives its status.
   grpc::Status conclude(const std::exception_ptr& failure) const;
 
  private:
+  void log_outcome(const grpc::Status& status, std::string_view code, double seconds) const;
+
   Backend& backend_;
+  grpc::CallbackServerContext& context_;
   std::string_view method_;
+  std::string request_id_;
   Call::Clock::time_point arrival_ = Call::Clock::now();
   Call call_;
+  bool is_open_ = false;
 };
 
 }  // namespace sextant::server

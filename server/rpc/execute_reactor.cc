@@ -15,10 +15,12 @@ namespace {
 class ExecuteReactor final : public grpc::ServerWriteReactor<v1::ExecuteResponse>,
                              public ResponseStream {
  public:
-  ExecuteReactor(Backend& backend, const grpc::CallbackServerContext& context)
+  ExecuteReactor(Backend& backend, grpc::CallbackServerContext& context)
       : exchange_(backend, context, "Query.Execute") {}
 
   void live_until_done(std::shared_ptr<ExecuteReactor> self) { self_ = std::move(self); }
+
+  void admit() { exchange_.admit(); }
 
   const Call& call() const override { return exchange_.call(); }
 
@@ -115,12 +117,16 @@ class ExecuteReactor final : public grpc::ServerWriteReactor<v1::ExecuteResponse
 
 }  // namespace
 
-grpc::ServerWriteReactor<v1::ExecuteResponse>* start_execute(
-    Backend& backend, const grpc::CallbackServerContext& context,
-    const v1::ExecuteRequest& request) {
+grpc::ServerWriteReactor<v1::ExecuteResponse>* start_execute(Backend& backend,
+                                                             grpc::CallbackServerContext& context,
+                                                             const v1::ExecuteRequest& request) {
   const auto reactor = std::make_shared<ExecuteReactor>(backend, context);
   reactor->live_until_done(reactor);
-  execute(backend, request, reactor);
+  if (const std::exception_ptr refusal = attempt([&] { reactor->admit(); })) {
+    reactor->finish(refusal);
+  } else {
+    execute(backend, request, reactor);
+  }
   return reactor.get();
 }
 

@@ -7,8 +7,8 @@
 
 namespace sextant::server {
 
-grpc::ServerWriteReactor<v1::ExecuteResponse>* start_execute(
-    Backend& backend, const grpc::CallbackServerContext& context,
-    const v1::ExecuteRequest& request);
+grpc::ServerWriteReactor<v1::ExecuteResponse>* start_execute(Backend& backend,
+                                                             grpc::CallbackServerContext& context,
+                                                             const v1::ExecuteRequest& request);
 
 }  // namespace sextant::server

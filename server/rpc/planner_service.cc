@@ -1,7 +1,7 @@
 #include <google/protobuf/arena.h>
 #include <grpcpp/support/message_allocator.h>
 
-#include "server/planning.h"
+#include "server/planning/plan_call.h"
 #include "server/rpc/services.h"
 #include "server/rpc/unary.h"
 #include "sextant/v1/planner.grpc.pb.h"

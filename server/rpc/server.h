@@ -1,8 +1,6 @@
 #pragma once
 
-#include <chrono>
 #include <memory>
-#include <string>
 
 #include "server/options.h"
 
@@ -13,18 +11,16 @@ class ChannelArguments;
 
 namespace sextant::server {
 
-// Sends the program's log, and that of its libraries, to standard error. `level` is spdlog's.
-void start_logging(const std::string& level);
-
 // A running server.
 class Server {
  public:
-  static constexpr std::chrono::seconds kDrainTime{5};
-
   // Throws if the data directory or a port cannot be had.
   explicit Server(const Options& options);
-  // Takes no more requests, and cancels those that have not ended after kDrainTime.
+  // Takes no more requests, and cancels those that have not ended in the time to drain.
   ~Server();
+
+  // A file with a fault is logged, and changes nothing.
+  void reload_access();
 
   // Reaches the server without a socket.
   std::shared_ptr<grpc::Channel> channel(const grpc::ChannelArguments& arguments);

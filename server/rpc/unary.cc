@@ -6,8 +6,7 @@ namespace {
 // Deletes itself when gRPC is done with it, which is never before Finish.
 class UnaryReactor final : public grpc::ServerUnaryReactor {
  public:
-  UnaryReactor(Backend& backend, const grpc::CallbackServerContext& context,
-               std::string_view method)
+  UnaryReactor(Backend& backend, grpc::CallbackServerContext& context, std::string_view method)
       : exchange_(backend, context, method) {}
 
   void start(WorkPool& pool, std::function<void(const Call&)> work) {
@@ -17,9 +16,11 @@ class UnaryReactor final : public grpc::ServerUnaryReactor {
         work(exchange_.call());
       })));
     };
-    if (const std::exception_ptr refusal = attempt([&] { pool.post(run); })) {
-      Finish(exchange_.conclude(refusal));
-    }
+    const auto admit = [&] {
+      exchange_.admit();
+      pool.post(run);
+    };
+    if (const std::exception_ptr refusal = attempt(admit)) Finish(exchange_.conclude(refusal));
   }
 
   void OnCancel() override { exchange_.call().cancel(); }
@@ -32,8 +33,7 @@ class UnaryReactor final : public grpc::ServerUnaryReactor {
 }  // namespace
 
 grpc::ServerUnaryReactor* start_unary(Backend& backend, WorkPool& pool,
-                                      const grpc::CallbackServerContext& context,
-                                      std::string_view method,
+                                      grpc::CallbackServerContext& context, std::string_view method,
                                       std::function<void(const Call&)> work) {
   auto* reactor = new UnaryReactor(backend, context, method);
   reactor->start(pool, std::move(work));

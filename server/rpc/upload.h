@@ -21,10 +21,11 @@ namespace sextant::server {
 template <typename Receiver, typename Request, typename Response>
 class UploadReactor final : public grpc::ServerReadReactor<Request> {
  public:
-  UploadReactor(Backend& backend, const grpc::CallbackServerContext& context,
-                std::string_view method, Response& response)
+  UploadReactor(Backend& backend, grpc::CallbackServerContext& context, std::string_view method,
+                Response& response)
       : exchange_(backend, context, method), context_(context), response_(response) {
     const auto admit = [&] {
+      exchange_.admit();
       backend.catalog.post(
           [this] { step([this] { receiver_.emplace(exchange_.backend(), exchange_.call()); }); });
     };
@@ -74,7 +75,7 @@ class UploadReactor final : public grpc::ServerReadReactor<Request> {
 
   std::mutex mutex_;
   Exchange exchange_;
-  const grpc::CallbackServerContext& context_;
+  grpc::CallbackServerContext& context_;
   Request request_;
   Response& response_;
   std::optional<Receiver> receiver_;

@@ -43,7 +43,7 @@ void DynamicSampling::prepare(PlanContext& context, Store& store, const Options&
     } catch (const Error& error) {
       context.check_cancelled();
       context.warn(absl::StrCat("table \"", display_name(table->name),
-                                "\" could not be sampled: ", error.what()));
+                                "\" could not be sampled: ", without_values(error)));
       continue;
     }
     context.catalog =

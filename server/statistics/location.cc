@@ -10,6 +10,7 @@
 
 #include "exec/storage/formats/file_reader.h"
 #include "optimizer/types/error.h"
+#include "server/access/roots.h"
 #include "server/statistics/file_sketch.h"
 #include "statsstore/ledger/ledger.h"
 #include "statsstore/sketch/merge.h"
@@ -19,23 +20,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// With links and `..` resolved. Empty if that fails.
-fs::path real_path(const fs::path& path) {
-  std::error_code failure;
-  return fs::weakly_canonical(fs::absolute(path, failure), failure);
-}
-
 fs::path real_location(const Table& table) {
   const std::string_view location = absl::StripPrefix(table.location, "file://");
-  const bool is_path = !location.empty() && !location.contains("://") && !location.contains('\0');
+  const bool is_path = !location.empty() && !location.contains("://");
   return is_path ? real_path(location) : fs::path();
 }
 
 bool is_allowed(const fs::path& path, const Options& options) {
-  return !path.empty() && std::ranges::any_of(options.allowed_roots, [&](const fs::path& root) {
-    const fs::path within = path.lexically_relative(real_path(root));
-    return !within.empty() && *within.begin() != "..";
-  });
+  return std::ranges::any_of(options.allowed_roots, std::bind_front(is_within, path));
 }
 
 // A file is read again when what is to be collected from it changes, too.
@@ -162,6 +154,14 @@ TableStatistics Location::sample(const std::function<void()>& check_cancelled) c
   const double rows = counted.value_or(*seen.rows * bytes / std::max(*seen.bytes, 1.0));
   seen.source = "dynamic sampling";
   return rows > *seen.rows ? extrapolate(seen, rows) : seen;
+}
+
+std::string without_values(const std::exception& failure) {
+  const auto* error = dynamic_cast<const Error*>(&failure);
+  const bool may_quote = error != nullptr && (error->code() == ErrorCode::InvalidArgument ||
+                                              error->code() == ErrorCode::OutOfRange);
+  return may_quote ? "a file is damaged or does not fit the table; ANALYZE tells more"
+                   : failure.what();
 }
 
 }  // namespace sextant::server

@@ -53,4 +53,7 @@ class Location {
   double changed_share_ = 0;
 };
 
+// Why files could not be read, for those who may not see what is in them.
+std::string without_values(const std::exception& failure);
+
 }  // namespace sextant::server

@@ -1,8 +1,6 @@
 #include "server/statistics/refresher.h"
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/strings/escaping.h>
-#include <spdlog/spdlog.h>
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/steady_timer.hpp>
@@ -12,7 +10,8 @@
 
 #include "optimizer/types/ordering.h"
 #include "server/call.h"
-#include "server/planning.h"
+#include "server/log.h"
+#include "server/planning/stages.h"
 #include "server/request.h"
 #include "server/statistics/location.h"
 #include "server/table_change.h"
@@ -115,16 +114,14 @@ class Refresher::State {
       if (table &&
           (table->kind == TableKind::Owned ? check_owned(*table) : check_foreign(*table))) {
         backend_.metrics.count_refresh("done");
-        spdlog::info("refreshed the statistics of {}",
-                     absl::Utf8SafeCEscape(display_name(known.name)));
+        log(LogLevel::Info, "refreshed statistics", {{"table", display_name(known.name)}});
       }
       return true;
     } catch (const std::exception& failure) {
       if (events_.stopped()) return false;
       backend_.metrics.count_refresh("failed");
-      spdlog::warn("cannot refresh the statistics of {}: {}",
-                   absl::Utf8SafeCEscape(display_name(known.name)),
-                   absl::Utf8SafeCEscape(failure.what()));
+      log(LogLevel::Warning, "cannot refresh statistics",
+          {{"table", display_name(known.name)}, {"error", without_values(failure)}});
       return false;
     }
   }

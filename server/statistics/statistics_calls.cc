@@ -5,7 +5,8 @@
 #include "optimizer/catalog/row_sample.h"
 #include "optimizer/wire/statistics_message.h"
 #include "optimizer/wire/value_message.h"
-#include "server/planning.h"
+#include "server/access/policy.h"
+#include "server/planning/stages.h"
 #include "server/request.h"
 #include "server/statistics/refresher.h"
 #include "statsstore/ledger/ledger.h"
@@ -40,7 +41,7 @@ void answer(Backend& backend, const Call& /*call*/, const v1::PushStatisticsRequ
   }));
 }
 
-void answer(Backend& backend, const Call& /*call*/, const v1::GetStatisticsRequest& request,
+void answer(Backend& backend, const Call& call, const v1::GetStatisticsRequest& request,
             v1::GetStatisticsResponse& response) {
   const Snapshot catalog = backend.store.snapshot();
   const auto table = table_named(catalog, request.table());
@@ -51,6 +52,7 @@ void answer(Backend& backend, const Call& /*call*/, const v1::GetStatisticsReque
   TableStatistics statistics = *table->statistics;
   if (statistics.sample) response.set_sample_rows(statistics.sample->size);
   if (!request.with_sample()) statistics.sample = nullptr;
+  if (!may(call.caller, kReadValues)) remove_values(statistics);
   write_statistics(statistics, *table, *response.mutable_statistics());
   if (const std::optional<RowReport> report = latest_count(*table, now)) {
     response.set_reported_rows(report->rows);

@@ -3,19 +3,23 @@
 #include <absl/strings/str_cat.h>
 #include <rocksdb/db.h>
 #include <rocksdb/options.h>
+#include <rocksdb/utilities/checkpoint.h>
 #include <rocksdb/write_batch.h>
+
+#include <atomic>
 
 #include "optimizer/types/error.h"
 
 namespace sextant {
 namespace {
 
-void check_status(const rocksdb::Status& status, std::string_view action) {
+void check_status(const rocksdb::Status& status, std::string_view action,
+                  std::string_view advice = {}) {
   if (status.ok()) return;
   ErrorCode code = ErrorCode::Unavailable;
   if (status.IsCorruption()) code = ErrorCode::DataLoss;
   if (status.IsNoSpace()) code = ErrorCode::ResourceExhausted;
-  throw Error(code, absl::StrCat("cannot ", action, " the catalog: ", status.ToString()));
+  throw Error(code, absl::StrCat("cannot ", action, " the catalog: ", status.ToString(), advice));
 }
 
 rocksdb::Options database_options() {
@@ -27,6 +31,7 @@ rocksdb::Options database_options() {
   options.info_log_level = rocksdb::WARN_LEVEL;
   options.keep_log_file_num = 2;
   options.stats_dump_period_sec = 0;
+  options.db_host_id = "";
   // A torn last write was never acknowledged; damage before it must not be passed over.
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   return options;
@@ -37,6 +42,7 @@ rocksdb::Options database_options() {
 struct Database::Handles {
   std::unique_ptr<rocksdb::DB> db;
   rocksdb::WriteBatch staged;
+  std::atomic<bool> failed = false;
 };
 
 Database::Database(const std::filesystem::path& directory) : handles_(std::make_unique<Handles>()) {
@@ -83,8 +89,23 @@ void Database::discard_staged() { handles_->staged.Clear(); }
 void Database::commit() {
   rocksdb::WriteOptions options;
   options.sync = true;
-  check_status(handles_->db->Write(options, &handles_->staged), "write");
+  // RocksDB resumes after a full disk. After a failed sync nobody knows what the disk holds, so it
+  // refuses until it is opened again.
+  if (handles_->failed) handles_->db->Resume().PermitUncheckedError();
+  const rocksdb::Status status = handles_->db->Write(options, &handles_->staged);
+  handles_->failed = !status.ok();
+  check_status(
+      status, "write",
+      status.IsNoSpace() ? "; make room on the disk" : "; mend the disk and restart the server");
   discard_staged();
+}
+
+bool Database::last_commit_failed() const { return handles_->failed; }
+
+void Database::checkpoint(const std::filesystem::path& directory) const {
+  rocksdb::Checkpoint* made = nullptr;
+  check_status(rocksdb::Checkpoint::Create(handles_->db.get(), &made), "copy");
+  check_status(std::unique_ptr<rocksdb::Checkpoint>(made)->CreateCheckpoint(directory), "copy");
 }
 
 }  // namespace sextant

@@ -28,6 +28,10 @@ class Database {
   void discard_staged();
   // All or nothing, and on the disk when it returns.
   void commit();
+  bool last_commit_failed() const;
+
+  // Makes a new folder that opens as what has been committed.
+  void checkpoint(const std::filesystem::path& directory) const;
 
  private:
   struct Handles;

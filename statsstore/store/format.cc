@@ -5,7 +5,6 @@
 #include "optimizer/types/error.h"
 #include "optimizer/wire/catalog_message.h"
 #include "optimizer/wire/profile_message.h"
-#include "sextant/store/v1/store.pb.h"
 
 namespace sextant {
 namespace {
@@ -57,8 +56,7 @@ StoreHeader decode_header(std::string_view bytes) {
   return {message.format(), message.catalog_version(), message.last_table_id()};
 }
 
-std::string encode(const Table& table) {
-  store::v1::Table message;
+void write_stored_table(const Table& table, store::v1::Table& message) {
   message.set_id(table.id);
   write_table(table, *message.mutable_declaration());
   for (const Column& column : table.columns) {
@@ -73,11 +71,9 @@ std::string encode(const Table& table) {
     stored.set_rows(file->rows);
     stored.set_bytes(file->bytes);
   }
-  return readable_bytes(message);
 }
 
-Table decode_table(std::string_view bytes) {
-  const auto message = parse_stored<store::v1::Table>(bytes);
+Table read_stored_table(const store::v1::Table& message) {
   if (message.columns_size() != message.declaration().columns_size()) {
     throw Error(ErrorCode::DataLoss, "the catalog holds a damaged table");
   }
@@ -92,6 +88,16 @@ Table decode_table(std::string_view bytes) {
     table.files.push_back(std::make_shared<const DataFile>(file.id(), file.rows(), file.bytes()));
   }
   return table;
+}
+
+std::string encode(const Table& table) {
+  store::v1::Table message;
+  write_stored_table(table, message);
+  return readable_bytes(message);
+}
+
+Table decode_table(std::string_view bytes) {
+  return read_stored_table(parse_stored<store::v1::Table>(bytes));
 }
 
 std::string encode(const View& view) {

@@ -7,6 +7,7 @@
 #include "optimizer/catalog/declared_function.h"
 #include "optimizer/catalog/engine_profile.h"
 #include "optimizer/catalog/table.h"
+#include "sextant/store/v1/store.pb.h"
 
 // The keys and values of the store; the messages are those of sextant.store.v1.
 //
@@ -38,6 +39,9 @@ struct StoreHeader {
   uint64_t catalog_version = 0;
   uint64_t last_table_id = 0;
 };
+
+void write_stored_table(const Table& table, store::v1::Table& message);
+Table read_stored_table(const store::v1::Table& message);
 
 std::string encode(const StoreHeader& header);
 std::string encode(const Table& table);

@@ -188,6 +188,14 @@ uint64_t Store::write(const std::function<void(Transaction&)>& change,
   return after->version();
 }
 
+bool Store::is_writable() const { return !state_->database.last_commit_failed(); }
+
+Snapshot Store::checkpoint(const std::filesystem::path& directory) {
+  const std::scoped_lock lock(state_->writing);
+  state_->database.checkpoint(directory);
+  return snapshot();
+}
+
 std::optional<std::string> Store::record(uint64_t table_id, std::string_view name) const {
   return state_->database.get(record_key(table_id, name));
 }

@@ -80,6 +80,12 @@ class Store {
   uint64_t write(const std::function<void(Transaction&)>& change,
                  std::optional<uint64_t> expected_version = {});
 
+  // False from a write that the disk fails until one that it takes.
+  bool is_writable() const;
+
+  // Makes a new folder that opens as the store is now, and gives that snapshot. Writes wait.
+  Snapshot checkpoint(const std::filesystem::path& directory);
+
   std::optional<std::string> record(uint64_t table_id, std::string_view name) const;
   // In order of name.
   void for_each_record(uint64_t table_id, std::string_view prefix,

@@ -1,7 +1,8 @@
-"""Plans of TPC-H a second: in the library, and over gRPC: quiet, busy and with many tables."""
+"""Plans of TPC-H a second: in the library, and over gRPC: quiet, secured, busy, with many tables."""
 
 import argparse
 import os
+import secrets
 import subprocess
 import tempfile
 import threading
@@ -11,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tests.support import tpc
+from tests.support.certificates import Authority
 from tests.support.paths import BUILD
 from tests.support.server import Server
 
@@ -45,22 +47,29 @@ def main() -> None:
     subprocess.run(["ninja", "-C", BUILD, "--quiet", "plan_load"], check=True)
     suite = tpc.tpch(0.1)
 
-    def measure(label: str, *words: object) -> None:
+    def measure(label: str, *words: object, **variables: str) -> None:
         command = [
             BUILD / "bin" / "plan_load",
             *words,
             options.seconds,
             *suite.folder.glob("q*.sql"),
         ]
-        rate, late = subprocess.check_output(list(map(str, command)), text=True).split()
+        environment = os.environ | variables
+        rate, late = subprocess.check_output(list(map(str, command)), env=environment).split()
         print(f"{label:<34}{int(rate):>10,}{float(late):>10.1f}", flush=True)
 
     print(f"{'':<34}{'plans/s':>10}{'p99, ms':>10}")
     with tempfile.TemporaryDirectory() as name:
-        with Server(Path(name)) as server:
+        data, access = Path(name, "data"), Path(name, "access")
+        with Server(data) as server:
             server.push(suite)
-        measure(f"library, {CORES} threads", "library", name, CORES)
-        with Server(Path(name)) as server:
+        measure(f"library, {CORES} threads", "library", data, CORES)
+        authority, token = Authority(Path(name, "authority")), secrets.token_hex(16)
+        access.write_text(f"engine plan token:{token}\n")
+        with Server(data, *authority.flags("server"), "--access-file", access) as server:
+            trust = {"TRUSTED_CA": str(authority.certificate), "SEXTANT_TOKEN": token}
+            measure("gRPC with TLS and a token", "grpc", server.address, CLIENTS, **trust)
+        with Server(data) as server:
             client, load = server.client, ("grpc", server.address, CLIENTS)
             measure(f"gRPC, {CLIENTS} clients", *load)
             server.script("CREATE FOREIGN TABLE pushed (k int)")

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import zipfile
 from shutil import copytree, ignore_patterns
 
 import duckdb
@@ -85,18 +84,29 @@ def test_a_failure_is_one_message(command, words, cause):
     assert cause in result.stderr and "Traceback" not in result.stderr
 
 
-def test_the_wheel_works_by_itself(server, tmp_path):
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_the_installed_client_works_by_itself(server, tmp_path, way):
+    checkout = tmp_path / "checkout"
     for folder in ("proto", "clients/python"):
-        copytree(ROOT / folder, tmp_path / folder, ignore=ignore_patterns("__pycache__"))
+        copytree(ROOT / folder, checkout / folder, ignore=ignore_patterns("__pycache__"))
     alone = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    build = "from setuptools import build_meta; build_meta.build_wheel('../..')"
-    subprocess.run(
-        [sys.executable, "-c", build], cwd=tmp_path / "clients/python", env=alone, check=True
-    )
-    (wheel,) = tmp_path.glob("*.whl")
-    zipfile.ZipFile(wheel).extractall(tmp_path / "site")
-    use = (
-        f"import sextant_client as s; print(s.Client('{server.address}').execute('SELECT 7')[0][0])"
-    )
-    output = subprocess.check_output([sys.executable, "-c", use], cwd=tmp_path / "site", env=alone)
-    assert output == b"7\n"
+
+    def run(line, *words, cwd=checkout, **more):
+        return subprocess.check_output([*line.split(), *words], cwd=cwd, env=alone | more)
+
+    offline = "--no-index --no-deps --no-build-isolation"
+    if way == "wheel":
+        run(f"pip wheel {offline} ./clients/python")
+        (source,) = checkout.glob("*.whl")
+    else:
+        for step in ("init", "add .", "-c user.name=test -c user.email=test commit -m client"):
+            run(f"git {step}")
+        source = f"git+{checkout.as_uri()}#subdirectory=clients/python"
+    site = tmp_path / "site"
+    run(f"pip install {offline} --target", site, source)
+
+    duckdb.sql("FROM range(70)").write_parquet(str(tmp_path / "t.parquet"))
+    line = f"site/bin/sextant-client import parquet . --server {server.address}"
+    run(line, cwd=tmp_path, PYTHONPATH=str(site))
+    use = f"import sextant_client as s; print(s.Client('{server.address}').plan('TABLE t').rows)"
+    assert run("python -c", use, cwd=site) == b"70.0\n"

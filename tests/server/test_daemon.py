@@ -6,9 +6,10 @@ import socket
 import subprocess
 
 import pytest
+import sextant_client
 
 from tests.support.failure import fails
-from tests.support.server import Server, sextant
+from tests.support.server import Server, await_true, refusal, sextant
 
 
 def grpcurl(server, *arguments, data=None):
@@ -67,13 +68,6 @@ def test_metrics(server):
     assert metrics["sextant_statistics_age_seconds"] > 365 * 86_400
 
 
-def refusal(*arguments):
-    result = sextant(*arguments, check=False)
-    assert result.returncode == 1
-    (line,) = result.stderr.splitlines()
-    return line
-
-
 @pytest.mark.parametrize("flag", ["--listen", "--metrics"])
 def test_a_busy_port_is_one_line(tmp_path, flag):
     with socket.create_server(("127.0.0.1", 0)) as taken:
@@ -91,11 +85,49 @@ def test_a_locked_data_directory_is_one_line(server):
     assert server.client.rows("SELECT 1") == [(1,)]
 
 
-def test_flags_win_over_the_config_file(tmp_path):
+def test_a_flag_wins_over_its_variable_and_that_over_the_file(tmp_path):
     config = tmp_path / "sextant.toml"
-    config.write_text('listen = "nonsense"\nlog-level = "debug"\n')
-    with Server(tmp_path / "data", "--config", config) as server:
-        server.client.plan("SELECT 1")
-        server.await_log("(Plan OK)")
+    config.write_bytes(b"\xef\xbb\xbfmemory-limit = '1GB'\r\nlisten = 'nonsense'\r\n")
+
+    def limit(*flags, **environment):
+        with Server(tmp_path / "data", *flags, environment=environment) as server:
+            return server.metrics()["sextant_executor_memory_limit_bytes"] / 2**30
+
+    assert limit("--config", config) == 1
+    assert limit(SEXTANT_CONFIG=str(config)) == 1
+    assert limit("--config", config, SEXTANT_MEMORY_LIMIT="2GB") == 2
+    assert limit("--config", config, "--memory-limit=3GB", SEXTANT_MEMORY_LIMIT="2GB") == 3
+    with pytest.raises(RuntimeError, match="--memory-limit"):
+        limit(SEXTANT_MEMORY_LIMIT="plenty")
     config.write_text("lisen = 1\n")
     assert "lisen" in sextant("serve", "--config", config, check=False).stderr
+
+
+def test_sigterm_lets_a_query_end_and_admits_no_other(tmp_path):
+    rows = 3_000_000
+    server = Server(tmp_path, "--drain-seconds", 60)
+    responses = server.client.stream(f"SELECT n FROM generate_series(1, {rows}) g(n)")
+    next(responses)
+    server.process.terminate()
+    server.await_log("(stopping)")
+    await_true(lambda: server.cli("sql", "-c", "SELECT 1", check=False).returncode)
+    *_, last = responses
+    assert last.summary.rows == rows
+    assert server.process.wait(60) == 0
+
+
+def test_two_servers_fed_alike_share_the_plans_and_stand_in_for_each_other(tmp_path):
+    with Server(tmp_path / "a") as first, Server(tmp_path / "b") as second:
+        for server in (first, second):
+            server.script("CREATE FOREIGN TABLE t (a int)")
+            server.client.push("t", {"rows": 5000, "columns": {"a": {"distinct": 50}}})
+        with sextant_client.Client(f"ipv4:{first.address},{second.address}") as both:
+
+            def plan_many():
+                return {round(both.plan("SELECT * FROM t WHERE a = 1").rows) for _ in range(100)}
+
+            assert plan_many() == {100}
+            series = 'sextant_requests_total{code="OK",method="Planner.Plan"}'
+            assert min(first.metrics()[series], second.metrics()[series]) > 10
+            first.stop(signal.SIGKILL)
+            assert plan_many() == {100}

@@ -11,18 +11,10 @@ import pyarrow as pa
 import pytest
 
 from tests.support.client import catalog_pb, query_pb
-from tests.support.data_files import FILE_ROWS, await_files
+from tests.support.data_files import FILE_ROWS, arrow_stream, await_files
 from tests.support.server import Server, sextant
 
 Code = grpc.StatusCode
-
-
-def arrow_stream(**columns):
-    table = pa.table(columns)
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, table.schema) as writer:
-        writer.write_table(table)
-    return sink.getvalue().to_pybytes()
 
 
 class OpenLoad:

@@ -15,6 +15,7 @@ class ActualRows:
 
 
 def actual_rows(client: Client, sql: str, **settings: str) -> ActualRows:
+    settings["text_width"] = "10000"
     text = "\n".join(str(line) for (line,) in client.rows(f"EXPLAIN ANALYZE {sql}", **settings))
     nodes = [(heading, int(rows)) for heading, rows in _NODE.findall(text)]
     return ActualRows(

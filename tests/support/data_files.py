@@ -3,6 +3,8 @@
 import time
 from pathlib import Path
 
+import pyarrow as pa
+
 from tests.support.server import PATIENCE, Server
 
 FILE_ROWS = 1 << 18
@@ -18,3 +20,12 @@ def await_files(server: Server, count: int, *, or_fewer: bool = False) -> set[Pa
         if time.monotonic() > deadline:
             raise TimeoutError(f"{count} data files were expected, not {len(files)}")
         time.sleep(0.005)
+
+
+def arrow_stream(**columns: object) -> bytes:
+    """The columns as a load sends them."""
+    table = pa.table(columns)
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+    return bytes(sink.getvalue())

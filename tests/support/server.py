@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import time
 import urllib.request
+from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
@@ -29,25 +30,50 @@ def sextant(
     return result
 
 
+def refusal(*arguments: object) -> str:
+    """The one line with which the program fails."""
+    result = sextant(*arguments, check=False)
+    assert result.returncode == 1, result.stderr
+    (line,) = result.stderr.splitlines()
+    return line
+
+
+def await_true(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError("the condition never held")
+        time.sleep(0.01)
+
+
+def fetch(url: str) -> str:
+    with _DIRECT.open(url) as page:
+        return str(page.read().decode())
+
+
 class Server:
     """`sextant serve` on free ports. As a context manager it insists on a clean stop."""
 
     def __init__(
-        self, data_dir: Path, *flags: object, environment: dict[str, str] | None = None
+        self,
+        data_dir: Path,
+        *flags: object,
+        environment: dict[str, str] | None = None,
+        program: Path = PROGRAM,
     ) -> None:
         self.data_dir = data_dir
         self._log = tempfile.NamedTemporaryFile("w", suffix=".log")  # noqa: SIM115
         self._stopped = False
         ports = ("--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0")
-        command = [str(word) for word in (PROGRAM, "serve", "--data-dir", data_dir, *ports, *flags)]
+        command = [str(word) for word in (program, "serve", "--data-dir", data_dir, *ports, *flags)]
         self.process = subprocess.Popen(
             command,
             stdin=subprocess.DEVNULL,
             stderr=self._log,
             env=os.environ | (environment or {}),
         )
-        self.address = self.await_log(r"listening on (\S+)\n")
-        self.metrics_url = self.await_log(r"metrics at (\S+)\n")
+        self.address = self.await_log(r'listening on ([^\s"]+)["\n]')
+        self.metrics_url = self.await_log(r'metrics at ([^\s"]+)["\n]')
         self.client = Client(self.address)
 
     def __enter__(self) -> Self:
@@ -106,10 +132,12 @@ class Server:
 
     def metrics(self) -> dict[str, float]:
         """Each series as the scrape writes it, such as 'sextant_tables{kind="owned"}'."""
-        with _DIRECT.open(self.metrics_url) as page:
-            lines = page.read().decode().splitlines()
+        lines = fetch(self.metrics_url).splitlines()
         pairs = (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
         return {series: float(value) for series, value in pairs}
+
+    def open_descriptors(self) -> int:
+        return len(list(Path(f"/proc/{self.process.pid}/fd").iterdir()))
 
     def cpu_seconds(self) -> float:
         fields = Path(f"/proc/{self.process.pid}/stat").read_text().split()

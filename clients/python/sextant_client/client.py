@@ -13,6 +13,7 @@ from sextant.v1 import planner_pb2 as planner
 from sextant.v1 import profile_pb2 as profiles
 from sextant.v1 import query_pb2 as query_service
 from sextant.v1 import statistics_pb2 as statistics
+from sextant.v1.summary_pb2 import TableStatistics
 from sextant.v1.types_pb2 import QualifiedName
 
 from sextant_client.column_types import table_of
@@ -24,7 +25,17 @@ from sextant_client.transport import Transport
 from sextant_client.values import Scalar, to_value
 
 Settings = Mapping[str, object]
-Rendering = Literal["text", "sql", "sql_rewrite_only", "substrait"]
+Rendering = Literal[
+    "text",
+    "sql",
+    "sql_rewrite_only",
+    "substrait",
+    "dot",
+    "html",
+    "reasons",
+    "dump",
+    "dump_with_values",
+]
 
 _QUERY_START = re.compile(r"[\s(]*(select|with|values|table|explain)\b", re.IGNORECASE)
 _WRITING_WORD = re.compile(r"\b(insert|update|delete|merge|into)\b", re.IGNORECASE)
@@ -35,7 +46,8 @@ class Client:
 
     A query is SQL as `str`, or a Substrait plan as `bytes`. `timeout` is in seconds, and with
     `settings` is the default for each call. While the server is away or busy, a call that is safe
-    to repeat is sent up to `retries` more times. `credentials` are a `grpc.ChannelCredentials`.
+    to repeat is sent up to `retries` more times. `credentials` are a `grpc.ChannelCredentials`,
+    and `token` is a bearer token. An address with several servers has them take turns.
     """
 
     def __init__(
@@ -46,8 +58,9 @@ class Client:
         retries: int = 3,
         settings: Settings | None = None,
         credentials: Any = None,
+        token: str | None = None,
     ) -> None:
-        self._transport = Transport(address, timeout, retries, credentials)
+        self._transport = Transport(address, timeout, retries, credentials, token)
         self._settings = dict(settings or {})
 
     def __enter__(self) -> Self:
@@ -66,11 +79,13 @@ class Client:
         *,
         engine: str = "",
         render: Sequence[Rendering] = (),
+        what_if: Sequence[planner.WhatIf] = (),
         settings: Settings | None = None,
         timeout: float | None = None,
     ) -> planner.PlanResponse:
         request = planner.PlanRequest(
             engine=engine,
+            what_if=what_if,
             renderings=[f"RENDERING_{name.upper()}" for name in render],
             **self._query_fields(query, parameters, settings),
         )
@@ -114,7 +129,7 @@ class Client:
     def push(
         self,
         table: str | QualifiedName,
-        data: statistics.TableStatistics | Mapping[str, Any] | Rows,
+        data: TableStatistics | Mapping[str, Any] | Rows,
         *,
         append: bool = False,
         partition: str = "",
@@ -197,8 +212,8 @@ class Client:
             if error.code != "NOT_FOUND":
                 raise
 
-    def _statistics(self, name: QualifiedName, data: Any) -> statistics.TableStatistics:
-        if isinstance(data, statistics.TableStatistics):
+    def _statistics(self, name: QualifiedName, data: Any) -> TableStatistics:
+        if isinstance(data, TableStatistics):
             return data
         if isinstance(data, Mapping):
             return read_numbers(data)

@@ -1,11 +1,14 @@
 """The program sextant-client: imports an engine's tables, verifies plans on it, and calibrates."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
+
+import grpc
 
 from sextant_client.calibrating import calibrate
 from sextant_client.client import Client
@@ -26,7 +29,7 @@ _TARGET_HELP = (
 def main(words: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(words)
     try:
-        with Client(arguments.server, timeout=arguments.timeout) as client:
+        with _connect(arguments) as client:
             return int(arguments.command(client, arguments))
     except ModuleNotFoundError as error:
         extra = f"sextant-client[{arguments.kind}]"
@@ -36,10 +39,26 @@ def main(words: Sequence[str] | None = None) -> int:
     return 1
 
 
+def _connect(arguments: argparse.Namespace) -> Client:
+    files = (arguments.tls_ca, arguments.tls_key, arguments.tls_cert)
+    credentials = None
+    if arguments.tls or any(files):
+        credentials = grpc.ssl_channel_credentials(*(file and file.read_bytes() for file in files))
+    token = _read(arguments.token_file) if arguments.token_file else os.getenv("SEXTANT_TOKEN", "")
+    return Client(
+        arguments.server, timeout=arguments.timeout, credentials=credentials, token=token.strip()
+    )
+
+
 def _parser() -> argparse.ArgumentParser:
     common = argparse.ArgumentParser(add_help=False)
     common.add_argument("--server", required=True, metavar="HOST:PORT")
     common.add_argument("--timeout", type=float, default=30, help="seconds for a call to Sextant")
+    common.add_argument("--tls", action="store_true", help="and trust the system's authorities")
+    common.add_argument("--tls-ca", type=Path, metavar="FILE", help="use TLS, and trust these")
+    common.add_argument("--tls-cert", type=Path, metavar="FILE", help="this client's certificate")
+    common.add_argument("--tls-key", type=Path, metavar="FILE", help="its key")
+    common.add_argument("--token-file", metavar="FILE", help="or set SEXTANT_TOKEN")
     parser = argparse.ArgumentParser(prog="sextant-client", description=__doc__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
@@ -81,7 +100,7 @@ def _setting(text: str) -> tuple[str, str]:
 
 
 def _read(file: str) -> str:
-    return sys.stdin.read() if file == "-" else Path(file).read_text()
+    return sys.stdin.read() if file == "-" else Path(file).read_text("utf-8-sig")
 
 
 def _open_source(kind: str, target: str) -> AbstractContextManager[Any]:

@@ -16,6 +16,7 @@ LONGEST_PAUSE = 2.0
 CHANNEL_OPTIONS = [
     ("grpc.enable_http_proxy", 0),
     ("grpc.max_receive_message_length", -1),
+    ("grpc.lb_policy_name", "round_robin"),
     ("grpc.use_local_subchannel_pool", 1),
     # By default a server that has come back may go unnoticed for two minutes.
     ("grpc.initial_reconnect_backoff_ms", int(FIRST_PAUSE * 1000)),
@@ -26,7 +27,10 @@ CHANNEL_OPTIONS = [
 class Transport:
     """A method is named as in "Planner/Plan". A timeout covers all of a call's attempts."""
 
-    def __init__(self, address: str, timeout: float | None, retries: int, credentials: Any) -> None:
+    def __init__(
+        self, address: str, timeout: float | None, retries: int, credentials: Any, token: str | None
+    ) -> None:
+        self._headers = [("authorization", f"Bearer {token}")] if token else []
         self._address = address
         self._timeout = timeout
         self._retries = retries
@@ -43,7 +47,9 @@ class Transport:
     ) -> Response:
         """Only for a request that does no harm if it arrives twice."""
         send = self._channel.unary_unary(*_route(method, request, response))
-        answer = self._attempt(lambda left: send(request, timeout=left), timeout, self._retries)
+        answer = self._attempt(
+            lambda left: send(request, timeout=left, metadata=self._headers), timeout, self._retries
+        )
         return cast(Response, answer)
 
     def stream[Response](
@@ -59,7 +65,7 @@ class Transport:
         send = self._channel.unary_stream(*_route(method, request, response))
 
         def start(left: float | None) -> tuple[Any, list[Response]]:
-            call = send(request, timeout=left)
+            call = send(request, timeout=left, metadata=self._headers)
             return call, list(itertools.islice(call, 1))
 
         call, first = self._attempt(start, timeout, self._retries if repeatable else 0)

@@ -13,18 +13,15 @@
 #include "optimizer/types/error.h"
 
 namespace sextant {
-namespace {
 
-void sync_folder(const std::filesystem::path& folder) {
-  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+void sync_to_disk(const std::filesystem::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   const int failure = descriptor < 0 || fsync(descriptor) != 0 ? errno : 0;
   if (descriptor >= 0) close(descriptor);
   if (failure == 0) return;
-  throw Error(ErrorCode::Unavailable, absl::StrCat("cannot sync ", folder.string(), ": ",
+  throw Error(ErrorCode::Unavailable, absl::StrCat("cannot sync ", path.string(), ": ",
                                                    std::generic_category().message(failure)));
 }
-
-}  // namespace
 
 uint64_t count_rows(FileSpan files) {
   uint64_t rows = 0;
@@ -34,7 +31,7 @@ uint64_t count_rows(FileSpan files) {
 
 DataFiles::DataFiles(std::filesystem::path folder, const Snapshot& catalog)
     : folder_(std::move(folder)) {
-  if (std::filesystem::create_directories(folder_)) sync_folder(folder_ / "..");
+  if (std::filesystem::create_directories(folder_)) sync_to_disk(folder_ / "..");
   absl::flat_hash_set<uint64_t> listed;
   catalog.for_each([&](const Relation& relation) {
     if (!relation.table) return;
@@ -81,7 +78,18 @@ FilePtr DataFiles::write(std::span<const Column> columns, const Batch& rows) {
   return std::make_shared<const DataFile>(file);
 }
 
-void DataFiles::sync() const { sync_folder(folder_); }
+void DataFiles::sync() const { sync_to_disk(folder_); }
+
+void DataFiles::copy(const DataFile& file, const std::filesystem::path& to_folder) const {
+  const std::filesystem::path path = path_of(file.id);
+  std::error_code ignored;
+  if (std::filesystem::file_size(path, ignored) != file.bytes) {
+    throw Error(ErrorCode::DataLoss,
+                absl::StrCat("the data file ", path.string(), " is missing or damaged"));
+  }
+  std::filesystem::copy_file(path, to_folder / path.filename());
+  sync_to_disk(to_folder / path.filename());
+}
 
 void DataFiles::retire(const FilePtr& file) {
   const std::scoped_lock lock(mutex_);

@@ -19,11 +19,16 @@ using FileSpan = std::span<const FilePtr>;
 
 uint64_t count_rows(FileSpan files);
 
+// Makes a file, or the list of a folder, sure to survive a crash.
+void sync_to_disk(const std::filesystem::path& path);
+
 // The folder that holds the rows of all owned tables. Any thread may call it.
 class DataFiles final : public exec::ColumnSource {
  public:
   // Makes the folder if it is missing, and removes the data files that the catalog does not list.
   DataFiles(std::filesystem::path folder, const Snapshot& catalog);
+  // For reading alone.
+  explicit DataFiles(std::filesystem::path folder) : folder_(std::move(folder)) {}
   ~DataFiles() override;
 
   exec::DecodedColumn read(const DataFile& file, const Column& column) const override;
@@ -31,6 +36,8 @@ class DataFiles final : public exec::ColumnSource {
   // The file is sure to survive a crash once sync() has followed.
   FilePtr write(std::span<const Column> columns, const Batch& rows);
   void sync() const;
+  // Under its own name. Throws DataLoss if it is missing or not of its size.
+  void copy(const DataFile& file, const std::filesystem::path& to_folder) const;
 
   // For a file that the stored catalog does not list: the first sweep() after its last holder has
   // let go removes it.

@@ -181,6 +181,7 @@ const Expr* Reader::sql_function(const Call& call) {
   }
   const DeclaredFunction* declared = context_.catalog.function(call.name);
   if (declared == nullptr) unsupported("the function \"", call.name, "\"");
+  if (context_.notes) context_.notes->functions.insert(declared);
   return coercion_.call(*declared, call.args, builder_.arena());
 }
 

@@ -3,6 +3,8 @@
 //
 //   plan_load library DATA_DIR THREADS SECONDS FILE...
 //   plan_load grpc HOST:PORT CLIENTS SECONDS FILE...
+//
+// With TRUSTED_CA and SEXTANT_TOKEN in the environment, it uses TLS and sends that token.
 
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/grpcpp.h>
@@ -25,6 +27,16 @@ using Clock = std::chrono::steady_clock;
 using Latencies = std::vector<Clock::duration>;
 
 constexpr uint32_t kSegments = 8;
+
+std::string contents_of(const std::string& path) {
+  return (std::ostringstream() << std::ifstream(path).rdbuf()).str();
+}
+
+std::shared_ptr<grpc::ChannelCredentials> credentials() {
+  const char* authority = std::getenv("TRUSTED_CA");
+  return authority == nullptr ? grpc::InsecureChannelCredentials()
+                              : grpc::SslCredentials({.pem_root_certs = contents_of(authority)});
+}
 
 Latencies plan_in_library(const std::filesystem::path& data_dir, size_t threads,
                           Clock::duration length, const std::vector<std::string>& queries) {
@@ -67,12 +79,14 @@ Latencies plan_over_grpc(const std::string& address, size_t clients, Clock::dura
   }
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  grpc::GenericStub stub(
-      grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments));
+  grpc::GenericStub stub(grpc::CreateCustomChannel(address, credentials(), arguments));
+  const char* token = std::getenv("SEXTANT_TOKEN");
   grpc::CompletionQueue queue;
   size_t sent = 0;
   const auto send = [&] {
     auto* call = new Pending;
+    if (token != nullptr)
+      call->context.AddMetadata("authorization", std::string("Bearer ") + token);
     call->reader = stub.PrepareUnaryCall(&call->context, "/sextant.v1.Planner/Plan",
                                          requests[sent++ % requests.size()], &queue);
     call->reader->StartCall();
@@ -99,7 +113,7 @@ int main(int count, char** words) {
   const std::vector<std::string> arguments(words + 1, words + count);
   std::vector<std::string> queries;
   for (const std::string& path : arguments | std::views::drop(4)) {
-    queries.push_back((std::ostringstream() << std::ifstream(path).rdbuf()).str());
+    queries.push_back(sextant::contents_of(path));
   }
   const size_t width = std::stoul(arguments.at(2));
   const std::chrono::seconds length(std::stoi(arguments.at(3)));

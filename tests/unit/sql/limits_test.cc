@@ -30,8 +30,8 @@ TEST(SqlLimits, NestingCountsAsWritten) {
     const auto nested = [&](size_t depth) {
       return outcome(absl::StrCat(head, repeated(open, depth), core, repeated(close, depth)));
     };
-    EXPECT_THAT(nested(kMaxNesting), testing::Not(testing::HasSubstr(":"))) << open;
-    EXPECT_THAT(nested(kMaxNesting + 1), StartsWith("EXHAUSTED")) << open;
+    EXPECT_THAT(nested(Limits().nesting), testing::Not(testing::HasSubstr(":"))) << open;
+    EXPECT_THAT(nested(Limits().nesting + 1), StartsWith("EXHAUSTED")) << open;
   }
 }
 

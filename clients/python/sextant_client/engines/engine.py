@@ -11,7 +11,7 @@ import pyarrow as pa
 from sextant.v1 import types_pb2 as types
 from sextant.v1.catalog_pb2 import Table
 from sextant.v1.planner_pb2 import SqlBundle
-from sextant.v1.statistics_pb2 import TableStatistics
+from sextant.v1.summary_pb2 import TableStatistics
 
 from sextant_client.join_tree import JoinTree
 from sextant_client.names import quoted

@@ -11,7 +11,7 @@ from psycopg.rows import tuple_row
 from sextant.v1 import types_pb2 as types
 from sextant.v1.catalog_pb2 import Table
 from sextant.v1.planner_pb2 import SqlBundle
-from sextant.v1.statistics_pb2 import TableStatistics
+from sextant.v1.summary_pb2 import TableStatistics
 
 from sextant_client.column_types import ARROW_TYPES, sql_column
 from sextant_client.engines.engine import Engine, text_literal

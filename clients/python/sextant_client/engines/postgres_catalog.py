@@ -6,7 +6,7 @@ from typing import Any
 from psycopg import Cursor
 from sextant.v1 import types_pb2 as types
 from sextant.v1.catalog_pb2 import Table
-from sextant.v1.statistics_pb2 import ColumnStatistics, TableStatistics
+from sextant.v1.summary_pb2 import ColumnStatistics, TableStatistics
 from sextant.v1.types_pb2 import QualifiedName, Value
 
 from sextant_client.column_types import sql_column

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import pyarrow as pa
 from pyspark.errors import AnalysisException, PySparkException
 from sextant.v1.catalog_pb2 import Table
-from sextant.v1.statistics_pb2 import TableStatistics
+from sextant.v1.summary_pb2 import TableStatistics
 from sextant.v1.types_pb2 import QualifiedName
 
 from sextant_client.column_types import sql_column

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pyarrow as pa
 from sextant.v1.catalog_pb2 import Table
-from sextant.v1.statistics_pb2 import TableStatistics
+from sextant.v1.summary_pb2 import TableStatistics
 from sextant.v1.types_pb2 import QualifiedName
 
 from sextant_client.column_types import table_of

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sextant.v1.catalog_pb2 import Table, View
-from sextant.v1.statistics_pb2 import TableStatistics
+from sextant.v1.summary_pb2 import TableStatistics
 from sextant.v1.types_pb2 import QualifiedName
 
 

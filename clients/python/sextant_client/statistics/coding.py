@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 from sextant.v1 import types_pb2 as types
-from sextant.v1.statistics_pb2 import ColumnStatistics
+from sextant.v1.summary_pb2 import ColumnStatistics
 from sextant.v1.types_pb2 import DataType, Value
 
 from sextant_client.column_types import ARROW_TYPES, MAX_DECIMAL_DIGITS

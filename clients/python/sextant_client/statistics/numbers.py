@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sextant.v1.statistics_pb2 import TableStatistics
+from sextant.v1.summary_pb2 import TableStatistics
 
 from sextant_client.values import to_value
 

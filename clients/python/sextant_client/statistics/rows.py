@@ -14,7 +14,7 @@ import pyarrow.csv
 import pyarrow.dataset
 from sextant.v1 import types_pb2 as types
 from sextant.v1.catalog_pb2 import Table
-from sextant.v1.statistics_pb2 import TableStatistics
+from sextant.v1.summary_pb2 import TableStatistics
 from xxhash import xxh3_64_intdigest
 
 from sextant_client.statistics.coding import MICROS_PER_HOUR, Coding, value_counts

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from sextant.v1.statistics_pb2 import DistinctSketch
+from sextant.v1.summary_pb2 import DistinctSketch
 
 SKETCH_SIZE = 1024
 _HASHES = 2**64

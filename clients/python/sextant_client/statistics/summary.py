@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 from sextant.v1 import types_pb2 as types
 from sextant.v1.catalog_pb2 import Table
-from sextant.v1.statistics_pb2 import ColumnStatistics, DistinctSketch, TableStatistics
+from sextant.v1.summary_pb2 import ColumnStatistics, DistinctSketch, TableStatistics
 
 from sextant_client.statistics.coding import Coding, total_bytes, value_counts
 

@@ -1,4 +1,4 @@
-#include "server/sql_rendering.h"
+#include "server/planning/sql_rendering.h"
 
 #include "optimizer/planner/expected_gain.h"
 

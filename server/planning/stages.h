@@ -20,7 +20,11 @@ class StageClock {
  public:
   // `stage` is a literal.
   void done(std::string_view stage) { ends_.emplace_back(stage, Call::Clock::now()); }
-  // Gives the microseconds that all of them took.
+  // That all of them took.
+  double micros() const {
+    return std::chrono::duration<double, std::micro>(ends_.back().second - start_).count();
+  }
+  // Gives the same.
   double report(Metrics& metrics) const;
 
  private:
@@ -34,10 +38,8 @@ std::unique_ptr<PlanContext> make_context(const Backend& backend, const Call& ca
 
 LogicalQuery import_timed(PlanContext& context, std::string_view substrait,
                           std::span<const Value> parameters, StageClock& clock);
+LogicalQuery read_query(PlanContext& context, const v1::PlanRequest& request, StageClock& clock);
 PhysicalPlan plan_timed(Backend& backend, PlanContext& context, LogicalQuery query,
                         StageClock& clock);
-
-void answer(Backend& backend, const Call& call, const v1::PlanRequest& request,
-            v1::PlanResponse& response);
 
 }  // namespace sextant::server

@@ -1,4 +1,4 @@
-#include "clients/cli/statistics_json.h"
+#include "clients/cli/json.h"
 
 #include <absl/strings/str_cat.h>
 #include <google/protobuf/struct.pb.h>
@@ -42,16 +42,9 @@ void spell_out_listed(Json* list, std::string_view member) {
   }
 }
 
-}  // namespace
-
-v1::TableStatistics read_statistics_file(const std::string& path) {
-  const auto check = [&](const absl::Status& status) {
-    if (!status.ok())
-      throw Error(ErrorCode::InvalidArgument, absl::StrCat(path, ": ", status.message()));
-  };
-  Json document;
-  check(google::protobuf::util::JsonStringToMessage(read_text_file(path), &document));
-  if (Json* columns = json_member(document, "columns"); columns && columns->has_struct_value()) {
+// In a table's statistics, wherever they are, people write a value without naming its kind.
+void spell_out_statistics(Json& json) {
+  if (Json* columns = json_member(json, "columns"); columns && columns->has_struct_value()) {
     for (auto& [name, column] : *columns->mutable_struct_value()->mutable_fields()) {
       spell_out_value(json_member(column, "min"));
       spell_out_value(json_member(column, "max"));
@@ -59,12 +52,38 @@ v1::TableStatistics read_statistics_file(const std::string& path) {
       spell_out_listed(json_member(column, "frequentValues"), "value");
       spell_out_listed(json_member(column, "histogram"), "upper");
     }
+  } else if (Json* statistics = json_member(json, "statistics")) {
+    spell_out_statistics(*statistics);
   }
+}
+
+}  // namespace
+
+std::string to_json(const google::protobuf::Message& message, bool every_field) {
   std::string json;
-  check(google::protobuf::util::MessageToJsonString(document, &json));
-  v1::TableStatistics statistics;
-  check(google::protobuf::util::JsonStringToMessage(json, &statistics));
-  return statistics;
+  const absl::Status status = google::protobuf::util::MessageToJsonString(
+      message, &json,
+      {.add_whitespace = true, .always_print_fields_with_no_presence = every_field});
+  if (!status.ok()) throw Error(ErrorCode::Internal, status.ToString());
+  return json;
+}
+
+void from_json(std::string_view json, std::string_view source, google::protobuf::Message& message) {
+  const absl::Status status = google::protobuf::util::JsonStringToMessage(json, &message);
+  if (!status.ok())
+    throw Error(ErrorCode::InvalidArgument, absl::StrCat(source, ": ", status.message()));
+}
+
+void from_typed_json(std::string_view json, std::string_view source,
+                     google::protobuf::Message& message) {
+  Json document;
+  from_json(json, source, document);
+  spell_out_statistics(document);
+  if (Json* table = json_member(document, "table"); table != nullptr && table->has_string_value()) {
+    const Json name = *table;
+    (*table->mutable_struct_value()->mutable_fields())["name"] = name;
+  }
+  from_json(to_json(document), source, message);
 }
 
 }  // namespace sextant::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <grpcpp/channel.h>
+#include <grpcpp/support/channel_arguments.h>
+
+#include <CLI/CLI.hpp>
+#include <memory>
+#include <string>
+
+namespace sextant::cli {
+
+// The flags by which a client and a server come to trust each other.
+struct CredentialFlags {
+  bool tls = false;
+  std::string ca;
+  std::string certificate;
+  std::string key;
+  std::string token_file;
+
+  void add_to(CLI::App& command);
+};
+
+// Every call on it carries the token, if there is one.
+std::shared_ptr<grpc::Channel> open_channel(const std::string& address,
+                                            const CredentialFlags& flags,
+                                            grpc::ChannelArguments arguments);
+
+}  // namespace sextant::cli

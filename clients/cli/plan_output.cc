@@ -1,0 +1,76 @@
+#include "clients/cli/plan_output.h"
+
+#include <absl/strings/str_cat.h>
+#include <unistd.h>
+
+#include <iostream>
+
+#include "clients/cli/json.h"
+#include "clients/cli/plan_colours.h"
+#include "clients/cli/terminal.h"
+#include "optimizer/types/error.h"
+
+namespace sextant::cli {
+namespace {
+
+// Standard output gets a script that ends in the query. The rest is for the person who runs it.
+std::string plan_as_script(const v1::SqlBundle& bundle) {
+  if (bundle.keep_original()) print_warning("no gain is expected; keep the original query");
+  for (const std::string& choice : bundle.unpinned()) std::cerr << "not pinned: " << choice << '\n';
+  for (const std::string& statement : bundle.restore()) {
+    std::cerr << "afterwards: " << statement << ";\n";
+  }
+  std::string script;
+  for (const std::string& statement : bundle.settings()) absl::StrAppend(&script, statement, ";\n");
+  return absl::StrCat(script, bundle.query(), ";\n");
+}
+
+}  // namespace
+
+void PlanOutput::add_to(CLI::App& command, bool offers_dump) {
+  std::vector<std::string> formats{"text", "json", "dot", "html", "sql", "substrait"};
+  if (offers_dump) formats.emplace_back("dump");
+  command.add_option("--format", format, "How the plan is written")
+      ->check(CLI::IsMember(formats))
+      ->capture_default_str();
+  command.add_flag("--why", why, "Add what each rule changed, and each join's runners-up");
+  command.add_flag("--rewrite-only", rewrite_only, "SQL without settings or hints");
+  if (offers_dump)
+    command.add_flag("--with-values", with_values, "A dump with values from the tables' data");
+}
+
+void PlanOutput::ask_for(v1::PlanRequest& request) const {
+  if (rewrite_only && format != "sql") throw CLI::RequiresError("--rewrite-only", "--format sql");
+  if (with_values && format != "dump") throw CLI::RequiresError("--with-values", "--format dump");
+  if (why && format != "text" && format != "json")
+    throw CLI::RequiresError("--why", "--format text or json");
+  if (format == "substrait" && isatty(STDOUT_FILENO) != 0) {
+    throw Error(ErrorCode::InvalidArgument, "Substrait is binary; send it to a file or a pipe");
+  }
+  const std::map<std::string, v1::Rendering> renderings{
+      {"text", v1::RENDERING_TEXT},
+      {"dot", v1::RENDERING_DOT},
+      {"html", v1::RENDERING_HTML},
+      {"sql", rewrite_only ? v1::RENDERING_SQL_REWRITE_ONLY : v1::RENDERING_SQL},
+      {"substrait", v1::RENDERING_SUBSTRAIT},
+      {"dump", with_values ? v1::RENDERING_DUMP_WITH_VALUES : v1::RENDERING_DUMP}};
+  if (format != "json") request.add_renderings(renderings.at(format));
+  if (why) request.add_renderings(v1::RENDERING_REASONS);
+}
+
+void PlanOutput::print(const v1::PlanResponse& response) const {
+  for (const std::string& warning : response.warnings()) print_warning(warning);
+  if (format == "json") {
+    // 0 is a position in a list, or an estimate, like any other.
+    std::cout << to_json(response, /*every_field=*/true);
+  } else if (format == "sql") {
+    std::cout << plan_as_script(response.sql());
+  } else if (format == "text") {
+    std::cout << with_colours(why ? response.reasons() + "\n" + response.text() : response.text());
+  } else {
+    // One of them was asked for.
+    std::cout << response.dot() << response.html() << response.substrait() << response.dump();
+  }
+}
+
+}  // namespace sextant::cli

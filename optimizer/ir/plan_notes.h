@@ -1,0 +1,32 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include <string_view>
+#include <vector>
+
+#include "optimizer/catalog/declared_function.h"
+#include "optimizer/ir/logical.h"
+
+namespace sextant {
+
+// Actual rows, by the fingerprint of what produced them.
+using LearnedRows = absl::flat_hash_map<uint64_t, double>;
+
+struct RewriteStep {
+  std::string_view rule;
+  LogicalQuery before;
+  LogicalQuery after;
+};
+
+// What is written down along the way, so that a plan can be explained or made again.
+struct PlanNotes {
+  std::vector<RewriteStep> steps;
+  // What was read, besides tables.
+  absl::flat_hash_set<const View*> views;
+  absl::flat_hash_set<const DeclaredFunction*> functions;
+  LearnedRows learned_rows;
+};
+
+}  // namespace sextant

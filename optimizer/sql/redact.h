@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "optimizer/catalog/dialect.h"
+
+namespace sextant::sql {
+
+// The start of a valid statement, for a log: without its comments, and with ? for each literal.
+std::string redact(std::string_view text, Dialect dialect);
+
+}  // namespace sextant::sql

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace sextant::server {
+
+using Roles = uint8_t;
+inline constexpr Roles kPlanRole = 1;
+inline constexpr Roles kPushRole = 2;
+inline constexpr Roles kQueryRole = 4;
+inline constexpr Roles kAdminRole = 8;
+
+// Who has made a request.
+struct Caller {
+  std::string name;  // empty where the server asks nobody
+  Roles roles = 0;
+};
+
+}  // namespace sextant::server

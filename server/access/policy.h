@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "server/access/caller.h"
+
+// Who may do what. An action is an RPC, a kind of statement, or one of those named here.
+
+namespace sextant::server {
+
+inline constexpr std::string_view kReadValues = "reading values from statistics";
+inline constexpr std::string_view kRedefineTable = "replacing a table or setting a location";
+
+// Nothing for a name that is no role's.
+std::optional<Roles> role_named(std::string_view name);
+
+bool may(const Caller& caller, std::string_view action);
+// Throws PermissionDenied.
+void authorize(const Caller& caller, std::string_view action);
+
+}  // namespace sextant::server

@@ -1,0 +1,167 @@
+#include "server/planning/dump.h"
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
+#include <google/protobuf/util/json_util.h>
+
+#include <cmath>
+#include <map>
+
+#include "optimizer/catalog/definition.h"
+#include "optimizer/planner/planner.h"
+#include "optimizer/render/plan_text.h"
+#include "optimizer/wire/catalog_message.h"
+#include "optimizer/wire/profile_message.h"
+#include "optimizer/wire/statistics_message.h"
+#include "server/planning/stages.h"
+#include "server/request.h"
+#include "sextant/store/v1/files.pb.h"
+#include "statsstore/store/format.h"
+
+namespace sextant::server {
+namespace {
+
+using store::v1::Dump;
+
+constexpr uint32_t kDumpFormat = 1;
+
+// By id. A foreign key is estimated by the rows of the table that it refers to.
+std::map<uint64_t, std::shared_ptr<const Table>> touched_tables(const PlanContext& context) {
+  std::map<uint64_t, std::shared_ptr<const Table>> tables;
+  const auto add = [&](const QualifiedName& name) {
+    if (const auto table = context.catalog.find(name).table) tables[table->id] = table;
+  };
+  for (const std::shared_ptr<const Table>& table : context.builder.tables()) {
+    add(table->name);
+    for (const ForeignKey& key : table->foreign_keys) add(key.referenced_table);
+  }
+  return tables;
+}
+
+void dump_table(const Table& table, bool with_values, Dump& dump) {
+  Dump::Entry& entry = *dump.add_tables();
+  write_stored_table(table, *entry.mutable_table());
+  if (!table.statistics) return;
+  TableStatistics statistics = *table.statistics;
+  if (!with_values && remove_values(statistics)) dump.set_values_left_out(true);
+  write_statistics(statistics, table, *entry.mutable_statistics());
+  entry.set_revision(statistics.revision);
+  if (!statistics.report) return;
+  entry.set_reported_rows(statistics.report->rows);
+  entry.set_reported_at(statistics.report->at);
+}
+
+void require_count(double rows) {
+  if (!std::isfinite(rows) || rows < 0)
+    throw Error(ErrorCode::InvalidArgument, "a count of rows is impossible");
+}
+
+Table undump_table(const Dump::Entry& entry) {
+  Table table = read_stored_table(entry.table());
+  validate(table);
+  if (!entry.has_statistics()) return table;
+  TableStatistics statistics = read_statistics(entry.statistics(), table);
+  validate(statistics, table);
+  statistics.revision = entry.revision();
+  require_count(entry.reported_rows());
+  if (entry.has_reported_rows()) statistics.report = {entry.reported_rows(), entry.reported_at()};
+  table.statistics = std::make_shared<const TableStatistics>(std::move(statistics));
+  return table;
+}
+
+void set_up_from(const Dump& dump, PlanContext& context) {
+  Snapshot catalog;
+  for (const Dump::Entry& entry : dump.tables()) {
+    catalog = catalog.with({.table = std::make_shared<const Table>(undump_table(entry))});
+  }
+  for (const v1::View& view : dump.views()) {
+    catalog = catalog.with({.view = std::make_shared<const View>(read_view(view))});
+  }
+  for (const v1::Function& message : dump.functions()) {
+    const DeclaredFunction function = read_function(message);
+    validate(function);
+    catalog = catalog.with_function(function);
+  }
+  context.catalog = catalog.at_version(dump.catalog_version());
+  context.profile = read_profile(dump.profile());
+  check_profile(context.profile);
+  context.settings = read_settings(dump.request().settings());
+  for (const auto& [fingerprint, rows] : dump.learned_rows()) require_count(rows);
+  context.learned_rows =
+      std::make_shared<const LearnedRows>(dump.learned_rows().begin(), dump.learned_rows().end());
+  // The server has let the query pass, under whatever limits it had.
+  context.builder.set_limits({.nesting = Limits::kHighestNesting});
+}
+
+std::string outcome_of(const Dump& dump, const PlanContext& original) {
+  PlanContext context{.check_cancelled = original.check_cancelled};
+  set_up_from(dump, context);
+  context.builder.set_limits(original.builder.limits());
+  try {
+    StageClock clock;
+    return render_text(context, plan_query(context, read_query(context, dump.request(), clock)));
+  } catch (const Error& error) {
+    context.check_cancelled();
+    return error.what();
+  }
+}
+
+}  // namespace
+
+void write_dump(const PlanContext& context, const v1::PlanRequest& request,
+                std::string_view outcome, bool with_values, v1::PlanResponse& response) {
+  Dump dump;
+  dump.set_format(kDumpFormat);
+  dump.set_catalog_version(context.catalog.version());
+  v1::PlanRequest& kept = *dump.mutable_request() = request;
+  kept.clear_renderings();
+  kept.clear_what_if();
+  (*kept.mutable_settings())["now"] =
+      Value::integer(kTimestampTz, context.settings.now).to_string();
+  for (const std::string_view line : absl::StrSplit(outcome, '\n')) dump.add_plan(line);
+  write_profile(context.profile, *dump.mutable_profile());
+  for (const auto& [id, table] : touched_tables(context)) dump_table(*table, with_values, dump);
+  const PlanNotes& notes = *context.notes;
+  for (const View* view : notes.views) write_view(*view, *dump.add_views());
+  for (const DeclaredFunction* function : notes.functions)
+    write_function(*function, *dump.add_functions());
+  dump.mutable_learned_rows()->insert(notes.learned_rows.begin(), notes.learned_rows.end());
+
+  if (dump.values_left_out() && outcome_of(dump, context) != outcome) {
+    dump.set_plan_differs(true);
+    response.add_warnings(kValuesMatter);
+  }
+  const absl::Status status = google::protobuf::util::MessageToJsonString(
+      dump, response.mutable_dump(), {.add_whitespace = true});
+  if (!status.ok()) throw Error(ErrorCode::Internal, status.ToString());
+}
+
+Problem read_dump(std::string_view json, PlanContext& context) {
+  const auto damaged = [](std::string_view why) {
+    return Error(ErrorCode::InvalidArgument,
+                 absl::StrCat("the dump is damaged, or is none: ", why));
+  };
+  Dump dump;
+  // Unknown fields pass at first, so that a newer format is told from damage.
+  absl::Status status =
+      google::protobuf::util::JsonStringToMessage(json, &dump, {.ignore_unknown_fields = true});
+  if (status.ok() && dump.format() > kDumpFormat) {
+    throw Error(ErrorCode::FailedPrecondition,
+                absl::StrCat("the dump has format ", dump.format(), " and this build reads up to ",
+                             kDumpFormat, "; use a newer one"));
+  }
+  dump.Clear();
+  status = google::protobuf::util::JsonStringToMessage(json, &dump);
+  if (!status.ok()) throw damaged(status.message());
+  if (dump.format() == 0 || !dump.has_request())
+    throw damaged("it lacks its format or its request");
+  try {
+    set_up_from(dump, context);
+  } catch (const Error& error) {
+    throw damaged(error.what());
+  }
+  return {dump.request(), absl::StrJoin(dump.plan(), "\n"), dump.plan_differs()};
+}
+
+}  // namespace sextant::server

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "optimizer/ir/plan_context.h"
+#include "sextant/v1/planner.pb.h"
+
+// A planning problem as one file: a sextant.store.v1.Dump in JSON.
+
+namespace sextant::server {
+
+inline constexpr std::string_view kValuesMatter =
+    "the dump has no values from users' data, and they change the plan or its estimates";
+
+// `outcome` is the plan as text, or the error. The context has taken notes.
+void write_dump(const PlanContext& context, const v1::PlanRequest& request,
+                std::string_view outcome, bool with_values, v1::PlanResponse& response);
+
+struct Problem {
+  v1::PlanRequest request;
+  std::string plan;           // the outcome on the server
+  bool plan_differs = false;  // for want of values
+};
+
+// Gives the context its catalog, profile and settings. Throws InvalidArgument.
+Problem read_dump(std::string_view json, PlanContext& context);
+
+}  // namespace sextant::server

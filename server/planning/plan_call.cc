@@ -1,0 +1,126 @@
+#include "server/planning/plan_call.h"
+
+#include <absl/strings/str_cat.h>
+
+#include <algorithm>
+#include <set>
+
+#include "optimizer/planner/planner.h"
+#include "optimizer/render/html/plan_html.h"
+#include "optimizer/render/plan_dot.h"
+#include "optimizer/render/plan_text.h"
+#include "optimizer/render/reasons_text.h"
+#include "optimizer/wire/plan_message.h"
+#include "optimizer/wire/substrait_export.h"
+#include "server/access/policy.h"
+#include "server/planning/dump.h"
+#include "server/planning/sql_rendering.h"
+#include "server/planning/stages.h"
+#include "server/planning/what_if.h"
+#include "server/request.h"
+
+namespace sextant::server {
+namespace {
+
+bool asks_for(const v1::PlanRequest& request, v1::Rendering rendering) {
+  return std::ranges::contains(request.renderings(), rendering);
+}
+
+bool asks_for_dump(const v1::PlanRequest& request) {
+  return asks_for(request, v1::RENDERING_DUMP) || asks_for(request, v1::RENDERING_DUMP_WITH_VALUES);
+}
+
+void take_notes_if_needed(PlanContext& context, const v1::PlanRequest& request) {
+  const bool wants_page = asks_for(request, v1::RENDERING_HTML);
+  context.settings.cost_trace |= wants_page;
+  if (wants_page || asks_for(request, v1::RENDERING_REASONS) || asks_for_dump(request)) {
+    context.notes = std::make_unique<PlanNotes>();
+  }
+}
+
+void write_response(PlanContext& context, const LogicalQuery& bound, const PhysicalPlan& plan,
+                    const v1::PlanRequest& request, bool may_show_values,
+                    v1::PlanResponse& response) {
+  write_plan(context, plan, response);
+  for (const int rendering : std::set(request.renderings().begin(), request.renderings().end())) {
+    switch (rendering) {
+      case v1::RENDERING_TEXT: response.set_text(render_text(context, plan)); break;
+      case v1::RENDERING_SQL:
+        write_sql_bundle(context, bound, plan, SqlMode::Pinned, *response.mutable_sql());
+        break;
+      case v1::RENDERING_SQL_REWRITE_ONLY:
+        if (response.has_sql()) throw Error(ErrorCode::InvalidArgument, "ask for one form of SQL");
+        write_sql_bundle(context, bound, plan, SqlMode::RewriteOnly, *response.mutable_sql());
+        break;
+      case v1::RENDERING_SUBSTRAIT: response.set_substrait(export_substrait(context, plan)); break;
+      case v1::RENDERING_DOT: response.set_dot(render_dot(context, plan)); break;
+      case v1::RENDERING_HTML:
+        response.set_html(render_html(context, plan, may_show_values));
+        break;
+      case v1::RENDERING_REASONS: response.set_reasons(render_reasons(context, plan)); break;
+      case v1::RENDERING_DUMP:
+      case v1::RENDERING_DUMP_WITH_VALUES: break;
+      default:
+        throw Error(ErrorCode::Unimplemented, absl::StrCat("there is no rendering ", rendering));
+    }
+  }
+}
+
+}  // namespace
+
+void answer(Backend& backend, const Call& call, const v1::PlanRequest& request,
+            v1::PlanResponse& response) {
+  StageClock clock;
+  const bool dumps_values = asks_for(request, v1::RENDERING_DUMP_WITH_VALUES);
+  if (dumps_values) authorize(call.caller, kReadValues);
+  const std::unique_ptr<PlanContext> context =
+      make_context(backend, call, read_settings(request.settings()), request.engine());
+  for (const v1::WhatIf& change : request.what_if()) {
+    call.check();
+    suppose(*context, change);
+  }
+  take_notes_if_needed(*context, request);
+  const LogicalQuery bound = read_query(*context, request, clock);
+  call.sql = request.sql();
+  call.dialect = context->settings.dialect;
+
+  PhysicalPlan plan;
+  try {
+    plan = plan_timed(backend, *context, bound, clock);
+  } catch (const Error& error) {
+    call.check();
+    if (!asks_for_dump(request)) throw;
+    response.add_warnings(absl::StrCat("planning failed: ", error.what()));
+    write_dump(*context, request, error.what(), dumps_values, response);
+    return;
+  }
+  response.set_planning_micros(clock.report(backend.metrics));
+  write_response(*context, bound, plan, request, may(call.caller, kReadValues), response);
+  if (asks_for_dump(request)) {
+    write_dump(*context, request, render_text(*context, plan), dumps_values, response);
+  }
+}
+
+v1::PlanResponse replay(std::string_view dump, const v1::PlanRequest& wishes) {
+  PlanContext context;
+  const Problem problem = read_dump(dump, context);
+  for (const auto& [name, value] : wishes.settings()) context.settings.set(name, value);
+  take_notes_if_needed(context, wishes);
+  StageClock clock;
+  const LogicalQuery bound = read_query(context, problem.request, clock);
+  const PhysicalPlan plan = plan_query(context, bound);
+  clock.done("plan");
+
+  v1::PlanResponse response;
+  response.set_planning_micros(clock.micros());
+  write_response(context, bound, plan, wishes, /*may_show_values=*/true, response);
+  context.settings.text_width = read_settings(problem.request.settings()).text_width;
+  if (render_text(context, plan) != problem.plan) {
+    response.add_warnings(absl::StrCat(
+        "this is not the plan that the server made, which the dump also holds: ",
+        problem.plan_differs ? kValuesMatter : "a setting, the build or the dump has changed"));
+  }
+  return response;
+}
+
+}  // namespace sextant::server

@@ -1,0 +1,53 @@
+#include "server/planning/stages.h"
+
+#include "optimizer/planner/planner.h"
+#include "optimizer/sql/bind.h"
+#include "optimizer/wire/substrait_import.h"
+#include "server/request.h"
+
+namespace sextant::server {
+
+double StageClock::report(Metrics& metrics) const {
+  using Seconds = std::chrono::duration<double>;
+  Call::Clock::time_point previous = start_;
+  for (const auto& [stage, end] : ends_) {
+    metrics.time_planning(stage, Seconds(end - std::exchange(previous, end)).count());
+  }
+  return micros();
+}
+
+std::unique_ptr<PlanContext> make_context(const Backend& backend, const Call& call,
+                                          Settings settings, std::string_view engine) {
+  auto context = std::make_unique<PlanContext>();
+  context->builder.set_limits(backend.options.query_limits);
+  context->catalog = backend.store.snapshot();
+  context->profile = context->catalog.profile(engine);
+  if (settings.feedback != FeedbackMode::Off) context->learned_rows = backend.feedback.learned();
+  context->settings = std::move(settings);
+  context->check_cancelled = [&call] { call.check(); };
+  return context;
+}
+
+LogicalQuery import_timed(PlanContext& context, std::string_view substrait,
+                          std::span<const Value> parameters, StageClock& clock) {
+  LogicalQuery query = import_substrait(context, substrait, parameters);
+  clock.done("substrait");
+  return query;
+}
+
+PhysicalPlan plan_timed(Backend& backend, PlanContext& context, LogicalQuery query,
+                        StageClock& clock) {
+  backend.sampling.prepare(context, backend.store, backend.options);
+  return plan_query(context, std::move(query), [&](std::string_view stage) { clock.done(stage); });
+}
+
+LogicalQuery read_query(PlanContext& context, const v1::PlanRequest& request, StageClock& clock) {
+  const std::vector<Value> parameters = read_parameters(request.parameters());
+  if (request.has_substrait()) return import_timed(context, request.substrait(), parameters, clock);
+  if (!request.has_sql()) throw Error(ErrorCode::InvalidArgument, "give either sql or substrait");
+  LogicalQuery query = sql::bind_query(context, request.sql(), parameters);
+  clock.done("sql");
+  return query;
+}
+
+}  // namespace sextant::server

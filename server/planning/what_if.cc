@@ -1,0 +1,73 @@
+#include "server/planning/what_if.h"
+
+#include <absl/strings/str_cat.h>
+
+#include "optimizer/catalog/definition.h"
+#include "optimizer/wire/catalog_message.h"
+#include "optimizer/wire/statistics_message.h"
+#include "server/request.h"
+
+namespace sextant::server {
+namespace {
+
+Table redeclared(const Table& table, const v1::WhatIf& change) {
+  v1::Table declaration;
+  write_table(table, declaration);
+  auto& indexes = *declaration.mutable_indexes();
+  for (const std::string& name : change.drop_indexes()) {
+    const auto found = std::ranges::find(indexes, name, &v1::Table::Index::name);
+    if (found == indexes.end()) {
+      throw Error(ErrorCode::NotFound, absl::StrCat("table \"", display_name(table.name),
+                                                    "\" has no index \"", name, "\""));
+    }
+    indexes.erase(found);
+  }
+  indexes.MergeFrom(change.add_indexes());
+  if (change.has_distribution()) *declaration.mutable_distribution() = change.distribution();
+  Table declared = read_table(declaration);
+  validate(declared);
+  Table result = table;
+  result.indexes = std::move(declared.indexes);
+  result.distribution = std::move(declared.distribution);
+  return result;
+}
+
+TableStatistics supposed_statistics(const Table& table, const v1::TableStatistics& message,
+                                    int64_t now) {
+  TableStatistics given = read_statistics(message, table);
+  if (!message.has_observed_at()) given.observed_at = now;
+  if (table.statistics && !given.rows) given.rows = table.statistics->rows;
+  validate(given, table);
+  if (!table.statistics || (message.has_rows() && !message.columns().empty())) return given;
+
+  TableStatistics result = *table.statistics;
+  result.report = message.has_rows() ? RowReport{message.rows(), std::max(now, result.observed_at)}
+                                     : latest_count(table, now);
+  result.columns.resize(table.columns.size());
+  for (const auto& [name, column] : message.columns()) {
+    const Ordinal ordinal = column_named(table, name);
+    result.columns[ordinal] = given.columns[ordinal];
+    result.sample = nullptr;  // or it would answer in their place
+  }
+  if (!given.groups.empty()) result.groups = std::move(given.groups);
+  return result;
+}
+
+}  // namespace
+
+void suppose(PlanContext& context, const v1::WhatIf& change) {
+  const Snapshot& catalog = context.catalog;
+  auto table = std::make_shared<Table>(redeclared(*table_named(catalog, change.table()), change));
+  if (change.has_statistics()) {
+    table->statistics = std::make_shared<const TableStatistics>(
+        supposed_statistics(*table, change.statistics(), context.settings.now));
+    // An owned table's files would count its rows, and feedback tells of the real ones.
+    table->kind = TableKind::Foreign;
+    table->files.clear();
+    context.settings.feedback = FeedbackMode::Off;
+    context.learned_rows = nullptr;
+  }
+  context.catalog = catalog.with({.table = table}).at_version(catalog.version());
+}
+
+}  // namespace sextant::server

@@ -1,0 +1,69 @@
+"""What a release wrote or promised still holds. The fixtures are never written again."""
+
+import shutil
+import subprocess
+import tarfile
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+from tests.support.failure import fails
+from tests.support.paths import ROOT
+from tests.support.server import Server
+from tests.support.statistics import write_parquet
+from tools.lint import RELEASED_PROTOS
+
+
+@pytest.fixture
+def first_format(tmp_path):
+    with tarfile.open(Path(__file__).parent / "format_1.tar.gz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    with Server(tmp_path / "data") as server:
+        yield server
+
+
+def test_owned_rows_keys_and_counters(first_format):
+    client = first_format.client
+    client.execute("INSERT INTO people (name) VALUES ('e')")
+    assert client.rows("TABLE people ORDER BY id") == [
+        (1, "a", date(1990, 1, 31), Decimal("1.50")),
+        (2, "b", None, Decimal("1.50")),
+        (4, "d", None, Decimal("-7.25")),
+        (5, "e", None, Decimal("1.50")),
+    ]
+    with fails("ALREADY_EXISTS"):
+        client.execute("INSERT INTO people (id, name) VALUES (1, 'again')")
+    client.execute("DROP INDEX by_name")
+
+
+def test_views_functions_and_profiles(first_format):
+    client = first_format.client
+    assert client.rows("TABLE dated") == [("a",)]
+    assert client.plan("SELECT score(1) FROM sales", engine="mine").segments == 3
+    with fails("NOT_FOUND"):
+        client.plan("TABLE dropped")
+
+
+def test_statistics_and_sketches(first_format, tmp_path):
+    client = first_format.client
+    assert client.plan("TABLE sales").rows == 1000
+    parts = client.statistics("sales").partitions
+    assert {part.name: part.rows for part in parts} == {"old": 300, "new": 700}
+    assert client.plan("SELECT * FROM visits WHERE page = 3").rows == pytest.approx(20)
+    more = "SELECT range AS id, range % 10 AS page FROM range(100, 300)"
+    first_format.cli(
+        "stats", "push", "visits", write_parquet(more, tmp_path / "f.parquet"), "--append"
+    )
+    merged = client.statistics("visits").statistics
+    assert (merged.rows, merged.columns["id"].distinct) == (400, pytest.approx(300, rel=0.03))
+
+
+def test_the_linter_would_notice_a_lost_field(tmp_path):
+    protos = Path(shutil.copytree(ROOT / "proto", tmp_path / "proto"))
+    file = protos / "sextant/v1/planner.proto"
+    file.write_text(file.read_text().replace("double planning_micros = 2;", ""))
+    command = ["buf", "breaking", protos, "--against", ROOT / RELEASED_PROTOS]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode != 0 and "planning_micros" in result.stdout
