@@ -13,6 +13,7 @@ configure_file(cpp/client.h ${PROJECT_BINARY_DIR}/generated/sextant/client.h COP
 # The program is installed with the libraries that it needs, but for the C library.
 set_target_properties(sextant PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/sextant")
 target_link_options(sextant PRIVATE LINKER:--disable-new-dtags)
+install(CODE "if(POLICY CMP0207)\n  cmake_policy(SET CMP0207 NEW)\nendif()")
 install(TARGETS sextant RUNTIME_DEPENDENCY_SET libraries RUNTIME DESTINATION bin)
 install(RUNTIME_DEPENDENCY_SET libraries
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv|util)\\.so"

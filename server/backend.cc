@@ -59,7 +59,7 @@ void read_catalog_gauges(const Snapshot& catalog, std::vector<GaugeReading>& rea
   readings.push_back(
       {"sextant_tables_with_stale_statistics",
        "Tables whose statistics are too old, or whose row count has moved by a tenth.", stale});
-  readings.push_back({"sextant_statistics_age_seconds", "The age of the oldest statistics.",
+  readings.push_back({"sextant_oldest_statistics_age_seconds", "The age of the oldest statistics.",
                       (static_cast<double>(now) - static_cast<double>(oldest)) / 1e6});
 }
 

@@ -42,7 +42,7 @@ void bind_and_write(Backend& backend, const v1::ExecuteRequest& request,
   const std::shared_ptr<PlanContext> context = context_for(backend, request, stream);
   sql::Statement statement =
       sql::bind_statement(*context, parsed, read_parameters(request.parameters()));
-  stream->succeed(run_write(backend, context, std::move(statement)));
+  stream->succeed(run_write(backend, stream->call().caller, context, std::move(statement)));
 }
 
 void read_or_hand_over(Backend& backend, const v1::ExecuteRequest& request, const Stream& stream) {

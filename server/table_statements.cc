@@ -82,7 +82,7 @@ Summary TableStatements::run(sql::Analyze& analyze) const {
     });
   }
   for (const auto& table : analyze.tables)
-    collect_statistics(backend_, *context_, *table, "ANALYZE");
+    collect_for(caller_, backend_, *context_, *table, "ANALYZE");
   return summarize(*context_, "ANALYZE", backend_.store.snapshot().version());
 }
 

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "optimizer/sql/statement.h"
+#include "server/access/caller.h"
 #include "server/backend.h"
 #include "server/summary.h"
 
@@ -11,8 +12,8 @@ namespace sextant::server {
 // The statements that write the rows of owned tables. They run on the writer's thread.
 class TableStatements {
  public:
-  TableStatements(Backend& backend, std::shared_ptr<PlanContext> context)
-      : backend_(backend), context_(std::move(context)) {}
+  TableStatements(Backend& backend, const Caller& caller, std::shared_ptr<PlanContext> context)
+      : backend_(backend), caller_(caller), context_(std::move(context)) {}
 
   Summary run(sql::CreateTable& create) const;
   Summary run(sql::Insert& insert) const;
@@ -29,6 +30,7 @@ class TableStatements {
   uint64_t execute(LogicalQuery query, const std::function<void(const Batch&)>& consume) const;
 
   Backend& backend_;
+  const Caller& caller_;
   std::shared_ptr<PlanContext> context_;
 };
 

@@ -18,8 +18,8 @@ std::string declaration_of(const Table& table) {
 
 class Writer {
  public:
-  Writer(Backend& backend, const std::shared_ptr<PlanContext>& context)
-      : backend_(backend), context_(context), tables_(backend, context) {}
+  Writer(Backend& backend, const Caller& caller, const std::shared_ptr<PlanContext>& context)
+      : backend_(backend), context_(context), tables_(backend, caller, context) {}
 
   Summary operator()(sql::CreateTable& create) const {
     if (create.table.kind == TableKind::Owned) return tables_.run(create);
@@ -102,9 +102,9 @@ class Writer {
 
 }  // namespace
 
-Summary run_write(Backend& backend, const std::shared_ptr<PlanContext>& context,
-                  sql::Statement statement) {
-  return std::visit(Writer(backend, context), statement);
+Summary run_write(Backend& backend, const Caller& caller,
+                  const std::shared_ptr<PlanContext>& context, sql::Statement statement) {
+  return std::visit(Writer(backend, caller, context), statement);
 }
 
 }  // namespace sextant::server

@@ -25,7 +25,7 @@ struct AdviseFlags {
   ClientFlags client;
   std::vector<std::string> files;
   std::string engine;
-  uint32_t segments = 8;
+  uint32_t segments = 0;
   double extra_storage = 0.25;
 };
 
@@ -43,8 +43,8 @@ void read_workload(const AdviseFlags& flags, const Connection& connection, Workl
       try {
         workload.add(request);
       } catch (const std::runtime_error& failure) {
-        throw std::runtime_error(
-            absl::StrCat(file, ", in the query at line ", query.start.line, ": ", failure.what()));
+        throw std::runtime_error(absl::StrCat(file, ", in the query that starts at line ",
+                                              query.start.line, ": ", failure.what()));
       }
     }
   }
@@ -138,8 +138,10 @@ void print_advice(Workload& workload, const Layout& layout) {
   }
 }
 
-void run_advise(const AdviseFlags& flags) {
+void run_advise(AdviseFlags flags) {
+  constexpr uint32_t kUsualSegments = 8;
   Connection connection(flags.client);
+  if (flags.segments == 0) flags.segments = connection.settings().segments.value_or(kUsualSegments);
   connection.set("segments", std::to_string(flags.segments));
   Workload workload(connection);
   read_workload(flags, connection, workload);
@@ -156,10 +158,9 @@ void add_advise_command(CLI::App& program) {
   command.add_option("FILE", flags->files, "The workload: queries, separated by semicolons")
       ->required();
   command.add_option("--engine", flags->engine, "Default: sextant")->type_name("NAME");
-  command.add_option("--segments", flags->segments, "Of the cluster")
+  command.add_option("--segments", flags->segments, "Of the cluster; 8 by default")
       ->check(CLI::Range(2U, kMaxSegments).description(""))
-      ->type_name("N")
-      ->capture_default_str();
+      ->type_name("N");
   command
       .add_option("--extra-storage", flags->extra_storage,
                   "That copies may take, as a share of the tables' size")

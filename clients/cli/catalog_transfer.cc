@@ -46,6 +46,10 @@ void export_table(const Connection& connection, const v1::QualifiedName& name, b
   *request.mutable_table() = name;
   request.set_with_sample(with_samples);
   const auto known = connection.call(&v1::Statistics::Stub::GetStatistics, request);
+  if (known.values_left_out()) {
+    throw Error(ErrorCode::PermissionDenied,
+                "an export holds values, and needs the role query or admin");
+  }
   if (known.has_statistics()) *entry.mutable_statistics() = known.statistics();
   if (!known.has_reported_rows()) return;
   entry.mutable_count()->set_rows(known.reported_rows());

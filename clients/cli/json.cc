@@ -6,8 +6,10 @@
 
 #include <cmath>
 
+#include <absl/time/time.h>
 #include "clients/cli/source.h"
 #include "optimizer/types/error.h"
+#include "optimizer/types/value.h"
 
 namespace sextant::cli {
 namespace {
@@ -35,6 +37,13 @@ void spell_out_value(Json* value) {
   (*value->mutable_struct_value()->mutable_fields())[field] = std::move(content);
 }
 
+// protobuf reads only one spelling.
+void spell_out_moment(Json* moment) {
+  if (moment == nullptr || !moment->has_string_value()) return;
+  const int64_t micros = Value::parse(kTimestampTz, moment->string_value()).as_integer();
+  moment->set_string_value(absl::FormatTime(absl::FromUnixMicros(micros), absl::UTCTimeZone()));
+}
+
 void spell_out_listed(Json* list, std::string_view member) {
   if (list == nullptr || !list->has_list_value()) return;
   for (Json& entry : *list->mutable_list_value()->mutable_values()) {
@@ -44,6 +53,8 @@ void spell_out_listed(Json* list, std::string_view member) {
 
 // In a table's statistics, wherever they are, people write a value without naming its kind.
 void spell_out_statistics(Json& json) {
+  spell_out_moment(json_member(json, "observed_at"));
+  spell_out_moment(json_member(json, "observedAt"));
   if (Json* columns = json_member(json, "columns"); columns && columns->has_struct_value()) {
     for (auto& [name, column] : *columns->mutable_struct_value()->mutable_fields()) {
       spell_out_value(json_member(column, "min"));

@@ -9,7 +9,7 @@ int main(int argc, char** argv) {
   try {
     CLI::App program("Sextant, a query optimizer that runs as a service", "sextant");
     program.set_version_flag("--version", "sextant " SEXTANT_VERSION);
-    program.require_subcommand(1);
+    program.require_subcommand(0, 1);
     program.get_formatter()->enable_footer_formatting(false);
     add_serve_command(program);
     add_stats_command(program);
@@ -27,6 +27,10 @@ int main(int argc, char** argv) {
   sextant plan -c "SELECT count(*) FROM orders" --segments 8 --data-dir data
   sextant serve --data-dir data)");
     CLI11_PARSE(program, argc, argv);
+    if (program.get_subcommands().empty()) {
+      std::cerr << program.help();
+      return 1;
+    }
     flush_results();
   } catch (const std::exception& failure) {
     print_error(failure);

@@ -21,7 +21,7 @@ struct PlanFlags {
 
 v1::WhatIf read_what_if(const Connection& connection, const std::string& flag) {
   v1::WhatIf change;
-  from_typed_json(flag.starts_with('{') ? flag : read_text_file(flag), "--what-if", change);
+  from_typed_json(flag.contains('{') ? flag : read_text_file(flag), "--what-if", change);
   if (change.table().schema().empty())
     *change.mutable_table() = connection.table_name(change.table().name());
   return change;

@@ -48,7 +48,7 @@ void add_profile_command(CLI::App& program) {
       *program.add_subcommand("profile", "List, show, store or drop engine profiles");
   profile.require_subcommand(1);
   profile.footer(R"(Examples:
-  sextant profile show mpp --data-dir data > mine.json
+  sextant profile show mpp --data-dir data > mine.json    # then edit it, name included
   sextant profile put mine.json --data-dir data)");
   const auto add = [&](const char* name, const char* argument, const char* purpose,
                        void (*run)(const ProfileFlags&)) {

@@ -79,7 +79,11 @@ void serve(const ServeFlags& flags) {
 void add_access_flags(CLI::App& command, server::Options& options) {
   command.option_defaults()->group("Access");
   const auto add_file = [&](const char* name, std::string& path, const char* help) {
-    command.add_option(name, path, help)->type_name("FILE");
+    // An empty name, as from an unset variable, must not turn a guard off.
+    const auto is_given = [](const std::string& given) {
+      return given.empty() ? "it is empty" : "";
+    };
+    command.add_option(name, path, help)->type_name("FILE")->check(is_given);
   };
   add_file("--tls-cert", options.tls.certificate, "The server's certificate chain, in PEM");
   add_file("--tls-key", options.tls.key, "Its key");
@@ -120,7 +124,8 @@ void add_limit_flags(CLI::App& command, server::Options& options) {
             "By default, one for each core");
   add_count("--executor-threads", options.executor_threads, kMostThreads, "Likewise");
   add_count("--max-requests", options.max_requests, kMostRequests, "Under way at once");
-  add_count("--max-running", options.max_running, kMostThreads, "Queries that execute at once");
+  add_count("--max-running-queries", options.max_running, kMostThreads,
+            "Queries that execute at once");
   add_count("--max-queued", options.max_queued, kMostRequests,
             "Requests that may wait in each pool");
   add_size("--memory-limit", options.memory_limit, "4GB", "For queries and cached columns");
@@ -130,8 +135,8 @@ void add_limit_flags(CLI::App& command, server::Options& options) {
   add_size("--max-planning-memory", query.planning_bytes, "1GB", "For one query");
   add_size("--max-expansion", query.expansion_bytes, "4MB", "Of the views that one query reads");
   add_count("--max-nesting", query.nesting, Limits::kHighestNesting, "Levels, as written");
-  add_count("--max-tables", query.tables, Limits().tables * 10, "In one query");
-  add_count("--max-columns", query.columns, Limits().columns * 10,
+  add_count("--max-query-tables", query.tables, Limits().tables * 10, "In one query");
+  add_count("--max-query-columns", query.columns, Limits().columns * 10,
             "Of all its tables and expressions");
 }
 
@@ -171,7 +176,8 @@ void add_serve_command(CLI::App& program) {
               "Between checks of tables' statistics; 0 for none");
   add_seconds("--drain-seconds", options.drain_seconds,
               "That requests get to end in when it stops");
-  add_seconds("--slow-seconds", options.slow_seconds, "A request that takes longer is logged");
+  add_seconds("--slow-request-seconds", options.slow_seconds,
+              "A request that takes longer is logged");
   command.add_option("--log-level", flags->log_level, "The least that is logged")
       ->check(CLI::IsMember(log_levels()))
       ->capture_default_str();

@@ -58,6 +58,13 @@ class StatsClient {
     } else {
       throw Error(ErrorCode::InvalidArgument, "a JSON file of statistics is pushed by itself");
     }
+    if (!declaration()) {
+      throw Error(
+          ErrorCode::NotFound,
+          absl::StrCat(
+              "table \"", flags_.table,
+              "\" does not exist; declare it with CREATE FOREIGN TABLE, or push its files first"));
+    }
     if (statistics.source().empty()) statistics.set_source("sextant stats push");
     if (send(request)) {
       std::cerr << (flags_.append ? "Appended" : "Pushed") << " the statistics of "
@@ -186,7 +193,7 @@ void add_stats_command(CLI::App& program) {
   push.add_option("--rows", flags->rows, "Send only this row count")->excludes(files);
   push.add_flag("--append", flags->append, "The rows were added to those that the table had");
   push.add_option("--partition", flags->partition, "The rows are those of this part of the table");
-  push.add_option("--key", flags->key, "A push that repeats this key changes nothing");
+  push.add_option("--idempotency-key", flags->key, "A push that repeats this key changes nothing");
   add_csv_flags(push, flags->csv);
 
   CLI::App& drop = add("drop", "Take a partition's rows out of the statistics", &StatsClient::drop);

@@ -3,6 +3,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 
+#include "clients/cli/terminal.h"
 #include "optimizer/catalog/snapshot.h"
 #include "sextant/v1/planner.grpc.pb.h"
 
@@ -30,6 +31,9 @@ void Workload::add(v1::PlanRequest query) {
   v1::PlanRequest plain = query;
   (*plain.mutable_settings())["disabled_rules"] = "lookup_join";
   const v1::PlanResponse plan = connection_.call(&v1::Planner::Stub::Plan, plain);
+  for (const std::string& warning : plan.warnings()) {
+    if (warnings_.insert(warning).second) print_warning(warning);
+  }
   add_keys(plan, queries_.emplace_back(std::move(query)));
 }
 

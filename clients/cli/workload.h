@@ -56,6 +56,7 @@ class Workload {
 
   const Connection& connection_;
   std::vector<Query> queries_;
+  std::set<std::string> warnings_;  // printed already
   std::vector<Table> tables_;
   std::set<Key> keys_;
 };

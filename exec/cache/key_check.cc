@@ -1,8 +1,6 @@
 #include "exec/cache/key_check.h"
 
 #include <algorithm>
-#include <limits>
-#include <vector>
 
 #include "exec/cache/stored_table.h"
 #include "exec/data/batch_views.h"
@@ -28,26 +26,6 @@ std::optional<size_t> find_stored_key(TableCache& cache, const Table& table,
   }
   if (first_found == keys.size) return std::nullopt;
   return first_found;
-}
-
-std::optional<size_t> find_repeated_key(const Batch& keys) {
-  MemoryBudget unlimited("write's", std::numeric_limits<size_t>::max());
-  KeyTable table(types_of(keys.columns), unlimited);
-  table.reserve(keys.size);
-  std::vector<bool> seen(keys.size);
-  std::vector<uint32_t> ids(kStrideRows);
-  std::vector<uint32_t> scratch;
-  Batch stride;
-  for (size_t first = 0; first < keys.size; first += kStrideRows) {
-    slice_into(keys.columns, first, std::min(kStrideRows, keys.size - first), stride);
-    const Selection rows = rows_without_nulls(stride.columns, stride.size, scratch);
-    table.insert(stride, rows, ids.data());
-    for (size_t i = 0; i < rows.size(); ++i) {
-      if (seen[ids[rows[i]]]) return first + rows[i];
-      seen[ids[rows[i]]] = true;
-    }
-  }
-  return std::nullopt;
 }
 
 }  // namespace sextant::exec

@@ -18,7 +18,4 @@ class TableCache;
 std::optional<size_t> find_stored_key(TableCache& cache, const Table& table,
                                       std::span<const Ordinal> columns, const Batch& keys);
 
-// The first row that equals an earlier one.
-std::optional<size_t> find_repeated_key(const Batch& keys);
-
 }  // namespace sextant::exec

@@ -119,7 +119,7 @@ std::shared_ptr<const Batch> SpillFile::read(const Extent& extent, std::span<con
 }
 
 void SpillFile::discard(const Extent& extent) {
-  constexpr size_t kWorthACall = size_t{64} << 10U;
+  constexpr size_t kWorthACall = size_t{4} << 10U;
   if (extent.bytes < kWorthACall) return;
   // A file system that cannot do this keeps the space until the query ends.
   if (fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,

@@ -28,6 +28,8 @@ class GroupStates {
   void merge(const GroupStates& other, Selection sources, Selection targets);
   // `targets` has a group, or kNoRow, for each of the other's.
   void merge_deferred(const GroupStates& other, std::span<const uint32_t> targets);
+  // Whether a group may take more memory with each of its rows.
+  bool grows_with_rows() const { return !deferred_.empty() || heap_.memory_bytes() > 0; }
   bool has_deferred() const { return !deferred_.empty(); }
 
   // Gives the deferred calls their rows. Nothing is added or merged from here afterwards.

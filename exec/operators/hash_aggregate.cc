@@ -115,8 +115,7 @@ class GroupWriter final : public Writer {
                         Selector(first_positions(aggregation_.input.size())));
     }
     auto& [dealer, all_columns, scratch, found, rows] = *spilling_;
-    // A call that holds its rows grows with each of them.
-    if (table_->states.has_deferred()) return dealer.write(batch);
+    if (table_->states.grows_with_rows()) return dealer.write(batch);
 
     uint32_t* groups = room_for(found, batch.size);
     table_->finder.table().find(key_selector_.pick(batch), groups, scratch);

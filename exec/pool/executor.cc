@@ -33,9 +33,16 @@ class Executor::Pool {
                 [this](size_t bytes) { cache_.evict(bytes); }),
         cache_(source, memory_),
         spill_space_{options.spill_folder, options.spill_limit},
-        resources_{threads_,     std::max(options.threads, 1U),
-                   memory_,      cache_,
-                   spill_space_, [this](const Query& query) { remove(query); }},
+        resources_{threads_,
+                   std::max(options.threads, 1U),
+                   memory_,
+                   cache_,
+                   spill_space_,
+                   [this](const Query& query) { remove(query); },
+                   [this] {
+                     const std::scoped_lock lock(mutex_);
+                     admit();
+                   }},
         threads_(resources_.thread_count) {}
 
   ~Pool() {
@@ -47,7 +54,7 @@ class Executor::Pool {
   std::shared_ptr<Query> start(QueryRequest request, std::shared_ptr<ResultSink> sink) {
     require_owned_tables(*request.context);
     const std::scoped_lock lock(mutex_);
-    if (running_.size() >= options_.max_running && queued_.size() >= options_.max_queued) {
+    if (!has_room() && queued_.size() >= options_.max_queued) {
       throw Error(ErrorCode::ResourceExhausted,
                   std::format("the executor is busy, with {} queries running and {} waiting; try "
                               "again shortly",
@@ -70,8 +77,14 @@ class Executor::Pool {
   TableCache& cache() { return cache_; }
 
  private:
+  // Clients that stop reading must not keep out the others.
+  bool has_room() const {
+    return std::ranges::count(running_, false, &RunningQuery::waits_for_reader) <
+           options_.max_running;
+  }
+
   void admit() {
-    while (!queued_.empty() && running_.size() < options_.max_running) {
+    while (!queued_.empty() && has_room()) {
       running_.push_back(std::move(queued_.front()));
       queued_.pop_front();
       running_.back()->begin();

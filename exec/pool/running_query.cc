@@ -136,17 +136,19 @@ void RunningQuery::run(std::unique_ptr<Task> task) {
     if (--live_tasks_ == 0) advance();
     return;
   }
-  const std::scoped_lock lock(mutex_);
-  if (progress == Progress::Parked && wakes_ == wakes_before) {
-    parked_.push_back(std::move(task));
-  } else {
-    post(std::move(task));
-  }
+  std::unique_lock lock(mutex_);
+  if (progress != Progress::Parked || wakes_ != wakes_before) return post(std::move(task));
+  parked_.push_back(std::move(task));
+  if (!signals_.paused) return;
+  waits_for_reader_ = true;
+  lock.unlock();
+  pool_.lend_place();
 }
 
 void RunningQuery::wake() {
   const std::scoped_lock lock(mutex_);
   ++wakes_;
+  waits_for_reader_ = false;
   for (std::unique_ptr<Task>& task : parked_) post(std::move(task));
   parked_.clear();
 }

@@ -23,6 +23,7 @@ struct PoolResources {
   TableCache& cache;
   SpillSpace& spill_space;
   std::function<void(const Query&)> give_up_place;
+  std::function<void()> lend_place;  // called when it has begun to wait for its reader
 };
 
 // Takes one query from the queue, through its steps, to its sink's finish().
@@ -37,6 +38,8 @@ class RunningQuery final : public Query, public std::enable_shared_from_this<Run
 
   void resume() override;
   void cancel() override;
+
+  bool waits_for_reader() const { return waits_for_reader_; }
 
  private:
   struct Execution {
@@ -72,6 +75,7 @@ class RunningQuery final : public Query, public std::enable_shared_from_this<Run
   std::optional<Error> error_;
   std::shared_ptr<void> deadline_timer_;
   std::vector<std::unique_ptr<Task>> parked_;
+  std::atomic<bool> waits_for_reader_ = false;
   std::atomic<uint64_t> wakes_ = 0;  // tells a task that is about to park that it must not
 };
 

@@ -92,10 +92,6 @@ constexpr std::array kSettings = std::to_array<Setting>({
      [](Settings& settings, std::string_view text) {
        settings.operator_memory = number_between<uint64_t>(text, 1, UINT64_MAX);
      }},
-    {"reorder_limit",
-     [](Settings& settings, std::string_view text) {
-       settings.reorder_limit = number_between(text, 0U, kMaxReorderLimit);
-     }},
     {"search_path",
      [](Settings& settings, std::string_view text) { settings.search_path = name_list(text); }},
     {"segments",

@@ -42,7 +42,7 @@ struct Settings {
   // Pairs of relation sets that join enumeration may list for one form of a query, however costly.
   uint64_t join_budget = 100'000;
   // Joins of more relations than this keep their written order.
-  uint32_t reorder_limit = kMaxReorderLimit;
+  uint32_t reorder_limit = kMaxReorderLimit;  // set only to plan as an engine would
   // Not 0: costs are scaled by factors drawn from this seed, so that unlikely plans get tested.
   uint64_t cost_seed = 0;
   TimePrediction time_prediction = TimePrediction::Adaptive;

@@ -36,8 +36,6 @@ class JoinSizes {
   // For a relation that is the right input of a join that is not Inner: the pairs of rows that
   // satisfy that join's conditions, as a fraction of all pairs.
   double pair_selectivity(size_t relation) const { return relations_[relation].pair_share; }
-  // The fraction of pairs that pass the graph's predicate of that index.
-  double predicate_selectivity(size_t predicate) const { return predicates_[predicate].share; }
 
   // Of all the relations joined, for the given columns.
   Estimate result(const ColumnSet& columns) const;

@@ -3,10 +3,19 @@
 #include <span>
 
 #include "optimizer/functions/function.h"
+#include "optimizer/types/error.h"
 
 // The definitions of each file, for the registry. Those in `builtin` are not repeated here.
 
 namespace sextant {
+
+// Looking for one string in another may take the product of their lengths, and cannot be cancelled.
+inline void check_search_size(size_t text_bytes, size_t sought_bytes) {
+  if (sought_bytes > 64 && text_bytes > (size_t{1} << 31U) / sought_bytes) {
+    throw Error(ErrorCode::ResourceExhausted,
+                "a text and what is sought in it are too long together");
+  }
+}
 
 std::span<const ScalarFunction> arithmetic_functions();
 std::span<const ScalarFunction> rounding_functions();

@@ -95,6 +95,7 @@ class LikePattern {
       return at;
     }
     size_t match_from(std::string_view text, size_t at) const {
+      check_search_size(text.size(), characters);
       for (; at < text.size(); at = utf8_next(text, at)) {
         if (!literals[0].empty()) at = find_bytes(text, literals[0], at);
         if (at == kNoMatch) break;

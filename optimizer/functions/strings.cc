@@ -64,12 +64,14 @@ std::string overlay_at(Text text, Text inserted, int64_t start) {
 }
 
 Text trim_left(Text text, Text characters) {
+  check_search_size(text.size(), characters.size());
   while (!text.empty() && characters.contains(text.substr(0, utf8_next(text, 0)))) {
     text.remove_prefix(utf8_next(text, 0));
   }
   return text;
 }
 Text trim_right(Text text, Text characters) {
+  check_search_size(text.size(), characters.size());
   while (!text.empty()) {
     size_t last = text.size() - 1;
     while (last > 0 && is_continuation_byte(text[last])) --last;
@@ -112,14 +114,19 @@ std::string pad_with_spaces(Text text, int64_t length) {
 }
 
 int32_t position_of(Text text, Text sought) {
+  check_search_size(text.size(), sought.size());
   const size_t offset = text.find(sought);
   return offset == Text::npos ? 0 : character_count(text.substr(0, offset)) + 1;
 }
 bool text_starts_with(Text text, Text prefix) { return text.starts_with(prefix); }
 bool text_ends_with(Text text, Text suffix) { return text.ends_with(suffix); }
-bool text_contains(Text text, Text sought) { return text.contains(sought); }
+bool text_contains(Text text, Text sought) {
+  check_search_size(text.size(), sought.size());
+  return text.contains(sought);
+}
 
 std::string replace_all(Text text, Text from, Text to) {
+  check_search_size(text.size(), from.size());
   std::string result;
   for (size_t at = 0; !from.empty() && (at = text.find(from)) != Text::npos;) {
     check_string_size(result.size() + at + to.size());
@@ -131,6 +138,7 @@ std::string replace_all(Text text, Text from, Text to) {
 }
 
 std::string translate_characters(Text text, Text from, Text to) {
+  check_search_size(text.size(), from.size());
   const std::vector<Text> targets = characters_of(to);
   std::string result;
   for (const Text character : characters_of(text)) {
@@ -153,6 +161,7 @@ std::string reverse_characters(Text text) {
 Text split_part(Text text, Text delimiter, int64_t number) {
   if (number == 0) fail_argument("split_part counts fields from 1, or back from -1");
   if (delimiter.empty()) return number == 1 || number == -1 ? text : Text();
+  check_search_size(text.size(), delimiter.size());
   const auto fields = absl::StrSplit(text, delimiter);
   if (number < 0) number += std::distance(fields.begin(), fields.end()) + 1;
   for (const Text field : fields) {

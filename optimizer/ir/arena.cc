@@ -14,15 +14,19 @@ Arena::~Arena() {
   }
 }
 
-void Arena::add_block(size_t bytes) {
-  // Below the size at which malloc asks the kernel for fresh pages.
-  constexpr size_t kBlockBytes = size_t{32} << 10;
-  const size_t size = std::max(bytes, kBlockBytes);
-  reserved_ += size;
+void Arena::charge(size_t bytes) {
+  reserved_ += bytes;
   if (reserved_ > limit_) {
     throw Error(ErrorCode::ResourceExhausted,
                 absl::StrCat("planning needs more than ", limit_ >> 20, " MB; split the query"));
   }
+}
+
+void Arena::add_block(size_t bytes) {
+  // Below the size at which malloc asks the kernel for fresh pages.
+  constexpr size_t kBlockBytes = size_t{32} << 10;
+  const size_t size = std::max(bytes, kBlockBytes);
+  charge(size);
   blocks_.push_back(std::make_unique_for_overwrite<std::byte[]>(size));
   free_ = {blocks_.back().get(), size};
 }

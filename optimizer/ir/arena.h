@@ -24,6 +24,8 @@ class Arena {
   ~Arena();
 
   void set_limit(size_t bytes) { limit_ = bytes; }
+  // Counts memory that is held elsewhere.
+  void charge(size_t bytes);
 
   template <typename T, typename... Args>
   T* make(Args&&... args) {

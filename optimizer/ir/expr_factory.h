@@ -30,6 +30,14 @@ class ExprFactory {
   explicit ExprFactory(Arena& arena);
 
   void set_column_limit(size_t columns) { column_limit_ = columns; }
+  // A rendering repeats a name or a literal at each mention, and is copied a few times on its way.
+  void charge_mention(size_t bytes) const { arena_.charge(4 * bytes); }
+  const Value& mention(const Expr* literal) const {
+    const Value& value = *literal->value;
+    if (!value.is_null() && value.type().representation() == Representation::String)
+      charge_mention(value.as_string().size());
+    return value;
+  }
 
   // Consecutive calls give consecutive ids.
   ColumnId add_column(ColumnInfo info);

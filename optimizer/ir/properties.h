@@ -26,7 +26,6 @@ struct Properties {
   bool is_unique_on(const ColumnSet& columns) const {
     return key && determined_by(columns).contains(*key);
   }
-  bool has_at_most_one_row() const { return is_unique_on({}); }
   // The column and those equal to it.
   ColumnSet equals_of(ColumnId column) const;
 };

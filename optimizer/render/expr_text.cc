@@ -40,7 +40,7 @@ std::string display_name(std::string_view name) {
   return absl::StrCat("\"", absl::Utf8SafeCEscape(name), "\"");
 }
 
-ExprText::ExprText(const ExprFactory& exprs, const ColumnSet& shown) {
+ExprText::ExprText(const ExprFactory& exprs, const ColumnSet& shown) : exprs_(&exprs) {
   absl::flat_hash_map<std::string_view, std::string_view> sole_qualifier;
   absl::flat_hash_set<std::string_view> shared_names;
   for (const ColumnId column : shown) {
@@ -57,18 +57,23 @@ ExprText::ExprText(const ExprFactory& exprs, const ColumnSet& shown) {
     if (shared_names.contains(info.name) && !info.qualifier.empty()) {
       name = absl::StrCat(display_name(info.qualifier), ".", name);
     }
+    exprs.charge_mention(name.size());
     const int use = ++uses[name];
     names_[column] = use == 1 ? name : absl::StrCat(name, "#", use);
   }
 }
 
-std::string ExprText::operator()(ColumnId column) const { return names_.at(column); }
+std::string ExprText::operator()(ColumnId column) const {
+  const std::string& name = names_.at(column);
+  exprs_->charge_mention(name.size());
+  return name;
+}
 
 std::string ExprText::operator()(const Expr* expr) const {
   const ExprList args = expr->args;
   switch (expr->kind) {
     case ExprKind::Column: return (*this)(expr->column);
-    case ExprKind::Literal: return literal_text(*expr->value);
+    case ExprKind::Literal: return literal_text(exprs_->mention(expr));
     case ExprKind::Parameter: return absl::StrCat("$", expr->parameter);
     case ExprKind::Cast: return absl::StrCat(operand(args[0]), "::", expr->type.name());
     case ExprKind::IsNull: return operand(args[0]) + " IS NULL";

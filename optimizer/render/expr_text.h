@@ -42,6 +42,7 @@ class ExprText {
   std::string case_text(const Expr* expr) const;
   std::string frame_bound(const FrameBound& bound) const;
 
+  const ExprFactory* exprs_;
   absl::flat_hash_map<ColumnId, std::string> names_;
 };
 

@@ -62,11 +62,16 @@ class PlanWriter {
     }
   }
 
+  double copies_of(const PlanNode& node) const {
+    return is_partitioned(node.locus.kind) ? 1 : instances_;
+  }
+
   std::string figures(const PlanNode& node) const {
     if (!options_.actuals.empty()) {
       const NodeActuals& actual = options_.actuals[node.id];
-      return absl::StrFormat("rows=%s actual rows=%d time=%.2fms", short_number(node.rows),
-                             actual.rows, static_cast<double>(actual.nanos) / 1e6);
+      return absl::StrFormat("rows=%s actual rows=%d time=%.2fms",
+                             short_number(node.rows * copies_of(node)), actual.rows,
+                             static_cast<double>(actual.nanos) / 1e6);
     }
     if (!options_.costs) return "";
     return absl::StrCat("rows=", short_number(node.rows), " width=", std::lround(node.width),
@@ -75,8 +80,7 @@ class PlanWriter {
 
   std::string remark_on_estimate(const PlanNode& node) const {
     if (options_.actuals.empty()) return "";
-    const double copies = is_partitioned(node.locus.kind) ? 1 : instances_;
-    const double actual = static_cast<double>(options_.actuals[node.id].rows) / copies;
+    const double actual = static_cast<double>(options_.actuals[node.id].rows) / copies_of(node);
     const double miss = std::max(actual, node.rows) / std::max(std::min(actual, node.rows), 1.0);
     if (miss < kBadMiss) return "";
     return absl::StrCat("! ", short_number(miss), " times ", actual > node.rows ? "more" : "fewer",

@@ -7,11 +7,27 @@
 
 #include <ranges>
 
+#include <absl/strings/str_split.h>
 #include "optimizer/ir/physical_tools.h"
 #include "optimizer/render/logical_text.h"
 #include "optimizer/render/plan_outline.h"
+#include "optimizer/types/utf8.h"
 
 namespace sextant {
+namespace {
+
+// Only the details of operators, which list whole tables' columns.
+std::string cut_to_width(const std::string& text, int64_t width) {
+  std::vector<std::string> lines = absl::StrSplit(text, '\n');
+  for (std::string& line : lines) {
+    if (utf8_length(line) <= width || !line.contains("  | ")) continue;
+    line.resize(utf8_offset(line, width - 1));
+    line += "…";
+  }
+  return absl::StrJoin(lines, "\n");
+}
+
+}  // namespace
 
 std::string options_text(const PlanNode& join) {
   std::string out;
@@ -49,7 +65,7 @@ std::string render_reasons(const PlanContext& context, const PhysicalPlan& plan)
                       options_text(*node));
     });
   }
-  return out + joins;
+  return cut_to_width(out + joins, context.settings.text_width);
 }
 
 }  // namespace sextant

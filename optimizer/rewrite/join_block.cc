@@ -66,7 +66,12 @@ const LogicalNode* JoinBlock::build(PlanBuilder& builder) const {
                            : builder.join(JoinKind::Inner, tree, node,
                                           take_conjuncts_over(rest, tree->columns | node->columns));
   }
-  for (const auto& [join, right] : attached) tree = builder.make(join, {tree, right});
+  for (const auto& [join, right] : attached) {
+    // It can fail on a row that they drop.
+    if (join.kind == JoinKind::Single)
+      tree = builder.filter(tree, take_conjuncts_over(rest, tree->columns));
+    tree = builder.make(join, {tree, right});
+  }
   return builder.filter(tree, rest);
 }
 

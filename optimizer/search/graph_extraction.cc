@@ -68,7 +68,7 @@ class GraphExtractor {
     }
   }
 
-  // `anchor` is a relation of the left input, for a join whose conditions name none.
+  // `anchor` is the first relation of the left input. A join whose conditions name none needs that.
   void add_right_input(const LogicalNode* node, size_t anchor) {
     const Join& join = *node->as<Join>();
     if (join.kind == JoinKind::Inner) {
@@ -78,7 +78,11 @@ class GraphExtractor {
     }
     ColumnSet read = columns_of(join.conditions);
     if (join.test != nullptr) read |= join.test->columns;
-    const RelationSet needs = with_their_needs(relations_with(graph_, read));
+    RelationSet needs = with_their_needs(relations_with(graph_, read));
+    // It fails on a second match, so it must not see a row that its left input drops.
+    if (join.kind == JoinKind::Single && needs != 0) {
+      needs |= relation_bit(graph_.relations.size()) - relation_bit(anchor);
+    }
     graph_.relations.push_back({node->right(), &join, needs != 0 ? needs : relation_bit(anchor)});
   }
 

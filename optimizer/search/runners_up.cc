@@ -26,7 +26,8 @@ std::string name_of_relation(const LogicalNode* node) {
     is_table &= node->as<Filter>() != nullptr || node->as<Project>() != nullptr;
   }
   const auto* scan = node->as<Scan>();
-  if (scan == nullptr) return node->as<CteScan>() != nullptr ? "a spool" : "constant rows";
+  if (const auto* spool = node->as<CteScan>()) return absl::StrCat("spool ", spool->cte);
+  if (scan == nullptr) return "constant rows";
   return absl::StrCat(is_table ? "" : "a subquery over ", scan->source.alias);
 }
 
@@ -70,9 +71,9 @@ std::string RunnersUp::names_of(RelationSet set) const {
 std::string RunnersUp::describe(const JoinCandidate& candidate) const {
   const auto input = [&](const JoinInput& side) {
     const char* how = side.move == Move::Stay           ? ""
-                      : side.move == Move::Broadcast    ? " broadcast"
-                      : side.move == Move::Redistribute ? " redistributed"
-                                                        : " gathered";
+                      : side.move == Move::Broadcast    ? " [broadcast]"
+                      : side.move == Move::Redistribute ? " [redistributed]"
+                                                        : " [gathered]";
     return names_of(side.relations) + how;
   };
   const std::string left = input(candidate.left);

@@ -60,12 +60,15 @@ const LogicalNode* without_grouping(const Site& site, JoinBlock block, size_t po
   // A conjunct over the keys alone drops whole groups. One that can fail stays with its guards.
   const ColumnSet partition = renamed(aggregate.keys);
   ExprVector below = grouped->conjuncts;
+  ExprVector above;
   for (const Expr* conjunct : rows.conjuncts) {
     if (grouped->implies(builder.exprs(), conjunct)) continue;
     const bool goes_below = partition.contains(conjunct->columns) && !conjunct->can_fail;
-    (goes_below ? below : block.conjuncts).push_back(conjunct);
+    (goes_below ? below : above).push_back(conjunct);
   }
   rows.conjuncts = std::move(below);
+  // They ran before the joins, and may guard what reads the aggregates.
+  block.conjuncts.insert(block.conjuncts.begin(), above.begin(), above.end());
 
   const LogicalNode* window = as_window(builder, rows.build(builder), aggregate, renamed);
   block.relations.push_back({row_operators_over(

@@ -161,7 +161,7 @@ class OperatorWriter {
   void operator()(const Recursion& recursion) {
     v1::Recursion& message = *out_.mutable_recursion();
     message.set_id(recursion.table);
-    write_union(recursion.rows, *message.mutable_rows());
+    write_union(recursion.rows, *message.mutable_union_all());
     message.set_distinct(recursion.distinct);
     if (recursion.enough) message.set_enough(*recursion.enough);
   }

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <map>
 
+#include <re2/re2.h>
 #include "optimizer/catalog/definition.h"
 #include "optimizer/planner/planner.h"
 #include "optimizer/render/plan_text.h"
@@ -109,6 +110,14 @@ std::string outcome_of(const Dump& dump, const PlanContext& original) {
 
 }  // namespace
 
+std::string effect_of_values(std::string outcome, std::string without_values) {
+  static const RE2 kFigures(R"( +rows=\S+ width=\S+ cost=\S+)");
+  for (std::string* text : {&outcome, &without_values}) RE2::GlobalReplace(text, kFigures, "");
+  return absl::StrCat(
+      "the dump has no values from users' data, and so gives ",
+      outcome == without_values ? "the same plan with other estimates" : "another plan");
+}
+
 void write_dump(const PlanContext& context, const v1::PlanRequest& request,
                 std::string_view outcome, bool with_values, v1::PlanResponse& response) {
   Dump dump;
@@ -128,9 +137,11 @@ void write_dump(const PlanContext& context, const v1::PlanRequest& request,
     write_function(*function, *dump.add_functions());
   dump.mutable_learned_rows()->insert(notes.learned_rows.begin(), notes.learned_rows.end());
 
-  if (dump.values_left_out() && outcome_of(dump, context) != outcome) {
+  const std::string replayed =
+      dump.values_left_out() ? outcome_of(dump, context) : std::string(outcome);
+  if (replayed != outcome) {
     dump.set_plan_differs(true);
-    response.add_warnings(kValuesMatter);
+    response.add_warnings(effect_of_values(std::string(outcome), replayed));
   }
   const absl::Status status = google::protobuf::util::MessageToJsonString(
       dump, response.mutable_dump(), {.add_whitespace = true});

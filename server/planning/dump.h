@@ -10,8 +10,8 @@
 
 namespace sextant::server {
 
-inline constexpr std::string_view kValuesMatter =
-    "the dump has no values from users' data, and they change the plan or its estimates";
+// What the want of values has done, given two outcomes that differ.
+std::string effect_of_values(std::string outcome, std::string without_values);
 
 // `outcome` is the plan as text, or the error. The context has taken notes.
 void write_dump(const PlanContext& context, const v1::PlanRequest& request,

@@ -10,6 +10,7 @@
 #include "optimizer/render/plan_dot.h"
 #include "optimizer/render/plan_text.h"
 #include "optimizer/render/reasons_text.h"
+#include "optimizer/render/trace_text.h"
 #include "optimizer/wire/plan_message.h"
 #include "optimizer/wire/substrait_export.h"
 #include "server/access/policy.h"
@@ -43,8 +44,12 @@ void write_response(PlanContext& context, const LogicalQuery& bound, const Physi
                     v1::PlanResponse& response) {
   write_plan(context, plan, response);
   for (const int rendering : std::set(request.renderings().begin(), request.renderings().end())) {
+    context.check_cancelled();
     switch (rendering) {
-      case v1::RENDERING_TEXT: response.set_text(render_text(context, plan)); break;
+      case v1::RENDERING_TEXT:
+        response.set_text(render_text(context, plan) +
+                          (context.settings.cost_trace ? "\n" + render_trace(context) : ""));
+        break;
       case v1::RENDERING_SQL:
         write_sql_bundle(context, bound, plan, SqlMode::Pinned, *response.mutable_sql());
         break;
@@ -115,10 +120,11 @@ v1::PlanResponse replay(std::string_view dump, const v1::PlanRequest& wishes) {
   response.set_planning_micros(clock.micros());
   write_response(context, bound, plan, wishes, /*may_show_values=*/true, response);
   context.settings.text_width = read_settings(problem.request.settings()).text_width;
-  if (render_text(context, plan) != problem.plan) {
-    response.add_warnings(absl::StrCat(
-        "this is not the plan that the server made, which the dump also holds: ",
-        problem.plan_differs ? kValuesMatter : "a setting, the build or the dump has changed"));
+  if (const std::string text = render_text(context, plan); text != problem.plan) {
+    response.add_warnings(
+        absl::StrCat(problem.plan_differs ? effect_of_values(problem.plan, text)
+                                          : "a setting, the build or the dump has changed the plan",
+                     "; the dump also holds the server's"));
   }
   return response;
 }

@@ -32,17 +32,44 @@ Table redeclared(const Table& table, const v1::WhatIf& change) {
   return result;
 }
 
+// The same kind of rows, but more or fewer.
+void resize(TableStatistics& statistics, double rows) {
+  const double before = statistics.rows.value_or(0);
+  const double factor = before > 0 ? rows / before : 1;
+  const auto scale_distinct = [&](double& distinct) {
+    distinct = std::min(rows, distinct > before / 2 ? distinct * factor : distinct);
+  };
+  for (ColumnStatistics& column : statistics.columns) {
+    if (column.nulls) *column.nulls *= factor;
+    if (column.distinct) scale_distinct(*column.distinct);
+    for (FrequentValue& value : column.frequent_values) value.rows *= factor;
+    for (HistogramBucket& bucket : column.histogram) bucket.rows *= factor;
+    for (TimeSlot& slot : column.timeline) slot.rows *= factor;
+    column.sketch.reset();
+  }
+  for (ColumnGroup& group : statistics.groups) {
+    scale_distinct(group.distinct);
+    group.sketch.reset();
+  }
+  if (statistics.bytes) *statistics.bytes *= factor;
+  statistics.rows = rows;
+  statistics.report.reset();
+}
+
 TableStatistics supposed_statistics(const Table& table, const v1::TableStatistics& message,
                                     int64_t now) {
   TableStatistics given = read_statistics(message, table);
   if (!message.has_observed_at()) given.observed_at = now;
   if (table.statistics && !given.rows) given.rows = table.statistics->rows;
   validate(given, table);
-  if (!table.statistics || (message.has_rows() && !message.columns().empty())) return given;
+  if (!table.statistics) return given;
 
   TableStatistics result = *table.statistics;
-  result.report = message.has_rows() ? RowReport{message.rows(), std::max(now, result.observed_at)}
-                                     : latest_count(table, now);
+  result.report = latest_count(table, now);
+  if (message.has_rows()) resize(result, message.rows());
+  if (message.has_observed_at()) result.observed_at = given.observed_at;
+  if (given.row_width) result.row_width = given.row_width;
+  if (given.bytes) result.bytes = given.bytes;
   result.columns.resize(table.columns.size());
   for (const auto& [name, column] : message.columns()) {
     const Ordinal ordinal = column_named(table, name);

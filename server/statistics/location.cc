@@ -160,8 +160,9 @@ std::string without_values(const std::exception& failure) {
   const auto* error = dynamic_cast<const Error*>(&failure);
   const bool may_quote = error != nullptr && (error->code() == ErrorCode::InvalidArgument ||
                                               error->code() == ErrorCode::OutOfRange);
-  return may_quote ? "a file is damaged or does not fit the table; ANALYZE tells more"
-                   : failure.what();
+  return may_quote
+             ? "a file is damaged or does not fit the table; ANALYZE tells an administrator more"
+             : failure.what();
 }
 
 }  // namespace sextant::server

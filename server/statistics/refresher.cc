@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "optimizer/types/ordering.h"
+#include "server/access/policy.h"
 #include "server/call.h"
 #include "server/log.h"
 #include "server/planning/stages.h"
@@ -59,6 +60,16 @@ uint32_t collect_statistics(Backend& backend, const PlanContext& context, const 
   }
   TableChange(backend, context, source).analyze(table);
   return table.files.size();
+}
+
+uint32_t collect_for(const Caller& caller, Backend& backend, const PlanContext& context,
+                     const Table& table, const std::string& source) {
+  try {
+    return collect_statistics(backend, context, table, source);
+  } catch (const Error& error) {
+    if (may(caller, kReadValues)) throw;
+    throw Error(error.code(), without_values(error));
+  }
 }
 
 class Refresher::State {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "server/access/caller.h"
 #include "server/backend.h"
 
 namespace sextant::server {
@@ -16,6 +17,9 @@ bool is_readable(const Table& table, const Options& options);
 // that is not readable.
 uint32_t collect_statistics(Backend& backend, const PlanContext& context, const Table& table,
                             const std::string& source);
+// The same, but an error quotes no value to one who may not read it.
+uint32_t collect_for(const Caller& caller, Backend& backend, const PlanContext& context,
+                     const Table& table, const std::string& source);
 
 // Keeps fresh the statistics of the tables that the server can read. A timer has it check each of
 // them in turn, on a thread of its own. All that it needs to know is stored with the statistics, so

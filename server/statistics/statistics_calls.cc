@@ -14,6 +14,8 @@
 namespace sextant::server {
 namespace {
 
+constexpr int64_t kClockSkewMicros = int64_t{3600} * 1'000'000;
+
 PushMode read_push_mode(v1::PushStatisticsRequest::Mode mode) {
   switch (mode) {
     case v1::PushStatisticsRequest::MODE_UNSPECIFIED:
@@ -36,6 +38,11 @@ void answer(Backend& backend, const Call& /*call*/, const v1::PushStatisticsRequ
     // The clock is read in turn, so that pushes without a time of their own are never late.
     const int64_t now = read_settings(request.settings()).now;
     if (!request.statistics().has_observed_at()) push.statistics.observed_at = now;
+    if (push.statistics.observed_at - kClockSkewMicros > now) {
+      throw Error(ErrorCode::InvalidArgument,
+                  "observed_at is over an hour in the future, and would make every later push "
+                  "late; check the clock and the time zone");
+    }
     const PushOutcome outcome = apply_push(backend.store, transaction, *table, std::move(push));
     response.set_outcome(wire_enum<v1::PushStatisticsResponse::Outcome>(outcome));
   }));
@@ -52,13 +59,16 @@ void answer(Backend& backend, const Call& call, const v1::GetStatisticsRequest& 
   TableStatistics statistics = *table->statistics;
   if (statistics.sample) response.set_sample_rows(statistics.sample->size);
   if (!request.with_sample()) statistics.sample = nullptr;
-  if (!may(call.caller, kReadValues)) remove_values(statistics);
+  const bool sees_values = may(call.caller, kReadValues);
+  if (!sees_values) remove_values(statistics);
+  response.set_values_left_out(!sees_values);
   write_statistics(statistics, *table, *response.mutable_statistics());
   if (const std::optional<RowReport> report = latest_count(*table, now)) {
     response.set_reported_rows(report->rows);
     write_moment(report->at, *response.mutable_reported_at());
   }
   response.set_stale(is_stale(*table, now));
+  if (!sees_values) return;  // parts are often named by their values
   for (const PartEntry& part : list_parts(backend.store, *table).parts) {
     if (part.name.empty()) continue;
     auto& partition = *response.add_partitions();
@@ -72,7 +82,7 @@ void answer(Backend& backend, const Call& call, const v1::RefreshStatisticsReque
             v1::RefreshStatisticsResponse& response) {
   const auto table = table_named(backend.store.snapshot(), request.table());
   const auto context = make_context(backend, call, read_settings(request.settings()));
-  response.set_files_read(collect_statistics(backend, *context, *table, "refresh"));
+  response.set_files_read(collect_for(call.caller, backend, *context, *table, "refresh"));
   response.set_catalog_version(backend.store.snapshot().version());
 }
 

@@ -200,12 +200,4 @@ std::optional<std::string> Store::record(uint64_t table_id, std::string_view nam
   return state_->database.get(record_key(table_id, name));
 }
 
-void Store::for_each_record(uint64_t table_id, std::string_view prefix,
-                            const RecordVisitor& visit) const {
-  const size_t name_start = record_key(table_id, "").size();
-  state_->database.scan(
-      record_key(table_id, prefix),
-      [&](std::string_view key, std::string_view bytes) { visit(key.substr(name_start), bytes); });
-}
-
 }  // namespace sextant

@@ -66,7 +66,6 @@ class Store {
  public:
   // Called for each stored table as the store opens, to set its statistics from its records.
   using Restore = std::function<void(const Store& store, Table& table)>;
-  using RecordVisitor = std::function<void(std::string_view name, std::string_view bytes)>;
 
   // Makes the directory if it is missing. Throws FailedPrecondition if another process has it open
   // or its format is newer, and DataLoss if it is damaged.
@@ -87,9 +86,6 @@ class Store {
   Snapshot checkpoint(const std::filesystem::path& directory);
 
   std::optional<std::string> record(uint64_t table_id, std::string_view name) const;
-  // In order of name.
-  void for_each_record(uint64_t table_id, std::string_view prefix,
-                       const RecordVisitor& visit) const;
 
  private:
   struct State;

@@ -181,7 +181,8 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server:
             server.push(suite)
             for name in options.engines or NAMES:
-                print(f"\n{name}, {suite_name}")
+                ways = [way for way in ("keys", "parquet", "sqlstorm") if getattr(options, way)]
+                print("\n" + ", ".join([name, suite_name, *ways]))
                 with loaded(name, suite, options) as engine:
                     race(server.client, engine, queries, options)
 

@@ -19,7 +19,7 @@ def prefix(request, tmp_path_factory):
     root = tmp_path_factory.mktemp("root")
     if request.param == "archive":
         archive = subprocess.check_output([ROOT / "dev", "package"], text=True).strip()
-        subprocess.run(["tar", "-xf", archive], cwd=root, check=True)
+        subprocess.run(["tar", "-xf", ROOT / archive], cwd=root, check=True)
     else:
         subprocess.run(["cmake", "--install", BUILD, "--prefix", root / "sextant"], check=True)
     (root / "opt").mkdir()

@@ -76,7 +76,7 @@ def test_a_click_shows_the_histogram_and_its_predicted_tail(module_server, tmp_p
                 Math.min(...boxes("predicted").map((box) => box.left))];"""
     before, (panel,), observed_end, predicted_start = evaluate(page, script, tmp_path)
     assert before == 0 and f"Scan {table}" in panel and "time prediction" in panel
-    assert predicted_start == pytest.approx(observed_end, abs=2)
+    assert predicted_start == pytest.approx(observed_end, abs=10)  # they may share a bar
 
 
 def test_names_stay_text_in_the_page(module_server, marked_up, tmp_path):

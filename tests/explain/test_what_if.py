@@ -8,7 +8,7 @@ from tests.support import tpc
 from tests.support.actual_rows import actual_rows
 from tests.support.client import planner_pb
 from tests.support.failure import fails
-from tests.support.statistics import column, declare
+from tests.support.statistics import column, declare, push_rows
 
 
 def supposing(server, query, table, segments=1, **change):
@@ -88,3 +88,19 @@ def test_advice_halves_the_rows_that_tpch_moves(server):
     server.script(advice)
     print(f"rows through motions: {at_random:,} at random, {moved():,} as advised\n{advice}")
     assert moved() <= at_random / 2
+
+
+def test_a_larger_table_keeps_its_shape(module_server, tmp_path):
+    rows = """SELECT timestamp '2025-01-01' + to_minutes(range) AS seen, range % 50 = 0 AS rare,
+        range AS id FROM range(43200)"""
+    table = push_rows(module_server, rows, tmp_path, "--set", "now=2025-01-31")
+
+    def estimate(condition, **statistics):
+        change = json.dumps({"table": table, "statistics": {"rows": 4.32e8, **statistics}})
+        words = ("-c", f"SELECT * FROM {table} WHERE {condition}", "--set", "now=2025-01-31 01:00")
+        result = module_server.cli("plan", *words, "--format", "json", "--what-if", change)
+        assert result.stderr == ""
+        return json.loads(result.stdout)["rows"]
+
+    assert estimate("seen < '2025-01-16'") == pytest.approx(2.16e8, rel=0.05)
+    assert estimate("rare", columns={"id": {"distinct": 5}}) == pytest.approx(8.64e6, rel=0.05)

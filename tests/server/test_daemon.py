@@ -65,7 +65,7 @@ def test_metrics(server):
     assert metrics['sextant_queue_depth{pool="planner"}'] == 0
     assert metrics['sextant_tables{kind="foreign"}'] == 2
     assert metrics["sextant_tables_without_statistics"] == 1
-    assert metrics["sextant_statistics_age_seconds"] > 365 * 86_400
+    assert metrics["sextant_oldest_statistics_age_seconds"] > 365 * 86_400
 
 
 @pytest.mark.parametrize("flag", ["--listen", "--metrics"])

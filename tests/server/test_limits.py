@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.client import Client
 from tests.support.failure import fails
 from tests.support.server import Server, await_true
 
@@ -29,8 +30,8 @@ def views(mentions):
     [
         ("--max-nesting=10", nested(5), nested(20)),
         ("--max-nesting=1000", nested(900), nested(1100)),
-        ("--max-tables=5", joined(5), joined(6)),
-        ("--max-columns=20", joined(2), joined(30)),
+        ("--max-query-tables=5", joined(5), joined(6)),
+        ("--max-query-columns=20", joined(2), joined(30)),
         ("--max-expansion=1KB", views(5), views(500)),
         ("--max-planning-memory=1MB", listed(10), listed(50_000)),
         ("--max-request-size=10KB", listed(10), listed(5000)),
@@ -63,3 +64,39 @@ def test_overload_is_refused_and_leaving_makes_room(tmp_path):
             call.cancel()
         await_true(lambda: server.metrics()["sextant_open_requests"] == 0)
         assert server.client.plan("SELECT 1").rows == 1
+
+
+@pytest.mark.parametrize(
+    "search", ["{} LIKE '%' || {} || '_b%'", "strpos({}, {} || 'b')", "ltrim({}, 'b' || {})"]
+)
+def test_a_search_that_could_not_be_cancelled_is_refused(client, search):
+    with fails("RESOURCE_EXHAUSTED", "too long together"):
+        client.execute("SELECT " + search.format("repeat('a', 4000000)", "repeat('a', 2000000)"))
+
+
+@pytest.mark.parametrize("rendering", ["text", "sql", "substrait", "html"])
+def test_renderings_count_as_planning_memory(tmp_path, rendering):
+    query = "SELECT " + ", ".join(["$1 || random()::text"] * 2000)
+    if rendering == "sql":
+        query = f"WITH c AS (SELECT $1 AS a) SELECT {'a, ' * 2000}a FROM c"
+    with Server(tmp_path, "--max-planning-memory", "64MB") as server:
+        with fails("RESOURCE_EXHAUSTED", "planning needs"):
+            parameters = [{"text": "x" * 100_000}]
+            server.client.render(query, rendering, engine="duckdb", parameters=parameters)
+        assert server.resident_bytes(peak=True) < 250e6
+
+
+def test_clients_that_stop_reading_keep_nobody_out(tmp_path):
+    with Server(tmp_path, "--max-running-queries", 1) as server:
+        endless = "SELECT * FROM generate_series(1, 1e12::bigint)"
+        stalled = [Client(server.address).stream(endless) for _ in range(3)]
+        await_true(lambda: server.metrics()["sextant_running_queries"] == 3)
+        assert server.client.rows("SELECT 7") == [(7,)]
+        for call in stalled:
+            call.cancel()
+
+
+def test_a_push_from_the_future_is_refused(client):
+    client.execute("CREATE FOREIGN TABLE t (a int)")
+    with fails("INVALID_ARGUMENT", "future"):
+        client.push("t", {"rows": 1, "observed_at": {"seconds": 4 * 10**9}})

@@ -14,7 +14,7 @@ def entries(server):
 
 
 def test_a_slow_request_is_logged_under_the_id_that_its_caller_gets(tmp_path):
-    with Server(tmp_path, "--log-format", "json", "--slow-seconds", 0) as server:
+    with Server(tmp_path, "--log-format", "json", "--slow-request-seconds", 0) as server:
         request = planner_pb.PlanRequest(sql="SELECT 1 AS n")
         _, call = server.client.planner.Plan.with_call(request)
         server.client.planner.Plan(request, metadata=[("x-request-id", "job-17")])
@@ -26,7 +26,7 @@ def test_a_slow_request_is_logged_under_the_id_that_its_caller_gets(tmp_path):
 
 
 def test_a_quick_request_is_not_logged(tmp_path):
-    with Server(tmp_path, "--slow-seconds", 600) as server:
+    with Server(tmp_path, "--slow-request-seconds", 600) as server:
         server.client.plan("SELECT 1")
     assert "Planner.Plan" not in server.log()
 

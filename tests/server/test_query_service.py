@@ -59,7 +59,7 @@ def test_a_deadline_stops_the_work(server):
 
 
 def test_admission(tmp_path):
-    with Server(tmp_path, "--max-running", 1, "--max-queued", 1) as server:
+    with Server(tmp_path, "--max-running-queries", 1, "--max-queued", 1) as server:
         running = server.client.stream(ENDLESS)
         await_metric(server, RUNNING, 1)
         waiting = server.client.stream("SELECT 42")

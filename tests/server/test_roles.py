@@ -173,8 +173,26 @@ def test_the_plan_role_sees_no_values(callers):
     assert "classified" in callers["query"].render(query, "dump_with_values")
     with fails("PERMISSION_DENIED"):
         callers["plan"].render(query, "dump_with_values")
-    with fails("PERMISSION_DENIED"):
-        callers["plan"].statistics("people", with_sample=True)
+    hidden = callers["plan"].statistics("people", with_sample=True)
+    assert hidden.values_left_out and "classified" not in str(hidden)
+
+
+def test_files_tell_the_push_role_nothing(tmp_path, access_file):
+    folder = tmp_path / "lake" / "city=classified"
+    folder.mkdir(parents=True)
+    (folder / "a.csv").write_text("a\n1\n")
+    flags = ("--access-file", access_file, "--allow-root", folder.parent)
+    with Server(tmp_path / "lake_data", *flags) as server:
+        admin, pusher = (Client(server.address, token=token(role)) for role in ("admin", "push"))
+        admin.execute(f"CREATE FOREIGN TABLE t (a int, city text) LOCATION '{folder.parent}'")
+        pusher.execute("ANALYZE t")
+        assert "classified" in str(admin.statistics("t").partitions)
+        assert "classified" not in str(pusher.statistics("t"))
+        (folder / "a.csv").write_text("a\n1\nclassified\n")
+        with fails("INVALID_ARGUMENT", '"classified" is not'):
+            admin.execute("ANALYZE t")
+        with fails("INVALID_ARGUMENT", "a file is damaged or does not fit"):
+            pusher.execute("ANALYZE t")
 
 
 def test_sighup_reloads_the_callers_unless_the_file_is_wrong(guarded, callers, access_file):

@@ -20,6 +20,8 @@ QUERIES = {
         FROM (SELECT k, count(*) AS n, max(s) AS top FROM t GROUP BY ROLLUP (v, k)) g""",
     "ordered-aggregate": """SELECT count(*), max(list), sum(length(list)) FROM
         (SELECT k, string_agg(s, ',' ORDER BY i) AS list FROM t GROUP BY k) g""",
+    "growing-states": """SELECT count(*), sum(length(list)), sum(middle) FROM
+        (SELECT i % 999, string_agg(s || s || s, ',') AS list, median(k) AS middle FROM t GROUP BY 1) g""",
     "join": """SELECT count(*), sum(a.i - b.v), max(a.s || b.s)
         FROM t a JOIN t b ON a.k = b.k AND a.s <= b.s""",
     "full-join": """SELECT count(*), count(a.s), count(b.s), max(a.s), max(b.s)

@@ -161,7 +161,7 @@ def test_concurrent_pushes_lose_nothing(module_server, client, rows):
 def test_statistics_survive_a_kill(tmp_path):
     query = "SELECT i AS a, 'x' || i AS s FROM range(3000) t(i)"
     with Server(tmp_path / "data") as server:
-        name = push_rows(server, query, tmp_path, "--partition", "p1", "--key", "k")
+        name = push_rows(server, query, tmp_path, "--partition", "p1", "--idempotency-key", "k")
         push_rows(server, query, tmp_path, "--partition", "p2", table=name)
         server.cli("stats", "push", name, "--rows", 7, "--append")
         before = server.client.statistics(name, with_sample=True)

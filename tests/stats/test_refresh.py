@@ -93,7 +93,7 @@ def test_the_timer_backs_off_and_recovers(lake):
         wait_until(lambda: server.metrics().get(FAILED, 0) >= 4)
         # It has waited 2, 4 and 8 rounds, each at least three quarters of the interval.
         assert time.monotonic() - started >= 14 * 0.015
-        assert "3.parquet" in server.log()
+        assert 'table="t" error="a file is damaged' in server.log()
         broken.unlink()
         wait_until(lambda: server.client.statistics("t").statistics.rows == 3000)
 

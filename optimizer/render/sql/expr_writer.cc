@@ -52,7 +52,7 @@ std::string ExprWriter::unchecked_value(const Expr* expr) {
   const ExprList args = expr->args;
   switch (expr->kind) {
     case ExprKind::Column: return column(expr->column);
-    case ExprKind::Literal: return typed_literal(dialect_, *expr->value);
+    case ExprKind::Literal: return typed_literal(dialect_, exprs_.mention(expr));
     case ExprKind::Parameter:
       if (dialect_ == Spark) refuse("a parameter without a value");
       return cast_to(absl::StrCat("$", expr->parameter), expr->type);

@@ -24,7 +24,11 @@ class ExprWriter {
 
   // Says how the SELECT that is being written reaches the column.
   void define(ColumnId column, std::string text) { columns_[column] = std::move(text); }
-  const std::string& column(ColumnId column) const { return columns_.at(column); }
+  const std::string& column(ColumnId column) const {
+    const std::string& text = columns_.at(column);
+    exprs_.charge_mention(text.size());
+    return text;
+  }
 
   std::string value(const Expr* expr);
   // For where only the value matters, and not the width of its type.

@@ -133,8 +133,8 @@ TEST_P(PoolTest, ADeadlineEndsABusyQueryAndAPausedOne) {
 }
 
 TEST_P(PoolTest, QueriesWaitInABoundedQueue) {
-  const auto first = executor_.start(numbers_up_to(kEndless), std::make_shared<PausingSink>());
-  executor_.start(numbers_up_to(kEndless), std::make_shared<PausingSink>());
+  const auto first = executor_.start(endless_join(), std::make_shared<PausingSink>());
+  executor_.start(endless_join(), std::make_shared<PausingSink>());
 
   QueryRequest impatient = numbers_up_to(1);
   impatient.deadline = std::chrono::steady_clock::now() + 5ms;

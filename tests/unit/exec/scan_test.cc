@@ -80,7 +80,7 @@ TEST_F(ScanTest, AnIndexFindsEqualityThenARange) {
   EXPECT_EQ(run(plan_.node(null_key, {}, table.all_columns())), Rows());
 }
 
-TEST_F(ScanTest, KeysAreCheckedAgainstStoredAndNewRows) {
+TEST_F(ScanTest, KeysAreCheckedAgainstStoredRows) {
   const auto table = files_.make_table({{1}, {5}, {{}}, {900}, {7}}, 1, 2);
   const std::array<int64_t, 5> values{0, 0, 6, 7, 6};
   const std::array<uint8_t, 5> valid{0, 0, 1, 1, 1};
@@ -90,8 +90,6 @@ TEST_F(ScanTest, KeysAreCheckedAgainstStoredAndNewRows) {
   const std::array<Ordinal, 1> key{0};
   EXPECT_EQ(find_stored_key(executor_.cache(), *table, key, first(5)), 3U);
   EXPECT_EQ(find_stored_key(executor_.cache(), *table, key, first(3)), std::nullopt);
-  EXPECT_EQ(find_repeated_key(first(5)), 4U);
-  EXPECT_EQ(find_repeated_key(first(4)), std::nullopt);
 }
 
 TEST_F(ScanTest, AStreamAggregateSeesEachGroupWholeAcrossMorselsAndFiles) {

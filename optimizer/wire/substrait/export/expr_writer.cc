@@ -31,7 +31,7 @@ Term ExprWriter::write(const Expr* expr) {
   if (++written_ > kMaxWrittenTerms) refuse("expressions of this size");
   switch (expr->kind) {
     case ExprKind::Column: return field_term(positions_.at(expr->column), expr->type);
-    case ExprKind::Literal: return literal_term(*expr->value);
+    case ExprKind::Literal: return literal_term(exprs().mention(expr));
     case ExprKind::Parameter: return parameter(expr);
     case ExprKind::Call: return call(expr);
     case ExprKind::Cast:
