@@ -337,8 +337,17 @@ void PairCosting::try_merge_join(JoinCandidate& draft) {
     const double sorting = (sort_left ? costs_.total(costs_.sort(left)) : 0) +
                            (sort_right ? costs_.total(costs_.sort(right)) : 0);
     const double work = shape_.residual_work + static_cast<double>(shape_.keys.size() - 1);
-    offer(merge, costs_.merge_join(left, right, output(merge), work), sorting,
-          sort_left ? nullptr : &merge.left);
+    // Each pair that agrees on this key is tested on the others.
+    const double values =
+        std::min({problem_.distinct(key.key.left), problem_.distinct(key.key.right),
+                  std::max(left.rows, right.rows)});
+    const double pairs =
+        shape_.keys.size() > 1 ? left.rows * right.rows / std::max(values, 1.0) : 0;
+    const Flow result = output(merge);
+    offer(merge,
+          costs_.merge_join(left, right, result,
+                            work * std::max(1.0, pairs / std::max(result.rows, 1.0))),
+          sorting, sort_left ? nullptr : &merge.left);
   }
 }
 
