@@ -90,7 +90,8 @@ SpillFile::Extent SpillFile::write(const RowBuffer& rows) {
   block.reserve(rows.memory_bytes());
   for (const Vector& column : rows.rows().columns) encode_column(column, block);
   held_ += block.size();
-  if ((space_.used += block.size()) > space_.limit) {
+  space_.used += block.size();
+  if (space_.used > space_.limit) {
     throw Error(ErrorCode::ResourceExhausted,
                 std::format("the query is short of memory, and the server's spill limit of {} MiB "
                             "is used up; raise it, or join, group and sort fewer rows",

@@ -1,4 +1,4 @@
-"""Plans of TPC-H a second: in the library, and over gRPC: quiet, secured, busy, with many tables."""
+"""Plans of TPC-H a second: in the library, and over gRPC: quiet, secured, busy, many tables."""
 
 import argparse
 import os

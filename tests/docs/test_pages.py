@@ -1,7 +1,7 @@
 """Runs the examples of every page, in order, and follows its links.
 
 A `console` block has commands after `$ `, each followed by its output if the page shows that; there
-`...` stands for any text. `sql` and `python` blocks only have to succeed. Other blocks are synopses.
+`...` stands for any text. `sql` and `python` blocks only have to succeed. Others are synopses.
 """
 
 import doctest

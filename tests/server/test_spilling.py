@@ -10,8 +10,8 @@ from tests.support.disk_faults import DiskFaults
 from tests.support.failure import fails
 from tests.support.server import Server
 
-
-ROWS = """SELECT i, i::bigint * 7919 % 300007 AS k, 'a text that is not short ' || (i % 250000) AS s,
+ROWS = """SELECT i, i::bigint * 7919 % 300007 AS k,
+    'a text that is not short ' || (i % 250000) AS s,
     CASE WHEN i % 11 > 0 THEN i % 1000 END AS v FROM generate_series(1, 600000) g(i)"""
 QUERIES = {
     "grouping": """SELECT count(*), sum(n * n), max(s), sum(total)
@@ -21,7 +21,8 @@ QUERIES = {
     "ordered-aggregate": """SELECT count(*), max(list), sum(length(list)) FROM
         (SELECT k, string_agg(s, ',' ORDER BY i) AS list FROM t GROUP BY k) g""",
     "growing-states": """SELECT count(*), sum(length(list)), sum(middle) FROM
-        (SELECT i % 999, string_agg(s || s || s, ',') AS list, median(k) AS middle FROM t GROUP BY 1) g""",
+        (SELECT i % 999, string_agg(s || s || s, ',') AS list, median(k) AS middle
+         FROM t GROUP BY 1) g""",
     "join": """SELECT count(*), sum(a.i - b.v), max(a.s || b.s)
         FROM t a JOIN t b ON a.k = b.k AND a.s <= b.s""",
     "full-join": """SELECT count(*), count(a.s), count(b.s), max(a.s), max(b.s)
