@@ -41,6 +41,7 @@ std::shared_ptr<const KeyIndex> StoredTable::key_index(Ordinals ordinals, Share 
   const auto make = [&] {
     check_row_count(row_count());
     RowBuffer keys(column_types(ordinals), budget);
+    if (share.is_whole()) keys.reserve(row_count());
     std::vector<uint32_t> positions;
     std::vector<uint32_t> scratch;
     for (size_t file = 0; file < file_count(); ++file) {

@@ -56,7 +56,7 @@ void TableCache::drop_orphans() {
   });
 }
 
-void TableCache::evict(size_t bytes) {
+size_t TableCache::evict(size_t bytes) {
   const std::scoped_lock lock(mutex_);
   // A little more than is asked, so that a growing query does not come back at once.
   const size_t used = budget_.used();
@@ -71,6 +71,7 @@ void TableCache::evict(size_t bytes) {
     if (budget_.used() <= target) break;
     slots_.erase(key);
   }
+  return used - std::min(used, budget_.used());
 }
 
 }  // namespace sextant::exec

@@ -40,7 +40,8 @@ class TableCache {
   }
 
   // Drops entries that nobody holds, the least recently used first, until that much is free.
-  void evict(size_t bytes);
+  // Gives about how much it freed.
+  size_t evict(size_t bytes);
 
  private:
   struct Slot;

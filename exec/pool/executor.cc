@@ -1,8 +1,13 @@
 #include "exec/pool/executor.h"
 
+#include <malloc.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <atomic>
 #include <deque>
 #include <format>
+#include <fstream>
 #include <mutex>
 #include <vector>
 
@@ -23,6 +28,13 @@ void require_owned_tables(const PlanContext& context) {
   }
 }
 
+size_t resident_bytes() {
+  size_t mapped_pages = 0;
+  size_t resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
+  return resident_pages * getpagesize();
+}
+
 }  // namespace
 
 class Executor::Pool {
@@ -30,7 +42,7 @@ class Executor::Pool {
   Pool(const ExecutorOptions& options, const ColumnSource& source)
       : options_(options),
         memory_("server's", options.memory_limit, nullptr,
-                [this](size_t bytes) { cache_.evict(bytes); }),
+                [this](size_t bytes) { reclaim(bytes); }),
         cache_(source, memory_),
         spill_space_{options.spill_folder, options.spill_limit},
         resources_{threads_,
@@ -77,6 +89,16 @@ class Executor::Pool {
   TableCache& cache() { return cache_; }
 
  private:
+  // The allocator keeps what is freed, and cannot use it for large blocks or for other threads.
+  // Pages that it gives back are dear to get again, so it is trimmed only well past the limit.
+  void reclaim(size_t bytes) {
+    const size_t limit = options_.memory_limit;
+    untrimmed_ += cache_.evict(bytes);
+    if (untrimmed_ < limit / 32 || resident_bytes() + bytes < limit + (limit / 10)) return;
+    untrimmed_ = 0;
+    malloc_trim(0);
+  }
+
   // Clients that stop reading must not keep out the others.
   bool has_room() const {
     return std::ranges::count(running_, false, &RunningQuery::waits_for_reader) <
@@ -100,6 +122,7 @@ class Executor::Pool {
   }
 
   ExecutorOptions options_;
+  std::atomic<size_t> untrimmed_ = 0;
   MemoryBudget memory_;
   TableCache cache_;
   SpillSpace spill_space_;
