@@ -98,18 +98,16 @@ EngineProfile datafusion() {
 }
 
 EngineProfile spark() {
-  const auto set = [](const std::string& name, const char* value) {
-    return SessionSetting{"SET " + name + " = " + value, "RESET " + name};
-  };
+  // Each statement takes Spark some 10 ms. A hinted join is neither reordered nor broadcast by
+  // size.
+  const std::string excluded_rules = "spark.sql.optimizer.excludedRules";
   const char* rules_that_move_joins =
       "org.apache.spark.sql.catalyst.optimizer.PushDownLeftSemiAntiJoin,"
       "org.apache.spark.sql.catalyst.optimizer.PushLeftSemiLeftAntiThroughJoin";
   EngineProfile profile = sql_engine(
       "spark", {.dialect = Dialect::Spark,
-                .pin_joins = {set("spark.sql.cbo.joinReorder.enabled", "false"),
-                              set("spark.sql.autoBroadcastJoinThreshold", "-1"),
-                              set("spark.sql.adaptive.autoBroadcastJoinThreshold", "-1"),
-                              set("spark.sql.optimizer.excludedRules", rules_that_move_joins)},
+                .pin_joins = {{"SET " + excluded_rules + " = " + rules_that_move_joins,
+                               "RESET " + excluded_rules}},
                 .own_optimizer = {usual_rules_and({"transitive_closure", "implied_filters",
                                                    "push_limits", "split_distinct_aggregates"})}});
   profile.segments = 8;
@@ -119,6 +117,7 @@ EngineProfile spark() {
                      .disk = 16,
                      .network = 66,
                      .operators = {.scan = 1.9, .join = 2.1, .sort = 0.34}};
+  profile.weights.motion_startup = 4e5;  // a stage of no rows takes over 20 ms
   profile.merge_join = true;
   profile.semi_join_builds_left = false;
   profile.spool = profile.recursion = false;

@@ -26,7 +26,8 @@ void check_profile(const EngineProfile& profile) {
           kMaxSegments);
   require(profile.segment_memory >= 1, "segment_memory is a positive number of bytes");
   const CostWeights& weights = profile.weights;
-  for (const double weight : {weights.cpu, weights.memory, weights.disk, weights.network}) {
+  for (const double weight :
+       {weights.cpu, weights.memory, weights.disk, weights.network, weights.motion_startup}) {
     require(weight >= 0 && weight <= kMaxWeight, "a weight is from 0 to ", kMaxWeight);
   }
   const OperatorWeights& of = weights.operators;

@@ -30,6 +30,7 @@ struct CostWeights {
   double disk = 0.05;    // a byte read or spilled
   double network = 1;    // a byte received
   OperatorWeights operators;
+  double motion_startup = 5'000;  // the CPU of a motion without rows
 };
 
 // Two statements in an engine's own SQL.

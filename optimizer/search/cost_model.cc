@@ -5,7 +5,6 @@
 namespace sextant {
 namespace {
 
-constexpr double kMotionStartup = 5'000;
 constexpr double kCopyByte = 0.12;
 constexpr double kEmitRow = 1;
 constexpr double kHashKey = 1.5;
@@ -84,9 +83,9 @@ Cost CostModel::compute(Flow input, double work) {
 Cost CostModel::motion(MotionKind kind, Flow sent, double receivers) {
   const bool to_all = kind == MotionKind::Broadcast;
   const double received = to_all ? sent.rows : sent.rows / receivers;
-  return finish(operators_.motion,
-                {.cpu = kMotionStartup + (kSendRow * sent.share()) + (kEmitRow * received),
-                 .network = received * sent.width});
+  return finish(operators_.motion, {.cpu = profile_.weights.motion_startup +
+                                           (kSendRow * sent.share()) + (kEmitRow * received),
+                                    .network = received * sent.width});
 }
 
 Cost CostModel::runtime_filter(Flow build, Flow probe) {

@@ -98,6 +98,7 @@ void write_profile(const EngineProfile& profile, v1::Profile& out) {
   weights.set_memory(profile.weights.memory);
   weights.set_disk(profile.weights.disk);
   weights.set_network(profile.weights.network);
+  weights.set_motion_startup(profile.weights.motion_startup);
   for (const auto& [kind, weight] : kOperatorKinds) {
     (*weights.mutable_operators())[kind] = profile.weights.operators.*weight;
   }
@@ -123,6 +124,7 @@ EngineProfile read_profile(const v1::Profile& message) {
   if (message.has_weights()) {
     const v1::Profile::Weights& weights = message.weights();
     profile.weights = {weights.cpu(), weights.memory(), weights.disk(), weights.network()};
+    if (weights.motion_startup() != 0) profile.weights.motion_startup = weights.motion_startup();
     for (const auto& [kind, weight] : weights.operators()) {
       profile.weights.operators.*operator_kind_named(kind) = weight;
     }

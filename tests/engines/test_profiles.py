@@ -144,6 +144,7 @@ def test_a_bundle_carries_the_settings_of_a_users_profile(warehouse, tpch):
         ({"segments": 5000}, "segments"),
         ({"segment_memory": float("nan")}, "segment_memory"),
         ({"weights": {"network": -1}}, "weight"),
+        ({"weights": {"cpu": 1, "motion_startup": -1}}, "weight"),
         ({"capabilities": [99]}, "no capability 99"),
         ({"disabled_rules": ["nonsense"]}, 'no rule "nonsense"'),
         ({"sql": {"dialect": "oracle"}}, 'no dialect "oracle"'),
