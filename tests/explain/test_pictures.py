@@ -77,6 +77,8 @@ def test_a_click_shows_the_histogram_and_its_predicted_tail(module_server, tmp_p
     before, (panel,), observed_end, predicted_start = evaluate(page, script, tmp_path)
     assert before == 0 and f"Scan {table}" in panel and "time prediction" in panel
     assert predicted_start == pytest.approx(observed_end, abs=10)  # they may share a bar
+    page = module_server.client.render(query, "html", settings={"time_prediction": "off"})
+    assert "<span>2025-01-01 00:00:00</span><span>2025-01-30 23:59:00</span>" in page
 
 
 def test_names_stay_text_in_the_page(module_server, marked_up, tmp_path):

@@ -60,6 +60,7 @@ SELECT id FROM a ORDER BY id LIMIT (SELECT max(w) FROM b WHERE false) -- ordered
 SELECT id, (SELECT count(*) FROM (SELECT 1 FROM b LIMIT a.id - 1) t) FROM a
 SELECT n FROM by_day WHERE n > 1 LIMIT 3 -- ordered
 SELECT row_number() OVER (), n FROM by_day
+SELECT string_agg(DISTINCT s || '!', ','), string_agg(DISTINCT s, ',' ORDER BY s DESC) FILTER (WHERE id < 5) FROM a
 SELECT string_agg(n::text, ',') FROM by_day
 SELECT g FROM a INTERSECT ALL SELECT g FROM b
 SELECT g FROM a EXCEPT ALL SELECT g FROM b EXCEPT ALL SELECT 5

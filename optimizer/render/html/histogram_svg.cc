@@ -28,11 +28,15 @@ std::string place_text(DataType type, double place) {
   return format_datetime(type, std::llround(place));
 }
 
+double end_of_scale(const ValueDistribution& values, const Forecast* forecast) {
+  const double observed = values.bounds()->high.point.number;
+  return forecast ? std::max(observed, forecast->latest()) : observed;
+}
+
 std::vector<Bar> bars_of_equal_width(const ValueDistribution& values, const Forecast* forecast,
                                      DataType type) {
   const double low = values.bounds()->low.point.number;
-  const double high =
-      std::max(values.bounds()->high.point.number, forecast ? forecast->latest() : low);
+  const double high = end_of_scale(values, forecast);
   if (!std::isfinite(high - low)) return {};
   const bool is_whole = type.is_integer() || type.is_point_in_time();
   const double step = is_whole ? std::ceil((high - low + 1) / kMostBars) : (high - low) / kMostBars;
@@ -93,8 +97,10 @@ std::string histogram_svg(const TableEstimate& table, Ordinal column) {
     draw("predicted", bar.predicted, bar.observed);
     ++i;
   }
+  const std::string end =
+      has_scale ? place_text(declared.type, end_of_scale(values, forecast)) : bars.back().label;
   return absl::StrCat(out, R"(</svg><p class="axis"><span>)", html_text(bars.front().label),
-                      "</span><span>", html_text(bars.back().label), "</span></p></figure>");
+                      "</span><span>", html_text(end), "</span></p></figure>");
 }
 
 }  // namespace sextant

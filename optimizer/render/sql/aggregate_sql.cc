@@ -59,9 +59,14 @@ std::string ExprWriter::aggregate_over(const AggregateCall& call, std::string_vi
 
   std::string rest;
   if (call.args.size() > 1) rest = ", " + list(call.args.subspan(1));
+  // With DISTINCT a key is one of the arguments, and engines want the very same text.
+  if (call.distinct && !call.order.empty() &&
+      (call.order.size() > 1 || !std::ranges::all_of(call.args.subspan(1), &Expr::is_literal))) {
+    refuse(absl::StrCat("this order within ", name, " with DISTINCT"));
+  }
   for (const SortKey& key : call.order) {
     absl::StrAppend(&rest, &key == call.order.data() ? " ORDER BY " : ", ",
-                    sort_key(column(key.column), key));
+                    sort_key(call.distinct ? argument : column(key.column), key));
   }
   const auto called = [&](std::string_view function, std::string_view text) {
     return absl::StrCat(function, call.distinct ? "(DISTINCT " : "(", text, rest, ")", over);
