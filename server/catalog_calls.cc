@@ -1,10 +1,11 @@
 #include "server/catalog_calls.h"
 
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_replace.h>
 
 #include <algorithm>
+#include <functional>
 
+#include "optimizer/render/sql/spelling.h"
 #include "optimizer/sql/bind.h"
 #include "optimizer/sql/source.h"
 #include "optimizer/wire/catalog_message.h"
@@ -67,10 +68,6 @@ void replace_table(const Store& store, Transaction& transaction,
   apply_sample_policy(store, transaction, *old);
 }
 
-std::string quoted_name(std::string_view name) {
-  return absl::StrCat("\"", absl::StrReplaceAll(name, {{"\"", "\"\""}}), "\"");
-}
-
 // `catalog` has the view already, so that one that reads itself is found out.
 void check_view(const Snapshot& catalog, const View& view, const Call& call, const Limits& limits) {
   PlanContext context{.catalog = catalog,
@@ -81,9 +78,9 @@ void check_view(const Snapshot& catalog, const View& view, const Call& call, con
   // By itself first, for errors at the query's own lines.
   sql::bind_query(context, view.sql);
   context.settings.dialect = Dialect::Postgres;
-  sql::bind_query(context,
-                  absl::StrCat("SELECT 1 FROM ", quoted_name(view.name.catalog), ".",
-                               quoted_name(view.name.schema), ".", quoted_name(view.name.name)));
+  const auto quoted = std::bind_front(sql_out::quoted_name, Dialect::Postgres);
+  sql::bind_query(context, absl::StrCat("SELECT 1 FROM ", quoted(view.name.catalog), ".",
+                                        quoted(view.name.schema), ".", quoted(view.name.name)));
 }
 
 }  // namespace

@@ -76,8 +76,15 @@ class StatsClient {
   void drop() const {
     v1::PushStatisticsRequest request;
     request.set_mode(v1::PushStatisticsRequest::MODE_DROP);
-    if (send(request))
+    const v1::GetStatisticsResponse before = stored();
+    // Sent in any case: it also refuses an earlier push that has yet to arrive.
+    if (!send(request)) return;
+    const auto is_named = [&](const auto& part) { return part.name() == flags_.partition; };
+    if (before.values_left_out() || std::ranges::any_of(before.partitions(), is_named)) {
       std::cerr << "Dropped partition " << flags_.partition << " of " << flags_.table << '\n';
+    } else {
+      print_warning(absl::StrCat(flags_.table, " has no partition \"", flags_.partition, "\""));
+    }
   }
 
   void refresh() const {
@@ -90,10 +97,7 @@ class StatsClient {
   }
 
   void show() const {
-    v1::GetStatisticsRequest request;
-    *request.mutable_table() = name_;
-    connection_.add_settings(*request.mutable_settings());
-    const auto response = connection_.call(&v1::Statistics::Stub::GetStatistics, request);
+    const v1::GetStatisticsResponse response = stored();
     if (flags_.format == "json") {
       std::cout << to_json(response);
     } else if (const std::optional<Table> table = declaration()) {
@@ -102,6 +106,13 @@ class StatsClient {
   }
 
  private:
+  v1::GetStatisticsResponse stored() const {
+    v1::GetStatisticsRequest request;
+    *request.mutable_table() = name_;
+    connection_.add_settings(*request.mutable_settings());
+    return connection_.call(&v1::Statistics::Stub::GetStatistics, request);
+  }
+
   int64_t now() const {
     const int64_t set = connection_.settings().now;
     return set != 0 ? set : server::current_micros();

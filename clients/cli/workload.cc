@@ -1,10 +1,10 @@
 #include "clients/cli/workload.h"
 
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_replace.h>
 
 #include "clients/cli/terminal.h"
 #include "optimizer/catalog/snapshot.h"
+#include "optimizer/render/sql/spelling.h"
 #include "sextant/v1/planner.grpc.pb.h"
 
 namespace sextant::cli {
@@ -18,7 +18,7 @@ const v1::TableSource* source_of(const v1::Node& node) {
 }  // namespace
 
 std::string sql_name(std::string_view name) {
-  return absl::StrCat("\"", absl::StrReplaceAll(name, {{"\"", "\"\""}}), "\"");
+  return sql_out::quoted_name(Dialect::Postgres, name);
 }
 
 std::string sql_name(const v1::QualifiedName& name) {

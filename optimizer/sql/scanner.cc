@@ -9,6 +9,7 @@ namespace sextant::sql {
 namespace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";  // as in SQL copied from a web page
 
 // Longest first.
 constexpr auto kLongSymbols =
@@ -37,6 +38,8 @@ Lexeme Scanner::next_with_comments() {
     const size_t begin = at_;
     if (absl::ascii_isspace(peek())) {
       ++at_;
+    } else if (at_no_break_space()) {
+      at_ += kNoBreakSpace.size();
     } else if (at_line_comment()) {
       at_ = std::min(text_.find_first_of("\r\n", at_), text_.size());
     } else if (peek() == '/' && peek(1) == '*') {
@@ -48,6 +51,10 @@ Lexeme Scanner::next_with_comments() {
     }
   }
   return {TokenKind::End, at_, at_};
+}
+
+bool Scanner::at_no_break_space() const {
+  return peek() == kNoBreakSpace[0] && peek(1) == kNoBreakSpace[1];
 }
 
 // To MySQL 5--3 is a subtraction.
@@ -80,7 +87,7 @@ TokenKind Scanner::scan_token() {
     return scan_quoted(first == 'e' ? TokenKind::EscapeString : TokenKind::HexString);
   }
   if (starts_word(first)) {
-    while (continues_word(peek()) || peek() == '$') ++at_;
+    while ((continues_word(peek()) && !at_no_break_space()) || peek() == '$') ++at_;
     return TokenKind::Word;
   }
   if (absl::ascii_isdigit(first) || (first == '.' && absl::ascii_isdigit(peek(1)))) {

@@ -44,6 +44,7 @@ class Scanner {
   char peek(size_t ahead = 0) const {
     return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0';
   }
+  bool at_no_break_space() const;
   bool at_line_comment() const;
   bool skip_block_comment();
   void skip_digits();

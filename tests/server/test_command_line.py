@@ -50,6 +50,11 @@ def test_a_script_stops_at_the_line_that_fails(server, tmp_path):
     assert server.client.rows("SELECT * FROM t") == []
 
 
+def test_a_no_break_space_is_a_space_outside_quotes(module_server):
+    pasted = "SELECT\u00a0a,\u00a0'x\u00a0y'\u00a0FROM (VALUES (1))\u00a0t(a)"
+    assert module_server.client.rows(pasted) == [(1, "x\u00a0y")]
+
+
 def test_set_holds_for_the_rest_of_a_script(module_server):
     script = "SET now = '2001-02-03'; SELECT current_date AS d"
     assert module_server.cli("sql", "-c", script, "--format", "csv").stdout == "d\n2001-02-03\n"

@@ -121,6 +121,7 @@ UNSETTLED = [
     ("1|a|\n2|b|\n", "(k int, s text)", ["--no-header"], [(1, "a"), (2, "b")]),
     ("s,2024\na,1\n", '(s text, "2024" int)', ["--header"], [("a", 1)]),
     ("a;b,c\nx;y,z\n", '(a text, "b,c" text)', ["--delimiter", ";"], [("x", "y,z")]),
+    ("n\n1,5\n2,25\n", "(n numeric(9,2))", ["--delimiter", ";"], [(1.5,), (2.25,)]),
 ]
 
 
@@ -162,6 +163,12 @@ DOUBTFUL = [
     ("s,n\na,1\nTotal,1\n", None, [("a", 1), ("Total", 1)], "line 3 looks like a row of totals"),
     ("s,n\n a ,1\n", None, [(" a ", 1)], "--trim"),
     ('n\n"1,5"\n"2,25"\n', None, [("1,5",), ("2,25",)], "--decimal-mark"),
+    (
+        "t\n2024-01-01 12:00+02\n2024-01-01 12:00\n",
+        None,
+        [(dt.datetime(2024, 1, 1, hour, tzinfo=dt.UTC),) for hour in (10, 12)],
+        "line 3 gives no time zone",
+    ),
     ("n\n1.005\n", "(n numeric(5,2))", [(Decimal("1.01"),)], "rounded"),
     ("b,a\n2,1\n", "(a int)", [(1,)], 'left out "b"'),
     ("a\n1\n", "(id serial, a int, b int DEFAULT 7)", [(1, 1, 7)], 'nothing is given for "b"'),

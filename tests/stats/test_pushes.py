@@ -170,7 +170,8 @@ def test_statistics_survive_a_kill(tmp_path):
         assert server.client.statistics(name, with_sample=True) == before
         assert before.reported_rows == 6007
         assert server.client.push(name, ids(1, 5), idempotency_key="k").outcome == REPEATED
-        server.cli("stats", "drop", name, "--partition", "p1")
+        assert 'no partition "p3"' in server.cli("stats", "drop", name, "--partition", "p3").stderr
+        assert "Dropped" in server.cli("stats", "drop", name, "--partition", "p1").stderr
         assert server.client.plan(f"SELECT * FROM {name}").rows == 3007
 
 

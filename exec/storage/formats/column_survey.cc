@@ -110,6 +110,8 @@ void ColumnSurvey::add_moment(std::string_view text, uint64_t line, bool is_numb
     moments_[i].count(shape.has_value(), text, line);
     moments_[i].has_time |= shape && shape->has_time;
     moments_[i].has_zone |= shape && shape->has_zone;
+    if (shape && !shape->has_zone && moments_[i].zoneless_line == 0)
+      moments_[i].zoneless_line = line;
   }
 }
 
@@ -153,6 +155,10 @@ DataType ColumnSurvey::type(Conventions conventions, const WarningSink& warn) co
   if (moment.accepted == values_) {
     if (!conventions.date_order && !date_orders_.ambiguous.empty()) {
       throw Error(ErrorCode::InvalidArgument, ask_date_order(date_orders_.ambiguous));
+    }
+    if (moment.has_zone && moment.zoneless_line > 0) {
+      warn(absl::StrCat("line ", moment.zoneless_line,
+                        " gives no time zone, unlike others; such values are read as UTC"));
     }
     return moment.moment_type();
   }

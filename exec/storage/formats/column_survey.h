@@ -62,6 +62,7 @@ class ColumnSurvey {
     bool code_like = false;
     bool has_time = false;
     bool has_zone = false;
+    uint64_t zoneless_line = 0;  // the first
 
     void count(bool accepts, std::string_view text, uint64_t line);
     DataType number_type() const;

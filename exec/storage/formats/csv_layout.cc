@@ -112,7 +112,7 @@ bool is_title(const SampleRow& row, const Sample& sample) {
   return names < sample.reach && row.filled() <= std::max<size_t>(sample.reach / 2, 1);
 }
 
-void check_is_header(const SampleRow& row) {
+void check_is_header(const SampleRow& row, std::string_view other_cause) {
   std::string plain;
   for (const std::string& cell : row.cells) {
     if (read_number(cell, '.', plain) || read_number(cell, ',', plain) ||
@@ -120,7 +120,8 @@ void check_is_header(const SampleRow& row) {
         read_moment(cell, DateOrder::MonthFirst, plain)) {
       throw Error(ErrorCode::InvalidArgument,
                   absl::StrCat("line ", row.line, " should name the columns, but \"", cell,
-                               "\" looks like a value; set --header, --no-header or --skip-lines"));
+                               "\" looks like a value; set --header, --no-header or --skip-lines",
+                               other_cause));
     }
   }
 }
@@ -131,7 +132,13 @@ const SampleRow& find_header(const Sample& sample, const InputOptions& options) 
     header = std::ranges::find_if(sample.rows, [&](auto& row) { return !is_title(row, sample); });
     if (header == sample.rows.end()) header = sample.rows.begin();
   }
-  if (!options.csv.header) check_is_header(*header);
+  const bool may_be_one_column = !options.csv.delimiter && sample.delimiter == ',' &&
+                                 sample.width == 2 && sample.rows.front().cells.size() == 1;
+  if (!options.csv.header) {
+    check_is_header(*header, may_be_one_column
+                                 ? ", or --delimiter ';' for one column with decimal commas"
+                                 : "");
+  }
   if (header != sample.rows.begin()) {
     options.warn(absl::StrCat("took line ", header->line,
                               " for the header and skipped the title above; see --skip-lines"));
