@@ -6,7 +6,7 @@ import sys
 from statistics import geometric_mean
 
 RUN = re.compile(r"^(\w+, tpc.*)\nquery .*\n((?:Q.*\n)+)", re.MULTILINE)
-RATIO = re.compile(r"^Q\d+(?: +[\d.]+)+ (\d+\.\d\d) ", re.MULTILINE)
+RATIO = re.compile(r"^Q\d+(?: +[\d.]+)+ +(\d+\.\d\d) ", re.MULTILINE)
 TICKS = (0.25, 0.5, 1, 2, 4, 8, 16, 32, 64)
 LABELS, OCTAVE, ROW = 200, 70, 30  # pixels
 
