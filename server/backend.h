@@ -13,6 +13,7 @@
 #include "server/statistics/dynamic_sampling.h"
 #include "server/statistics/feedback.h"
 #include "server/work_pool.h"
+#include "statsstore/store/published.h"
 #include "statsstore/store/store.h"
 
 namespace sextant::server {
@@ -24,7 +25,7 @@ struct Backend {
   std::vector<GaugeReading> read_gauges() const;
 
   Options options;
-  std::atomic<std::shared_ptr<const Keyring>> keyring;  // null without an access file
+  Published<Keyring> keyring;  // null without an access file
   std::atomic<uint32_t> open_requests = 0;
   Store store;
   DataFiles files;

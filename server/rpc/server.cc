@@ -89,7 +89,7 @@ void Server::reload_access() {
   Backend& backend = state_->backend;
   if (backend.options.access_file.empty()) return;
   try {
-    backend.keyring = std::make_shared<const Keyring>(backend.options.access_file);
+    backend.keyring.store(std::make_shared<const Keyring>(backend.options.access_file));
     log(LogLevel::Info, "reloaded the access file");
   } catch (const Error& error) {
     log(LogLevel::Error, "kept the old access file", {{"error", error.what()}});

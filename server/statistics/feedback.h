@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -10,6 +9,7 @@
 
 #include "optimizer/ir/plan_context.h"
 #include "server/metrics.h"
+#include "statsstore/store/published.h"
 
 namespace sextant::v1 {
 class PlanResponse;
@@ -34,7 +34,7 @@ class Feedback {
  private:
   void keep(std::span<const std::pair<uint64_t, double>> counts);
 
-  std::atomic<std::shared_ptr<const LearnedRows>> learned_;
+  Published<LearnedRows> learned_;
   std::mutex mutex_;
   absl::flat_hash_map<uint64_t, uint64_t>
       reported_in_;  // the number of the last report, by fingerprint

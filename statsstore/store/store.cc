@@ -3,13 +3,13 @@
 #include <absl/cleanup/cleanup.h>
 #include <absl/strings/str_cat.h>
 
-#include <atomic>
 #include <mutex>
 
 #include "optimizer/catalog/definition.h"
 #include "optimizer/types/error.h"
 #include "statsstore/store/database.h"
 #include "statsstore/store/format.h"
+#include "statsstore/store/published.h"
 
 namespace sextant {
 namespace {
@@ -128,7 +128,7 @@ struct Store::State {
   Database database;
   std::mutex writing;
   uint64_t last_table_id = 0;
-  std::atomic<std::shared_ptr<const Snapshot>> published;
+  Published<Snapshot> published;
 };
 
 Store::Store(const std::filesystem::path& directory, const Restore& restore)
@@ -156,7 +156,8 @@ Store::Store(const std::filesystem::path& directory, const Restore& restore)
     catalog = catalog.with_profile(decode_profile(bytes));
   });
   state_->last_table_id = header.last_table_id;
-  state_->published = std::make_shared<const Snapshot>(catalog.at_version(header.catalog_version));
+  state_->published.store(
+      std::make_shared<const Snapshot>(catalog.at_version(header.catalog_version)));
 }
 
 Store::~Store() = default;
@@ -184,7 +185,7 @@ uint64_t Store::write(const std::function<void(Transaction&)>& change,
   database.stage_put(kHeaderKey, encode(StoreHeader{.catalog_version = after->version(),
                                                     .last_table_id = state_->last_table_id}));
   database.commit();
-  state_->published = after;
+  state_->published.store(after);
   return after->version();
 }
 
