@@ -9,8 +9,9 @@ namespace sextant::exec {
 void MemoryBudget::charge(size_t bytes) {
   size_t used = used_ += bytes;
   try {
-    if (used > limit_ && reclaim_) {
-      reclaim_(used - limit_);
+    // Other threads may take the room that was made before this one sees it.
+    for (bool has_more = reclaim_ != nullptr; used > limit_ && has_more;) {
+      has_more = reclaim_(used - limit_);
       used = used_;
     }
     if (used > limit_) {

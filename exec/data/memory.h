@@ -12,8 +12,8 @@ namespace sextant::exec {
 // Counts bytes against a limit, and against its parent's. Threads may share it.
 class MemoryBudget {
  public:
-  // Asked to release that many bytes before a charge is refused.
-  using Reclaim = std::function<void(size_t bytes)>;
+  // Asked to release that many bytes before a charge is refused. Says if it released any.
+  using Reclaim = std::function<bool(size_t bytes)>;
 
   // `owner` is a literal that names the limit in the refusal.
   MemoryBudget(std::string_view owner, size_t limit, MemoryBudget* parent = nullptr,

@@ -42,7 +42,7 @@ class Executor::Pool {
   Pool(const ExecutorOptions& options, const ColumnSource& source)
       : options_(options),
         memory_("server's", options.memory_limit, nullptr,
-                [this](size_t bytes) { reclaim(bytes); }),
+                [this](size_t bytes) { return reclaim(bytes); }),
         cache_(source, memory_),
         spill_space_{options.spill_folder, options.spill_limit},
         resources_{threads_,
@@ -91,12 +91,15 @@ class Executor::Pool {
  private:
   // The allocator keeps what is freed, and cannot use it for large blocks or for other threads.
   // Pages that it gives back are dear to get again, so it is trimmed only well past the limit.
-  void reclaim(size_t bytes) {
+  bool reclaim(size_t bytes) {
     const size_t limit = options_.memory_limit;
-    untrimmed_ += cache_.evict(bytes);
-    if (untrimmed_ < limit / 32 || resident_bytes() + bytes < limit + (limit / 10)) return;
-    untrimmed_ = 0;
-    malloc_trim(0);
+    const size_t freed = cache_.evict(bytes);
+    untrimmed_ += freed;
+    if (untrimmed_ >= limit / 32 && resident_bytes() + bytes >= limit + (limit / 10)) {
+      untrimmed_ = 0;
+      malloc_trim(0);
+    }
+    return freed > 0;
   }
 
   // Clients that stop reading must not keep out the others.

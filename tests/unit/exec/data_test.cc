@@ -10,6 +10,7 @@
 #include "exec/data/group_finder.h"
 #include "exec/data/runtime_filter.h"
 #include "exec/data/sorter.h"
+#include "optimizer/types/error.h"
 
 namespace sextant::exec {
 namespace {
@@ -54,6 +55,20 @@ class DataTest : public testing::TestWithParam<DataType> {
 INSTANTIATE_TEST_SUITE_P(Types, DataTest,
                          testing::Values(kBool, kInt32, kInt64, DataType::decimal(38, 0), kFloat64,
                                          kString, kInterval));
+
+TEST(MemoryBudget, ReclaimsAgainWhenAnotherTakesTheRoom) {
+  int rounds = 0;
+  MemoryBudget budget("test's", 100, nullptr, [&](size_t bytes) {
+    // What the first round frees is taken at once, so the total stays as it was.
+    if (++rounds == 2) budget.release(bytes);
+    return rounds <= 2;
+  });
+  budget.charge(100);
+  budget.charge(10);
+  EXPECT_EQ(budget.used(), 100);
+  EXPECT_THROW(budget.charge(10), Error);
+  EXPECT_EQ(budget.used(), 100);
+}
 
 TEST_P(DataTest, SortingInPartsEqualsAStableSortByComparison) {
   constexpr size_t kSize = 33'000;
