@@ -116,8 +116,8 @@ EngineProfile spark() {
                      .memory = 3,
                      .disk = 16,
                      .network = 66,
-                     .operators = {.scan = 1.9, .join = 2.1, .sort = 0.34}};
-  profile.weights.motion_startup = 4e5;  // a stage of no rows takes over 20 ms
+                     .operators = {.scan = 1.9, .join = 2.1, .sort = 0.34},
+                     .motion_startup = 4e5};  // a stage of no rows takes over 20 ms
   profile.merge_join = true;
   profile.semi_join_builds_left = false;
   profile.spool = profile.recursion = false;
