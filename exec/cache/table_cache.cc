@@ -56,7 +56,7 @@ void TableCache::drop_orphans() {
   });
 }
 
-size_t TableCache::evict(size_t bytes) {
+bool TableCache::evict(size_t bytes) {
   const std::scoped_lock lock(mutex_);
   // A little more than is asked, so that a growing query does not come back at once.
   const size_t used = budget_.used();
@@ -68,10 +68,10 @@ size_t TableCache::evict(size_t bytes) {
   }
   std::ranges::sort(idle, {}, &std::pair<uint64_t, Key>::first);
   for (const auto& [last_use, key] : idle) {
-    if (budget_.used() <= target) break;
     slots_.erase(key);
+    if (budget_.used() <= target) break;
   }
-  return used - std::min(used, budget_.used());
+  return !idle.empty();
 }
 
 }  // namespace sextant::exec

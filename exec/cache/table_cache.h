@@ -40,8 +40,8 @@ class TableCache {
   }
 
   // Drops entries that nobody holds, the least recently used first, until that much is free.
-  // Gives about how much it freed.
-  size_t evict(size_t bytes);
+  // Says if it dropped any.
+  bool evict(size_t bytes);
 
  private:
   struct Slot;

@@ -65,8 +65,9 @@ Pipeline Builder::when_due(const PlanNode& node,
   const auto source = std::make_shared<LateSource>();
   return {.source_node = node.id,
           .source = source,
-          .preparations = [&context = context_, source, choose = std::move(choose)] {
-            Builder late(context, nullptr, 0, 1);
+          .preparations = [&context = context_, instance = instance_, instances = instances_,
+                           source, choose = std::move(choose)] {
+            Builder late(context, nullptr, instance, instances);
             source->chosen = choose(late);
             return late.take_steps();
           }};

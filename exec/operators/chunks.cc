@@ -5,7 +5,7 @@
 namespace sextant::exec {
 
 std::shared_ptr<Chunks> Chunks::new_spilled() const {
-  auto chunks = std::make_shared<Chunks>(context_, types_, working_bytes_);
+  auto chunks = std::make_shared<Chunks>(context_, types_, instances_, working_bytes_);
   chunks->spill_from_the_start();
   return chunks;
 }
@@ -20,7 +20,7 @@ void Chunks::add(uint64_t sequence, RowBuffer rows) {
     bytes_ += rows.memory_bytes();
     chunks_.push_back({sequence, rows.size(), rows.memory_bytes()});
     chunks_.back().held = std::move(rows);
-    spills_ = spills_ || context_.must_spill(bytes_needed());
+    spills_ = spills_ || context_.must_spill(bytes_needed(), instances_);
     while (spills_ && first_held_ < chunks_.size()) due.push_back(&chunks_[first_held_++]);
   }
   for (Chunk* chunk : due) {

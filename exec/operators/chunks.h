@@ -16,6 +16,8 @@ class Chunks {
  public:
   // Small enough to grow in cache.
   static constexpr size_t kChunkRows = size_t{1} << 15U;
+  // Large enough to be worth a write.
+  static constexpr size_t kLeastChunkBytes = size_t{16} << 10U;
 
   struct Chunk {
     uint64_t sequence = 0;
@@ -25,9 +27,13 @@ class Chunks {
     SpillFile::Extent spilled;
   };
 
-  // `working_bytes` is what the reader will need for each row, beside the row itself.
-  Chunks(const QueryContext& context, Types types, size_t working_bytes = 0)
-      : context_(context), types_(std::move(types)), working_bytes_(working_bytes) {}
+  // It is one of `instances` lists like it, which are held at once. `working_bytes` is what the
+  // reader will need for each row, beside the row itself.
+  Chunks(const QueryContext& context, Types types, uint32_t instances, size_t working_bytes = 0)
+      : context_(context),
+        types_(std::move(types)),
+        instances_(instances),
+        working_bytes_(working_bytes) {}
   Chunks(const Chunks&) = delete;
   Chunks& operator=(const Chunks&) = delete;
   ~Chunks() { clear(); }
@@ -60,6 +66,7 @@ class Chunks {
  private:
   const QueryContext& context_;
   Types types_;
+  uint32_t instances_;
   size_t working_bytes_;
   std::mutex mutex_;
   std::deque<Chunk> chunks_;

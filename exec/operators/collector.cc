@@ -10,9 +10,8 @@ namespace {
 
 // So that all the chunks that a thread has open at once are small beside its memory.
 size_t chunk_bytes(const QueryContext& context, size_t open_chunks) {
-  constexpr size_t kLeast = size_t{16} << 10U;
   constexpr size_t kMost = size_t{4} << 20U;
-  return std::clamp(context.part_bytes() / (2 * open_chunks), kLeast, kMost);
+  return std::clamp(context.part_bytes() / (2 * open_chunks), Chunks::kLeastChunkBytes, kMost);
 }
 
 class ChunkWriter final : public Writer {

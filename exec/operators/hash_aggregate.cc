@@ -21,7 +21,9 @@ class EarlyGroups {
       : aggregation(std::move(shared)),
         overflow_layout(layout_of(aggregation->plan.keys | columns_read(aggregation->plan.calls))),
         overflow(std::make_shared<Chunks>(builder.context(), builder.types(overflow_layout),
-                                          2 * (aggregation->calls.state_size() + kSlotBytes))) {
+                                          builder.instances(),
+                                          2 * (aggregation->calls.state_size() + kSlotBytes))),
+        instances_(builder.instances()) {
     overflow->spill_from_the_start();
   }
 
@@ -45,7 +47,7 @@ class EarlyGroups {
   // A table may double with the next batch, and the merge takes as much again.
   bool is_full() {
     if (!is_full_ && !aggregation->keys.empty() &&
-        aggregation->context.must_spill(2 * table_bytes)) {
+        aggregation->context.must_spill(2 * table_bytes, instances_)) {
       is_full_ = true;
     }
     return is_full_;
@@ -68,6 +70,7 @@ class EarlyGroups {
  private:
   static constexpr size_t kSlotBytes = 32;
 
+  uint32_t instances_;
   std::mutex mutex_;
   std::atomic<bool> is_full_ = false;
 };

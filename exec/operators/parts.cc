@@ -1,6 +1,7 @@
 #include "exec/operators/parts.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace sextant::exec {
 namespace {
@@ -39,8 +40,11 @@ class PartSource final : public Source {
 uint32_t count_parts(const QueryContext& context, const Chunks& rows, size_t other_bytes) {
   constexpr size_t kMostParts = 1024;
   constexpr size_t kLeastShare = size_t{1} << 20U;
+  const size_t bytes = rows.bytes_needed() + other_bytes;
+  // Past this count the open chunks of all the parts take more than one whole part does.
+  const auto most_useful = static_cast<size_t>(std::sqrt(bytes / (2 * Chunks::kLeastChunkBytes)));
   const size_t wanted =
-      std::min({(rows.bytes_needed() + other_bytes) / context.part_bytes(),
+      std::min({bytes / context.part_bytes(), most_useful,
                 (rows.rows() / context.batch_rows()) + (other_bytes / kLeastShare), kMostParts});
   return static_cast<uint32_t>(std::max<size_t>({wanted + 1, context.threads(), 2}));
 }

@@ -14,9 +14,10 @@ namespace sextant::exec {
 // All the rows of one instance of a recursion. The work table is the last of them.
 class RecursiveRows {
  public:
-  RecursiveRows(const QueryContext& context, const Types& types, bool distinct)
-      : arrived(std::make_shared<Chunks>(context, types)), all_(types, context.memory()) {
-    if (distinct) distinct_.emplace(types, context.memory());
+  RecursiveRows(const Builder& builder, const Types& types, bool distinct)
+      : arrived(std::make_shared<Chunks>(builder.context(), types, builder.instances())),
+        all_(types, builder.context().memory()) {
+    if (distinct) distinct_.emplace(types, builder.context().memory());
   }
 
   const Batch& rows() const { return distinct_ ? distinct_->keys() : all_.rows(); }
@@ -117,8 +118,7 @@ void depend_on_fragments(Builder& builder, const PlanNode& node) {
 
 Stream build_op(Builder& builder, const PlanNode& node, const Recursion& op) {
   const ColumnList columns = op.rows.columns;
-  const auto rows =
-      std::make_shared<RecursiveRows>(builder.context(), builder.types(columns), op.distinct);
+  const auto rows = std::make_shared<RecursiveRows>(builder, builder.types(columns), op.distinct);
   collect_input(builder, node, 0, *rows);
   depend_on_fragments(builder, *node.inputs[1]);
   builder.add_step(std::make_unique<RoundEnd>(builder, node, rows));

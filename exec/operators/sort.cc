@@ -122,7 +122,8 @@ Stream build_sorted(Builder& builder, const PlanNode& node, Order order, RowRang
   Stream input = builder.build(*node.input(), /*order_matters=*/order.empty());
   const Layout layout = layout_of(node.columns | columns_of(order));
   const Positions columns = positions_in(input.layout, layout);
-  const auto chunks = std::make_shared<Chunks>(context, builder.types(layout), kSortingBytes);
+  const auto chunks =
+      std::make_shared<Chunks>(context, builder.types(layout), builder.instances(), kSortingBytes);
   // The rows that a top-k keeps cannot spill.
   constexpr uint64_t kMostKept = uint64_t{1} << 17U;
   if (kept.end > kMostKept || order.empty()) {

@@ -7,13 +7,14 @@ namespace {
 
 class Diverter final : public Operator {
  public:
-  explicit Diverter(Dealer& dealer) : dealer_(dealer) {}
+  Diverter(ChunkLists parts, const Dealer::Rules& rules) : dealer_(std::move(parts), rules) {}
 
   void push(const Batch& batch) override { dealer_.write(batch); }
   const Batch* next() override { return nullptr; }
+  void close() override { dealer_.close(); }
 
  private:
-  Dealer& dealer_;
+  Dealer dealer_;
 };
 
 }  // namespace
@@ -80,7 +81,7 @@ SpilledJoin::SpilledJoin(const QueryContext& context, const PlanNode& node, Spec
   join_.method = JoinMethod::Hash;
   const uint32_t count = count_parts(context, *spec_.built_rows);
   built_parts_ = make_parts(*spec_.built_rows, count);
-  probe_parts_ = make_parts(Chunks(context, spec_.probes.types), count);
+  probe_parts_ = make_parts(Chunks(context, spec_.probes.types, 1), count);
 }
 
 // NOT IN with its left side built would have to show every part all the probes' NULLs.
@@ -88,12 +89,10 @@ bool SpilledJoin::suits(const PhysicalJoin& join) {
   return !join.keys.empty() && !(join.null_aware && join.build == JoinSide::Left);
 }
 
-std::unique_ptr<Operator> SpilledJoin::make_diverter() {
+std::unique_ptr<Operator> SpilledJoin::make_diverter() const {
   const KeptColumns& probes = spec_.probes;
-
-  const std::scoped_lock lock(mutex_);
-  return std::make_unique<Diverter>(
-      dealers_.emplace_back(probe_parts_, Dealer::Rules{probes.sources, probes.keys_in_input()}));
+  return std::make_unique<Diverter>(probe_parts_,
+                                    Dealer::Rules{probes.sources, probes.keys_in_input()});
 }
 
 bool SpilledJoin::has_null_key() const {
@@ -107,8 +106,6 @@ bool SpilledJoin::has_null_key() const {
 }
 
 std::shared_ptr<Source> SpilledJoin::finish(Builder& builder) {
-  for (Dealer& dealer : dealers_) dealer.close();
-  dealers_.clear();
   has_null_key_ = join_.null_aware && has_null_key();
   deal_out(builder, node_, spec_.built_rows, spec_.built.keys, built_parts_);
   builder.add_work(node_, [rows = spec_.built_rows] { rows->clear(); });
@@ -118,7 +115,8 @@ std::shared_ptr<Source> SpilledJoin::finish(Builder& builder) {
   if (!spec_.keeps_order) return joined;
 
   const Layout& layout = spec_.output;
-  const auto rows = std::make_shared<Chunks>(context_, builder.types(layout), kSortingBytes);
+  const auto rows =
+      std::make_shared<Chunks>(context_, builder.types(layout), builder.instances(), kSortingBytes);
   collect(builder, node_, {{Pipeline{0, std::move(joined)}}}, first_positions(layout.size()), rows);
   return sort_on_disk(builder, node_, rows, layout, node_.order);
 }

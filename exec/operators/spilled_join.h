@@ -1,8 +1,6 @@
 #pragma once
 
-#include <deque>
 #include <memory>
-#include <mutex>
 
 #include "exec/operators/built_join.h"
 #include "exec/operators/parts.h"
@@ -27,7 +25,7 @@ class SpilledJoin : public std::enable_shared_from_this<SpilledJoin> {
   static bool suits(const PhysicalJoin& join);
 
   // Stands where the probe would, and emits nothing.
-  std::unique_ptr<Operator> make_diverter();
+  std::unique_ptr<Operator> make_diverter() const;
   // When all the probes have been diverted. Adds the steps that the joined rows need.
   std::shared_ptr<Source> finish(Builder& builder);
 
@@ -43,8 +41,6 @@ class SpilledJoin : public std::enable_shared_from_this<SpilledJoin> {
   ChunkLists built_parts_;
   ChunkLists probe_parts_;
   bool has_null_key_ = false;
-  std::mutex mutex_;
-  std::deque<Dealer> dealers_;
 };
 
 }  // namespace sextant::exec

@@ -50,6 +50,8 @@ class Operator {
   virtual void end_morsel() {}
   // Whether no further input, on any thread, could give output.
   virtual bool satisfied() const { return false; }
+  // After the thread's last morsel, unless the query has failed.
+  virtual void close() {}
 };
 
 // An operator that gives one batch for each.

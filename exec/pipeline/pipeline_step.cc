@@ -165,6 +165,7 @@ class PipelineTask final : public Task {
 
   void finish() {
     step_.admit_all();
+    for (const auto& op : operators_) op->close();
     writer_->close();
     lap(operators_.size() + 1);
     context_.add_actuals(step_.pipeline().source_node, actuals_.front());

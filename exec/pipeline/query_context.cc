@@ -45,9 +45,9 @@ size_t QueryContext::spare_memory() const {
 }
 
 // The bytes are mostly held already, so an operator gets half of what the others have left.
-bool QueryContext::must_spill(size_t bytes) const {
+bool QueryContext::must_spill(size_t bytes, uint32_t instances) const {
   return bytes > planning_.settings.operator_memory ||
-         (bytes > kLeastPartBytes && bytes > spare_memory());
+         bytes * instances > std::max(spare_memory(), kLeastPartBytes);
 }
 
 size_t QueryContext::part_bytes() const {

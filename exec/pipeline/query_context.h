@@ -60,8 +60,8 @@ class QueryContext {
   QuerySignals& signals() const { return resources_.signals; }
   SpillFile& spill_file() const { return resources_.spill_file; }
 
-  // Whether an operator that would take so many bytes must do without.
-  bool must_spill(size_t bytes) const;
+  // Whether an operator must do without so many bytes, which each of its instances would take.
+  bool must_spill(size_t bytes, uint32_t instances) const;
   // What one thread of a spilled operator may take at a time.
   size_t part_bytes() const;
 

@@ -93,13 +93,14 @@ class Executor::Pool {
   // Pages that it gives back are dear to get again, so it is trimmed only well past the limit.
   bool reclaim(size_t bytes) {
     const size_t limit = options_.memory_limit;
-    const size_t freed = cache_.evict(bytes);
-    untrimmed_ += freed;
+    const size_t cached = cache_.budget().used();
+    const bool dropped = cache_.evict(bytes);
+    untrimmed_ += cached - std::min(cached, cache_.budget().used());
     if (untrimmed_ >= limit / 32 && resident_bytes() + bytes >= limit + (limit / 10)) {
       untrimmed_ = 0;
       malloc_trim(0);
     }
-    return freed > 0;
+    return dropped;
   }
 
   // Clients that stop reading must not keep out the others.

@@ -63,7 +63,7 @@ def open_spill_files(server):
     return [link for link in links if link.is_relative_to(server.data_dir / "spill")]
 
 
-@pytest.mark.parametrize("segments", [1, 3])
+@pytest.mark.parametrize("segments", [1, 3, 8])
 @pytest.mark.parametrize("name", QUERIES)
 def test_a_query_past_the_limit_spills_and_cleans_up(small, duck, name, segments):
     expected = duck.execute(QUERIES[name]).fetchall()
