@@ -3,7 +3,7 @@
 import argparse
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -21,6 +21,9 @@ PEER = f"DuckDB {duckdb.__version__}"
 AS_POSTGRES = """SET integer_division = true;
     SET default_null_order = 'nulls_last_on_asc_first_on_desc'"""
 
+Runner = Callable[[], pa.Table]
+Variants = Mapping[str, Mapping[str, str]]
+
 
 def options(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
@@ -35,15 +38,26 @@ def _rows(table: pa.Table) -> list[tuple[object, ...]]:
     return list(zip(*(column.to_pylist() for column in table.columns), strict=True))
 
 
+def in_turns(runners: Sequence[Runner], runs: int) -> list[float]:
+    """The median milliseconds of each. Taking turns spreads the machine's noise over all."""
+    times: list[list[float]] = [[] for _ in runners]
+    for _ in range(runs):
+        for run, samples in zip(runners, times, strict=True):
+            start = time.perf_counter()
+            run()
+            samples.append((time.perf_counter() - start) * 1000)
+    return [median(samples) for samples in times]
+
+
 @dataclass(frozen=True)
 class Race:
     server: Server
     peer: duckdb.DuckDBPyConnection
     runs: int
 
-    def milliseconds(self, sql: str, variants: Mapping[str, Mapping[str, str]]) -> dict[str, float]:
-        """The median time from text to an Arrow table: for each set of settings, and for PEER."""
-        runners: dict[str, Callable[[], pa.Table]] = {
+    def checked(self, sql: str, variants: Variants) -> dict[str, Runner]:
+        """Ways to run the query that agree: one for each set of settings, and then PEER's."""
+        runners: dict[str, Runner] = {
             name: partial(self.server.client.execute, sql, **settings)
             for name, settings in variants.items()
         }
@@ -52,13 +66,12 @@ class Race:
         for name in variants:
             if fault := difference(answers[name], answers[PEER], ordered=True):
                 raise SystemExit(f"{name} gives a wrong answer: {fault}\n{sql}")
-        times: dict[str, list[float]] = {name: [] for name in runners}
-        for _ in range(self.runs):
-            for name, run in runners.items():
-                start = time.perf_counter()
-                run()
-                times[name].append((time.perf_counter() - start) * 1000)
-        return {name: median(samples) for name, samples in times.items()}
+        return runners
+
+    def milliseconds(self, sql: str, variants: Variants) -> dict[str, float]:
+        """From text to an Arrow table."""
+        runners = self.checked(sql, variants)
+        return dict(zip(runners, in_turns(list(runners.values()), self.runs), strict=True))
 
 
 @contextmanager
