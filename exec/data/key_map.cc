@@ -2,11 +2,28 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "exec/data/batch_views.h"
 
 namespace sextant::exec {
 namespace {
+
+const Batch& view_rows(Selector& selector, const Batch& keys, Selection rows, size_t first,
+                       size_t count) {
+  return rows.is_all() ? selector.slice(keys.columns, first, count)
+                       : selector.select(keys.columns, {rows.data() + first, count});
+}
+
+// Slots for every row would be mostly empty if the keys repeat much.
+bool repeat_little(const Batch& keys, Selection rows, MemoryBudget& budget) {
+  const size_t count = std::min(kStrideRows, rows.size());
+  Selector selector(first_positions(keys.columns.size()));
+  KeyTable sample(types_of(keys.columns), budget);
+  std::vector<uint32_t> ids(count);
+  sample.insert(view_rows(selector, keys, rows, 0, count), Selection::all(count), ids.data());
+  return sample.size() * 4 >= count;
+}
 
 // Inserts the rows, and gives the id of each.
 std::vector<uint32_t> insert_all(const Batch& keys, Selection rows, KeyTable& table) {
@@ -14,10 +31,8 @@ std::vector<uint32_t> insert_all(const Batch& keys, Selection rows, KeyTable& ta
   Selector selector(first_positions(keys.columns.size()));
   for (size_t first = 0; first < rows.size(); first += kStrideRows) {
     const size_t count = std::min(kStrideRows, rows.size() - first);
-    const Batch& stride = rows.is_all()
-                              ? selector.slice(keys.columns, first, count)
-                              : selector.select(keys.columns, {rows.data() + first, count});
-    table.insert(stride, Selection::all(count), ids.data() + first);
+    table.insert(view_rows(selector, keys, rows, first, count), Selection::all(count),
+                 ids.data() + first);
     // With so few repeats at the start, growing step by step would be wasted.
     if (first == 0 && table.size() * 16 > count * 15) table.reserve(rows.size());
   }
@@ -37,7 +52,7 @@ KeyMap::KeyMap(const Batch& keys, const Options& options, MemoryBudget& budget)
       strict.push_back(keys.columns[c]);
     }
   }
-  const Reservation while_building(budget, keys.size * sizeof(uint32_t));
+  Reservation while_building(budget, keys.size * sizeof(uint32_t));
   std::vector<uint32_t> valid;
   const Selection rows = rows_without_nulls(strict, keys.size, valid);
 
@@ -52,17 +67,54 @@ KeyMap::KeyMap(const Batch& keys, const Options& options, MemoryBudget& budget)
     if (!lists_rows_) return;
     std::vector<uint32_t> ids(rows.size());
     integers.number(first, rows, ids.data());
-    list_rows(rows, std::move(ids), id_count);
+    list_rows(rows, ids, id_count, id_count == ids.size());
+  } else if (options.piece_rows && rows.size() > *options.piece_rows &&
+             repeat_little(keys, rows, budget)) {
+    in_place_.emplace(keys, KeySlots(budget)).slots.reserve(rows.size());
+    unfinished_.emplace(std::move(while_building), std::move(valid), rows, *options.piece_rows,
+                        std::make_unique_for_overwrite<uint32_t[]>(rows.size()));
   } else {
     KeyTable& table = table_.emplace(types_of(keys.columns), budget);
-    std::vector<uint32_t> ids = insert_all(keys, rows, table);
-    if (lists_rows_) list_rows(rows, std::move(ids), table.size());
+    const std::vector<uint32_t> ids = insert_all(keys, rows, table);
+    if (lists_rows_) list_rows(rows, ids, table.size(), table.size() == ids.size());
   }
 }
 
+size_t KeyMap::pieces() const {
+  return unfinished_ ? ((unfinished_->rows.size() - 1) / unfinished_->piece_rows) + 1 : 0;
+}
+
+void KeyMap::add_piece(size_t piece) {
+  auto& [keys, slots] = *in_place_;
+  const Selection rows = unfinished_->rows;
+  const size_t begin = piece * unfinished_->piece_rows;
+  const size_t end = std::min(begin + unfinished_->piece_rows, rows.size());
+  Selector selector(first_positions(keys.columns.size()));
+  KeySlots::Scratch scratch;
+  std::vector<uint32_t> numbers;
+  for (size_t first = begin; first < end; first += kStrideRows) {
+    numbers.resize(std::min(kStrideRows, end - first));
+    for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = rows[first + i];
+    slots.enter(keys, Selection(numbers), view_rows(selector, keys, rows, first, numbers.size()),
+                &unfinished_->ids[first], scratch);
+  }
+}
+
+void KeyMap::finish() {
+  if (!unfinished_) return;
+  const Selection rows = unfinished_->rows;
+  const std::span<const uint32_t> ids(unfinished_->ids.get(), rows.size());
+  const auto stands_for_itself = [&](size_t i) { return ids[i] == rows[i]; };
+  if (lists_rows_ &&
+      !std::ranges::all_of(std::views::iota(size_t{0}, ids.size()), stands_for_itself)) {
+    list_rows(rows, ids, in_place_->keys.size, /*unique=*/false);
+  }
+  unfinished_.reset();
+}
+
 // A counting sort, less the parts that unique or clustered keys make needless.
-void KeyMap::list_rows(Selection rows, std::vector<uint32_t> ids, size_t id_count) {
-  const bool unique = id_count == ids.size();
+void KeyMap::list_rows(Selection rows, std::span<const uint32_t> ids, size_t id_count,
+                       bool unique) {
   if (!unique) {
     reservation_.add((id_count + 1) * sizeof(uint32_t));
     starts_.resize(id_count + 1);
@@ -92,8 +144,9 @@ void KeyMap::find(const Batch& keys, Matches& matches, KeyTable::Scratch& scratc
     count = found.size();
     if (found.is_all()) std::iota(probes, probes + count, 0);
     if (lists_rows_) integers_->number(keys.columns[0], found, ids);
-  } else if (table_) {
-    table_->find(keys, ids, scratch);
+  } else {
+    if (table_) table_->find(keys, ids, scratch);
+    if (in_place_) in_place_->slots.find(in_place_->keys, keys, ids, scratch);
     for (uint32_t row = 0; row < keys.size; ++row) {
       const uint32_t id = ids[row];
       probes[count] = row;

@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "exec/data/integer_set.h"
@@ -31,24 +33,47 @@ struct Matches {
 // Finds the rows that have a key: the table of a hash join, and the index of a lookup join.
 //
 // Keys get consecutive numbers, from an IntegerSet where that suits and from a KeyTable otherwise.
-// The rows are then listed by number, unless they lie so already.
+// Or, where threads share the work, a key's number is that of one of its rows. The rows are then
+// listed by number, unless they lie so already.
 class KeyMap {
  public:
   struct Options {
     std::vector<bool> nulls_match;  // by column; empty if in none
     bool lists_rows = true;         // if not, find() tells only which probes match
+    // If set, the keys outlive the map, and work may be left in pieces of so many rows.
+    std::optional<size_t> piece_rows;
   };
 
   KeyMap(const Batch& keys, const Options& options, MemoryBudget& budget);
+
+  // The work that is left. Threads may add different pieces at once; then one calls finish().
+  size_t pieces() const;
+  void add_piece(size_t piece);
+  void finish();
 
   // Threads may search at once, each with its own scratch.
   void find(const Batch& keys, Matches& matches, KeyTable::Scratch& scratch) const;
 
  private:
-  void list_rows(Selection rows, std::vector<uint32_t> ids, size_t id_count);
+  // Of the keys where they lie.
+  struct InPlace {
+    Batch keys;
+    KeySlots slots;
+  };
+  struct Unfinished {
+    Reservation reservation;
+    std::vector<uint32_t> valid;
+    Selection rows;  // may view `valid`
+    size_t piece_rows;
+    std::unique_ptr<uint32_t[]> ids;  // for each of `rows`
+  };
+
+  void list_rows(Selection rows, std::span<const uint32_t> ids, size_t id_count, bool unique);
 
   std::optional<IntegerSet> integers_;
   std::optional<KeyTable> table_;
+  std::optional<InPlace> in_place_;
+  std::optional<Unfinished> unfinished_;
   bool lists_rows_;
   std::vector<uint32_t> starts_;  // by number, and one more; empty if each key has one row
   std::vector<uint32_t> rows_;    // empty if each row is at its own place

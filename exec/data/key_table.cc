@@ -1,50 +1,8 @@
 #include "exec/data/key_table.h"
 
-#include <algorithm>
-#include <bit>
-
 #include "optimizer/types/vector_ops.h"
 
 namespace sextant::exec {
-namespace {
-
-constexpr uint64_t kTagMask = 0xffff'ffff'0000'0000;
-constexpr size_t kMinSlots = 64;
-constexpr size_t kSlotsInCache = size_t{1} << 15U;
-
-uint32_t id_in(uint64_t slot) { return static_cast<uint32_t>(slot) - 1; }
-
-// Moves `place` on to the first slot that is free or has the tag of the hash.
-uint64_t seek_slot(const uint64_t* slots, size_t mask, uint64_t hash, uint32_t& place) {
-  size_t at = place & mask;
-  while (slots[at] != 0 && ((slots[at] ^ hash) & kTagMask) != 0) at = (at + 1) & mask;
-  place = static_cast<uint32_t>(at);
-  return slots[at];
-}
-
-}  // namespace
-
-KeyTable::KeyTable(std::span<const DataType> types, MemoryBudget& budget)
-    : keys_(types, budget), reservation_(budget) {
-  reserve(1);
-}
-
-void KeyTable::reserve(size_t count) {
-  if (count * 2 <= slots_.size()) return;
-  check_row_count(count);
-  const size_t capacity = std::bit_ceil(std::max(count * 2, kMinSlots));
-  reservation_.resize(capacity * sizeof(uint64_t));
-  std::vector<uint64_t> slots(capacity);
-  shift_ = std::countl_zero(uint64_t{capacity - 1});
-  // Places come from the top of the tag, so this reads and writes both arrays in order.
-  for (const uint64_t slot : slots_) {
-    if (slot == 0) continue;
-    size_t place = slot >> shift_;
-    while (slots[place] != 0) place = (place + 1) & (capacity - 1);
-    slots[place] = slot;
-  }
-  slots_ = std::move(slots);
-}
 
 void KeyTable::insert(const Batch& keys, Selection rows, uint32_t* ids) {
   uint64_t* hashes = room_for(scratch_.hashes, keys.size);
@@ -52,97 +10,9 @@ void KeyTable::insert(const Batch& keys, Selection rows, uint32_t* ids) {
   insert(keys, hashes, rows, ids);
 }
 
-void KeyTable::insert(const Batch& keys, const uint64_t* hashes, Selection rows, uint32_t* ids) {
-  reserve(size() + rows.size());
-  locate(hashes, keys.size, rows, scratch_);
-  uint64_t* slots = slots_.data();
-  const size_t mask = slots_.size() - 1;
-  uint32_t* places = scratch_.places.data();
-  uint32_t* candidate_rows = scratch_.candidate_rows.data();
-  uint32_t* candidate_ids = scratch_.candidate_ids.data();
-  uint32_t* new_rows = room_for(new_rows_, rows.size());
-  while (!rows.empty()) {
-    const size_t known = size();
-    size_t added = 0;
-    size_t candidates = 0;
-    for (size_t i = 0; i < rows.size(); ++i) {
-      const uint32_t row = rows[i];
-      uint64_t slot = seek_slot(slots, mask, hashes[row], places[row]);
-      if (slot == 0) {
-        new_rows[added++] = row;
-        slot = slots[places[row]] = (hashes[row] & kTagMask) | (known + added);
-      } else {
-        candidate_rows[candidates] = row;
-        candidate_ids[candidates++] = id_in(slot);
-      }
-      ids[row] = id_in(slot);
-    }
-    keys_.append(keys.columns, {new_rows, added});
-    rows = reject_unequal(keys, candidates, scratch_);
-  }
-}
-
-void KeyTable::find(const Batch& keys, uint32_t* ids, Scratch& scratch) const {
-  uint64_t* hashes = room_for(scratch.hashes, keys.size);
-  hash_columns(keys.columns, keys.size, hashes);
-  Selection rows = Selection::all(keys.size);
-  locate(hashes, keys.size, rows, scratch);
-  const uint64_t* slots = slots_.data();
-  const size_t mask = slots_.size() - 1;
-  uint32_t* places = scratch.places.data();
-  uint32_t* candidate_rows = scratch.candidate_rows.data();
-  uint32_t* candidate_ids = scratch.candidate_ids.data();
-  while (!rows.empty()) {
-    size_t candidates = 0;
-    for (size_t i = 0; i < rows.size(); ++i) {
-      const uint32_t row = rows[i];
-      const uint64_t slot = seek_slot(slots, mask, hashes[row], places[row]);
-      ids[row] = id_in(slot);  // of a free slot, kNoRow
-      candidate_rows[candidates] = row;
-      candidate_ids[candidates] = id_in(slot);
-      candidates += static_cast<size_t>(slot != 0);
-    }
-    rows = reject_unequal(keys, candidates, scratch);
-  }
-}
-
 void KeyTable::clear() {
   keys_.clear();
   slots_.clear();
-  reserve(1);
-}
-
-void KeyTable::locate(const uint64_t* hashes, size_t size, Selection rows, Scratch& scratch) const {
-  uint32_t* places = room_for(scratch.places, size);
-  room_for(scratch.candidate_rows, rows.size());
-  room_for(scratch.candidate_ids, rows.size());
-  const bool prefetch = slots_.size() > kSlotsInCache;
-  const uint64_t* slots = slots_.data();
-  const unsigned shift = shift_;
-  for (size_t i = 0; i < rows.size(); ++i) {
-    const uint32_t row = rows[i];
-    places[row] = static_cast<uint32_t>(hashes[row] >> shift);
-    if (prefetch) __builtin_prefetch(slots + places[row], 0, 2);
-  }
-}
-
-// Gives the candidates whose key is not the one in their slot, each moved on by a place.
-Selection KeyTable::reject_unequal(const Batch& keys, size_t candidates, Scratch& scratch) const {
-  if (candidates == 0) return {};
-  uint32_t* rows = scratch.candidate_rows.data();
-  uint8_t* equal = room_for(scratch.equal, candidates);
-  std::fill_n(equal, candidates, 1);
-  for (size_t c = 0; c < keys.columns.size(); ++c) {
-    clear_distinct(keys.columns[c], {rows, candidates}, keys_.column(c),
-                   {scratch.candidate_ids.data(), candidates}, equal);
-  }
-  size_t rejected = 0;
-  for (size_t i = std::find(equal, equal + candidates, 0) - equal; i < candidates; ++i) {
-    if (equal[i] != 0) continue;
-    ++scratch.places[rows[i]];
-    rows[rejected++] = rows[i];
-  }
-  return {rows, rejected};
 }
 
 }  // namespace sextant::exec

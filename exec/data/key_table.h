@@ -3,52 +3,40 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <vector>
 
-#include "exec/data/row_buffer.h"
+#include "exec/data/key_slots.h"
 
 namespace sextant::exec {
 
-// Numbers distinct keys from 0. NULL is a value like any other.
-//
-// Open addressing: a slot holds the upper half of a hash and a number. A whole batch looks for
-// slots with its hashes, then the keys behind those are compared a column at a time.
+// Numbers distinct keys from 0, and keeps a copy of each. NULL is a value like any other.
 class KeyTable {
  public:
-  // What one thread needs to search.
-  struct Scratch {
-    std::vector<uint64_t> hashes;
-    std::vector<uint32_t> places;
-    std::vector<uint32_t> candidate_rows;
-    std::vector<uint32_t> candidate_ids;
-    std::vector<uint8_t> equal;
-  };
+  using Scratch = KeySlots::Scratch;
 
-  KeyTable(std::span<const DataType> types, MemoryBudget& budget);
+  KeyTable(std::span<const DataType> types, MemoryBudget& budget)
+      : keys_(types, budget), slots_(budget) {}
 
   size_t size() const { return keys_.size(); }
   // By number.
   const Batch& keys() const { return keys_.rows(); }
 
-  void reserve(size_t count);
+  void reserve(size_t count) { slots_.reserve(count); }
   // Writes `ids[row]` for each of `rows`, adding the keys that are new.
   void insert(const Batch& keys, Selection rows, uint32_t* ids);
   // As above, for a caller that has hash_columns() of all the rows already.
-  void insert(const Batch& keys, const uint64_t* hashes, Selection rows, uint32_t* ids);
+  void insert(const Batch& keys, const uint64_t* hashes, Selection rows, uint32_t* ids) {
+    slots_.insert(keys_, keys, hashes, rows, ids, scratch_);
+  }
   // Writes an id for every row: kNoRow if its key is absent.
-  void find(const Batch& keys, uint32_t* ids, Scratch& scratch) const;
+  void find(const Batch& keys, uint32_t* ids, Scratch& scratch) const {
+    slots_.find(keys_.rows(), keys, ids, scratch);
+  }
   void clear();
 
  private:
-  void locate(const uint64_t* hashes, size_t size, Selection rows, Scratch& scratch) const;
-  Selection reject_unequal(const Batch& keys, size_t candidates, Scratch& scratch) const;
-
   RowBuffer keys_;
-  Reservation reservation_;
-  std::vector<uint64_t> slots_;  // 0 is free
-  unsigned shift_ = 0;           // turns a hash into a place
+  KeySlots slots_;
   Scratch scratch_;
-  std::vector<uint32_t> new_rows_;
 };
 
 }  // namespace sextant::exec

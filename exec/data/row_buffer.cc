@@ -1,6 +1,5 @@
 #include "exec/data/row_buffer.h"
 
-#include <cstring>
 #include <format>
 
 #include "optimizer/types/error.h"
@@ -26,40 +25,6 @@ RowBuffer::RowBuffer(std::span<const DataType> types, MemoryBudget& budget)
   refresh();
 }
 
-RowBuffer RowBuffer::concatenate(std::span<const DataType> types, std::vector<RowBuffer> parts,
-                                 MemoryBudget& budget) {
-  if (parts.size() == 1) return std::move(parts.front());
-  RowBuffer whole(types, budget);
-  for (const RowBuffer& part : parts) whole.view_.size += part.size();
-  check_row_count(whole.size());
-
-  for (size_t c = 0; c < types.size(); ++c) {
-    const size_t width = slot_width(types[c]);
-    VectorBuffer& target = whole.columns_[c];
-    whole.reservation_.add(whole.size() * width);
-    target.reset(whole.size());
-    size_t first = 0;
-    for (RowBuffer& part : parts) {
-      if (part.size() == 0) continue;
-      const Vector source = part.column(c);
-      std::memcpy(target.values<std::byte>() + (first * width), source.values<std::byte>(),
-                  part.size() * width);
-      if (source.may_have_nulls()) {
-        std::memcpy(target.validity() + first, source.validity(), part.size());
-      }
-      if (const size_t bytes = part.columns_[c].heap().memory_bytes(); bytes > 0) {
-        whole.adopted_bytes_ += bytes;
-        whole.adopted_heaps_.push_back(std::move(part.columns_[c].heap()));
-      }
-      part.columns_[c] = VectorBuffer(types[c]);
-      part.refresh();
-      first += part.size();
-    }
-    whole.refresh();
-  }
-  return whole;
-}
-
 void RowBuffer::reserve(size_t rows) {
   check_row_count(rows);
   for (VectorBuffer& column : columns_) column.reserve(rows);
@@ -78,6 +43,12 @@ void RowBuffer::clear() {
   for (VectorBuffer& column : columns_) column.clear();
   view_.size = 0;
   refresh();
+}
+
+void RowBuffer::adopt(StringHeap heap) {
+  if (heap.memory_bytes() == 0) return;
+  adopted_bytes_ += heap.memory_bytes();
+  adopted_heaps_.push_back(std::move(heap));
 }
 
 void RowBuffer::refresh() {

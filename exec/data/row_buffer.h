@@ -26,10 +26,6 @@ class RowBuffer {
  public:
   RowBuffer(std::span<const DataType> types, MemoryBudget& budget);
 
-  // The rows of the parts in order. Frees each part's columns as it goes.
-  static RowBuffer concatenate(std::span<const DataType> types, std::vector<RowBuffer> parts,
-                               MemoryBudget& budget);
-
   size_t size() const { return view_.size; }
   size_t memory_bytes() const { return reservation_.bytes(); }
   // Flat vectors, good until the next change.
@@ -42,6 +38,9 @@ class RowBuffer {
   void clear();
 
  private:
+  friend class Concatenation;
+
+  void adopt(StringHeap heap);
   void refresh();
 
   std::vector<VectorBuffer> columns_;

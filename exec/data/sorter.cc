@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <numeric>
 
@@ -166,10 +167,12 @@ std::vector<uint32_t> sorted_rows(SortColumns columns, size_t size, MemoryBudget
 }
 
 SortParts split_for_sorting(SortColumns columns, size_t size) {
-  constexpr size_t kRowsPerPart = size_t{1} << 14U;
   constexpr size_t kMaxParts = 256;
   SortParts parts{std::vector<uint32_t>(size), {0, size}};
-  const size_t count = std::min(std::bit_floor(size / kRowsPerPart), kMaxParts);
+  // One thread splits, at a cost that grows with the count: 2 parts for 4,000 rows, 32 for a
+  // million.
+  const size_t count =
+      std::min(std::bit_floor(static_cast<size_t>(std::sqrt(size)) / 31), kMaxParts);
   if (count < 2 || columns.empty()) {
     std::ranges::iota(parts.rows, 0);
     return parts;

@@ -130,6 +130,7 @@ void build_side(Builder& builder, const PlanNode& node, const std::shared_ptr<Jo
   state->built =
       std::make_shared<BuiltRows>(join, chunks->new_chunk(), kept.keys, context.memory());
   collect(builder, node, std::move(stream), kept.sources, chunks);
+  put_together(builder, node, chunks);
   builder.add_work(node, [&context, &node, &join, state, chunks] {
     if (chunks->has_spilled() && SpilledJoin::suits(join)) {
       state->spilled = std::make_shared<SpilledJoin>(context, node, state->spec);
@@ -141,11 +142,19 @@ void build_side(Builder& builder, const PlanNode& node, const std::shared_ptr<Jo
       node, [&join, state] { return state->spilled ? 0 : 1 + join.runtime_filters.size(); },
       [&context, &join, built = state->built, instances = builder.instances()](size_t item) {
         if (item == 0) {
-          built->index();
+          built->index(context.piece_rows());
         } else {
           publish_keys(context, join.runtime_filters[item - 1], built->keys(), instances);
         }
       });
+  const auto pieces = [built = state->built]() -> size_t {
+    return built->key_map() != nullptr ? built->key_map()->pieces() : 0;
+  };
+  builder.add_work(node, pieces,
+                   [built = state->built](size_t piece) { built->key_map()->add_piece(piece); });
+  builder.add_work(
+      node, [pieces] { return std::min<size_t>(pieces(), 1); },
+      [built = state->built](size_t) { built->key_map()->finish(); });
 }
 
 class NoRows final : public Writer {

@@ -84,7 +84,7 @@ void BuiltRows::set_rows(RowBuffer rows) {
   marks_->reset(rows_.size());
 }
 
-void BuiltRows::index() {
+void BuiltRows::index(std::optional<size_t> piece_rows) {
   if (join_.keys.empty()) return;
   if (join_.null_aware || join_.method == JoinMethod::Merge) {
     std::vector<uint32_t> scratch;
@@ -97,7 +97,7 @@ void BuiltRows::index() {
     check_sorted();
     return;
   }
-  KeyMap::Options options;
+  KeyMap::Options options{.piece_rows = piece_rows};
   for (const JoinKey& key : join_.keys) options.nulls_match.push_back(key.nulls_match);
   options.lists_rows = emits_right(join_.kind) || marks_ || !join_.residual.empty() ||
                        (join_.test != nullptr && !join_.null_aware);

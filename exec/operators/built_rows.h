@@ -15,7 +15,9 @@ class BuiltRows {
 
   // The two halves of building. Between them, keys() may be read from other threads.
   void set_rows(RowBuffer rows);
-  void index();
+  // With `piece_rows`, it may leave pieces of key_map() to be added.
+  void index(std::optional<size_t> piece_rows = {});
+  KeyMap* key_map() { return map_ ? &*map_ : nullptr; }
   // For one part of a built side: what NOT IN asks is then answered for all the parts.
   void stand_for_whole(bool has_null_key) { whole_has_null_key_ = has_null_key; }
 

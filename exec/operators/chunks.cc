@@ -1,5 +1,7 @@
 #include "exec/operators/chunks.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include <algorithm>
 
 namespace sextant::exec {
@@ -29,8 +31,12 @@ void Chunks::add(uint64_t sequence, RowBuffer rows) {
   }
 }
 
-std::vector<const Chunks::Chunk*> Chunks::list() {
+void Chunks::sort() {
   if (!std::exchange(in_order_, true)) std::ranges::stable_sort(chunks_, {}, &Chunk::sequence);
+}
+
+std::vector<const Chunks::Chunk*> Chunks::list() {
+  sort();
   std::vector<const Chunk*> list;
   for (const Chunk& chunk : chunks_) list.push_back(&chunk);
   return list;
@@ -53,22 +59,34 @@ RowBuffer Chunks::copy(std::span<const Chunk* const> chunks) const {
   return all;
 }
 
-RowBuffer Chunks::take_all() {
-  const std::vector<const Chunk*> listed = list();
+Concatenation Chunks::concatenation() {
+  sort();
   std::vector<RowBuffer> parts;
-  if (spills_) {
-    parts.push_back(copy(listed));
-  } else {
-    parts.reserve(listed.size());
-    for (Chunk& chunk : chunks_) parts.push_back(std::move(*chunk.held));
+  parts.reserve(chunks_.size());
+  for (Chunk& chunk : chunks_) parts.push_back(std::move(*chunk.held));
+  return {types_, std::move(parts), context_.memory()};
+}
+
+size_t Chunks::begin_taking() {
+  if (spills_ || chunks_.size() < 2 || rows_ < context_.piece_rows()) return 0;
+  return taking_.emplace(concatenation()).parts();
+}
+
+RowBuffer Chunks::take_all() {
+  const absl::Cleanup forget = [this] { clear(); };
+  if (spills_) return copy(list());
+  if (chunks_.size() == 1) return std::move(*chunks_.front().held);
+  if (!taking_) {
+    taking_.emplace(concatenation());
+    for (size_t part = 0; part < taking_->parts(); ++part) taking_->copy(part);
   }
-  clear();
-  return RowBuffer::concatenate(types_, std::move(parts), context_.memory());
+  return std::move(*taking_).finish();
 }
 
 void Chunks::clear() {
   for (const Chunk& chunk : chunks_) context_.spill_file().discard(chunk.spilled);
   chunks_.clear();
+  taking_.reset();
   rows_ = bytes_ = first_held_ = 0;
 }
 

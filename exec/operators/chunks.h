@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "exec/data/concatenation.h"
 #include "exec/pipeline/query_context.h"
 
 namespace sextant::exec {
@@ -63,13 +64,22 @@ class Chunks {
   RowBuffer copy(std::span<const Chunk* const> chunks) const;
   void clear();
 
+  // Lets threads share the copying that take_all() would do; nothing else may read the rows then.
+  // Gives the count of pieces to copy, which is 0 if there is too little to share.
+  size_t begin_taking();
+  void copy_piece(size_t piece) { taking_->copy(piece); }
+
  private:
+  void sort();
+  Concatenation concatenation();
+
   const QueryContext& context_;
   Types types_;
   uint32_t instances_;
   size_t working_bytes_;
   std::mutex mutex_;
   std::deque<Chunk> chunks_;
+  std::optional<Concatenation> taking_;
   size_t rows_ = 0;
   size_t bytes_ = 0;
   size_t first_held_ = 0;

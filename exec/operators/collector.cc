@@ -85,6 +85,12 @@ void collect(Builder& builder, const PlanNode& node, Stream stream, Positions co
                  }});
 }
 
+void put_together(Builder& builder, const PlanNode& node, const std::shared_ptr<Chunks>& chunks) {
+  builder.add_work(
+      node, [chunks] { return chunks->begin_taking(); },
+      [chunks](size_t piece) { chunks->copy_piece(piece); });
+}
+
 std::shared_ptr<Source> read_chunks(const QueryContext& context, ChunkLists lists,
                                     Positions columns) {
   return std::make_shared<ChunkSource>(context, std::move(lists), std::move(columns));

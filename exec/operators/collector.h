@@ -13,6 +13,9 @@ namespace sextant::exec {
 void collect(Builder& builder, const PlanNode& node, Stream stream, Positions columns,
              std::shared_ptr<Chunks> chunks);
 
+// Adds the step that leaves take_all() little to do, unless the rows have spilled.
+void put_together(Builder& builder, const PlanNode& node, const std::shared_ptr<Chunks>& chunks);
+
 // Those columns of the lists' rows, in order.
 std::shared_ptr<Source> read_chunks(const QueryContext& context, ChunkLists lists,
                                     Positions columns);

@@ -136,6 +136,7 @@ Stream build_sorted(Builder& builder, const PlanNode& node, Order order, RowRang
   }
   const auto sort = [&node, chunks, layout, order, kept](Builder& late) -> std::shared_ptr<Source> {
     if (chunks->has_spilled()) return sort_on_disk(late, node, chunks, layout, order, kept);
+    put_together(late, node, chunks);
     return std::make_shared<SortedRows>(late.context(), chunks, layout, order, kept);
   };
   return {{builder.when_due(node, sort)}, layout};

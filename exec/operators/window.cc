@@ -107,8 +107,10 @@ std::shared_ptr<Source> compute_window(Builder& builder, const PlanNode& node,
                                        const std::shared_ptr<Chunks>& rows, const Layout& layout) {
   const QueryContext& context = builder.context();
   const Window& op = *node.as<Window>();
-  if (!rows->has_spilled() || op.partition.empty())
+  if (!rows->has_spilled() || op.partition.empty()) {
+    put_together(builder, node, rows);
     return std::make_shared<WindowSource>(context, rows, layout, op);
+  }
   const ChunkLists parts = make_parts(*rows, count_parts(context, *rows));
   deal_out(builder, node, rows, positions_in(layout, layout_of(op.partition)), parts);
   builder.add_work(node, [rows] { rows->clear(); });

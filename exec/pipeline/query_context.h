@@ -54,6 +54,8 @@ class QueryContext {
   size_t batch_rows() const { return planning_.settings.batch_rows; }
   // How many of that many rows a morsel takes: whole batches, and enough morsels for every thread.
   size_t morsel_rows(uint64_t rows) const;
+  // The rows that are worth a thread of their own, in work between pipelines.
+  size_t piece_rows() const { return 8 * batch_rows(); }
   uint32_t threads() const { return resources_.threads; }
   MemoryBudget& memory() const { return resources_.memory; }
   TableCache& cache() const { return resources_.cache; }

@@ -79,6 +79,15 @@ BENCHMARK_DEFINE_F(Kernels, BuildJoin)(benchmark::State& state) {
 }
 BENCHMARK_REGISTER_F(Kernels, BuildJoin)->ArgName("step")->Arg(kDense)->Arg(kSparse);
 
+BENCHMARK_F(Kernels, BuildJoinInPieces)(benchmark::State& state) {
+  const VectorBuffer keys = integers(1'000'000, 1'000'000, kSparse);
+  time(state, keys.size(), [&] {
+    KeyMap map({{keys.vector()}, keys.size()}, {.piece_rows = 8 * kBatchRows}, memory);
+    for (size_t piece = 0; piece < map.pieces(); ++piece) map.add_piece(piece);
+    map.finish();
+  });
+}
+
 BENCHMARK_DEFINE_F(Kernels, ProbeJoin)(benchmark::State& state) {
   const VectorBuffer keys = integers(100'000, 100'000, state.range(0));
   const VectorBuffer probes = integers(kBatchRows, 100'000, state.range(0));

@@ -6,11 +6,15 @@
 #include <map>
 #include <numeric>
 #include <random>
+#include <thread>
 
+#include "exec/data/concatenation.h"
 #include "exec/data/group_finder.h"
+#include "exec/data/key_map.h"
 #include "exec/data/runtime_filter.h"
 #include "exec/data/sorter.h"
 #include "optimizer/types/error.h"
+#include "optimizer/types/vector_ops.h"
 
 namespace sextant::exec {
 namespace {
@@ -155,6 +159,76 @@ TEST_P(DataTest, RowsShareAGroupExactlyWhenTheirKeysAreEqual) {
     }
     ASSERT_EQ(finder.table().size(), groups.size());
   }
+}
+
+// Gives each of three threads every third number below `count`.
+void share_among_threads(size_t count, const std::function<void(size_t)>& work) {
+  std::array<std::jthread, 3> threads;
+  for (size_t first = 0; first < threads.size(); ++first) {
+    threads.at(first) = std::jthread([&, first] {
+      for (size_t item = first; item < count; item += threads.size()) work(item);
+    });
+  }
+}
+
+std::vector<std::vector<uint32_t>> rows_found(const KeyMap& map, const Batch& probes) {
+  Matches matches;
+  KeyTable::Scratch scratch;
+  map.find(probes, matches, scratch);
+  std::vector<std::vector<uint32_t>> found(probes.size);
+  for (size_t i = 0; i < matches.size; ++i) {
+    std::vector<uint32_t>& rows = found[matches.probes[i]];
+    if (matches.one_each) {
+      rows.push_back(matches.begin[i]);
+      continue;
+    }
+    for (uint32_t place = matches.begin[i]; place < matches.end[i]; ++place) {
+      rows.push_back(matches.rows != nullptr ? matches.rows[place] : place);
+    }
+  }
+  return found;
+}
+
+TEST_P(DataTest, AMapBuiltByThreadsListsTheRowsOfEachKeyInOrder) {
+  constexpr uint32_t kSize = 600;
+  const VectorBuffer values = column(GetParam(), kSize);
+  for (const uint32_t period : {kSize, kSize / 3}) {
+    std::vector<int64_t> numbers(kSize);
+    for (uint32_t row = 0; row < kSize; ++row) numbers[row] = row % period;
+    const Batch keys{{Vector::flat(kInt64, numbers.data(), nullptr, kSize), values.vector()},
+                     kSize};
+    KeyMap map(keys, {.piece_rows = 7}, memory_);
+    ASSERT_GT(map.pieces(), 1U);
+    share_among_threads(map.pieces(), [&](size_t piece) { map.add_piece(piece); });
+    map.finish();
+
+    std::vector<std::vector<uint32_t>> expected(kSize);
+    for (uint32_t probe = 0; probe < kSize; ++probe) {
+      if (values.vector().is_null(probe)) continue;
+      for (uint32_t row = probe % period; row < kSize; row += period) {
+        if (compare_rows(values.vector(), probe, values.vector(), row) == 0)
+          expected[probe].push_back(row);
+      }
+    }
+    EXPECT_EQ(rows_found(map, keys), expected);
+  }
+}
+
+TEST_P(DataTest, PartsCopiedByThreadsKeepTheirOrderAndTheirStrings) {
+  const VectorBuffer values = column(GetParam(), 190);
+  const Types types{GetParam()};
+  std::vector<RowBuffer> parts;
+  for (size_t size = 0, first = 0; first < values.size(); first += size++) {
+    parts.emplace_back(types, memory_).append({{values.vector().slice(first, size)}, size});
+  }
+  Concatenation concatenation(types, std::move(parts), memory_);
+  share_among_threads(concatenation.parts(), [&](size_t part) { concatenation.copy(part); });
+  const RowBuffer whole = std::move(concatenation).finish();
+  ASSERT_EQ(whole.size(), values.size());
+  for (size_t row = 0; row < whole.size(); ++row) {
+    EXPECT_TRUE(compare_rows(whole.column(0), row, values.vector(), row) == 0) << row;
+  }
+  EXPECT_EQ(memory_.used(), whole.memory_bytes());
 }
 
 TEST(KeyTableTest, KeysWithOneHashStayApart) {

@@ -121,8 +121,9 @@ class JoinTest : public testing::Test {
       ColumnShape key;
     };
     uint32_t seed = 0;
-    for (const Data& data : {Data{90, 60, {12}}, Data{90, 60, {12, kSparse}}, Data{0, 9, {4}},
-                             Data{9, 0, {4}}, Data{30, 1, {2}}, Data{60, 6, {40, -3, false}}}) {
+    for (const Data& data :
+         {Data{90, 60, {12}}, Data{90, 60, {12, kSparse}}, Data{0, 9, {4}}, Data{9, 0, {4}},
+          Data{30, 1, {2}}, Data{60, 6, {40, -3, false}}, Data{70, 70, {50, kSparse}}}) {
       Rows lefts = random_rows(data.lefts, {data.key, {4}}, ++seed);
       Rows rights = random_rows(data.rights, {data.key, {4}}, ++seed);
       if (way == Way::Merge) lefts = sorted(lefts);
