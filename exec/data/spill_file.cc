@@ -66,16 +66,28 @@ int transfer_all(auto call, int descriptor, char* bytes, const SpillFile::Extent
 
 SpillFile::~SpillFile() {
   if (descriptor_ >= 0) close(descriptor_);
-  space_.used -= held_;
+  space_.used -= ranges_.size();
 }
 
-void SpillFile::open() {
-  const std::scoped_lock lock(opening_);
-  if (descriptor_ >= 0) return;
-  std::string path = space_.folder / "XXXXXX";
-  descriptor_ = mkostemp(path.data(), O_CLOEXEC);
-  if (descriptor_ < 0) fail(errno);
-  unlink(path.c_str());
+uint64_t SpillFile::allocate(size_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  if (descriptor_ < 0) {
+    std::string path = space_.folder / "XXXXXX";
+    descriptor_ = mkostemp(path.data(), O_CLOEXEC);
+    if (descriptor_ < 0) fail(errno);
+    unlink(path.c_str());
+  }
+  const uint64_t size = ranges_.size();
+  const uint64_t offset = ranges_.take(bytes);
+  space_.used += ranges_.size() - size;
+  written_ += bytes;
+  if (space_.used > space_.limit) {
+    throw Error(ErrorCode::ResourceExhausted,
+                std::format("the query is short of memory, and the server's spill limit of {} MiB "
+                            "is used up; raise it, or join, group and sort fewer rows",
+                            space_.limit >> 20U));
+  }
+  return offset;
 }
 
 void SpillFile::fail(int error) const {
@@ -85,19 +97,10 @@ void SpillFile::fail(int error) const {
 }
 
 SpillFile::Extent SpillFile::write(const RowBuffer& rows) {
-  open();
   std::string block;
   block.reserve(rows.memory_bytes());
   for (const Vector& column : rows.rows().columns) encode_column(column, block);
-  held_ += block.size();
-  space_.used += block.size();
-  if (space_.used > space_.limit) {
-    throw Error(ErrorCode::ResourceExhausted,
-                std::format("the query is short of memory, and the server's spill limit of {} MiB "
-                            "is used up; raise it, or join, group and sort fewer rows",
-                            space_.limit >> 20U));
-  }
-  const Extent extent{end_.fetch_add(block.size()), block.size(), rows.size()};
+  const Extent extent{allocate(block.size()), block.size(), rows.size()};
   if (const int error = transfer_all(pwrite, descriptor_, block.data(), extent)) fail(error);
   return extent;
 }
@@ -120,14 +123,9 @@ std::shared_ptr<const Batch> SpillFile::read(const Extent& extent, std::span<con
 }
 
 void SpillFile::discard(const Extent& extent) {
-  constexpr size_t kWorthACall = size_t{4} << 10U;
-  if (extent.bytes < kWorthACall) return;
-  // A file system that cannot do this keeps the space until the query ends.
-  if (fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-                static_cast<off_t>(extent.offset), static_cast<off_t>(extent.bytes)) == 0) {
-    held_ -= extent.bytes;
-    space_.used -= extent.bytes;
-  }
+  if (extent.bytes == 0) return;
+  const std::scoped_lock lock(mutex_);
+  ranges_.give_back(extent.offset, extent.bytes);
 }
 
 }  // namespace sextant::exec

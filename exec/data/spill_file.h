@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 
+#include "exec/data/file_space.h"
 #include "exec/data/row_buffer.h"
 
 namespace sextant::exec {
@@ -36,20 +37,20 @@ class SpillFile {
   Extent write(const RowBuffer& rows);
   std::shared_ptr<const Batch> read(const Extent& extent, std::span<const DataType> types,
                                     MemoryBudget& budget) const;
-  // Gives its space back to the disk.
+  // Later writes take its place. Punching holes instead can make closing the file take minutes.
   void discard(const Extent& extent);
 
-  uint64_t bytes_written() const { return end_; }
+  uint64_t bytes_written() const { return written_; }
 
  private:
-  void open();
+  uint64_t allocate(size_t bytes);
   [[noreturn]] void fail(int error) const;
 
   SpillSpace& space_;
-  std::atomic<uint64_t> held_ = 0;
-  std::mutex opening_;
+  std::mutex mutex_;
   int descriptor_ = -1;
-  std::atomic<uint64_t> end_ = 0;
+  FileSpace ranges_;
+  uint64_t written_ = 0;
 };
 
 }  // namespace sextant::exec

@@ -34,14 +34,20 @@ size_t QueryContext::morsel_rows(uint64_t rows) const {
   return std::clamp<uint64_t>(batches, 1, kMaxBatches) * batch_rows();
 }
 
-// A quarter of each limit is left to the columns being scanned, and to what is not counted in time.
 size_t QueryContext::spare_memory() const {
-  const auto spare = [](const MemoryBudget& budget, size_t evictable) {
-    const size_t usable = budget.limit() - (budget.limit() / 4);
-    const size_t used = std::max(budget.used(), evictable) - evictable;
-    return std::max(usable, used) - used;
+  constexpr size_t kSlackPerThread = size_t{8} << 20U;
+  const auto minus = [](size_t a, size_t b) { return a - std::min(a, b); };
+  // Some of each limit is left to the columns being scanned, and to what is not counted in time.
+  const auto usable = [&](size_t limit) {
+    return limit - std::clamp(threads() * kSlackPerThread, limit / 4, limit / 2);
   };
-  return std::min(spare(memory(), 0), spare(*memory().parent(), cache().budget().used()));
+  const MemoryBudget& server = *memory().parent();
+  const size_t own = memory().used();
+  const size_t all = minus(server.used(), cache().budget().used());
+  const size_t left = minus(usable(server.limit()), all);
+  // Other queries count on the same bytes, and may double what they have.
+  const size_t for_others = std::min(minus(all, own), left / 2);
+  return std::min(minus(usable(memory().limit()), own), left - for_others);
 }
 
 // The bytes are mostly held already, so an operator gets half of what the others have left.

@@ -1,6 +1,7 @@
 """Queries whose working set is several times the memory limit."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import duckdb
@@ -70,6 +71,13 @@ def test_a_query_past_the_limit_spills_and_cleans_up(small, duck, name, segments
     assert small.client.rows(QUERIES[name], segments=segments) == expected
     assert not open_spill_files(small)
     assert not list((small.data_dir / "spill").iterdir())
+
+
+@pytest.mark.parametrize("name", ["grouping", "join", "sort", "window"])
+def test_two_queries_share_the_limit(small, duck, name):
+    expected = duck.execute(QUERIES[name]).fetchall()
+    with ThreadPoolExecutor() as pool:
+        assert list(pool.map(small.client.rows, [QUERIES[name]] * 2)) == [expected] * 2
 
 
 @pytest.mark.parametrize("name", ["grouping", "join", "sort", "window"])

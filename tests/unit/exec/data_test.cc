@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "exec/data/concatenation.h"
+#include "exec/data/file_space.h"
 #include "exec/data/group_finder.h"
 #include "exec/data/key_map.h"
 #include "exec/data/runtime_filter.h"
@@ -229,6 +230,26 @@ TEST_P(DataTest, PartsCopiedByThreadsKeepTheirOrderAndTheirStrings) {
     EXPECT_TRUE(compare_rows(whole.column(0), row, values.vector(), row) == 0) << row;
   }
   EXPECT_EQ(memory_.used(), whole.memory_bytes());
+}
+
+TEST(FileSpace, RangesNeverOverlapAndMergeWhenGivenBack) {
+  std::mt19937_64 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  FileSpace space;
+  std::map<uint64_t, uint64_t> taken;
+  for (size_t round = 0; round < 2000; ++round) {
+    const uint64_t bytes = 1 + (random() % 40);
+    ASSERT_TRUE(taken.emplace(space.take(bytes), bytes).second);
+    const auto overlap = [](const auto& a, const auto& b) { return a.first + a.second > b.first; };
+    ASSERT_EQ(std::ranges::adjacent_find(taken, overlap), taken.end());
+    if (taken.size() < 20) continue;
+    const auto range = std::next(taken.begin(), static_cast<int>(random() % taken.size()));
+    space.give_back(range->first, range->second);
+    taken.erase(range);
+  }
+  const uint64_t size = space.size();
+  EXPECT_LT(size, 2 * 20 * 40);
+  for (const auto& [offset, bytes] : taken) space.give_back(offset, bytes);
+  EXPECT_EQ(space.take(size), 0U);
 }
 
 TEST(KeyTableTest, KeysWithOneHashStayApart) {
