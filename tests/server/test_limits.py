@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.client import Client
 from tests.support.failure import fails
+from tests.support.paths import SANITIZED
 from tests.support.server import Server, await_true
 
 ENDLESS = "SELECT max(n % 7) FROM generate_series(1, 1e15::int8) g(n)"
@@ -83,7 +84,7 @@ def test_renderings_count_as_planning_memory(tmp_path, rendering):
         with fails("RESOURCE_EXHAUSTED", "planning needs"):
             parameters = [{"text": "x" * 100_000}]
             server.client.render(query, rendering, engine="duckdb", parameters=parameters)
-        assert server.resident_bytes(peak=True) < 250e6
+        assert SANITIZED or server.resident_bytes(peak=True) < 250e6
 
 
 def test_clients_that_stop_reading_keep_nobody_out(tmp_path):

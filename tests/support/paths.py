@@ -7,6 +7,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["SEXTANT_BUILD"])
 PROGRAM = BUILD / "bin" / "sextant"
+# A sanitizer's own memory hides the program's.
+SANITIZED = BUILD.name in ("asan", "tsan")
 CACHE = Path(os.environ["SEXTANT_CACHE"])
 # Public queries, plans and statistics that are not part of the repository; may be absent.
 CORPUS = ROOT.parent / "shared" / "corpus"
