@@ -7,6 +7,7 @@
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
+#include <mutex>
 #include <system_error>
 #include <vector>
 
@@ -22,6 +23,7 @@ struct WorkPool::State {
   ~State() {
     keep_running.reset();
     for (const pthread_t thread : threads) pthread_join(thread, nullptr);
+    const std::scoped_lock wait(admitting);
   }
 
   // std::thread cannot be given a stack size.
@@ -52,6 +54,8 @@ struct WorkPool::State {
   std::string name;
   size_t max_queued;
   std::atomic<size_t> queued = 0;
+  // A task can end its call, and so let the server stop, before the thread that posts it returns.
+  std::mutex admitting;
   boost::asio::io_context tasks;
   boost::asio::executor_work_guard<boost::asio::io_context::executor_type> keep_running{
       tasks.get_executor()};
@@ -76,6 +80,7 @@ void WorkPool::post(std::move_only_function<void()> task) {
 }
 
 void WorkPool::post_admitted(std::move_only_function<void()> task) {
+  const std::scoped_lock lock(state_->admitting);
   ++state_->queued;
   state_->enqueue(std::move(task));
 }

@@ -1,4 +1,4 @@
-"""How much faster TPC-H runs on several threads than on one, on Sextant's executor and on DuckDB."""
+"""How much faster TPC-H runs on several threads than on one, on Sextant and on DuckDB."""
 
 from argparse import Namespace
 from statistics import geometric_mean

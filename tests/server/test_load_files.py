@@ -98,7 +98,7 @@ def load(module_server, tmp_path):
             )
             source = path
         result = module_server.cli("load", table, source, *flags, check=False)
-        assert result.returncode in (0, 1)
+        assert result.returncode in (0, 1), result.stderr
         query = f"SELECT * FROM {table}"
         loaded = module_server.client.execute(query) if result.returncode == 0 else None
         return Outcome(loaded, result.stderr)

@@ -1,7 +1,8 @@
 // Preloaded into a server, this makes its disk fail. DISK_FAULTS names a folder. While that holds a
 // file "full" or "unsynced", writes or syncs fail under the path that the file contains.
 
-#include <dlfcn.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -13,6 +14,9 @@
 namespace {
 
 bool is_failing(const char* fault, int descriptor) {
+  // Signal handlers write to pipes, and must not allocate.
+  struct stat file{};
+  if (fstat(descriptor, &file) == 0 && S_ISFIFO(file.st_mode)) return false;
   const char* folder = std::getenv("DISK_FAULTS");  // NOLINT(concurrency-mt-unsafe)
   std::string under;
   if (folder == nullptr ||
@@ -25,15 +29,13 @@ bool is_failing(const char* fault, int descriptor) {
 }
 
 template <typename Result, typename... Arguments>
-Result unless_failing(const char* name, const char* fault, int error, int descriptor,
+Result unless_failing(long call, const char* fault, int error, int descriptor,
                       Arguments... arguments) {
   if (is_failing(fault, descriptor)) {
     errno = error;
     return -1;
   }
-  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-reinterpret-cast)
-  return reinterpret_cast<Result (*)(int, Arguments...)>(dlsym(RTLD_NEXT, name))(descriptor,
-                                                                                 arguments...);
+  return static_cast<Result>(syscall(call, descriptor, arguments...));
 }
 
 }  // namespace
@@ -42,17 +44,17 @@ Result unless_failing(const char* name, const char* fault, int error, int descri
 extern "C" {
 
 ssize_t write(int descriptor, const void* bytes, size_t size) {
-  return unless_failing<ssize_t>("write", "full", ENOSPC, descriptor, bytes, size);
+  return unless_failing<ssize_t>(SYS_write, "full", ENOSPC, descriptor, bytes, size);
 }
 
 ssize_t pwrite(int descriptor, const void* bytes, size_t size, off_t offset) {
-  return unless_failing<ssize_t>("pwrite", "full", ENOSPC, descriptor, bytes, size, offset);
+  return unless_failing<ssize_t>(SYS_pwrite64, "full", ENOSPC, descriptor, bytes, size, offset);
 }
 
-int fsync(int descriptor) { return unless_failing<int>("fsync", "unsynced", EIO, descriptor); }
+int fsync(int descriptor) { return unless_failing<int>(SYS_fsync, "unsynced", EIO, descriptor); }
 
 int fdatasync(int descriptor) {
-  return unless_failing<int>("fdatasync", "unsynced", EIO, descriptor);
+  return unless_failing<int>(SYS_fdatasync, "unsynced", EIO, descriptor);
 }
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
