@@ -125,8 +125,7 @@ void build_side(Builder& builder, const PlanNode& node, const std::shared_ptr<Jo
   Stream stream =
       builder.build(*node.inputs[left ? 0 : 1], /*order_matters=*/join.method == JoinMethod::Merge);
   const KeptColumns& kept = state->spec.built = keep_columns(builder, node, left, stream);
-  const auto chunks = state->spec.built_rows =
-      std::make_shared<Chunks>(context, kept.types, builder.instances(), index_bytes(kept));
+  const auto chunks = state->spec.built_rows = make_chunks(builder, kept.types, index_bytes(kept));
   state->built =
       std::make_shared<BuiltRows>(join, chunks->new_chunk(), kept.keys, context.memory());
   collect(builder, node, std::move(stream), kept.sources, chunks);

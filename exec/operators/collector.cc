@@ -77,6 +77,11 @@ class ChunkSource final : public RangeSource {
 
 }  // namespace
 
+std::shared_ptr<Chunks> make_chunks(const Builder& builder, Types types, size_t working_bytes) {
+  return std::make_shared<Chunks>(builder.context(), std::move(types), builder.instances(),
+                                  working_bytes);
+}
+
 void collect(Builder& builder, const PlanNode& node, Stream stream, Positions columns,
              std::shared_ptr<Chunks> chunks) {
   builder.drain(std::move(stream),

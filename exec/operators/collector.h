@@ -9,6 +9,9 @@
 
 namespace sextant::exec {
 
+// An empty list, for one of the builder's instances. See Chunks for `working_bytes`.
+std::shared_ptr<Chunks> make_chunks(const Builder& builder, Types types, size_t working_bytes = 0);
+
 // Adds the steps that copy those columns of the stream's rows, in order.
 void collect(Builder& builder, const PlanNode& node, Stream stream, Positions columns,
              std::shared_ptr<Chunks> chunks);

@@ -8,8 +8,7 @@ namespace sextant::exec {
 namespace {
 
 const std::shared_ptr<Chunks>& add_part(const Builder& builder, FragmentOutput& output) {
-  return output.parts.emplace_back(std::make_shared<Chunks>(
-      builder.context(), builder.types(output.layout), builder.instances()));
+  return output.parts.emplace_back(make_chunks(builder, builder.types(output.layout)));
 }
 
 }  // namespace

@@ -20,9 +20,8 @@ class EarlyGroups {
   EarlyGroups(const Builder& builder, std::shared_ptr<Aggregation> shared)
       : aggregation(std::move(shared)),
         overflow_layout(layout_of(aggregation->plan.keys | columns_read(aggregation->plan.calls))),
-        overflow(std::make_shared<Chunks>(builder.context(), builder.types(overflow_layout),
-                                          builder.instances(),
-                                          2 * (aggregation->calls.state_size() + kSlotBytes))),
+        overflow(make_chunks(builder, builder.types(overflow_layout),
+                             2 * (aggregation->calls.state_size() + kSlotBytes))),
         instances_(builder.instances()) {
     overflow->spill_from_the_start();
   }

@@ -15,8 +15,7 @@ namespace sextant::exec {
 class RecursiveRows {
  public:
   RecursiveRows(const Builder& builder, const Types& types, bool distinct)
-      : arrived(std::make_shared<Chunks>(builder.context(), types, builder.instances())),
-        all_(types, builder.context().memory()) {
+      : arrived(make_chunks(builder, types)), all_(types, builder.context().memory()) {
     if (distinct) distinct_.emplace(types, builder.context().memory());
   }
 

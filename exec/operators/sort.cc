@@ -122,8 +122,7 @@ Stream build_sorted(Builder& builder, const PlanNode& node, Order order, RowRang
   Stream input = builder.build(*node.input(), /*order_matters=*/order.empty());
   const Layout layout = layout_of(node.columns | columns_of(order));
   const Positions columns = positions_in(input.layout, layout);
-  const auto chunks =
-      std::make_shared<Chunks>(context, builder.types(layout), builder.instances(), kSortingBytes);
+  const auto chunks = make_chunks(builder, builder.types(layout), kSortingBytes);
   // The rows that a top-k keeps cannot spill.
   constexpr uint64_t kMostKept = uint64_t{1} << 17U;
   if (kept.end > kMostKept || order.empty()) {

@@ -115,8 +115,7 @@ std::shared_ptr<Source> SpilledJoin::finish(Builder& builder) {
   if (!spec_.keeps_order) return joined;
 
   const Layout& layout = spec_.output;
-  const auto rows =
-      std::make_shared<Chunks>(context_, builder.types(layout), builder.instances(), kSortingBytes);
+  const auto rows = make_chunks(builder, builder.types(layout), kSortingBytes);
   collect(builder, node_, {{Pipeline{0, std::move(joined)}}}, first_positions(layout.size()), rows);
   return sort_on_disk(builder, node_, rows, layout, node_.order);
 }

@@ -125,8 +125,7 @@ Stream build_op(Builder& builder, const PlanNode& node, const Window& op) {
   Stream input = builder.build(*node.input(), /*order_matters=*/false);
   Layout layout = layout_of((node.columns & node.input()->columns) | window_inputs(op));
   constexpr size_t kWorkingBytes = 128;  // a sorted copy, frames and results
-  const auto chunks = std::make_shared<Chunks>(builder.context(), builder.types(layout),
-                                               builder.instances(), kWorkingBytes);
+  const auto chunks = make_chunks(builder, builder.types(layout), kWorkingBytes);
   Positions columns = positions_in(input.layout, layout);
   collect(builder, node, std::move(input), std::move(columns), chunks);
   Pipeline rows = builder.when_due(node, [&node, chunks, layout](Builder& late) {
