@@ -1,6 +1,9 @@
 # Every target is one folder, whose .cc files are compiled together: they are small beside the
 # headers that they all include, so this takes a third of the time.
 
+# With no absolute path in those sources, ccache serves a clone in any folder.
+set(CMAKE_UNITY_BUILD_RELOCATABLE ON)
+
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 include_directories(${PROJECT_SOURCE_DIR})
 # GCC takes the move of an inlined vector for a read of its unused places.
