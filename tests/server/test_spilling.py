@@ -1,6 +1,8 @@
 """Queries whose working set is several times the memory limit."""
 
 import re
+import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -43,14 +45,30 @@ def faults(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def small(tmp_path_factory, faults):
+def filled(tmp_path_factory):
     folder = tmp_path_factory.mktemp("data")
     with Server(folder) as roomy:
         for first in range(0, 600_000, 50_000):
             rows = f"{ROWS} WHERE i > {first} AND i <= {first + 50_000}"
             roomy.client.execute(f"INSERT INTO t {rows}" if first else f"CREATE TABLE t AS {rows}")
-    flags = ("--memory-limit", "48MB", "--executor-threads", 2)
-    with Server(folder, *flags, environment=faults.environment) as server:
+    return folder
+
+
+def limited(filled, tmp_path_factory, megabytes, **options):
+    folder = shutil.copytree(filled, tmp_path_factory.mktemp("copy") / "data")
+    return Server(folder, "--memory-limit", f"{megabytes}MB", "--executor-threads", 2, **options)
+
+
+@pytest.fixture(scope="module")
+def small(filled, tmp_path_factory, faults):
+    with limited(filled, tmp_path_factory, 48, environment=faults.environment) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def least_for_two(filled, tmp_path_factory):
+    """What docs/operations.md asks for: 16 MB for each thread of each query."""
+    with limited(filled, tmp_path_factory, 16 * 2 * 2) as server:
         yield server
 
 
@@ -64,6 +82,11 @@ def open_spill_files(server):
     return [link for link in links if link.is_relative_to(server.data_dir / "spill")]
 
 
+def megabytes_spilled(server, query):
+    [totals] = server.client.rows(f"EXPLAIN ANALYZE {query}")[-1]
+    return float(re.search(r"spilled: ([\d.]+) MB", totals)[1])
+
+
 @pytest.mark.parametrize("segments", [1, 3, 8])
 @pytest.mark.parametrize("name", QUERIES)
 def test_a_query_past_the_limit_spills_and_cleans_up(small, duck, name, segments):
@@ -74,16 +97,22 @@ def test_a_query_past_the_limit_spills_and_cleans_up(small, duck, name, segments
 
 
 @pytest.mark.parametrize("name", ["grouping", "join", "sort", "window"])
-def test_two_queries_share_the_limit(small, duck, name):
-    expected = duck.execute(QUERIES[name]).fetchall()
+def test_two_queries_share_the_limit(least_for_two, duck, name):
+    query = QUERIES[name]
+    assert megabytes_spilled(least_for_two, query) > 1
+    expected = duck.execute(query).fetchall()
     with ThreadPoolExecutor() as pool:
-        assert list(pool.map(small.client.rows, [QUERIES[name]] * 2)) == [expected] * 2
+        # With a head start, the first has sized its tables as if it were alone.
+        for head_start in (0, 0.05):
+            first = pool.submit(least_for_two.client.rows, query)
+            time.sleep(head_start)
+            assert least_for_two.client.rows(query) == expected
+            assert first.result() == expected
 
 
 @pytest.mark.parametrize("name", ["grouping", "join", "sort", "window"])
 def test_explain_analyze_says_how_much_spilled(small, name):
-    [totals] = small.client.rows(f"EXPLAIN ANALYZE {QUERIES[name]}")[-1]
-    assert float(re.search(r"spilled: ([\d.]+) MB", totals)[1]) > 1
+    assert megabytes_spilled(small, QUERIES[name]) > 1
 
 
 def test_a_spilled_join_keeps_the_order_that_its_plan_promises(small, duck):
