@@ -31,6 +31,7 @@ struct Column {
   bool not_null = false;
   bool identity = false;
   bool padded = false;        // a char(n) in its engine
+  bool inferred = false;      // a load chose the type, so a later one may widen it but never rounds
   bool row_position = false;  // not stored: a scan fills it with the place of the row in the table
   std::string default_sql;
   std::string opaque_type;  // the engine's name for a type that Sextant does not know
@@ -94,6 +95,7 @@ struct DataFile {
   uint64_t id = 0;    // never reused by a running server, whatever the table
   uint32_t rows = 0;  // from 1 to kMaxDataFileRows
   uint64_t bytes = 0;
+  std::optional<uint64_t> checksum;  // of the whole file; absent if format 1 wrote it
 };
 
 inline constexpr uint32_t kMaxDataFileRows = 1U << 18U;
@@ -127,6 +129,8 @@ struct Table {
   std::shared_ptr<const TableStatistics> statistics;  // may be null
   StatisticsPolicy statistics_policy;
   std::optional<Partitioning> partitioning;  // of a foreign table; plans rely on it
+  // Declared by a caller who may only push statistics, and so must not change anyone's answer.
+  bool provisional = false;
 };
 
 struct View {
