@@ -58,11 +58,13 @@ StoreHeader decode_header(std::string_view bytes) {
 
 void write_stored_table(const Table& table, store::v1::Table& message) {
   message.set_id(table.id);
+  message.set_provisional(table.provisional);
   write_table(table, *message.mutable_declaration());
   for (const Column& column : table.columns) {
     store::v1::Table::Column& stored = *message.add_columns();
     stored.set_id(column.id);
     stored.set_next_identity(column.next_identity);
+    stored.set_inferred(column.inferred);
   }
   write_order(table, table.row_order, *message.mutable_row_order());
   for (const std::shared_ptr<const DataFile>& file : table.files) {
@@ -70,6 +72,7 @@ void write_stored_table(const Table& table, store::v1::Table& message) {
     stored.set_id(file->id);
     stored.set_rows(file->rows);
     stored.set_bytes(file->bytes);
+    if (file->checksum) stored.set_checksum(*file->checksum);
   }
 }
 
@@ -79,13 +82,17 @@ Table read_stored_table(const store::v1::Table& message) {
   }
   Table table = read_table(message.declaration());
   table.id = message.id();
+  table.provisional = message.provisional();
   for (int i = 0; i < message.columns_size(); ++i) {
     table.columns[i].id = message.columns(i).id();
     table.columns[i].next_identity = message.columns(i).next_identity();
+    table.columns[i].inferred = message.columns(i).inferred();
   }
   table.row_order = read_order(table, message.row_order());
   for (const store::v1::Table::DataFile& file : message.files()) {
-    table.files.push_back(std::make_shared<const DataFile>(file.id(), file.rows(), file.bytes()));
+    const auto checksum = file.has_checksum() ? std::optional(file.checksum()) : std::nullopt;
+    table.files.push_back(
+        std::make_shared<const DataFile>(file.id(), file.rows(), file.bytes(), checksum));
   }
   return table;
 }
