@@ -148,6 +148,7 @@ void write_table(const Table& table, v1::Table& out) {
     message.set_default_sql(column.default_sql);
     message.set_opaque_type(column.opaque_type);
     message.set_padded(column.padded);
+    message.set_inferred(column.inferred);
   }
   write_constraints(table, out);
   for (const Index& index : table.indexes) {
@@ -177,6 +178,7 @@ Table read_table(const v1::Table& message) {
                              .not_null = column.not_null(),
                              .identity = column.identity(),
                              .padded = column.padded(),
+                             .inferred = column.inferred(),
                              .default_sql = column.default_sql(),
                              .opaque_type = column.opaque_type()});
   }

@@ -2,6 +2,8 @@
 
 #include <absl/strings/str_cat.h>
 
+#include <algorithm>
+
 #include "optimizer/types/error.h"
 #include "optimizer/wire/catalog_message.h"
 #include "optimizer/wire/profile_message.h"
@@ -64,7 +66,7 @@ void write_stored_table(const Table& table, store::v1::Table& message) {
     store::v1::Table::Column& stored = *message.add_columns();
     stored.set_id(column.id);
     stored.set_next_identity(column.next_identity);
-    stored.set_inferred(column.inferred);
+    stored.set_tells_inference(true);
   }
   write_order(table, table.row_order, *message.mutable_row_order());
   for (const std::shared_ptr<const DataFile>& file : table.files) {
@@ -83,10 +85,13 @@ Table read_stored_table(const store::v1::Table& message) {
   Table table = read_table(message.declaration());
   table.id = message.id();
   table.provisional = message.provisional();
+  // Where it is not recorded, a load may have made any table that lacks what only DDL can give.
+  const bool may_be_inferred = table.kind == TableKind::Owned && table.sort_order.empty() &&
+                               std::ranges::none_of(table.columns, &Column::identity);
   for (int i = 0; i < message.columns_size(); ++i) {
     table.columns[i].id = message.columns(i).id();
     table.columns[i].next_identity = message.columns(i).next_identity();
-    table.columns[i].inferred = message.columns(i).inferred();
+    if (!message.columns(i).tells_inference()) table.columns[i].inferred = may_be_inferred;
   }
   table.row_order = read_order(table, message.row_order());
   for (const store::v1::Table::DataFile& file : message.files()) {
