@@ -15,10 +15,12 @@ groups:
         annotations:
           summary: The disk refused a write. Free some space, or restart after a failed sync.
       - alert: SextantFailing
-        expr: sum by (instance, code) (increase(sextant_requests_total{code=~"INTERNAL|DATA_LOSS"}[10m])) > 0
+        expr: >-
+          sum by (instance, code)
+          (increase(sextant_requests_total{code=~"INTERNAL|DATA_LOSS|UNAVAILABLE"}[10m])) > 0
         labels: {severity: critical}
         annotations:
-          summary: Requests fail inside the server. Its log names the cause.
+          summary: Requests fail inside the server, or on its disk. Its log names the cause.
       - alert: SextantOverloaded
         expr: >-
           sum by (instance) (rate(sextant_requests_total{code="RESOURCE_EXHAUSTED"}[5m]))

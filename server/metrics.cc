@@ -78,9 +78,18 @@ struct Metrics::State {
   std::optional<prometheus::Exposer> exposer;
 };
 
-Metrics::Metrics() : state_(std::make_unique<State>()) {}
+Metrics::Metrics() : state_(std::make_unique<State>()) {
+  for (const char* outcome : {"done", "failed"}) state_->refreshes.Add({{"outcome", outcome}});
+}
 
 Metrics::~Metrics() = default;
+
+void Metrics::add_method(std::string_view method) {
+  for (const char* code : {"OK", "INTERNAL", "DATA_LOSS", "UNAVAILABLE", "RESOURCE_EXHAUSTED"}) {
+    state_->requests.Add({{"method", std::string(method)}, {"code", code}});
+  }
+  state_->request_seconds.Add({{"method", std::string(method)}}, second_buckets());
+}
 
 void Metrics::count_request(std::string_view method, std::string_view code, double seconds) {
   state_->requests.Add({{"method", std::string(method)}, {"code", std::string(code)}}).Increment();

@@ -23,6 +23,8 @@ class Metrics {
   Metrics();
   ~Metrics();
 
+  // Starts at 0 those of its series that alerts watch, since Prometheus sees no rise in a new one.
+  void add_method(std::string_view method);
   void count_request(std::string_view method, std::string_view code, double seconds);
   void time_planning(std::string_view stage, double seconds);
   void count_refresh(std::string_view outcome);

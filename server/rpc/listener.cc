@@ -3,11 +3,9 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <arpa/inet.h>
-#include <grpcpp/security/tls_certificate_provider.h>
-#include <grpcpp/security/tls_credentials_options.h>
-#include <openssl/ssl.h>
 
 #include "optimizer/types/error.h"
+#include "server/rpc/certificates.h"
 
 namespace sextant::server {
 namespace {
@@ -17,25 +15,6 @@ bool is_loopback(const std::string& host) {
   return host == "localhost" || host == "[::1]" ||
          (inet_pton(AF_INET, host.c_str(), &address) == 1 &&
           ntohl(address.s_addr) >> 24U == IN_LOOPBACKNET);
-}
-
-// gRPC would start with bad files, and then fail every handshake.
-void check_tls_files(const TlsFiles& files) {
-  const auto require = [](int outcome, const std::string& fault) {
-    if (outcome != 1) throw Error(ErrorCode::InvalidArgument, fault);
-  };
-  const std::unique_ptr<SSL_CTX, decltype(&SSL_CTX_free)> tls(SSL_CTX_new(TLS_server_method()),
-                                                              SSL_CTX_free);
-  SSL_CTX_set_default_passwd_cb(tls.get(), [](char*, int, int, void*) { return 0; });
-  require(SSL_CTX_use_certificate_chain_file(tls.get(), files.certificate.c_str()),
-          "cannot read a certificate in PEM from " + files.certificate);
-  const std::string wrong_key =
-      "cannot read the certificate's key, in PEM and unencrypted, from " + files.key;
-  require(SSL_CTX_use_PrivateKey_file(tls.get(), files.key.c_str(), SSL_FILETYPE_PEM), wrong_key);
-  require(SSL_CTX_check_private_key(tls.get()), wrong_key);
-  if (files.client_ca.empty()) return;
-  require(SSL_CTX_load_verify_file(tls.get(), files.client_ca.c_str()),
-          "cannot read a certificate in PEM from " + files.client_ca);
 }
 
 }  // namespace
@@ -67,17 +46,7 @@ std::shared_ptr<grpc::ServerCredentials> listener_credentials(const Options& opt
   }
   if (files.key.empty()) return grpc::InsecureServerCredentials();
 
-  check_tls_files(files);
-  constexpr unsigned kSecondsBetweenReads = 1;
-  grpc::experimental::TlsServerCredentialsOptions tls(
-      std::make_shared<grpc::experimental::FileWatcherCertificateProvider>(
-          files.key, files.certificate, files.client_ca, kSecondsBetweenReads));
-  tls.watch_identity_key_cert_pairs();
-  if (is_mutual) {
-    tls.watch_root_certs();
-    tls.set_cert_request_type(GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
-  }
-  return grpc::experimental::TlsServerCredentials(tls);
+  return renewing_credentials(files);
 }
 
 }  // namespace sextant::server

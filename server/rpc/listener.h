@@ -13,7 +13,7 @@ namespace sextant::server {
 std::string host_of(const std::string& address);
 
 // For the options' `listen`. Throws InvalidArgument if the TLS files are unusable, or if the
-// address is open to other machines and unprotected.
+// address is open to other machines and unprotected. The result has to outlive the listener.
 std::shared_ptr<grpc::ServerCredentials> listener_credentials(const Options& options);
 
 }  // namespace sextant::server

@@ -14,8 +14,32 @@
 #include "server/rpc/listener.h"
 #include "server/rpc/services.h"
 #include "server/statistics/refresher.h"
+#include "sextant/v1/admin.pb.h"
+#include "sextant/v1/catalog.pb.h"
+#include "sextant/v1/planner.pb.h"
+#include "sextant/v1/query.pb.h"
+#include "sextant/v1/statistics.pb.h"
 
 namespace sextant::server {
+
+namespace {
+
+void add_methods_to(Metrics& metrics) {
+  for (const google::protobuf::Descriptor* message : {
+           v1::BackupRequest::descriptor(),
+           v1::PutTableRequest::descriptor(),
+           v1::PushStatisticsRequest::descriptor(),
+           v1::PlanRequest::descriptor(),
+           v1::ExecuteRequest::descriptor(),
+       }) {
+    const google::protobuf::ServiceDescriptor& service = *message->file()->service(0);
+    for (int i = 0; i < service.method_count(); ++i) {
+      metrics.add_method(absl::StrCat(service.name(), ".", service.method(i)->name()));
+    }
+  }
+}
+
+}  // namespace
 
 struct Server::State {
   explicit State(const Options& options) : backend(options) {}
@@ -30,6 +54,7 @@ struct Server::State {
     backend.metrics.stop_serving();
   }
 
+  std::shared_ptr<grpc::ServerCredentials> credentials;
   Backend backend;
   std::optional<Refresher> refresher;
   std::vector<std::unique_ptr<grpc::Service>> services;
@@ -42,6 +67,8 @@ Server::Server(const Options& options) {
   const auto credentials = options.listen.empty() ? nullptr : listener_credentials(options);
   state_ = std::make_unique<State>(options);
   Backend& backend = state_->backend;
+  state_->credentials = credentials;
+  add_methods_to(backend.metrics);
   int metrics_port = 0;
   if (!options.metrics.empty()) {
     metrics_port = backend.metrics.serve(options.metrics, [&] { return backend.read_gauges(); });

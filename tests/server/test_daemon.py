@@ -1,6 +1,7 @@
 """The server as a process: starting, stopping, and being watched."""
 
 import json
+import re
 import signal
 import socket
 import subprocess
@@ -9,6 +10,7 @@ import pytest
 import sextant_client
 
 from tests.support.failure import fails
+from tests.support.paths import ROOT
 from tests.support.server import Server, await_true, refusal, sextant
 
 
@@ -68,6 +70,20 @@ def test_metrics(server):
     assert metrics["sextant_oldest_statistics_age_seconds"] > 365 * 86_400
 
 
+def test_the_counters_that_alerts_watch_start_at_zero(server):
+    """Prometheus sees no increase in a series that first appears with the value 1."""
+    rules, metrics = (ROOT / "deploy/alerts.yml").read_text(), server.metrics()
+    codes = "|".join(re.findall(r'code=~?"([^"]+)"', rules)).split("|")
+    assert "DATA_LOSS" in codes
+    for service in ("Admin", "Catalog", "Planner", "Query", "Statistics"):
+        for method in grpcurl(server, "list", f"sextant.v1.{service}").split():
+            for code in codes:
+                labels = f'code="{code}",method="{method.removeprefix("sextant.v1.")}"'
+                assert metrics[f"sextant_requests_total{{{labels}}}"] == 0
+    assert metrics['sextant_statistics_refreshes_total{outcome="failed"}'] == 0
+    assert metrics['sextant_request_seconds_count{method="Planner.Plan"}'] == 0
+
+
 @pytest.mark.parametrize("flag", ["--listen", "--metrics"])
 def test_a_busy_port_is_one_line(tmp_path, flag):
     with socket.create_server(("127.0.0.1", 0)) as taken:
@@ -114,6 +130,18 @@ def test_sigterm_lets_a_query_end_and_admits_no_other(tmp_path):
     *_, last = responses
     assert last.summary.rows == rows
     assert server.process.wait(60) == 0
+
+
+def test_sigterm_ends_endless_work_and_those_who_wait_for_it(tmp_path):
+    endless = "SELECT n FROM generate_series(1, 1e15::int8) g(n)"
+    with Server(tmp_path, "--drain-seconds", 0.1) as server:
+        server.script("CREATE TABLE t (n bigint)")
+        calls = [server.client.stream(f"INSERT INTO t {endless} WHERE n % 7 = 9") for _ in range(2)]
+        await_true(lambda: server.metrics()["sextant_running_queries"] == 1)
+        calls.append(server.client.stream(endless))
+        next(calls[-1])
+        await_true(lambda: server.metrics()["sextant_open_requests"] == 3)
+        assert server.stop() == 0
 
 
 def test_two_servers_fed_alike_share_the_plans_and_stand_in_for_each_other(tmp_path):

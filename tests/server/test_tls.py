@@ -69,6 +69,37 @@ def test_a_renewed_certificate_needs_no_restart(tmp_path, authority, foreign):
         await_true(lambda: server.cli(*command, check=False).returncode == 0)
 
 
+@pytest.mark.parametrize("first", [0, 1], ids=["certificate first", "key first"])
+def test_half_a_renewal_keeps_the_old_pair(tmp_path, authority, foreign, first):
+    in_use, renewed = authority.issue("server"), foreign.issue("server")
+    with Server(tmp_path / "data", "--tls-cert", in_use[0], "--tls-key", in_use[1]) as server:
+        renewed[first].replace(in_use[first])
+        assert str(in_use[1]) in server.await_log("(kept the old certificate and key.*)\n")
+        assert select(server, authority.trusted()) == [(1,)]
+        renewed[1 - first].replace(in_use[1 - first])
+        server.await_log("(renewed the certificate and key)")
+        assert select(server, foreign.trusted()) == [(1,)]
+
+
+def test_the_authorities_of_clients_are_renewed_once_they_are_whole(tmp_path, authority, foreign):
+    trusted = tmp_path / "clients.crt"
+    trusted.write_bytes(authority.certificate.read_bytes())
+    ours, theirs = (authority.trusted(one.issue("client")) for one in (authority, foreign))
+    with Server(
+        tmp_path / "data", *authority.flags("server"), "--tls-client-ca", trusted
+    ) as server:
+        trusted.write_bytes(foreign.certificate.read_bytes()[:200])
+        server.await_log("(kept the old client authorities)")
+        assert select(server, ours) == [(1,)]
+        with fails("UNAVAILABLE"):
+            select(server, theirs)
+        trusted.write_bytes(foreign.certificate.read_bytes())
+        server.await_log("(renewed the client authorities)")
+        assert select(server, theirs) == [(1,)]
+        with fails("UNAVAILABLE"):
+            select(server, ours)
+
+
 def test_wrong_files_stop_the_start(tmp_path, authority):
     certificate, _ = authority.issue("server")
     _, other_key = authority.issue("other")
