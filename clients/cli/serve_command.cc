@@ -13,6 +13,7 @@
 #include "server/log.h"
 #include "server/rpc/server.h"
 #include "server/signal_watch.h"
+#include "server/stop_deadline.h"
 
 namespace sextant::cli {
 namespace {
@@ -59,8 +60,10 @@ void serve(const ServeFlags& flags) {
   (void)std::signal(SIGXFSZ, SIG_IGN);
   std::counting_semaphore signalled(0);
   std::atomic told_to_stop = false;
+  server::StopDeadline deadline;
   const server::SignalWatch stops({SIGINT, SIGTERM}, [&] {
     told_to_stop = true;
+    deadline.start(flags.options.drain_seconds);
     signalled.release();
     return false;
   });

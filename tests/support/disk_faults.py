@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from tests.support.paths import BUILD
+from tests.support.server import await_true
 
 
 class DiskFaults:
@@ -28,3 +29,10 @@ class DiskFaults:
             yield
         finally:
             (self._folder / fault).unlink()
+
+    @contextmanager
+    def hanging(self, under: Path) -> Iterator[None]:
+        """The block ends once a sync has begun that will never return."""
+        (self._folder / "hung").write_text(str(under))
+        yield
+        await_true(lambda: not (self._folder / "hung").exists())

@@ -1,5 +1,6 @@
 // Preloaded into a server, this makes its disk fail. DISK_FAULTS names a folder. While that holds a
 // file "full" or "unsynced", writes or syncs fail under the path that the file contains.
+// With a file "hung", a sync there removes that file and never returns.
 
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -38,6 +39,15 @@ Result unless_failing(long call, const char* fault, int error, int descriptor,
   return static_cast<Result>(syscall(call, descriptor, arguments...));
 }
 
+int sync_unless_failing(long call, int descriptor) {
+  if (is_failing("hung", descriptor)) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe)
+    std::filesystem::remove(std::filesystem::path(std::getenv("DISK_FAULTS")) / "hung");
+    for (;;) pause();
+  }
+  return unless_failing<int>(call, "unsynced", EIO, descriptor);
+}
+
 }  // namespace
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
@@ -51,10 +61,8 @@ ssize_t pwrite(int descriptor, const void* bytes, size_t size, off_t offset) {
   return unless_failing<ssize_t>(SYS_pwrite64, "full", ENOSPC, descriptor, bytes, size, offset);
 }
 
-int fsync(int descriptor) { return unless_failing<int>(SYS_fsync, "unsynced", EIO, descriptor); }
+int fsync(int descriptor) { return sync_unless_failing(SYS_fsync, descriptor); }
 
-int fdatasync(int descriptor) {
-  return unless_failing<int>(SYS_fdatasync, "unsynced", EIO, descriptor);
-}
+int fdatasync(int descriptor) { return sync_unless_failing(SYS_fdatasync, descriptor); }
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,31 @@
+#include "server/stop_deadline.h"
+
+#include <unistd.h>
+
+#include <chrono>
+#include <condition_variable>
+#include <cstdlib>
+#include <mutex>
+
+#include "server/log.h"
+
+namespace sextant::server {
+
+void StopDeadline::start(double drain_seconds) {
+  // For cancelled requests to unwind, and the catalog to close.
+  constexpr double kGraceSeconds = 2;
+  thread_ = std::jthread([drain_seconds](const std::stop_token& lifted) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(
+        lock, lifted, std::chrono::duration<double>(drain_seconds + kGraceSeconds),
+        [] { return false; });
+    if (lifted.stop_requested()) return;
+    // Even the log may block, on a pipe that nobody reads.
+    alarm(1);
+    log(LogLevel::Warning, "stopped, without waiting for work that would not end");
+    std::_Exit(EXIT_SUCCESS);
+  });
+}
+
+}  // namespace sextant::server

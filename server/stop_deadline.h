@@ -1,0 +1,18 @@
+#pragma once
+
+#include <thread>
+
+namespace sextant::server {
+
+// Ends the process if the server has not stopped soon after its time to drain, as when a thread
+// never looks for its cancellation or the disk hangs. That loses no more than `kill -9` does: every
+// write is on disk before it is acknowledged. Destroying the deadline lifts it.
+class StopDeadline {
+ public:
+  void start(double drain_seconds);
+
+ private:
+  std::jthread thread_;
+};
+
+}  // namespace sextant::server
