@@ -108,6 +108,8 @@ def _is_passing(error: Any) -> bool:
 
 
 def _translated(error: Any, address: str) -> SextantError:
-    if error.code() == grpc.StatusCode.UNAVAILABLE:
+    # A server's own answer, as when its disk fails, carries the request's id.
+    answered = any(name == "x-request-id" for name, _ in error.trailing_metadata() or ())
+    if error.code() == grpc.StatusCode.UNAVAILABLE and not answered:
         return SextantError("UNAVAILABLE", f"no server answers at {address}: {error.details()}")
     return SextantError(error.code().name, error.details() or "")

@@ -3,6 +3,7 @@
 #include <arrow/result.h>
 #include <arrow/status.h>
 
+#include <string>
 #include <utility>
 
 #include "optimizer/types/error.h"
@@ -12,7 +13,10 @@ namespace sextant {
 // Throws an Error of that code for a failure, unless it was for want of memory.
 inline void check(const arrow::Status& status, ErrorCode code = ErrorCode::InvalidArgument) {
   if (status.ok()) return;
-  throw Error(status.IsOutOfMemory() ? ErrorCode::ResourceExhausted : code, status.message());
+  // The detail is the system's reason, such as a full disk.
+  const std::string detail = status.detail() ? ": " + status.detail()->ToString() : "";
+  throw Error(status.IsOutOfMemory() ? ErrorCode::ResourceExhausted : code,
+              status.message() + detail);
 }
 
 template <typename T>
