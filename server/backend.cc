@@ -65,12 +65,28 @@ void read_catalog_gauges(const Snapshot& catalog, std::vector<GaugeReading>& rea
 
 }  // namespace
 
+uint64_t UnseenRows::get(uint64_t table_id) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = rows_.find(table_id);
+  return found != rows_.end() ? found->second : 0;
+}
+
+void UnseenRows::set(uint64_t table_id, uint64_t rows) {
+  const std::scoped_lock lock(mutex_);
+  if (rows == 0) {
+    rows_.erase(table_id);
+  } else {
+    rows_[table_id] = rows;
+  }
+}
+
 Backend::Backend(Options server_options)
     : options(std::move(server_options)),
       keyring(options.access_file.empty() ? nullptr
                                           : std::make_shared<const Keyring>(options.access_file)),
       store(catalog_folder(options.data_dir), restore_statistics),
       files(options.data_dir / "tables", store.snapshot()),
+      write_locks(options.max_queued),
       executor({.threads = options.executor_threads,
                 .max_running = options.max_running,
                 .max_queued = options.max_queued,
@@ -78,7 +94,7 @@ Backend::Backend(Options server_options)
                 .spill_folder = emptied(options.data_dir / "spill"),
                 .spill_limit = options.spill_limit},
                files),
-      writer("writer", 1, options.max_queued),
+      writer("writer", 1, options.max_requests + 1, options.max_requests + 1),
       catalog("catalog", kCatalogThreads, options.max_queued),
       planner("planner", options.planner_threads, options.max_queued) {}
 
@@ -86,8 +102,9 @@ std::vector<GaugeReading> Backend::read_gauges() const {
   std::vector<GaugeReading> readings;
   constexpr std::string_view kQueueHelp = "Requests that wait for their turn.";
   for (const WorkPool* pool : {&planner, &catalog, &writer}) {
-    readings.push_back({"sextant_queue_depth", kQueueHelp, static_cast<double>(pool->queued()),
-                        "pool", pool->name()});
+    const size_t waiting = pool->queued() + (pool == &writer ? write_locks.waiting() : 0);
+    readings.push_back(
+        {"sextant_queue_depth", kQueueHelp, static_cast<double>(waiting), "pool", pool->name()});
   }
   const exec::ExecutorLoad load = executor.load();
   constexpr std::string_view kMemoryHelp = "Bytes that count against the memory limit.";

@@ -2,9 +2,10 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <atomic>
+#include <mutex>
 #include <vector>
 
-#include <atomic>
 #include "exec/pool/executor.h"
 #include "exec/storage/tables/data_files.h"
 #include "server/access/keyring.h"
@@ -13,10 +14,22 @@
 #include "server/statistics/dynamic_sampling.h"
 #include "server/statistics/feedback.h"
 #include "server/work_pool.h"
+#include "server/write_locks.h"
 #include "statsstore/store/published.h"
 #include "statsstore/store/store.h"
 
 namespace sextant::server {
+
+// By table id, the rows written since its statistics were collected. Threads may share it.
+class UnseenRows {
+ public:
+  uint64_t get(uint64_t table_id) const;
+  void set(uint64_t table_id, uint64_t rows);
+
+ private:
+  mutable std::mutex mutex_;
+  absl::flat_hash_map<uint64_t, uint64_t> rows_;
+};
 
 // All that requests share. The pools come last, so that they stop first.
 struct Backend {
@@ -30,14 +43,14 @@ struct Backend {
   Store store;
   DataFiles files;
   Metrics metrics;
-  // By table id: the rows written since its statistics were collected. Only the writer uses it.
-  absl::flat_hash_map<uint64_t, uint64_t> unseen_rows;
+  UnseenRows unseen_rows;
+  WriteLocks write_locks;
   Feedback feedback;
   DynamicSampling sampling;
 
   exec::Executor executor;
-  // One thread, for all that changes owned tables and for every statement that writes: what it
-  // reads of them in a snapshot is still so when it commits.
+  // For statements that write and other work that may take long. Each has a thread to itself, and
+  // waits only in `write_locks`.
   WorkPool writer;
   // For other work that waits for the disk: catalog calls, pushes, the batches of a load.
   WorkPool catalog;

@@ -1,6 +1,7 @@
 #include "server/execute.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "optimizer/sql/bind.h"
 #include "server/access/policy.h"
@@ -37,12 +38,21 @@ std::shared_ptr<PlanContext> context_for(Backend& backend, const v1::ExecuteRequ
           release};
 }
 
-void bind_and_write(Backend& backend, const v1::ExecuteRequest& request,
-                    const sql::ParsedStatement& parsed, const Stream& stream) {
-  const std::shared_ptr<PlanContext> context = context_for(backend, request, stream);
-  sql::Statement statement =
-      sql::bind_statement(*context, parsed, read_parameters(request.parameters()));
-  stream->succeed(run_write(backend, stream->call().caller, context, std::move(statement)));
+// Binding shows what the statement writes. If the catalog has moved on by the time that it holds
+// the locks, it is bound again, against what the writes before it have left.
+Summary bind_and_write(Backend& backend, const v1::ExecuteRequest& request,
+                       const sql::ParsedStatement& parsed, const Stream& stream) {
+  std::optional<WriteLocks::Lock> lock;
+  for (;;) {
+    const std::shared_ptr<PlanContext> context = context_for(backend, request, stream);
+    sql::Statement statement =
+        sql::bind_statement(*context, parsed, read_parameters(request.parameters()));
+    if (WriteTargets targets = write_targets(statement); !lock || lock->targets() != targets) {
+      lock.emplace(backend.write_locks, std::move(targets), context->check_cancelled);
+      if (backend.store.snapshot().version() != context->catalog.version()) continue;
+    }
+    return run_write(backend, stream->call().caller, context, std::move(statement));
+  }
 }
 
 void read_or_hand_over(Backend& backend, const v1::ExecuteRequest& request, const Stream& stream) {
@@ -69,9 +79,8 @@ void read_or_hand_over(Backend& backend, const v1::ExecuteRequest& request, cons
                 "the server keeps no settings; send them in the settings of each request");
   }
   if (!parsed->is_read_only()) {
-    // It is bound there, against the catalog that the writes before it have left.
     continue_on(backend.writer, stream, [&backend, &request, parsed, stream] {
-      bind_and_write(backend, request, *parsed, stream);
+      stream->succeed(bind_and_write(backend, request, *parsed, stream));
     });
     return;
   }

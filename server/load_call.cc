@@ -114,6 +114,8 @@ void LoadReceiver::finish(v1::LoadResponse& response) {
   if (!complete_) {
     throw Error(ErrorCode::InvalidArgument, "no message was marked as the last; nothing is loaded");
   }
+  const WriteLocks::Lock lock(backend_.write_locks, {relation_target(table_.name)},
+                              context_.check_cancelled);
   response.set_catalog_version(append_->commit(current_table().get()));
   response.set_rows(append_->rows());
   response.mutable_warnings()->Add(context_.warnings.begin(), context_.warnings.end());

@@ -40,7 +40,7 @@ uint64_t TableChange::commit(const Table* before, const Table& after, uint64_t u
   }
   const double seen = summarised_rows(statistics ? &*statistics : after.statistics.get());
   const double drift = std::abs(static_cast<double>(count_rows(after.files)) - seen);
-  if (before != nullptr) unseen_rows += backend_.unseen_rows[before->id];
+  if (before != nullptr) unseen_rows += backend_.unseen_rows.get(before->id);
   if (std::max(drift, static_cast<double>(unseen_rows)) > seen * kUnseenShare) {
     statistics = collect_statistics(after);
     unseen_rows = 0;
@@ -65,14 +65,20 @@ uint64_t TableChange::commit(const Table* before, const Table& after, uint64_t u
       if (statistics) put_statistics(backend_.store, transaction, *table, std::move(*statistics));
     });
   });
-  if (before != nullptr) backend_.unseen_rows[before->id] = unseen_rows;
+  if (before != nullptr) backend_.unseen_rows.set(before->id, unseen_rows);
   return version;
 }
 
-uint64_t TableChange::analyze(const Table& table) {
+uint64_t TableChange::analyze(const Table& known) {
+  const WriteLocks::Lock lock(backend_.write_locks, {relation_target(known.name)},
+                              write_.check_cancelled());
+  const Snapshot catalog = backend_.store.snapshot();
+  const std::shared_ptr<const Table> current = catalog.find(known.name).table;
+  if (!current || current->id != known.id) return catalog.version();
+  const Table& table = *current;
   Table after = table;
   after.row_order = find_row_order(write_, table);
-  backend_.unseen_rows.erase(table.id);
+  backend_.unseen_rows.set(table.id, 0);
   return commit(&table, after, 0, collect_statistics(table));
 }
 
@@ -117,7 +123,7 @@ uint64_t drop_relations(Backend& backend, const std::vector<Relation>& relations
   for (const Relation& relation : relations) {
     if (!relation.table) continue;
     for (const FilePtr& file : relation.table->files) backend.files.retire(file);
-    backend.unseen_rows.erase(relation.table->id);
+    backend.unseen_rows.set(relation.table->id, 0);
   }
   return version;
 }

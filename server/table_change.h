@@ -12,8 +12,8 @@
 
 namespace sextant::server {
 
-// One statement's change to one owned table. It ends on the writer's thread, with one of the calls
-// that give the catalog's new version.
+// One statement's change to one owned table. It ends with one of the calls that give the
+// catalog's new version.
 class TableChange {
  public:
   // `source` is a literal that says, in the statistics, who collected them.
@@ -21,12 +21,14 @@ class TableChange {
 
   TableWrite& write() { return write_; }
 
+  // The caller has held the table's write lock since it read `before`.
   // Stores the files, row order and identity numbers of `after`; with no table `before`, all of it.
   // The statistics are collected anew once a fair share of the rows has changed unseen.
   uint64_t commit(const Table* before, const Table& after, uint64_t unseen_rows,
                   std::optional<TableStatistics> statistics = {});
-  // Collects the statistics, and looks for an order of the rows.
-  uint64_t analyze(const Table& table);
+  // Takes the table's write lock, collects its statistics, and looks for an order of the rows. Does
+  // nothing if the table has been dropped.
+  uint64_t analyze(const Table& known);
 
  private:
   TableStatistics collect_statistics(const Table& table) const;
@@ -64,7 +66,8 @@ class TableAppend {
 // written first.
 void prepare_owned(Table& table);
 
-// Drops tables and views together, and retires their files.
+// Drops tables and views together, and retires their files. The caller has held their write locks
+// since it read them.
 uint64_t drop_relations(Backend& backend, const std::vector<Relation>& relations,
                         std::optional<uint64_t> expected_version = {});
 

@@ -9,7 +9,8 @@
 
 namespace sextant::server {
 
-// The statements that write the rows of owned tables. They run on the writer's thread.
+// The statements that write the rows of owned tables. The caller holds the locks of their
+// write_targets().
 class TableStatements {
  public:
   TableStatements(Backend& backend, const Caller& caller, std::shared_ptr<PlanContext> context)

@@ -3,6 +3,7 @@
 #include <absl/strings/str_cat.h>
 #include <pthread.h>
 
+#include <algorithm>
 #include <atomic>
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
@@ -17,7 +18,8 @@
 namespace sextant::server {
 
 struct WorkPool::State {
-  State(std::string pool_name, size_t limit) : name(std::move(pool_name)), max_queued(limit) {}
+  State(std::string pool_name, size_t limit, size_t most_threads)
+      : name(std::move(pool_name)), max_queued(limit), max_threads(most_threads) {}
   State(const State&) = delete;
   State& operator=(const State&) = delete;
   ~State() {
@@ -26,8 +28,8 @@ struct WorkPool::State {
     const std::scoped_lock wait(admitting);
   }
 
-  // std::thread cannot be given a stack size.
-  void add_thread() {
+  // std::thread cannot be given a stack size. Gives the error number, or 0.
+  int add_thread() {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, kPlannerStackBytes);
@@ -38,21 +40,30 @@ struct WorkPool::State {
     };
     const int failure = pthread_create(&thread, &attributes, serve, this);
     pthread_attr_destroy(&attributes);
-    if (failure != 0)
-      throw std::system_error(failure, std::generic_category(), "starting a thread");
+    if (failure != 0) return failure;
     pthread_setname_np(thread, name.c_str());
     threads.push_back(thread);
+    return 0;
   }
 
   void enqueue(std::move_only_function<void()> task) {
+    if (const size_t wanted = std::min<size_t>(++unfinished, max_threads); wanted > 0) {
+      const std::scoped_lock lock(growing);
+      // If no thread can be had, the task waits for one of the others.
+      if (threads.size() < wanted) add_thread();
+    }
     boost::asio::post(tasks, [this, task = std::move(task)]() mutable {
       --queued;
       task();
+      --unfinished;
     });
   }
 
   std::string name;
   size_t max_queued;
+  size_t max_threads;
+  std::atomic<size_t> unfinished = 0;
+  std::mutex growing;
   std::atomic<size_t> queued = 0;
   // A task can end its call, and so let the server stop, before the thread that posts it returns.
   std::mutex admitting;
@@ -62,9 +73,13 @@ struct WorkPool::State {
   std::vector<pthread_t> threads;
 };
 
-WorkPool::WorkPool(std::string name, uint32_t threads, size_t max_queued)
-    : state_(std::make_unique<State>(std::move(name), max_queued)) {
-  for (uint32_t i = 0; i < threads; ++i) state_->add_thread();
+WorkPool::WorkPool(std::string name, uint32_t threads, size_t max_queued, uint32_t max_threads)
+    : state_(std::make_unique<State>(std::move(name), max_queued, max_threads)) {
+  for (uint32_t i = 0; i < threads; ++i) {
+    if (const int failure = state_->add_thread(); failure != 0) {
+      throw std::system_error(failure, std::generic_category(), "starting a thread");
+    }
+  }
 }
 
 WorkPool::~WorkPool() = default;

@@ -11,7 +11,8 @@ namespace sextant::server {
 // A bounded queue and the threads that serve it, each with a stack deep enough for planning.
 class WorkPool {
  public:
-  WorkPool(std::string name, uint32_t threads, size_t max_queued);
+  // With `max_threads` above `threads`, it adds a thread whenever a task would have to wait.
+  WorkPool(std::string name, uint32_t threads, size_t max_queued, uint32_t max_threads = 0);
   // Finishes what is queued.
   ~WorkPool();
 

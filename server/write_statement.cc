@@ -1,5 +1,7 @@
 #include "server/write_statement.h"
 
+#include <absl/functional/overload.h>
+
 #include <variant>
 
 #include "optimizer/wire/catalog_message.h"
@@ -101,6 +103,31 @@ class Writer {
 };
 
 }  // namespace
+
+WriteTargets write_targets(const sql::Statement& statement) {
+  WriteTargets targets;
+  const auto add = [&](const QualifiedName& name) { targets.push_back(relation_target(name)); };
+  std::visit(absl::Overload{
+                 [&](const sql::CreateTable& create) { add(create.table.name); },
+                 [&](const sql::CreateView& create) { add(create.view.name); },
+                 [&](const sql::AlterTable& alter) { add(alter.before->name); },
+                 [&](const sql::Insert& insert) { add(insert.table->name); },
+                 [&](const sql::Delete& remove) { add(remove.table->name); },
+                 [&](const sql::Update& update) { add(update.table->name); },
+                 [&](const sql::Truncate& truncate) {
+                   for (const auto& table : truncate.tables) add(table->name);
+                 },
+                 [&](const sql::Drop& drop) {
+                   for (const Relation& relation : drop.relations) add(relation.name());
+                 },
+                 [&](const sql::SetFunction& set) {
+                   targets.push_back(function_target(set.function.name));
+                 },
+                 [](const auto& /*other*/) {},
+             },
+             statement);
+  return targets;
+}
 
 Summary run_write(Backend& backend, const Caller& caller,
                   const std::shared_ptr<PlanContext>& context, sql::Statement statement) {

@@ -9,8 +9,12 @@
 
 namespace sextant::server {
 
-// Runs a statement that changes the catalog or a table's rows. It is called on the writer, with a
-// statement that was bound there.
+// The tables, views and functions that the statement changes. ANALYZE has none: it locks each table
+// as it comes to it.
+WriteTargets write_targets(const sql::Statement& statement);
+
+// Runs a statement that changes the catalog or a table's rows. The caller has held the locks of its
+// targets since before the snapshot that it was bound against.
 Summary run_write(Backend& backend, const Caller& caller,
                   const std::shared_ptr<PlanContext>& context, sql::Statement statement);
 

@@ -13,7 +13,7 @@ class AdminService final : public v1::Admin::CallbackService {
   grpc::ServerUnaryReactor* Backup(grpc::CallbackServerContext* context,
                                    const v1::BackupRequest* request,
                                    v1::BackupResponse* response) override {
-    return answer_on(backend_, backend_.catalog, context, "Admin.Backup", request, response);
+    return answer_on(backend_, backend_.writer, context, "Admin.Backup", request, response);
   }
 
  private:

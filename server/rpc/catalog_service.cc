@@ -1,3 +1,4 @@
+#include "optimizer/wire/value_message.h"
 #include "server/catalog_calls.h"
 #include "server/profile_calls.h"
 #include "server/rpc/services.h"
@@ -32,7 +33,8 @@ class CatalogService final : public v1::Catalog::CallbackService {
   grpc::ServerUnaryReactor* DropTable(grpc::CallbackServerContext* context,
                                       const v1::DropTableRequest* request,
                                       v1::DropTableResponse* response) override {
-    return answer_on(backend_, backend_.writer, context, "Catalog.DropTable", request, response);
+    return answer_in_turn(relation_target(read_name(request->name())), context, "Catalog.DropTable",
+                          request, response);
   }
 
   grpc::ServerUnaryReactor* PutView(grpc::CallbackServerContext* context,
@@ -62,7 +64,8 @@ class CatalogService final : public v1::Catalog::CallbackService {
   grpc::ServerUnaryReactor* PutFunction(grpc::CallbackServerContext* context,
                                         const v1::PutFunctionRequest* request,
                                         v1::PutFunctionResponse* response) override {
-    return answer_on(backend_, backend_.writer, context, "Catalog.PutFunction", request, response);
+    return answer_in_turn(function_target(request->function().name()), context,
+                          "Catalog.PutFunction", request, response);
   }
 
   grpc::ServerUnaryReactor* GetFunction(grpc::CallbackServerContext* context,
@@ -81,13 +84,14 @@ class CatalogService final : public v1::Catalog::CallbackService {
   grpc::ServerUnaryReactor* DropFunction(grpc::CallbackServerContext* context,
                                          const v1::DropFunctionRequest* request,
                                          v1::DropFunctionResponse* response) override {
-    return answer_on(backend_, backend_.writer, context, "Catalog.DropFunction", request, response);
+    return answer_in_turn(function_target(request->name()), context, "Catalog.DropFunction",
+                          request, response);
   }
 
   grpc::ServerUnaryReactor* PutProfile(grpc::CallbackServerContext* context,
                                        const v1::PutProfileRequest* request,
                                        v1::PutProfileResponse* response) override {
-    return answer_on(backend_, backend_.writer, context, "Catalog.PutProfile", request, response);
+    return answer_on(backend_, backend_.catalog, context, "Catalog.PutProfile", request, response);
   }
 
   grpc::ServerUnaryReactor* GetProfile(grpc::CallbackServerContext* context,
@@ -106,10 +110,23 @@ class CatalogService final : public v1::Catalog::CallbackService {
   grpc::ServerUnaryReactor* DropProfile(grpc::CallbackServerContext* context,
                                         const v1::DropProfileRequest* request,
                                         v1::DropProfileResponse* response) override {
-    return answer_on(backend_, backend_.writer, context, "Catalog.DropProfile", request, response);
+    return answer_on(backend_, backend_.catalog, context, "Catalog.DropProfile", request, response);
   }
 
  private:
+  // For a call that has to take turns with the statements that write its target.
+  template <typename Request, typename Response>
+  grpc::ServerUnaryReactor* answer_in_turn(const std::string& target,
+                                           grpc::CallbackServerContext* context,
+                                           std::string_view method, const Request* request,
+                                           Response* response) {
+    const auto work = [this, target, request, response](const Call& call) {
+      const WriteLocks::Lock lock(backend_.write_locks, {target}, [&] { call.check(); });
+      answer(backend_, call, *request, *response);
+    };
+    return start_unary(backend_, backend_.writer, *context, method, work);
+  }
+
   Backend& backend_;
 };
 

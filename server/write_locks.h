@@ -1,0 +1,65 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <functional>
+#include <list>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "optimizer/catalog/table.h"
+
+namespace sextant::server {
+
+// What a write changes. A name serves rather than an id, since it may be about to be made.
+using WriteTargets = std::vector<std::string>;
+
+std::string relation_target(const QualifiedName& name);
+std::string function_target(std::string_view name);
+
+// Makes the writes to one table, view or function take turns, in order of arrival. A write holds
+// its targets from before it reads them in the catalog until it has committed, so what it has read
+// is still so. It takes all of them at once, and so cannot deadlock. Readers take none.
+class WriteLocks {
+  struct Claim {
+    WriteTargets targets;
+    bool is_granted = false;
+    std::condition_variable granted;
+  };
+
+ public:
+  class Lock {
+   public:
+    // Waits for its turn. `check_cancelled` is called now and then, and throws to stop the wait.
+    // Throws ResourceExhausted if too many wait already.
+    Lock(WriteLocks& locks, WriteTargets targets, const std::function<void()>& check_cancelled);
+    Lock(const Lock&) = delete;
+    Lock& operator=(const Lock&) = delete;
+    ~Lock();
+
+    const WriteTargets& targets() const { return claim_->targets; }
+
+   private:
+    WriteLocks& locks_;
+    std::list<Claim>::iterator claim_;
+  };
+
+  explicit WriteLocks(size_t max_waiting) : max_waiting_(max_waiting) {}
+
+  size_t waiting() const;
+  // Whether a write holds the target or waits for it.
+  bool is_claimed(const std::string& target) const;
+
+ private:
+  size_t count_waiting() const;
+  void grant_turns();
+  void withdraw(std::list<Claim>::iterator claim);
+
+  size_t max_waiting_;
+  mutable std::mutex mutex_;
+  std::list<Claim> claims_;  // in order of arrival
+};
+
+}  // namespace sextant::server
