@@ -11,19 +11,17 @@ namespace {
 
 constexpr uint32_t kCatalogThreads = 4;
 
-// A new catalog would take every data file for a stray, and remove it.
-std::filesystem::path catalog_folder(const std::filesystem::path& data_dir) {
-  const auto has_files = [&](std::string_view folder) {
-    return std::filesystem::is_directory(data_dir / folder) &&
-           !std::filesystem::is_empty(data_dir / folder);
-  };
-  if (has_files("tables") && !has_files("catalog")) {
-    throw Error(ErrorCode::FailedPrecondition,
-                absl::StrCat(data_dir.string(),
-                             " has files in tables/ but no catalog/; restore the catalog, or "
-                             "choose another data directory"));
+uint64_t prove_or_refuse(const std::filesystem::path& data_dir) {
+  try {
+    return prove_current(DataFolders(data_dir));
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::DataLoss) throw;
+    throw Error(ErrorCode::DataLoss,
+                absl::StrCat(error.what(),
+                             ". Nothing was changed; restore the catalog or a backup, "
+                             "or run: sextant repair --data-dir ",
+                             data_dir.string()));
   }
-  return data_dir / "catalog";
 }
 
 std::filesystem::path emptied(const std::filesystem::path& folder) {
@@ -84,14 +82,17 @@ Backend::Backend(Options server_options)
     : options(std::move(server_options)),
       keyring(options.access_file.empty() ? nullptr
                                           : std::make_shared<const Keyring>(options.access_file)),
-      store(catalog_folder(options.data_dir), restore_statistics),
-      files(options.data_dir / "tables", store.snapshot()),
+      directory_lock(options.data_dir),
+      last_file_id_at_start(prove_or_refuse(options.data_dir)),
+      store(DataFolders(options.data_dir).catalog, restore_statistics,
+            DataFolders(options.data_dir).witness),
+      files(DataFolders(options.data_dir).tables, store.snapshot(), last_file_id_at_start),
       write_locks(options.max_queued),
       executor({.threads = options.executor_threads,
                 .max_running = options.max_running,
                 .max_queued = options.max_queued,
                 .memory_limit = options.memory_limit,
-                .spill_folder = emptied(options.data_dir / "spill"),
+                .spill_folder = emptied(DataFolders(options.data_dir).spill),
                 .spill_limit = options.spill_limit},
                files),
       writer("writer", 1, options.max_requests + 1, options.max_requests + 1),

@@ -9,6 +9,7 @@
 #include "exec/pool/executor.h"
 #include "exec/storage/tables/data_files.h"
 #include "server/access/keyring.h"
+#include "server/data_directory.h"
 #include "server/metrics.h"
 #include "server/options.h"
 #include "server/statistics/dynamic_sampling.h"
@@ -40,6 +41,8 @@ struct Backend {
   Options options;
   Published<Keyring> keyring;  // null without an access file
   std::atomic<uint32_t> open_requests = 0;
+  DirectoryLock directory_lock;
+  uint64_t last_file_id_at_start;  // from the proof that has to come before the store opens
   Store store;
   DataFiles files;
   Metrics metrics;

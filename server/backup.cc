@@ -4,7 +4,10 @@
 #include <absl/strings/str_cat.h>
 
 #include "server/access/roots.h"
+#include "server/data_directory.h"
 #include "statsstore/ledger/ledger.h"
+#include "statsstore/store/survey.h"
+#include "statsstore/store/witness.h"
 
 namespace sextant::server {
 namespace {
@@ -34,7 +37,7 @@ void copy_data_files(const DataFiles& files, const Snapshot& catalog, const fs::
     if (!relation.table) return;
     for (const FilePtr& file : relation.table->files) {
       call.check();
-      files.copy(*file, to);
+      files.copy(*file, *relation.table, to);
     }
   });
   sync_to_disk(to);
@@ -53,9 +56,13 @@ uint64_t write_backup(Backend& backend, const Call& call, const fs::path& target
                 partial.string() + " exists: a backup is under way there, or was broken off");
   }
   const absl::Cleanup clean_up = [&] { discard(partial); };
+  const DataFolders copy(partial);
   // The snapshot keeps its files from being removed.
-  const Snapshot catalog = backend.store.checkpoint(partial / "catalog");
-  copy_data_files(backend.files, catalog, partial / "tables", call);
+  const Snapshot catalog = backend.store.checkpoint(copy.catalog);
+  // The copy has to prove itself, as it will when it is restored.
+  const Witness witness(copy.witness, backend.store.id(), catalog);
+  survey_catalog(copy.catalog, copy.witness);
+  copy_data_files(backend.files, catalog, copy.tables, call);
   sync_to_disk(partial);
   fs::rename(partial, target);
   sync_to_disk(target.parent_path());
@@ -77,24 +84,32 @@ void answer(Backend& backend, const Call& call, const v1::BackupRequest& request
 }
 
 uint64_t restore_backup(const fs::path& backup, const fs::path& data_dir) {
-  if (!fs::exists(backup / "catalog" / "CURRENT") || !fs::is_directory(backup / "tables")) {
+  const DataFolders from(backup);
+  const DataFolders to(data_dir);
+  if (!fs::is_directory(from.catalog) || !fs::is_directory(from.tables)) {
     throw Error(ErrorCode::InvalidArgument, backup.string() + " is not a backup");
   }
   if (!fs::create_directories(data_dir) && !fs::is_empty(data_dir)) {
     throw Error(ErrorCode::FailedPrecondition,
                 data_dir.string() + " is not empty; restore to a new folder");
   }
-  // The catalog gets its name last: a server refuses data files without one.
+  const DirectoryLock lock(data_dir);
+  if (!fs::exists(from.catalog / "CURRENT")) {
+    throw Error(ErrorCode::DataLoss, (from.catalog / "CURRENT").string() + " is missing");
+  }
+  prove_current(from);
+
+  // The catalog gets its name last: a server refuses a witness without one.
   const fs::path partial = data_dir / "catalog.partial";
   absl::Cleanup undo = [&] {
-    discard(partial);
-    discard(data_dir / "tables");
+    for (const fs::path& folder : {partial, to.witness, to.tables}) discard(folder);
   };
-  fs::copy(backup / "catalog", partial);
+  fs::copy(from.catalog, partial);
   for (const fs::directory_entry& file : fs::directory_iterator(partial)) sync_to_disk(file);
-  const Snapshot catalog = Store(partial, restore_statistics).snapshot();
-  copy_data_files(DataFiles(backup / "tables"), catalog, data_dir / "tables", Call());
-  fs::rename(partial, data_dir / "catalog");
+  survey_catalog(partial, from.witness);
+  const Snapshot catalog = Store(partial, restore_statistics, to.witness).snapshot();
+  copy_data_files(DataFiles(from.tables), catalog, to.tables, Call());
+  fs::rename(partial, to.catalog);
   std::move(undo).Cancel();
   sync_to_disk(data_dir);
   return catalog.version();

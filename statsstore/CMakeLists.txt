@@ -2,6 +2,6 @@ find_package(RocksDB CONFIG REQUIRED GLOBAL)
 
 sextant_library(sketch sketch sextant_estimate)
 
-sextant_library(store store sextant_wire RocksDB::rocksdb-shared)
+sextant_library(store store sextant_wire absl::crc32c absl::random_random RocksDB::rocksdb-shared)
 
 sextant_library(ledger ledger sextant_sketch sextant_store)

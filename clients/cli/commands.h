@@ -16,6 +16,7 @@ void add_advise_command(CLI::App& program);
 void add_replay_command(CLI::App& program);
 void add_catalog_command(CLI::App& program);
 void add_backup_commands(CLI::App& program);
+void add_repair_command(CLI::App& program);
 void add_completion_command(CLI::App& program);
 
 }  // namespace sextant::cli

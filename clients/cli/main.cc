@@ -21,6 +21,7 @@ int main(int argc, char** argv) {
     add_replay_command(program);
     add_catalog_command(program);
     add_backup_commands(program);
+    add_repair_command(program);
     add_completion_command(program);
     program.footer(R"(Examples:
   sextant stats push orders orders.parquet --data-dir data

@@ -1,14 +1,18 @@
 #include "statsstore/store/database.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_cat.h>
 #include <rocksdb/db.h>
+#include <rocksdb/env.h>
 #include <rocksdb/options.h>
 #include <rocksdb/utilities/checkpoint.h>
 #include <rocksdb/write_batch.h>
+#include <xxhash.h>
 
 #include <atomic>
+#include <vector>
 
-#include "optimizer/types/error.h"
+#include "statsstore/store/disk_file.h"
 
 namespace sextant {
 namespace {
@@ -17,14 +21,17 @@ void check_status(const rocksdb::Status& status, std::string_view action,
                   std::string_view advice = {}) {
   if (status.ok()) return;
   ErrorCode code = ErrorCode::Unavailable;
-  if (status.IsCorruption()) code = ErrorCode::DataLoss;
+  // RocksDB has several names for files that are missing or make no sense.
+  if (status.IsCorruption() || status.IsPathNotFound() || status.IsNotFound() ||
+      status.IsInvalidArgument() || status.IsNotSupported()) {
+    code = ErrorCode::DataLoss;
+  }
   if (status.IsNoSpace()) code = ErrorCode::ResourceExhausted;
   throw Error(code, absl::StrCat("cannot ", action, " the catalog: ", status.ToString(), advice));
 }
 
 rocksdb::Options database_options() {
   rocksdb::Options options;
-  options.create_if_missing = true;
   // The catalog is small and is read once, so little memory and few files are enough.
   options.write_buffer_size = size_t{16} << 20U;
   options.max_open_files = 256;
@@ -32,27 +39,53 @@ rocksdb::Options database_options() {
   options.keep_log_file_num = 2;
   options.stats_dump_period_sec = 0;
   options.db_host_id = "";
-  // A torn last write was never acknowledged; damage before it must not be passed over.
-  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
   return options;
+}
+
+bool is_locked(const rocksdb::Status& status) {
+  return status.IsIOError() && status.ToString().contains("/LOCK: ") &&
+         !status.ToString().contains("While open");
+}
+
+// RocksDB takes no lock to read, and would see another process's writes as damage.
+void check_unused(const std::filesystem::path& directory) {
+  if (!std::filesystem::exists(directory / "LOCK")) return;
+  rocksdb::Env& system = *rocksdb::Env::Default();
+  rocksdb::FileLock* lock = nullptr;
+  const rocksdb::Status status = system.LockFile(directory / "LOCK", &lock);
+  if (is_locked(status)) throw in_use_error(directory.parent_path());
+  if (status.ok()) system.UnlockFile(lock).PermitUncheckedError();
 }
 
 }  // namespace
 
+uint64_t entry_digest(std::string_view key, std::string_view value) {
+  return XXH3_64bits_withSeed(value.data(), value.size(), XXH3_64bits(key.data(), key.size()));
+}
+
+Error in_use_error(const std::filesystem::path& data_dir) {
+  return {ErrorCode::FailedPrecondition,
+          absl::StrCat("another process is using ", data_dir.string(),
+                       "; stop it, or reach it with --server")};
+}
+
 struct Database::Handles {
   std::unique_ptr<rocksdb::DB> db;
   rocksdb::WriteBatch staged;
+  absl::flat_hash_map<std::string, uint64_t> staged_digests;  // 0 for a key that is deleted
   std::atomic<bool> failed = false;
 };
 
-Database::Database(const std::filesystem::path& directory) : handles_(std::make_unique<Handles>()) {
-  const rocksdb::Status status = rocksdb::DB::Open(database_options(), directory, &handles_->db);
-  if (status.IsIOError() && status.ToString().contains("/LOCK: ") &&
-      !status.ToString().contains("While open")) {
-    throw Error(ErrorCode::FailedPrecondition,
-                absl::StrCat("another process is using ", directory.parent_path().string(),
-                             "; stop it, or reach it with --server"));
-  }
+Database::Database(const std::filesystem::path& directory, Access access)
+    : handles_(std::make_unique<Handles>()) {
+  rocksdb::Options options = database_options();
+  options.create_if_missing = access == Access::Write;
+  if (access == Access::Read) check_unused(directory);
+  const rocksdb::Status status =
+      access == Access::Write ? rocksdb::DB::Open(options, directory, &handles_->db)
+                              : rocksdb::DB::OpenForReadOnly(options, directory, &handles_->db);
+  if (is_locked(status)) throw in_use_error(directory.parent_path());
   check_status(status, "open");
 }
 
@@ -76,15 +109,29 @@ void Database::scan(std::string_view prefix, const Visitor& visit) const {
 
 void Database::stage_put(std::string_view key, std::string_view value) {
   check_status(handles_->staged.Put(key, value), "write");
+  handles_->staged_digests[key] = entry_digest(key, value);
 }
 
 void Database::stage_delete(std::string_view key) {
   check_status(handles_->staged.Delete(key), "write");
+  handles_->staged_digests[key] = 0;
 }
 
 bool Database::has_staged() const { return handles_->staged.Count() > 0; }
 
-void Database::discard_staged() { handles_->staged.Clear(); }
+uint64_t Database::staged_digest() const {
+  uint64_t sum = 0;
+  for (const auto& [key, digest] : handles_->staged_digests) {
+    const std::optional<std::string> before = get(key);
+    sum += digest - (before ? entry_digest(key, *before) : 0);
+  }
+  return sum;
+}
+
+void Database::discard_staged() {
+  handles_->staged.Clear();
+  handles_->staged_digests.clear();
+}
 
 void Database::commit() {
   rocksdb::WriteOptions options;
@@ -106,6 +153,19 @@ void Database::checkpoint(const std::filesystem::path& directory) const {
   rocksdb::Checkpoint* made = nullptr;
   check_status(rocksdb::Checkpoint::Create(handles_->db.get(), &made), "copy");
   check_status(std::unique_ptr<rocksdb::Checkpoint>(made)->CreateCheckpoint(directory), "copy");
+}
+
+void Database::unshare_files(const std::filesystem::path& directory) {
+  const std::filesystem::path copy = directory / "copy";
+  const std::vector<std::filesystem::path> files(std::filesystem::directory_iterator(directory),
+                                                 {});
+  for (const std::filesystem::path& file : files) {
+    if (std::filesystem::hard_link_count(file) == 1) continue;
+    std::filesystem::copy_file(file, copy);
+    DiskFile::sync(copy);
+    std::filesystem::rename(copy, file);
+  }
+  DiskFile::sync(directory);
 }
 
 }  // namespace sextant

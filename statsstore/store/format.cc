@@ -42,7 +42,7 @@ std::string view_key(const QualifiedName& name) {
 }
 
 std::string record_key(uint64_t table_id, std::string_view name) {
-  return absl::StrCat("r", absl::Hex(table_id, absl::kZeroPad16), name);
+  return absl::StrCat(kRecordPrefix, absl::Hex(table_id, absl::kZeroPad16), name);
 }
 
 std::string encode(const StoreHeader& header) {
@@ -50,12 +50,16 @@ std::string encode(const StoreHeader& header) {
   message.set_format(header.format);
   message.set_catalog_version(header.catalog_version);
   message.set_last_table_id(header.last_table_id);
+  message.set_store_id(header.store_id);
+  message.set_digest(header.digest);
+  message.set_last_file_id(header.last_file_id);
   return message.SerializeAsString();
 }
 
 StoreHeader decode_header(std::string_view bytes) {
   const auto message = parse_stored<store::v1::Header>(bytes);
-  return {message.format(), message.catalog_version(), message.last_table_id()};
+  return {message.format(),   message.catalog_version(), message.last_table_id(),
+          message.store_id(), message.digest(),          message.last_file_id()};
 }
 
 void write_stored_table(const Table& table, store::v1::Table& message) {

@@ -19,16 +19,19 @@
 //   r <table id> <name>              a record of that table
 //
 // An id is 16 hexadecimal digits. Decoding throws DataLoss.
+//
+// Format 1 has no witness, no checksums of data files, and no header fields after `last_table_id`.
 
 namespace sextant {
 
-inline constexpr uint32_t kStoreFormat = 1;
+inline constexpr uint32_t kStoreFormat = 2;
 
 inline constexpr std::string_view kHeaderKey = "h";
 inline constexpr std::string_view kTablePrefix = "t";
 inline constexpr std::string_view kViewPrefix = "v";
 inline constexpr std::string_view kFunctionPrefix = "f";
 inline constexpr std::string_view kProfilePrefix = "p";
+inline constexpr std::string_view kRecordPrefix = "r";
 
 std::string table_key(uint64_t table_id);
 std::string view_key(const QualifiedName& name);
@@ -38,6 +41,9 @@ struct StoreHeader {
   uint32_t format = kStoreFormat;
   uint64_t catalog_version = 0;
   uint64_t last_table_id = 0;
+  uint64_t store_id = 0;
+  uint64_t digest = 0;
+  uint64_t last_file_id = 0;
 };
 
 void write_stored_table(const Table& table, store::v1::Table& message);

@@ -1,8 +1,11 @@
 #include "statsstore/store/store.h"
 
 #include <absl/cleanup/cleanup.h>
+#include <absl/random/random.h>
 #include <absl/strings/str_cat.h>
 
+#include <algorithm>
+#include <atomic>
 #include <mutex>
 
 #include "optimizer/catalog/definition.h"
@@ -10,6 +13,8 @@
 #include "statsstore/store/database.h"
 #include "statsstore/store/format.h"
 #include "statsstore/store/published.h"
+#include "statsstore/store/survey.h"
+#include "statsstore/store/witness.h"
 
 namespace sextant {
 namespace {
@@ -66,6 +71,8 @@ std::shared_ptr<const Table> Transaction::put_table(Table table) {
   database_.stage_put(table_key(table.id), encode(table));
   auto shared = std::make_shared<const Table>(std::move(table));
   catalog_ = catalog_.with({.table = shared});
+  if (shared->kind == TableKind::Owned) owned_changes_[shared->id] = shared;
+  for (const auto& file : shared->files) last_file_id_ = std::max(last_file_id_, file->id);
   return shared;
 }
 
@@ -82,6 +89,7 @@ void Transaction::drop(const Relation& relation) {
     const uint64_t id = current(*relation.table)->id;
     database_.stage_delete(table_key(id));
     delete_records(id, "");
+    if (relation.table->kind == TableKind::Owned) owned_changes_[id] = nullptr;
   } else {
     if (!catalog_.find(relation.name()).view) throw_dropped(relation.name());
     database_.stage_delete(view_key(relation.name()));
@@ -123,51 +131,68 @@ void Transaction::delete_records(uint64_t table_id, std::string_view prefix) {
 }
 
 struct Store::State {
-  explicit State(const std::filesystem::path& directory) : database(made(directory)) {}
-
-  Database database;
+  std::optional<Database> database;
+  std::optional<Witness> witness;
   std::mutex writing;
-  uint64_t last_table_id = 0;
+  StoreHeader header;
+  std::atomic<bool> witness_failed = false;
   Published<Snapshot> published;
 };
 
-Store::Store(const std::filesystem::path& directory, const Restore& restore)
-    : state_(std::make_unique<State>(directory)) {
-  const std::optional<std::string> stored_header = state_->database.get(kHeaderKey);
-  const StoreHeader header = stored_header ? decode_header(*stored_header) : StoreHeader{};
-  if (header.format > kStoreFormat) {
-    throw Error(ErrorCode::FailedPrecondition,
-                absl::StrCat(directory.string(), " has format ", header.format,
-                             " and this build reads up to ", kStoreFormat, "; use a newer one"));
+Store::Store(const std::filesystem::path& directory, const Restore& restore,
+             const std::filesystem::path& witness)
+    : state_(std::make_unique<State>()) {
+  // The witness comes first: one at version 0 shows that a half-made catalog has lost nothing.
+  std::optional<Acknowledged> acknowledged = witness.empty() ? std::nullopt : read_witness(witness);
+  if (!acknowledged) {
+    acknowledged = {.store_id = absl::Uniform<uint64_t>(absl::BitGen())};
+    if (!witness.empty()) Witness::start(made(witness), *acknowledged);
   }
+  Database& database = state_->database.emplace(made(directory));
+  const StoreHeader stored = read_header(database, directory);
   Snapshot catalog;
-  state_->database.scan(kTablePrefix, [&](std::string_view, std::string_view bytes) {
+  database.scan(kTablePrefix, [&](std::string_view, std::string_view bytes) {
     Table table = decode_table(bytes);
     if (restore) restore(*this, table);
     catalog = catalog.with({.table = std::make_shared<const Table>(std::move(table))});
   });
-  state_->database.scan(kViewPrefix, [&](std::string_view, std::string_view bytes) {
+  database.scan(kViewPrefix, [&](std::string_view, std::string_view bytes) {
     catalog = catalog.with({.view = std::make_shared<const View>(decode_view(bytes))});
   });
-  state_->database.scan(kFunctionPrefix, [&](std::string_view, std::string_view bytes) {
+  database.scan(kFunctionPrefix, [&](std::string_view, std::string_view bytes) {
     catalog = catalog.with_function(decode_function(bytes));
   });
-  state_->database.scan(kProfilePrefix, [&](std::string_view, std::string_view bytes) {
+  database.scan(kProfilePrefix, [&](std::string_view, std::string_view bytes) {
     catalog = catalog.with_profile(decode_profile(bytes));
   });
-  state_->last_table_id = header.last_table_id;
-  state_->published.store(
-      std::make_shared<const Snapshot>(catalog.at_version(header.catalog_version)));
+
+  StoreHeader& header = state_->header = stored;
+  if (stored.format < kStoreFormat) {
+    header.format = kStoreFormat;
+    header.store_id = acknowledged->store_id;
+    header.digest = digest_of(database);
+    header.last_file_id = greatest_file_id(catalog);
+    database.stage_put(kHeaderKey, encode(header));
+    database.commit();
+  }
+  catalog = catalog.at_version(header.catalog_version);
+  if (!witness.empty()) state_->witness.emplace(witness, header.store_id, catalog);
+  state_->published.store(std::make_shared<const Snapshot>(catalog));
 }
 
 Store::~Store() = default;
+
+uint64_t Store::id() const {
+  const std::scoped_lock lock(state_->writing);
+  return state_->header.store_id;
+}
 
 Snapshot Store::snapshot() const { return *state_->published.load(); }
 
 uint64_t Store::write(const std::function<void(Transaction&)>& change,
                       std::optional<uint64_t> expected_version) {
   const std::scoped_lock lock(state_->writing);
-  Database& database = state_->database;
+  Database& database = *state_->database;
   const absl::Cleanup discard = [&] { database.discard_staged(); };
 
   const Snapshot before = snapshot();
@@ -175,30 +200,50 @@ uint64_t Store::write(const std::function<void(Transaction&)>& change,
     throw Error(ErrorCode::Aborted, absl::StrCat("the catalog is at version ", before.version(),
                                                  ", not ", *expected_version, "; read it again"));
   }
-  Transaction transaction(database, before, state_->last_table_id);
+  Transaction transaction(database, before, state_->header.last_table_id);
   change(transaction);
   if (!database.has_staged()) return before.version();
 
   auto after =
       std::make_shared<const Snapshot>(transaction.catalog().at_version(before.version() + 1));
-  state_->last_table_id = transaction.last_table_id_;
-  database.stage_put(kHeaderKey, encode(StoreHeader{.catalog_version = after->version(),
-                                                    .last_table_id = state_->last_table_id}));
+  state_->header.last_table_id = transaction.last_table_id_;
+  StoreHeader header = state_->header;
+  header.catalog_version = after->version();
+  header.digest += database.staged_digest();
+  header.last_file_id = std::max(header.last_file_id, transaction.last_file_id_);
+  database.stage_put(kHeaderKey, encode(header));
   database.commit();
-  state_->published.store(after);
+  state_->header = header;
+
+  // The catalog has the change now. If the witness fails, only the acknowledgement is withheld.
+  const absl::Cleanup publish = [&] { state_->published.store(after); };
+  if (state_->witness) {
+    try {
+      state_->witness->record(after->version(), transaction.owned_changes_);
+    } catch (const Error& error) {
+      state_->witness_failed = true;
+      throw Error(error.code(), absl::StrCat("the change was made, but ", error.what()));
+    }
+    state_->witness_failed = false;
+  }
   return after->version();
 }
 
-bool Store::is_writable() const { return !state_->database.last_commit_failed(); }
+bool Store::is_writable() const {
+  return !state_->database->last_commit_failed() && !state_->witness_failed;
+}
 
 Snapshot Store::checkpoint(const std::filesystem::path& directory) {
-  const std::scoped_lock lock(state_->writing);
-  state_->database.checkpoint(directory);
-  return snapshot();
+  std::unique_lock lock(state_->writing);
+  state_->database->checkpoint(directory);
+  Snapshot catalog = snapshot();
+  lock.unlock();
+  Database::unshare_files(directory);
+  return catalog;
 }
 
 std::optional<std::string> Store::record(uint64_t table_id, std::string_view name) const {
-  return state_->database.get(record_key(table_id, name));
+  return state_->database->get(record_key(table_id, name));
 }
 
 }  // namespace sextant

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -58,6 +59,8 @@ class Transaction {
   Database& database_;
   Snapshot catalog_;
   uint64_t last_table_id_;
+  uint64_t last_file_id_ = 0;
+  std::map<uint64_t, std::shared_ptr<const Table>> owned_changes_;  // by id; null if dropped
 };
 
 // The durable catalog. Any thread may call anything; writes take turns, and readers never wait for
@@ -68,10 +71,14 @@ class Store {
   using Restore = std::function<void(const Store& store, Table& table)>;
 
   // Makes the directory if it is missing. Throws FailedPrecondition if another process has it open
-  // or its format is newer, and DataLoss if it is damaged.
-  explicit Store(const std::filesystem::path& directory, const Restore& restore = {});
+  // or its format is newer, and DataLoss if it cannot be read. It keeps a witness (witness.h) in
+  // the folder `witness`, if one is given. It takes the catalog as it finds it: see survey.h.
+  explicit Store(const std::filesystem::path& directory, const Restore& restore = {},
+                 const std::filesystem::path& witness = {});
   ~Store();
 
+  // Tells this store, and its copies, from any other.
+  uint64_t id() const;
   Snapshot snapshot() const;
 
   // Runs `change` alone, syncs it to disk and then publishes it as the next version, which it

@@ -11,21 +11,26 @@ import pytest
 
 from tests.support.failure import fails
 from tests.support.paths import ROOT
-from tests.support.server import Server
+from tests.support.server import Server, refusal, sextant
 from tests.support.statistics import write_parquet
 from tools.lint import RELEASED_PROTOS
 
 
-@pytest.fixture
-def first_format(tmp_path):
-    with tarfile.open(Path(__file__).parent / "format_1.tar.gz") as archive:
+@pytest.fixture(params=[1, 2], ids="format {}".format)
+def unpacked(request, tmp_path):
+    with tarfile.open(Path(__file__).parent / f"format_{request.param}.tar.gz") as archive:
         archive.extractall(tmp_path, filter="data")
-    with Server(tmp_path / "data") as server:
+    return tmp_path / "data"
+
+
+@pytest.fixture
+def opened(unpacked):
+    with Server(unpacked) as server:
         yield server
 
 
-def test_owned_rows_keys_and_counters(first_format):
-    client = first_format.client
+def test_owned_rows_keys_and_counters(opened):
+    client = opened.client
     client.execute("INSERT INTO people (name) VALUES ('e')")
     assert client.rows("TABLE people ORDER BY id") == [
         (1, "a", date(1990, 1, 31), Decimal("1.50")),
@@ -38,26 +43,34 @@ def test_owned_rows_keys_and_counters(first_format):
     client.execute("DROP INDEX by_name")
 
 
-def test_views_functions_and_profiles(first_format):
-    client = first_format.client
+def test_views_functions_and_profiles(opened):
+    client = opened.client
     assert client.rows("TABLE dated") == [("a",)]
     assert client.plan("SELECT score(1) FROM sales", engine="mine").segments == 3
     with fails("NOT_FOUND"):
         client.plan("TABLE dropped")
 
 
-def test_statistics_and_sketches(first_format, tmp_path):
-    client = first_format.client
+def test_statistics_and_sketches(opened, tmp_path):
+    client = opened.client
     assert client.plan("TABLE sales").rows == 1000
     parts = client.statistics("sales").partitions
     assert {part.name: part.rows for part in parts} == {"old": 300, "new": 700}
     assert client.plan("SELECT * FROM visits WHERE page = 3").rows == pytest.approx(20)
     more = "SELECT range AS id, range % 10 AS page FROM range(100, 300)"
-    first_format.cli(
-        "stats", "push", "visits", write_parquet(more, tmp_path / "f.parquet"), "--append"
-    )
+    opened.cli("stats", "push", "visits", write_parquet(more, tmp_path / "f.parquet"), "--append")
     merged = client.statistics("visits").statistics
     assert (merged.rows, merged.columns["id"].distinct) == (400, pytest.approx(300, rel=0.03))
+
+
+def test_it_is_restored_and_backed_up_with_its_contents_checked(unpacked, tmp_path):
+    sextant("restore", unpacked, "--data-dir", tmp_path / "restored")
+    sextant("backup", tmp_path / "backup", "--data-dir", tmp_path / "restored")
+    with Server(tmp_path / "backup") as server:
+        assert server.client.rows("SELECT name FROM people ORDER BY id") == [("a",), ("b",), ("d",)]
+    for file in (unpacked / "tables").iterdir():
+        file.write_bytes(file.read_bytes()[:4] + bytes(40) + file.read_bytes()[44:])
+    assert "data file" in refusal("restore", unpacked, "--data-dir", tmp_path / "damaged")
 
 
 def test_the_linter_would_notice_a_lost_field(tmp_path):

@@ -1,11 +1,14 @@
 """Backup and restore; export and import."""
 
 import json
+import random
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.support.client import admin_pb
+from tests.support.damage import DAMAGES, contents, damage
 from tests.support.failure import fails
 from tests.support.server import Server, refusal, sextant
 
@@ -78,6 +81,49 @@ def test_nothing_is_overwritten_and_damage_is_named(source, backups, tmp_path):
     assert str(file) in refusal("restore", backups / "monday", "--data-dir", tmp_path / "new")
     assert not list((tmp_path / "new").iterdir())
     assert source.client.rows("TABLE t") == [(1,)]
+
+
+TEXTS = "CREATE TABLE t AS SELECT md5(n::text) AS s FROM generate_series(1, 500) g(n)"
+
+
+@pytest.mark.parametrize("at", [0, 3000, -30], ids=["first bytes", "a page", "the footer"])
+def test_a_changed_byte_fails_a_backup_and_a_restore(source, backups, tmp_path, at):
+    source.script(TEXTS)
+    source.cli("backup", "sound")
+    live, copy = (folder / "tables/1.parquet" for folder in (source.data_dir, backups / "sound"))
+    for file in (live, copy):
+        content = bytearray(file.read_bytes())
+        content[at] ^= 1
+        file.write_bytes(content)
+    with fails("DATA_LOSS", str(live)):
+        source.client.admin.Backup(admin_pb.BackupRequest(path="unsound"))
+    assert [path.name for path in backups.iterdir()] == ["sound"]
+    assert str(copy) in refusal("restore", backups / "sound", "--data-dir", tmp_path / "new")
+    assert not list((tmp_path / "new").iterdir())
+
+
+@pytest.mark.parametrize("ways", [2, pytest.param(len(DAMAGES), marks=pytest.mark.slow)])
+def test_a_damaged_backup_is_restored_whole_or_not_at_all(source, backups, tmp_path, ways):
+    source.script(f"{TEXTS}; CREATE VIEW v AS SELECT count(DISTINCT s) AS n FROM t")
+    source.cli("backup", "sound")
+    rng = random.Random(ways)
+    for name in contents(backups / "sound"):
+        for how in rng.sample(DAMAGES, ways):
+            backup = shutil.copytree(backups / "sound", tmp_path / f"{name.name} {how}")
+            damage(backup / name, how, rng)
+            before, restored = contents(backup), tmp_path / f"{backup.name} restored"
+            outcome = sextant("restore", backup, "--data-dir", restored, check=False)
+            assert contents(backup) == before
+            if outcome.returncode == 0:
+                assert "500" in sextant("sql", "--data-dir", restored, "-c", "TABLE v").stdout
+            else:
+                assert outcome.returncode == 1 and not contents(restored), outcome.stderr
+
+
+def test_a_backup_shares_no_file_with_its_source(source, backups):
+    source.script(TEXTS)
+    source.cli("backup", "monday")
+    assert {(backups / name).stat().st_nlink for name in contents(backups)} == {1}
 
 
 def test_an_imported_catalog_gives_equal_plans(source, tmp_path, tpch):

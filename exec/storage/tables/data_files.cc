@@ -1,7 +1,5 @@
 #include "exec/storage/tables/data_files.h"
 
-#include <absl/container/flat_hash_set.h>
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -9,6 +7,8 @@
 #include <algorithm>
 #include <system_error>
 
+#include "exec/storage/tables/file_contents.h"
+#include "exec/storage/tables/file_names.h"
 #include "exec/storage/tables/parquet_codec.h"
 #include "optimizer/types/error.h"
 
@@ -29,47 +29,97 @@ uint64_t count_rows(FileSpan files) {
   return rows;
 }
 
-DataFiles::DataFiles(std::filesystem::path folder, const Snapshot& catalog)
-    : folder_(std::move(folder)) {
+DataFiles::DataFiles(std::filesystem::path folder) : folder_(std::move(folder)) {
+  for (const FoundFile& file : find_data_files(folder_)) {
+    if (file.state == FileState::Pending) pending_.insert(file.id);
+    // A copy that was brought up to date, as by rsync, can hold a file under both names.
+    if (file.state == FileState::Settled) pending_.erase(file.id);
+    last_id_ = file.id;
+  }
+}
+
+DataFiles::DataFiles(std::filesystem::path folder, const Snapshot& catalog, uint64_t last_id)
+    : DataFiles(std::move(folder)) {
   if (std::filesystem::create_directories(folder_)) sync_to_disk(folder_ / "..");
   absl::flat_hash_set<uint64_t> listed;
   catalog.for_each([&](const Relation& relation) {
     if (!relation.table) return;
-    for (const FilePtr& file : relation.table->files) listed.insert(file->id);
+    for (const FilePtr& file : relation.table->files) {
+      listed.insert(file->id);
+      last_id = std::max(last_id, file->id);
+      settle(*file);
+    }
   });
-  if (!listed.empty()) last_id_ = std::ranges::max(listed);
-  for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
-    uint64_t id = 0;
-    if (absl::SimpleAtoi(entry.path().stem().string(), &id) && !listed.contains(id)) remove(id);
+  last_id_ = std::max(last_id_.load(), last_id);
+  for (const FoundFile& file : find_data_files(folder_)) {
+    if (file.state == FileState::Damaged) continue;
+    if (listed.contains(file.id) && file.path == path_of(file.id)) continue;
+    std::error_code ignored;
+    std::filesystem::remove(file.path, ignored);
   }
 }
 
 DataFiles::~DataFiles() { sweep(); }
 
 std::filesystem::path DataFiles::path_of(uint64_t id) const {
-  return folder_ / absl::StrCat(id, ".parquet");
+  const std::scoped_lock lock(mutex_);
+  return folder_ /
+         data_file_name(id, pending_.contains(id) ? FileState::Pending : FileState::Settled);
+}
+
+// A reader may find a file in the catalog just before it is settled, and then lose its first name.
+template <typename Work>
+auto DataFiles::with_path(const DataFile& file, const Work& work) const {
+  for (;;) {
+    const std::filesystem::path path = path_of(file.id);
+    try {
+      return work(path);
+    } catch (const Error& error) {
+      if (path_of(file.id) != path) continue;
+      // Parquet's messages can run on for several lines.
+      const std::string_view reason = error.what();
+      throw Error(error.code(), absl::StrCat("cannot read the data file ", path.string(), ": ",
+                                             reason.substr(0, reason.find('\n'))));
+    }
+  }
+}
+
+bool DataFiles::is_verified(uint64_t id) const {
+  const std::scoped_lock lock(mutex_);
+  return verified_.contains(id);
 }
 
 // What cannot be removed now is a stray at the next start.
-void DataFiles::remove(uint64_t id) const {
+void DataFiles::remove(uint64_t id) {
   std::error_code ignored;
   std::filesystem::remove(path_of(id), ignored);
+  const std::scoped_lock lock(mutex_);
+  pending_.erase(id);
+  verified_.erase(id);
 }
 
 exec::DecodedColumn DataFiles::read(const DataFile& file, const Column& column) const {
-  const std::string path = path_of(file.id);
-  try {
+  return with_path(file, [&](const std::filesystem::path& path) {
+    // Parquet's own checksums leave out the footer, which says which column is which.
+    if (!is_verified(file.id)) {
+      check_contents(path, file, {});
+      const std::scoped_lock lock(mutex_);
+      verified_.insert(file.id);
+    }
     return read_parquet_column(path, column, file.rows);
-  } catch (const Error& error) {
-    throw Error(error.code(), absl::StrCat("cannot read the data file ", path, ": ", error.what()));
-  }
+  });
 }
 
 FilePtr DataFiles::write(std::span<const Column> columns, const Batch& rows) {
   DataFile file{.id = ++last_id_, .rows = static_cast<uint32_t>(rows.size)};
+  {
+    const std::scoped_lock lock(mutex_);
+    pending_.insert(file.id);
+  }
   const std::string path = path_of(file.id);
   try {
     file.bytes = write_parquet(path, columns, rows);
+    file.checksum = checksum_of(path);
   } catch (const Error& error) {
     remove(file.id);
     throw Error(error.code(),
@@ -80,15 +130,36 @@ FilePtr DataFiles::write(std::span<const Column> columns, const Batch& rows) {
 
 void DataFiles::sync() const { sync_to_disk(folder_); }
 
-void DataFiles::copy(const DataFile& file, const std::filesystem::path& to_folder) const {
-  const std::filesystem::path path = path_of(file.id);
-  std::error_code ignored;
-  if (std::filesystem::file_size(path, ignored) != file.bytes) {
-    throw Error(ErrorCode::DataLoss,
-                absl::StrCat("the data file ", path.string(), " is missing or damaged"));
-  }
-  std::filesystem::copy_file(path, to_folder / path.filename());
-  sync_to_disk(to_folder / path.filename());
+// A file that keeps its first name, by a failure or a crash, is settled at the next start.
+void DataFiles::settle(const DataFile& file) {
+  const std::scoped_lock lock(mutex_);
+  if (!pending_.contains(file.id)) return;
+  std::error_code failure;
+  std::filesystem::rename(folder_ / data_file_name(file.id, FileState::Pending),
+                          folder_ / data_file_name(file.id, FileState::Settled), failure);
+  if (!failure) pending_.erase(file.id);
+}
+
+void DataFiles::verify(const DataFile& file, const Table& table) const {
+  with_path(file,
+            [&](const std::filesystem::path& path) { check_contents(path, file, table.columns); });
+}
+
+void DataFiles::copy(const DataFile& file, const Table& table,
+                     const std::filesystem::path& to_folder) const {
+  const std::filesystem::path target = to_folder / data_file_name(file.id, FileState::Settled);
+  with_path(file, [&](const std::filesystem::path& path) {
+    std::error_code failure;
+    std::filesystem::copy_file(path, target, failure);
+    if (!failure) {
+      check_contents(target, file, table.columns);
+      return;
+    }
+    // The fault is the copy's only if the original is sound.
+    check_contents(path, file, table.columns);
+    throw std::filesystem::filesystem_error("cannot copy", path, target, failure);
+  });
+  sync_to_disk(target);
 }
 
 void DataFiles::retire(const FilePtr& file) {

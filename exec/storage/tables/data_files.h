@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/flat_hash_set.h>
+
 #include <atomic>
 #include <cstdint>
 #include <filesystem>
@@ -25,19 +27,25 @@ void sync_to_disk(const std::filesystem::path& path);
 // The folder that holds the rows of all owned tables. Any thread may call it.
 class DataFiles final : public exec::ColumnSource {
  public:
-  // Makes the folder if it is missing, and removes the data files that the catalog does not list.
-  DataFiles(std::filesystem::path folder, const Snapshot& catalog);
+  // Makes the folder if it is missing, and removes the data files that the catalog does not list,
+  // so the catalog must have been proven current. New files get ids above `last_id`.
+  DataFiles(std::filesystem::path folder, const Snapshot& catalog, uint64_t last_id = 0);
   // For reading alone.
-  explicit DataFiles(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  explicit DataFiles(std::filesystem::path folder);
   ~DataFiles() override;
 
+  // The first read of a file checks all of it.
   exec::DecodedColumn read(const DataFile& file, const Column& column) const override;
 
   // The file is sure to survive a crash once sync() has followed.
   FilePtr write(std::span<const Column> columns, const Batch& rows);
   void sync() const;
-  // Under its own name. Throws DataLoss if it is missing or not of its size.
-  void copy(const DataFile& file, const std::filesystem::path& to_folder) const;
+  // For a file that the stored catalog has come to list. See FileState.
+  void settle(const DataFile& file);
+
+  // Both throw DataLoss if the file is missing or damaged. A copy is checked once it is made.
+  void verify(const DataFile& file, const Table& table) const;
+  void copy(const DataFile& file, const Table& table, const std::filesystem::path& to_folder) const;
 
   // For a file that the stored catalog does not list: the first sweep() after its last holder has
   // let go removes it.
@@ -46,11 +54,16 @@ class DataFiles final : public exec::ColumnSource {
 
  private:
   std::filesystem::path path_of(uint64_t id) const;
-  void remove(uint64_t id) const;
+  template <typename Work>
+  auto with_path(const DataFile& file, const Work& work) const;
+  bool is_verified(uint64_t id) const;
+  void remove(uint64_t id);
 
   std::filesystem::path folder_;
   std::atomic<uint64_t> last_id_ = 0;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
+  absl::flat_hash_set<uint64_t> pending_;
+  mutable absl::flat_hash_set<uint64_t> verified_;
   std::vector<std::pair<uint64_t, std::weak_ptr<const DataFile>>> retired_;
 };
 

@@ -74,8 +74,11 @@ void TableWrite::commit(FileSpan before, FileSpan after, const std::function<voi
     if (code == ErrorCode::AlreadyExists || code == ErrorCode::Aborted) unlisted_ = candidates;
     throw;
   }
-  candidates.insert(candidates.end(), before.begin(), before.end());
   const absl::flat_hash_set<FilePtr> listed(after.begin(), after.end());
+  for (const FilePtr& file : candidates) {
+    if (listed.contains(file)) files_.settle(*file);
+  }
+  candidates.insert(candidates.end(), before.begin(), before.end());
   std::erase_if(candidates, [&](const FilePtr& file) { return listed.contains(file); });
   unlisted_ = std::move(candidates);
 }

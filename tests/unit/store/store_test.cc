@@ -54,7 +54,7 @@ TEST_F(StoreTest, KeepsWhatOnlyTheServerKnowsOfATable) {
       next.kind = TableKind::Owned;
       next.columns[0].next_identity = 42;
       next.row_order = {{0, Direction::Clustered}};
-      next.files = {std::make_shared<const DataFile>(7, 100, 2000)};
+      next.files = {std::make_shared<const DataFile>(7, 100, 2000, 99)};
     });
   });
   reopen();
@@ -65,7 +65,7 @@ TEST_F(StoreTest, KeepsWhatOnlyTheServerKnowsOfATable) {
   EXPECT_EQ(stored->columns[0].next_identity, 42);
   EXPECT_THAT(stored->row_order, testing::ElementsAre(OrderedColumn{0, Direction::Clustered}));
   EXPECT_THAT(stored->files,
-              testing::ElementsAre(testing::Pointee(testing::FieldsAre(7, 100, 2000))));
+              testing::ElementsAre(testing::Pointee(testing::FieldsAre(7, 100, 2000, 99))));
 }
 
 TEST_F(StoreTest, ADroppedTableTakesItsRecordsAndItsIdWithIt) {

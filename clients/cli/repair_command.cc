@@ -1,0 +1,23 @@
+#include <iostream>
+#include <memory>
+#include <string>
+
+#include "clients/cli/commands.h"
+#include "server/repair.h"
+
+namespace sextant::cli {
+
+void add_repair_command(CLI::App& program) {
+  const auto data_dir = std::make_shared<std::string>();
+  CLI::App& command = *program.add_subcommand(
+      "repair", "Recover what a damaged data directory still holds, and say what is lost");
+  command.add_option("--data-dir", *data_dir, "No server may be using it")
+      ->type_name("DIR")
+      ->required();
+  command.footer("It deletes nothing.\n\nExample:\n  sextant repair --data-dir data");
+  command.callback([data_dir] {
+    for (const std::string& line : server::repair(*data_dir)) std::cout << line << '\n';
+  });
+}
+
+}  // namespace sextant::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace sextant {
+
+// A data file's name says how far it has come, so that a catalog which does not know a settled file
+// is seen to be out of date.
+enum class FileState : uint8_t {
+  Pending,  // 7.pending.parquet: its write is under way, or a crash has ended that
+  Settled,  // 7.parquet: the catalog has listed it
+  Damaged,  // 7.damaged.parquet: a repair has set it aside
+};
+
+struct FoundFile {
+  uint64_t id = 0;
+  FileState state = FileState::Settled;
+  std::filesystem::path path;
+};
+
+std::string data_file_name(uint64_t id, FileState state);
+
+// The data files in a folder, which may be missing, in order of id.
+std::vector<FoundFile> find_data_files(const std::filesystem::path& folder);
+
+}  // namespace sextant

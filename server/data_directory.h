@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <vector>
+
+#include "exec/storage/tables/file_names.h"
+#include "optimizer/catalog/snapshot.h"
+
+namespace sextant::server {
+
+// The folders of a data directory, or of a backup.
+struct DataFolders {
+  explicit DataFolders(const std::filesystem::path& root)
+      : catalog(root / "catalog"),
+        witness(root / "witness"),
+        tables(root / "tables"),
+        spill(root / "spill") {}
+
+  std::filesystem::path catalog;
+  std::filesystem::path witness;
+  std::filesystem::path tables;
+  std::filesystem::path spill;
+};
+
+// Keeps other processes out of a data directory, which it makes if it is missing. Throws
+// FailedPrecondition if one is there already.
+class DirectoryLock {
+ public:
+  explicit DirectoryLock(const std::filesystem::path& data_dir);
+  DirectoryLock(const DirectoryLock&) = delete;
+  DirectoryLock& operator=(const DirectoryLock&) = delete;
+  ~DirectoryLock();
+
+ private:
+  int descriptor_ = -1;
+};
+
+// The data files that none of the tables lists, apart from those that a repair has set aside.
+std::vector<FoundFile> unlisted_files(const std::filesystem::path& folder, const Snapshot& tables);
+
+// Proves that the catalog is sound and has every acknowledged write, so that a data file which it
+// does not list can be removed. Gives the greatest id of a file that it has ever listed. Throws
+// DataLoss, naming the damage. Changes nothing.
+uint64_t prove_current(const DataFolders& folders);
+
+}  // namespace sextant::server

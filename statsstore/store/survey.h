@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+#include "optimizer/catalog/snapshot.h"
+#include "statsstore/store/format.h"
+
+namespace sextant {
+
+class Database;
+
+// What a catalog holds, as found without changing any file.
+struct CatalogSurvey {
+  StoreHeader header;  // with `last_file_id` filled in, whatever the format
+  Snapshot tables;     // without their statistics
+  // False where no loss is seen but none is ruled out: a log of format 1 ends torn, or the witness
+  // is too far behind to be this catalog's.
+  bool is_proven = true;
+};
+
+// Reads all of a catalog. Throws DataLoss, naming the damage, unless it is sound and has every
+// write that its witness saw acknowledged. One that was never made is empty.
+CatalogSurvey survey_catalog(const std::filesystem::path& directory,
+                             const std::filesystem::path& witness);
+
+// With no header stored, that of an empty catalog of format 1. Throws FailedPrecondition for a
+// format newer than this build's.
+StoreHeader read_header(const Database& database, const std::filesystem::path& directory);
+// What the header's `digest` should be.
+uint64_t digest_of(const Database& database);
+uint64_t greatest_file_id(const Snapshot& catalog);
+
+}  // namespace sextant
