@@ -10,6 +10,8 @@
 
 #include "optimizer/estimate/time_scale.h"
 #include "optimizer/ir/evaluator.h"
+#include "optimizer/ir/planning_meter.h"
+#include "optimizer/types/string_bytes.h"
 
 namespace sextant {
 namespace {
@@ -222,8 +224,10 @@ double CalendarUnit::start(double moment, int ahead) const {
 const Value* constant_value(const Expr* expr, PlanContext& context) {
   if (expr->is_literal()) return expr->value;
   if (!expr->is_constant()) return nullptr;
-  std::optional<Value> value = try_evaluate(expr, context.settings.now);
-  return value ? context.builder.arena().make<Value>(*std::move(value)) : nullptr;
+  constexpr size_t kLongestKept = 4096;
+  std::optional<Value> value = speculate([&] { return try_evaluate(expr, context.settings.now); });
+  if (!value || text_bytes(*value) > kLongestKept) return nullptr;
+  return context.builder.arena().make<Value>(*std::move(value));
 }
 
 Restriction any_of(std::span<Restriction> terms) {

@@ -4,7 +4,7 @@
 #include <ranges>
 #include "optimizer/catalog/row_sample.h"
 #include "optimizer/ir/evaluator.h"
-#include "optimizer/types/error.h"
+#include "optimizer/ir/planning_meter.h"
 
 namespace sextant {
 namespace {
@@ -82,18 +82,16 @@ std::vector<Value> keys_that_pass(const Estimate& relation, const ColumnEstimate
   if (size * relation.rows < 2 * table->rows) return {};
   const auto tried = static_cast<size_t>(std::min(size, kEnoughRows * table->rows / relation.rows));
   const Vector sample = sample_of(key);
-  std::vector<Value> keys;
-  try {
+  return speculate([&] {
+    std::vector<Value> keys;
     SampleFilter filter(relation.filters, *table, now);
     const Selection passed = filter.select(0, tried);
     keys.reserve(passed.size());
     for (size_t i = 0; i < passed.size(); ++i) {
       if (!sample.is_null(passed[i])) keys.push_back(sample.value(passed[i]));
     }
-  } catch (const Error&) {
-    return {};
-  }
-  return keys;
+    return keys;
+  });
 }
 
 }  // namespace
@@ -111,9 +109,9 @@ std::optional<Trial> try_on_sample(ExprList conjuncts, const TableEstimate& tabl
   const bool costly = std::ranges::any_of(conjuncts, has_call);
   const size_t enough = costly ? 100 : 150;
   const size_t size = std::min<size_t>(table.sample()->size, costly ? 2048 : SIZE_MAX);
-  size_t passed = 0;
-  size_t tried = 0;
-  try {
+  return speculate([&]() -> std::optional<Trial> {
+    size_t passed = 0;
+    size_t tried = 0;
     SampleFilter filter(conjuncts, table, now);
     while (tried < size && passed < enough) {
       const size_t count =
@@ -121,24 +119,20 @@ std::optional<Trial> try_on_sample(ExprList conjuncts, const TableEstimate& tabl
       passed += filter.select(tried, count).size();
       tried += count;
     }
-  } catch (const Error&) {
-    return {};
-  }
-  return Trial{static_cast<double>(passed), static_cast<double>(tried)};
+    return Trial{static_cast<double>(passed), static_cast<double>(tried)};
+  });
 }
 
 std::optional<std::vector<uint8_t>> sample_rows_passing(ExprList conjuncts,
                                                         const TableEstimate& table, size_t rows,
                                                         int64_t now) {
-  std::vector<uint8_t> passes(rows);
-  try {
+  return speculate([&]() -> std::optional<std::vector<uint8_t>> {
+    std::vector<uint8_t> passes(rows);
     SampleFilter filter(conjuncts, table, now);
     const Selection passed = filter.select(0, rows);
     for (size_t i = 0; i < passed.size(); ++i) passes[passed[i]] = 1;
-  } catch (const Error&) {
-    return {};
-  }
-  return passes;
+    return passes;
+  });
 }
 
 std::optional<double> try_on_predicted_values(const Expr* condition, const ColumnEstimate& column,
@@ -149,7 +143,7 @@ std::optional<double> try_on_predicted_values(const Expr* condition, const Colum
   const double first = std::floor(forecast->earliest());
   const double length = std::floor(forecast->latest()) + 1 - first;
   const DataType type = column.table->source.table->columns[column.ordinal].type;
-  try {
+  return speculate([&]() -> std::optional<double> {
     VectorBuffer values(type);
     std::vector<ValueRange> stretches;
     for (int i = 0; i < kStretches; ++i) {
@@ -165,9 +159,7 @@ std::optional<double> try_on_predicted_values(const Expr* condition, const Colum
     double rows = 0;
     for (size_t i = 0; i < passed.size(); ++i) rows += forecast->added(stretches[passed[i]]);
     return rows;
-  } catch (const Error&) {
-    return {};
-  }
+  });
 }
 
 std::optional<double> try_on_listed_values(const Expr* condition, const ColumnEstimate& column,
@@ -193,7 +185,7 @@ std::optional<double> try_on_listed_values(const Expr* condition, const ColumnEs
   for (const HistogramBucket& bucket : statistics.histogram) list(bucket.upper, bucket.rows);
   if (listed <= 0) return {};
 
-  try {
+  return speculate([&]() -> std::optional<double> {
     const ColumnId id = condition->columns.front();
     Predicate predicate({&condition, 1}, {&id, 1}, now);
     const Selection passed = predicate.select({{values.vector()}, values.size()});
@@ -202,9 +194,7 @@ std::optional<double> try_on_listed_values(const Expr* condition, const ColumnEs
     const double unseen =
         distribution.other_rows() / static_cast<double>(buckets + kFewestBuckets) / 4;
     return std::max(passed_rows, unseen) / listed;
-  } catch (const Error&) {
-    return {};
-  }
+  });
 }
 
 double share_with_key_in(const Estimate& relation, const ColumnEstimate& key,

@@ -31,11 +31,15 @@ void join_row(Arguments parts, size_t row, std::string_view separator, std::stri
   bool first = true;
   for (const Vector& part : parts) {
     if (part.is_null(row)) continue;
-    if (!std::exchange(first, false)) scratch += separator;
-    scratch += read_native<std::string_view>(part, row);
-    check_string_size(scratch.size());
+    const auto text = read_native<std::string_view>(part, row);
+    const std::string_view gap = std::exchange(first, false) ? "" : separator;
+    check_result_size(scratch.size() + gap.size() + text.size());
+    scratch.append(gap).append(text);
   }
   write_native(result, row, scratch);
+  // The meter does not count the scratch, so a large one is not kept.
+  constexpr size_t kLargestKept = 4096;
+  if (scratch.size() > kLargestKept) std::string().swap(scratch);
 }
 
 KernelPointer concat_kernel(const Signature& /*signature*/, Constants /*constants*/) {

@@ -4,6 +4,8 @@
 
 #include "optimizer/functions/function.h"
 #include "optimizer/types/error.h"
+#include "optimizer/types/string_ref.h"
+#include "optimizer/types/work_meter.h"
 
 // The definitions of each file, for the registry. Those in `builtin` are not repeated here.
 
@@ -15,6 +17,14 @@ inline void check_search_size(size_t text_bytes, size_t sought_bytes) {
     throw Error(ErrorCode::ResourceExhausted,
                 "a text and what is sought in it are too long together");
   }
+  constexpr size_t kBytesComparedInOneStep = 16;
+  count_work(text_bytes * (sought_bytes / kBytesComparedInOneStep));
+}
+
+// To be called before a function's result grows to this size. It is built, and then copied.
+inline void check_result_size(size_t bytes) {
+  check_string_size(bytes);
+  check_room(2 * bytes);
 }
 
 std::span<const ScalarFunction> arithmetic_functions();

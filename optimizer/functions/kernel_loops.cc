@@ -2,16 +2,19 @@
 
 #include "optimizer/types/decimal.h"
 #include "optimizer/types/error.h"
+#include "optimizer/types/work_meter.h"
 
 namespace sextant {
 
 KernelPointer row_kernel(std::function<void(Arguments, size_t, VectorBuffer&)> body) {
+  constexpr uint64_t kStepsOfOneCall = 16;
   return batch_kernel([body = std::move(body)](Arguments args, VectorBuffer& result) {
     const Vector rows = result.vector();
     for (size_t row = 0; row < rows.size(); ++row) {
       if (rows.is_null(row)) {
         result.set_null(row);
       } else {
+        count_work(kStepsOfOneCall);
         body(args, row, result);
       }
     }

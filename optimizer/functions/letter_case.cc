@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "optimizer/types/utf8.h"
+#include "optimizer/types/work_meter.h"
 
 namespace sextant {
 namespace {
@@ -42,6 +43,7 @@ std::string change_two_byte_letters(std::string text, bool upper) {
   for (size_t i = 0; i + 1 < text.size(); ++i) {
     const auto lead = static_cast<uint8_t>(text[i]);
     if (lead >> 5 != 0b110 || !is_continuation_byte(text[i + 1])) continue;
+    count_work(kCapitals.size());
     const int letter = change_letter(((lead & 0x1f) << 6) | (text[i + 1] & 0x3f), upper);
     text[i] = static_cast<char>(0xc0 | (letter >> 6));
     text[i + 1] = static_cast<char>(0x80 | (letter & 0x3f));

@@ -43,12 +43,17 @@ class LikePattern {
  public:
   LikePattern(std::string_view pattern, std::string_view escape) : stretches_(1) {
     if (utf8_length(escape) > 1) fail_argument("the escape of LIKE must be one character or none");
+    constexpr size_t kMostBytesPerWildcard = 128;
+    const auto is_wildcard = [](char c) { return c == '%' || c == '_'; };
+    const size_t wildcards = std::ranges::count_if(pattern, is_wildcard);
+    check_room(pattern.size() + (wildcards * kMostBytesPerWildcard));
     for (size_t at = 0; at < pattern.size(); ++at) {
+      count_work(is_wildcard(pattern[at]) ? kMostBytesPerWildcard : 4);
       const bool escaped = !escape.empty() && pattern.substr(at).starts_with(escape);
       if (escaped) at += escape.size();
       if (at == pattern.size())
         fail_argument("a LIKE pattern must not end with its escape character");
-      if (escaped || (pattern[at] != '%' && pattern[at] != '_')) {
+      if (escaped || !is_wildcard(pattern[at])) {
         stretches_.back().add_byte(pattern[at]);
       } else if (pattern[at] == '_') {
         stretches_.back().add_wildcard();
@@ -95,8 +100,9 @@ class LikePattern {
       return at;
     }
     size_t match_from(std::string_view text, size_t at) const {
-      check_search_size(text.size(), characters);
+      check_search_size(text.size() - at, characters);
       for (; at < text.size(); at = utf8_next(text, at)) {
+        count_work(characters);
         if (!literals[0].empty()) at = find_bytes(text, literals[0], at);
         if (at == kNoMatch) break;
         if (const size_t end = match_at(text, at); end != kNoMatch) return end;

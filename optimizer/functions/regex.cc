@@ -1,3 +1,4 @@
+#include <absl/cleanup/cleanup.h>
 #include <absl/strings/str_cat.h>
 #include <re2/re2.h>
 
@@ -15,8 +16,68 @@ namespace {
 
 using Subject = std::string_view;
 
+// Nothing can stop RE2 once it has left its automaton for its slow engine, whose time is the length
+// of the text times the size of the compiled pattern. This much of that takes about a second.
+constexpr size_t kMostSlowSteps = size_t{1} << 26U;
+// Parsing a pattern cannot be stopped either.
+constexpr size_t kLongestPattern = size_t{1} << 17U;
+
+void count_slow_search(size_t text_bytes, const RE2& regex) {
+  const size_t steps = text_bytes * regex.ProgramSize();
+  if (steps > kMostSlowSteps) {
+    throw Error(ErrorCode::ResourceExhausted,
+                absl::StrCat("the regular expression ", quoted_excerpt(regex.pattern()),
+                             " is too complex for a text this long; simplify it"));
+  }
+  count_work(steps);
+}
+
+// The search that this thread is in. RE2's hooks are global, and other libraries use RE2 too.
+struct RegexSearch {
+  const RE2* regex = nullptr;
+  size_t text_bytes = 0;
+};
+constinit thread_local RegexSearch current_search;
+
+// RE2 calls these when its automaton has filled its cache of states, and when it gives up.
+[[maybe_unused]] const bool kHooksAreSet = [] {
+  re2::hooks::SetDFAStateCacheResetHook([](const re2::hooks::DFAStateCacheReset& reset) {
+    if (current_search.regex != nullptr) count_work(reset.state_budget);
+  });
+  re2::hooks::SetDFASearchFailureHook([](const re2::hooks::DFASearchFailure& /*failure*/) {
+    if (current_search.regex != nullptr)
+      count_slow_search(current_search.text_bytes, *current_search.regex);
+  });
+  return true;
+}();
+
+// Looks from `at` on. Fills `groups` with the whole match and then the groups in parentheses.
+bool find_match(const RE2& regex, Subject text, size_t at, std::span<Subject> groups = {},
+                RE2::Anchor anchor = RE2::UNANCHORED) {
+  current_search = {&regex, text.size() - at};
+  const absl::Cleanup leave = [] { current_search = {}; };
+  const auto match = [&](size_t count) {
+    return regex.Match(text, at, text.size(), anchor, groups.data(), static_cast<int>(count));
+  };
+  // A search may read to the end of the text, however early its match ends.
+  count_work(text.size() - at);
+  if (groups.size() > 1 && (text.size() - at) * regex.ProgramSize() > kMostSlowSteps) {
+    // The slow engine finds the groups, within the match that the automaton has found.
+    if (!match(1)) return false;
+    count_slow_search(groups[0].size(), regex);
+  }
+  return match(groups.size());
+}
+
+void check_pattern_size(Subject pattern) {
+  if (pattern.size() <= kLongestPattern) return;
+  throw Error(ErrorCode::ResourceExhausted,
+              absl::StrCat("a regular expression may have at most ", kLongestPattern, " bytes"));
+}
+
 // Keeps the thread's last few, since a query's patterns are nearly always constants.
 const RE2& compiled_regex(Subject pattern, Subject flags) {
+  check_pattern_size(pattern);
   if (flags.find_first_not_of("cgi") != Subject::npos) {
     fail_argument(absl::StrCat("unknown regular expression flag in ", quoted_excerpt(flags),
                                "; use c, g or i"));
@@ -41,11 +102,13 @@ const RE2& compiled_regex(Subject pattern, Subject flags) {
     fail_argument(
         absl::StrCat("invalid regular expression ", quoted_excerpt(pattern), ": ", regex->error()));
   }
+  constexpr uint64_t kStepsToCompileAnInstruction = 64;
+  count_work(kStepsToCompileAnInstruction * regex->ProgramSize());
   return *(recent[compiled++ % recent.size()] = std::move(regex));
 }
 
 bool regex_matches_with(Subject text, Subject pattern, Subject flags) {
-  return RE2::PartialMatch(text, compiled_regex(pattern, flags));
+  return find_match(compiled_regex(pattern, flags), text, 0);
 }
 bool regex_matches(Subject text, Subject pattern) { return regex_matches_with(text, pattern, ""); }
 bool regex_matches_any_case(Subject text, Subject pattern) {
@@ -57,25 +120,25 @@ using Groups = std::array<Subject, 10>;
 
 // Calls `visit(groups)` for each match, while it returns true.
 template <typename Visitor>
-void for_each_match(const RE2& regex, Subject text, Visitor visit) {
+void for_each_match(const RE2& regex, Subject text, bool needs_groups, Visitor visit) {
   Groups groups;
-  const int count = std::min<int>(regex.NumberOfCapturingGroups() + 1, groups.size());
+  const size_t count =
+      needs_groups ? std::min<size_t>(regex.NumberOfCapturingGroups() + 1, groups.size()) : 1;
   for (size_t at = 0; at <= text.size();) {
-    if (!regex.Match(text, at, text.size(), RE2::UNANCHORED, groups.data(), count) ||
-        !visit(groups))
-      return;
+    if (!find_match(regex, text, at, {groups.data(), count}) || !visit(groups)) return;
     at = groups[0].data() - text.data() + groups[0].size();
     if (groups[0].empty()) at = utf8_next(text, at);
   }
 }
 
 void append_replacement(std::string& out, Subject replacement, const Groups& groups) {
+  count_work(replacement.size());
   for (size_t i = 0; i < replacement.size(); ++i) {
     const char next =
         replacement[i] == '\\' && i + 1 < replacement.size() ? replacement[i + 1] : '\0';
     if (next == '&' || (next >= '1' && next <= '9')) {
       out += groups[next == '&' ? 0 : next - '0'];
-      check_string_size(out.size());
+      check_result_size(out.size());
       ++i;
     } else {
       out += replacement[i];
@@ -87,11 +150,12 @@ void append_replacement(std::string& out, Subject replacement, const Groups& gro
 std::string regex_replace_with(Subject text, Subject pattern, Subject replacement, Subject flags) {
   std::string out;
   size_t copied = 0;
-  for_each_match(compiled_regex(pattern, flags), text, [&](const Groups& groups) {
+  const bool names_groups = replacement.contains('\\');
+  for_each_match(compiled_regex(pattern, flags), text, names_groups, [&](const Groups& groups) {
     const size_t start = groups[0].data() - text.data();
     out += text.substr(copied, start - copied);
     append_replacement(out, replacement, groups);
-    check_string_size(out.size());
+    check_result_size(out.size());
     copied = start + groups[0].size();
     return flags.contains('g');
   });
@@ -104,14 +168,14 @@ std::string regex_replace_first(Subject text, Subject pattern, Subject replaceme
 
 int32_t regex_count(Subject text, Subject pattern) {
   int32_t count = 0;
-  for_each_match(compiled_regex(pattern, ""), text, [&](const Groups&) { return ++count > 0; });
+  for_each_match(compiled_regex(pattern, ""), text, /*needs_groups=*/false,
+                 [&](const Groups&) { return ++count > 0; });
   return count;
 }
 
 std::optional<Subject> regex_first_match(Subject text, Subject pattern) {
   Subject match;
-  if (!compiled_regex(pattern, "").Match(text, 0, text.size(), RE2::UNANCHORED, &match, 1))
-    return std::nullopt;
+  if (!find_match(compiled_regex(pattern, ""), text, 0, {&match, 1})) return std::nullopt;
   return match;
 }
 
@@ -119,9 +183,8 @@ std::optional<Subject> regex_first_match(Subject text, Subject pattern) {
 std::optional<Subject> regex_capture(Subject text, Subject pattern) {
   const RE2& regex = compiled_regex(pattern, "");
   std::array<Subject, 2> groups;
-  const int count = std::min(regex.NumberOfCapturingGroups(), 1) + 1;
-  if (!regex.Match(text, 0, text.size(), RE2::UNANCHORED, groups.data(), count))
-    return std::nullopt;
+  const size_t count = std::min(regex.NumberOfCapturingGroups(), 1) + 1;
+  if (!find_match(regex, text, 0, {groups.data(), count})) return std::nullopt;
   const Subject last = groups[count - 1];
   return last.data() != nullptr ? std::optional(last) : std::nullopt;
 }
@@ -129,6 +192,7 @@ std::optional<Subject> regex_capture(Subject text, Subject pattern) {
 bool similar_with_escape(Subject text, Subject pattern, Subject escape) {
   if (escape.size() > 1)
     fail_argument("the escape of SIMILAR TO must be one ASCII character or none");
+  check_pattern_size(pattern);
   std::string regex;
   bool in_brackets = false;
   for (size_t i = 0; i < pattern.size(); ++i) {
@@ -144,7 +208,7 @@ bool similar_with_escape(Subject text, Subject pattern, Subject escape) {
       regex += next;
     }
   }
-  return RE2::FullMatch(text, compiled_regex(regex, ""));
+  return find_match(compiled_regex(regex, ""), text, 0, {}, RE2::ANCHOR_BOTH);
 }
 bool similar_to(Subject text, Subject pattern) { return similar_with_escape(text, pattern, "\\"); }
 

@@ -8,6 +8,7 @@
 
 #include "optimizer/functions/kernel.h"
 #include "optimizer/functions/kernel_loops.h"
+#include "optimizer/types/work_meter.h"
 
 namespace sextant {
 
@@ -78,6 +79,7 @@ class StateKernel final : public AggregateKernel {
   }
 
   void add(State& state, const Input& value, Arguments args, size_t row, StringHeap& heap) const {
+    if constexpr (std::is_same_v<Input, StringRef>) count_work(value.size());
     if constexpr (requires { op_.add(state, value, heap); }) {
       op_.add(state, value, heap);
     } else {

@@ -24,12 +24,16 @@ using Text = std::string_view;
 // Longer than any string, and safe to add and multiply.
 int64_t bounded(int64_t count) { return std::clamp<int64_t>(count, -INT32_MAX, INT32_MAX); }
 
-std::vector<Text> characters_of(Text text) {
-  std::vector<Text> characters;
-  for (; !text.empty(); text.remove_prefix(characters.back().size())) {
-    characters.push_back(text.substr(0, utf8_next(text, 0)));
+// Steps for a loop that does more than copy each character.
+constexpr uint64_t kStepsPerCharacter = 8;
+
+template <typename Visitor>
+void for_each_character(Text text, Visitor visit) {
+  for (size_t at = 0, next = 0; at < text.size(); at = next) {
+    count_work(kStepsPerCharacter);
+    next = utf8_next(text, at);
+    visit(text.substr(at, next - at));
   }
-  return characters;
 }
 
 int32_t character_count(Text text) { return static_cast<int32_t>(utf8_length(text)); }
@@ -66,6 +70,7 @@ std::string overlay_at(Text text, Text inserted, int64_t start) {
 Text trim_left(Text text, Text characters) {
   check_search_size(text.size(), characters.size());
   while (!text.empty() && characters.contains(text.substr(0, utf8_next(text, 0)))) {
+    count_work(kStepsPerCharacter);
     text.remove_prefix(utf8_next(text, 0));
   }
   return text;
@@ -76,6 +81,7 @@ Text trim_right(Text text, Text characters) {
     size_t last = text.size() - 1;
     while (last > 0 && is_continuation_byte(text[last])) --last;
     if (!characters.contains(text.substr(last))) break;
+    count_work(kStepsPerCharacter);
     text = text.substr(0, last);
   }
   return text;
@@ -90,9 +96,13 @@ Text trim_spaces(Text text) {
 
 std::string repeat_text(Text text, int64_t times) {
   if (times <= 0 || text.empty()) return {};
-  check_string_size(text.size() * bounded(times));
+  const size_t size = text.size() * bounded(times);
+  check_result_size(size);
+  count_work(size);
   std::string result;
-  for (int64_t i = 0; i < times; ++i) result += text;
+  result.reserve(size);
+  result = text;
+  while (result.size() < size) result.append(result, 0, size - result.size());
   return result;
 }
 
@@ -129,7 +139,8 @@ std::string replace_all(Text text, Text from, Text to) {
   check_search_size(text.size(), from.size());
   std::string result;
   for (size_t at = 0; !from.empty() && (at = text.find(from)) != Text::npos;) {
-    check_string_size(result.size() + at + to.size());
+    check_result_size(result.size() + at + to.size());
+    count_work(kStepsPerCharacter + to.size());
     absl::StrAppend(&result, text.substr(0, at), to);
     text.remove_prefix(at + from.size());
   }
@@ -139,21 +150,25 @@ std::string replace_all(Text text, Text from, Text to) {
 
 std::string translate_characters(Text text, Text from, Text to) {
   check_search_size(text.size(), from.size());
-  const std::vector<Text> targets = characters_of(to);
+  check_room((2 * sizeof(Text) * to.size()) + (4 * text.size()));
+  std::vector<Text> targets;
+  for_each_character(to, [&](Text character) { targets.push_back(character); });
   std::string result;
-  for (const Text character : characters_of(text)) {
+  for_each_character(text, [&](Text character) {
+    count_work(from.size());
     const size_t position = position_of(from, character);
     if (position <= targets.size()) result += position == 0 ? character : targets[position - 1];
-  }
+  });
   return result;
 }
 
 std::string reverse_characters(Text text) {
   std::string result(text.size(), '\0');
-  for (size_t at = 0, next = 0; at < text.size(); at = next) {
-    next = utf8_next(text, at);
-    text.copy(&result[text.size() - next], next - at, at);
-  }
+  size_t place = text.size();
+  for_each_character(text, [&](Text character) {
+    place -= character.size();
+    character.copy(&result[place], character.size());
+  });
   return result;
 }
 
@@ -163,8 +178,15 @@ Text split_part(Text text, Text delimiter, int64_t number) {
   if (delimiter.empty()) return number == 1 || number == -1 ? text : Text();
   check_search_size(text.size(), delimiter.size());
   const auto fields = absl::StrSplit(text, delimiter);
-  if (number < 0) number += std::distance(fields.begin(), fields.end()) + 1;
+  if (number < 0) {
+    ++number;
+    for ([[maybe_unused]] const Text field : fields) {
+      count_work(kStepsPerCharacter);
+      ++number;
+    }
+  }
   for (const Text field : fields) {
+    count_work(kStepsPerCharacter);
     if (--number <= 0) return number == 0 ? field : Text();
   }
   return {};
@@ -173,10 +195,10 @@ Text split_part(Text text, Text delimiter, int64_t number) {
 std::string capitalize_words(Text text) {
   std::string result;
   bool in_word = false;
-  for (const Text character : characters_of(text)) {
+  for_each_character(text, [&](Text character) {
     result += in_word ? to_lower_case(character) : to_upper_case(character);
     in_word = character.size() > 1 || absl::ascii_isalnum(character[0]);
-  }
+  });
   return result;
 }
 

@@ -87,6 +87,7 @@ struct TemplatePiece {
 };
 
 TemplatePiece take_piece(std::string_view& format) {
+  count_work(kTemplatePatterns.size());
   TemplatePiece piece{.padded = !absl::ConsumePrefix(&format, "FM") &&
                                 !absl::ConsumePrefix(&format, "fm")};
   if (absl::ConsumePrefix(&format, "\"")) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "optimizer/types/error.h"
+#include "optimizer/types/work_meter.h"
 
 namespace sextant {
 
@@ -15,6 +16,7 @@ Arena::~Arena() {
 }
 
 void Arena::charge(size_t bytes) {
+  count_work(bytes);
   reserved_ += bytes;
   if (reserved_ > limit_) {
     throw Error(ErrorCode::ResourceExhausted,

@@ -11,6 +11,7 @@
 #include "optimizer/functions/comparison_kernels.h"
 #include "optimizer/ir/evaluator_nodes.h"
 #include "optimizer/types/error.h"
+#include "optimizer/types/string_bytes.h"
 
 namespace sextant {
 
@@ -55,11 +56,16 @@ class ExprProgram {
   RowScope& root() { return scopes_.empty() ? scopes_.emplace_back(nullptr) : scopes_.front(); }
   RowScope& child_of(RowScope& scope) { return scopes_.emplace_back(&scope); }
 
+  void hold(size_t bytes) { charge_.resize(held_bytes_ += bytes); }
+
   EvalNode& own(EvalNodePointer node) {
     if (nodes_.size() == kMaxNodes) {
       throw Error(ErrorCode::ResourceExhausted,
                   "an expression is too large to evaluate; nest fewer CASE expressions");
     }
+    constexpr size_t kNodeBytes = 512;
+    count_work(kNodeBytes);
+    hold(kNodeBytes);
     return *nodes_.emplace_back(std::move(node));
   }
 
@@ -68,8 +74,10 @@ class ExprProgram {
     if (expr->is_literal() || !expr->is_constant()) return expr->value;
     const auto [slot, fresh] = constants_.try_emplace(expr, nullptr);
     if (fresh) {
-      if (std::optional<Value> value = try_evaluate(expr, now_))
+      if (std::optional<Value> value = try_evaluate(expr, now_)) {
+        hold(text_bytes(*value));
         slot->second = &values_.emplace_back(std::move(*value));
+      }
     }
     return slot->second;
   }
@@ -223,6 +231,8 @@ class ExprProgram {
   }
 
   int64_t now_;
+  size_t held_bytes_ = 0;
+  MemoryCharge charge_;
   absl::flat_hash_map<ColumnId, size_t> positions_;
   absl::flat_hash_map<const Expr*, const Value*> constants_;
   absl::flat_hash_map<std::pair<const RowScope*, const Expr*>, EvalNode*> compiled_;

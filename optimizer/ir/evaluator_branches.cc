@@ -86,6 +86,8 @@ class ConnectiveNode final : public EvalNode {
     }
   }
 
+  size_t memory_bytes() const override { return result_.memory_bytes(); }
+
   uint8_t neutral_;
   std::vector<EvalNode*> terms_;
   std::vector<uint32_t> open_rows_;
@@ -112,6 +114,8 @@ class CoalesceNode final : public EvalNode {
     return result_.vector();
   }
 
+  size_t memory_bytes() const override { return result_.memory_bytes(); }
+
   std::vector<EvalNode*> terms_;
   std::vector<uint32_t> open_rows_;
   VectorBuffer result_;
@@ -129,6 +133,7 @@ class CaseNode final : public EvalNode {
     result_.reset(size);
     taken_.assign(size, 0);
     for (CaseBranch& branch : branches_) {
+      count_work(open.size());
       const Selection rows = branch.condition.select(open);
       if (rows.empty()) continue;
       const Vector& values = evaluate_on(*branch.result, scope(), rows);
@@ -141,6 +146,8 @@ class CaseNode final : public EvalNode {
     }
     return result_.vector();
   }
+
+  size_t memory_bytes() const override { return result_.memory_bytes(); }
 
   std::vector<CaseBranch> branches_;
   std::vector<uint8_t> taken_;

@@ -8,6 +8,7 @@
 #include "optimizer/ir/evaluator.h"
 #include "optimizer/ir/evaluator_nodes.h"
 #include "optimizer/types/error.h"
+#include "optimizer/types/string_bytes.h"
 
 // Evaluates an expression without columns straight from its tree, which is quicker than compiling.
 
@@ -18,6 +19,7 @@ template <typename T>
 using FewArguments = absl::InlinedVector<T, 4>;
 
 Value run_on_values(ScalarKernel& kernel, std::span<const Value> values, DataType type) {
+  const HeapGuard guard;
   FewArguments<VectorBuffer> buffers;
   FewArguments<Vector> args;
   for (const Value& value : values) {
@@ -25,7 +27,7 @@ Value run_on_values(ScalarKernel& kernel, std::span<const Value> values, DataTyp
     args.push_back(buffers.back().vector());
   }
   VectorBuffer result(type);
-  run_kernel(kernel, false, args, 1, result);
+  run_kernel(kernel, false, args, 1, string_bytes(args), result);
   return result.vector().value(0);
 }
 
@@ -52,6 +54,7 @@ class ConstantEvaluator {
     if (expr->size < kSizeWorthRemembering) return compute(expr);
     if (const auto found = remembered_.find(expr); found != remembered_.end()) return found->second;
     Result value = compute(expr);
+    if (value) remembered_charge_.resize(remembered_bytes_ += text_bytes(*value));
     remembered_.emplace(expr, value);
     return value;
   }
@@ -59,6 +62,7 @@ class ConstantEvaluator {
  private:
   // Shared subexpressions can make a tree exponentially larger than its graph.
   static constexpr uint32_t kSizeWorthRemembering = 32;
+  static constexpr uint64_t kStepsOfOneTerm = 32;
 
   Result compute(const Expr* expr) {
     switch (expr->kind) {
@@ -73,9 +77,13 @@ class ConstantEvaluator {
     }
     std::vector<Value> args;
     args.reserve(expr->args.size());
+    size_t held_bytes = 0;
+    MemoryCharge charge;
     for (const Expr* arg : expr->args) {
       Result value = evaluate(arg);
       if (!value) return value;
+      count_work(kStepsOfOneTerm + text_bytes(*value));
+      charge.resize(held_bytes += text_bytes(*value));
       args.push_back(std::move(*value));
     }
     switch (expr->kind) {
@@ -144,6 +152,8 @@ class ConstantEvaluator {
 
   int64_t now_;
   absl::flat_hash_map<const Expr*, Result> remembered_;
+  size_t remembered_bytes_ = 0;
+  MemoryCharge remembered_charge_;
 };
 
 }  // namespace
@@ -157,6 +167,7 @@ std::optional<Value> try_evaluate(const Expr* expr, int64_t now) {
   try {
     return ConstantEvaluator(now).evaluate(expr);
   } catch (const Error&) {
+    check_work();  // The error may have been the meter's.
     return std::nullopt;
   }
 }

@@ -1,7 +1,10 @@
 #include "optimizer/ir/evaluator_nodes.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
+
+#include "optimizer/types/string_bytes.h"
 
 namespace sextant {
 namespace {
@@ -30,6 +33,7 @@ class LiteralNode final : public EvalNode {
  private:
   Vector compute() override { return Vector::constant(held_.vector(), 0, scope().size()); }
   bool is_literal() const override { return true; }
+  size_t memory_bytes() const override { return held_.memory_bytes(); }
 
   VectorBuffer held_;
 };
@@ -83,15 +87,47 @@ class KernelNode final : public EvalNode {
     std::ranges::transform(args_, inputs_.begin(), [&](EvalNode* arg) {
       return arg == by_entry ? arg->value().entries() : arg->flat(size);
     });
-    run_kernel(*kernel_, traits_.strict, inputs_, size, result_);
+    slices_.clear();
+    result_.clear();
+    account();
+    if (const size_t bytes = string_bytes(inputs_); bytes <= kSliceBytes || size == 1) {
+      run_kernel(*kernel_, traits_.strict, inputs_, size, bytes, result_);
+    } else {
+      run_in_slices(size);
+    }
     return result_.vector();
   }
+
+  // Most kernels cannot be stopped, so they are given long strings a few rows at a time.
+  void run_in_slices(size_t size) {
+    const HeapGuard guard;
+    result_.reset(size);
+    std::vector<Vector> args(inputs_.size());
+    std::vector<uint32_t> rows;
+    for (size_t first = 0; first < size; first += rows.size()) {
+      rows.resize(rows_within(inputs_, first, size - first, kSliceBytes));
+      std::ranges::iota(rows, first);
+      for (size_t i = 0; i < args.size(); ++i) args[i] = inputs_[i].slice(first, rows.size());
+      VectorBuffer& slice = slices_.emplace_back(result_.type());
+      run_kernel(*kernel_, traits_.strict, args, rows.size(), string_bytes(args), slice);
+      result_.scatter(slice.vector(), Selection(rows));
+    }
+  }
+
+  size_t memory_bytes() const override {
+    size_t bytes = result_.memory_bytes();
+    for (const VectorBuffer& slice : slices_) bytes += slice.memory_bytes();
+    return bytes;
+  }
+
+  static constexpr size_t kSliceBytes = size_t{4} << 20U;
 
   std::unique_ptr<ScalarKernel> kernel_;
   std::vector<EvalNode*> args_;
   KernelTraits traits_;
   std::vector<Vector> inputs_;
   VectorBuffer result_;
+  std::vector<VectorBuffer> slices_;  // that the result's strings point into
 };
 
 }  // namespace
@@ -121,7 +157,10 @@ Selection RowScope::rows_of_batch() {
 
 Vector EvalNode::flat(size_t size) {
   if (value().is_flat()) return value_;
-  if (flat_.size() < size) flat_.gather(value_, Selection::all(size));
+  if (flat_.size() < size) {
+    flat_.gather(value_, Selection::all(size));
+    account();
+  }
   return flat_.vector().slice(0, size);
 }
 
@@ -131,7 +170,9 @@ const Vector& evaluate_on(EvalNode& node, const RowScope& scope, Selection rows)
 }
 
 void run_kernel(ScalarKernel& kernel, bool strict, std::span<const Vector> args, size_t size,
-                VectorBuffer& result) {
+                size_t text_bytes, VectorBuffer& result) {
+  count_work(text_bytes);
+  const HeapGuard guard;
   result.reset(size);
   for (const Vector& arg : args) {
     if (!strict || !arg.may_have_nulls()) continue;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "optimizer/functions/kernel.h"
+#include "optimizer/types/work_meter.h"
 
 // The parts of a compiled expression.
 
@@ -48,20 +49,28 @@ class EvalNode {
       value_ = compute();
       epoch_ = scope_.epoch();
       if (!is_literal()) flat_.clear();
+      count_work(scope_.size());
+      account();
     }
     return value_;
   }
   // The value, made flat. Only a constant can be asked for another size than its own.
   Vector flat(size_t size);
 
+ protected:
+  // Charges the node's buffers to the meter, as they are now.
+  void account() { charge_.resize(flat_.memory_bytes() + memory_bytes()); }
+
  private:
   virtual Vector compute() = 0;
   virtual bool is_literal() const { return false; }
+  virtual size_t memory_bytes() const { return 0; }
 
   RowScope& scope_;
   uint64_t epoch_ = 0;
   Vector value_;
   VectorBuffer flat_;
+  MemoryCharge charge_;
 };
 
 using EvalNodePointer = std::unique_ptr<EvalNode>;
@@ -121,9 +130,9 @@ EvalNodePointer connective_node(RowScope& scope, bool decisive, std::vector<Eval
 EvalNodePointer coalesce_node(RowScope& scope, DataType type, std::vector<EvalNode*> terms);
 EvalNodePointer case_node(RowScope& scope, DataType type, std::vector<CaseBranch> branches);
 
-// Runs a kernel on flat arguments of `size` rows.
+// Runs a kernel on flat arguments of `size` rows, whose strings have `text_bytes` together.
 void run_kernel(ScalarKernel& kernel, bool strict, std::span<const Vector> args, size_t size,
-                VectorBuffer& result);
+                size_t text_bytes, VectorBuffer& result);
 
 // Those of `rows` for which `keep(place in the list, row)` holds. `rows` may be in `out` already.
 template <typename Keep>

@@ -9,6 +9,8 @@
 #include "optimizer/functions/cast.h"
 #include "optimizer/ir/overload.h"
 #include "optimizer/types/error.h"
+#include "optimizer/types/string_bytes.h"
+#include "optimizer/types/work_meter.h"
 
 namespace sextant {
 namespace {
@@ -141,6 +143,9 @@ const Expr* ExprFactory::coalesce(ExprList args) {
 }
 
 const Expr* ExprFactory::with_args(const Expr* expr, ExprList args) {
+  // Every pass over expressions comes by here, and shared terms can make such a pass long.
+  constexpr uint64_t kStepsOfOneTerm = 16;
+  count_work(kStepsOfOneTerm * args.size());
   if (std::ranges::equal(expr->args, args)) return expr;
   switch (expr->kind) {
     case ExprKind::Call: return call(*expr->function, args);
@@ -179,7 +184,10 @@ const Expr* ExprFactory::intern(Expr draft) {
   }
   draft.id = next_id_++;
   draft.args = arena_.copy(draft.args);
-  if (draft.value != nullptr) draft.value = arena_.make<Value>(*draft.value);
+  if (draft.value != nullptr) {
+    arena_.charge(text_bytes(*draft.value));
+    draft.value = arena_.make<Value>(*draft.value);
+  }
   const Expr* expr = arena_.make<Expr>(std::move(draft));
   if (!expr->is_volatile()) interned_.insert(expr);
   return expr;

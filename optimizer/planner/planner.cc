@@ -8,6 +8,7 @@
 
 #include "optimizer/fragment/fragment.h"
 #include "optimizer/ir/physical_tools.h"
+#include "optimizer/ir/planning_meter.h"
 #include "optimizer/ir/verifier.h"
 #include "optimizer/rewrite/rewriter.h"
 #include "optimizer/search/search.h"
@@ -61,6 +62,7 @@ void check_rule_names(std::span<const std::string> names, std::string_view list)
 }
 
 PhysicalPlan plan_query(PlanContext& context, LogicalQuery query, const StageObserver& stage_done) {
+  const PlanningMeter meter(context);
   const auto end_stage = [&](std::string_view stage) {
     if (stage_done) stage_done(stage);
   };

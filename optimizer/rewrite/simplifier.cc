@@ -6,11 +6,26 @@
 #include "optimizer/ir/evaluator.h"
 #include "optimizer/ir/expr_tools.h"
 #include "optimizer/ir/nullability.h"
+#include "optimizer/ir/planning_meter.h"
 #include "optimizer/ir/properties.h"
 #include "optimizer/rewrite/disjunctions.h"
 #include "optimizer/rewrite/rules.h"
+#include "optimizer/types/string_bytes.h"
 
 namespace sextant {
+namespace {
+
+// Whether the value is about as short as the expression that gives it: not repeat('a', 1000000).
+bool is_compact(const Value& value, const Expr* expr) {
+  constexpr size_t kMostGrowth = 4096;
+  size_t longest = 0;
+  for (const Expr* arg : expr->args) {
+    if (arg->is_literal()) longest = std::max(longest, text_bytes(*arg->value));
+  }
+  return text_bytes(value) <= longest + kMostGrowth;
+}
+
+}  // namespace
 
 const Expr* Simplifier::operator()(const Expr* expr) {
   if (expr->args.empty()) return expr->kind == ExprKind::Call ? fold(expr) : expr;
@@ -46,8 +61,8 @@ const Expr* Simplifier::fold(const Expr* expr) {
                              (expr->is(Comparison::Equal) || expr->is(Comparison::NotEqual) ||
                               expr->kind == ExprKind::InList);
   if (compares_text && !profile.compares_strings_by_bytes && !equates_bytes) return expr;
-  std::optional<Value> value = try_evaluate(expr);
-  return value ? exprs_.literal(*value) : expr;
+  const std::optional<Value> value = speculate([&] { return try_evaluate(expr); });
+  return value && is_compact(*value, expr) ? exprs_.literal(*value) : expr;
 }
 
 const Expr* Simplifier::reduce_compare(const Expr* expr) {

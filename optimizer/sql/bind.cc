@@ -1,6 +1,7 @@
 #include "optimizer/sql/bind.h"
 
 #include "optimizer/catalog/definition.h"
+#include "optimizer/ir/planning_meter.h"
 #include "optimizer/sql/hints.h"
 #include "optimizer/sql/script.h"
 #include "optimizer/sql/statement_binder.h"
@@ -10,6 +11,7 @@ namespace sextant::sql {
 
 Statement bind_statement(PlanContext& context, const ParsedStatement& statement,
                          std::span<const Value> parameters) {
+  const PlanningMeter meter(context);
   const ast::Statement& syntax = statement.syntax();
   return syntax.source.locating(syntax.at, [&] {
     return std::visit(StatementBinder(context, syntax.source, parameters), syntax.node);
@@ -27,6 +29,7 @@ LogicalQuery bind_query(PlanContext& context, std::string_view text,
 }
 
 const Expr* bind_default(PlanContext& context, const Column& column) {
+  const PlanningMeter meter(context);
   return StatementBinder(context, {}, {}).default_value(column);
 }
 

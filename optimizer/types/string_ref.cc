@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "optimizer/types/error.h"
+#include "optimizer/types/work_meter.h"
 
 namespace sextant {
 
@@ -31,6 +32,7 @@ void StringHeap::add_block(size_t bytes) {
   check_string_size(bytes);
   const size_t held = memory_bytes();
   const size_t size = std::max(bytes, std::clamp(2 * held, kSmallestBlock, kLargestUsualBlock));
+  HeapGuard::before_allocating(size);
   blocks_.push_back({std::make_unique_for_overwrite<char[]>(size), size, held});
   used_ = 0;
 }

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <string>
 
+#include "optimizer/types/work_meter.h"
+
 namespace sextant {
 namespace {
 
@@ -131,6 +133,7 @@ void VectorBuffer::append(const Vector& source, Selection rows) {
   grow_by(rows.size());
   copy_rows(source, rows, first);
   if (type_.representation() != Representation::String) return;
+  const HeapGuard guard;
   auto* strings = values<StringRef>();
   for (size_t row = first; row < size_; ++row) {
     if (strings[row].is_inline()) continue;

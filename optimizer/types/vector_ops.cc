@@ -4,6 +4,7 @@
 
 #include "optimizer/types/hash.h"
 #include "optimizer/types/ordering.h"
+#include "optimizer/types/work_meter.h"
 
 namespace sextant {
 namespace {
@@ -17,7 +18,12 @@ void for_each_hash(const Vector& column, Body body) {
     }
   }
   visit_representation(column.type().representation(), [&]<typename T>(std::type_identity<T>) {
-    for_each_valid<T>(column, [&](size_t row, const T& value) { body(row, hash_of(value)); });
+    for_each_valid<T>(column, [&](size_t row, const T& value) {
+      if constexpr (std::is_same_v<T, StringRef>) {
+        if (!value.is_inline()) count_work(value.size());
+      }
+      body(row, hash_of(value));
+    });
   });
 }
 

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "optimizer/types/error.h"
+#include "optimizer/types/work_meter.h"
+
+namespace sextant {
+
+struct PlanContext;
+
+// While it lives, work on this thread stops when the request is cancelled, and values count against
+// its planning memory. Each stage's entry point makes one.
+class PlanningMeter final : public WorkMeter {
+ public:
+  explicit PlanningMeter(const PlanContext& context);
+
+  void check(uint64_t steps) override;
+  void charge(size_t bytes) override;
+  void release(size_t bytes) override { bytes_ -= bytes; }
+
+ private:
+  friend class SpeculationMeter;
+
+  const PlanContext& context_;
+  size_t bytes_ = 0;
+  uint64_t speculative_steps_ = 0;
+  MeterScope scope_{*this};
+};
+
+// Bounds one evaluation that planning can do without. It counts steps and not time, so the same
+// request always gets the same plan.
+class SpeculationMeter final : public WorkMeter {
+ public:
+  SpeculationMeter();
+
+  void check(uint64_t steps) override;
+  void charge(size_t bytes) override;
+  void release(size_t bytes) override { bytes_left_ += bytes; }
+
+ private:
+  PlanningMeter* planning_;  // may be null
+  uint64_t steps_left_;
+  size_t bytes_left_;
+  MeterScope scope_{*this};
+};
+
+// Evaluates something that would only improve the plan, such as a constant to fold or a filter on
+// a sample. Gives an empty result if that fails or is too much work: the engine then computes it.
+template <typename Work>
+std::invoke_result_t<Work> speculate(const Work& work) {
+  try {
+    const SpeculationMeter meter;
+    return work();
+  } catch (const Error&) {
+    check_work();  // The error may have been the request's own cancellation.
+    return {};
+  }
+}
+
+}  // namespace sextant
