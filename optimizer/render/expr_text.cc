@@ -7,6 +7,8 @@
 
 #include <algorithm>
 
+#include "optimizer/types/work_meter.h"
+
 namespace sextant {
 namespace {
 
@@ -70,6 +72,10 @@ std::string ExprText::operator()(ColumnId column) const {
 }
 
 std::string ExprText::operator()(const Expr* expr) const {
+  // A shared term is written at each mention, and copied into every term around it.
+  constexpr size_t kTypicalTermBytes = 8;
+  exprs_->charge_mention(kTypicalTermBytes);
+  count_work(expr->size);
   const ExprList args = expr->args;
   switch (expr->kind) {
     case ExprKind::Column: return (*this)(expr->column);

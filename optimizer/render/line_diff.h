@@ -6,7 +6,7 @@
 namespace sextant {
 
 // The lines that were removed or added, led by - or +, with one unchanged line on each side.
-// Indentation alone is no change. A very long difference is cut short.
+// Indentation alone is no change.
 std::string line_diff(std::string_view before, std::string_view after);
 
 }  // namespace sextant

@@ -25,7 +25,9 @@ OperatorText describe(const ExprText& text, const Join& op) {
 void write_logical(const ExprText& text, const LogicalNode* node, size_t depth, std::string& out) {
   const auto [heading, details] =
       std::visit([&](const auto& op) { return describe(text, op); }, node->op);
-  const std::string indent(2 * depth, ' ');
+  // Deeper nodes are indented no further, or a long chain of joins would take quadratic space.
+  constexpr size_t kDeepestIndented = 40;
+  const std::string indent(2 * std::min(depth, kDeepestIndented), ' ');
   absl::StrAppend(&out, indent, is_dependent_join(node) ? "Dependent " : "", heading, "\n");
   for (const std::string& detail : details) absl::StrAppend(&out, indent, "  | ", detail, "\n");
   for (const LogicalNode* input : node->inputs) write_logical(text, input, depth + 1, out);
@@ -67,7 +69,9 @@ std::string logical_text(const ExprText& text, const LogicalQuery& query) {
 // A column has the same name on both sides.
 std::string change_text(const PlanBuilder& builder, const auto& before, const auto& after) {
   const ExprText text(builder.exprs(), columns_within(before) | columns_within(after));
-  return line_diff(logical_text(text, before), logical_text(text, after));
+  std::string change = line_diff(logical_text(text, before), logical_text(text, after));
+  builder.exprs().charge_mention(change.size());
+  return change;
 }
 
 }  // namespace

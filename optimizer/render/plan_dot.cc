@@ -6,6 +6,7 @@
 #include <absl/strings/str_replace.h>
 
 #include "optimizer/ir/physical_tools.h"
+#include "optimizer/ir/planning_meter.h"
 #include "optimizer/render/plan_outline.h"
 #include "optimizer/types/utf8.h"
 
@@ -34,6 +35,7 @@ void write_dot_node(const PlanOutline& outline, const PlanNode& node, std::strin
 }  // namespace
 
 std::string render_dot(const PlanContext& context, const PhysicalPlan& plan) {
+  const PlanningMeter meter(context);
   const PlanOutline outline(context, plan);
   std::string out = R"(digraph plan {
   graph [rankdir=BT fontname="sans-serif" fontsize=11 labeljust=l labelloc=b style=rounded color="#8a97a6"];

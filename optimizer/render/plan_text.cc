@@ -8,6 +8,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "optimizer/ir/planning_meter.h"
 #include "optimizer/render/plan_outline.h"
 #include "optimizer/types/utf8.h"
 
@@ -25,7 +26,8 @@ constexpr double kBadMiss = 10;
 class PlanWriter {
  public:
   PlanWriter(const PlanContext& context, const PhysicalPlan& plan, const TextOptions& options)
-      : plan_(plan),
+      : exprs_(context.builder.exprs()),
+        plan_(plan),
         options_(options),
         outline_(context, plan),
         width_(context.settings.text_width) {}
@@ -94,7 +96,7 @@ class PlanWriter {
     std::string line = lead;
     int64_t used = utf8_length(line);
     const auto next_line = [&] {
-      absl::StrAppend(&out_, line, "\n");
+      add_line(line);
       line = margin + " ";
       used = utf8_length(line);
     };
@@ -110,9 +112,15 @@ class PlanWriter {
           kFiguresColumn, width_ - (options_.actuals.empty() ? kEstimatesWidth : kActualsWidth));
       line.append(std::max<int64_t>(column - used, 2), ' ').append(figures);
     }
+    add_line(line);
+  }
+
+  void add_line(std::string_view line) {
+    exprs_.charge_mention(line.size());
     absl::StrAppend(&out_, line, "\n");
   }
 
+  const ExprFactory& exprs_;
   const PhysicalPlan& plan_;
   const TextOptions& options_;
   PlanOutline outline_;
@@ -125,6 +133,7 @@ class PlanWriter {
 
 std::string render_text(const PlanContext& context, const PhysicalPlan& plan,
                         const TextOptions& options) {
+  const PlanningMeter meter(context);
   return PlanWriter(context, plan, options).write();
 }
 

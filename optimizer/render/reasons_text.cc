@@ -9,6 +9,7 @@
 
 #include <absl/strings/str_split.h>
 #include "optimizer/ir/physical_tools.h"
+#include "optimizer/ir/planning_meter.h"
 #include "optimizer/render/logical_text.h"
 #include "optimizer/render/plan_outline.h"
 #include "optimizer/types/utf8.h"
@@ -40,6 +41,7 @@ std::string options_text(const PlanNode& join) {
 }
 
 std::string render_reasons(const PlanContext& context, const PhysicalPlan& plan) {
+  const PlanningMeter meter(context);
   std::string out = absl::StrCat(
       "Rules that fired: ",
       context.fired_rules.empty() ? "none" : absl::StrJoin(context.fired_rules, ", "), "\n");

@@ -4,6 +4,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 
+#include "optimizer/ir/planning_meter.h"
 #include "optimizer/render/expr_text.h"
 
 namespace sextant {
@@ -25,6 +26,7 @@ std::string predicate_text(const PlanContext& context, const TracedEstimate& est
 }  // namespace
 
 std::vector<std::string> traced_predicates(const PlanContext& context) {
+  const PlanningMeter meter(context);
   std::vector<std::string> predicates;
   predicates.reserve(context.trace.size());
   for (const TracedEstimate& estimate : context.trace) {
@@ -45,6 +47,7 @@ std::string render_trace(const PlanContext& context, const TracedEstimate& estim
 }
 
 std::string render_trace(const PlanContext& context) {
+  const PlanningMeter meter(context);
   std::string text = "Estimates\n";
   for (const TracedEstimate& estimate : context.trace) text += render_trace(context, estimate);
   return text;

@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "optimizer/estimate/learnable.h"
+#include "optimizer/ir/planning_meter.h"
 #include "optimizer/render/trace_text.h"
 #include "optimizer/wire/scalar_writer.h"
 #include "optimizer/wire/value_message.h"
@@ -311,6 +312,7 @@ void write_trace(const PlanContext& context, v1::PlanResponse& out) {
 }  // namespace
 
 void write_plan(const PlanContext& context, const PhysicalPlan& plan, v1::PlanResponse& out) {
+  const PlanningMeter meter(context);
   const CostWeights& weights = context.profile.weights;
   ScalarWriter scalars(context.builder.exprs(), out);
   for (const Fragment& fragment : plan.fragments) {

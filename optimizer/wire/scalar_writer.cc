@@ -8,12 +8,16 @@ namespace sextant {
 
 static_assert(wire_enum<v1::Expression::Kind>(ExprKind::Coalesce) == v1::Expression::KIND_COALESCE);
 
+// About what a column or an expression takes in the serialized plan.
+constexpr size_t kMessageBytes = 32;
+
 ScalarWriter::ScalarWriter(const ExprFactory& exprs, v1::PlanResponse& plan)
     : exprs_(exprs), plan_(plan), column_positions_(exprs.column_count(), kNoColumn) {}
 
 uint32_t ScalarWriter::column(ColumnId column) {
   uint32_t& position = column_positions_.at(column);
   if (position == kNoColumn) {
+    exprs_.charge_mention(kMessageBytes + exprs_.info(column).name.size());
     position = plan_.columns_size();
     v1::Column& message = *plan_.add_columns();
     message.set_name(exprs_.info(column).name);
@@ -29,6 +33,7 @@ uint32_t ScalarWriter::expr(const Expr* expr) {
   absl::InlinedVector<uint32_t, 4> arguments;
   for (const Expr* argument : expr->args) arguments.push_back(this->expr(argument));
 
+  exprs_.charge_mention(kMessageBytes);
   const uint32_t position = plan_.expressions_size();
   v1::Expression& message = *plan_.add_expressions();
   message.set_kind(wire_enum<v1::Expression::Kind>(expr->kind));
@@ -36,7 +41,7 @@ uint32_t ScalarWriter::expr(const Expr* expr) {
   message.mutable_arguments()->Add(arguments.begin(), arguments.end());
   switch (expr->kind) {
     case ExprKind::Column: message.set_column(column(expr->column)); break;
-    case ExprKind::Literal: write_value(*expr->value, *message.mutable_literal()); break;
+    case ExprKind::Literal: write_value(exprs_.mention(expr), *message.mutable_literal()); break;
     case ExprKind::Parameter: message.set_parameter(expr->parameter); break;
     case ExprKind::Call: message.set_function(expr->function->name); break;
     case ExprKind::Compare: message.set_function(spelling(expr->comparison)); break;
@@ -47,6 +52,7 @@ uint32_t ScalarWriter::expr(const Expr* expr) {
 }
 
 void ScalarWriter::write(const ColumnSet& columns, Positions* out) {
+  exprs_.charge_mention(2 * columns.size());
   out->Reserve(static_cast<int>(columns.size()));
   for (const ColumnId id : columns) out->Add(column(id));
 }

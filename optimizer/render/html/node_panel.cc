@@ -10,6 +10,7 @@
 #include "optimizer/render/physical_text.h"
 #include "optimizer/render/reasons_text.h"
 #include "optimizer/render/trace_text.h"
+#include "optimizer/types/work_meter.h"
 
 namespace sextant {
 namespace {
@@ -62,6 +63,8 @@ std::string node_panel(const PlanContext& context, const PlanOutline& outline, c
   std::string trace;
   ColumnSet filtered;
   for (const TracedEstimate& estimate : context.trace) {
+    constexpr uint64_t kStepsOfOneTest = 64;
+    count_work(kStepsOfOneTest);
     if (!bears_on(estimate, node)) continue;
     trace += render_trace(context, estimate);
     filtered |= columns_of(estimate.predicate);
@@ -75,6 +78,7 @@ std::string node_panel(const PlanContext& context, const PlanOutline& outline, c
   if (!node.options.empty()) {
     absl::StrAppend(&out, "<h3>Ways to join</h3><pre>", html_text(options_text(node)), "</pre>");
   }
+  context.builder.exprs().charge_mention(out.size());
   return out + "</section>\n";
 }
 

@@ -8,6 +8,7 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <algorithm>
+#include "optimizer/ir/planning_meter.h"
 #include "optimizer/render/html/escape.h"
 #include "optimizer/render/html/node_panel.h"
 #include "optimizer/render/html/page_frame.h"
@@ -130,6 +131,7 @@ class PageWriter {
 
 std::string render_html(const PlanContext& context, const PhysicalPlan& plan,
                         bool with_histograms) {
+  const PlanningMeter meter(context);
   return PageWriter(context, plan, with_histograms).write();
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "optimizer/ir/planning_meter.h"
 #include "optimizer/render/sql/join_trees.h"
 #include "optimizer/render/sql/query_writer.h"
 #include "optimizer/render/sql_bundle.h"
@@ -78,6 +79,7 @@ std::vector<std::string> unpinned_choices(const PlanContext& context, const Chos
 }  // namespace
 
 SqlBundle render_sql(PlanContext& context, const PhysicalPlan& plan, SqlMode mode) {
+  const PlanningMeter meter(context);
   if (!context.profile.sql) {
     throw Error(ErrorCode::FailedPrecondition,
                 absl::StrCat("the profile of engine \"", context.profile.name,

@@ -1,5 +1,6 @@
 #include "optimizer/render/sql/expr_writer.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
@@ -9,6 +10,7 @@
 #include "optimizer/functions/registry.h"
 #include "optimizer/ir/expr_tools.h"
 #include "optimizer/render/engine_conditions.h"
+#include "optimizer/types/work_meter.h"
 
 namespace sextant::sql_out {
 namespace {
@@ -43,9 +45,56 @@ bool divides_as_ieee(const Expr* choice) {
 }  // namespace
 
 std::string ExprWriter::value(const Expr* expr) {
+  if (operands_ == nullptr) return fresh_value(expr);
+  auto& [list, places] = *operands_;
+  const auto [place, is_new] = places.try_emplace(expr, list.size());
+  if (is_new) return list.emplace_back(expr, fresh_value(expr)).text;
+  Operands::Operand& known = list[place->second];
+  known.is_repeated = true;
+  exprs_.charge_mention(known.text.size());
+  return known.text;
+}
+
+std::string ExprWriter::fresh_value(const Expr* expr) {
+  constexpr size_t kTypicalTermBytes = 8;
+  constexpr size_t kLongestRepeated = 2048;
+  exprs_.charge_mention(kTypicalTermBytes);
+  Operands operands;
+  const bool computes_all = expr->kind == ExprKind::Call || expr->kind == ExprKind::Cast;
+  Operands* outer = std::exchange(operands_, computes_all ? &operands : nullptr);
+  const absl::Cleanup restore = [&] { operands_ = outer; };
   std::string text = unchecked_value(expr);
+  count_work(text.size());
+  const auto is_costly_repeat = [](const Operands::Operand& operand) {
+    return operand.is_repeated && operand.text.size() > kLongestRepeated &&
+           !operand.expr->args.empty();
+  };
+  if ((dialect_ == DuckDb || dialect_ == Spark) &&
+      std::ranges::any_of(operands.list, is_costly_repeat)) {
+    text = with_named_operands(expr, operands);
+  }
   if (text.size() > kMaxSqlBytes) refuse("an expression of this size");
   return text;
+}
+
+// Some workarounds write an operand twice, which doubles the text with each level of nesting. A
+// lambda over a list of one struct names each operand once. For DuckDB, a / b becomes
+//   [o.f0 // CASE WHEN o.f1 = 0 ... END FOR o IN [{'f0': a, 'f1': b}]][1]
+std::string ExprWriter::with_named_operands(const Expr* expr, Operands& operands) {
+  std::vector<std::string> fields;
+  for (Operands::Operand& operand : operands.list) {
+    if (operand.expr->is_literal()) continue;
+    const std::string name = absl::StrCat("f", fields.size());
+    fields.push_back(absl::StrCat("'", name, dialect_ == DuckDb ? "': " : "', ", operand.text));
+    operand.text = absl::StrCat("sextant_operands.", name);
+  }
+  const std::string body = unchecked_value(expr);
+  const std::string list = absl::StrJoin(fields, ", ");
+  if (dialect_ == DuckDb) {
+    return absl::StrCat("[", body, " FOR sextant_operands IN [{", list, "}]][1]");
+  }
+  return absl::StrCat("transform(array(named_struct(", list, ")), sextant_operands -> ", body,
+                      ")[0]");
 }
 
 std::string ExprWriter::unchecked_value(const Expr* expr) {
@@ -82,7 +131,9 @@ std::string ExprWriter::operand(const Expr* expr) {
 
 std::string ExprWriter::repeatable(const Expr* expr) {
   if (expr->is_volatile()) refuse("a volatile operand that would have to be written twice");
-  return operand(expr);
+  std::string text = operand(expr);
+  if (operands_ != nullptr) operands_->list[operands_->places.at(expr)].is_repeated = true;
+  return text;
 }
 
 // A cast on a column would keep PostgreSQL from using its index.

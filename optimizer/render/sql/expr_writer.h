@@ -54,6 +54,19 @@ class ExprWriter {
     int scale = 0;
   };
 
+  // What the call or cast that is being written has used of its arguments.
+  struct Operands {
+    struct Operand {
+      const Expr* expr;
+      std::string text;
+      bool is_repeated = false;
+    };
+    std::vector<Operand> list;
+    absl::flat_hash_map<const Expr*, size_t> places;
+  };
+
+  std::string fresh_value(const Expr* expr);
+  std::string with_named_operands(const Expr* expr, Operands& operands);
   std::string unchecked_value(const Expr* expr);
   std::string operand(const Expr* expr);
   // For an operand that is written more than once.
@@ -103,6 +116,7 @@ class ExprWriter {
   Dialect dialect_;
   ExprFactory& exprs_;
   absl::flat_hash_map<ColumnId, std::string> columns_;
+  Operands* operands_ = nullptr;
   bool needs_utc_ = false;
 };
 

@@ -248,8 +248,10 @@ std::string ExprWriter::fill(std::string_view pattern, ExprList args) {
     } else {
       const auto index = static_cast<size_t>(pattern[close - 1] - '0');
       const uint64_t bit = uint64_t{1} << index;
-      if ((std::exchange(written, written | bit) & bit) != 0) repeatable(args[index]);
-      text += pattern[open + 1] == '#' ? as_integer(args[index]) : operand(args[index]);
+      const bool is_count = pattern[open + 1] == '#';
+      const Expr* arg = is_count ? without_lossless_cast(args[index]) : args[index];
+      if ((std::exchange(written, written | bit) & bit) != 0) repeatable(arg);
+      text += is_count ? as_integer(arg) : operand(arg);
     }
     pattern.remove_prefix(close + 1);
   }

@@ -1,6 +1,7 @@
 #include <absl/strings/match.h>
 #include <absl/strings/strip.h>
 
+#include "optimizer/ir/planning_meter.h"
 #include "optimizer/wire/substrait/decode.h"
 #include "optimizer/wire/substrait/reader.h"
 #include "optimizer/wire/substrait_import.h"
@@ -27,6 +28,7 @@ bool may_replace_fields(const substrait::v1::Plan& plan) {
 LogicalQuery import_substrait(PlanContext& context, std::string_view plan,
                               std::span<const Value> parameters) {
   using substrait::ProjectStyle;
+  const PlanningMeter meter(context);
   // The messages take many times the bytes that they are sent in.
   google::protobuf::ArenaOptions blocks;
   blocks.start_block_size = blocks.max_block_size = size_t{64} << 10U;

@@ -1,5 +1,6 @@
 #include <google/protobuf/io/coded_stream.h>
 
+#include "optimizer/ir/planning_meter.h"
 #include "optimizer/wire/substrait/export/plan_writer.h"
 #include "optimizer/wire/substrait_export.h"
 
@@ -21,6 +22,7 @@ void check_depth_for_datafusion(const std::string& bytes) {
 
 std::string export_substrait(PlanContext& context, const PhysicalPlan& plan) {
   using enum substrait::Consumer;
+  const PlanningMeter meter(context);
   const std::optional<SqlTarget>& target = context.profile.sql;
   const auto consumer = target && target->dialect == Dialect::DataFusion ? DataFusion : Standard;
   const ChosenTree tree = chosen_tree(context.builder, plan);

@@ -14,6 +14,7 @@ namespace {
 
 // Shared subexpressions are written out each time, and some spellings repeat an argument.
 constexpr size_t kMaxWrittenTerms = 2'000'000;
+constexpr size_t kTermBytes = 64;
 
 }  // namespace
 
@@ -29,6 +30,7 @@ void ExprWriter::read_from(ColumnList fields) {
 
 Term ExprWriter::write(const Expr* expr) {
   if (++written_ > kMaxWrittenTerms) refuse("expressions of this size");
+  exprs_.charge_mention(kTermBytes);
   switch (expr->kind) {
     case ExprKind::Column: return field_term(positions_.at(expr->column), expr->type);
     case ExprKind::Literal: return literal_term(exprs().mention(expr));
