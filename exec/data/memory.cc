@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <format>
 #include <new>
 
@@ -14,11 +15,13 @@ void MemoryBudget::charge(size_t bytes) {
   size_t used = used_ += bytes;
   try {
     // Other threads may take the room that was made before this one sees it.
-    for (bool has_more = reclaim_ != nullptr; used > limit_ && has_more;) {
-      has_more = reclaim_(used - limit_);
+    for (bool has_more = relief_.reclaim != nullptr; used > limit_ && has_more;) {
+      has_more = relief_.reclaim(used - limit_);
       used = used_;
     }
-    if (used > limit_) {
+    // Asked first, since others may give memory back between the two readings.
+    const size_t overdraft = used > limit_ && relief_.overdraft ? relief_.overdraft() : 0;
+    if (used > limit_ && std::min<size_t>(used, used_) > limit_ + overdraft) {
       throw Error(ErrorCode::ResourceExhausted,
                   std::format("out of memory: the {} memory limit of {:.1f} MiB is used up; raise "
                               "it, or join, group and sort fewer rows",
@@ -29,9 +32,7 @@ void MemoryBudget::charge(size_t bytes) {
     used_ -= bytes;
     throw;
   }
-  size_t peak = peak_;
-  while (peak < used && !peak_.compare_exchange_weak(peak, used)) {
-  }
+  raise_to(peak_, used);
 }
 
 void MemoryBudget::release(size_t bytes) {

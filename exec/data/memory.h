@@ -12,16 +12,27 @@
 
 namespace sextant::exec {
 
+inline void raise_to(std::atomic<size_t>& maximum, size_t value) {
+  size_t seen = maximum;
+  while (seen < value && !maximum.compare_exchange_weak(seen, value)) {
+  }
+}
+
 // Counts bytes against a limit, and against its parent's. Threads may share it.
 class MemoryBudget {
  public:
-  // Asked to release that many bytes before a charge is refused. Says if it released any.
-  using Reclaim = std::function<bool(size_t bytes)>;
+  // What is tried, in turn, before a charge is refused. Both are optional.
+  struct Relief {
+    // Is asked to release that many bytes. Says if it released any.
+    std::function<bool(size_t bytes)> reclaim;
+    // Gives how far this charge may pass the limit.
+    std::function<size_t()> overdraft;
+  };
 
   // `owner` is a literal that names the limit in the refusal.
   MemoryBudget(std::string_view owner, size_t limit, MemoryBudget* parent = nullptr,
-               Reclaim reclaim = {})
-      : owner_(owner), limit_(limit), parent_(parent), reclaim_(std::move(reclaim)) {}
+               Relief relief = {})
+      : owner_(owner), limit_(limit), parent_(parent), relief_(std::move(relief)) {}
 
   // Throws ResourceExhausted, and then has charged nothing.
   void charge(size_t bytes);
@@ -36,7 +47,7 @@ class MemoryBudget {
   std::string_view owner_;
   size_t limit_;
   MemoryBudget* parent_;
-  Reclaim reclaim_;
+  Relief relief_;
   std::atomic<size_t> used_ = 0;
   std::atomic<size_t> peak_ = 0;
 };

@@ -3,6 +3,7 @@
 #include <format>
 
 #include "optimizer/types/error.h"
+#include "optimizer/types/work_meter.h"
 
 namespace sextant::exec {
 
@@ -34,7 +35,10 @@ void RowBuffer::reserve(size_t rows) {
 void RowBuffer::append(Columns columns, Selection rows) {
   if (rows.empty()) return;
   check_row_count(size() + rows.size());
-  for (size_t c = 0; c < columns_.size(); ++c) columns_[c].append(columns[c], rows);
+  {
+    const HeapGuard guard;
+    for (size_t c = 0; c < columns_.size(); ++c) columns_[c].append(columns[c], rows);
+  }
   view_.size += rows.size();
   refresh();
 }

@@ -69,6 +69,11 @@ SpillFile::~SpillFile() {
   space_.used -= ranges_.size();
 }
 
+uint64_t SpillFile::size() {
+  const std::scoped_lock lock(mutex_);
+  return ranges_.size();
+}
+
 uint64_t SpillFile::allocate(size_t bytes) {
   const std::scoped_lock lock(mutex_);
   if (descriptor_ < 0) {

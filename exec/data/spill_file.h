@@ -41,6 +41,9 @@ class SpillFile {
   void discard(const Extent& extent);
 
   uint64_t bytes_written() const { return written_; }
+  // What it takes on disk, and what all queries may take together.
+  uint64_t size();
+  uint64_t limit() const { return space_.limit; }
 
  private:
   uint64_t allocate(size_t bytes);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "exec/data/sorter.h"
+#include "optimizer/types/work_meter.h"
 
 namespace sextant::exec {
 
@@ -46,7 +47,7 @@ void GroupStates::update(const CallInputs& inputs, const uint32_t* groups) {
     const auto& [rows, columns] = inputs.of(c);
     if (rows.empty()) continue;
     if (groups == nullptr && held == nullptr) {
-      call.kernel->update_one(states_of(call)[0], rows.size(), columns, heap_);
+      grow([&] { call.kernel->update_one(states_of(call)[0], rows.size(), columns, heap_); });
       continue;
     }
     const uint32_t* targets = groups;
@@ -57,18 +58,18 @@ void GroupStates::update(const CallInputs& inputs, const uint32_t* groups) {
     if (held != nullptr) {
       defer(*held, targets, columns, rows.size());
     } else {
-      call.kernel->update(states_of(call), {targets, rows.size()}, columns, heap_);
+      grow([&] { call.kernel->update(states_of(call), {targets, rows.size()}, columns, heap_); });
     }
   }
-  account();
 }
 
 void GroupStates::merge(const GroupStates& other, Selection sources, Selection targets) {
   for (const CallSet::Call& call : calls_->calls()) {
     if (call.is_deferred()) continue;
-    call.kernel->merge(states_of(call), targets, other.states_of(call), sources, heap_);
+    grow([&] {
+      call.kernel->merge(states_of(call), targets, other.states_of(call), sources, heap_);
+    });
   }
-  account();
 }
 
 void GroupStates::merge_deferred(const GroupStates& other, std::span<const uint32_t> targets) {
@@ -139,13 +140,19 @@ void GroupStates::settle(const Deferred& deferred) {
     for (size_t i = 0; i < stride.size(); ++i) {
       groups[i] = rows.columns[0].values<uint32_t>()[stride[i]];
     }
-    call.kernel->update(states_of(call), {groups, stride.size()},
-                        selector.select(arguments, stride).columns, heap_);
-    account();
+    grow([&] {
+      call.kernel->update(states_of(call), {groups, stride.size()},
+                          selector.select(arguments, stride).columns, heap_);
+    });
   }
 }
 
-void GroupStates::account() {
+// Runs a kernel that may add to the heap, and accounts for that.
+void GroupStates::grow(absl::FunctionRef<void()> run_kernel) {
+  {
+    const HeapGuard guard;
+    run_kernel();
+  }
   reservation_.resize((states_.capacity() * sizeof(uint64_t)) + heap_.memory_bytes());
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -51,7 +53,7 @@ class GroupStates {
   AggregateStates states_of(const CallSet::Call& call) const;
   void defer(Deferred& deferred, const uint32_t* groups, Columns inputs, size_t size);
   void settle(const Deferred& deferred);
-  void account();
+  void grow(absl::FunctionRef<void()> run_kernel);
 
   const CallSet* calls_;
   size_t size_ = 0;

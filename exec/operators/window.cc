@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "exec/data/budget_meter.h"
 #include "exec/operators/parts.h"
 #include "exec/operators/sort.h"
 #include "exec/operators/window_calls.h"
@@ -72,6 +73,11 @@ class WindowSource final : public SortingSource {
     }
 
     void compute_calls() {
+      // These values are for whole partitions. The query's own meter would take them for a sign
+      // that smaller batches might fit.
+      WorkMeter& outer = *meter_in_force();
+      BudgetMeter meter(source_.context().memory(), [&outer] { outer.check(0); });
+      const MeterScope metered(meter);
       const Window& op = source_.op_;
       const Batch sorted = rows_;
       std::vector<Vector> keys;

@@ -52,6 +52,7 @@ size_t QueryContext::spare_memory() const {
 
 // The bytes are mostly held already, so an operator gets half of what the others have left.
 bool QueryContext::must_spill(size_t bytes, uint32_t instances) const {
+  raise_to(signals().largest_operator, bytes * instances);
   return bytes > planning_.settings.operator_memory ||
          bytes * instances > std::max(spare_memory(), kLeastPartBytes);
 }

@@ -23,6 +23,12 @@ struct QuerySignals {
   std::atomic<bool> paused = false;   // by its result sink
   std::function<void()> wake;         // runs its parked tasks again
   std::function<void()> check;        // throws if it is stopped or past its deadline
+  // The most that one of its operators would hold if it did not spill.
+  std::atomic<size_t> largest_operator = 0;
+  // Whether it competes for memory with others, and so had better be able to start again.
+  std::function<bool()> may_be_displaced;
+  // Called before the first row is sent, which ends that ability. False if it has been stopped.
+  std::function<bool()> begin_delivery;
 };
 
 // The instances of a join add their keys in turn; the last one makes the filter.
@@ -36,6 +42,7 @@ class QueryContext {
  public:
   struct Resources {
     uint32_t threads;
+    size_t batch_rows;
     MemoryBudget& memory;
     TableCache& cache;
     QuerySignals& signals;
@@ -51,7 +58,7 @@ class QueryContext {
   // The value of an expression without columns.
   Value evaluate(const Expr* expr) const;
 
-  size_t batch_rows() const { return planning_.settings.batch_rows; }
+  size_t batch_rows() const { return resources_.batch_rows; }
   // How many of that many rows a morsel takes: whole batches, and enough morsels for every thread.
   size_t morsel_rows(uint64_t rows) const;
   // The rows that are worth a thread of their own, in work between pipelines.

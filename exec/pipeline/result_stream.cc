@@ -2,6 +2,9 @@
 
 #include <utility>
 
+#include "optimizer/types/string_bytes.h"
+#include "optimizer/types/work_meter.h"
+
 namespace sextant::exec {
 
 // Joins small batches, so that the sink gets few.
@@ -12,13 +15,23 @@ class ResultStream::MorselWriter final : public Writer {
 
   void begin_morsel(uint64_t sequence) override { sequence_ = sequence; }
   void write(const Batch& batch) override {
+    constexpr size_t kFullBatchBytes = size_t{2} << 20U;
     const size_t batch_rows = stream_.context_.batch_rows();
+    const bool has_long_strings = string_bytes(selector_.pick(batch).columns) > kFullBatchBytes;
+    // A task cannot be parked within a batch, so all of this one is held at once. If that is too
+    // much, the meter's refusal leads to smaller batches.
+    if (has_long_strings) check_room(string_bytes(selector_.pick(batch).columns));
     for (size_t first = 0; first < batch.size;) {
       if (!pending_) pending_.emplace(stream_.types_, stream_.context_.memory());
-      const size_t count = std::min(batch.size - first, batch_rows - pending_->size());
+      size_t count = std::min(batch.size - first, batch_rows - pending_->size());
+      if (has_long_strings) {
+        count = rows_within(selector_.pick(batch).columns, first, count, kFullBatchBytes);
+      }
       pending_->append(selector_.slice(batch.columns, first, count));
       first += count;
-      if (pending_->size() == batch_rows) hand_over(false);
+      if (pending_->size() == batch_rows || pending_->memory_bytes() >= kFullBatchBytes) {
+        hand_over(false);
+      }
     }
   }
   void end_morsel() override { hand_over(true); }
@@ -71,19 +84,54 @@ std::unique_ptr<Writer> ResultStream::make_writer(Positions columns) {
 std::unique_ptr<Step> ResultStream::make_flush_step() { return std::make_unique<FlushStep>(*this); }
 
 void ResultStream::add(uint64_t sequence, std::optional<RowBuffer> batch, bool completes) {
-  const std::scoped_lock lock(mutex_);
+  const bool has_rows = batch.has_value();
+  HeldBatch held{std::move(batch)};
+  std::unique_lock lock(mutex_);
+  if (has_rows && phase_ == Phase::NoRowsYet) {
+    phase_ = context_.signals().may_be_displaced() ? Phase::Withholding : Phase::Delivering;
+    if (std::exchange(has_parked_, false)) context_.signals().wake();
+  }
+  if (has_rows && phase_ == Phase::Withholding && is_memory_full()) withhold_on_disk(held, lock);
   Morsel& morsel = morsels_[sequence];
   morsel.complete = completes;
-  if (!batch) return;
-  morsel.batches.push_back(std::move(*batch));
+  if (!has_rows) return;
+  if (held.rows) bytes_in_memory_ += held.rows->memory_bytes();
+  morsel.batches.push_back(std::move(held));
   ++batches_held_;
+}
+
+// A result may be endless. Past a fair part of the disk, or without one, it is delivered after all.
+void ResultStream::withhold_on_disk(HeldBatch& batch, std::unique_lock<std::mutex>& lock) {
+  constexpr uint64_t kPartsOfTheDisk = 64;
+  SpillFile& file = context_.spill_file();
+  bool is_written = true;
+  lock.unlock();
+  try {
+    batch.spilled = file.write(batch.rows.value());
+    batch.rows.reset();
+  } catch (const Error&) {
+    is_written = false;
+  }
+  lock.lock();
+  bytes_on_disk_ += batch.spilled.bytes;
+  if (!is_written || bytes_on_disk_ > file.limit() / kPartsOfTheDisk) phase_ = Phase::Delivering;
+}
+
+bool ResultStream::is_memory_full() const {
+  constexpr size_t kMostBytes = size_t{64} << 20U;
+  constexpr size_t kPartsOfTheMemory = 16;
+  return bytes_in_memory_ > std::min(context_.memory().limit() / kPartsOfTheMemory, kMostBytes);
 }
 
 bool ResultStream::has_room_for(uint64_t sequence) {
   constexpr size_t kBatchesPerThread = 32;
   std::unique_lock lock(mutex_);
+  if (phase_ == Phase::Withholding) return true;
   deliver(lock);
-  if (batches_held_ + morsels_.size() < kBatchesPerThread * context_.threads()) return true;
+  if (batches_held_ + morsels_.size() < kBatchesPerThread * context_.threads() &&
+      !is_memory_full()) {
+    return true;
+  }
   // All the others wait for the head, so it goes on while the sink keeps up with it.
   const auto head = morsels_.find(head_);
   if (sequence == head_ && (head == morsels_.end() || head->second.batches.empty())) return true;
@@ -104,13 +152,13 @@ void ResultStream::deliver(std::unique_lock<std::mutex>& lock) {
   const uint64_t head_before = head_;
   const uint64_t rows_before = rows_delivered_;
   while (!signals.paused && !signals.stopped) {
-    const std::optional<RowBuffer> batch = take_next();
-    if (!batch) break;
-    rows_delivered_ += batch->size();
+    const std::optional<HeldBatch> batch = take_next();
+    if (!batch || (rows_delivered_ == 0 && !signals.begin_delivery())) break;
+    rows_delivered_ += batch->rows ? batch->rows->size() : batch->spilled.rows;
     lock.unlock();
     // Paused first, so that a resume during the call is not lost.
     signals.paused = true;
-    if (sink_.consume(batch->rows())) signals.paused = false;
+    if (send(*batch)) signals.paused = false;
     lock.lock();
   }
   delivering_ = false;
@@ -118,11 +166,17 @@ void ResultStream::deliver(std::unique_lock<std::mutex>& lock) {
   if (moved_on && std::exchange(has_parked_, false)) signals.wake();
 }
 
-std::optional<RowBuffer> ResultStream::take_next() {
+bool ResultStream::send(const HeldBatch& batch) {
+  if (batch.rows) return sink_.consume(batch.rows->rows());
+  return sink_.consume(*context_.spill_file().read(batch.spilled, types_, context_.memory()));
+}
+
+std::optional<ResultStream::HeldBatch> ResultStream::take_next() {
   while (!morsels_.empty() && morsels_.begin()->first == head_) {
     Morsel& morsel = morsels_.begin()->second;
     if (!morsel.batches.empty()) {
-      RowBuffer batch = std::move(morsel.batches.front());
+      HeldBatch batch = std::move(morsel.batches.front());
+      if (batch.rows) bytes_in_memory_ -= batch.rows->memory_bytes();
       morsel.batches.pop_front();
       --batches_held_;
       return batch;

@@ -16,6 +16,9 @@ namespace sextant::exec {
 
 // Hands rows to the sink in the order of their morsels. It holds a bounded number of those that are
 // early or that the sink will not take yet; past that, their tasks are parked.
+//
+// A query that has sent a row cannot be started again to make room for another. So while a large
+// query has company, its rows are withheld, on disk if they are many, until it has them all.
 class ResultStream {
  public:
   ResultStream(QueryContext& context, ResultSink& sink);
@@ -31,8 +34,14 @@ class ResultStream {
   class MorselWriter;
   class FlushStep;
 
+  enum class Phase : uint8_t { NoRowsYet, Withholding, Delivering };
+
+  struct HeldBatch {
+    std::optional<RowBuffer> rows;  // or else they are on disk
+    SpillFile::Extent spilled;
+  };
   struct Morsel {
-    std::deque<RowBuffer> batches;
+    std::deque<HeldBatch> batches;
     bool complete = false;
   };
 
@@ -40,7 +49,10 @@ class ResultStream {
   bool has_room_for(uint64_t sequence);
   bool flush();
   void deliver(std::unique_lock<std::mutex>& lock);
-  std::optional<RowBuffer> take_next();
+  bool send(const HeldBatch& batch);
+  std::optional<HeldBatch> take_next();
+  void withhold_on_disk(HeldBatch& batch, std::unique_lock<std::mutex>& lock);
+  bool is_memory_full() const;
 
   QueryContext& context_;
   ResultSink& sink_;
@@ -49,6 +61,9 @@ class ResultStream {
   std::map<uint64_t, Morsel> morsels_;
   uint64_t head_ = 0;  // the morsel whose turn it is
   size_t batches_held_ = 0;
+  size_t bytes_in_memory_ = 0;
+  uint64_t bytes_on_disk_ = 0;
+  Phase phase_ = Phase::NoRowsYet;
   bool delivering_ = false;
   bool has_parked_ = false;
   uint64_t rows_delivered_ = 0;

@@ -7,11 +7,14 @@ namespace sextant::exec {
 
 bool BlockingSink::consume(const Batch& batch) {
   constexpr size_t kMaxBatches = 16;
+  constexpr size_t kMaxBytes = size_t{64} << 20U;
   RowBuffer copy(types_of(batch.columns), unlimited_);
   copy.append(batch);
   const std::scoped_lock lock(mutex_);
   batches_.push_back(std::move(copy));
-  paused_ = batches_.size() >= kMaxBatches;
+  size_t bytes = 0;
+  for (const RowBuffer& held : batches_) bytes += held.memory_bytes();
+  paused_ = batches_.size() >= kMaxBatches || bytes >= kMaxBytes;
   changed_.notify_one();
   return !paused_;
 }

@@ -5,13 +5,11 @@
 
 #include <algorithm>
 #include <atomic>
-#include <deque>
 #include <format>
 #include <fstream>
-#include <mutex>
-#include <vector>
 
 #include "exec/pool/blocking_sink.h"
+#include "exec/pool/roster.h"
 #include "exec/pool/running_query.h"
 
 namespace sextant::exec {
@@ -28,6 +26,13 @@ void require_owned_tables(const PlanContext& context) {
   }
 }
 
+// Each thread holds one file's columns and one spilled part, so a small limit allows few threads.
+uint32_t threads_per_query(const ExecutorOptions& options) {
+  constexpr size_t kBytesPerThread = size_t{16} << 20U;
+  return std::clamp<size_t>(options.memory_limit / kBytesPerThread, 1,
+                            std::max(options.threads, 1U));
+}
+
 size_t resident_bytes() {
   size_t mapped_pages = 0;
   size_t resident_pages = 0;
@@ -42,48 +47,30 @@ class Executor::Pool {
   Pool(const ExecutorOptions& options, const ColumnSource& source)
       : options_(options),
         memory_("server's", options.memory_limit, nullptr,
-                [this](size_t bytes) { return reclaim(bytes); }),
+                {.reclaim = [this](size_t bytes) { return reclaim(bytes); },
+                 .overdraft = [this] { return roster_.overdraft(RunningQuery::current()); }}),
         cache_(source, memory_),
         spill_space_{options.spill_folder, options.spill_limit},
-        resources_{threads_,
-                   std::max(options.threads, 1U),
-                   memory_,
-                   cache_,
-                   spill_space_,
-                   [this](const Query& query) { remove(query); },
-                   [this] {
-                     const std::scoped_lock lock(mutex_);
-                     admit();
-                   }},
-        threads_(resources_.thread_count) {}
+        roster_(options_, spill_space_),
+        resources_{threads_, threads_per_query(options), memory_, cache_, spill_space_, roster_},
+        threads_(std::max(options.threads, 1U)) {}
 
-  ~Pool() {
-    const std::scoped_lock lock(mutex_);
-    for (const auto& query : queued_) query->cancel();
-    for (const auto& query : running_) query->cancel();
-  }
+  ~Pool() { roster_.cancel_all(); }
 
   std::shared_ptr<Query> start(QueryRequest request, std::shared_ptr<ResultSink> sink) {
     require_owned_tables(*request.context);
-    const std::scoped_lock lock(mutex_);
-    if (!has_room() && queued_.size() >= options_.max_queued) {
-      throw Error(ErrorCode::ResourceExhausted,
-                  std::format("the executor is busy, with {} queries running and {} waiting; try "
-                              "again shortly",
-                              running_.size(), queued_.size()));
-    }
     auto query = std::make_shared<RunningQuery>(resources_, std::move(request), std::move(sink));
-    query->watch_deadline();
-    queued_.push_back(query);
-    admit();
+    roster_.add(query);
     return query;
   }
 
   ExecutorLoad load() {
-    const std::scoped_lock lock(mutex_);
     const size_t cached = cache_.budget().used();
-    return {running_.size(), queued_.size(), std::max(memory_.used(), cached) - cached, cached,
-            spill_space_.used};
+    ExecutorLoad load{.query_bytes = std::max(memory_.used(), cached) - cached,
+                      .cache_bytes = cached,
+                      .spilled_bytes = spill_space_.used};
+    roster_.count(load);
+    return load;
   }
 
   TableCache& cache() { return cache_; }
@@ -93,36 +80,14 @@ class Executor::Pool {
   // Pages that it gives back are dear to get again, so it is trimmed only well past the limit.
   bool reclaim(size_t bytes) {
     const size_t limit = options_.memory_limit;
-    const size_t cached = cache_.budget().used();
-    const bool dropped = cache_.evict(bytes);
-    untrimmed_ += cached - std::min(cached, cache_.budget().used());
+    const size_t used = memory_.used();
+    const bool freed = cache_.evict(bytes) || roster_.displace_one(RunningQuery::current());
+    untrimmed_ += used - std::min(used, memory_.used());
     if (untrimmed_ >= limit / 32 && resident_bytes() + bytes >= limit + (limit / 10)) {
       untrimmed_ = 0;
       malloc_trim(0);
     }
-    return dropped;
-  }
-
-  // Clients that stop reading must not keep out the others.
-  bool has_room() const {
-    return std::ranges::count(running_, false, &RunningQuery::waits_for_reader) <
-           options_.max_running;
-  }
-
-  void admit() {
-    while (!queued_.empty() && has_room()) {
-      running_.push_back(std::move(queued_.front()));
-      queued_.pop_front();
-      running_.back()->begin();
-    }
-  }
-
-  void remove(const Query& query) {
-    const auto is_it = [&](const auto& other) { return other.get() == &query; };
-    const std::scoped_lock lock(mutex_);
-    std::erase_if(running_, is_it);
-    std::erase_if(queued_, is_it);
-    admit();
+    return freed;
   }
 
   ExecutorOptions options_;
@@ -130,9 +95,7 @@ class Executor::Pool {
   MemoryBudget memory_;
   TableCache cache_;
   SpillSpace spill_space_;
-  std::mutex mutex_;
-  std::vector<std::shared_ptr<RunningQuery>> running_;
-  std::deque<std::shared_ptr<RunningQuery>> queued_;
+  Roster roster_;
   PoolResources resources_;
   ThreadPool threads_;  // last, so that its jobs have ended before the rest is destroyed
 };

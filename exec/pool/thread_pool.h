@@ -20,6 +20,8 @@ class ThreadPool {
   // Posts the job at that time, unless the handle has been let go by then. No handle outlives the
   // pool.
   std::shared_ptr<void> post_at(std::chrono::steady_clock::time_point time, Job job);
+  // For a job that will not end soon: one more thread takes jobs until the handle is let go.
+  std::shared_ptr<void> add_stand_in();
 
  private:
   struct State;

@@ -63,11 +63,12 @@ INSTANTIATE_TEST_SUITE_P(Types, DataTest,
 
 TEST(MemoryBudget, ReclaimsAgainWhenAnotherTakesTheRoom) {
   int rounds = 0;
-  MemoryBudget budget("test's", 100, nullptr, [&](size_t bytes) {
-    // What the first round frees is taken at once, so the total stays as it was.
-    if (++rounds == 2) budget.release(bytes);
-    return rounds <= 2;
-  });
+  MemoryBudget budget("test's", 100, nullptr, {.reclaim = [&](size_t bytes) {
+                        // What the first round frees is taken at once, so the total stays as it
+                        // was.
+                        if (++rounds == 2) budget.release(bytes);
+                        return rounds <= 2;
+                      }});
   budget.charge(100);
   budget.charge(10);
   EXPECT_EQ(budget.used(), 100);
