@@ -7,10 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import duckdb
+import pyarrow.compute as pc
 import pytest
 
 from tests.support.disk_faults import DiskFaults
 from tests.support.failure import fails
+from tests.support.paths import SANITIZED
 from tests.support.server import Server
 
 ROWS = """SELECT i, i::bigint * 7919 % 300007 AS k,
@@ -66,13 +68,6 @@ def small(filled, tmp_path_factory, faults):
 
 
 @pytest.fixture(scope="module")
-def least_for_two(filled, tmp_path_factory):
-    """What docs/operations.md asks for: 16 MB for each thread of each query."""
-    with limited(filled, tmp_path_factory, 16 * 2 * 2) as server:
-        yield server
-
-
-@pytest.fixture(scope="module")
 def duck():
     return duckdb.connect().execute(f"CREATE TABLE t AS {ROWS}")
 
@@ -97,16 +92,16 @@ def test_a_query_past_the_limit_spills_and_cleans_up(small, duck, name, segments
 
 
 @pytest.mark.parametrize("name", ["grouping", "join", "sort", "window"])
-def test_two_queries_share_the_limit(least_for_two, duck, name):
+def test_two_queries_share_the_limit(small, duck, name):
     query = QUERIES[name]
-    assert megabytes_spilled(least_for_two, query) > 1
+    assert megabytes_spilled(small, query) > 1
     expected = duck.execute(query).fetchall()
     with ThreadPoolExecutor() as pool:
         # With a head start, the first has sized its tables as if it were alone.
         for head_start in (0, 0.05):
-            first = pool.submit(least_for_two.client.rows, query)
+            first = pool.submit(small.client.rows, query)
             time.sleep(head_start)
-            assert least_for_two.client.rows(query) == expected
+            assert small.client.rows(query) == expected
             assert first.result() == expected
 
 
@@ -131,3 +126,40 @@ def test_a_full_disk_fails_that_query_alone(small, duck, faults):
     assert small.metrics()['sextant_executor_memory_bytes{use="queries"}'] == 0
     assert not open_spill_files(small)
     assert small.client.rows(QUERIES["sort"]) == duck.execute(QUERIES["sort"]).fetchall()
+
+
+def test_all_the_queries_at_once_finish(small, duck):
+    with ThreadPoolExecutor(len(QUERIES)) as pool:
+        answers = list(pool.map(small.client.rows, QUERIES.values()))
+    assert answers == [duck.execute(query).fetchall() for query in QUERIES.values()]
+    assert small.metrics()['sextant_executor_memory_bytes{use="queries"}'] == 0
+
+
+def test_more_threads_need_no_more_memory(filled, tmp_path, duck):
+    folder = shutil.copytree(filled, tmp_path / "data")
+    with Server(folder, "--memory-limit", "48MB", "--executor-threads", 32) as server:
+        for name in ("grouping", "join", "window"):
+            assert server.client.rows(QUERIES[name]) == duck.execute(QUERIES[name]).fetchall()
+
+
+@pytest.mark.parametrize("streams", [False, True], ids=["summed", "streamed"])
+def test_queries_whose_largest_partition_fills_the_memory_take_turns(tmp_path, streams):
+    half, copies, limit = 350_000, 6, 64e6
+    query = "SELECT row_number() OVER (PARTITION BY k ORDER BY s) AS r FROM f"
+    if not streams:
+        query = f"SELECT sum(r)::bigint AS r FROM ({query}) y"
+    with Server(tmp_path) as roomy:
+        # The even rows share one key, and each odd row has its own.
+        roomy.client.execute(f"""CREATE TABLE f AS SELECT i % 2 * i AS k,
+            'user-' || i * 104729::bigint % 2999999 || '@example.com' AS s
+            FROM generate_series(1, {2 * half}) g(i)""")
+    with Server(tmp_path, "--memory-limit", int(limit), "--executor-threads", 2) as server:
+
+        def total(_):
+            return pc.sum(server.client.execute(query)["r"]).as_py()
+
+        idle = server.resident_bytes()
+        with ThreadPoolExecutor(copies) as pool:
+            totals = list(pool.map(total, range(copies)))
+        assert totals == [half * (half + 1) // 2 + half] * copies
+        assert SANITIZED or server.resident_bytes(peak=True) - idle < limit + 128e6
