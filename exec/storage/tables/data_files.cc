@@ -96,6 +96,28 @@ void DataFiles::remove(uint64_t id) {
   const std::scoped_lock lock(mutex_);
   pending_.erase(id);
   verified_.erase(id);
+  std::erase_if(open_, [id](const auto& file) { return file.first == id; });
+}
+
+// A file's footer grows with its columns, so parsing it for each of them would take quadratic time.
+// A narrow file is cheap to open, and is not kept.
+std::shared_ptr<const ParquetFile> DataFiles::open_file(const DataFile& file,
+                                                        const std::filesystem::path& path) const {
+  constexpr size_t kMostNarrowColumns = 32;
+  constexpr size_t kMostOpenFiles = 16;
+  {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [id, opened] : open_) {
+      if (id == file.id) return opened;
+    }
+  }
+  auto opened = std::make_shared<const ParquetFile>(path, file.rows);
+  if (opened->column_count() > kMostNarrowColumns) {
+    const std::scoped_lock lock(mutex_);
+    if (open_.size() == kMostOpenFiles) open_.erase(open_.begin());
+    open_.emplace_back(file.id, opened);
+  }
+  return opened;
 }
 
 exec::DecodedColumn DataFiles::read(const DataFile& file, const Column& column) const {
@@ -106,7 +128,7 @@ exec::DecodedColumn DataFiles::read(const DataFile& file, const Column& column) 
       const std::scoped_lock lock(mutex_);
       verified_.insert(file.id);
     }
-    return read_parquet_column(path, column, file.rows);
+    return open_file(file, path)->read(column);
   });
 }
 

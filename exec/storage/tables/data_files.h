@@ -16,6 +16,8 @@
 
 namespace sextant {
 
+class ParquetFile;
+
 using FilePtr = std::shared_ptr<const DataFile>;
 using FileSpan = std::span<const FilePtr>;
 
@@ -57,6 +59,8 @@ class DataFiles final : public exec::ColumnSource {
   template <typename Work>
   auto with_path(const DataFile& file, const Work& work) const;
   bool is_verified(uint64_t id) const;
+  std::shared_ptr<const ParquetFile> open_file(const DataFile& file,
+                                               const std::filesystem::path& path) const;
   void remove(uint64_t id);
 
   std::filesystem::path folder_;
@@ -64,6 +68,8 @@ class DataFiles final : public exec::ColumnSource {
   mutable std::mutex mutex_;
   absl::flat_hash_set<uint64_t> pending_;
   mutable absl::flat_hash_set<uint64_t> verified_;
+  // The wide files that were opened last, with their ids.
+  mutable std::vector<std::pair<uint64_t, std::shared_ptr<const ParquetFile>>> open_;
   std::vector<std::pair<uint64_t, std::weak_ptr<const DataFile>>> retired_;
 };
 

@@ -37,8 +37,9 @@ void check_contents(const std::filesystem::path& path, const DataFile& file,
   if (bytes != file.bytes || (file.checksum && checksum_of(path) != *file.checksum)) {
     throw Error(ErrorCode::DataLoss, "its contents have changed since it was written");
   }
-  if (file.checksum) return;
-  for (const Column& column : columns) read_parquet_column(path, column, file.rows);
+  if (file.checksum || columns.empty()) return;
+  const ParquetFile opened(path, file.rows);
+  for (const Column& column : columns) opened.read(column);
 }
 
 bool is_finished(const std::filesystem::path& path) {

@@ -61,46 +61,12 @@ std::shared_ptr<parquet::WriterProperties> writer_properties(std::span<const Col
   return builder.build();
 }
 
-int find_stored_column(const parquet::FileMetaData& metadata, const Column& column) {
-  for (int i = 0; i < metadata.num_columns(); ++i) {
-    if (std::cmp_equal(metadata.schema()->Column(i)->schema_node()->field_id(), column.id))
-      return i;
-  }
-  throw Error(ErrorCode::DataLoss, absl::StrCat("it has no column \"", column.name, "\""));
-}
-
 bool is_all_dictionary(const parquet::ColumnChunkMetaData& chunk) {
   return chunk.has_dictionary_page() &&
          std::ranges::all_of(chunk.encoding_stats(), [](const parquet::PageEncodingStats& pages) {
            return pages.page_type == parquet::PageType::DICTIONARY_PAGE ||
                   pages.encoding == parquet::Encoding::RLE_DICTIONARY;
          });
-}
-
-std::shared_ptr<arrow::Array> read_stored_array(const std::string& path, const Column& column,
-                                                uint32_t rows) {
-  constexpr ErrorCode kDamaged = ErrorCode::DataLoss;
-  parquet::ReaderProperties properties;
-  properties.set_page_checksum_verification(true);
-  parquet::arrow::FileReaderBuilder builder;
-  check(builder.OpenFile(path, /*memory_map=*/false, properties), kDamaged);
-  const auto metadata = builder.raw_reader()->metadata();
-  if (metadata->num_row_groups() != 1) throw Error(kDamaged, "it is some other file");
-  const int index = find_stored_column(*metadata, column);
-
-  parquet::ArrowReaderProperties arrow_properties;
-  arrow_properties.set_pre_buffer(false);
-  arrow_properties.set_smallest_decimal_enabled(true);
-  arrow_properties.set_read_dictionary(
-      index, is_all_dictionary(*metadata->RowGroup(0)->ColumnChunk(index)));
-  std::shared_ptr<arrow::ChunkedArray> chunks;
-  check(check(builder.properties(arrow_properties)->Build(), kDamaged)->ReadColumn(index, &chunks),
-        kDamaged);
-  if (chunks->num_chunks() != 1 || chunks->length() != rows ||
-      import_type(*chunks->type()) != import_type(*stored_type(column.type))) {
-    throw Error(kDamaged, "it is some other file");
-  }
-  return chunks->chunk(0);
 }
 
 VectorBuffer owned_values(const arrow::Array& array, DataType type) {
@@ -154,13 +120,45 @@ uint64_t write_parquet(const std::string& path, std::span<const Column> columns,
   return bytes;
 }
 
-exec::DecodedColumn read_parquet_column(const std::string& path, const Column& column,
-                                        uint32_t rows) try {
-  const auto array = read_stored_array(path, column, rows);
-  if (array->type_id() == arrow::Type::DICTIONARY) {
-    return decode_dictionary(static_cast<const arrow::DictionaryArray&>(*array), column.type);
+ParquetFile::ParquetFile(const std::string& path, uint32_t rows) try : rows_(rows) {
+  parquet::ReaderProperties properties;
+  properties.set_page_checksum_verification(true);
+  parquet::arrow::FileReaderBuilder builder;
+  check(builder.OpenFile(path, /*memory_map=*/false, properties), ErrorCode::DataLoss);
+  const auto metadata = builder.raw_reader()->metadata();
+  if (metadata->num_row_groups() != 1) throw Error(ErrorCode::DataLoss, "it is some other file");
+
+  parquet::ArrowReaderProperties arrow_properties;
+  arrow_properties.set_pre_buffer(false);
+  arrow_properties.set_smallest_decimal_enabled(true);
+  const auto group = metadata->RowGroup(0);
+  for (int i = 0; i < metadata->num_columns(); ++i) {
+    places_.emplace(metadata->schema()->Column(i)->schema_node()->field_id(), i);
+    arrow_properties.set_read_dictionary(i, is_all_dictionary(*group->ColumnChunk(i)));
   }
-  return {.entries = owned_values(*array, column.type)};
+  reader_ = check(builder.properties(arrow_properties)->Build(), ErrorCode::DataLoss);
+} catch (const parquet::ParquetException& error) {
+  throw Error(ErrorCode::DataLoss, error.what());
+}
+
+ParquetFile::~ParquetFile() = default;
+
+exec::DecodedColumn ParquetFile::read(const Column& column) const try {
+  const auto place = places_.find(column.id);
+  if (place == places_.end()) {
+    throw Error(ErrorCode::DataLoss, absl::StrCat("it has no column \"", column.name, "\""));
+  }
+  std::shared_ptr<arrow::ChunkedArray> chunks;
+  check(reader_->ReadColumn(place->second, &chunks), ErrorCode::DataLoss);
+  if (chunks->num_chunks() != 1 || chunks->length() != rows_ ||
+      import_type(*chunks->type()) != import_type(*stored_type(column.type))) {
+    throw Error(ErrorCode::DataLoss, "it is some other file");
+  }
+  const arrow::Array& array = *chunks->chunk(0);
+  if (array.type_id() == arrow::Type::DICTIONARY) {
+    return decode_dictionary(static_cast<const arrow::DictionaryArray&>(array), column.type);
+  }
+  return {.entries = owned_values(array, column.type)};
 } catch (const parquet::ParquetException& error) {
   throw Error(ErrorCode::DataLoss, error.what());
 }

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 
@@ -11,13 +14,29 @@
 // A data file is Parquet with one row group and checksummed pages. A column is found by its field
 // id, which is Column::id.
 
+namespace parquet::arrow {
+class FileReader;
+}
+
 namespace sextant {
 
 // Makes the file, syncs it and gives its size. Throws Unavailable if the disk refuses.
 uint64_t write_parquet(const std::string& path, std::span<const Column> columns, const Batch& rows);
 
-// Throws DataLoss unless the file soundly holds that many rows of the column.
-exec::DecodedColumn read_parquet_column(const std::string& path, const Column& column,
-                                        uint32_t rows);
+// An open data file, which threads may share. Opening it takes time in proportion to its columns.
+// Both calls throw DataLoss unless the file soundly holds that many rows of the column.
+class ParquetFile {
+ public:
+  ParquetFile(const std::string& path, uint32_t rows);
+  ~ParquetFile();
+
+  size_t column_count() const { return places_.size(); }
+  exec::DecodedColumn read(const Column& column) const;
+
+ private:
+  std::unique_ptr<parquet::arrow::FileReader> reader_;
+  absl::flat_hash_map<int64_t, int> places_;  // by field id
+  uint32_t rows_;
+};
 
 }  // namespace sextant
