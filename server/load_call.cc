@@ -6,6 +6,7 @@
 
 #include "exec/storage/formats/ipc.h"
 #include "exec/storage/formats/row_bytes.h"
+#include "exec/storage/formats/widening.h"
 #include "optimizer/sql/bind.h"
 #include "optimizer/wire/value_message.h"
 #include "server/request.h"
@@ -14,6 +15,7 @@ namespace sextant::server {
 namespace {
 
 constexpr size_t kLoadBatchRows = 8192;
+constexpr size_t kLoadBatchBytes = size_t{16} << 20U;
 
 bool have_one_shape(std::span<const Column> a, std::span<const Column> b) {
   return std::ranges::equal(
@@ -37,6 +39,7 @@ Table table_to_load(const Snapshot& catalog, const v1::LoadRequest& request,
   Table table{.name = read_name(request.table()), .kind = TableKind::Owned, .columns = given};
   for (Column& column : table.columns) {
     if (column.type.id == TypeId::Null) column.type = kString;
+    column.inferred = true;
   }
   prepare_owned(table);
   return table;
@@ -47,9 +50,13 @@ Table table_to_load(const Snapshot& catalog, const v1::LoadRequest& request,
 void LoadReceiver::start(const v1::LoadRequest& request, const std::vector<Column>& given) {
   const WarningSink warn = [this](const std::string& message) { context_.warn(message); };
   context_.settings = read_settings(request.settings());
+  context_.builder.set_limits(backend_.options.query_limits);
   table_ = table_to_load(backend_.store.snapshot(), request, given);
   given_ = given;
   match_ = match_columns(given, table_.columns, warn);
+  stored_ = table_.columns;
+  widens_ = request.widen();
+  if (widens_) widen_columns();
   for (size_t i = 0; i < match_.ordinals.size(); ++i) {
     casts_.emplace_back(given[match_.sources[i]].type, table_.columns[match_.ordinals[i]], warn);
   }
@@ -66,20 +73,34 @@ void LoadReceiver::start(const v1::LoadRequest& request, const std::vector<Colum
   table_.files.clear();
 }
 
-void LoadReceiver::add(const Batch& rows) {
-  context_.check_cancelled();
-  Batch complete{std::vector<Vector>(table_.columns.size()), rows.size};
-  try {
-    for (size_t i = 0; i < casts_.size(); ++i) {
-      complete.columns[match_.ordinals[i]] = casts_[i].apply(rows.columns[match_.sources[i]]);
-    }
-  } catch (const BadValue& error) {
-    throw Error(error.code(),
-                absl::StrCat("row ", append_->rows() + error.row() + 1, ", ", error.what()));
+void LoadReceiver::widen_columns() {
+  for (size_t i = 0; i < match_.ordinals.size(); ++i) {
+    Column& column = table_.columns[match_.ordinals[i]];
+    const DataType wider = widened_type(column.type, FoundType::of(given_[match_.sources[i]].type));
+    if (!column.inferred || wider == column.type) continue;
+    context_.warn(absl::StrCat("column \"", column.name, "\" is widened from ", column.type.name(),
+                               " to ", wider.name()));
+    column.type = wider;
   }
-  const std::span<const Vector> defaults = defaults_->evaluate(Batch{.size = rows.size});
+}
+
+std::span<const Vector> LoadReceiver::evaluate_defaults(size_t rows) {
+  const MeterScope metered(meter_);
+  return defaults_->evaluate(Batch{.size = rows});
+}
+
+void LoadReceiver::add(const Batch& rows) {
+  Batch complete{std::vector<Vector>(table_.columns.size()), rows.size};
+  for (size_t i = 0; i < casts_.size(); ++i) {
+    complete.columns[match_.ordinals[i]] = casts_[i].apply(rows.columns[match_.sources[i]]);
+  }
+  const std::span<const Vector> defaults = evaluate_defaults(rows.size);
   for (size_t i = 0; i < defaulted_.size(); ++i) complete.columns[defaulted_[i]] = defaults[i];
-  append_->add(complete);
+  // A constant default takes its room in every row that is stored.
+  for_each_slice(complete, kLoadBatchRows, kLoadBatchBytes, [&](const Batch& slice) {
+    context_.check_cancelled();
+    append_->add(slice);
+  });
 }
 
 void LoadReceiver::take(v1::LoadRequest& request) {
@@ -91,22 +112,28 @@ void LoadReceiver::take(v1::LoadRequest& request) {
   if (!have_one_shape(reader.columns(), given_)) {
     throw Error(ErrorCode::InvalidArgument, "a message has other columns than the first");
   }
-  while (const Batch* rows = reader.next()) {
-    for (size_t first = 0; first < rows->size; first += kLoadBatchRows) {
-      add(slice_rows(*rows, first, std::min(kLoadBatchRows, rows->size - first)));
+  try {
+    while (const Batch* rows = reader.next()) {
+      for_each_slice(*rows, kLoadBatchRows, kLoadBatchBytes,
+                     [&](const Batch& slice) { add(slice); });
     }
+  } catch (const BadValue& error) {
+    throw Error(error.code(),
+                absl::StrCat("row ", append_->rows() + error.row() + 1, ", ", error.what(),
+                             error.remedy(widens_ ? "" : "set widen in the request")));
   }
 }
 
 // Another load may have made the missing table in the meantime, which does just as well.
 std::shared_ptr<const Table> LoadReceiver::current_table() const {
   std::shared_ptr<const Table> current = backend_.store.snapshot().find(table_.name).table;
-  if (table_.id == 0 ? !current || have_one_shape(current->columns, table_.columns)
-                     : current && current->id == table_.id) {
+  const bool fits = current && (have_one_shape(current->columns, table_.columns) ||
+                                have_one_shape(current->columns, stored_));
+  if (table_.id == 0 ? !current || fits : fits && current->id == table_.id) {
     if (current) check_owned(*current);
     return current;
   }
-  throw Error(ErrorCode::Aborted, absl::StrCat("another request has dropped or made \"",
+  throw Error(ErrorCode::Aborted, absl::StrCat("another request has dropped, made or widened \"",
                                                display_name(table_.name), "\" during the load"));
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "exec/data/budget_meter.h"
 #include "exec/storage/formats/column_cast.h"
 #include "exec/storage/formats/column_match.h"
 #include "optimizer/ir/evaluator.h"
@@ -19,19 +20,26 @@ namespace sextant::server {
 class LoadReceiver {
  public:
   LoadReceiver(Backend& backend, const Call& call)
-      : backend_(backend), context_{.check_cancelled = [&call] { call.check(); }} {}
+      : backend_(backend),
+        context_{.check_cancelled = [&call] { call.check(); }},
+        meter_(backend.executor.memory(), context_.check_cancelled) {}
 
   void take(v1::LoadRequest& request);
   void finish(v1::LoadResponse& response);
 
  private:
   void start(const v1::LoadRequest& request, const std::vector<Column>& given);
+  void widen_columns();
   void add(const Batch& rows);
+  std::span<const Vector> evaluate_defaults(size_t rows);
   std::shared_ptr<const Table> current_table() const;
 
   Backend& backend_;
   PlanContext context_;
-  Table table_;  // with no id if it is to be made
+  exec::BudgetMeter meter_;     // of the defaults
+  Table table_;                 // with no id if it is to be made
+  std::vector<Column> stored_;  // the table's columns before any was widened
+  bool widens_ = false;
   std::vector<Column> given_;
   ColumnMatch match_;
   std::vector<ColumnCast> casts_;  // for each match

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "exec/storage/tables/retyping.h"
 #include "exec/storage/tables/row_order.h"
 #include "optimizer/catalog/definition.h"
 #include "statsstore/ledger/ledger.h"
@@ -98,6 +99,10 @@ void TableAppend::add(const Batch& rows) {
 }
 
 uint64_t TableAppend::commit(const Table* current) {
+  if (current != nullptr && !have_same_types(current->columns, table_.columns)) {
+    const Table after = appender_.finish(retype(change_.write(), *current, table_.columns));
+    return change_.commit(current, after, 0, change_.collect_statistics(after));
+  }
   Table after = appender_.finish(current != nullptr ? *current : table_);
   if (!sketch_) return change_.commit(current, after, rows_);
   TableStatistics statistics = sketch_->summary();

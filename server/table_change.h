@@ -30,9 +30,9 @@ class TableChange {
   // nothing if the table has been dropped.
   uint64_t analyze(const Table& known);
 
- private:
   TableStatistics collect_statistics(const Table& table) const;
 
+ private:
   Backend& backend_;
   int64_t now_;
   std::string_view source_;
@@ -51,7 +51,8 @@ class TableAppend {
   uint64_t rows() const { return rows_; }
 
   void add(const Batch& rows);
-  // `current` is the table as the catalog has it now, or null if it is to be made.
+  // `current` is the table as the catalog has it now, or null if it is to be made. Its rows are
+  // rewritten if the new ones have wider types.
   uint64_t commit(const Table* current);
 
  private:

@@ -24,6 +24,9 @@ uint64_t TableStatements::execute(LogicalQuery query,
 }
 
 Summary TableStatements::run(sql::CreateTable& create) const {
+  if (create.rows) {
+    for (Column& column : create.table.columns) column.inferred = true;
+  }
   prepare_owned(create.table);
   TableAppend append(backend_, *context_, create.table, {});
   std::optional<uint64_t> rows;

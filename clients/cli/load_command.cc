@@ -22,7 +22,7 @@ constexpr size_t kLoadMessageBytes = size_t{8} << 20U;
 
 struct LoadFlags {
   ClientFlags client;
-  CsvOptions csv;
+  InputOptions input{.warn = print_warning};
   std::string table;
   std::vector<std::string> paths;
 };
@@ -67,10 +67,12 @@ v1::LoadResponse load_files(const Connection& connection, const LoadFlags& flags
   const std::vector<Column> columns = columns_to_load(connection, first.table());
   created = columns.empty();
   first.set_create_if_missing(created);
+  first.set_widen(flags.input.widens);
 
   ProgressBar bar(flags.table);
-  InputFiles files(flags.paths, columns,
-                   {flags.csv, print_warning, [&](double share) { bar.show(share); }});
+  InputOptions options = flags.input;
+  options.progress = [&](double share) { bar.show(share); };
+  InputFiles files(flags.paths, columns, std::move(options));
   grpc::ClientContext context;
   v1::LoadResponse response;
   const auto stream = v1::Query::NewStub(connection.channel())->Load(&context, &response);
@@ -95,6 +97,20 @@ void run_load(const LoadFlags& flags) {
                             created ? " into the new table " : " into ", name, "\n");
 }
 
+void add_fitting_flags(CLI::App& command, InputOptions& options) {
+  const auto add = [&](const std::string& flag, bool& value, const std::string& help) {
+    return command.add_flag(flag, value, help)->group("What does not fit");
+  };
+  CLI::Option* widen =
+      add("--widen", options.widens, "Widen inferred types to hold the values; rewrites the table");
+  add("--keep-types", options.leniency.keeps_types,
+      "Round and convert values to inferred types, as to declared ones")
+      ->excludes(widen);
+  add("--truncate-times", options.leniency.fine_times, "Cut times to microseconds");
+  add("--skip-extra-columns", options.leniency.extra_columns,
+      "Leave out columns that the table lacks");
+}
+
 }  // namespace
 
 void add_load_command(CLI::App& program) {
@@ -103,7 +119,8 @@ void add_load_command(CLI::App& program) {
   command.add_option("TABLE", flags->table, "The table; made if it is missing")->required();
   command.add_option("FILE", flags->paths, "Parquet or CSV files, or folders of them")->required();
   flags->client.add_to(command);
-  add_csv_flags(command, flags->csv);
+  add_fitting_flags(command, flags->input);
+  add_csv_flags(command, flags->input.csv);
   command.footer(R"(Examples:
   sextant load orders orders.parquet --data-dir data
   sextant load orders exports/*.csv --date-order dmy --server 127.0.0.1:7470)");

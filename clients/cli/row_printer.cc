@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "clients/cli/plan_colours.h"
+#include "exec/storage/formats/csv_quoting.h"
 #include "optimizer/types/utf8.h"
 
 namespace sextant::cli {
@@ -95,7 +96,7 @@ class CsvPrinter final : public RowPrinter {
  public:
   CsvPrinter(std::span<const Column> columns, std::ostream& out) : out_(out) {
     for (size_t i = 0; i < columns.size(); ++i)
-      out_ << (i > 0 ? "," : "") << field(columns[i].name);
+      out_ << (i > 0 ? "," : "") << field(columns[i].name, name_needs_quotes);
     out_ << '\n';
   }
 
@@ -104,7 +105,10 @@ class CsvPrinter final : public RowPrinter {
     for (size_t row = 0; row < batch.size; ++row) {
       for (size_t i = 0; i < batch.columns.size(); ++i) {
         if (i > 0) text += ',';
-        if (!batch.columns[i].is_null(row)) text += field(batch.columns[i].value(row).to_string());
+        const Vector& column = batch.columns[i];
+        if (column.is_null(row)) continue;
+        const bool is_text = column.type() == kString || column.type() == kOpaque;
+        text += field(column.value(row).to_string(), is_text ? text_needs_quotes : has_csv_syntax);
       }
       text += '\n';
     }
@@ -114,9 +118,8 @@ class CsvPrinter final : public RowPrinter {
   void finish() override {}
 
  private:
-  // The empty string is quoted, to tell it from NULL.
-  static std::string field(std::string text) {
-    if (!text.empty() && text.find_first_of(",\"\r\n") == std::string::npos) return text;
+  static std::string field(std::string text, bool (*needs_quotes)(std::string_view)) {
+    if (!needs_quotes(text)) return text;
     return absl::StrCat("\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
   }
 

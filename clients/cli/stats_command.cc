@@ -148,8 +148,9 @@ class StatsClient {
     Table table = declared.value_or(Table{.name = read_name(name_)});
     const int64_t started = now();
     ProgressBar bar(absl::StrCat("Sketching ", flags_.table));
-    InputFiles files(flags_.files, table.columns,
-                     {flags_.csv, print_warning, [&](double share) { bar.show(share); }});
+    InputFiles files(
+        flags_.files, table.columns,
+        {flags_.csv, print_warning, [&](double share) { bar.show(share); }, kStatisticsLeniency});
     if (!declared) table.columns = files.columns();
     TableStatistics statistics = server::sketch_files(files, table);
     statistics.observed_at = started;

@@ -74,6 +74,7 @@ class Executor::Pool {
   }
 
   TableCache& cache() { return cache_; }
+  MemoryBudget& memory() { return memory_; }
 
  private:
   // The allocator keeps what is freed, and cannot use it for large blocks or for other threads.
@@ -119,5 +120,7 @@ QueryOutcome Executor::run(QueryRequest request, const std::function<void(const 
 ExecutorLoad Executor::load() const { return pool_->load(); }
 
 TableCache& Executor::cache() { return pool_->cache(); }
+
+MemoryBudget& Executor::memory() { return pool_->memory(); }
 
 }  // namespace sextant::exec

@@ -15,6 +15,7 @@
 
 namespace sextant::exec {
 
+class MemoryBudget;
 class TableCache;
 
 struct ExecutorOptions {
@@ -72,6 +73,8 @@ class Executor {
 
   ExecutorLoad load() const;
   TableCache& cache();
+  // The memory limit that queries and the cache share.
+  MemoryBudget& memory();
 
  private:
   class Pool;

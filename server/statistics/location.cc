@@ -112,7 +112,8 @@ TableStatistics Location::sketch(const File& file, double most_rows,
     share_read = share;
     check_cancelled();
   };
-  InputFiles input({&file.input.path, 1}, table_.columns, {.progress = progress});
+  InputFiles input(std::vector{file.input}, table_.columns,
+                   {.progress = progress, .leniency = kStatisticsLeniency});
   TableStatistics statistics = sketch_files(input, table_, most_rows);
   if (share_read < 1) *statistics.bytes *= share_read;
   statistics.source = "the files at its location";

@@ -7,12 +7,17 @@
 #include <arrow/util/float16.h>
 #include <arrow/util/key_value_metadata.h>
 
+#include <absl/strings/str_cat.h>
+#include <arrow/record_batch.h>
+#include <arrow/scalar.h>
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <functional>
 #include <vector>
 
 #include "exec/storage/formats/arrow_json.h"
+#include "exec/storage/formats/arrow_status.h"
 #include "optimizer/types/calendar.h"
 #include "optimizer/types/error.h"
 
@@ -50,16 +55,13 @@ void import_integers(const arrow::Array& array, VectorBuffer& out) {
   }
 }
 
-[[noreturn]] void refuse_time() {
-  throw Error(ErrorCode::OutOfRange, "a date or time lies outside the years 4714 BC to AD 294246");
-}
-
+// Gives the greatest or least number for what overflows.
 int64_t to_micros(int64_t ticks, arrow::TimeUnit::type unit) {
   if (unit == arrow::TimeUnit::MICRO) return ticks;
   if (unit == arrow::TimeUnit::NANO) return floor_divide(ticks, 1000);
   int64_t micros = 0;
   const int64_t factor = unit == arrow::TimeUnit::MILLI ? 1000 : kMicrosPerSecond;
-  if (__builtin_mul_overflow(ticks, factor, &micros)) refuse_time();
+  if (__builtin_mul_overflow(ticks, factor, &micros)) return ticks < 0 ? INT64_MIN : INT64_MAX;
   return micros;
 }
 
@@ -82,8 +84,13 @@ void import_times(const arrow::Array& array, VectorBuffer& out) {
 
 void import_durations(const arrow::Array& array, VectorBuffer& out) {
   const auto unit = static_cast<const arrow::DurationType&>(*array.type()).unit();
-  import_valid<arrow::DurationArray, Interval>(
-      array, out, [unit](int64_t ticks) { return Interval{.micros = to_micros(ticks, unit)}; });
+  import_valid<arrow::DurationArray, Interval>(array, out, [unit](int64_t ticks) {
+    const int64_t micros = to_micros(ticks, unit);
+    if (micros != ticks && (micros == INT64_MIN || micros == INT64_MAX)) {
+      throw Error(ErrorCode::OutOfRange, "a duration is too long for an interval");
+    }
+    return Interval{.micros = micros};
+  });
 }
 
 template <typename ArrowArray>
@@ -114,15 +121,20 @@ void import_fixed_bytes(const arrow::Array& array, VectorBuffer& out) {
   });
 }
 
-void import_dictionary(const arrow::DictionaryArray& array, VectorBuffer& out) {
+Losses import_dictionary(const arrow::DictionaryArray& array, VectorBuffer& out) {
   VectorBuffer entries(out.type());
-  import_array(*array.dictionary(), entries);
+  const Losses entry_losses = import_array(*array.dictionary(), entries);
   std::vector<uint32_t> rows(array.length());
   for (int64_t row = 0; row < array.length(); ++row) {
     rows[row] = array.IsNull(row) ? kNoRow : static_cast<uint32_t>(array.GetValueIndex(row));
   }
   out.gather_or_null(entries.vector(), Selection(rows));
   out.heap() = std::move(entries.heap());
+  Losses losses(entry_losses.empty() ? 0 : rows.size());
+  for (size_t row = 0; row < losses.size(); ++row) {
+    if (rows[row] != kNoRow) losses[row] = entry_losses[rows[row]];
+  }
+  return losses;
 }
 
 void import_as_json(const arrow::Array& array, VectorBuffer& out) {
@@ -179,6 +191,57 @@ void import_values(const arrow::Array& array, VectorBuffer& out) {
       });
     default: return;
   }
+}
+
+void note_loss(Losses& losses, size_t rows, size_t row, Loss loss) {
+  losses.resize(rows);
+  losses[row] = loss;
+}
+
+bool counts_nanoseconds(const arrow::DataType& type) {
+  constexpr auto kNano = arrow::TimeUnit::NANO;
+  switch (type.id()) {
+    case ArrowId::TIMESTAMP: return static_cast<const arrow::TimestampType&>(type).unit() == kNano;
+    case ArrowId::TIME64: return static_cast<const arrow::Time64Type&>(type).unit() == kNano;
+    case ArrowId::DURATION: return static_cast<const arrow::DurationType&>(type).unit() == kNano;
+    default: return type.id() == ArrowId::INTERVAL_MONTH_DAY_NANO;
+  }
+}
+
+// The days, or the ticks of a clock, that end the slot of a date, a time or an interval.
+int64_t ticks_at(const arrow::Array& array, int64_t row) {
+  const int width = array.type()->byte_width();
+  const auto* end = array.data()->GetValues<uint8_t>(1, 0) + ((array.offset() + row + 1) * width);
+  const auto read = [end]<typename T>(T ticks) {
+    std::memcpy(&ticks, end - sizeof(T), sizeof(T));
+    return int64_t{ticks};
+  };
+  return width == sizeof(int32_t) ? read(int32_t{}) : read(int64_t{});
+}
+
+template <typename T>
+Losses clamp_slots(VectorBuffer& values, T least, T greatest) {
+  Losses losses;
+  for_each_valid<T>(values.vector(), [&](size_t row, T value) {
+    if (value >= least && value <= greatest) return;
+    values.values<T>()[row] = std::clamp(value, least, greatest);
+    note_loss(losses, values.size(), row, Loss::Calendar);
+  });
+  return losses;
+}
+
+arrow::Status validate_times(const arrow::Array& array) {
+  const auto unit = static_cast<const arrow::TimeType&>(*array.type()).unit();
+  const auto integers = array.data()->Copy();
+  integers->type = array.type_id() == ArrowId::TIME32 ? arrow::int32() : arrow::int64();
+  ARROW_RETURN_NOT_OK(arrow::MakeArray(integers)->ValidateFull());
+  for (int64_t row = 0; row < array.length(); ++row) {
+    const int64_t micros = array.IsNull(row) ? 0 : to_micros(ticks_at(array, row), unit);
+    if (micros < 0 || micros > kMicrosPerDay) {
+      return arrow::Status::Invalid("a time lies outside 00:00:00 to 24:00:00");
+    }
+  }
+  return arrow::Status::OK();
 }
 
 }  // namespace
@@ -240,19 +303,43 @@ Column import_field(const arrow::Field& field) {
   return column;
 }
 
-void check_calendar(const Vector& values) {
-  if (values.type() == kDate) {
-    for_each_valid<int32_t>(values, [](size_t, int32_t days) {
-      if (!is_valid_date(days)) refuse_time();
-    });
-  } else if (values.type().is_point_in_time()) {
-    for_each_valid<int64_t>(values, [](size_t, int64_t micros) {
-      if (!is_valid_timestamp(micros)) refuse_time();
-    });
-  }
+Losses clamp_to_calendar(VectorBuffer& values) {
+  if (values.type() == kDate) return clamp_slots<int32_t>(values, kMinDate, kMaxDate);
+  if (!values.type().is_point_in_time()) return {};
+  return clamp_slots<int64_t>(values, midnight_of(kMinDate), midnight_of(kMaxDate + 1) - 1);
 }
 
-void import_array(const arrow::Array& array, VectorBuffer& out) {
+arrow::Status validate_rows(const arrow::RecordBatch& rows) {
+  ARROW_RETURN_NOT_OK(rows.Validate());
+  for (int i = 0; i < rows.num_columns(); ++i) {
+    const auto array = rows.column(i);
+    const bool is_time = array->type_id() == ArrowId::TIME32 || array->type_id() == ArrowId::TIME64;
+    const arrow::Status status = is_time ? validate_times(*array) : array->ValidateFull();
+    if (!status.ok()) {
+      return status.WithMessage("column \"", rows.column_name(i), "\": ", status.message());
+    }
+  }
+  return arrow::Status::OK();
+}
+
+std::string exact_text(const arrow::Array& array, int64_t row) {
+  if (array.type_id() == ArrowId::EXTENSION) {
+    return exact_text(*static_cast<const arrow::ExtensionArray&>(array).storage(), row);
+  }
+  if (array.type_id() == ArrowId::DICTIONARY) {
+    const auto& coded = static_cast<const arrow::DictionaryArray&>(array);
+    return exact_text(*coded.dictionary(), coded.GetValueIndex(row));
+  }
+  const int64_t ticks = ticks_at(array, row);
+  if (array.type_id() == ArrowId::DURATION) return absl::StrCat(ticks, " nanoseconds");
+  // PostgreSQL and DuckDB write infinity as the greatest number of a slot.
+  const int64_t infinity = array.type_id() == ArrowId::DATE32 ? INT32_MAX : INT64_MAX;
+  if (ticks == infinity) return "infinity";
+  if (ticks <= -infinity) return "-infinity";
+  return check(array.GetScalar(row))->ToString();
+}
+
+Losses import_array(const arrow::Array& array, VectorBuffer& out) {
   if (array.type_id() == ArrowId::EXTENSION) {
     return import_array(*static_cast<const arrow::ExtensionArray&>(array).storage(), out);
   }
@@ -266,7 +353,15 @@ void import_array(const arrow::Array& array, VectorBuffer& out) {
       if (array.IsNull(row)) out.set_null(row);
     }
   }
-  check_calendar(out.vector());
+  Losses losses = clamp_to_calendar(out);
+  if (counts_nanoseconds(*array.type())) {
+    for (int64_t row = 0; row < array.length(); ++row) {
+      if (ticks_at(array, row) % 1000 != 0 && array.IsValid(row)) {
+        note_loss(losses, out.size(), row, Loss::Nanoseconds);
+      }
+    }
+  }
+  return losses;
 }
 
 }  // namespace sextant

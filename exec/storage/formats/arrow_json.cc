@@ -6,7 +6,6 @@
 
 #include <cmath>
 
-#include "exec/storage/formats/arrow_import.h"
 #include "optimizer/types/error.h"
 
 namespace sextant {
@@ -53,7 +52,7 @@ JsonWriter::JsonWriter(const arrow::Array& array) : array_(&array) {
                 absl::StrCat("values of type ", array.type()->ToString(), " cannot be read"));
   }
   leaves_ = VectorBuffer(type);
-  import_array(array, leaves_);
+  losses_ = import_array(array, leaves_);
 }
 
 template <typename ListArray>
@@ -83,6 +82,8 @@ void JsonWriter::append_leaf(int64_t row, std::string& text) const {
   const DataType type = value.type();
   if (value.is_null()) {
     text += "null";
+  } else if (!losses_.empty() && losses_[row] != Loss::None) {
+    append_json_string(exact_text(*array_, row), text);
   } else if (type == kBool) {
     text += value.as_bool() ? "true" : "false";
   } else if (type.is_numeric() && std::isfinite(value.to_double())) {

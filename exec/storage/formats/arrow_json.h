@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "exec/storage/formats/arrow_import.h"
 #include "optimizer/types/vector.h"
 
 namespace sextant {
@@ -27,6 +28,7 @@ class JsonWriter {
   const arrow::Array* array_;
   std::vector<JsonWriter> children_;
   VectorBuffer leaves_;
+  Losses losses_;  // of the leaves
 };
 
 }  // namespace sextant

@@ -1,11 +1,15 @@
 #include "exec/storage/formats/column_cast.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <arrow/util/utf8.h>
 
 #include <algorithm>
 
+#include "exec/storage/formats/text_loss.h"
 #include "optimizer/functions/cast.h"
+#include "optimizer/functions/kernel_loops.h"
+#include "optimizer/types/decimal.h"
 #include "optimizer/types/vector_ops.h"
 
 namespace sextant {
@@ -18,9 +22,36 @@ bool keeps_bytes(DataType from, DataType to) {
   return from == to || (is_text(to) && (is_text(from) || from == kBinary));
 }
 
+// A cast keeps only 15 digits of a float, where its text has all of them.
+bool goes_by_text(DataType from, DataType to) {
+  return from == kString || (from.is_float() && to.id == TypeId::Decimal);
+}
+
+// Whether values can be taken for what they are not, as 1 for true or a local time for UTC. That
+// needs a type that the user declared.
+bool changes_meaning(DataType from, DataType to) {
+  if (from == kString || to == kString || (from.is_numeric() && to.is_numeric())) return false;
+  return !from.is_point_in_time() || !to.is_point_in_time() || from == kTimestampTz ||
+         to == kTimestampTz;
+}
+
 bool may_drop_part(DataType from, DataType to) {
-  if (is_text(from) || is_lossless_cast(from, to)) return false;
-  return to.is_integer() || to.id == TypeId::Decimal || to == kBool || to == kDate || to == kTime;
+  if (from == kString || from.id == TypeId::Decimal || is_lossless_cast(from, to)) return false;
+  return to.is_integer() || to == kBool || to == kDate || to == kTime;
+}
+
+// A quick test that passes most numbers which keep their digits.
+bool surely_keeps_digits(const Vector& numbers, size_t row, DataType to) {
+  const DataType from = numbers.type();
+  if (from.is_float()) {
+    const double value = numbers.at<double>(row);
+    return static_cast<float>(value) == value;
+  }
+  const Int128 unscaled = exact_at(numbers, row);
+  if (!to.is_float()) {
+    return to.scale >= from.scale || unscaled % kPowersOfTen[from.scale - to.scale] == 0;
+  }
+  return magnitude(unscaled) < magnitude(kPowersOfTen[to == kFloat32 ? 6 : 15]);
 }
 
 void run_strict(ScalarKernel& kernel, const Vector& values, VectorBuffer& result) {
@@ -31,41 +62,57 @@ void run_strict(ScalarKernel& kernel, const Vector& values, VectorBuffer& result
 
 }  // namespace
 
-BadValue::BadValue(size_t row, const Column& column, const std::string& cause)
-    : Error(ErrorCode::InvalidArgument, absl::StrCat("column \"", column.name, "\": ", cause)),
-      row_(row) {}
-
-ColumnCast::ColumnCast(DataType from, Column to, WarningSink warn)
-    : to_(std::move(to)), warn_(std::move(warn)), result_(to_.type) {
-  if (from.id == TypeId::Null || keeps_bytes(from, to_.type)) return;
-  if (!can_cast(from, to_.type)) {
+ColumnCast::ColumnCast(DataType from, Column to, WarningSink warn, Leniency leniency)
+    : losses_(std::move(to), leniency, std::move(warn)), result_(losses_.column().type) {
+  const Column& column = losses_.column();
+  if (from.id == TypeId::Null || keeps_bytes(from, column.type)) return;
+  if (!can_cast(from, column.type) || (column.inferred && changes_meaning(from, column.type))) {
     throw Error(ErrorCode::InvalidArgument,
-                absl::StrCat("column \"", to_.name, "\" is ", to_.type.name(),
-                             ", and cannot take values of type ", from.name()));
+                absl::StrCat(
+                    "column \"", column.name, "\" is ", column.type.name(),
+                    ", and cannot take values of type ", from.name(), "; convert them",
+                    column.inferred && can_cast(from, column.type) ? ", or set --keep-types" : ""));
   }
-  kernel_ = make_cast_kernel(from, to_.type);
-  if (may_drop_part(from, to_.type) && can_cast(to_.type, from)) {
-    reverse_ = make_cast_kernel(to_.type, from);
+  kernel_ = make_cast_kernel(goes_by_text(from, column.type) ? kString : from, column.type);
+  if (may_drop_part(from, column.type) && can_cast(column.type, from)) {
+    reverse_ = make_cast_kernel(column.type, from);
   }
 }
 
 Vector ColumnCast::apply(const Vector& values) {
-  if (values.type().id == TypeId::Null) {
+  const DataType from = values.type();
+  const DataType type = to().type;
+  if (from.id == TypeId::Null) {
     result_.clear();
     result_.append_nulls(values.size());
     return result_.vector();
   }
-  if (kernel_) return cast(values);
-  if (values.type() == kBinary && to_.type != kBinary) {
+  if (kernel_ && from != type) {
+    if (from == kString) return cast_text(cut_fine_times(values));
+    if (goes_by_text(from, type)) return cast_text(spell_floats(values));
+    cast(values);
+    if (reverse_) {
+      check_by_casting_back(values);
+    } else if (from.is_numeric() && type.is_numeric() && !is_lossless_cast(from, type)) {
+      check_digits(values);
+    } else if (type == kTime && from != kInterval) {
+      for_each_valid<int64_t>(values, [&](size_t row, int64_t /*micros*/) {
+        losses_.admit(Loss::Date, row, values.value(row).to_string());
+      });
+    }
+    return result_.vector();
+  }
+  if (from == kBinary && type != kBinary) {
     arrow::util::InitializeUTF8();
     for_each_valid<StringRef>(values, [&](size_t row, const StringRef& bytes) {
-      if (!arrow::util::ValidateUTF8(bytes.view())) throw BadValue(row, to_, "not UTF-8 text");
+      if (arrow::util::ValidateUTF8(bytes.view())) return;
+      throw BadValue(row, to(), "not UTF-8 text");
     });
   }
-  return Vector::flat(to_.type, values.values<void>(), values.validity(), values.size());
+  return Vector::flat(type, values.values<void>(), values.validity(), values.size());
 }
 
-Vector ColumnCast::cast(const Vector& values) {
+void ColumnCast::cast(const Vector& values) {
   try {
     run_strict(*kernel_, values, result_);
   } catch (const Error&) {
@@ -73,16 +120,55 @@ Vector ColumnCast::cast(const Vector& values) {
       try {
         run_strict(*kernel_, values.slice(row, 1), result_);
       } catch (const Error& error) {
-        throw BadValue(row, to_, error.what());
+        throw BadValue(row, to(), error.what());
       }
     }
     throw;
   }
-  if (reverse_) check_nothing_lost(values);
+}
+
+Vector ColumnCast::cast_text(const Vector& texts) {
+  cast(texts);
+  for_each_valid<StringRef>(texts, [&](size_t row, const StringRef& value) {
+    const std::string_view text = absl::StripAsciiWhitespace(value.view());
+    losses_.admit(loss_of_text(text, to()), row, text);
+  });
   return result_.vector();
 }
 
-void ColumnCast::check_nothing_lost(const Vector& values) {
+Vector ColumnCast::spell_floats(const Vector& floats) {
+  run_strict(*make_cast_kernel(floats.type(), kString), floats, texts_);
+  return texts_.vector();
+}
+
+Vector ColumnCast::cut_fine_times(const Vector& texts) {
+  const DataType type = to().type;
+  if (!type.is_point_in_time() && type != kTime && type != kInterval) return texts;
+  bool is_copied = false;
+  for_each_valid<StringRef>(texts, [&](size_t row, const StringRef& text) {
+    if (!is_finer_than_microseconds(text.view())) return;
+    losses_.admit(Loss::Nanoseconds, row, text.view());
+    if (!std::exchange(is_copied, true)) {
+      texts_.clear();
+      texts_.append(texts);
+    }
+    texts_.values<StringRef>()[row] = texts_.heap().store(cut_to_microseconds(text.view()));
+  });
+  return is_copied ? texts_.vector() : texts;
+}
+
+void ColumnCast::check_digits(const Vector& numbers) {
+  const DataType type = to().type;
+  // Only a float can also lose digits before the point.
+  if (!type.is_float() && losses_.has_admitted(Loss::Fraction)) return;
+  for (size_t row = 0; row < numbers.size(); ++row) {
+    if (numbers.is_null(row) || surely_keeps_digits(numbers, row, type)) continue;
+    const std::string text = numbers.value(row).to_string();
+    losses_.admit(loss_of_digits(text, type), row, text);
+  }
+}
+
+void ColumnCast::check_by_casting_back(const Vector& values) {
   VectorBuffer restored(values.type());
   std::vector<uint8_t> equal(values.size(), 1);
   const Selection rows = Selection::all(values.size());
@@ -90,13 +176,9 @@ void ColumnCast::check_nothing_lost(const Vector& values) {
   clear_distinct(values, rows, restored.vector(), rows, equal.data());
   const size_t row = std::ranges::find(equal, 0) - equal.begin();
   if (row == values.size()) return;
-  const std::string value = values.value(row).to_string();
-  if (to_.type.id != TypeId::Decimal) {
-    throw BadValue(row, to_, absl::StrCat(value, " does not fit the type ", to_.type.name()));
-  }
-  warn_(absl::StrCat("column \"", to_.name, "\": values such as ", value, " are rounded to ",
-                     to_.type.name()));
-  reverse_.reset();
+  throw BadValue(
+      row, to(),
+      absl::StrCat(values.value(row).to_string(), " does not fit the type ", to().type.name()));
 }
 
 }  // namespace sextant

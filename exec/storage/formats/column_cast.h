@@ -1,45 +1,37 @@
 #pragma once
 
-#include <cstddef>
 #include <memory>
-#include <string>
 
-#include "exec/storage/formats/input_options.h"
-#include "optimizer/catalog/table.h"
+#include "exec/storage/formats/value_loss.h"
 #include "optimizer/functions/kernel.h"
-#include "optimizer/types/error.h"
 
 namespace sextant {
 
-// A value that its column cannot take.
-class BadValue : public Error {
- public:
-  BadValue(size_t row, const Column& column, const std::string& cause);
-
-  size_t row() const { return row_; }  // in its batch
-
- private:
-  size_t row_;
-};
-
-// Brings given values to a column's type. It is stricter than CAST: a fraction does not go into an
-// integer, nor a time of day into a date, and a decimal is rounded only with a warning.
+// Brings given values to a column's type. It is stricter than CAST: a value that would change is
+// refused, unless LossPolicy allows the change.
 class ColumnCast {
  public:
   // Throws InvalidArgument if the types have nothing in common.
-  ColumnCast(DataType from, Column to, WarningSink warn);
+  ColumnCast(DataType from, Column to, WarningSink warn, Leniency leniency = {});
 
-  // `values` is flat. The result views it and this object, until the next call. Throws BadValue.
+  // `values` is flat, and has the type `from` or the column's. The result views it and this object,
+  // until the next call. Throws BadValue.
   Vector apply(const Vector& values);
 
  private:
-  Vector cast(const Vector& values);
-  void check_nothing_lost(const Vector& values);
+  const Column& to() const { return losses_.column(); }
 
-  Column to_;
-  WarningSink warn_;
+  void cast(const Vector& values);
+  Vector cast_text(const Vector& texts);
+  Vector spell_floats(const Vector& floats);
+  Vector cut_fine_times(const Vector& texts);
+  void check_digits(const Vector& numbers);
+  void check_by_casting_back(const Vector& values);
+
+  LossPolicy losses_;
   std::unique_ptr<ScalarKernel> kernel_;   // none where the bytes stay as they are
   std::unique_ptr<ScalarKernel> reverse_;  // where the cast may drop a part of a value
+  VectorBuffer texts_{kString};
   VectorBuffer result_;
 };
 

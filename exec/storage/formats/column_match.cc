@@ -55,7 +55,7 @@ std::vector<std::optional<size_t>> find_columns(std::span<const Column> given,
 }
 
 ColumnMatch match_columns(std::span<const Column> given, std::span<const Column> table,
-                          const WarningSink& warn) {
+                          const WarningSink& warn, Leniency leniency) {
   const auto places = find_columns(given, table);
   ColumnMatch match;
   std::vector<bool> used(given.size());
@@ -74,10 +74,18 @@ ColumnMatch match_columns(std::span<const Column> given, std::span<const Column>
   for (size_t i = 0; i < given.size(); ++i) {
     if (!used[i]) left_over.push_back(given[i].name);
   }
-  if (match.sources.empty() || (!lacking.empty() && !left_over.empty())) {
+  // Only a load leaves out columns because the user said so.
+  const bool is_asked = leniency.extra_columns && !leniency.nearest_values;
+  if (match.sources.empty() || (!lacking.empty() && !left_over.empty() && !is_asked)) {
     throw Error(ErrorCode::InvalidArgument,
                 absl::StrCat("the columns do not match: the table has no ", listed_names(left_over),
-                             ", and nothing is given for ", listed_names(lacking)));
+                             ", and nothing is given for ", listed_names(lacking),
+                             "; rename the columns to match"));
+  }
+  if (!left_over.empty() && !leniency.extra_columns) {
+    throw Error(ErrorCode::InvalidArgument,
+                absl::StrCat("the table has no column ", listed_names(left_over),
+                             "; leave out what it lacks, as --skip-extra-columns does"));
   }
   if (!lacking.empty()) warn(absl::StrCat("nothing is given for ", listed_names(lacking)));
   if (!left_over.empty()) {

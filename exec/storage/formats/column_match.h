@@ -23,9 +23,9 @@ struct ColumnMatch {
   std::vector<Ordinal> ordinals;
 };
 
-// Columns may be lacking or left over, with a warning. Both at once suggest a misspelling, and are
-// refused.
+// Columns may be lacking, with a warning. So may some be left over, if that is allowed. Both at
+// once suggest a misspelling, which statistics refuse too.
 ColumnMatch match_columns(std::span<const Column> given, std::span<const Column> table,
-                          const WarningSink& warn);
+                          const WarningSink& warn, Leniency leniency = {});
 
 }  // namespace sextant

@@ -1,18 +1,21 @@
 #include "exec/storage/formats/column_survey.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
 
+#include "exec/storage/formats/csv_quoting.h"
 #include "exec/storage/formats/spellings.h"
+#include "exec/storage/formats/text_loss.h"
+#include "optimizer/types/decimal.h"
 #include "optimizer/types/error.h"
+#include "optimizer/types/text_errors.h"
 
 namespace sextant {
 namespace {
 
-constexpr int kDoubleDigits = 17;
+constexpr int kDoubleDigits = 15;
 // With more places than this, numbers are taken for measurements rather than amounts.
 constexpr int kAmountPlaces = 6;
 
@@ -46,26 +49,30 @@ std::string ask_date_order(std::string_view value) {
                       "\"; set --date-order to dmy or mdy");
 }
 
+void ColumnSurvey::Example::keep_first(std::string_view text, uint64_t at_line) {
+  if (!*this) *this = {quoted_excerpt(text), at_line};
+}
+
 void ColumnSurvey::Reading::count(bool accepts, std::string_view text, uint64_t line) {
   if (accepts) {
     ++accepted;
-  } else if (refused.empty()) {
-    refused = text;
-    refused_line = line;
+  } else {
+    refused.keep_first(text, line);
   }
 }
 
 DataType ColumnSurvey::Reading::number_type() const {
   const int width = whole_digits + places;
   if (code_like) return kString;
-  if (floating) return kFloat64;
+  if (floating || width > kMaxDecimalDigits) return too_fine ? kString : kFloat64;
   if (places == 0 && width <= kMaxInt64DecimalDigits) return kInt64;
-  if (places <= kAmountPlaces && width <= kMaxInt64DecimalDigits) {
-    return DataType::decimal(kMaxInt64DecimalDigits, places);
+  // A float is not printed with zeros that pad it to a fixed scale.
+  const bool has_fixed_scale = fewest_places == places && has_trailing_zero;
+  if (places > kAmountPlaces && whole_digits <= kDoubleDigits && !too_fine && !has_fixed_scale) {
+    return kFloat64;
   }
-  if (places > kAmountPlaces && digits <= kDoubleDigits) return kFloat64;
-  if (width <= kMaxDecimalDigits) return DataType::decimal(kMaxDecimalDigits, places);
-  return places > 0 ? kFloat64 : kString;
+  return DataType::decimal(
+      width <= kMaxInt64DecimalDigits ? kMaxInt64DecimalDigits : kMaxDecimalDigits, places);
 }
 
 DataType ColumnSurvey::Reading::moment_type() const {
@@ -91,7 +98,13 @@ bool ColumnSurvey::add_number(std::string_view text, uint64_t line) {
     if (!shape) continue;
     reading.whole_digits = std::max(reading.whole_digits, shape->whole_digits);
     reading.places = std::max(reading.places, shape->places);
-    reading.digits = std::max(reading.digits, shape->digits);
+    reading.fewest_places = std::min(reading.fewest_places, shape->places);
+    const std::string& plain = plain_[has_comma || has_point ? i : 0];
+    reading.has_trailing_zero |= plain.ends_with('0');
+    if ((shape->floating || shape->digits > kDoubleDigits) && !reading.too_fine &&
+        loss_of_digits(plain, kFloat64) != Loss::None) {
+      reading.too_fine.keep_first(text, line);
+    }
     reading.floating |= shape->floating;
     reading.code_like |= shape->code_like;
   }
@@ -110,8 +123,7 @@ void ColumnSurvey::add_moment(std::string_view text, uint64_t line, bool is_numb
     moments_[i].count(shape.has_value(), text, line);
     moments_[i].has_time |= shape && shape->has_time;
     moments_[i].has_zone |= shape && shape->has_zone;
-    if (shape && !shape->has_zone && moments_[i].zoneless_line == 0)
-      moments_[i].zoneless_line = line;
+    if (shape && is_finer_than_microseconds(plain_[i])) moments_[i].too_fine.keep_first(text, line);
   }
 }
 
@@ -132,9 +144,19 @@ void ColumnSurvey::add(std::string_view text, uint64_t line) {
   if (++values_ == 1 && is_almost_a_value(text)) almost_a_value_ = text;
   const bool is_number = add_number(text, line);
   add_moment(text, line, is_number);
-  times_.count(!is_number && read_time(text, plain_[0]), text, line);
-  booleans_.count(absl::EqualsIgnoreCase(text, "true") || absl::EqualsIgnoreCase(text, "false"),
-                  text, line);
+  const bool is_time = !is_number && read_time(text, plain_[0]);
+  times_.count(is_time, text, line);
+  if (is_time && is_finer_than_microseconds(plain_[0])) times_.too_fine.keep_first(text, line);
+  booleans_.count(is_truth_word(text), text, line);
+}
+
+void ColumnSurvey::add_quoting(std::string_view text, bool quoted, uint64_t line) {
+  if (has_bare_value_) return;
+  if (!quoted) {
+    has_bare_value_ = !keeps_spelling(text);
+  } else if (!has_csv_syntax(text)) {
+    quoted_as_text_.keep_first(text, line);
+  }
 }
 
 bool ColumnSurvey::is_uniform() const {
@@ -142,39 +164,58 @@ bool ColumnSurvey::is_uniform() const {
                               moments_[1].accepted});
 }
 
-DataType ColumnSurvey::type(Conventions conventions, const WarningSink& warn) const {
-  if (values_ == 0) return has_null_words_ ? kString : DataType{};
+FoundType ColumnSurvey::type(Conventions conventions, const WarningSink& warn,
+                             Leniency leniency) const {
+  FoundType found{.type = best_type(conventions, warn, leniency)};
+  const Reading& number = numbers_[conventions.decimal_mark == ',' ? 1 : 0];
+  const int width = number.whole_digits + number.places;
+  if (number.accepted > 0 && !number.floating && width <= kMaxDecimalDigits) {
+    found.decimal = capped_decimal(width, number.places);
+  }
+  found.is_code = number.code_like && number.accepted == values_;
+  return found;
+}
+
+DataType ColumnSurvey::best_type(Conventions conventions, const WarningSink& warn,
+                                 Leniency leniency) const {
+  if (values_ == 0) return has_null_words_ || quoted_as_text_ ? kString : DataType{};
+  const auto as_text = [&](const Example& example, std::string_view cause) {
+    warn(absl::StrCat("read as text, since ", example.quoted, " on line ", example.line, " ",
+                      cause));
+    return kString;
+  };
+  const auto unless_too_fine = [&](const Reading& reading, DataType type) {
+    if (!reading.too_fine || leniency.fine_times) return type;
+    return as_text(reading.too_fine, "is finer than a microsecond; see --truncate-times");
+  };
+  if (quoted_as_text_ && !has_bare_value_) {
+    return is_uniform() ? as_text(quoted_as_text_, "is in quotes") : kString;
+  }
   const Reading& number = numbers_[conventions.decimal_mark == ',' ? 1 : 0];
   const Reading& moment = moments_[conventions.date_order == DateOrder::MonthFirst ? 1 : 0];
   if (number.accepted == values_) {
     if (!conventions.decimal_mark && !decimal_marks_.ambiguous.empty()) {
       throw Error(ErrorCode::InvalidArgument, ask_decimal_mark(decimal_marks_.ambiguous));
     }
-    return number.number_type();
+    const DataType type = number.number_type();
+    if (type != kString || number.code_like) return type;
+    return as_text(number.too_fine, "would be rounded; to allow that, declare the column's type");
   }
   if (moment.accepted == values_) {
     if (!conventions.date_order && !date_orders_.ambiguous.empty()) {
       throw Error(ErrorCode::InvalidArgument, ask_date_order(date_orders_.ambiguous));
     }
-    if (moment.has_zone && moment.zoneless_line > 0) {
-      warn(absl::StrCat("line ", moment.zoneless_line,
-                        " gives no time zone, unlike others; such values are read as UTC"));
-    }
-    return moment.moment_type();
+    return unless_too_fine(moment, moment.moment_type());
   }
-  if (times_.accepted == values_) return kTime;
+  if (times_.accepted == values_) return unless_too_fine(times_, kTime);
   if (booleans_.accepted == values_) return kBool;
 
-  const auto explain = [&](const Reading& reading, std::string_view kind) {
-    warn(absl::StrCat("read as text, since \"", reading.refused, "\" on line ",
-                      reading.refused_line, " is not ", kind));
-  };
   if (numbers_[1].accepted == values_) {
     warn("read as text; if it holds numbers, set --decimal-mark to comma");
   } else if (number.accepted * 2 >= values_) {
-    explain(number, "a number like the others");
+    return as_text(number.refused, "is not a number like the others");
   } else if (moment.accepted * 2 >= values_) {
-    explain(moment, "a date like the others");
+    return as_text(moment.refused, "is not a date like the others");
   } else if (!almost_a_value_.empty()) {
     warn(absl::StrCat("read as text, since \"", almost_a_value_,
                       "\" is neither a bare number nor a date with all of its year"));

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "exec/storage/formats/input_options.h"
-#include "optimizer/types/data_type.h"
+#include "exec/storage/formats/widening.h"
 
 namespace sextant {
 
@@ -39,6 +39,8 @@ class ColumnSurvey {
   explicit ColumnSurvey(bool points_may_group = false) : points_may_group_(points_may_group) {}
 
   void add(std::string_view text, uint64_t line);
+  // For each field of a file in which quotes are a sign of text. See csv_quoting.h.
+  void add_quoting(std::string_view text, bool quoted, uint64_t line);
 
   const Evidence& decimal_marks() const { return decimal_marks_; }
   const Evidence& date_orders() const { return date_orders_; }
@@ -47,22 +49,32 @@ class ColumnSurvey {
 
   // The type that loses nothing; Null if there were no values. Warns of a column that a few values
   // make text. Throws InvalidArgument if the type hangs on a convention that is not known.
-  DataType type(Conventions conventions, const WarningSink& warn) const;
+  FoundType type(Conventions conventions, const WarningSink& warn, Leniency leniency) const;
 
  private:
+  // A value to show in a message.
+  struct Example {
+    std::string quoted;
+    uint64_t line = 0;
+
+    void keep_first(std::string_view text, uint64_t at_line);
+    explicit operator bool() const { return !quoted.empty(); }
+  };
+
   // The values that one way of reading accepts, and the first that it does not.
   struct Reading {
     uint64_t accepted = 0;
-    uint64_t refused_line = 0;
-    std::string refused;
+    Example refused;
     int whole_digits = 0;
     int places = 0;
-    int digits = 0;
+    int fewest_places = INT32_MAX;
+    bool has_trailing_zero = false;
     bool floating = false;
     bool code_like = false;
     bool has_time = false;
     bool has_zone = false;
-    uint64_t zoneless_line = 0;  // the first
+    // The first number that a double would change, or the first time finer than a microsecond.
+    Example too_fine;
 
     void count(bool accepts, std::string_view text, uint64_t line);
     DataType number_type() const;
@@ -72,6 +84,7 @@ class ColumnSurvey {
   bool add_number(std::string_view text, uint64_t line);
   void add_moment(std::string_view text, uint64_t line, bool is_number);
   bool is_plainly_text() const;
+  DataType best_type(Conventions conventions, const WarningSink& warn, Leniency leniency) const;
 
   bool points_may_group_;
   uint64_t values_ = 0;
@@ -80,7 +93,9 @@ class ColumnSurvey {
   std::array<Reading, 2> moments_;
   Reading times_;
   Reading booleans_;
-  std::string almost_a_value_;  // the first value, if it is one
+  Example quoted_as_text_;
+  bool has_bare_value_ = false;  // that would have been quoted if it were text
+  std::string almost_a_value_;   // the first value, if it is one
   Evidence decimal_marks_;
   Evidence date_orders_;
   std::array<std::string, 2> plain_;

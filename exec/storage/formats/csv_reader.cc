@@ -12,8 +12,6 @@
 namespace sextant {
 namespace {
 
-constexpr size_t kCsvBatchRows = 8192;
-
 bool announces_total(std::string_view cell) {
   constexpr std::array<std::string_view, 5> kWords = {"total", "total:", "totals", "grand total",
                                                       "sum"};
@@ -23,7 +21,10 @@ bool announces_total(std::string_view cell) {
 class CsvReader final : public FileReader {
  public:
   CsvReader(const std::string& path, const InputOptions& options, std::span<const Column> table)
-      : path_(path), options_(options), layout_(detect_layout(path, options)), csv_(options.csv) {
+      : path_(path),
+        options_(options),
+        layout_(detect_layout(path, options, table)),
+        csv_(options.csv) {
     csv_.delimiter = layout_.delimiter;
     csv_.trim |= layout_.padded;
     if (!layout_.has_header) name_by_place(table);
@@ -35,38 +36,39 @@ class CsvReader final : public FileReader {
 
   const std::vector<Column>& columns() const override { return columns_; }
 
-  std::vector<Column> infer_columns() override {
+  std::vector<FoundType> find_types(std::span<const size_t> places) override {
     survey(options_.progress);
-    std::vector<Column> columns = columns_;
-    for (size_t i = 0; i < columns.size(); ++i) {
-      const std::string prefix = absl::StrCat("column \"", columns[i].name, "\": ");
+    std::vector<FoundType> types;
+    for (const size_t i : places) {
+      const std::string prefix = absl::StrCat("column \"", columns_[i].name, "\": ");
       Conventions known = conventions_[i];
       // Between commas, 1,5 is as likely a list as a number.
       if (layout_.delimiter == ',' && known.decimal_mark == ',')
         known.decimal_mark = csv_.decimal_mark;
       try {
-        columns[i].type = surveys_[i].type(
-            known, [&](const std::string& message) { options_.warn(prefix + message); });
+        const auto warn = [&](const std::string& message) { options_.warn(prefix + message); };
+        types.push_back(surveys_[i].type(known, warn, options_.leniency));
       } catch (const Error& error) {
         throw Error(error.code(), prefix + error.what());
       }
     }
-    return columns;
+    return types;
   }
 
   void start(std::span<const size_t> places, std::span<const Column> targets) override {
     records_ = open_rows();
     places_.assign(places.begin(), places.end());
     for (size_t i = 0; i < places.size(); ++i) {
-      texts_.emplace_back(targets[i], csv_, options_.warn, [this, place = places[i]] {
-        if (conventions_.empty()) survey([](double) {});
-        return conventions_[place];
-      });
+      texts_.emplace_back(targets[i], csv_, options_.warn, options_.leniency,
+                          [this, place = places[i]] {
+                            if (conventions_.empty()) survey([](double) {});
+                            return conventions_[place];
+                          });
     }
   }
 
   const Batch* next() override {
-    block_ = records_->next(kCsvBatchRows, layout_.width);
+    block_ = records_->next_rows(layout_.width);
     if (block_ == nullptr) {
       warn_at_end();
       return nullptr;
@@ -102,18 +104,20 @@ class CsvReader final : public FileReader {
 
   std::unique_ptr<CsvRecords> open_rows() const {
     auto records = std::make_unique<CsvRecords>(path_, layout_.delimiter, layout_.skipped_lines);
-    if (layout_.has_header) records->next(1, std::nullopt);
+    if (layout_.has_header) records->next_filled_record();
     return records;
   }
 
   void survey(const std::function<void(double)>& progress) {
     surveys_.assign(columns_.size(), ColumnSurvey(layout_.delimiter == ';'));
     const auto records = open_rows();
-    while (const CsvBlock* block = records->next(kCsvBatchRows, layout_.width)) {
+    while (const CsvBlock* block = records->next_rows(layout_.width)) {
       for (size_t i = 0; i < surveys_.size(); ++i) {
         for (size_t row = 0; row < block->lines.size(); ++row) {
-          const std::string_view text = block->columns[i][row].text;
-          if (text != csv_.null_text) surveys_[i].add(text, block->lines[row]);
+          const auto [text, quoted] = block->columns[i][row];
+          if (text == csv_.null_text) continue;
+          surveys_[i].add(text, block->lines[row]);
+          if (layout_.quotes_mark_text) surveys_[i].add_quoting(text, quoted, block->lines[row]);
         }
       }
       progress(records->share_read());
@@ -155,9 +159,9 @@ class CsvReader final : public FileReader {
   }
 
   void warn_at_end() const {
-    const uint64_t blank =
-        layout_.width == 1 ? records_->empty_lines() : records_->delimiter_lines();
-    if (blank > 0) options_.warn(absl::StrCat("skipped rows that are blank: ", blank));
+    if (const uint64_t empty = records_->empty_rows(); empty > 0) {
+      options_.warn(absl::StrCat("rows that are empty, and are read as NULLs: ", empty));
+    }
     if (total_line_ > 0) {
       options_.warn(absl::StrCat("line ", total_line_,
                                  " looks like a row of totals, and is read like any other"));

@@ -9,6 +9,7 @@
 #include <arrow/util/utf8.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "exec/storage/formats/arrow_status.h"
 
@@ -17,6 +18,8 @@ namespace {
 
 constexpr size_t kCsvChunkBytes = size_t{1} << 18U;
 constexpr size_t kCsvBlockBytes = size_t{2} << 20U;
+constexpr size_t kCsvBlockRows = 8192;
+constexpr size_t kCsvBlockFields = size_t{1} << 18U;
 constexpr size_t kMaxRecordBytes = size_t{32} << 20U;
 
 [[noreturn]] void fail_at_line(uint64_t line, std::string_view cause) {
@@ -144,13 +147,15 @@ bool CsvRecords::read_record() {
   return true;
 }
 
-bool CsvRecords::skip_if_blank() {
+bool CsvRecords::is_skipped(std::optional<size_t> width) {
   const std::string_view record = std::string_view(text_).substr(record_start_);
   const auto is_filler = [&](char c) { return c == delimiter_ || c == ' ' || c == '\t'; };
   if (!std::ranges::all_of(record, is_filler)) return false;
-  ++(record.contains(delimiter_) ? delimiter_lines_ : empty_lines_);
-  text_.resize(record_start_);
-  return true;
+  if (!width) return true;
+  const auto fields = static_cast<size_t>(std::ranges::count(record, delimiter_)) + 1;
+  if (fields != width) return fields == 1 || delimiter_ == ' ';
+  ++empty_rows_;
+  return false;
 }
 
 void CsvRecords::split(std::optional<size_t> width) {
@@ -158,6 +163,7 @@ void CsvRecords::split(std::optional<size_t> width) {
   auto options = arrow::csv::ParseOptions::Defaults();
   options.delimiter = delimiter_;
   options.newlines_in_values = true;
+  options.ignore_empty_lines = false;
   options.invalid_row_handler = [&](const arrow::csv::InvalidRow& row) {
     ragged.emplace(row);
     return arrow::csv::InvalidRowResult::Error;
@@ -174,6 +180,10 @@ void CsvRecords::split(std::optional<size_t> width) {
                               "; quote any field that holds the delimiter, or set --delimiter"));
   }
   check(status);
+  if (std::cmp_greater(parser_->num_cols(), kCsvBlockFields)) {
+    fail_at_line(block_.lines.front(),
+                 absl::StrCat("the row has over ", kCsvBlockFields, " fields; set --delimiter"));
+  }
   block_.columns.resize(parser_->num_cols());
   for (int32_t i = 0; i < parser_->num_cols(); ++i) {
     std::vector<CsvField>& fields = block_.columns[i];
@@ -189,7 +199,10 @@ const CsvBlock* CsvRecords::next(size_t limit, std::optional<size_t> width) {
   text_.clear();
   block_.lines.clear();
   while (block_.lines.size() < limit && text_.size() < kCsvBlockBytes && read_record()) {
-    if (skip_if_blank()) continue;
+    if (is_skipped(width)) {
+      text_.resize(record_start_);
+      continue;
+    }
     text_ += '\n';
     block_.lines.push_back(record_line_);
   }
@@ -197,5 +210,11 @@ const CsvBlock* CsvRecords::next(size_t limit, std::optional<size_t> width) {
   split(width);
   return &block_;
 }
+
+const CsvBlock* CsvRecords::next_rows(size_t width) {
+  return next(std::clamp<size_t>(kCsvBlockFields / width, 1, kCsvBlockRows), width);
+}
+
+const CsvBlock* CsvRecords::next_filled_record() { return next(1, std::nullopt); }
 
 }  // namespace sextant

@@ -38,14 +38,15 @@ class CsvRecords {
   CsvRecords(const std::string& path, char delimiter, uint64_t skipped_lines);
   ~CsvRecords();
 
-  // Up to `limit` records of `width` fields each, or of as many as the first has. Blank ones are
-  // skipped. Good until the next call; nullptr at the end.
-  const CsvBlock* next(size_t limit, std::optional<size_t> width);
+  // Some rows of `width` fields each. A blank line is skipped, unless the width is 1, where it is a
+  // row with an empty field. Good until the next call; nullptr at the end.
+  const CsvBlock* next_rows(size_t width);
+  // The next record that has more than delimiters and spaces, whatever its width.
+  const CsvBlock* next_filled_record();
 
   double share_read() const;
-  // Of the skipped records, those with nothing in them, and those with delimiters alone.
-  uint64_t empty_lines() const { return empty_lines_; }
-  uint64_t delimiter_lines() const { return delimiter_lines_; }
+  // How many of the rows so far had nothing in them.
+  uint64_t empty_rows() const { return empty_rows_; }
 
  private:
   bool has_more();
@@ -54,7 +55,8 @@ class CsvRecords {
   bool read_record();
   bool opens_field();
   void read_quoted();
-  bool skip_if_blank();
+  bool is_skipped(std::optional<size_t> width);
+  const CsvBlock* next(size_t limit, std::optional<size_t> width);
   void split(std::optional<size_t> width);
 
   char delimiter_;
@@ -64,8 +66,7 @@ class CsvRecords {
   std::shared_ptr<arrow::Buffer> chunk_;
   std::string_view rest_;  // of the chunk
   uint64_t line_ = 1;
-  uint64_t empty_lines_ = 0;
-  uint64_t delimiter_lines_ = 0;
+  uint64_t empty_rows_ = 0;
 
   std::string text_;  // the block's records
   size_t record_start_ = 0;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "exec/storage/formats/input_options.h"
+#include "exec/storage/formats/widening.h"
 #include "optimizer/catalog/table.h"
 #include "optimizer/types/vector.h"
 
@@ -19,12 +20,13 @@ class FileReader {
 
   // As the file declares them: in CSV they are all text.
   virtual const std::vector<Column>& columns() const = 0;
-  // With the types that their values have. A column that has no values has the type Null.
-  virtual std::vector<Column> infer_columns() = 0;
+  // What the values of the columns at `places` need. In CSV that takes a pass over the file.
+  virtual std::vector<FoundType> find_types(std::span<const size_t> places) = 0;
 
   // Begins to read the columns at `places`, on their way to becoming `targets`.
   virtual void start(std::span<const size_t> places, std::span<const Column> targets) = 0;
-  // Flat vectors of the declared types, good until the next call; nullptr at the end.
+  // Flat vectors of the declared types or of the targets', good until the next call; nullptr at the
+  // end. Throws BadValue.
   virtual const Batch* next() = 0;
   // Where a row of the last batch stands in the file: "line 12".
   virtual std::string locate(size_t row) const = 0;

@@ -1,6 +1,5 @@
 #include "exec/storage/formats/input_files.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/str_cat.h>
 
@@ -8,7 +7,6 @@
 #include "exec/storage/formats/column_match.h"
 #include "exec/storage/formats/column_survey.h"
 #include "exec/storage/formats/file_reader.h"
-#include "exec/storage/formats/input_paths.h"
 
 namespace sextant {
 namespace {
@@ -26,15 +24,42 @@ std::vector<const PartitionValue*> add_partition_columns(const InputPath& file,
   return added;
 }
 
-DataType type_for_both(const Column& earlier, DataType type, bool is_parquet) {
-  if (earlier.type == type) return type;
-  const bool one_is_text = earlier.type == kString || type == kString;
-  if (const auto common = common_type(earlier.type, type); common && !one_is_text) return *common;
-  if (!is_parquet || earlier.type.id == TypeId::Null || type.id == TypeId::Null) return kString;
+VectorBuffer partition_text(const PartitionValue& part) {
+  VectorBuffer text(kString);
+  text.append(part.value ? Value::string(*part.value) : Value::null(kString));
+  return text;
+}
+
+// The name of a folder follows no convention and has no word for NULL, so it is a number or a date
+// only if a cast reads it as that.
+FoundType partition_type(const PartitionValue& part) {
+  if (!part.value) return {};
+  const WarningSink ignore = [](const std::string&) {};
+  ColumnSurvey survey;
+  survey.add(*part.value, 0);
+  const FoundType found = survey.type({'.', DateOrder::DayFirst}, ignore, {});
+  if (found.type.id == TypeId::Null) return {.type = kString};
+  try {
+    ColumnCast(kString, {.type = found.type, .inferred = true}, ignore)
+        .apply(partition_text(part).vector());
+    return found;
+  } catch (const BadValue&) {
+    return {.type = kString};
+  }
+}
+
+// `may_be_text` is false for a Parquet column, whose values were not written as text.
+FoundType type_for_both(const std::string& name, const FoundType& earlier, const FoundType& found,
+                        bool may_be_text) {
+  if (const std::optional<FoundType> both = merge_types(earlier, found)) return *both;
+  if (may_be_text) return {.type = kString};
   throw Error(ErrorCode::InvalidArgument,
-              absl::StrCat("column \"", earlier.name, "\" is ", type.name(), " here but ",
+              absl::StrCat("column \"", name, "\" is ", found.type.name(), " here but ",
                            earlier.type.name(), " in an earlier file; create the table first"));
 }
+
+constexpr std::string_view kWidenByFlag =
+    "set --widen to widen the column's type, or --keep-types to convert values to it";
 
 [[noreturn]] void refuse_other_columns() {
   throw Error(ErrorCode::InvalidArgument,
@@ -45,18 +70,25 @@ DataType type_for_both(const Column& earlier, DataType type, bool is_parquet) {
 
 class InputFiles::State {
  public:
-  State(std::span<const std::string> paths, std::span<const Column> table, InputOptions options)
-      : files_(list_input_paths(paths)),
+  State(std::vector<InputPath> files, std::span<const Column> table, InputOptions options)
+      : files_(std::move(files)),
         table_(table.begin(), table.end()),
+        could_widen_(!table.empty() && !options.widens),
         options_(std::move(options)),
         file_options_{options_.csv, [this](const std::string& message) { warn(message); },
-                      [this](double share) { report_progress(share); }} {
+                      [this](double share) { report_progress(share); }, options_.leniency} {
+    const bool surveys = table_.empty() || options_.widens;
     for (const InputPath& file : files_) {
       total_bytes += file.bytes;
-      total_work_ += file.bytes * (table_.empty() && !file.is_parquet ? 2 : 1);
+      total_work_ += file.bytes * (surveys && !file.is_parquet ? 2 : 1);
     }
     in_current_file([&] {
-      if (table_.empty()) infer_table();
+      if (table_.empty()) {
+        infer_table();
+      } else if (options_.widens) {
+        widen_table();
+      }
+      for (Column& column : table_) column.inferred &= !options_.leniency.keeps_types;
       open_file();
     });
   }
@@ -93,8 +125,10 @@ class InputFiles::State {
     try {
       work();
     } catch (const BadValue& error) {
-      throw Error(error.code(), absl::StrCat(file().path, ": ", reader_->locate(error.row()), ", ",
-                                             error.what()));
+      const std::string place =
+          is_reading_ ? reader_->locate(error.row()) : "the name of its folder";
+      throw Error(error.code(), absl::StrCat(file().path, ": ", place, ", ", error.what(),
+                                             error.remedy(could_widen_ ? kWidenByFlag : "")));
     } catch (const Error& error) {
       throw Error(error.code(), absl::StrCat(file().path, ": ", error.what()));
     }
@@ -110,45 +144,86 @@ class InputFiles::State {
     options_.progress(done / static_cast<double>(total_work_ + 1));
   }
 
-  std::unique_ptr<FileReader> open_reader(std::span<const Column> table) const {
-    return file().is_parquet ? open_parquet(file().path, file_options_)
-                             : open_csv(file().path, file_options_, table);
+  std::unique_ptr<FileReader> open_reader(std::span<const Column> table,
+                                          const InputOptions& options) const {
+    return file().is_parquet ? open_parquet(file().path, options)
+                             : open_csv(file().path, options, table);
+  }
+
+  // What the values at these places need. The file's own columns are followed by its partition's.
+  std::vector<FoundType> find_types(FileReader& reader, std::span<const size_t> places,
+                                    std::span<const PartitionValue* const> partition) {
+    const size_t own_columns = reader.columns().size();
+    std::vector<size_t> own_places(places.begin(), places.end());
+    std::erase_if(own_places, [&](size_t place) { return place >= own_columns; });
+    const std::vector<FoundType> own_types = reader.find_types(own_places);
+    if (!file().is_parquet) work_done_ += file().bytes;
+    std::vector<FoundType> types;
+    for (auto own = own_types.begin(); const size_t place : places) {
+      types.push_back(place < own_columns ? *own++
+                                          : partition_type(*partition[place - own_columns]));
+    }
+    return types;
   }
 
   void infer_table() {
-    absl::flat_hash_map<std::string, ColumnSurvey> partition_keys;
+    std::vector<FoundType> types;
     for (current_ = 0; current_ < files_.size(); ++current_) {
-      std::vector<Column> found = open_reader({})->infer_columns();
-      if (!file().is_parquet) work_done_ += file().bytes;
-      for (const PartitionValue* part : add_partition_columns(file(), found)) {
-        partition_keys[part->key].add(part->value.value_or(""), 0);
-      }
-      if (current_ == 0) table_ = found;
-      if (found.size() != table_.size()) refuse_other_columns();
-      const auto places = find_columns(found, table_);
-      for (size_t i = 0; i < table_.size(); ++i) {
-        const std::optional<size_t> place = places[i];
+      const auto reader = open_reader({}, file_options_);
+      std::vector<Column> given = reader->columns();
+      const auto partition = add_partition_columns(file(), given);
+      if (current_ == 0) table_ = given;
+      if (given.size() != table_.size()) refuse_other_columns();
+      std::vector<size_t> places;
+      for (const std::optional<size_t> place : find_columns(given, table_)) {
         if (!place) refuse_other_columns();
-        table_[i].type = type_for_both(table_[i], found[*place].type, file().is_parquet);
+        places.push_back(*place);
+      }
+      const std::vector<FoundType> found = find_types(*reader, places, partition);
+      types.resize(found.size());
+      for (size_t i = 0; i < types.size(); ++i) {
+        const bool is_text = !file().is_parquet || places[i] >= reader->columns().size();
+        types[i] = type_for_both(table_[i].name, types[i], found[i], is_text);
       }
     }
     current_ = 0;
-    for (Column& column : table_) {
-      if (const auto key = partition_keys.find(column.name); key != partition_keys.end()) {
-        // Dates in folder names are read as a cast reads them, so only those of ISO 8601 count.
-        const DataType type = key->second.type({'.', DateOrder::DayFirst}, [](auto&) {});
-        const Evidence& orders = key->second.date_orders();
-        if (orders.is_mute() && orders.ambiguous.empty()) column.type = type;
-      }
-      if (column.type.id == TypeId::Null) column.type = kString;
+    for (size_t i = 0; i < types.size(); ++i) {
+      table_[i].type = types[i].type.id == TypeId::Null ? kString : types[i].type;
+      table_[i].inferred = true;
     }
   }
 
+  void widen_table() {
+    // What a survey says of a column that it would make text is not true of this table.
+    InputOptions quiet = file_options_;
+    quiet.warn = [](const std::string&) {};
+    for (current_ = 0; current_ < files_.size(); ++current_) {
+      const auto reader = open_reader(table_, quiet);
+      std::vector<Column> given = reader->columns();
+      const auto partition = add_partition_columns(file(), given);
+      const ColumnMatch match = match_columns(given, table_, quiet.warn, options_.leniency);
+      std::vector<size_t> places;
+      std::vector<Column*> targets;
+      for (size_t i = 0; i < match.sources.size(); ++i) {
+        Column& column = table_[match.ordinals[i]];
+        if (!column.inferred || column.type == kString) continue;
+        places.push_back(match.sources[i]);
+        targets.push_back(&column);
+      }
+      const std::vector<FoundType> found = find_types(*reader, places, partition);
+      for (size_t i = 0; i < targets.size(); ++i) {
+        targets[i]->type = widened_type(targets[i]->type, found[i]);
+      }
+    }
+    current_ = 0;
+  }
+
   void open_file() {
-    reader_ = open_reader(table_);
+    is_reading_ = false;
+    reader_ = open_reader(table_, file_options_);
     std::vector<Column> given = reader_->columns();
     const auto partition = add_partition_columns(file(), given);
-    const ColumnMatch match = match_columns(given, table_, file_options_.warn);
+    const ColumnMatch match = match_columns(given, table_, file_options_.warn, options_.leniency);
     if (current_ == 0) {
       ordinals = match.ordinals;
       for (const Ordinal ordinal : ordinals) columns.push_back(table_[ordinal]);
@@ -161,17 +236,18 @@ class InputFiles::State {
     for (size_t i = 0; i < columns.size(); ++i) {
       const size_t place = match.sources[i];
       Source& source = sources_.emplace_back(std::nullopt, VectorBuffer(columns[i].type));
+      ColumnCast cast(given[place].type, columns[i], file_options_.warn, options_.leniency);
       if (place < reader_->columns().size()) {
-        source.cast.emplace(given[place].type, columns[i], file_options_.warn);
+        source.cast = std::move(cast);
         places.push_back(place);
         targets.push_back(columns[i]);
-      } else if (const auto& text = partition[place - reader_->columns().size()]->value) {
-        source.constant.append(Value::parse(columns[i].type, *text));
       } else {
-        source.constant.append_nulls(1);
+        const VectorBuffer text = partition_text(*partition[place - reader_->columns().size()]);
+        source.constant.append(cast.apply(text.vector()));
       }
     }
     reader_->start(places, targets);
+    is_reading_ = true;
   }
 
   void convert(const Batch& rows) {
@@ -186,6 +262,7 @@ class InputFiles::State {
 
   std::vector<InputPath> files_;
   std::vector<Column> table_;
+  bool could_widen_;
   InputOptions options_;
   InputOptions file_options_;
   absl::flat_hash_set<std::string> warnings_;
@@ -194,13 +271,18 @@ class InputFiles::State {
 
   size_t current_ = 0;
   std::unique_ptr<FileReader> reader_;
+  bool is_reading_ = false;  // past the names of the file's folders
   std::vector<Source> sources_;
   Batch batch_;
 };
 
 InputFiles::InputFiles(std::span<const std::string> paths, std::span<const Column> table,
                        InputOptions options)
-    : state_(std::make_unique<State>(paths, table, std::move(options))) {}
+    : InputFiles(list_input_paths(paths), table, std::move(options)) {}
+
+InputFiles::InputFiles(std::vector<InputPath> files, std::span<const Column> table,
+                       InputOptions options)
+    : state_(std::make_unique<State>(std::move(files), table, std::move(options))) {}
 
 InputFiles::~InputFiles() = default;
 

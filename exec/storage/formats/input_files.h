@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "exec/storage/formats/input_options.h"
+#include "exec/storage/formats/input_paths.h"
 #include "optimizer/catalog/table.h"
 #include "optimizer/types/vector.h"
 
@@ -19,6 +20,7 @@ class InputFiles {
   // none, takes the columns from the files, which for CSV costs a pass of its own.
   InputFiles(std::span<const std::string> paths, std::span<const Column> table,
              InputOptions options = {});
+  InputFiles(std::vector<InputPath> files, std::span<const Column> table, InputOptions options);
   ~InputFiles();
 
   // Those of the table's columns that the files have, in the table's order. A nested column is

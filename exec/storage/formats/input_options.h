@@ -24,11 +24,27 @@ struct CsvOptions {
 // Told of whatever was left out, rounded or read in one of several ways.
 using WarningSink = std::function<void(const std::string&)>;
 
+// What may be lost of a file, with a warning.
+struct Leniency {
+  bool extra_columns = false;  // --skip-extra-columns
+  bool fine_times = false;     // --truncate-times
+  bool keeps_types = false;    // --keep-types: inferred types count as declared
+  // A value that no column can hold, such as an infinite date, counts as the nearest that one can.
+  bool nearest_values = false;
+};
+
+// Statistics store no row, and are estimates anyway.
+inline constexpr Leniency kStatisticsLeniency{
+    .extra_columns = true, .fine_times = true, .keeps_types = true, .nearest_values = true};
+
 struct InputOptions {
   CsvOptions csv;
   WarningSink warn = [](const std::string&) {};
   // Told the share of the work that is done, from 0 to 1. May throw, to stop the reading.
   std::function<void(double)> progress = [](double) {};
+  Leniency leniency;
+  // Whether the table's inferred types are widened to hold the files' values.
+  bool widens = false;  // --widen
 };
 
 }  // namespace sextant

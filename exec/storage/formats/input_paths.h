@@ -22,7 +22,9 @@ struct InputPath {
 };
 
 // Replaces each folder by the files in and below it, with part-2 before part-10, but for those that
-// are empty or whose names begin with "." or "_". Throws NotFound if there are none.
+// are empty or whose names begin with "." or "_". A file's partition comes from the KEY=VALUE
+// folders from the given one down. Throws NotFound if there are no files, and FailedPrecondition
+// for those of a table format such as Delta Lake.
 std::vector<InputPath> list_input_paths(std::span<const std::string> paths);
 
 }  // namespace sextant

@@ -6,15 +6,15 @@
 #include <cstring>
 #include <vector>
 
-#include "exec/storage/formats/arrow_import.h"
 #include "optimizer/types/calendar.h"
 #include "optimizer/types/error.h"
+#include "optimizer/types/time_text.h"
 
 namespace sextant {
 
-bool Int96Column::read(size_t rows, VectorBuffer& out) try {
+Losses Int96Column::read(size_t rows, VectorBuffer& out) try {
   out.reset(rows);
-  bool lost_nanoseconds = false;
+  micros_and_nanos_.assign(rows, {});
   std::vector<parquet::Int96> stamps(rows);
   std::vector<int16_t> levels(rows, 1);  // left alone if the column can have no NULL
   for (size_t row = 0; row < rows;) {
@@ -34,14 +34,31 @@ bool Int96Column::read(size_t rows, VectorBuffer& out) try {
       std::memcpy(&nanos, &stamp->value, sizeof(nanos));
       const int64_t days =
           static_cast<int32_t>(stamp++->value[2]) - parquet::kJulianToUnixEpochDays;
-      out.values<int64_t>()[row] = static_cast<int64_t>(Int128{midnight_of(days)} + (nanos / 1000));
-      lost_nanoseconds |= nanos % 1000 != 0;
+      const auto micros =
+          static_cast<int64_t>(Int128{midnight_of(days)} + floor_divide(nanos, 1000));
+      out.values<int64_t>()[row] = micros;
+      micros_and_nanos_[row] = {micros, floor_modulo(nanos, 1000)};
     }
   }
-  check_calendar(out.vector());
-  return lost_nanoseconds;
+  Losses losses = clamp_to_calendar(out);
+  for (size_t row = 0; row < rows; ++row) {
+    if (micros_and_nanos_[row].second == 0) continue;
+    losses.resize(rows);
+    if (losses[row] == Loss::None) losses[row] = Loss::Nanoseconds;
+  }
+  return losses;
 } catch (const parquet::ParquetException& error) {
   throw Error(ErrorCode::InvalidArgument, absl::StrCat("not a sound Parquet file: ", error.what()));
+}
+
+std::string Int96Column::exact_text(size_t row) const {
+  const auto [micros, nanos] = micros_and_nanos_[row];
+  const int64_t fraction = floor_modulo(micros, kMicrosPerSecond);
+  std::string text = format_datetime(kDate, date_of(micros));
+  const std::string time = absl::StrCat(" ", format_datetime(kTime, time_of(micros) - fraction),
+                                        ".", absl::Dec((fraction * 1000) + nanos, absl::kZeroPad9));
+  // The time goes before any BC.
+  return text.insert(std::min(text.find(' '), text.size()), time);
 }
 
 }  // namespace sextant

@@ -5,7 +5,10 @@
 
 #include <cstddef>
 #include <memory>
+#include <string>
+#include <vector>
 
+#include "exec/storage/formats/arrow_import.h"
 #include "optimizer/types/vector.h"
 
 namespace sextant {
@@ -17,14 +20,17 @@ class Int96Column {
   // The column is not nested.
   Int96Column(parquet::ParquetFileReader& file, int column) : file_(&file), column_(column) {}
 
-  // Replaces the contents of `out` with the next rows. Gives whether any lost nanoseconds.
-  bool read(size_t rows, VectorBuffer& out);
+  // Replaces the contents of `out` with the next rows. See import_array.
+  Losses read(size_t rows, VectorBuffer& out);
+  // With all nine places, for a row of the last read.
+  std::string exact_text(size_t row) const;
 
  private:
   parquet::ParquetFileReader* file_;
   int column_;
   int next_group_ = 0;
   std::shared_ptr<parquet::Int96Reader> reader_;
+  std::vector<std::pair<int64_t, int64_t>> micros_and_nanos_;  // for each row of the last read
 };
 
 }  // namespace sextant

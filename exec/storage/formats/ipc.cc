@@ -26,6 +26,18 @@ void write_stream(const std::shared_ptr<arrow::RecordBatch>& rows, arrow::io::Ou
   check(writer->Close());
 }
 
+void refuse_losses(const Losses& losses, const arrow::Array& array, const Column& column) {
+  for (int64_t row = 0; row < std::ssize(losses); ++row) {
+    if (losses[row] == Loss::None) continue;
+    const std::string_view cause = losses[row] == Loss::Nanoseconds
+                                       ? " is finer than a microsecond; round it"
+                                       : " lies outside the years 4714 BC to AD 294246; replace it";
+    throw BadValue(row, column,
+                   absl::StrCat(exact_text(array, row), cause, ", or send the column as text"),
+                   BadValue::Remedy::InCause);
+  }
+}
+
 }  // namespace
 
 std::string encode_ipc(std::span<const Column> columns, const Batch& batch) {
@@ -96,13 +108,14 @@ const Batch* IpcReader::next() {
   State& state = *state_;
   check(state.stream->ReadNext(&state.rows));
   if (!state.rows) return nullptr;
-  check(state.rows->ValidateFull());
+  check(validate_rows(*state.rows));
   state.batch = {.size = static_cast<size_t>(state.rows->num_rows())};
   state.check_room(state.batch.size, sizeof(StringRef) * (state.columns.size() + 1));
   for (int i = 0; i < state.rows->num_columns(); ++i) {
     const auto& dictionary = state.rows->column_data(i)->dictionary;
     if (dictionary) state.check_room(dictionary->length, sizeof(StringRef));
-    import_array(*state.rows->column(i), state.buffers[i]);
+    const auto array = state.rows->column(i);
+    refuse_losses(import_array(*array, state.buffers[i]), *array, state.columns[i]);
     state.batch.columns.push_back(state.buffers[i].vector());
   }
   const size_t bytes = row_bytes(state.batch);

@@ -24,7 +24,7 @@ class IpcReader {
   ~IpcReader();
 
   const std::vector<Column>& columns() const;
-  // Good until the next call; nullptr at the end.
+  // Good until the next call; nullptr at the end. Throws BadValue for a value that would change.
   const Batch* next();
 
  private:

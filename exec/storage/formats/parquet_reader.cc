@@ -1,24 +1,22 @@
 #include <absl/strings/str_cat.h>
-#include <arrow/array/array_primitive.h>
+#include <arrow/array/array_base.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/metadata.h>
 
+#include <parquet/exception.h>
 #include <algorithm>
-#include <numeric>
 
 #include "exec/storage/formats/arrow_import.h"
 #include "exec/storage/formats/arrow_status.h"
 #include "exec/storage/formats/file_reader.h"
 #include "exec/storage/formats/int96_column.h"
+#include "exec/storage/formats/parquet_batch_rows.h"
 
 namespace sextant {
 namespace {
-
-constexpr int64_t kParquetBatchBytes = 4 << 20;
-constexpr int64_t kParquetBatchRows = 8192;
 
 void check_parquet(const arrow::Status& status) {
   if (!status.ok()) check(status.WithMessage("not a sound Parquet file: ", status.message()));
@@ -29,24 +27,12 @@ void add_leaves(const parquet::arrow::SchemaField& field, std::vector<int>& leav
   for (const auto& child : field.children) add_leaves(child, leaves);
 }
 
-bool has_nanoseconds(const arrow::Array& array) {
-  if (array.type_id() != arrow::Type::TIMESTAMP ||
-      static_cast<const arrow::TimestampType&>(*array.type()).unit() != arrow::TimeUnit::NANO) {
-    return false;
-  }
-  const auto& stamps = static_cast<const arrow::TimestampArray&>(array);
-  for (int64_t row = 0; row < stamps.length(); ++row) {
-    if (stamps.IsValid(row) && stamps.Value(row) % 1000 != 0) return true;
-  }
-  return false;
-}
-
 class ParquetReader final : public FileReader {
  public:
   ParquetReader(const std::string& path, const InputOptions& options) : options_(options) {
     parquet::ReaderProperties properties;
     properties.enable_buffered_stream();
-    properties.set_buffer_size(1 << 18);
+    properties.set_buffer_size(1 << 16);
     properties.set_page_checksum_verification(true);
     parquet::ArrowReaderProperties arrow_properties;
     arrow_properties.set_pre_buffer(false);
@@ -60,58 +46,51 @@ class ParquetReader final : public FileReader {
   }
 
   const std::vector<Column>& columns() const override { return columns_; }
-  std::vector<Column> infer_columns() override { return columns_; }
 
-  void start(std::span<const size_t> places, std::span<const Column> /*targets*/) override {
-    std::vector<int> leaves;
-    for (const size_t place : places) {
-      const parquet::arrow::SchemaField& field = file_->manifest().schema_fields[place];
-      const Column& column = columns_[place];
-      Output& output = outputs_.emplace_back(column.name, VectorBuffer(column.type));
-      if (column.type.is_point_in_time() &&
-          leaf_of(field).physical_type() == parquet::Type::INT96) {
+  std::vector<FoundType> find_types(std::span<const size_t> places) override {
+    std::vector<FoundType> types;
+    for (const size_t place : places) types.push_back(FoundType::of(columns_[place].type));
+    return types;
+  }
+
+  void start(std::span<const size_t> places, std::span<const Column> targets) override {
+    for (size_t i = 0; i < places.size(); ++i) {
+      const parquet::arrow::SchemaField& field = file_->manifest().schema_fields[places[i]];
+      const DataType type = columns_[places[i]].type;
+      Output& output = outputs_.emplace_back(
+          LossPolicy(targets[i], options_.leniency, options_.warn), VectorBuffer(type));
+      if (type.is_point_in_time() && leaf_of(field).physical_type() == parquet::Type::INT96) {
         output.int96.emplace(*file_->parquet_reader(), field.column_index);
       } else {
-        add_leaves(field, leaves);
+        add_leaves(field, leaves_);
       }
     }
     const auto metadata = file_->parquet_reader()->metadata();
-    int64_t bytes = 0;
-    std::vector<int> groups(metadata->num_row_groups());
-    std::ranges::iota(groups, 0);
-    for (const int group : groups) {
+    for (int group = 0; group < metadata->num_row_groups(); ++group) {
       total_rows_ += metadata->RowGroup(group)->num_rows();
-      bytes += metadata->RowGroup(group)->total_byte_size();
     }
-    const int64_t row_bytes = std::max<int64_t>(bytes / std::max<int64_t>(total_rows_, 1), 1);
-    file_->set_batch_size(
-        std::clamp<int64_t>(kParquetBatchBytes / row_bytes, 1, kParquetBatchRows));
-    stream_ = check(file_->GetRecordBatchReader(groups, leaves));
   }
 
   const Batch* next() override {
     first_row_ += static_cast<int64_t>(std::exchange(batch_, {}).size);
-    check_parquet(stream_->ReadNext(&rows_));
-    if (!rows_) {
+    if (!read_rows()) {
       if (first_row_ == total_rows_) return nullptr;
       check_parquet(arrow::Status::Invalid(first_row_, " of its ", total_rows_, " rows are there"));
     }
-    check_parquet(rows_->ValidateFull());
+    check_parquet(validate_rows(*rows_));
     batch_.size = rows_->num_rows();
     int next_array = 0;
     for (Output& output : outputs_) {
-      bool lost_nanoseconds = false;
       if (output.int96) {
-        lost_nanoseconds = output.int96->read(batch_.size, output.values);
+        const Int96Column& stamps = *output.int96;
+        batch_.columns.push_back(output.settle(output.int96->read(batch_.size, output.values),
+                                               [&](size_t row) { return stamps.exact_text(row); }));
       } else {
         const auto array = rows_->column(next_array++);
-        import_array(*array, output.values);
-        lost_nanoseconds = has_nanoseconds(*array);
+        batch_.columns.push_back(output.settle(
+            import_array(*array, output.values),
+            [&](size_t row) { return exact_text(*array, static_cast<int64_t>(row)); }));
       }
-      if (lost_nanoseconds) {
-        options_.warn(absl::StrCat("column \"", output.name, "\": times are cut to microseconds"));
-      }
-      batch_.columns.push_back(output.values.vector());
     }
     options_.progress(static_cast<double>(first_row_) / static_cast<double>(total_rows_ + 1));
     return &batch_;
@@ -123,10 +102,50 @@ class ParquetReader final : public FileReader {
 
  private:
   struct Output {
-    std::string name;
+    LossPolicy policy;
     VectorBuffer values;
+    VectorBuffer texts{kString};
     std::optional<Int96Column> int96;
+
+    // The values, if what they have lost may be lost. A column of text can take them whole.
+    Vector settle(const Losses& losses, const std::function<std::string(size_t)>& whole) {
+      const Vector imported = values.vector();
+      if (losses.empty()) return imported;
+      if (policy.column().type != kString) {
+        for (size_t row = 0; row < losses.size(); ++row) {
+          if (losses[row] == Loss::None || policy.has_admitted(losses[row])) continue;
+          policy.admit(losses[row], row, whole(row));
+        }
+        return imported;
+      }
+      texts.clear();
+      for (size_t row = 0; row < losses.size(); ++row) {
+        if (imported.is_null(row)) {
+          texts.append_nulls(1);
+        } else {
+          texts.append(Value::string(losses[row] == Loss::None ? imported.value(row).to_string()
+                                                               : whole(row)));
+        }
+      }
+      return texts.vector();
+    }
   };
+
+  // Each row group has a size of batch of its own.
+  bool read_rows() try {
+    for (rows_.reset(); true; ++next_group_) {
+      if (stream_) check_parquet(stream_->ReadNext(&rows_));
+      if (rows_ || next_group_ == file_->num_row_groups()) return rows_ != nullptr;
+      stream_.reset();
+      const auto group = file_->parquet_reader()->RowGroup(next_group_);
+      if (group->metadata()->num_rows() == 0) continue;
+      file_->set_batch_size(parquet_batch_rows(*group, leaves_));
+      stream_ = check(file_->GetRecordBatchReader({next_group_}, leaves_));
+    }
+  } catch (const parquet::ParquetException& error) {
+    throw Error(ErrorCode::InvalidArgument,
+                absl::StrCat("not a sound Parquet file: ", error.what()));
+  }
 
   const parquet::ColumnDescriptor& leaf_of(const parquet::arrow::SchemaField& field) const {
     return *file_->manifest().descr->Column(field.column_index);
@@ -145,6 +164,8 @@ class ParquetReader final : public FileReader {
   const InputOptions& options_;
   std::unique_ptr<parquet::arrow::FileReader> file_;
   std::vector<Column> columns_;
+  std::vector<int> leaves_;
+  int next_group_ = 0;
   std::unique_ptr<arrow::RecordBatchReader> stream_;
   std::shared_ptr<arrow::RecordBatch> rows_;
   std::vector<Output> outputs_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 #include "optimizer/types/vector.h"
@@ -29,6 +30,17 @@ inline Batch slice_rows(const Batch& batch, size_t first, size_t count) {
 inline Batch leading_rows(Batch batch, size_t bytes) {
   while (batch.size > 1 && row_bytes(batch) > bytes) batch = slice_rows(batch, 0, batch.size / 2);
   return batch;
+}
+
+// Cuts a batch into slices of at most so many rows and bytes, but of one row at least.
+template <typename Visit>
+void for_each_slice(const Batch& batch, size_t most_rows, size_t most_bytes, const Visit& visit) {
+  for (size_t first = 0; first < batch.size;) {
+    const Batch slice =
+        leading_rows(slice_rows(batch, first, std::min(most_rows, batch.size - first)), most_bytes);
+    visit(slice);
+    first += slice.size;
+  }
 }
 
 }  // namespace sextant

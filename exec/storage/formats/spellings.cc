@@ -187,7 +187,8 @@ std::optional<NumberShape> read_number(std::string_view text, char decimal_mark,
                            (shape.places == 0 && plus && whole_digits > 6));
   shape.floating = std::abs(exponent) > kMaxDecimalDigits;
   if (shape.floating) {
-    absl::StrAppend(&plain, "e", exponent - shape.places);
+    if (shape.places > 0) plain.insert(whole_digits, 1, '.');
+    absl::StrAppend(&plain, "e", exponent);
   } else {
     write_out(plain, exponent, shape);
   }
@@ -206,8 +207,19 @@ std::optional<MomentShape> read_moment(std::string_view text, DateOrder order, s
 }
 
 bool read_time(std::string_view text, std::string& plain) {
-  plain.clear();
-  return take_time(text, plain) && text.empty();
+  constexpr std::string_view kEndOfDay = "24:00:00";
+  plain = text == kEndOfDay ? kEndOfDay : "";
+  return !plain.empty() || (take_time(text, plain) && text.empty());
+}
+
+bool is_truth_word(std::string_view text) { return is_any_of(text, {"true", "false"}); }
+
+bool looks_like_value(std::string_view text) {
+  std::string plain;
+  return read_number(text, '.', plain) || read_number(text, ',', plain) ||
+         read_moment(text, DateOrder::DayFirst, plain) ||
+         read_moment(text, DateOrder::MonthFirst, plain) || read_time(text, plain) ||
+         is_truth_word(text);
 }
 
 bool is_almost_a_value(std::string_view text) {

@@ -35,6 +35,12 @@ std::optional<MomentShape> read_moment(std::string_view text, DateOrder order, s
 
 bool read_time(std::string_view text, std::string& plain);
 
+// True or false, in any letter case.
+bool is_truth_word(std::string_view text);
+
+// A number, a date, a time or a truth value, in any convention.
+bool looks_like_value(std::string_view text);
+
 // A number with a currency or percent sign, or a date with a year of two digits.
 bool is_almost_a_value(std::string_view text);
 

@@ -3,16 +3,19 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 
+#include <absl/strings/match.h>
 #include <utility>
 
-#include "exec/storage/formats/column_cast.h"
 #include "exec/storage/formats/spellings.h"
+#include "optimizer/types/calendar.h"
+#include "optimizer/types/text_errors.h"
+#include "optimizer/types/time_text.h"
 
 namespace sextant {
 namespace {
 
 [[noreturn]] void refuse_value(std::string_view text, std::string_view cause) {
-  throw Error(ErrorCode::InvalidArgument, absl::StrCat("\"", text.substr(0, 100), "\" ", cause));
+  throw Error(ErrorCode::InvalidArgument, absl::StrCat(quoted_excerpt(text), " ", cause));
 }
 
 // The digits after the point of a number that has nothing else but a minus sign.
@@ -27,13 +30,21 @@ std::optional<size_t> plain_places(std::string_view text) {
   return point ? text.size() - *point - 1 : 0;
 }
 
+// A date before the year 1 or after 9999, as Sextant writes it. A cast reads those.
+bool is_distant_date(std::string_view text) {
+  const size_t year_digits = text.find_first_not_of("0123456789");
+  if (year_digits == std::string_view::npos || text[year_digits] != '-') return false;
+  return year_digits > 4 || (year_digits == 4 && text.ends_with(" BC"));
+}
+
 }  // namespace
 
 TextColumn::TextColumn(Column target, const CsvOptions& options, WarningSink warn,
-                       std::function<Conventions()> find_conventions)
+                       Leniency leniency, std::function<Conventions()> find_conventions)
     : target_(std::move(target)),
       options_(&options),
       warn_(std::move(warn)),
+      losses_(target_, leniency, warn_),
       find_conventions_(std::move(find_conventions)) {}
 
 void TextColumn::warn_once(bool& warned, std::string_view message) const {
@@ -41,7 +52,7 @@ void TextColumn::warn_once(bool& warned, std::string_view message) const {
   warn_(absl::StrCat("column \"", target_.name, "\": ", message));
 }
 
-std::string_view TextColumn::respell_number(std::string_view text) {
+std::string_view TextColumn::respell_number(std::string_view text, size_t row) {
   const DataType type = target_.type;
   const bool doubts_points = options_->delimiter == ';' && !options_->decimal_mark;
   const std::optional<size_t> places = plain_places(text);
@@ -61,23 +72,25 @@ std::string_view TextColumn::respell_number(std::string_view text) {
   }
   const std::optional<NumberShape> shape = read_number(text, mark.value_or('.'), plain_);
   if (!shape) refuse_value(text, "is not a number; if it stands for no value, set --null to it");
-  if (type.is_float() || shape->floating || shape->places <= type.scale) return plain_;
+  if (shape->code_like) losses_.admit(Loss::Spelling, row, text);
+  if (!type.is_integer() || shape->floating || shape->places == 0) return plain_;
 
-  const size_t kept = plain_.size() - shape->places + type.scale;
-  if (plain_.find_first_not_of('0', kept) == std::string::npos) {
-    plain_.resize(type.scale == 0 ? kept - 1 : kept);
-  } else if (type.is_integer()) {
-    refuse_value(text, "is not a whole number");
-  } else if (!warned_of_rounding_) {
-    warn_once(warned_of_rounding_,
-              absl::StrCat("values such as ", text, " are rounded to ", type.name()));
+  const size_t point = plain_.size() - shape->places - 1;
+  if (plain_.find_first_not_of('0', point + 1) != std::string::npos) {
+    throw BadValue(row, target_, absl::StrCat(quoted_excerpt(text), " is not a whole number"));
   }
+  plain_.resize(point);
   return plain_;
 }
 
-std::string_view TextColumn::respell_moment(std::string_view text) {
+std::string_view TextColumn::respell_moment(std::string_view text, size_t row) {
   const bool year_first = text.size() >= 10 && text[4] == '-' && text[7] == '-';
-  if (year_first && text.size() == 10) return text;
+  if ((year_first && text.size() == 10) || is_distant_date(text)) return text;
+  if (const bool is_past = absl::EqualsIgnoreCase(text, "-infinity");
+      is_past || absl::EqualsIgnoreCase(text, "infinity")) {
+    losses_.admit(Loss::Calendar, row, text);
+    return plain_ = format_datetime(kDate, is_past ? kMinDate : kMaxDate);
+  }
 
   std::optional<DateOrder> order = options_->date_order;
   if (!order && !year_first) {
@@ -91,22 +104,14 @@ std::string_view TextColumn::respell_moment(std::string_view text) {
                                            : "dates are read with the month first");
     }
   }
-  const auto shape = read_moment(text, order.value_or(DateOrder::DayFirst), plain_);
-  if (!shape) refuse_value(text, "is not a date, such as 2024-01-31");
-  if (shape->has_zone && target_.type != kTimestampTz && !plain_.ends_with("+00:00")) {
-    refuse_value(text, absl::StrCat("has a time zone, which ", target_.type.name(), " would drop"));
-  }
-  if (shape->has_zone && target_.type != kTimestampTz) plain_.resize(plain_.rfind('+'));
-  if (shape->has_time && target_.type == kDate) {
-    if (plain_.find_first_not_of(" 0:.", 10) != std::string::npos) {
-      refuse_value(text, "has a time of day, which a date would drop");
-    }
-    plain_.resize(10);
+  if (!read_moment(text, order.value_or(DateOrder::DayFirst), plain_)) {
+    refuse_value(text,
+                 "is not a date, such as 2024-01-31; if it stands for no value, set --null to it");
   }
   return plain_;
 }
 
-std::optional<std::string_view> TextColumn::respell_field(CsvField field) {
+std::optional<std::string_view> TextColumn::respell_field(CsvField field, size_t row) {
   const std::string_view text = absl::StripAsciiWhitespace(field.text);
   const DataType type = target_.type;
   if (type.representation() == Representation::String) {
@@ -125,8 +130,8 @@ std::optional<std::string_view> TextColumn::respell_field(CsvField field) {
     }
     return std::nullopt;
   }
-  if (type.is_numeric()) return respell_number(text);
-  if (type.is_point_in_time()) return respell_moment(text);
+  if (type.is_numeric()) return respell_number(text, row);
+  if (type.is_point_in_time()) return respell_moment(text, row);
   if (type == kTime && read_time(text, plain_)) return plain_;
   return text;
 }
@@ -137,15 +142,17 @@ Vector TextColumn::respell(std::span<const CsvField> fields) {
   size_t row = 0;
   try {
     for (; row < fields.size(); ++row) {
-      const std::optional<std::string_view> text = respell_field(fields[row]);
+      const std::optional<std::string_view> text = respell_field(fields[row], row);
       if (!text) {
         text_.set_null(row);
       } else {
         values[row] = text->data() == plain_.data() ? text_.heap().store(*text) : StringRef(*text);
       }
     }
+  } catch (const BadValue&) {
+    throw;
   } catch (const Error& error) {
-    throw BadValue(row, target_, error.what());
+    throw BadValue(row, target_, error.what(), BadValue::Remedy::InCause);
   }
   return text_.vector();
 }

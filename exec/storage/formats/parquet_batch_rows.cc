@@ -1,0 +1,73 @@
+#include "exec/storage/formats/parquet_batch_rows.h"
+
+#include <parquet/column_page.h>
+#include <parquet/column_reader.h>
+#include <parquet/metadata.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "optimizer/types/string_ref.h"
+
+namespace sextant {
+namespace {
+
+constexpr double kMostBatchRows = 8192;
+// For rows of the average size, and for rows that are all as long as the longest.
+constexpr double kUsualBatchBytes = 4 << 20;
+constexpr double kWorstBatchBytes = 32 << 20;
+
+// Each entry is a length of four bytes, and then the text.
+uint32_t longest_entry(const parquet::Page& dictionary) {
+  uint32_t longest = 0;
+  uint32_t length = 0;
+  for (int64_t at = 0; at + 4 <= dictionary.size(); at += 4 + int64_t{length}) {
+    std::memcpy(&length, dictionary.data() + at, sizeof(length));
+    longest = std::max(longest, length);
+  }
+  return longest;
+}
+
+// The longest entry of the dictionary, or the greatest average of a page. Data pages are looked at
+// only if there are enough of them to overfill a batch.
+double longest_text(parquet::RowGroupReader& group, int leaf, int64_t chunk_bytes) {
+  const auto pages = group.GetColumnPageReader(leaf);
+  double longest = 0;
+  while (const std::shared_ptr<parquet::Page> page = pages->NextPage()) {
+    if (page->type() == parquet::PageType::DICTIONARY_PAGE) {
+      longest = longest_entry(*page);
+    } else if (page->type() == parquet::PageType::DATA_PAGE ||
+               page->type() == parquet::PageType::DATA_PAGE_V2) {
+      const auto* data = static_cast<const parquet::DataPage*>(page.get());
+      longest = std::max(longest, page->size() / std::max<double>(data->num_values(), 1));
+    }
+    if (static_cast<double>(chunk_bytes) <= kWorstBatchBytes) break;
+  }
+  return longest;
+}
+
+}  // namespace
+
+int64_t parquet_batch_rows(parquet::RowGroupReader& group, std::span<const int> leaves) {
+  const parquet::RowGroupMetaData& metadata = *group.metadata();
+  const double rows = std::max(static_cast<double>(metadata.num_rows()), 1.0);
+  double usual_row_bytes = 1;
+  double worst_row_bytes = 1;
+  for (const int leaf : leaves) {
+    const auto chunk = metadata.ColumnChunk(leaf);
+    const double values_per_row = std::max(static_cast<double>(chunk->num_values()) / rows, 1.0);
+    const int64_t chunk_bytes = std::max<int64_t>(chunk->total_uncompressed_size(), 0);
+    const double slot_bytes =
+        std::max<double>(sizeof(StringRef), metadata.schema()->Column(leaf)->type_length());
+    usual_row_bytes +=
+        std::max(static_cast<double>(chunk_bytes) / rows, values_per_row * slot_bytes);
+    if (chunk->type() == parquet::Type::BYTE_ARRAY) {
+      worst_row_bytes += values_per_row * longest_text(group, leaf, chunk_bytes);
+    }
+  }
+  const double fitting =
+      std::min(kUsualBatchBytes / usual_row_bytes, kWorstBatchBytes / worst_row_bytes);
+  return static_cast<int64_t>(std::clamp(fitting, 1.0, kMostBatchRows));
+}
+
+}  // namespace sextant

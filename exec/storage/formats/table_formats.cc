@@ -1,0 +1,49 @@
+#include "exec/storage/formats/table_formats.h"
+
+#include <absl/strings/str_cat.h>
+
+#include <optional>
+#include <string_view>
+
+#include "optimizer/types/error.h"
+
+namespace sextant {
+namespace {
+
+bool has_iceberg_metadata(const std::filesystem::path& folder) {
+  std::error_code failure;
+  for (std::filesystem::directory_iterator entry(folder / "metadata", failure), end; entry != end;
+       entry.increment(failure)) {
+    const std::string name = entry->path().filename();
+    if (name.contains(".metadata.json") || name == "version-hint.text") return true;
+  }
+  return false;
+}
+
+std::optional<std::string_view> table_format_of(const std::filesystem::path& folder) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(folder / "_delta_log", ignored)) return "a Delta Lake";
+  if (std::filesystem::is_directory(folder / ".hoodie", ignored)) return "a Hudi";
+  if (has_iceberg_metadata(folder)) return "an Iceberg";
+  return std::nullopt;
+}
+
+}  // namespace
+
+void refuse_if_table_format(const std::filesystem::path& folder) {
+  const std::optional<std::string_view> format = table_format_of(folder);
+  if (!format) return;
+  throw Error(ErrorCode::FailedPrecondition,
+              absl::StrCat(folder.string(), " is ", *format,
+                           " table, whose files also hold deleted rows; export its current rows "
+                           "to plain Parquet in another folder"));
+}
+
+void refuse_if_within_table_format(const std::filesystem::path& folder) {
+  for (auto above = std::filesystem::canonical(folder);; above = above.parent_path()) {
+    refuse_if_table_format(above);
+    if (!above.has_relative_path()) return;
+  }
+}
+
+}  // namespace sextant

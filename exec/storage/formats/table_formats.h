@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+// A Delta Lake, Iceberg or Hudi table keeps the Parquet files of deleted and replaced rows, and
+// only its log says which files count. These throw FailedPrecondition, naming the format.
+
+namespace sextant {
+
+void refuse_if_table_format(const std::filesystem::path& folder);
+// Also looks at the folders above, since a partition's files are no more the table than all are.
+void refuse_if_within_table_format(const std::filesystem::path& folder);
+
+}  // namespace sextant
