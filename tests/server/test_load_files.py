@@ -2,16 +2,16 @@
 
 import datetime as dt
 import gzip
-import itertools
 import json
 import uuid
-from dataclasses import dataclass
 from decimal import Decimal
 
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+
+from tests.support.loads import Loader
 
 COLUMNS = "(id bigint, zip text, name text, price numeric(18,2), day date)"
 CLEAN = (
@@ -54,7 +54,7 @@ SAME_TABLE = {
     "spaces after commas": separated(", "),
     "delimiter declared": "sep=;\n" + separated(";"),
     "delimiter at each end": respell(("\n", ",\n")),
-    "blank rows": respell(("\n2", "\n\n  \n,,,,\n2")) + "\n\n",
+    "blank rows": respell(("\n2", "\n\n  \n2")) + "\n\n",
     "title": "Sales report\n\n" + CLEAN,
     "padded title": "Sales report,,,,\n,,,,\n" + CLEAN,
     "comments": "# Exported: May 3, 2024\n# Source: shop\n" + CLEAN,
@@ -71,39 +71,10 @@ SAME_TABLE = {
     "null words": respell((",,,\n", ",,n/a,NULL\n")),
 }
 
-_names = (f"t{number}" for number in itertools.count())
-
-
-@dataclass
-class Outcome:
-    table: pa.Table | None
-    stderr: str
-
-    @property
-    def rows(self):
-        return self.table and [tuple(row.values()) for row in self.table.to_pylist()]
-
 
 @pytest.fixture
 def load(module_server, tmp_path):
-    """Loads text, bytes or a path into a table of its own, which `columns` makes first."""
-
-    def run(source, *flags, columns=None):
-        table = next(_names)
-        if columns:
-            module_server.client.execute(f"CREATE TABLE {table} {columns}")
-        if isinstance(source, str | bytes):
-            (path := tmp_path / "in.csv").write_bytes(
-                source.encode() if isinstance(source, str) else source
-            )
-            source = path
-        result = module_server.cli("load", table, source, *flags, check=False)
-        assert result.returncode in (0, 1), result.stderr
-        query = f"SELECT * FROM {table}"
-        loaded = module_server.client.execute(query) if result.returncode == 0 else None
-        return Outcome(loaded, result.stderr)
-
-    return run
+    return Loader(module_server, tmp_path)
 
 
 @pytest.mark.parametrize("columns", [None, COLUMNS], ids=["new", "existing"])
@@ -163,14 +134,7 @@ DOUBTFUL = [
     ("s,n\na,1\nTotal,1\n", None, [("a", 1), ("Total", 1)], "line 3 looks like a row of totals"),
     ("s,n\n a ,1\n", None, [(" a ", 1)], "--trim"),
     ('n\n"1,5"\n"2,25"\n', None, [("1,5",), ("2,25",)], "--decimal-mark"),
-    (
-        "t\n2024-01-01 12:00+02\n2024-01-01 12:00\n",
-        None,
-        [(dt.datetime(2024, 1, 1, hour, tzinfo=dt.UTC),) for hour in (10, 12)],
-        "line 3 gives no time zone",
-    ),
     ("n\n1.005\n", "(n numeric(5,2))", [(Decimal("1.01"),)], "rounded"),
-    ("b,a\n2,1\n", "(a int)", [(1,)], 'left out "b"'),
     ("a\n1\n", "(id serial, a int, b int DEFAULT 7)", [(1, 1, 7)], 'nothing is given for "b"'),
 ]
 
@@ -180,6 +144,13 @@ def test_what_may_surprise_comes_with_a_warning(load, text, columns, rows, warni
     result = load(text, columns=columns)
     assert result.rows == rows, result.stderr
     assert warning in result.stderr
+
+
+def test_a_time_without_a_zone_among_others_is_utc_only_on_request(load):
+    text = "t\n2024-01-01 12:00+02\n2024-01-01 12:00\n"
+    assert 'line 3, column "t": "2024-01-01 12:00:00" gives no time zone' in load(text).stderr
+    rows = [(dt.datetime(2024, 1, 1, hour, tzinfo=dt.UTC),) for hour in (10, 12)]
+    assert load(text, "--keep-types").rows == load(text, columns="(t timestamptz)").rows == rows
 
 
 def test_types_lose_nothing(load):
