@@ -217,8 +217,8 @@ class Client:
             return data
         if isinstance(data, Mapping):
             return read_numbers(data)
-        reader = open_rows(data)
         declared = self.table(name)
+        reader = open_rows(data, declared)
         table = declared or table_of(name, reader.schema)
         summary = summarise_rows(reader, table)
         if declared is None:

@@ -6,8 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from sextant_client.engines.engine import text_literal
+from sextant_client.files import open_files, refuse_table_formats
 from sextant_client.names import quoted
 from sextant_client.sources.parquet import ParquetFolder
+
+
+def _parquet_tables(folder: str) -> dict[str, Path]:
+    paths = ParquetFolder(folder).paths
+    for path in paths.values():
+        refuse_table_formats(path)
+    return paths
 
 
 @contextmanager
@@ -17,9 +25,12 @@ def _duckdb(target: str) -> Iterator[Any]:
 
     is_folder = Path(target).is_dir()
     with duckdb.connect() if is_folder else duckdb.connect(target, read_only=True) as connection:
-        for table, path in ParquetFolder(target).paths.items() if is_folder else ():
+        for table, path in _parquet_tables(target).items() if is_folder else ():
             files = text_literal(str(path / "**" / "*.parquet" if path.is_dir() else path))
-            connection.execute(f"CREATE VIEW {quoted(table)} AS FROM read_parquet({files})")
+            # DuckDB would also make a column of each key=value folder above the path.
+            columns = ", ".join(map(quoted, open_files([path]).schema.names))
+            query = f"SELECT {columns} FROM read_parquet({files})"
+            connection.execute(f"CREATE VIEW {quoted(table)} AS {query}")
         yield connection
 
 
@@ -39,7 +50,7 @@ def _datafusion(target: str) -> Iterator[Any]:
     from datafusion import SessionConfig, SessionContext
 
     context = SessionContext(SessionConfig().with_information_schema(True))
-    for table, path in ParquetFolder(target).paths.items():
+    for table, path in _parquet_tables(target).items():
         location = text_literal(f"{path}/" if path.is_dir() else str(path))
         context.sql(f"CREATE EXTERNAL TABLE {quoted(table)} STORED AS PARQUET LOCATION {location}")
     yield context
@@ -51,12 +62,13 @@ def _spark(target: str) -> Iterator[Any]:
     from pyspark.sql import SparkSession
 
     builder, is_folder = SparkSession.builder, Path(target).is_dir()
+    tables = _parquet_tables(target) if is_folder else {}
     if target.startswith("sc://"):
         builder = builder.remote(target)
     else:
         builder = builder.master("local[*]" if is_folder else target)
     with builder.getOrCreate() as session:
-        for table, path in ParquetFolder(target).paths.items() if is_folder else ():
+        for table, path in tables.items():
             session.read.parquet(str(path)).createTempView(quoted(table, "`"))
         yield session
 

@@ -9,15 +9,17 @@ from sextant.v1.summary_pb2 import TableStatistics
 from sextant.v1.types_pb2 import QualifiedName
 
 from sextant_client.column_types import table_of
+from sextant_client.files import File, TableFormatError, open_files, refuse_if_within_table_format
 from sextant_client.names import DEFAULT_SCHEMA
 from sextant_client.sources.source import Source, Unreadable
-from sextant_client.statistics.rows import File, open_files, open_rows, summarise_rows
+from sextant_client.statistics.rows import open_rows, summarise_rows
 
 
 class ParquetFolder(Source):
-    table_errors = (pa.ArrowException, OSError)
+    table_errors = (pa.ArrowException, OSError, TableFormatError)
 
     def __init__(self, folder: File, schema: str = DEFAULT_SCHEMA) -> None:
+        refuse_if_within_table_format(Path(folder))
         self._schema = schema
         self.paths = {
             path.name.removesuffix(".parquet"): path

@@ -5,18 +5,16 @@ import os
 import struct
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any, Protocol
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
-import pyarrow.dataset
 from sextant.v1 import types_pb2 as types
 from sextant.v1.catalog_pb2 import Table
 from sextant.v1.summary_pb2 import TableStatistics
 from xxhash import xxh3_64_intdigest
 
+from sextant_client.files import File, open_files
 from sextant_client.statistics.coding import MICROS_PER_HOUR, Coding, value_counts
 from sextant_client.statistics.sketch import LowestHashes
 from sextant_client.statistics.summary import (
@@ -36,38 +34,20 @@ class ArrowStream(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
 
 
-File = str | os.PathLike[str]
 Rows = ArrowStream | File | Sequence[File]
 
 
-def open_files(paths: Sequence[File]) -> pyarrow.dataset.Dataset:
-    """Parquet or CSV files, or folders of Parquet, in which `name=value` folders add columns."""
-    if not paths:
-        raise ValueError("no files are given")
-    # As the server reads it: an empty field is NULL unless it is quoted.
-    nulls = pyarrow.csv.ConvertOptions(
-        null_values=[""], strings_can_be_null=True, quoted_strings_can_be_null=False
-    )
-    csv = pyarrow.dataset.CsvFileFormat(convert_options=nulls)
-    parts = [
-        pyarrow.dataset.dataset(
-            path,
-            format=csv if ".csv" in path.suffixes else "parquet",
-            partitioning="hive" if path.is_dir() else None,
-        )
-        for path in map(Path, paths)
-    ]
-    return parts[0] if len(parts) == 1 else pyarrow.dataset.dataset(parts)
-
-
-def open_rows(rows: Rows) -> pa.RecordBatchReader:
+def open_rows(rows: Rows, table: Table | None = None) -> pa.RecordBatchReader:
+    """Where files give no types, the text columns of `table` are read as text."""
     if hasattr(rows, "__arrow_c_stream__"):
         return pa.RecordBatchReader.from_stream(rows)
     if isinstance(rows, str | os.PathLike):
         rows = [rows]
     if not isinstance(rows, Sequence):
         raise TypeError(f"a {type(rows).__name__} is neither statistics, rows nor files")
-    return open_files(rows).scanner().to_reader()
+    columns = table.columns if table else ()
+    texts = {column.name.lower() for column in columns if column.type.id == types.TYPE_ID_STRING}
+    return open_files(rows, texts).scanner().to_reader()
 
 
 class _ColumnCounter:
