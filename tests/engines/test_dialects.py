@@ -86,7 +86,7 @@ def test_a_view_and_a_default_keep_their_dialect(client):
 def test_a_script_may_change_its_dialect(server):
     script = "SET dialect = mysql; SELECT 'a\\';b' AS x; # ;\nRESET dialect; SELECT 'a\\' AS x"
     assert server.cli("sql", "--format", "csv", stdin=script).stdout.split() == [
-        *("x", "a';b"),
+        *("x", '"a\';b"'),
         *("x", "a\\"),
     ]
 
