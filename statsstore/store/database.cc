@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "statsstore/store/disk_file.h"
+#include "statsstore/store/log_screen.h"
 
 namespace sextant {
 namespace {
@@ -39,6 +40,7 @@ rocksdb::Options database_options() {
   options.keep_log_file_num = 2;
   options.stats_dump_period_sec = 0;
   options.db_host_id = "";
+  options.env = env_with_screened_logs();
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
   return options;
 }

@@ -9,6 +9,9 @@
 #include <memory>
 #include <string>
 
+#include "statsstore/store/disk_file.h"
+#include "statsstore/store/log_file.h"
+
 namespace sextant {
 namespace {
 
@@ -57,9 +60,11 @@ void read_remains(const fs::path& directory, const fs::path& scratch,
     fs::create_directory(scratch);
     for (const fs::directory_entry& file : fs::directory_iterator(directory)) {
       const fs::path extension = file.path().extension();
-      if (extension == ".log" ||
-          (extension == ".sst" && (takes_damaged || is_sound_sorted_file(file)))) {
-        fs::copy_file(file, scratch / file.path().filename());
+      const fs::path copy = scratch / file.path().filename();
+      if (extension == ".log") {
+        DiskFile(copy).replace_with(with_damage_bridged(DiskFile::read(file)));
+      } else if (extension == ".sst" && (takes_damaged || is_sound_sorted_file(file))) {
+        fs::copy_file(file, copy);
       }
     }
     const bool has_read_all = read_rebuilt(scratch, visit_once);

@@ -175,6 +175,28 @@ def test_a_lost_log_is_named_and_a_repair_brings_back_the_tables(tmp_path, harm,
     assert "Nothing is damaged" in repair(tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("at", "value"),
+    [(6, 5), (6, 0), (5, 0x70), (30, 0xFF)],
+    ids=["the type of a recycled log", "no type", "the length", "the payload"],
+)
+def test_a_repair_reads_on_after_a_damaged_record(tmp_path, at, value):
+    """The long view's write spans several blocks of the log."""
+    with Server(tmp_path) as server:
+        server.script("CREATE VIEW before AS SELECT 1 AS a")
+        start = log_of(tmp_path).stat().st_size
+        server.script(f"""
+            CREATE VIEW lost AS SELECT 2 AS b;
+            CREATE VIEW long AS SELECT length('{"x" * 70_000}') AS c;
+            CREATE VIEW after AS SELECT 4 AS d""")
+    content = bytearray(log_of(tmp_path).read_bytes())
+    content[start + at] = value
+    log_of(tmp_path).write_bytes(content)
+    assert ".log is cut or damaged" in refused(tmp_path)
+    assert "Lost: " in repair(tmp_path)
+    assert sql(tmp_path, "SELECT * FROM before, long, after") == ["a,c,d", "1,70000,4"]
+
+
 def test_a_lost_write_that_made_no_file_is_missed_too(tmp_path):
     with Server(tmp_path) as server:
         server.script("CREATE VIEW kept AS SELECT 1 AS n")
@@ -250,6 +272,7 @@ TEARS = {
     "cut in the record": lambda write: write[: len(write) // 2],
     "its end zeroed": lambda write: write[:20].ljust(len(write), b"\0"),
     "its start zeroed": lambda write: write[-20:].rjust(len(write), b"\0"),
+    "the type of a recycled log": lambda write: write[:6] + b"\5" + write[7:],
     "stale bytes": lambda write: random.Random(1).randbytes(len(write)),
 }
 
@@ -270,6 +293,17 @@ def test_a_torn_write_that_was_never_acknowledged_opens_by_itself(tmp_path, tear
     assert [path.name for path in (torn / "tables").iterdir()] == ["1.parquet"]
     sql(torn, "CREATE TABLE u AS SELECT 3 AS n")
     assert sql(torn, "TABLE u") == ["n", "3"]
+
+
+@pytest.mark.parametrize("tear", TEARS)
+def test_a_torn_end_of_the_manifest_opens_by_itself(current, tmp_path, tear):
+    data = current.copy(tmp_path / "data")
+    (manifest,) = (data / "catalog").glob("MANIFEST-*")
+    whole = manifest.read_bytes()
+    first_record = whole[: 7 + int.from_bytes(whole[4:6], "little")]
+    manifest.write_bytes(whole + TEARS[tear](first_record))
+    with Server(data) as server:
+        assert not current.faults(server)
 
 
 def test_a_zeroed_page_after_a_log_of_the_first_format(first_format, tmp_path):
