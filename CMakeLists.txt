@@ -24,7 +24,7 @@ add_subdirectory(clients)
 add_subdirectory(tests)
 
 install(DIRECTORY deploy docs proto/sextant DESTINATION share/sextant)
-install(FILES README.md LICENSE DESTINATION share/sextant)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/sextant)
 
 # Asio has fences that TSan cannot follow, beside locks that it can.
 if(SEXTANT_SANITIZER STREQUAL thread)
