@@ -158,19 +158,20 @@ def empty_the_catalog(log: Path) -> None:
 
 
 @pytest.mark.parametrize(
-    ("harm", "named"),
+    ("harm", "named", "recovered"),
     [
-        (Path.unlink, "*.log, is missing"),
-        (halve, ".log is cut"),
-        (lengthen_first_record, ".log is cut or damaged"),
-        (empty_the_catalog, "catalog is missing"),
+        (Path.unlink, "*.log, is missing", 'table "t", with 1 row'),
+        (halve, ".log is cut", 'table "t", with 1 row'),
+        # Both statements come after that record.
+        (lengthen_first_record, ".log is cut or damaged", "the catalog, up to version 2"),
+        (empty_the_catalog, "catalog is missing", 'table "t", with 1 row'),
     ],
 )
-def test_a_lost_log_is_named_and_a_repair_brings_back_the_tables(tmp_path, harm, named):
+def test_a_lost_log_is_named_and_a_repair_brings_back_the_tables(tmp_path, harm, named, recovered):
     sql(tmp_path, "CREATE TABLE t (id serial PRIMARY KEY, n int); INSERT INTO t (n) VALUES (7)")
     harm(log_of(tmp_path))
     assert named in refused(tmp_path)
-    assert 'Recovered: table "t", with 1 row' in repair(tmp_path)
+    assert f"Recovered: {recovered}" in repair(tmp_path)
     assert sql(tmp_path, "INSERT INTO t (n) VALUES (8); TABLE t") == ["id,n", "1,7", "2,8"]
     assert "Nothing is damaged" in repair(tmp_path)
 
