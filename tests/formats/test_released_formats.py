@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.failure import fails
+from tests.support.loads import Loader
 from tests.support.paths import ROOT
 from tests.support.server import Server, refusal, sextant
 from tests.support.statistics import write_parquet
@@ -41,6 +42,25 @@ def test_owned_rows_keys_and_counters(opened):
     with fails("ALREADY_EXISTS"):
         client.execute("INSERT INTO people (id, name) VALUES (1, 'again')")
     client.execute("DROP INDEX by_name")
+
+
+def test_a_load_does_not_round_to_a_type_that_may_have_been_inferred(tmp_path):
+    """The first release made this table by loading a CSV file that held the price 1.5."""
+    with tarfile.open(Path(__file__).parent / "format_1_loaded.tar.gz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    with Server(tmp_path / "data") as server:
+        server.script("INSERT INTO prices VALUES (2.5)")
+    with Server(tmp_path / "data") as server:
+        load = Loader(server, tmp_path)
+        assert "--widen" in load("price\n19.99\n", into="prices").stderr
+        assert load("price\n19.99\n", "--keep-types", into="prices").rows[-1] == (20,)
+        widened = load("price\n0.04\n", "--widen", into="prices")
+        assert widened.rows == [(1.5,), (2.5,), (20,), (Decimal("0.04"),)]
+
+
+def test_a_load_rounds_to_a_type_that_was_surely_declared(opened, tmp_path):
+    loaded = Loader(opened, tmp_path)("name,balance\ne,1.005\n", into="people")
+    assert loaded.rows[-1] == (5, "e", None, Decimal("1.01"))
 
 
 def test_views_functions_and_profiles(opened):
