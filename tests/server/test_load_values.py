@@ -127,18 +127,28 @@ def test_arrow_batches_follow_the_same_rules(client):
         client.query.Load(iter([extra]))
 
 
-def test_a_load_that_is_overtaken_by_a_widening_adds_nothing(server, client):
-    send(client, "t", [1], create_if_missing=True)
-
-    def slowly():
+def load_around(server, interruption):
+    def messages():
         yield query_pb.LoadRequest(table={"name": "t"}, arrow=arrow_stream(v=range(300_000)))
         await_true(lambda: any(server.data_dir.glob("tables/*.pending.parquet")))
-        send(client, "t", ["007"], widen=True)
+        interruption()
         yield query_pb.LoadRequest(last=True)
 
+    server.client.query.Load(messages())
+
+
+def test_a_load_that_is_overtaken_by_a_widening_adds_nothing(server, client):
+    send(client, "t", [1], create_if_missing=True)
     with fails("ABORTED", "widened"):
-        client.query.Load(slowly())
+        load_around(server, lambda: send(client, "t", ["007"], widen=True))
     assert client.rows("TABLE t") == [("1",), ("007",)]
+
+
+def test_a_default_that_is_set_during_a_load_stays(server, client):
+    client.execute("CREATE TABLE t (v bigint)")
+    load_around(server, lambda: client.execute("ALTER TABLE t ALTER v SET DEFAULT -1"))
+    client.execute("INSERT INTO t VALUES (DEFAULT)")
+    assert client.rows("SELECT min(v), count(v) FROM t") == [(-1, 300_001)]
 
 
 @pytest.mark.parametrize("other", ["0.1234567", "0.5", "1e-30", "1e300", "NaN"])

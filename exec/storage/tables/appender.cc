@@ -155,6 +155,9 @@ Table Appender::finish(const Table& current) {
   table_.files = current.files;
   table_.row_order = current.row_order;
   table_.keys = current.keys;
+  for (size_t i = 0; i < current.columns.size(); ++i) {
+    table_.columns[i].default_sql = current.columns[i].default_sql;
+  }
   if (!is_large_) {
     if (held_.size() == 0) return table_;
     absorb_small_files();
