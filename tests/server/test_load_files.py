@@ -117,6 +117,7 @@ BROKEN = [
     ("k,s,s\n1,a,b\n", 'more than one column is named "s"'),
     ("k,s\n1,é\n".encode("latin-1"), "line 2: this is not UTF-8"),
     ("k,s\n1,a\n".encode("utf-16"), "line 1: this is not UTF-8"),
+    ("k,s\n1,a\0\n", "line 2: it holds a NUL byte"),
     ("", "the file is empty"),
     (b"PAR1 and no more", "not a sound Parquet file"),
 ]

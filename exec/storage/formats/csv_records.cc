@@ -141,8 +141,12 @@ bool CsvRecords::read_record() {
   if (stop == '\r') take('\n');
   ++line_;
   const std::string_view record = std::string_view(text_).substr(record_start_);
-  if (record.contains('\0') || !arrow::util::ValidateUTF8(record)) {
+  if (!arrow::util::ValidateUTF8(record)) {
     fail_at_line(record_line_, "this is not UTF-8 text; save the file as CSV in UTF-8");
+  }
+  if (record.contains('\0')) {
+    fail_at_line(record_line_,
+                 "it holds a NUL byte; remove that, or save the file as CSV in UTF-8");
   }
   return true;
 }
