@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <numeric>
 #include <ranges>
 
 #include "optimizer/functions/cast.h"
@@ -41,27 +43,74 @@ Vector widen(const Vector& flat, VectorBuffer& wide) {
   return wide.vector();
 }
 
+bool is_finite(const Vector& keys, uint32_t row) {
+  return !keys.type().is_float() || std::isfinite(keys.at<double>(row));
+}
+
+bool overflows(Evaluator& bound, const Batch& batch, Selection rows) {
+  try {
+    bound.evaluate(batch, rows);
+    return false;
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::OutOfRange) throw;
+    return true;
+  }
+}
+
+// The rows, in order, whose bound is within the range of its type. The others have the greatest
+// keys if the bound `adds` its distance, else the least, so a binary search tries only a few.
+std::vector<uint32_t> rows_with_a_bound(Evaluator& bound, const Batch& batch, const Vector& keys,
+                                        bool adds) {
+  std::vector<uint32_t> rows(batch.size);
+  std::iota(rows.begin(), rows.end(), 0U);
+  if (!overflows(bound, batch, Selection::all(batch.size))) return rows;
+  const auto finite = std::ranges::partition(
+      rows, [&](uint32_t row) { return keys.is_null(row) || !is_finite(keys, row); });
+  std::ranges::sort(finite, [&](uint32_t a, uint32_t b) {
+    return adds ? compare_rows(keys, a, keys, b) < 0 : compare_rows(keys, a, keys, b) > 0;
+  });
+  rows.erase(std::ranges::partition_point(
+                 finite, [&](uint32_t row) { return !overflows(bound, batch, {&row, 1}); }),
+             rows.end());
+  std::ranges::sort(rows);
+  return rows;
+}
+
 std::vector<uint32_t> edges_by_value(const WindowRows& input, const FrameBound& bound,
                                      FrameSide side) {
   const SortKey key = input.window.order.front();
   VectorBuffer wide(bound.offset->type);
   const Vector keys = widen(input.rows.columns[position_in(input.layout, key.column)], wide);
+  const bool ascends = key.direction != Direction::Descending;
+  const bool adds = (bound.edge == FrameEdge::Following) == ascends;
   Evaluator evaluator({&bound.offset, 1}, input.layout, input.context.now());
-  const Vector limits = evaluator.evaluate(input.rows).front();
+  const std::vector<uint32_t> bounded = rows_with_a_bound(evaluator, input.rows, keys, adds);
+  // An overflow in the distance itself is still an error.
+  if (bounded.size() < input.rows.size)
+    Evaluator(bound.offset->args, input.layout, input.context.now()).evaluate(input.rows);
+  const Vector limits = evaluator.evaluate(input.rows, Selection(bounded)).front();
   std::vector<uint32_t> edges(input.rows.size);
+  size_t next = 0;
   for (uint32_t row = 0; row < edges.size(); ++row) {
+    const bool has_limit = next < bounded.size() && bounded[next] == row;
+    const size_t limit = has_limit ? next++ : 0;
     if (keys.is_null(row)) {
       edges[row] = side == FrameSide::Begin ? input.peers.begin(row) : input.peers.end(row);
       continue;
     }
-    if (limits.is_null(row)) {
+    if (has_limit && limits.is_null(limit)) {
       throw Error(ErrorCode::InvalidArgument, "a frame offset must not be NULL");
     }
+    const auto against_limit = [&](uint32_t other) {
+      if (has_limit) return compare_rows(keys, other, limits, limit);
+      if (!is_finite(keys, other)) return compare_rows(keys, other, keys, row);
+      return adds ? std::weak_ordering::less : std::weak_ordering::greater;
+    };
     const auto before = [&](uint32_t other) {
       if (keys.is_null(other)) return key.nulls_first;
-      const std::weak_ordering order = compare_rows(keys, other, limits, row);
+      const std::weak_ordering order = against_limit(other);
       if (order == 0) return side == FrameSide::End;
-      return (order < 0) == (key.direction != Direction::Descending);
+      return (order < 0) == ascends;
     };
     edges[row] = first_row_not(input.partitions.begin(row), input.partitions.end(row), before);
   }

@@ -95,8 +95,12 @@ ast::Window Binder::resolve_window(const ast::Window& window,
   ast::Window resolved = window;
   while (!resolved.base.empty()) {
     const ast::Name name = resolved.base;
-    const auto base = std::ranges::find_if(
-        named, [&](const ast::Window& other) { return matches(name, other.name.text); });
+    auto base = std::ranges::find_if(
+        named, [&](const ast::Window& other) { return other.name.text == name.text; });
+    if (base == named.end()) {
+      base = std::ranges::find_if(
+          named, [&](const ast::Window& other) { return matches(name, other.name.text); });
+    }
     if (base == named.end()) {
       NearMiss near_miss(name.text);
       for (const ast::Window& other : named) near_miss.consider(other.name.text);
@@ -123,8 +127,8 @@ Frame Binder::frame(const ast::Frame& frame, std::span<const SortExpr> order, Bl
   const auto bound = [&](const ast::FrameBound& written) -> FrameBound {
     if (written.offset == nullptr) return {written.edge};
     return source_.locating(written.offset->at, [&] {
-      return frame_bound_at(coercion_, frame.unit, written.edge, bind(*written.offset, block),
-                            order);
+      return frame_bound_at(exprs_, coercion_, frame.unit, written.edge,
+                            bind(*written.offset, block), order);
     });
   };
   return {frame.unit, bound(frame.start), bound(frame.end)};

@@ -1,12 +1,14 @@
 #include "optimizer/sql/frame_bound.h"
 
 #include "optimizer/functions/registry.h"
+#include "optimizer/ir/evaluator.h"
+#include "optimizer/ir/planning_meter.h"
 #include "optimizer/types/error.h"
 
 namespace sextant::sql {
 
-FrameBound frame_bound_at(Coercion& coercion, FrameUnit unit, FrameEdge edge, const Expr* distance,
-                          std::span<const SortExpr> order) {
+FrameBound frame_bound_at(ExprFactory& exprs, Coercion& coercion, FrameUnit unit, FrameEdge edge,
+                          const Expr* distance, std::span<const SortExpr> order) {
   const auto require = [](bool holds, const char* message) {
     if (!holds) throw Error(ErrorCode::InvalidArgument, message);
   };
@@ -15,9 +17,9 @@ FrameBound frame_bound_at(Coercion& coercion, FrameUnit unit, FrameEdge edge, co
   if (unit == FrameUnit::Range) {
     require(order.size() == 1, "RANGE with an offset needs exactly one ORDER BY key");
     key = order.front().expr;
-    require(key->type.is_numeric() || key->type.is_point_in_time(),
-            "RANGE with an offset needs a number, date or timestamp to order by");
-    // Widened, so that a bound beyond the range of the key's type is no error.
+    require(key->type.is_numeric() || key->type.is_point_in_time() || key->type == kTime ||
+                key->type == kInterval,
+            "RANGE with an offset needs a number, date, time or interval to order by");
     if (key->type.is_integer()) key = coercion.cast(key, kInt64);
     if (!key->type.is_numeric()) {
       distance = coercion.assign(distance, kInterval, "the offset of this frame");
@@ -27,7 +29,16 @@ FrameBound frame_bound_at(Coercion& coercion, FrameUnit unit, FrameEdge edge, co
   } else {
     distance = coercion.assign(distance, kInt64, "the offset of a frame");
   }
-  require(!distance->is_literal() || (!distance->is_null() && distance->value->to_double() >= 0),
+  std::optional<Value> known = speculate([&] { return try_evaluate(distance); });
+  if (key != nullptr && key->type == kTime) {
+    // As an interval the bound does not wrap around at midnight. Days and months move no time.
+    key = coercion.cast(key, kInterval);
+    if (known && !known->is_null()) {
+      known = Value::interval({.micros = known->as_interval().micros});
+      distance = exprs.literal(*known);
+    }
+  }
+  require(!known || (!known->is_null() && known->to_double() >= 0),
           "the offset of a frame cannot be negative or NULL");
   if (key == nullptr) return {edge, distance};
 

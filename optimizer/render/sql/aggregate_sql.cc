@@ -174,8 +174,9 @@ std::string ExprWriter::frame(const Frame& frame, Order order) {
       const bool moves_key =
           distance->function == &builtin::kAdd || distance->function == &builtin::kSubtract;
       const DataType key = exprs_.info(order[0].column).type;
-      // Spark and DataFusion round the distance to the type of the key.
-      const bool is_exact = dialect_ == Postgres || dialect_ == DuckDb ||
+      // Spark and DataFusion round the distance to the type of the key, and
+      // DuckDB lets a time wrap around at midnight.
+      const bool is_exact = dialect_ == Postgres || (dialect_ == DuckDb && key != kTime) ||
                             (key.is_integer() && distance->type.is_integer());
       if (!moves_key || !is_exact) refuse("this offset of a RANGE frame");
       distance = distance->args[distance->args[1]->is_constant() ? 1 : 0];

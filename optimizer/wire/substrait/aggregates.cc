@@ -198,8 +198,8 @@ Frame Reader::frame(const v1::WindowFunction& function, std::span<const sql::Sor
                              ? expression(distance.offset_expr(), input)
                              : exprs_.literal(Value::integer(kInt64, distance.offset()));
     return sql::frame_bound_at(
-        coercion_, unit, written.has_preceding() ? FrameEdge::Preceding : FrameEdge::Following,
-        offset, order);
+        exprs_, coercion_, unit,
+        written.has_preceding() ? FrameEdge::Preceding : FrameEdge::Following, offset, order);
   };
   return {unit, bound(function.lower_bound(), FrameEdge::UnboundedPreceding),
           bound(function.upper_bound(), FrameEdge::UnboundedFollowing)};

@@ -120,7 +120,8 @@ void PlanWriter::write_bound(FrameBound bound, FrameUnit unit, v1::WindowFunctio
   const Expr* distance = bound.offset;
   if (distance != nullptr && unit == FrameUnit::Range) {
     // The bound is the key plus or minus the distance.
-    if (distance->function != &builtin::kAdd && distance->function != &builtin::kSubtract) {
+    if ((distance->function != &builtin::kAdd && distance->function != &builtin::kSubtract) ||
+        distance->type == kInterval) {
       refuse("this offset of a RANGE frame");
     }
     distance = distance->args[distance->args[1]->is_constant() ? 1 : 0];
