@@ -70,13 +70,22 @@ Relation Binder::relation(ast::Path path) {
   });
 }
 
-Binder::From Binder::named_table(const ast::NamedTable& table, const ast::FromItem& item) {
-  if (table.path.size() == 1) {
-    for (VisibleCte& cte : std::views::reverse(visible_ctes_)) {
-      const std::string_view name = cte.syntax->name.text;
-      if (matches(table.path.front(), name)) return as_range(read_cte(cte, item.at), name);
-    }
+// nullptr if the name is not a CTE's.
+Binder::VisibleCte* Binder::cte_named(const Identifier& name) {
+  VisibleCte* loose = nullptr;
+  for (VisibleCte& cte : std::views::reverse(visible_ctes_)) {
+    if (!matches(name, cte.syntax->name.text)) continue;
+    if (!is_loose_match(name, cte.syntax->name.text)) return &cte;
+    if (loose == nullptr) loose = &cte;
   }
+  if (loose == nullptr) return nullptr;
+  const Relation stored = state_.context.catalog.find({&name, 1}, search_path_);
+  return stored && stored.name().name == name.text ? nullptr : loose;
+}
+
+Binder::From Binder::named_table(const ast::NamedTable& table, const ast::FromItem& item) {
+  if (VisibleCte* cte = table.path.size() == 1 ? cte_named(table.path.front()) : nullptr)
+    return as_range(read_cte(*cte, item.at), cte->syntax->name.text);
   const Relation found = relation(table.path);
   if (found.table) return scan(found.table, item.alias);
   From from = as_range(expand_view(*found.view, item.at), found.view->name.name);

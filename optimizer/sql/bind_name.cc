@@ -3,6 +3,20 @@
 #include "optimizer/sql/relation_lookup.h"
 
 namespace sextant::sql {
+namespace {
+
+// What `find` gives for the innermost block that has the name, or nullptr.
+auto find_outwards(const Block& block, const Identifier& name, const auto& find) {
+  decltype(find(block.scope)) loose = nullptr;
+  for (const Block* level = &block; level != nullptr; level = level->outer) {
+    const auto* found = find(level->scope);
+    if (found != nullptr && !is_loose_match(name, found->name)) return found;
+    if (loose == nullptr) loose = found;
+  }
+  return loose;
+}
+
+}  // namespace
 
 const Expr* Binder::bind_node(const ast::ColumnRef& node, Offset /*at*/, Block& block) {
   const ast::Name& name = node.path.back();
@@ -12,10 +26,9 @@ const Expr* Binder::bind_node(const ast::ColumnRef& node, Offset /*at*/, Block& 
       return exprs_.column(column->id);
     fail_unknown_column(node.path, block);
   }
-  for (const Block* level = &block; level != nullptr; level = level->outer) {
-    if (const NamedColumn* column = find_named(level->scope.columns, name))
-      return exprs_.column(column->id);
-  }
+  const auto find = [&](const Scope& scope) { return find_named(scope.columns, name); };
+  if (const NamedColumn* column = find_outwards(block, name, find))
+    return exprs_.column(column->id);
   Output* output = block.clause.aliases ? output_named(name, block) : nullptr;
   if (output == nullptr) fail_unknown_column(node.path, block);
   output->expr = block.draft.once(output->expr);
@@ -37,9 +50,8 @@ Output* Binder::output_named(const ast::Name& name, Block& block) const {
 }
 
 const Range& Binder::range_named(ast::Path qualifier, const Block& block) const {
-  for (const Block* level = &block; level != nullptr; level = level->outer) {
-    if (const Range* range = level->scope.find_range(qualifier)) return *range;
-  }
+  const auto find = [&](const Scope& scope) { return scope.find_range(qualifier); };
+  if (const Range* range = find_outwards(block, qualifier.back(), find)) return *range;
   NearMiss near_miss(qualifier.back().text);
   std::string hint;
   for (const Block* level = &block; level != nullptr; level = level->outer) {

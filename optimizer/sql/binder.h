@@ -114,6 +114,7 @@ class Binder {
 
   // bind_from.cc
   From from_item(const ast::FromItem& item, Block* outer, Block* lateral);
+  VisibleCte* cte_named(const Identifier& name);
   From named_table(const ast::NamedTable& table, const ast::FromItem& item);
   From series(const ast::TableFunction& function, const ast::FromItem& item, Block* lateral);
   From as_range(Rows rows, std::string_view name);

@@ -11,6 +11,11 @@ namespace sextant::sql {
 
 bool matches(const Identifier& written, std::string_view name);
 
+// Whether a match gives way to an exact one further out. To PostgreSQL, `v` never means "V".
+inline bool is_loose_match(const Identifier& written, std::string_view name) {
+  return !written.ignores_case && written.text != name;
+}
+
 struct NamedColumn {
   std::string_view name;
   ColumnId id = kNoColumn;
