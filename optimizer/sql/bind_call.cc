@@ -173,8 +173,10 @@ const Expr* Binder::aggregate(const AggregateFunction& function, const ast::Call
 
   ColumnSet read = columns_read(draft.call);
   for (const SortExpr& key : draft.order) read |= key.expr->columns;
-  Block& owner = aggregating_block(block, read);
+  Block& owner = aggregating_block(block, block.draft.origins_of(read));
   if (!owner.clause.aggregates) reject("an aggregate is not allowed in ", owner.clause.name);
+  // A subquery among the arguments runs for each row of the query that aggregates.
+  if (&owner != &block) block.draft.hand_over(read, owner.draft);
   read = owner.draft.sources_of(std::move(read));
   if (read.intersects(owner.aggregate_columns) || read.intersects(owner.window_columns)) {
     reject("an aggregate cannot hold another, or a window function");

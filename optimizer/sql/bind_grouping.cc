@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include "optimizer/sql/binder.h"
 
@@ -24,10 +25,38 @@ std::vector<ColumnSet> cross_sets(std::span<const ColumnSet> left,
   return sets;
 }
 
+// To PostgreSQL each item of the select list is a key of its own, and an expression stands for the
+// first item that equals it. So in `SELECT id AS p, id AS q ... GROUP BY p, ROLLUP (q)`, q is NULL
+// in the rows where p is not, and needs a copy of the column.
+ColumnId key_of_output(PlanBuilder& builder, Block& block, Output* output, ColumnId column) {
+  auto& grouped = block.grouped_outputs;
+  if (output == nullptr) {
+    const auto first = std::ranges::find_if(block.outputs, [&](const Output& each) {
+      return block.draft.find_column(each.expr) == column ||
+             std::ranges::contains(grouped, std::pair(&each, column));
+    });
+    if (first == block.outputs.end()) return column;
+    output = &*first;
+  }
+  const auto outputs = grouped | std::views::keys;
+  if (std::ranges::contains(outputs, output)) return output->expr->column;
+  const bool is_taken = std::ranges::contains(grouped | std::views::values, column);
+  grouped.emplace_back(output, column);
+  if (is_taken) {
+    const Assignment copy = builder.assign(builder.exprs().column(column), output->name);
+    block.draft.assign(copy);
+    column = copy.column;
+  }
+  output->expr = builder.exprs().column(column);
+  return column;
+}
+
 }  // namespace
 
 std::vector<ColumnSet> Binder::grouping_sets(const ast::Select& select, Block& block) {
   block.clause = {.name = "GROUP BY", .aliases = true, .repeats_outputs = true};
+  block.has_grouping_sets = std::ranges::any_of(
+      select.group_by, [](const ast::Grouping& element) { return !element.parts.empty(); });
   std::vector<ColumnSet> sets(1);
   for (const ast::Grouping& element : select.group_by) {
     sets = source_.locating(element.at,
@@ -74,6 +103,8 @@ ColumnId Binder::grouping_key(const ast::Expr& expr, Block& block) {
     }
     require_comparable(key->type);
     const ColumnId column = block.draft.column_for(key, output != nullptr ? output->name : "");
+    if (block.has_grouping_sets && source_.dialect == Dialect::Postgres)
+      return key_of_output(builder_, block, output, column);
     if (output != nullptr) output->expr = exprs_.column(column);
     return column;
   });

@@ -43,6 +43,9 @@ struct Block {
   std::span<const ast::Window> named_windows;
   // By their text, so that GROUP BY and ORDER BY can repeat one from the select list.
   std::vector<std::pair<std::string_view, const Expr*>> scalar_subqueries;
+  bool has_grouping_sets = false;
+  // The outputs that GROUP BY has named, each with the column of its value before any copying.
+  std::vector<std::pair<const Output*, ColumnId>> grouped_outputs;
 
   bool in_aggregate = false;
   std::vector<AggregateDraft> aggregates;

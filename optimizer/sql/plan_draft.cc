@@ -135,8 +135,7 @@ const LogicalNode* PlanDraft::attach(const LogicalNode* input, std::span<const D
   return input;
 }
 
-void PlanDraft::supply(const ColumnSet& columns) {
-  if (!columns.intersects(promised_)) return;
+std::vector<PlanDraft::Deferred> PlanDraft::take_deferred(const ColumnSet& columns) {
   const ColumnSet needed = sources_of(columns);
   std::vector<Deferred> due;
   std::erase_if(deferred_, [&](const Deferred& item) {
@@ -144,8 +143,16 @@ void PlanDraft::supply(const ColumnSet& columns) {
     if (is_due) due.push_back(item);
     return is_due;
   });
-  plan_ = attach(plan_, due);
-  promised_ -= plan_->columns;
+  for (const Deferred& item : due) promised_ -= item.gives();
+  return due;
+}
+
+void PlanDraft::hand_over(const ColumnSet& columns, PlanDraft& other) {
+  for (const Deferred& item : take_deferred(columns)) other.defer(item);
+}
+
+void PlanDraft::supply(const ColumnSet& columns) {
+  if (columns.intersects(promised_)) plan_ = attach(plan_, take_deferred(columns));
 }
 
 ColumnSet PlanDraft::keys(ExprList exprs) {

@@ -48,11 +48,20 @@ class PlanDraft {
   }
   // The columns, and all that the deferred ones among them read.
   ColumnSet sources_of(ColumnSet columns) const;
+  // The same without the deferred ones: the columns of FROM and of enclosing queries.
+  ColumnSet origins_of(ColumnSet columns) const {
+    return sources_of(std::move(columns)) - promised_;
+  }
 
   // Whether the subquery has a row or, given a test, the three-valued OR of that over its rows.
   const Expr* mark(const LogicalNode* subquery, const Expr* test = nullptr);
   // Makes the columns of a subquery of at most one row readable.
   void single(const LogicalNode* subquery);
+  void assign(Assignment assignment) {
+    defer({.column = assignment.column, .expr = assignment.expr});
+  }
+  // Lets another draft supply the deferred ones among the columns, with all that they read.
+  void hand_over(const ColumnSet& columns, PlanDraft& other);
   ColumnId column_for(const Expr* expr, std::string_view name = {});
   // kNoColumn unless the expression is a column or has been given one.
   ColumnId find_column(const Expr* expr) const;
@@ -89,6 +98,7 @@ class PlanDraft {
   };
 
   void defer(Deferred item);
+  std::vector<Deferred> take_deferred(const ColumnSet& columns);
   const LogicalNode* attach(const LogicalNode* input, std::span<const Deferred> items);
 
   PlanBuilder* builder_;
