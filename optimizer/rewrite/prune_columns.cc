@@ -9,15 +9,21 @@
 #include "optimizer/ir/ctes.h"
 #include "optimizer/ir/operator_tools.h"
 #include "optimizer/rewrite/rules.h"
+#include "optimizer/rewrite/subquery_effects.h"
 #include "optimizer/rewrite/unused_joins.h"
 
 namespace sextant {
 namespace {
 
+using JoinTest = absl::FunctionRef<bool(const LogicalNode*)>;
+
 class ColumnPruner {
  public:
-  ColumnPruner(PlanContext& context, size_t cte_count)
-      : context_(context), builder_(context.builder), needed_of_cte_(cte_count) {}
+  ColumnPruner(PlanContext& context, size_t cte_count, JoinTest may_drop)
+      : context_(context),
+        builder_(context.builder),
+        may_drop_(may_drop),
+        needed_of_cte_(cte_count) {}
 
   // `needed` may hold columns of other nodes too.
   const LogicalNode* prune(const LogicalNode* node, const ColumnSet& needed) {
@@ -92,12 +98,15 @@ class ColumnPruner {
   }
 
   const LogicalNode* prune(const LogicalNode* node, const Join& /*join*/, const ColumnSet& needed) {
-    const LogicalNode* rest = context_.rule_enabled(kRemoveUnusedJoin)
-                                  ? without_unused_input(context_, node, needed)
-                                  : nullptr;
-    if (rest == nullptr) return prune_inputs(node, needed);
-    context_.note_fired(kRemoveUnusedJoin);
-    return prune(rest, needed);
+    if (const LogicalNode* rest =
+            may_drop_(node) ? without_unused_input(context_, node, needed) : nullptr) {
+      if (context_.rule_enabled(kRemoveUnusedJoin)) context_.note_fired(kRemoveUnusedJoin);
+      return prune(rest, needed);
+    }
+    const ColumnSet read = needed | columns_read(node->op);
+    const LogicalNode* right = prune(node->right(), read);
+    const LogicalNode* left = prune(node->left(), read | right->outer_columns);
+    return builder_.with_inputs(node, std::array{left, right});
   }
 
   const LogicalNode* prune(const LogicalNode* node, const Aggregate& aggregate,
@@ -139,17 +148,29 @@ class ColumnPruner {
 
   PlanContext& context_;
   PlanBuilder& builder_;
+  JoinTest may_drop_;
   std::vector<ColumnSet> needed_of_cte_;
 };
 
-}  // namespace
-
-void prune_columns(PlanContext& context, LogicalQuery& query) {
-  ColumnPruner pruner(context, query.ctes.size());
+void prune_query(PlanContext& context, LogicalQuery& query, JoinTest may_drop) {
+  ColumnPruner pruner(context, query.ctes.size(), may_drop);
   query.root = pruner.prune(query.root, result_columns(query) | columns_of(query.order));
   for (const uint32_t cte : live_ctes(query) | std::views::reverse) {
     query.ctes[cte].root = pruner.prune(query.ctes[cte].root, ColumnSet(pruner.needed_of_cte(cte)));
   }
+}
+
+}  // namespace
+
+void prune_columns(PlanContext& context, LogicalQuery& query) {
+  const bool drops_joins = context.rule_enabled(kRemoveUnusedJoin);
+  prune_query(context, query, [&](const LogicalNode* /*join*/) { return drops_joins; });
+}
+
+void prune_unread_subqueries(PlanContext& context, LogicalQuery& query) {
+  prune_query(context, query, [](const LogicalNode* join) {
+    return joins_expression_subquery(join) || is_dependent_join(join);
+  });
 }
 
 }  // namespace sextant

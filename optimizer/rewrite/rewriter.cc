@@ -27,6 +27,7 @@ struct Rule {
 constexpr auto kRules = std::to_array<Rule>({
     {"inline_ctes", inline_ctes},
     {"simplify_expressions", simplify_expressions},
+    {"spare_rows", spare_rows, Use::Required},
     {"unnest_subqueries", unnest_subqueries, Use::Required},
     {"inline_ctes", inline_ctes},
     {"copy_unshareable_ctes", copy_unshareable_ctes, Use::Required},

@@ -14,6 +14,7 @@ void copy_unshareable_ctes(PlanContext& context, LogicalQuery& query);
 void inline_shared_ctes(PlanContext& context, LogicalQuery& query);  // in inline_ctes.cc
 void aggregate_whole_windows(PlanContext& context, LogicalQuery& query);
 void simplify_expressions(PlanContext& context, LogicalQuery& query);
+void spare_rows(PlanContext& context, LogicalQuery& query);
 void unnest_subqueries(PlanContext& context, LogicalQuery& query);
 void simplify_aggregates(PlanContext& context, LogicalQuery& query);
 void remove_renames(PlanContext& context, LogicalQuery& query);
@@ -22,6 +23,8 @@ void push_filters(PlanContext& context, LogicalQuery& query);
 void remove_empty_inputs(PlanContext& context, LogicalQuery& query);
 void lower_joins(PlanContext& context, LogicalQuery& query);
 void prune_columns(PlanContext& context, LogicalQuery& query);
+// As prune_columns, for a plan with dependent joins. The only joins that it drops are subqueries'.
+void prune_unread_subqueries(PlanContext& context, LogicalQuery& query);
 void self_join_to_min_max(PlanContext& context, LogicalQuery& query);
 void pull_up_projections(PlanContext& context, LogicalQuery& query);
 void share_subplans(PlanContext& context, LogicalQuery& query);

@@ -1,11 +1,17 @@
 // A condition commutes with the filters, projections and inner joins above it, and with the left
 // input of any join but Full. `inner = outer` also commutes with a grouping, once `inner` is one of
 // its keys: each outer row then meets just the groups that its own run would have made.
+//
+// The operators that a condition passes then see every inner row, once. So it passes none that can
+// fail, and leaves no subquery with a volatile call, which each outer row must draw anew.
 
 #include <algorithm>
 #include <vector>
 
+#include "optimizer/ir/guards.h"
+#include "optimizer/ir/nullability.h"
 #include "optimizer/ir/operator_tools.h"
+#include "optimizer/rewrite/subquery_effects.h"
 #include "optimizer/rewrite/unnesting.h"
 
 namespace sextant {
@@ -21,10 +27,14 @@ class ConditionLifter {
     if (!is_correlated(node)) return node;
     if (const auto* filter = node->as<Filter>()) {
       const LogicalNode* input = lift(node->input(), lifted);
-      return input != nullptr ? builder_.filter(input, split(filter->conjuncts, lifted)) : nullptr;
+      if (input == nullptr) return nullptr;
+      const ExprVector local = split(filter->conjuncts, lifted);
+      if (is_correlated(node->input()) && std::ranges::any_of(local, &Expr::can_fail))
+        return nullptr;
+      return builder_.filter(input, local);
     }
     if (const auto* join = node->as<Join>()) return lift_from_join(node, *join, lifted);
-    if (reads_outer(node)) return nullptr;
+    if (reads_outer(node) || has_failing_expr(node)) return nullptr;
     if (const auto* project = node->as<Project>()) {
       const LogicalNode* input = lift(node->input(), lifted);
       if (input == nullptr) return nullptr;
@@ -39,7 +49,8 @@ class ConditionLifter {
   const LogicalNode* lift_from_aggregate(const LogicalNode* node,
                                          std::span<const AggregateCall> calls, ExprVector& lifted) {
     const auto& aggregate = *node->as<Aggregate>();
-    if (!aggregate.grouping_sets.empty() || reads_outer(node)) return nullptr;
+    if (!aggregate.grouping_sets.empty() || reads_outer(node) || has_failing_expr(node))
+      return nullptr;
     ExprVector conditions;
     const LogicalNode* input = lift(node->input(), conditions);
     if (input == nullptr) return nullptr;
@@ -92,31 +103,80 @@ class ConditionLifter {
     const LogicalNode* left = lift(node->left(), lifted);
     const LogicalNode* right = lift(node->right(), lifted);
     if (left == nullptr || right == nullptr) return nullptr;
-    return builder_.join(join.kind, left, right, split(join.conditions, lifted), join.test,
-                         join.mark);
+    const LogicalNode* plain =
+        builder_.join(join.kind, left, right, split(join.conditions, lifted), join.test, join.mark);
+    const bool sees_more_rows = is_correlated(node->left()) || is_correlated(node->right());
+    const bool fails = has_failing_expr(plain) || may_match_twice(builder_, plain) ||
+                       (is_dependent_join(plain) && can_fail(builder_, right));
+    return sees_more_rows && fails ? nullptr : plain;
   }
 
   PlanBuilder& builder_;
   const ColumnSet& outer_;
 };
 
-// Projections over an aggregation without keys give exactly one row for each outer row, so the
-// projections can as well run above the join.
-const LogicalNode* unnest_scalar_aggregate(PlanBuilder& builder, const LogicalNode* left,
-                                           const LogicalNode* right) {
-  if (const auto* project = right->as<Project>()) {
-    const LogicalNode* joined = unnest_scalar_aggregate(builder, left, right->input());
-    return joined != nullptr ? builder.extend(joined, project->computed) : nullptr;
+// Unnests a subquery that gives exactly one row for each outer row: projections over an aggregation
+// without keys, or over no table. The projections can as well run above the join.
+class SingleRowUnnester {
+ public:
+  SingleRowUnnester(PlanBuilder& builder, const LogicalNode* left)
+      : builder_(builder), exprs_(builder.exprs()), left_(left) {}
+
+  // nullptr for any other subquery.
+  const LogicalNode* unnest(const LogicalNode* right) {
+    if (const auto* project = right->as<Project>()) {
+      const LogicalNode* joined = unnest(right->input());
+      if (joined == nullptr) return nullptr;
+      std::vector<Assignment> computed(project->computed.begin(), project->computed.end());
+      for (auto& [column, expr] : computed) {
+        if (expr->can_fail && has_failing_expr(right)) expr = guarded(exprs_, is_joined_, expr);
+      }
+      return builder_.extend(joined, computed);
+    }
+    if (const auto* values = right->as<Values>())
+      return values->row_count == 1 && values->columns.empty() ? left_ : nullptr;
+    const auto* aggregate = right->as<Aggregate>();
+    if (aggregate == nullptr || !aggregate->keys.empty() || draws_in_each_run(right))
+      return nullptr;
+    return join_groups(right, OuterJoinedCalls(builder_, aggregate->calls));
   }
-  const auto* aggregate = right->as<Aggregate>();
-  if (aggregate == nullptr || !aggregate->keys.empty()) return nullptr;
-  const OuterJoinedCalls outer_joined(builder, aggregate->calls);
-  ExprVector conditions;
-  const LogicalNode* grouped = ConditionLifter(builder, left->columns)
-                                   .lift_from_aggregate(right, outer_joined.calls, conditions);
-  if (grouped == nullptr) return nullptr;
-  return builder.extend(builder.join(JoinKind::Left, left, grouped, conditions),
-                        outer_joined.repairs);
+
+ private:
+  const LogicalNode* join_groups(const LogicalNode* right, const OuterJoinedCalls& outer_joined) {
+    ExprVector conditions;
+    const LogicalNode* groups = ConditionLifter(builder_, left_->columns)
+                                    .lift_from_aggregate(right, outer_joined.calls, conditions);
+    if (groups == nullptr) return nullptr;
+    const Expr* key = exprs_.column(groups->as<Aggregate>()->keys.front());
+    is_joined_ = {
+        exprs_.disjunction(std::array{exprs_.is_null(key), exprs_.conjunction(conditions)})};
+    return builder_.extend(builder_.join(JoinKind::Left, left_, groups, conditions),
+                           outer_joined.repairs);
+  }
+
+  PlanBuilder& builder_;
+  ExprFactory& exprs_;
+  const LogicalNode* left_;
+  // True on every joined row. As it reads both inputs, a filter on sum(a) / sum(b) that it guards
+  // cannot move down to the groups that no outer row asks for.
+  ExprVector is_joined_;
+};
+
+// Whether a projection at the top of the join's right input gives the same above the join.
+bool commutes_with(const Join& join, const LogicalNode* projection) {
+  const ColumnSet& padded = projection->input()->columns;
+  const auto stays_null = [&](const Assignment& assignment) {
+    const Expr* expr = assignment.expr;
+    return is_null_with(expr, padded) &&
+           (!expr->can_fail || (is_guarded(expr) && rejects_nulls(expr->args[0], padded)));
+  };
+  return !columns_of(join.conditions).intersects(columns_defined(projection)) &&
+         (join.kind == JoinKind::Inner ||
+          std::ranges::all_of(projection->as<Project>()->computed, stays_null));
+}
+
+const LogicalNode* unnest_if_dependent(PlanBuilder& builder, const LogicalNode* join) {
+  return is_dependent_join(join) ? unnest_directly(builder, join) : join;
 }
 
 }  // namespace
@@ -126,20 +186,28 @@ const LogicalNode* unnest_directly(PlanBuilder& builder, const LogicalNode* node
   const LogicalNode* left = node->left();
   const LogicalNode* right = node->right();
   if (emits_right(join.kind) && join.conditions.empty()) {
-    if (const LogicalNode* plain = unnest_scalar_aggregate(builder, left, right)) return plain;
+    if (const LogicalNode* plain = SingleRowUnnester(builder, left).unnest(right)) return plain;
   }
 
   if (const auto* series = right->as<Series>();
       series != nullptr && right->inputs.empty() && join.kind == JoinKind::Inner) {
     return builder.filter(builder.make(*series, {left}), join.conditions);
   }
+  if (draws_in_each_run(right)) return nullptr;
+
   // What a subquery selects matters to Semi, Anti and Mark only through their conditions.
   const auto* project = right->as<Project>();
-  if (project != nullptr && !emits_right(join.kind) && !right->has_volatile) {
+  if (project != nullptr && !emits_right(join.kind)) {
     const Substitution inlined(builder.exprs(), project->computed);
     const LogicalNode* peeled =
         map_exprs(builder, builder.make(join, {left, right->input()}), inlined);
-    return is_dependent_join(peeled) ? unnest_directly(builder, peeled) : peeled;
+    return unnest_if_dependent(builder, peeled);
+  }
+  // Above the join, what can fail runs only on the rows that match.
+  if (project != nullptr && has_failing_expr(right) && commutes_with(join, right)) {
+    const LogicalNode* plain =
+        unnest_if_dependent(builder, builder.make(join, {left, right->input()}));
+    return plain != nullptr ? builder.extend(plain, project->computed) : nullptr;
   }
 
   ExprVector conditions;

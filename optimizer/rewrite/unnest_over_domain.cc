@@ -2,6 +2,9 @@
 // subquery for each value; that join moves down through each operator, which then keeps the runs
 // apart by the domain's columns, until nothing below is correlated and it is a plain cross product.
 // (Neumann and Kemper, "Unnesting Arbitrary Queries".)
+//
+// A subquery with a volatile call must run for each outer row. So the outer rows that have equal
+// values are numbered, and the number joins the domain.
 
 #include <algorithm>
 #include <vector>
@@ -10,6 +13,7 @@
 #include "optimizer/ir/operator_tools.h"
 #include "optimizer/ir/plan_copy.h"
 #include "optimizer/ir/properties.h"
+#include "optimizer/rewrite/subquery_effects.h"
 #include "optimizer/rewrite/unnesting.h"
 #include "optimizer/types/error.h"
 
@@ -35,7 +39,7 @@ class DomainPusher {
         outer_rows_(outer_rows) {}
 
   Runs push(const LogicalNode* node) {
-    if (is_correlated(node))
+    if (differs_between_runs(node))
       return std::visit([&](const auto& op) { return push(node, op); }, node->op);
     Runs runs = domain();
     runs.node = builder_.join(JoinKind::Inner, runs.node, node);
@@ -54,8 +58,8 @@ class DomainPusher {
   }
 
  private:
-  bool is_correlated(const LogicalNode* node) const {
-    return node->outer_columns.intersects(outer_set_);
+  bool differs_between_runs(const LogicalNode* node) const {
+    return node->outer_columns.intersects(outer_set_) || draws_in_each_run(node);
   }
 
   std::vector<ColumnId> fresh_domain_columns() {
@@ -245,14 +249,15 @@ class DomainPusher {
 
   Runs push(const LogicalNode* node, const Join& join) {
     const bool dependent = is_dependent_join(node);
-    if (join.kind == JoinKind::Inner && !dependent && !is_correlated(node->left())) {
+    if (join.kind == JoinKind::Inner && !dependent && !differs_between_runs(node->left())) {
       Runs runs = push(node->right());
       runs.node = builder_.make(within(runs, join), {node->left(), runs.node});
       return runs;
     }
     Runs runs = push(node->left());
     const Join local = within(runs, join);
-    if (dependent || (join.kind != JoinKind::Full && !is_correlated(node->right()))) {
+    const bool shares_right = runs_subquery_once(node) || !differs_between_runs(node->right());
+    if (dependent || (join.kind != JoinKind::Full && shares_right)) {
       const Substitution from_left(exprs_, outer_, runs.domain);
       const LogicalNode* right = map_bottom_up(
           builder_, node->right(),
@@ -291,15 +296,22 @@ const LogicalNode* unnest_over_domain(PlanBuilder& builder, const LogicalNode* n
   const auto& join = *node->as<Join>();
   const LogicalNode* left = node->left();
   const ColumnSet read = node->right()->outer_columns & left->columns;
-  const std::vector<ColumnId> outer(read.begin(), read.end());
-  const ColumnSet& non_null = properties_of(builder, left).non_null;
-  if (left->outer_columns.empty()) {
-    left = share_subtree(builder, query, left, "outer");
-  } else if (!is_repeatable(builder.exprs(), left)) {
+  std::vector<ColumnId> outer(read.begin(), read.end());
+  const Properties& facts = properties_of(builder, left);
+  ColumnSet non_null = facts.non_null;
+  if (!left->outer_columns.empty() && !is_repeatable(builder.exprs(), left)) {
     throw Error(ErrorCode::Unimplemented,
                 "in a recursive step, this subquery cannot follow a limit, a window or a volatile "
                 "function");
   }
+  if (draws_in_each_run(node->right()) && !facts.is_unique_on(read)) {
+    // Whichever row gets which number, every copy of this window gives the same domain.
+    const WindowCall number = builder.window_call(builtin::kRowNumber, {});
+    left = builder.make(Window{read, {}, builder.arena().list({number})}, {left});
+    outer.push_back(number.column);
+    non_null.insert(number.column);
+  }
+  if (left->outer_columns.empty()) left = share_subtree(builder, query, left, "outer");
   DomainPusher pusher(builder, outer, non_null, left);
   const Runs runs = pusher.push(node->right());
   return builder.join(join.kind, left, runs.node,

@@ -70,6 +70,8 @@ const LogicalNode* without_unused_input(PlanContext& context, const LogicalNode*
   const auto& join = *node->as<Join>();
   switch (join.kind) {
     case JoinKind::Mark: return needed.contains(join.mark) ? nullptr : node->left();
+    case JoinKind::Single:
+      return needed.intersects(node->right()->columns) ? nullptr : node->left();
     case JoinKind::Left:
       return !needed.intersects(node->right()->columns) &&
                      matches_at_most_once(builder, node->right(), join.conditions)

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "optimizer/ir/expr_tools.h"
+#include "optimizer/ir/guards.h"
 
 namespace sextant {
 namespace {
@@ -15,6 +16,18 @@ bool is_reorderable(const LogicalNode* node) {
   const auto* join = node->as<Join>();
   return join != nullptr && join->kind != JoinKind::Full && !any_volatile(join->conditions) &&
          (join->test == nullptr || !join->test->is_volatile());
+}
+
+// A subquery that fails on a second match, or in a guarded condition, must not see a row that its
+// left input drops.
+bool waits_for_left_input(const Join& join) {
+  const auto is_risky = [](const Expr* expr) { return expr->can_fail && is_guarded(expr); };
+  const auto holds_risk = [&](const Expr* condition) {
+    return condition != nullptr &&
+           (is_risky(condition) || std::ranges::any_of(condition->args, is_risky));
+  };
+  return join.kind == JoinKind::Single || holds_risk(join.test) ||
+         std::ranges::any_of(join.conditions, holds_risk);
 }
 
 // Stops counting at `limit`.
@@ -79,8 +92,7 @@ class GraphExtractor {
     ColumnSet read = columns_of(join.conditions);
     if (join.test != nullptr) read |= join.test->columns;
     RelationSet needs = with_their_needs(relations_with(graph_, read));
-    // It fails on a second match, so it must not see a row that its left input drops.
-    if (join.kind == JoinKind::Single && needs != 0) {
+    if (needs != 0 && waits_for_left_input(join)) {
       needs |= relation_bit(graph_.relations.size()) - relation_bit(anchor);
     }
     graph_.relations.push_back({node->right(), &join, needs != 0 ? needs : relation_bit(anchor)});

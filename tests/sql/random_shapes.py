@@ -44,6 +44,10 @@ class ShapeMaker:
             self._same_subquery_twice,
             self._labelled_union,
             self._joined_to_leading_rows,
+            self._spared_rows,
+            self._spared_rows,
+            self._drawn_for_each_row,
+            self._outer_aggregate,
         ]
         return self.random.choice(shapes)()
 
@@ -239,3 +243,59 @@ class ShapeMaker:
         if self.chance(0.5):
             joined = self._joined(joined, self._rows(), "p.c")
         return node("query", "SELECT p.*, {} {}", self._shown(other), joined.where())
+
+    def _correlated(self) -> tuple[Rows, Rows, str, str]:
+        """Outer and inner rows, and the column of each that the inner ones are selected by."""
+        outer, inner = self._rows(), self._rows()
+        key, inner_key = (rows.columns[self._place(rows)].name for rows in (outer, inner))
+        terms = [*inner.terms, self._equal(inner_key, key)]
+        self.random.shuffle(terms)
+        return outer, Rows(inner.tables, terms, inner.columns), key, inner_key
+
+    def _spared_rows(self) -> Node:
+        """Divides by zero on the inner rows of one key, which no outer row asks for."""
+        outer, inner, key, inner_key = self._correlated()
+        spared = self.random.randrange(4)
+        risky, rows = f"60 / ({inner_key} - {spared})", inner.where()
+        with_risky_term = inner.where(node("bool", f"({risky} > 15)"))
+        values = [
+            f"(SELECT sum({risky}) {rows})",
+            f"(SELECT 60 / (min({inner_key}) - {spared}) {rows})",
+            f"(SELECT count(*) {with_risky_term})",
+            f"(SELECT {risky} {rows} ORDER BY 1 LIMIT 1)",
+            f"(SELECT DISTINCT {risky} {rows})",
+            f"(SELECT count(*) {rows} GROUP BY {inner_key} HAVING {risky} > 15)",
+            f"(SELECT max((SELECT {risky})) {rows})",
+            f"(SELECT {inner_key} {rows} AND {inner_key} = {spared})",
+            f"CAST(EXISTS (SELECT 1 {with_risky_term} OFFSET 0) AS int)",
+            f"CAST(30 IN (SELECT {risky} {rows}) AS int)",
+        ]
+        value, shown = self.random.choice(values), self._shown(outer)
+        asks = node("bool", f"({key} <> {spared})")
+        inside = f"(SELECT {key} AS c, {value} AS v {outer.where()}) z"
+        forms = [
+            f"SELECT {shown}, {value} {outer.where(asks)}",
+            f"SELECT {shown} {outer.where(asks)} AND {value} > 0",
+            f"SELECT {shown}, CASE WHEN {asks} THEN {value} END {outer.where()}",
+            f"SELECT coalesce(CASE {key} WHEN {spared} THEN 0 END, {value}) {outer.where()}",
+            f"SELECT {shown} {outer.where()} AND ({key} = {spared} OR {value} > 0)",
+            f"SELECT sum({value}) FILTER (WHERE {asks}) {outer.where()}",
+            f"SELECT * FROM {inside} WHERE c <> {spared}",
+            f"SELECT c FROM {inside}",
+        ]
+        return node("query", self.random.choice(forms))
+
+    def _drawn_for_each_row(self) -> Node:
+        """Two draws are never equal, so the count of different ones is certain."""
+        outer, inner, _, _ = self._correlated()
+        forms = ["max(random()) {}", "random() {} ORDER BY 1 LIMIT 1"]
+        drawn = node("query", f"(SELECT {self.random.choice(forms)})", inner.where())
+        template = "SELECT count(*), count(DISTINCT x) FROM (SELECT {} AS x {}) z"
+        return node("query", template, drawn, outer.where())
+
+    def _outer_aggregate(self) -> Node:
+        outer, inner, _, _ = self._correlated()
+        name = self.random.choice(["sum", "max", "count"])
+        template = f"SELECT {{}}, (SELECT {name}((SELECT min({{}}) {{}}))) {{}} GROUP BY 1"
+        key = self.random.choice(outer.columns).name
+        return node("query", template, key, self._int(inner), inner.where(), outer.where())

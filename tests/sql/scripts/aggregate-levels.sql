@@ -19,5 +19,5 @@ fails SELECT id, (SELECT max((SELECT s.id))) FROM shop s
 SELECT id AS p, id AS q FROM shop GROUP BY p, ROLLUP (q)
 SELECT id AS p, id AS q FROM shop GROUP BY ROLLUP (q)
 SELECT id AS p, id AS q FROM shop GROUP BY id, ROLLUP (p)
-SELECT id AS p, id AS q, id + 1 FROM shop GROUP BY ROLLUP (q), id
+SELECT id AS p, id AS q, grouping(id) FROM shop GROUP BY ROLLUP (q), id
 SELECT town + 1, town + 1, count(*) FROM shop GROUP BY CUBE (1, 2)

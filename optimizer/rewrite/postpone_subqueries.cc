@@ -1,0 +1,98 @@
+// A subquery in a select list adds columns and keeps each row, so it commutes with an operator that
+// does not read those columns and does not pad them with NULLs. In
+//
+//   SELECT id, (SELECT num FROM phone WHERE person = p.id) FROM person p ORDER BY id LIMIT 2
+//
+// it then runs for two people, and does not fail because a third has two phones.
+
+#include <ranges>
+#include <vector>
+
+#include "optimizer/ir/operator_tools.h"
+#include "optimizer/rewrite/spare_rows.h"
+#include "optimizer/rewrite/subquery_effects.h"
+
+namespace sextant {
+namespace {
+
+// The projections and subqueries at the top of an input, parted into those that its reader needs
+// and those that can wait.
+class AddedColumns {
+ public:
+  AddedColumns(PlanBuilder& builder, const LogicalNode* input, ColumnSet needed)
+      : builder_(builder), base_(input) {
+    for (; base_->as<Project>() != nullptr || joins_expression_subquery(base_);
+         base_ = base_->input()) {
+      if (const auto* project = base_->as<Project>()) {
+        Step early;
+        Step late;
+        for (const Assignment& assignment : project->computed)
+          (needed.contains(assignment.column) ? early : late).computed.push_back(assignment);
+        for (const Assignment& assignment : early.computed) needed |= assignment.expr->columns;
+        early_.push_back(std::move(early));
+        late_.push_back(std::move(late));
+      } else if (needed.intersects(subquery_outputs(base_))) {
+        needed |= columns_read(base_->op) | base_->right()->outer_columns;
+        early_.push_back({.join = base_});
+      } else {
+        spares_error_ =
+            spares_error_ || (is_dependent_join(base_) && joins_failing_subquery(builder, base_));
+        late_.push_back({.join = base_});
+      }
+    }
+  }
+
+  bool spares_error() const { return spares_error_; }
+  const LogicalNode* needed_part() const { return stacked(base_, early_); }
+  const LogicalNode* with_the_rest(const LogicalNode* rows) const { return stacked(rows, late_); }
+
+ private:
+  struct Step {
+    const LogicalNode* join = nullptr;
+    std::vector<Assignment> computed;
+  };
+
+  const LogicalNode* stacked(const LogicalNode* rows, const std::vector<Step>& steps) const {
+    for (const Step& step : std::views::reverse(steps)) {
+      rows = step.join != nullptr ? builder_.make(step.join->op, {rows, step.join->right()})
+                                  : builder_.extend(rows, step.computed);
+    }
+    return rows;
+  }
+
+  PlanBuilder& builder_;
+  const LogicalNode* base_;
+  std::vector<Step> early_;  // from the top down, as are the late ones
+  std::vector<Step> late_;
+  bool spares_error_ = false;
+};
+
+// How many of the node's inputs, from the first, a subquery may leave.
+size_t inputs_to_leave(const LogicalNode* node) {
+  if (node->as<Filter>() != nullptr || node->as<Limit>() != nullptr) return 1;
+  const auto* join = node->as<Join>();
+  if (join == nullptr || join->kind == JoinKind::Full || joins_expression_subquery(node)) return 0;
+  return join->kind == JoinKind::Inner && !is_dependent_join(node) ? 2 : 1;
+}
+
+const LogicalNode* postpone(PlanBuilder& builder, const LogicalNode* node, size_t first_input) {
+  for (size_t i = first_input; i < inputs_to_leave(node); ++i) {
+    if (node->inputs[i]->has_volatile) continue;
+    const AddedColumns added(builder, node->inputs[i],
+                             columns_read(node->op) | node->inputs.back()->outer_columns);
+    if (!added.spares_error()) continue;
+    NodeVector inputs(node->inputs.begin(), node->inputs.end());
+    inputs[i] = added.needed_part();
+    return added.with_the_rest(postpone(builder, builder.with_inputs(node, inputs), i + 1));
+  }
+  return node;
+}
+
+}  // namespace
+
+const LogicalNode* postpone_subqueries(PlanBuilder& builder, const LogicalNode* root) {
+  return map_bottom_up(builder, root,
+                       [&](const LogicalNode* node) { return postpone(builder, node, 0); });
+}
+
+}  // namespace sextant
