@@ -15,6 +15,8 @@
 
 #include <array>
 
+#include "optimizer/types/printable.h"
+
 namespace sextant::server {
 namespace {
 
@@ -70,7 +72,7 @@ void log(LogLevel level, std::string_view message, std::initializer_list<LogFiel
         &line, as_json ? ",\"" : " ", name, as_json ? "\":" : "=",
         text != nullptr ? quoted_for_log(*text) : absl::StrCat(std::get<double>(value)));
   }
-  spdlog::log(spdlog_level(level), "{}", line);
+  spdlog::log(spdlog_level(level), "{}", printable(line));
 }
 
 }  // namespace sextant::server

@@ -9,6 +9,7 @@
 #include "exec/storage/formats/ipc.h"
 #include "optimizer/render/plan_text.h"
 #include "optimizer/render/trace_text.h"
+#include "optimizer/types/printable.h"
 #include "server/statistics/learning_sink.h"
 #include "server/summary.h"
 
@@ -40,7 +41,7 @@ bool send_rows(ResponseStream& stream, std::span<const Column> columns, const Ba
 void send_explanation(ResponseStream& stream, const PlanContext& context, std::string_view text) {
   VectorBuffer lines(kString);
   for (const std::string_view line : absl::StrSplit(absl::StripSuffix(text, "\n"), '\n')) {
-    lines.append(Value::string(std::string(line)));
+    lines.append(Value::string(printable(line)));
   }
   send_rows(stream, std::array{Column{"plan", kString}}, {{lines.vector()}, lines.size()});
   stream.succeed(summarize(context, "EXPLAIN", context.catalog.version()));

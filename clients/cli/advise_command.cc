@@ -132,8 +132,10 @@ void print_advice(Workload& workload, const Layout& layout) {
       saved(before.network(), after.network()));
   for (size_t i = 0; i < layout.size(); ++i) {
     if (layout[i] == Placement()) continue;
-    std::cout << "ALTER TABLE " << sql_name(workload.tables()[i].name) << " SET DISTRIBUTED "
-              << (layout[i].replicated ? "REPLICATED" : "BY (" + sql_name(layout[i].column) + ")")
+    std::cout << "ALTER TABLE " << for_output(sql_name(workload.tables()[i].name))
+              << " SET DISTRIBUTED "
+              << (layout[i].replicated ? "REPLICATED"
+                                       : "BY (" + for_output(sql_name(layout[i].column)) + ")")
               << ";\n";
   }
 }

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "clients/cli/terminal.h"
+#include "optimizer/types/printable.h"
 
 namespace sextant::cli {
 namespace {
@@ -29,6 +30,7 @@ constexpr auto kTints = std::to_array<Tint>({
 }  // namespace
 
 std::string with_colours(std::string text) {
+  text = printable(text);
   if (!wants_colour()) return text;
   for (const auto& [pattern, colour] : kTints) {
     RE2::GlobalReplace(&text, absl::StrCat("(?m)", pattern),

@@ -16,9 +16,9 @@ namespace {
 // Standard output gets a script that ends in the query. The rest is for the person who runs it.
 std::string plan_as_script(const v1::SqlBundle& bundle) {
   if (bundle.keep_original()) print_warning("no gain is expected; keep the original query");
-  for (const std::string& choice : bundle.unpinned()) std::cerr << "not pinned: " << choice << '\n';
+  for (const std::string& choice : bundle.unpinned()) print_notice("not pinned: " + choice);
   for (const std::string& statement : bundle.restore()) {
-    std::cerr << "afterwards: " << statement << ";\n";
+    print_notice(absl::StrCat("afterwards: ", statement, ";"));
   }
   std::string script;
   for (const std::string& statement : bundle.settings()) absl::StrAppend(&script, statement, ";\n");
@@ -64,12 +64,13 @@ void PlanOutput::print(const v1::PlanResponse& response) const {
     // 0 is a position in a list, or an estimate, like any other.
     std::cout << to_json(response, /*every_field=*/true);
   } else if (format == "sql") {
-    std::cout << plan_as_script(response.sql());
+    std::cout << for_output(plan_as_script(response.sql()));
   } else if (format == "text") {
     std::cout << with_colours(why ? response.reasons() + "\n" + response.text() : response.text());
   } else {
     // One of them was asked for.
-    std::cout << response.dot() << response.html() << response.substrait() << response.dump();
+    std::cout << for_output(response.dot() + response.html() + response.dump() +
+                            response.substrait());
   }
 }
 

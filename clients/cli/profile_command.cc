@@ -6,6 +6,7 @@
 #include "clients/cli/connection.h"
 #include "clients/cli/json.h"
 #include "clients/cli/source.h"
+#include "clients/cli/terminal.h"
 #include "sextant/v1/catalog.grpc.pb.h"
 
 namespace sextant::cli {
@@ -18,7 +19,7 @@ struct ProfileFlags {
 
 void list_profiles(const ProfileFlags& flags) {
   const auto response = Connection(flags.client).call(&v1::Catalog::Stub::ListProfiles, {});
-  for (const std::string& name : response.names()) std::cout << name << '\n';
+  for (const std::string& name : response.names()) std::cout << for_output(name) << '\n';
 }
 
 void show_profile(const ProfileFlags& flags) {

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "clients/cli/commands.h"
+#include "optimizer/types/printable.h"
 #include "server/repair.h"
 
 namespace sextant::cli {
@@ -16,7 +17,7 @@ void add_repair_command(CLI::App& program) {
       ->required();
   command.footer("It deletes nothing.\n\nExample:\n  sextant repair --data-dir data");
   command.callback([data_dir] {
-    for (const std::string& line : server::repair(*data_dir)) std::cout << line << '\n';
+    for (const std::string& line : server::repair(*data_dir)) std::cout << printable(line) << '\n';
   });
 }
 

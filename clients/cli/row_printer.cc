@@ -1,8 +1,6 @@
 #include "clients/cli/row_printer.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
@@ -11,7 +9,9 @@
 #include <vector>
 
 #include "clients/cli/plan_colours.h"
+#include "clients/cli/terminal.h"
 #include "exec/storage/formats/csv_quoting.h"
+#include "optimizer/types/printable.h"
 #include "optimizer/types/utf8.h"
 
 namespace sextant::cli {
@@ -23,13 +23,11 @@ std::string escape_controls(std::string_view text) {
   for (const char c : text) {
     if (c == '\n' || c == '\r' || c == '\t') {
       escaped += {'\\', c == '\n' ? 'n' : (c == '\r' ? 'r' : 't')};
-    } else if (absl::ascii_iscntrl(c)) {
-      absl::StrAppendFormat(&escaped, "\\u%04x", static_cast<int>(c));
     } else {
       escaped += c;
     }
   }
-  return escaped;
+  return printable(escaped);
 }
 
 // Columns are as wide as the first rows need, and widen if later ones need more.
@@ -96,7 +94,7 @@ class CsvPrinter final : public RowPrinter {
  public:
   CsvPrinter(std::span<const Column> columns, std::ostream& out) : out_(out) {
     for (size_t i = 0; i < columns.size(); ++i)
-      out_ << (i > 0 ? "," : "") << field(columns[i].name, name_needs_quotes);
+      out_ << (i > 0 ? "," : "") << for_output(field(columns[i].name, name_needs_quotes));
     out_ << '\n';
   }
 
@@ -112,7 +110,7 @@ class CsvPrinter final : public RowPrinter {
       }
       text += '\n';
     }
-    out_ << text;
+    out_ << for_output(std::move(text));
   }
 
   void finish() override {}

@@ -13,6 +13,7 @@
 #include "optimizer/catalog/snapshot.h"
 #include "optimizer/estimate/value_distribution.h"
 #include "optimizer/types/ordering.h"
+#include "optimizer/types/printable.h"
 #include "optimizer/wire/statistics_message.h"
 #include "statsstore/sketch/value_lists.h"
 
@@ -24,6 +25,8 @@ constexpr size_t kShownCharacters = 19;
 constexpr int kShownPartitions = 10;
 
 using ColumnLine = std::array<std::string, 7>;
+
+std::string shown_text(std::string_view text) { return printable(absl::Utf8SafeCEscape(text)); }
 
 std::string count_text(std::optional<double> count) {
   if (!count) return "?";
@@ -48,7 +51,7 @@ std::string value_text(const std::optional<Value>& value) {
   if (!value) return "?";
   const std::string text = value->to_string();
   const std::string_view shown = clipped(text, kString, kShownCharacters);
-  return absl::StrCat(absl::Utf8SafeCEscape(shown), shown.size() < text.size() ? "…" : "");
+  return absl::StrCat(shown_text(shown), shown.size() < text.size() ? "…" : "");
 }
 
 std::string bars(const std::vector<double>& heights) {
@@ -105,7 +108,7 @@ std::string aligned(const std::vector<ColumnLine>& lines) {
 
 std::string heading(const Table& table, const TableStatistics& statistics,
                     const v1::GetStatisticsResponse& response, int64_t now) {
-  std::string text = absl::StrCat(absl::Utf8SafeCEscape(display_name(table.name)), ": ",
+  std::string text = absl::StrCat(shown_text(display_name(table.name)), ": ",
                                   count_text(statistics.rows), " rows");
   if (statistics.row_width)
     absl::StrAppend(&text, " of ", count_text(statistics.row_width), " bytes");
@@ -113,8 +116,8 @@ std::string heading(const Table& table, const TableStatistics& statistics,
     absl::StrAppend(&text, ", ", count_text(response.sample_rows()), " of them sampled");
   }
   absl::StrAppend(&text, "\nObserved: ", moment_text(statistics.observed_at, now),
-                  response.stale() ? ", stale" : "",
-                  "\nSource:   ", absl::Utf8SafeCEscape(statistics.source), "\n");
+                  response.stale() ? ", stale" : "", "\nSource:   ", shown_text(statistics.source),
+                  "\n");
   if (response.has_reported_rows()) {
     absl::StrAppend(&text, "Counted:  ", count_text(response.reported_rows()), " rows at ",
                     moment_text(read_moment(response.reported_at()), now), "\n");
@@ -127,26 +130,26 @@ std::string heading(const Table& table, const TableStatistics& statistics,
 std::string statistics_text(const Table& table, const v1::GetStatisticsResponse& response,
                             int64_t now) {
   if (!response.has_statistics()) {
-    return absl::StrCat(absl::Utf8SafeCEscape(display_name(table.name)), ": no statistics\n");
+    return absl::StrCat(shown_text(display_name(table.name)), ": no statistics\n");
   }
   const TableStatistics statistics = read_statistics(response.statistics(), table);
   std::vector<ColumnLine> lines{{"column", "type", "nulls", "distinct", "min", "max", "histogram"}};
   for (size_t i = 0; i < table.columns.size(); ++i) {
     const ColumnStatistics& column = statistics.columns[i];
-    lines.push_back({absl::Utf8SafeCEscape(table.columns[i].name), table.columns[i].type.name(),
+    lines.push_back({shown_text(table.columns[i].name), table.columns[i].type.name(),
                      count_text(column.nulls), count_text(column.distinct), value_text(column.min),
                      value_text(column.max),
                      statistics.rows ? histogram_text(column, *statistics.rows) : ""});
   }
   std::string text = absl::StrCat(heading(table, statistics, response, now), "\n", aligned(lines));
   for (const auto& group : response.statistics().groups()) {
-    absl::StrAppend(&text, "Group (", absl::Utf8SafeCEscape(absl::StrJoin(group.columns(), ", ")),
+    absl::StrAppend(&text, "Group (", shown_text(absl::StrJoin(group.columns(), ", ")),
                     "): ", count_text(group.distinct()), " distinct\n");
   }
   const int hidden = std::max(0, response.partitions_size() - kShownPartitions);
   if (hidden > 0) absl::StrAppend(&text, hidden, " partitions come before these:\n");
   for (const auto& partition : response.partitions() | std::views::drop(hidden)) {
-    absl::StrAppend(&text, "Partition ", absl::Utf8SafeCEscape(partition.name()), ": ",
+    absl::StrAppend(&text, "Partition ", shown_text(partition.name()), ": ",
                     count_text(partition.rows()), " rows, ",
                     moment_text(read_moment(partition.observed_at()), now), "\n");
   }

@@ -67,9 +67,10 @@ class StatsClient {
     }
     if (statistics.source().empty()) statistics.set_source("sextant stats push");
     if (send(request)) {
-      std::cerr << (flags_.append ? "Appended" : "Pushed") << " the statistics of "
-                << (statistics.has_rows() ? std::format("{:.0f} rows of ", statistics.rows()) : "")
-                << flags_.table << '\n';
+      print_notice(absl::StrCat(
+          flags_.append ? "Appended" : "Pushed", " the statistics of ",
+          statistics.has_rows() ? std::format("{:.0f} rows of ", statistics.rows()) : "",
+          flags_.table));
     }
   }
 
@@ -81,7 +82,7 @@ class StatsClient {
     if (!send(request)) return;
     const auto is_named = [&](const auto& part) { return part.name() == flags_.partition; };
     if (before.values_left_out() || std::ranges::any_of(before.partitions(), is_named)) {
-      std::cerr << "Dropped partition " << flags_.partition << " of " << flags_.table << '\n';
+      print_notice(absl::StrCat("Dropped partition ", flags_.partition, " of ", flags_.table));
     } else {
       print_warning(absl::StrCat(flags_.table, " has no partition \"", flags_.partition, "\""));
     }
@@ -92,8 +93,8 @@ class StatsClient {
     *request.mutable_table() = name_;
     connection_.add_settings(*request.mutable_settings());
     const auto response = connection_.call(&v1::Statistics::Stub::RefreshStatistics, request);
-    std::cerr << "Refreshed the statistics of " << flags_.table
-              << "; files read: " << response.files_read() << '\n';
+    print_notice(absl::StrCat("Refreshed the statistics of ", flags_.table,
+                              "; files read: ", response.files_read()));
   }
 
   void show() const {

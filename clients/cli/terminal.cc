@@ -1,5 +1,6 @@
 #include "clients/cli/terminal.h"
 
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 
 #include "optimizer/catalog/settings.h"
 #include "optimizer/types/error.h"
+#include "optimizer/types/printable.h"
 
 namespace sextant::cli {
 namespace {
@@ -27,12 +29,19 @@ void erase_line() {
 void print_error(const std::exception& failure) {
   const auto* error = dynamic_cast<const Error*>(&failure);
   erase_line();
-  std::cerr << "error: " << (error != nullptr ? error->describe() : failure.what()) << '\n';
+  std::cerr << "error: " << printable(error != nullptr ? error->describe() : failure.what())
+            << '\n';
 }
 
-void print_warning(std::string_view message) {
+void print_warning(std::string_view message) { print_notice(absl::StrCat("warning: ", message)); }
+
+void print_notice(std::string_view message) {
   erase_line();
-  std::cerr << "warning: " << message << '\n';
+  std::cerr << printable(message) << '\n';
+}
+
+std::string for_output(std::string text) {
+  return isatty(STDOUT_FILENO) != 0 ? printable(text) : std::move(text);
 }
 
 void flush_results() {
@@ -50,7 +59,7 @@ bool wants_colour() {
   return isatty(STDOUT_FILENO) != 0 && (refusal == nullptr || *refusal == '\0');
 }
 
-ProgressBar::ProgressBar(std::string label) : label_(std::move(label)) {}
+ProgressBar::ProgressBar(std::string_view label) : label_(printable(label)) {}
 
 ProgressBar::~ProgressBar() { erase_line(); }
 

@@ -10,8 +10,14 @@
 
 namespace sextant::cli {
 
+// These escape control characters, which a name in the message may have.
 void print_error(const std::exception& failure);
 void print_warning(std::string_view message);
+void print_notice(std::string_view message);
+
+// For a result that programs read, such as SQL or CSV: exact in a file or a pipe, and with control
+// characters escaped on a terminal.
+std::string for_output(std::string text);
 // Throws if standard output could not be written.
 void flush_results();
 
@@ -23,7 +29,7 @@ bool wants_colour();
 // Draws itself if standard error is a terminal, and erases itself at the end.
 class ProgressBar {
  public:
-  explicit ProgressBar(std::string label);
+  explicit ProgressBar(std::string_view label);
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();

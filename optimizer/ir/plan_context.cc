@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "optimizer/types/printable.h"
+
 namespace sextant {
 
 bool PlanContext::rule_enabled(std::string_view rule) const {
@@ -17,6 +19,7 @@ void PlanContext::note_fired(std::string_view rule) {
 void PlanContext::warn(std::string message) {
   // Keeps a query over thousands of tables from drowning its reader.
   constexpr size_t kMaxWarnings = 50;
+  message = printable(message);
   if (warnings.size() < kMaxWarnings && !std::ranges::contains(warnings, message)) {
     warnings.push_back(std::move(message));
   }

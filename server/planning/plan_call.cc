@@ -11,6 +11,7 @@
 #include "optimizer/render/plan_text.h"
 #include "optimizer/render/reasons_text.h"
 #include "optimizer/render/trace_text.h"
+#include "optimizer/types/printable.h"
 #include "optimizer/wire/plan_message.h"
 #include "optimizer/wire/substrait_export.h"
 #include "server/access/policy.h"
@@ -47,8 +48,9 @@ void write_response(PlanContext& context, const LogicalQuery& bound, const Physi
     context.check_cancelled();
     switch (rendering) {
       case v1::RENDERING_TEXT:
-        response.set_text(render_text(context, plan) +
-                          (context.settings.cost_trace ? "\n" + render_trace(context) : ""));
+        response.set_text(
+            printable(render_text(context, plan) +
+                      (context.settings.cost_trace ? "\n" + render_trace(context) : "")));
         break;
       case v1::RENDERING_SQL:
         write_sql_bundle(context, bound, plan, SqlMode::Pinned, *response.mutable_sql());
@@ -62,7 +64,9 @@ void write_response(PlanContext& context, const LogicalQuery& bound, const Physi
       case v1::RENDERING_HTML:
         response.set_html(render_html(context, plan, may_show_values));
         break;
-      case v1::RENDERING_REASONS: response.set_reasons(render_reasons(context, plan)); break;
+      case v1::RENDERING_REASONS:
+        response.set_reasons(printable(render_reasons(context, plan)));
+        break;
       case v1::RENDERING_DUMP:
       case v1::RENDERING_DUMP_WITH_VALUES: break;
       default:
@@ -95,7 +99,7 @@ void answer(Backend& backend, const Call& call, const v1::PlanRequest& request,
   } catch (const Error& error) {
     call.check();
     if (!asks_for_dump(request)) throw;
-    response.add_warnings(absl::StrCat("planning failed: ", error.what()));
+    response.add_warnings(absl::StrCat("planning failed: ", printable(error.what())));
     write_dump(*context, request, error.what(), dumps_values, response);
     return;
   }

@@ -3,6 +3,7 @@
 #include <new>
 
 #include "optimizer/types/error.h"
+#include "optimizer/types/printable.h"
 #include "optimizer/types/utf8.h"
 
 namespace sextant::server {
@@ -47,11 +48,11 @@ grpc::Status status_of(const std::exception_ptr& failure) {
   try {
     std::rethrow_exception(failure);
   } catch (const Error& error) {
-    return {status_code(error.code()), abridged(error.describe())};
+    return {status_code(error.code()), abridged(printable(error.describe()))};
   } catch (const std::bad_alloc&) {
     return {grpc::RESOURCE_EXHAUSTED, "the server is out of memory"};
   } catch (const std::exception& error) {
-    return {grpc::INTERNAL, abridged(error.what())};
+    return {grpc::INTERNAL, abridged(printable(error.what()))};
   }
 }
 

@@ -110,3 +110,12 @@ def test_the_installed_client_works_by_itself(server, tmp_path, way):
     run(line, cwd=tmp_path, PYTHONPATH=str(site))
     use = f"import sextant_client as s; print(s.Client('{server.address}').plan('TABLE t').rows)"
     assert run("python -c", use, cwd=site) == b"70.0\n"
+
+
+def test_a_name_sends_no_escapes_to_the_terminal(command, tmp_path):
+    with duckdb.connect(tmp_path / "shop.db") as source:
+        source.execute('CREATE TABLE "sales\x1b[2J\x9b" AS SELECT 1 AS id')
+    imported = command("import", "duckdb", "shop.db")
+    assert r"sales\u001b[2J\u009b: 1 rows" in imported.stdout
+    refused = command("verify", "duckdb", "shop.db", "-c", 'TABLE "none\x1b[2J"')
+    assert "none" in refused.stderr and "\x1b" not in refused.stderr

@@ -6,14 +6,14 @@ import sys
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import grpc
 
 from sextant_client.calibrating import calibrate
 from sextant_client.client import Client
 from sextant_client.connections import OPENERS
-from sextant_client.errors import SextantError
+from sextant_client.errors import SextantError, printable
 from sextant_client.importing import import_tables
 from sextant_client.join_tree import JoinTree, tree_text
 from sextant_client.sources.parquet import ParquetFolder
@@ -33,10 +33,14 @@ def main(words: Sequence[str] | None = None) -> int:
             return int(arguments.command(client, arguments))
     except ModuleNotFoundError as error:
         extra = f"sextant-client[{arguments.kind}]"
-        print(f"error: {error}; it comes with the extra {extra}", file=sys.stderr)
+        _show(f"error: {error}; it comes with the extra {extra}", file=sys.stderr)
     except Exception as error:  # each driver has classes of its own
-        print(f"error: {str(error).strip()}", file=sys.stderr)
+        _show(f"error: {str(error).strip()}", file=sys.stderr)
     return 1
+
+
+def _show(text: str, file: TextIO | None = None) -> None:
+    print(printable(text), file=file)
 
 
 def _connect(arguments: argparse.Namespace) -> Client:
@@ -115,13 +119,13 @@ def _import(client: Client, arguments: argparse.Namespace) -> bool:
             client, source, only=arguments.only, scan=not arguments.no_scan, prune=arguments.prune
         )
     for name, rows in report.imported.items():
-        print(name if rows is None else f"{name}: {rows:,.0f} rows")
+        _show(name if rows is None else f"{name}: {rows:,.0f} rows")
     for name in report.dropped:
-        print(f"{name}: dropped")
+        _show(f"{name}: dropped")
     for name, problem in report.problems.items():
-        print(f"warning: {name}: {problem}", file=sys.stderr)
+        _show(f"warning: {name}: {problem}", file=sys.stderr)
     if not report.imported:
-        print("error: no table was imported", file=sys.stderr)
+        _show("error: no table was imported", file=sys.stderr)
     return not report.imported
 
 
@@ -141,10 +145,10 @@ def _verify(client: Client, arguments: argparse.Namespace) -> bool:
                     settings=dict(arguments.set),
                 )
             except SextantError as error:
-                print(f"error: {label}: {error}", file=sys.stderr)
+                _show(f"error: {label}: {error}", file=sys.stderr)
                 failed = True
                 continue
-            print(label, *_verdict_lines(verdict), sep="\n  ")
+            _show("\n  ".join([label, *_verdict_lines(verdict)]))
             failed |= not verdict.same_answer
     return failed
 
@@ -156,10 +160,10 @@ def _calibrate(client: Client, arguments: argparse.Namespace) -> bool:
     client.declare(result.profile)
     weights = result.profile.weights
     for resource in ("cpu", "memory", "disk", "network"):
-        print(f"{resource:<10}{getattr(weights, resource):g}")
+        _show(f"{resource:<10}{getattr(weights, resource):g}")
     for kind, weight in sorted(weights.operators.items()):
-        print(f"{kind:<10}{weight:g}")
-    print(
+        _show(f"{kind:<10}{weight:g}")
+    _show(
         f'Stored as "{arguments.name}". Over {result.queries} queries costs miss times by a factor'
         f" of {result.error_after:.2f}, against {result.error_before:.2f} before",
         file=sys.stderr,

@@ -1,5 +1,15 @@
 """What the client raises and warns of."""
 
+import re
+
+# Surrogates stand for the bytes of a file's name that are not UTF-8.
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Spells out control characters, with which a name in a message could drive a terminal."""
+    return _CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text)
+
 
 class SextantError(Exception):
     """A call failed. `code` is the name of its gRPC status, such as "NOT_FOUND"."""
@@ -10,7 +20,7 @@ class SextantError(Exception):
         self.message = message
 
     def __str__(self) -> str:
-        return f"{self.message} ({self.code})"
+        return f"{printable(self.message)} ({self.code})"
 
 
 class FallbackWarning(UserWarning):

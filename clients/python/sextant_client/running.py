@@ -9,7 +9,7 @@ from sextant.v1.planner_pb2 import PlanResponse, SqlBundle
 from sextant_client.client import Client, Settings
 from sextant_client.engines import engine_of
 from sextant_client.engines.engine import Engine
-from sextant_client.errors import FallbackWarning, SextantError
+from sextant_client.errors import FallbackWarning, SextantError, printable
 
 
 def run(
@@ -42,7 +42,7 @@ def run(
         warnings.warn(f"running the query as written: {error}", FallbackWarning, stacklevel=2)
     except engine.refusals as error:
         message = f"running the query as written: {engine.profile} refused Sextant's form: {error}"
-        warnings.warn(message, FallbackWarning, stacklevel=2)
+        warnings.warn(printable(message), FallbackWarning, stacklevel=2)
     return engine.execute(sql)
 
 
