@@ -9,6 +9,14 @@ namespace sextant::server {
 
 namespace {
 
+size_t bytes_of_texts(const Vector& values) {
+  if (values.type().representation() != Representation::String) return 0;
+  size_t bytes = 0;
+  for_each_valid<StringRef>(values,
+                            [&](size_t /*row*/, const StringRef& text) { bytes += text.size(); });
+  return bytes;
+}
+
 // A copy of some rows, by the table's ordinals.
 class Run {
  public:
@@ -18,14 +26,17 @@ class Run {
 
   size_t read(InputFiles& files, double most_rows) {
     constexpr double kEnoughValues = 100'000;
+    constexpr size_t kEnoughTextBytes = size_t{2} << 20U;
     const double wanted = std::min(most_rows, kEnoughValues / static_cast<double>(columns_.size()));
     for (VectorBuffer& column : columns_) column.clear();
-    for (size_ = 0; static_cast<double>(size_) < wanted;) {
+    size_t text_bytes = 0;
+    for (size_ = 0; static_cast<double>(size_) < wanted && text_bytes < kEnoughTextBytes;) {
       const Batch* batch = files.next();
       if (batch == nullptr) break;
       size_ += batch->size;
       for (size_t i = 0; i < batch->columns.size(); ++i) {
         columns_[files.ordinals()[i]].append(batch->columns[i]);
+        text_bytes += bytes_of_texts(batch->columns[i]);
       }
     }
     return size_;

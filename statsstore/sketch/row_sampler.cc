@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "optimizer/catalog/sketch_hash.h"
 #include "statsstore/sketch/size_limits.h"
@@ -14,6 +15,9 @@ namespace {
 
 constexpr size_t kFewestSampleRows = 512;
 constexpr size_t kMostWorkingBytes = 32 << 20;
+// Few rows of long texts fit a finished sample, so there is no use in holding many.
+constexpr size_t kLongTextBytes = 512;
+constexpr size_t kMostLongTextBytes = 2 << 20;
 
 RowSample rows_of(const RowSample& sample, Selection rows) {
   RowSample result{.size = rows.size()};
@@ -26,9 +30,15 @@ RowSample rows_of(const RowSample& sample, Selection rows) {
   return result;
 }
 
+bool has_null(const Vector& column) {
+  return column.may_have_nulls() &&
+         std::ranges::any_of(std::views::iota(size_t{0}, column.size()),
+                             [&](size_t row) { return column.is_null(row); });
+}
+
 // At most, as it is stored.
 double bytes_per_row(const Vector& column) {
-  const double flag = column.may_have_nulls() ? 1 : 0;
+  const double flag = has_null(column) ? 1 : 0;
   switch (column.type().representation()) {
     case Representation::Int128:
     case Representation::Interval: return flag + 42;  // as text
@@ -65,12 +75,16 @@ void RowSampler::add(const Batch& batch, std::span<const uint64_t> lots) {
   }
   if (admitted.empty()) return;
   size_t bytes = 0;
+  size_t long_text_bytes = 0;
   for (const Ordinal i : columns_) {
     append_clipped(rows_.columns[i], batch.columns[i], Selection(admitted), kMostSampledCharacters);
-    bytes += rows_.columns[i].memory_bytes();
+    const size_t column_bytes = rows_.columns[i].memory_bytes();
+    bytes += column_bytes;
+    if (column_bytes > kLongTextBytes * std::max(lots_.size(), kFewestSampleRows))
+      long_text_bytes += column_bytes;
   }
   rows_.size = lots_.size();
-  if (bytes > kMostWorkingBytes) {
+  if (bytes > kMostWorkingBytes || long_text_bytes > kMostLongTextBytes) {
     capacity_ = std::clamp(rows_.size / 2, kFewestSampleRows, capacity_);
   }
   if (rows_.size >= 2 * capacity_) shrink();
