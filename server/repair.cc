@@ -104,7 +104,11 @@ class Repair {
   void open_store() {
     std::vector<uint64_t> unreadable;
     const auto restore = [&](const Store& store, Table& table) {
-      if (!damage_found_by([&] { restore_statistics(store, table); })) return;
+      const auto check_and_restore = [&] {
+        check_statistics(store, table);
+        restore_statistics(store, table);
+      };
+      if (!damage_found_by(check_and_restore)) return;
       unreadable.push_back(table.id);
       note("Lost: the statistics of ", table_in_report(table), "; push or ANALYZE it again");
     };

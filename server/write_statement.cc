@@ -1,5 +1,6 @@
 #include "server/write_statement.h"
 
+#include <absl/container/flat_hash_set.h>
 #include <absl/functional/overload.h>
 
 #include <variant>
@@ -83,12 +84,14 @@ class Writer {
   void drop_statistics_of_partitions(Transaction& transaction, const Table& before) const {
     if (!before.partitioning || !before.statistics) return;
     const auto after = transaction.current(before);
+    absl::flat_hash_set<std::string_view> kept;
+    if (after->partitioning) {
+      for (const Partition& partition : after->partitioning->partitions)
+        kept.insert(partition.name);
+    }
     std::vector<std::string> dropped;
     for (const Partition& partition : before.partitioning->partitions) {
-      if (!after->partitioning || !std::ranges::contains(after->partitioning->partitions,
-                                                         partition.name, &Partition::name)) {
-        dropped.push_back(partition.name);
-      }
+      if (!kept.contains(partition.name)) dropped.push_back(partition.name);
     }
     drop_parts(backend_.store, transaction, before, dropped, context_->settings.now);
   }

@@ -5,7 +5,7 @@ sextant_test(plans plans sextant_planner sextant_render sextant_sql)
 sextant_test(exec unit/exec sextant_pool)
 sextant_test(sql unit/sql sextant_substrait sextant_render sextant_planner)
 sextant_test(catalog unit/catalog sextant_catalog)
-sextant_test(store unit/store sextant_store)
+sextant_test(store unit/store sextant_store sextant_ledger)
 sextant_test(storage unit/storage sextant_tables)
 
 add_executable(plan_load EXCLUDE_FROM_ALL bench/driver/plan_load.cc)

@@ -121,18 +121,41 @@ TableStatistics Location::sketch(const File& file, double most_rows,
 }
 
 uint32_t Location::collect(int64_t now, const std::function<void()>& check_cancelled) const {
+  if (files_.size() > kMaxPartitions) {
+    throw Error(ErrorCode::ResourceExhausted,
+                absl::StrCat("the LOCATION of table \"", display_name(table_.name), "\" has ",
+                             files_.size(), " files, and the most is ", kMaxPartitions,
+                             "; use larger ones, or push its statistics"));
+  }
+  // Small files are stored together, since each write also merges the branches above its files.
+  constexpr size_t kFilesPerWrite = 32;
+  constexpr uint64_t kBytesPerWrite = uint64_t{64} << 20U;
+  std::vector<FileSummary> unstored;
+  uint64_t unstored_bytes = 0;
+  const auto store = [&] {
+    if (unstored.empty()) return;
+    store_.write(
+        [&](Transaction& transaction) { put_files(store_, transaction, table_, unstored); });
+    unstored.clear();
+    unstored_bytes = 0;
+  };
   uint32_t read = 0;
   std::vector<std::string> names;
   for (const File& file : files_) {
     names.push_back(file.name);
     if (file.known_rows) continue;
-    TableStatistics statistics = sketch(file, kAllRows, check_cancelled);
-    statistics.observed_at = now;
-    store_.write([&](Transaction& transaction) {
-      put_file(store_, transaction, table_, file.name, statistics, file.stamp);
-    });
+    try {
+      unstored.push_back({file.name, file.stamp, sketch(file, kAllRows, check_cancelled)});
+    } catch (const Error&) {
+      store();
+      throw;
+    }
+    unstored.back().statistics.observed_at = now;
+    unstored_bytes += file.input.bytes;
+    if (unstored.size() >= kFilesPerWrite || unstored_bytes >= kBytesPerWrite) store();
     ++read;
   }
+  store();
   store_.write(
       [&](Transaction& transaction) { finish_files(store_, transaction, table_, names, now); });
   return read;

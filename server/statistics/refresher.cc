@@ -1,6 +1,7 @@
 #include "server/statistics/refresher.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/strings/str_cat.h>
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/steady_timer.hpp>
@@ -62,10 +63,26 @@ uint32_t collect_statistics(Backend& backend, const PlanContext& context, const 
   return table.files.size();
 }
 
+void check_date(const Caller& caller, int64_t observed_at, int64_t now) {
+  const int64_t present = may(caller, kDateAhead) ? now : std::min(now, current_micros());
+  if (Int128{observed_at} - present > kClockSkewMicros) {
+    throw Error(ErrorCode::InvalidArgument,
+                "the statistics are dated over an hour in the future; check the clock, the time "
+                "zone and the setting now");
+  }
+}
+
 uint32_t collect_for(const Caller& caller, Backend& backend, const PlanContext& context,
                      const Table& table, const std::string& source) {
+  check_date(caller, context.settings.now, context.settings.now);
   try {
-    return collect_statistics(backend, context, table, source);
+    // The caller's own catalog may be the coarse one, whose tables cannot be written back.
+    const auto stored = backend.store.snapshot().find(table.name).table;
+    if (!stored || stored->id != table.id) {
+      throw Error(ErrorCode::Aborted, absl::StrCat("\"", display_name(table.name),
+                                                   "\" was dropped by another request"));
+    }
+    return collect_statistics(backend, context, *stored, source);
   } catch (const Error& error) {
     if (may(caller, kReadValues)) throw;
     throw Error(error.code(), without_values(error));

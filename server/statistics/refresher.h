@@ -12,6 +12,10 @@ namespace sextant::server {
 // Whether the table is owned, or has a location under one of the allowed roots.
 bool is_readable(const Table& table, const Options& options);
 
+// Throws InvalidArgument if statistics would be dated well after `now`, which is the request's own.
+// Only an administrator, who may be simulating a later day, can set that ahead of the clock.
+void check_date(const Caller& caller, int64_t observed_at, int64_t now);
+
 // Collects the table's statistics as of the context's `now`, and gives how many files it read. An
 // owned table's are collected on the writer's thread alone. Throws FailedPrecondition for a table
 // that is not readable.

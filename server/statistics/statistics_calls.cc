@@ -14,8 +14,6 @@
 namespace sextant::server {
 namespace {
 
-constexpr int64_t kClockSkewMicros = int64_t{3600} * 1'000'000;
-
 PushMode read_push_mode(v1::PushStatisticsRequest::Mode mode) {
   switch (mode) {
     case v1::PushStatisticsRequest::MODE_UNSPECIFIED:
@@ -28,7 +26,7 @@ PushMode read_push_mode(v1::PushStatisticsRequest::Mode mode) {
 
 }  // namespace
 
-void answer(Backend& backend, const Call& /*call*/, const v1::PushStatisticsRequest& request,
+void answer(Backend& backend, const Call& call, const v1::PushStatisticsRequest& request,
             v1::PushStatisticsResponse& response) {
   const auto table = table_named(backend.store.snapshot(), request.table());
   Push push{read_push_mode(request.mode()), request.partition(), request.idempotency_key(),
@@ -38,12 +36,9 @@ void answer(Backend& backend, const Call& /*call*/, const v1::PushStatisticsRequ
     // The clock is read in turn, so that pushes without a time of their own are never late.
     const int64_t now = read_settings(request.settings()).now;
     if (!request.statistics().has_observed_at()) push.statistics.observed_at = now;
-    if (push.statistics.observed_at - kClockSkewMicros > now) {
-      throw Error(ErrorCode::InvalidArgument,
-                  "observed_at is over an hour in the future, and would make every later push "
-                  "late; check the clock and the time zone");
-    }
-    const PushOutcome outcome = apply_push(backend.store, transaction, *table, std::move(push));
+    check_date(call.caller, push.statistics.observed_at, now);
+    const PushOutcome outcome =
+        apply_push(backend.store, transaction, *table, std::move(push), current_micros());
     response.set_outcome(wire_enum<v1::PushStatisticsResponse::Outcome>(outcome));
   }));
 }

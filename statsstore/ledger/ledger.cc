@@ -4,29 +4,23 @@
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 #include "optimizer/catalog/row_sample.h"
 #include "optimizer/types/error.h"
-#include "statsstore/ledger/records.h"
+#include "statsstore/ledger/entries.h"
+#include "statsstore/ledger/format_1.h"
+#include "statsstore/ledger/outlook.h"
 #include "statsstore/ledger/trend.h"
-#include "statsstore/sketch/merge.h"
 #include "statsstore/sketch/row_sampler.h"
 
 namespace sextant {
 namespace {
 
-using Part = LedgerRecord::Part;
-
 constexpr size_t kMaxLabelBytes = 1024;
-constexpr int64_t kNever = INT64_MIN;
-
-bool describes_columns(const TableStatistics& statistics) {
-  return !statistics.groups.empty() || statistics.sample ||
-         std::ranges::any_of(statistics.columns, [](const ColumnStatistics& column) {
-           return column.nulls || column.distinct || column.width || column.min || column.max ||
-                  !column.frequent_values.empty() || !column.histogram.empty();
-         });
-}
+// Of a table's appended summaries, so many bytes are kept apart for the sake of late pushes.
+constexpr uint64_t kMostSpareBytes = uint64_t{256} << 20U;
 
 void check_push(const Push& push) {
   const auto refuse = [](const std::string& why) { throw Error(ErrorCode::InvalidArgument, why); };
@@ -47,16 +41,39 @@ void check_push(const Push& push) {
   }
 }
 
+// What is dated after this yields to a push that was observed `at`. A fast clock explains a date a
+// little ahead, so that yields only to a push that is nearer to the present.
+int64_t horizon_for(int64_t at, int64_t clock) {
+  if (at > clock + kClockSkewMicros) return INT64_MAX;
+  return clock + (at > clock || at < clock - kClockSkewMicros ? kClockSkewMicros : clock - at);
+}
+
+// Those of pushes, of parts and of branches.
+absl::flat_hash_set<std::string> summary_records(PartTree& parts) {
+  absl::flat_hash_set<std::string> names;
+  parts.for_each_link([&](const PartLink& link) {
+    if (!link.stale()) names.insert(link.summary());
+  });
+  parts.edit_where([](const Tally& /*any*/) { return true; },
+                   [&](const PartLog& log) {
+                     for (std::string& name : log.summaries()) names.insert(std::move(name));
+                   });
+  names.erase("");
+  return names;
+}
+
 // One change to a table's statistics.
 class Ledger {
  public:
   Ledger(const Store& store, Transaction& transaction, const Table& table)
-      : store_(store),
-        transaction_(transaction),
+      : transaction_(transaction),
         table_(transaction.current(table)),
-        record_(read_ledger(store, table)) {}
+        records_(store, *table_),
+        ledger_(records_.ledger()),
+        parts_(records_),
+        counts_(ledger_, parts_) {}
 
-  PushOutcome push(Push push) {
+  PushOutcome push(Push push, int64_t clock) {
     check_push(push);
     validate(push.statistics, *table_);
     if (push.statistics.sample) {
@@ -64,308 +81,297 @@ class Ledger {
           table_->statistics_policy.samples ? fit_sample(*push.statistics.sample) : nullptr;
     }
     const std::string& key = push.idempotency_key;
-    if (!key.empty() && has_seen_key(store_, *table_, key)) return PushOutcome::Repeated;
-    // A count is a report on the summary that there is, or else the first summary.
-    const bool counts = push.mode != PushMode::Drop && push.statistics.rows &&
-                        !describes_columns(push.statistics) && table_->statistics &&
-                        describes_columns(*table_->statistics);
-    if (push.statistics.observed_at < superseded_until(push, counts)) return PushOutcome::Late;
-    if (!key.empty()) remember_key(store_, transaction_, *table_, record_, key);
-
-    if (counts) {
-      count(push);
-    } else if (push.mode == PushMode::Drop) {
-      drop(push.partition, push.statistics.observed_at);
-    } else if (push.mode == PushMode::Append) {
-      append(push.partition, push.statistics);
-    } else if (push.partition.empty()) {
-      replace_all(std::move(push.statistics),
-                  table_->statistics ? table_->statistics->report : std::nullopt);
-    } else {
-      replace(push.partition, push.statistics);
-    }
-    return PushOutcome::Applied;
-  }
-
-  // The report still holds if it is newer than the summary.
-  void replace_all(TableStatistics summary, std::optional<RowReport> report) {
-    const int64_t at = summary.observed_at;
-    transaction_.delete_records(table_->id, part_record(""));
-    record_.clear_parts();
-    record_.set_replaced_at(at);
-    record_.set_unfinished(false);
-    forget_table_count();
-    store_part("", summary, {});
-    if (report && report->at > at) count_table(report->rows, report->at);
-    publish(std::move(summary), true);
-  }
-
-  void put_file(const std::string& name, const TableStatistics& summary, std::string stamp) {
-    store_part(name, summary, std::move(stamp));
-    record_.set_unfinished(true);
-    transaction_.put_record(table_->id, kLedgerRecord, record_.SerializeAsString());
-  }
-
-  void finish_files(std::span<const std::string> names, int64_t now) {
-    const absl::flat_hash_set<std::string_view> kept(names.begin(), names.end());
-    for (const std::string& name : part_names()) {
-      if (kept.contains(name)) {
-        part(name).set_unseen_rows(0);
-        part(name).clear_counted_at();
-      } else {
-        transaction_.delete_record(table_->id, part_record(name));
-        record_.mutable_parts()->erase(name);
-      }
-    }
-    forget_table_count();
-    record_.set_unfinished(false);
-    record_.set_replaced_at(now);
-    TableStatistics total = total_of_parts({}, nullptr);
-    total.observed_at = now;
-    publish(std::move(total), true);
-  }
-
-  void drop_parts(std::span<const std::string> names, int64_t now) {
-    for (const std::string& name : names) {
-      if (record_.parts().contains(name)) drop(name, now);
-    }
-  }
-
-  void put_count(RowReport count) {
-    count_table(count.rows, count.at);
-    announce(*table_->statistics);
-  }
-
-  // Reading a summary leaves its sample out.
-  void apply_sample_policy() {
-    if (table_->statistics_policy.samples || !table_->statistics || !table_->statistics->sample)
-      return;
-    for (const std::string& name : part_names()) {
-      if (has_summary(name)) write_part(name, read_summary(store_, *table_, part_record(name)));
-    }
-    TableStatistics total = *table_->statistics;
-    total.sample = nullptr;
-    write_summary(transaction_, *table_, record_.published(), total);
-    announce(std::move(total));
-  }
-
- private:
-  // Rows that were observed before this are covered by what is stored.
-  int64_t superseded_until(const Push& push, bool counts) const {
-    const bool appends = push.mode == PushMode::Append;
-    const bool whole = push.partition.empty() && !appends;
-    int64_t until = record_.parts().empty() ? kNever : record_.replaced_at();
-    if (counts && record_.has_counted_at()) until = std::max(until, record_.counted_at());
-    for (const auto& [name, part] : record_.parts()) {
-      if (!whole && name != push.partition) continue;
-      until = std::max(until, appends ? part.replaced_at() : part.observed_at());
-      if (counts && !appends && part.has_counted_at()) until = std::max(until, part.counted_at());
-    }
-    return until;
-  }
-
-  std::vector<std::string> part_names() const {
-    std::vector<std::string> names;
-    for (const auto& [name, part] : record_.parts()) names.push_back(name);
-    std::ranges::sort(names);
-    return names;
-  }
-
-  bool has_summary(const std::string& name) const {
-    const auto found = record_.parts().find(name);
-    return found != record_.parts().end() && !found->second.empty();
-  }
-
-  // Makes it if it is missing, in place of the partition that was dropped longest ago if need be.
-  Part& part(const std::string& name) {
-    auto& parts = *record_.mutable_parts();
-    if (parts.contains(name)) return parts[name];
-    if (parts.size() >= kMaxPartitions) {
-      const auto age = [](const auto& entry) {
-        return std::pair(!entry.second.empty() || entry.second.has_counted_at(),
-                         entry.second.observed_at());
-      };
-      const auto oldest = std::ranges::min_element(parts, {}, age);
-      if (age(*oldest).first) {
-        throw Error(ErrorCode::ResourceExhausted,
-                    absl::StrCat("table \"", display_name(table_->name), "\" has ", kMaxPartitions,
-                                 " partitions or files, which is the most; use coarser ones"));
-      }
-      parts.erase(oldest);
-    }
-    Part& added = parts[name];
-    added.set_empty(true);
-    added.set_observed_at(kNever);
-    added.set_replaced_at(kNever);
-    return added;
-  }
-
-  void store_part(const std::string& name, const TableStatistics& summary, std::string stamp) {
-    Part& entry = part(name);
-    const double counted = entry.rows() + entry.unseen_rows();
-    if (entry.has_counted_at() && entry.counted_at() <= summary.observed_at)
-      entry.clear_counted_at();
-    entry.set_rows(summary.rows.value_or(0));
-    entry.set_unseen_rows(entry.has_counted_at() ? counted - entry.rows() : 0);
-    entry.set_observed_at(summary.observed_at);
-    entry.set_replaced_at(summary.observed_at);
-    entry.set_empty(false);
-    entry.set_stamp(std::move(stamp));
-    write_part(name, summary);
-  }
-
-  // Keeps a few times the part's share of the table's sample.
-  void write_part(const std::string& name, TableStatistics summary) {
-    if (summary.sample && summary.rows > 0) {
-      const double share = *summary.rows / std::max(current_rows(record_), *summary.rows);
-      const double rows = 256 + (4 * share * static_cast<double>(summary.sample->size));
-      summary.sample = fit_sample(*summary.sample, static_cast<size_t>(rows));
-    }
-    write_summary(transaction_, *table_, part_record(name), summary);
-  }
-
-  void forget_table_count() {
-    record_.clear_counted_at();
-    record_.set_unseen_rows(0);
-  }
-
-  void count_table(double rows, int64_t at) {
-    record_.set_unseen_rows(record_.unseen_rows() + rows - current_rows(record_));
-    record_.set_counted_at(at);
-  }
-
-  void count(const Push& push) {
-    const double rows = *push.statistics.rows;
+    if (!key.empty() && records_.has_seen_key(key)) return PushOutcome::Repeated;
+    const bool rowless = table_->statistics && !table_->statistics->rows;
+    upgrade();
     const int64_t at = push.statistics.observed_at;
-    if (push.mode == PushMode::Replace && push.partition.empty()) {
-      count_table(rows, at);
-    } else {
-      Part& entry = part(push.partition);
-      const bool appends = push.mode == PushMode::Append;
-      entry.set_unseen_rows(appends ? entry.unseen_rows() + rows : rows - entry.rows());
-      entry.set_counted_at(entry.has_counted_at() ? std::max(at, entry.counted_at()) : at);
-      if (!appends) entry.set_replaced_at(at);
-    }
-    announce(*table_->statistics);
-  }
+    bring_back({.horizon = horizon_for(at, clock), .target = at});
 
-  void append(const std::string& name, const TableStatistics& added) {
-    if (table_->statistics && !table_->statistics->rows) {
+    const bool applied = enter(push, next_moment(at));
+    if (applied && rowless && push.mode == PushMode::Append && push.partition.empty() &&
+        !is_row_count(push.statistics)) {
       throw Error(ErrorCode::FailedPrecondition,
                   absl::StrCat("nothing can be added to the statistics of table \"",
                                display_name(table_->name), "\", which have no row count"));
     }
-    const bool is_total = record_.published() == part_record(name);
-    TableStatistics summary = added;
-    if (has_summary(name)) {
-      summary =
-          merge(is_total ? published() : read_summary(store_, *table_, part_record(name)), added);
-    }
-    Part& entry = part(name);
-    entry.set_rows(*summary.rows);
-    entry.set_observed_at(summary.observed_at);
-    entry.set_empty(false);
-    entry.clear_stamp();
-    // A count of the whole table that was made later has included these rows.
-    if (record_.has_counted_at() && added.observed_at < record_.counted_at()) {
-      record_.set_unseen_rows(record_.unseen_rows() - *added.rows);
-    }
-    write_part(name, summary);
-    publish_part(is_total || !table_->statistics ? std::move(summary) : merge(published(), added),
-                 added);
+    if (applied && !key.empty()) records_.remember_key(key);
+    keep_within_limits();
+    publish();
+    return applied ? PushOutcome::Applied : PushOutcome::Late;
   }
 
-  void replace(const std::string& name, const TableStatistics& summary) {
-    const bool only_adds = !has_summary(name) && table_->statistics && table_->statistics->rows;
-    store_part(name, summary, {});
-    forget_table_count();
-    publish_part(only_adds ? merge(published(), summary) : total_of_parts(name, &summary), summary);
+  void replace_all(TableStatistics summary) {
+    erase_all_parts();
+    const Moment moment = next_moment(summary.observed_at);
+    if (table_->statistics) observe_trends(*table_, *table_->statistics, summary, true);
+    parts_.edit("", [&](PartLog& log) {
+      log.add(summary_entry(PushMode::Replace, *table_, summary, moment), &summary);
+    });
+    start_afresh(moment, summary);
+    publish(std::move(summary));
   }
 
-  void drop(const std::string& name, int64_t at) {
-    Part& entry = part(name);
-    entry.Clear();
-    entry.set_empty(true);
-    entry.set_observed_at(at);
-    entry.set_replaced_at(at);
-    transaction_.delete_record(table_->id, part_record(name));
-    if (!table_->statistics) {
-      transaction_.put_record(table_->id, kLedgerRecord, record_.SerializeAsString());
+  void put_files(std::span<const FileSummary> files) {
+    upgrade();
+    // Plans keep the old statistics, whose record may be about to change.
+    if (table_->statistics && ledger_.published() != kTotalRecord) {
+      records_.write_summary(kTotalRecord, *table_->statistics);
+      ledger_.set_published(kTotalRecord);
+    }
+    if (table_->statistics) *ledger_.mutable_outlook() = outlook_of(*table_->statistics);
+    for (const FileSummary& file : files) {
+      const Moment moment = next_moment(file.statistics.observed_at);
+      counts_.note_push(moment);
+      parts_.edit(file.name, [&](PartLog& log) {
+        log.clear();
+        log.add(summary_entry(PushMode::Replace, *table_, file.statistics, moment),
+                &file.statistics);
+        log.set_stamp(file.stamp);
+      });
+    }
+    parts_.merge_changes();
+    ledger_.set_unfinished(true);
+    records_.commit(transaction_);
+  }
+
+  void finish_files(std::span<const std::string> names, int64_t now) {
+    upgrade();
+    bring_back({.horizon = now, .target = now});
+    const absl::flat_hash_set<std::string_view> kept(names.begin(), names.end());
+    std::vector<std::string> gone;
+    parts_.for_each_link([&](const PartLink& link) {
+      if (link.branch() == 0 && !kept.contains(link.name())) gone.push_back(link.name());
+    });
+    for (const std::string& name : gone) parts_.edit(name, [](PartLog& log) { log.clear(); });
+    std::optional<TableStatistics> total = summary_of_parts();
+    TableStatistics seen = total.value_or(
+        TableStatistics{.columns = std::vector<ColumnStatistics>(table_->columns.size())});
+    seen.observed_at = now;
+    if (table_->statistics) observe_trends(*table_, *table_->statistics, seen, true);
+    start_afresh(next_moment(now), seen);
+    publish(std::move(total));
+  }
+
+  void drop_parts(std::span<const std::string> names, int64_t now) {
+    if (names.empty()) return;
+    upgrade();
+    for (const std::string& name : names) {
+      parts_.edit(name, [&](PartLog& log) {
+        // The declaration has lost the partition, whatever the dates of its statistics.
+        log.redate({.horizon = now, .target = now});
+        log.add(drop_entry(next_moment(now)), nullptr);
+      });
+    }
+    keep_within_limits();
+    publish();
+  }
+
+  // Reading a summary leaves its sample out.
+  void apply_sample_policy() {
+    if (table_->statistics_policy.samples || !(ledger_.has_samples() || has_format_1(ledger_)))
+      return;
+    upgrade();
+    parts_.merge_changes();
+    for (const std::string& name : summary_records(parts_)) {
+      records_.write_summary(name, records_.read_summary(name));
+    }
+    ledger_.set_has_samples(false);
+    has_news_ = true;
+    publish();
+  }
+
+ private:
+  Moment next_moment(int64_t at) { return make_moment(at, records_.next_number()); }
+
+  void upgrade() {
+    if (!has_format_1(ledger_)) return;
+    upgrade_format_1(records_, parts_);
+    has_news_ = true;
+  }
+
+  // Dates in the future would make every push of the present late.
+  void bring_back(Redating redating) {
+    const Moment& replaced = ledger_.replaced();
+    if (has_happened(replaced) && !redating.moves(replaced)) {
+      redating.target = std::max(redating.target, replaced.at());
+    }
+    const auto is_ahead = [&](const Tally& tally) { return redating.moves(tally.latest()); };
+    const bool count_is_ahead =
+        !ledger_.counts().empty() && redating.moves(ledger_.counts().rbegin()->moment());
+    if (!is_ahead(parts_.root().tally()) && !redating.moves(replaced) && !count_is_ahead) return;
+    if (ledger_.has_replaced()) redating.apply(*ledger_.mutable_replaced());
+    parts_.edit_where(is_ahead, [&](PartLog& log) { log.redate(redating); });
+    counts_.redate(redating);
+    forget_sightings(records_, [&](const Moment& moment) { return redating.moves(moment); });
+  }
+
+  // Gives false if later pushes cover it.
+  bool enter(const Push& push, const Moment& moment) {
+    const TableStatistics& statistics = push.statistics;
+    const bool drops = push.mode == PushMode::Drop;
+    const bool counts = !drops && is_row_count(statistics);
+    const bool whole = push.mode == PushMode::Replace && push.partition.empty();
+    if (!drops && !counts) {
+      LedgerRecord::Sighting sighting;
+      *sighting.mutable_moment() = moment;
+      if (!whole) sighting.set_part(push.partition);
+      sighting.set_appended(push.mode == PushMode::Append);
+      add_sighting(records_, std::move(sighting), statistics);
+    }
+    if (precedes(moment, ledger_.replaced())) return false;
+    bool applied = false;
+    if (whole && counts) {
+      applied = counts_.add(count_of(statistics, moment));
+    } else {
+      if (!drops) counts_.note_push(moment);
+      if (whole) forget_before(moment);
+      LogEntry entry = drops ? drop_entry(moment) : entry_for(push, moment);
+      parts_.edit(push.partition, [&](PartLog& log) {
+        applied = log.add(std::move(entry), drops || counts ? nullptr : &statistics);
+      });
+      if (applied && push.mode == PushMode::Append)
+        counts_.note_added_rows(moment, *statistics.rows);
+    }
+    return applied;
+  }
+
+  LogEntry entry_for(const Push& push, const Moment& moment) const {
+    return is_row_count(push.statistics)
+               ? count_entry(push.mode, count_of(push.statistics, moment))
+               : summary_entry(push.mode, *table_, push.statistics, moment);
+  }
+
+  void forget_before(const Moment& moment) {
+    *ledger_.mutable_replaced() = moment;
+    ledger_.set_unfinished(false);
+    counts_.forget_before(moment);
+    parts_.edit_where([&](const Tally& tally) { return precedes(tally.earliest(), moment); },
+                      [&](PartLog& log) { log.forget_before(moment); });
+  }
+
+  // Reads none of them, so it also serves a table whose columns have changed their types.
+  void erase_all_parts() {
+    for (const std::string_view prefix :
+         {kBranchRecords, kPushRecords, kSummaryRecords, kSumRecords, kFormat1Records}) {
+      transaction_.delete_records(table_->id, prefix);
+    }
+    ledger_.clear_root();
+    ledger_.clear_parts();
+    ledger_.clear_replaced_at();
+    ledger_.clear_unseen_rows();
+    ledger_.clear_counted_at();
+  }
+
+  // For a summary that the server has made of all the rows, which outranks any date.
+  void start_afresh(const Moment& moment, const TableStatistics& summary) {
+    *ledger_.mutable_replaced() = moment;
+    ledger_.set_unfinished(false);
+    ledger_.clear_counts();
+    counts_.note_push(moment);
+    forget_sightings(records_, [](const Moment& /*any*/) { return true; });
+    LedgerRecord::Sighting sighting;
+    *sighting.mutable_moment() = moment;
+    add_sighting(records_, std::move(sighting), summary);
+    has_news_ = true;
+  }
+
+  void keep_within_limits() {
+    const auto tally = [&]() -> const Tally& { return parts_.root().tally(); };
+    if (tally().parts() > kMaxPartitions && tally().parts() > parts_before_) {
+      throw Error(ErrorCode::ResourceExhausted,
+                  absl::StrCat("table \"", display_name(table_->name), "\" has ", kMaxPartitions,
+                               " partitions or files, which is the most; use coarser ones"));
+    }
+    while (tally().spare_bytes() > kMostSpareBytes) {
+      const uint64_t oldest = tally().oldest_spare().number();
+      parts_.edit_where([&](const Tally& each) { return each.oldest_spare().number() == oldest; },
+                        [](PartLog& log) { log.settle(); });
+    }
+    while (tally().drops() > kMaxPartitions) {
+      const uint64_t oldest = tally().oldest_drop().number();
+      parts_.edit_where([&](const Tally& each) { return each.oldest_drop().number() == oldest; },
+                        [](PartLog& log) { log.clear(); });
+    }
+  }
+
+  std::optional<TableStatistics> summary_of_parts() {
+    std::optional<TableStatistics> merged = parts_.merge_changes();
+    if (merged || parts_.root().summary().empty()) return merged;
+    return records_.read_summary(parts_.root().summary());
+  }
+
+  void publish() { publish(summary_of_parts()); }
+
+  void publish(std::optional<TableStatistics> merged) {
+    if (!has_happened(ledger_.first()) && ledger_.counts().empty() && !table_->statistics) {
+      records_.commit(transaction_);  // nothing but drops so far
       return;
     }
-    forget_table_count();
-    TableStatistics total = total_of_parts({}, nullptr);
-    total.observed_at = std::min(total.observed_at, table_->statistics->observed_at);
-    publish(std::move(total), false);
-  }
-
-  // Without its trends, which would pass for those that a push declares.
-  TableStatistics published() const {
-    TableStatistics total = *table_->statistics;
-    for (ColumnStatistics& column : total.columns) column.trend = Trend::Unknown;
-    return total;
-  }
-
-  // The store does not give back what this transaction has put, so the changed part is passed in.
-  TableStatistics total_of_parts(const std::string& changed, const TableStatistics* summary) const {
-    TableStatistics total{.rows = 0,
-                          .columns = std::vector<ColumnStatistics>(table_->columns.size())};
-    for (const std::string& name : part_names()) {
-      if (!has_summary(name) || (summary != nullptr && name == changed)) continue;
-      total = merge(total, read_summary(store_, *table_, part_record(name)));
+    const std::string record =
+        merged && counts_.base() == nullptr ? parts_.root().summary() : std::string(kTotalRecord);
+    TableStatistics total = make_total(records_, counts_, std::move(merged));
+    const LedgerRecord::Outlook outlook = outlook_of(total);
+    const TableStatistics* before = table_->statistics.get();
+    const bool changed = has_news_ || parts_.has_new_summaries() || before == nullptr ||
+                         record != ledger_.published() ||
+                         outlook.SerializeAsString() != ledger_.outlook().SerializeAsString() ||
+                         std::tie(total.bytes, total.row_width, total.source) !=
+                             std::tie(before->bytes, before->row_width, before->source);
+    if (changed) {
+      if (record == kTotalRecord) {
+        records_.write_summary(kTotalRecord, total);
+      } else if (ledger_.published() == kTotalRecord) {
+        records_.erase(kTotalRecord);
+      }
+      ledger_.set_published(record);
+      *ledger_.mutable_outlook() = outlook;
+      ledger_.set_revision(ledger_.revision() + 1);
+      total.revision = ledger_.revision();
+      transaction_.set_statistics(*table_,
+                                  std::make_shared<const TableStatistics>(std::move(total)));
     }
-    for (ColumnStatistics& column : total.columns) column.trend = Trend::Unknown;
-    return summary != nullptr ? merge(total, *summary) : total;
+    records_.commit(transaction_);
   }
 
-  void publish_part(TableStatistics total, const TableStatistics& part) {
-    if (table_->statistics && is_backfill(*table_, *table_->statistics, part)) {
-      total.observed_at = table_->statistics->observed_at;
-    }
-    publish(std::move(total), false);
-  }
-
-  // With one part, the total takes the place of its summary.
-  void publish(TableStatistics total, bool whole) {
-    if (table_->statistics) observe_trends(*table_, *table_->statistics, total, whole);
-    std::vector<std::string> names = part_names();
-    std::erase_if(names, [&](const std::string& name) { return !has_summary(name); });
-    const bool alone = names.size() == 1;
-    record_.set_published(alone ? part_record(names[0]) : std::string(kTotalRecord));
-    if (alone) transaction_.delete_record(table_->id, kTotalRecord);
-    write_summary(transaction_, *table_, record_.published(), total);
-    announce(std::move(total));
-  }
-
-  void announce(TableStatistics total) {
-    record_.set_revision(record_.revision() + 1);
-    transaction_.put_record(table_->id, kLedgerRecord, record_.SerializeAsString());
-    add_ledger_to(total, record_);
-    transaction_.update_table(*table_, [&](Table& table) {
-      table.statistics = std::make_shared<const TableStatistics>(std::move(total));
-    });
-  }
-
-  const Store& store_;
   Transaction& transaction_;
   std::shared_ptr<const Table> table_;
-  LedgerRecord record_;
+  Records records_;
+  LedgerRecord& ledger_;
+  PartTree parts_;
+  TableCounts counts_;
+  uint32_t parts_before_ = ledger_.root().tally().parts();
+  bool has_news_ = false;  // for plans, beyond what publish() can see for itself
 };
+
+PartList parts_in(Records& records) {
+  PartList list{.unfinished = records.ledger().unfinished()};
+  if (has_format_1(records.ledger())) list.parts = parts_of_format_1(records.ledger());
+  PartTree(records).for_each_link([&](const PartLink& link) {
+    const Tally& tally = link.tally();
+    if (link.branch() != 0 || tally.parts() == 0) return;
+    const Moment& seen =
+        has_happened(tally.summarised()) ? tally.summarised() : tally.count().moment();
+    list.parts.push_back({link.name(), tally.rows(), seen.at(), link.stamp()});
+  });
+  std::ranges::sort(list.parts, {}, &PartEntry::name);
+  return list;
+}
 
 }  // namespace
 
-PushOutcome apply_push(const Store& store, Transaction& transaction, const Table& table,
-                       Push push) {
-  return Ledger(store, transaction, table).push(std::move(push));
+PushOutcome apply_push(const Store& store, Transaction& transaction, const Table& table, Push push,
+                       int64_t clock) {
+  return Ledger(store, transaction, table).push(std::move(push), clock);
 }
 
 void put_statistics(const Store& store, Transaction& transaction, const Table& table,
                     TableStatistics statistics) {
-  Ledger(store, transaction, table).replace_all(std::move(statistics), {});
+  Ledger(store, transaction, table).replace_all(std::move(statistics));
 }
 
 void put_count(const Store& store, Transaction& transaction, const Table& table, RowReport count) {
-  Ledger(store, transaction, table).put_count(count);
+  apply_push(store, transaction, table,
+             {.statistics = {.rows = count.rows, .observed_at = count.at}}, count.at);
 }
 
 void drop_parts(const Store& store, Transaction& transaction, const Table& table,
@@ -377,9 +383,9 @@ void apply_sample_policy(const Store& store, Transaction& transaction, const Tab
   Ledger(store, transaction, table).apply_sample_policy();
 }
 
-void put_file(const Store& store, Transaction& transaction, const Table& table,
-              const std::string& name, const TableStatistics& statistics, std::string stamp) {
-  Ledger(store, transaction, table).put_file(name, statistics, std::move(stamp));
+void put_files(const Store& store, Transaction& transaction, const Table& table,
+               std::span<const FileSummary> files) {
+  Ledger(store, transaction, table).put_files(files);
 }
 
 void finish_files(const Store& store, Transaction& transaction, const Table& table,
@@ -387,24 +393,40 @@ void finish_files(const Store& store, Transaction& transaction, const Table& tab
   Ledger(store, transaction, table).finish_files(names, now);
 }
 
+// It takes no lock, so a change may remove a branch that it was about to read.
 PartList list_parts(const Store& store, const Table& table) {
-  const LedgerRecord record = read_ledger(store, table);
-  PartList list{.unfinished = record.unfinished()};
-  for (const auto& [name, part] : record.parts()) {
-    if (part.empty() && !part.has_counted_at()) continue;
-    list.parts.push_back({name, part.rows() + part.unseen_rows(),
-                          part.empty() ? part.counted_at() : part.observed_at(), part.stamp()});
+  for (;;) {
+    Records records(store, table);
+    try {
+      return parts_in(records);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::DataLoss || !records.is_outdated()) throw;
+    }
   }
-  std::ranges::sort(list.parts, {}, &PartEntry::name);
-  return list;
 }
 
 void restore_statistics(const Store& store, Table& table) {
-  const LedgerRecord record = read_ledger(store, table);
-  if (record.published().empty()) return;
-  TableStatistics statistics = read_summary(store, table, record.published());
-  add_ledger_to(statistics, record);
+  const Records records(store, table);
+  const LedgerRecord& ledger = records.ledger();
+  if (ledger.published().empty()) return;
+  TableStatistics statistics = records.read_summary(ledger.published());
+  if (has_format_1(ledger)) {
+    statistics.report = report_of_format_1(ledger, statistics);
+  } else {
+    apply_outlook(ledger.outlook(), statistics);
+  }
+  statistics.revision = ledger.revision();
   table.statistics = std::make_shared<const TableStatistics>(std::move(statistics));
+}
+
+// It works on a copy of the records that is never committed.
+void check_statistics(const Store& store, const Table& table) {
+  Records records(store, table);
+  PartTree parts(records);
+  if (has_format_1(records.ledger())) upgrade_format_1(records, parts);
+  for (const std::string& name : summary_records(parts)) records.read_summary(name);
+  TableStatistics blank{.columns = std::vector<ColumnStatistics>(table.columns.size())};
+  set_trends(records, blank);
 }
 
 }  // namespace sextant

@@ -8,11 +8,14 @@
 #include "optimizer/catalog/statistics.h"
 #include "statsstore/store/store.h"
 
-// A table's statistics are the total of its parts: partitions, files, or all its rows as one.
+// A table's statistics are the total of its parts: partitions, files, or all its rows as one. They
+// are what the pushes would give in order of their `observed_at`, in whatever order those arrive.
 
 namespace sextant {
 
 inline constexpr size_t kMaxPartitions = 10'000;
+// How far a client's clock may be ahead of the server's.
+inline constexpr int64_t kClockSkewMicros = int64_t{3600} * 1'000'000;
 
 enum class PushMode : uint8_t { Replace, Append, Drop };
 enum class PushOutcome : uint8_t { Applied, Repeated, Late };
@@ -24,8 +27,11 @@ struct Push {
   TableStatistics statistics;  // with no column described, a row count
 };
 
-// Throws InvalidArgument for impossible statistics.
-PushOutcome apply_push(const Store& store, Transaction& transaction, const Table& table, Push push);
+// `clock` is the real time: what is stored with a later date yields to a push of the present.
+// Throws InvalidArgument for impossible statistics, and FailedPrecondition if they are too old to
+// be placed.
+PushOutcome apply_push(const Store& store, Transaction& transaction, const Table& table, Push push,
+                       int64_t clock);
 
 // Statistics that the server has collected from all the rows: they replace whatever there was.
 void put_statistics(const Store& store, Transaction& transaction, const Table& table,
@@ -41,10 +47,16 @@ void drop_parts(const Store& store, Transaction& transaction, const Table& table
 // Removes the stored samples if the table's policy, as the transaction has it, allows none.
 void apply_sample_policy(const Store& store, Transaction& transaction, const Table& table);
 
-// For a table that is collected file by file. Each is stored when it is read, and plans see them
-// once finish_files() has dropped every other part.
-void put_file(const Store& store, Transaction& transaction, const Table& table,
-              const std::string& name, const TableStatistics& statistics, std::string stamp);
+struct FileSummary {
+  std::string name;
+  std::string stamp;
+  TableStatistics statistics;
+};
+
+// For a table that is collected file by file. They are stored a few at a time as they are read, and
+// plans see them once finish_files() has dropped every other part.
+void put_files(const Store& store, Transaction& transaction, const Table& table,
+               std::span<const FileSummary> files);
 void finish_files(const Store& store, Transaction& transaction, const Table& table,
                   std::span<const std::string> names, int64_t now);
 
@@ -62,5 +74,8 @@ PartList list_parts(const Store& store, const Table& table);
 
 // Sets the table's statistics as the store opens.
 void restore_statistics(const Store& store, Table& table);
+// Reads the records that only a later change would need. Throws DataLoss if one is missing or
+// damaged.
+void check_statistics(const Store& store, const Table& table);
 
 }  // namespace sextant

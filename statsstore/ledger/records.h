@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,35 +10,69 @@
 #include "sextant/store/v1/statistics.pb.h"
 #include "statsstore/store/store.h"
 
-// The records that hold a table's statistics.
+// The records that hold a table's statistics. A number is that of a push or of a branch.
 //
-//   ledger         StatisticsLedger
-//   part/<name>    the summary of a part
-//   total          the summary of all the parts, unless there is just one
-//   key/<key>      nothing: the idempotency key has been seen
-//   recent/<slot>  that key, in a ring, so that old ones can be forgotten
+//   ledger             StatisticsLedger
+//   branch/<number>    LedgerBranch
+//   pushes/<name>      LedgerPart
+//   summary/<number>   the summary of a push, or of all the parts under a branch
+//   sum/<name>         the sum of a part's summaries, if it has several
+//   part/<name>        the summary of a part as format 1 left it
+//   sighting/<number>  the time columns of a recent summary
+//   total              the summary that plans use, unless that is one of the others
+//   key/<key>          nothing: the idempotency key has been seen
+//   recent/<slot>      that key, in a ring, so that old ones can be forgotten
 
 namespace sextant {
 
 using LedgerRecord = store::v1::StatisticsLedger;
 
-inline constexpr std::string_view kLedgerRecord = "ledger";
 inline constexpr std::string_view kTotalRecord = "total";
-std::string part_record(std::string_view name);
+inline constexpr std::string_view kBranchRecords = "branch/";
+inline constexpr std::string_view kPushRecords = "pushes/";
+inline constexpr std::string_view kSummaryRecords = "summary/";
+inline constexpr std::string_view kSumRecords = "sum/";
+inline constexpr std::string_view kFormat1Records = "part/";
+inline constexpr std::string_view kSightingRecords = "sighting/";
 
-// Reading throws DataLoss.
-LedgerRecord read_ledger(const Store& store, const Table& table);
-TableStatistics read_summary(const Store& store, const Table& table, std::string_view record);
-void write_summary(Transaction& transaction, const Table& table, std::string_view record,
-                   const TableStatistics& summary);
+// A table's records with the changes so far, which reach the store in commit(). Reading a record
+// that is missing or damaged throws DataLoss.
+class Records {
+ public:
+  // Both outlive this object.
+  Records(const Store& store, const Table& table);
 
-bool has_seen_key(const Store& store, const Table& table, std::string_view key);
-void remember_key(const Store& store, Transaction& transaction, const Table& table,
-                  LedgerRecord& ledger, std::string_view key);
+  const Table& table() const { return table_; }
+  LedgerRecord& ledger() { return ledger_; }
+  const LedgerRecord& ledger() const { return ledger_; }
+  uint64_t next_number();
+  // Whether another change has been stored since this object was made.
+  bool is_outdated() const;
 
-// The rows of all the parts, with those that have only been counted.
-double current_rows(const LedgerRecord& ledger);
-// Sets the report and the revision.
-void add_ledger_to(TableStatistics& statistics, const LedgerRecord& ledger);
+  void read(std::string_view name, google::protobuf::MessageLite& message) const;
+  void write(std::string_view name, const google::protobuf::MessageLite& message);
+  TableStatistics read_summary(std::string_view name) const;
+  // Gives the size of the record.
+  size_t write_summary(std::string_view name, const TableStatistics& summary);
+  void erase(std::string_view name);
+
+  bool has_seen_key(std::string_view key) const;
+  void remember_key(std::string_view key);
+
+  bool has_changes() const { return !changes_.empty(); }
+  // Stores nothing if nothing has changed.
+  void commit(Transaction& transaction);
+
+ private:
+  std::optional<std::string> find(std::string_view name) const;
+  [[noreturn]] void report_damage() const;
+
+  const Store& store_;
+  const Table& table_;
+  std::string stored_ledger_;
+  LedgerRecord ledger_;
+  // An erased record has no bytes.
+  std::map<std::string, std::optional<std::string>, std::less<>> changes_;
+};
 
 }  // namespace sextant

@@ -1,9 +1,16 @@
 #include "statsstore/ledger/trend.h"
 
+#include <absl/strings/str_cat.h>
+
 #include <algorithm>
+#include <set>
+#include <span>
+#include <utility>
+#include <vector>
 
 #include "optimizer/estimate/forecast.h"
 #include "optimizer/estimate/time_scale.h"
+#include "statsstore/sketch/merge.h"
 
 namespace sextant {
 namespace {
@@ -44,19 +51,92 @@ Trend trend_between(const TableStatistics& before, const TableStatistics& after,
   return overdue ? Trend::Still : Trend::Unknown;
 }
 
-}  // namespace
+using Sighting = LedgerRecord::Sighting;
 
-bool is_backfill(const Table& table, const TableStatistics& total, const TableStatistics& part) {
-  bool behind = false;
-  for (Ordinal i = 0; i < table.columns.size(); ++i) {
-    const DataType type = table.columns[i].type;
-    if (!type.is_point_in_time() || !total.columns[i].max || !part.columns[i].max) continue;
-    if (!Forecast::of(total, i, type, {}, {.now = part.observed_at})) continue;
-    if (compare(*part.columns[i].max, *total.columns[i].max) >= 0) return false;
-    behind = true;
-  }
-  return behind;
+std::string sighting_record(const Sighting& sighting) {
+  return absl::StrCat(kSightingRecords, sighting.moment().number());
 }
+
+// Nothing if it tells of no time column.
+std::optional<TableStatistics> time_columns(const Table& table, const TableStatistics& summary) {
+  TableStatistics result{.rows = summary.rows,
+                         .columns = std::vector<ColumnStatistics>(table.columns.size())};
+  bool tells = false;
+  for (Ordinal i = 0; i < summary.columns.size(); ++i) {
+    if (!table.columns[i].type.is_point_in_time()) continue;
+    result.columns[i] = summary.columns[i];
+    result.columns[i].sketch.reset();
+    tells = tells || summary.columns[i].max || summary.columns[i].trend != Trend::Unknown;
+  }
+  return tells ? std::optional(std::move(result)) : std::nullopt;
+}
+
+// Of whole summaries, and likewise of parts', the last few stay and the last of each of a few days:
+// those that follow each other within minutes often show nothing.
+bool stays_among(const Sighting& sighting,
+                 const google::protobuf::RepeatedPtrField<Sighting>& all) {
+  constexpr size_t kFew = 3;
+  const auto day_of = [](const Sighting& each) { return each.moment().at() / kMicrosPerDay; };
+  size_t later = 0;
+  std::set<int64_t> later_days;
+  for (const Sighting& other : all) {
+    if (other.has_part() != sighting.has_part() || !precedes(sighting.moment(), other.moment()))
+      continue;
+    ++later;
+    later_days.insert(day_of(other));
+  }
+  return later < kFew || (later_days.size() < kFew && !later_days.contains(day_of(sighting)));
+}
+
+// Goes through the sightings in order, with the table as far as they show it.
+class TrendReplay {
+ public:
+  explicit TrendReplay(const Table& table)
+      : table_(table), trends_(table.columns.size()), whole_trends_(table.columns.size()) {}
+
+  void add(const Sighting& sighting, const TableStatistics& seen) {
+    std::erase_if(held_, [&](const auto& each) {
+      return !sighting.has_part() || (!sighting.appended() && each.first == sighting.part());
+    });
+    held_.emplace_back(sighting.part(), seen);
+    TableStatistics after = held_.front().second;
+    for (const auto& [part, more] : std::span(held_).subspan(1)) after = merge(after, more);
+    for (size_t i = 0; i < trends_.size(); ++i) after.columns[i].trend = seen.columns[i].trend;
+
+    // The parts in between may not all have been kept, so a whole table is compared with a whole.
+    std::optional<TableStatistics>& before = sighting.has_part() ? latest_ : latest_whole_;
+    if (before) {
+      for (size_t i = 0; i < trends_.size(); ++i) before->columns[i].trend = trends_[i];
+      observe_trends(table_, *before, after, !sighting.has_part());
+    }
+    for (size_t i = 0; i < trends_.size(); ++i) {
+      if (after.columns[i].trend != Trend::Unknown) trends_[i] = after.columns[i].trend;
+    }
+    if (!sighting.has_part()) {
+      latest_whole_ = after;
+      whole_trends_ = trends_;
+    }
+    latest_ = std::move(after);
+  }
+
+  // Parts that follow each other behind the table's maximum are a backfill, and no advance.
+  Trend trend(Ordinal column, const std::optional<Value>& table_max) const {
+    if (!latest_) return Trend::Unknown;
+    const std::optional<Value>& max = latest_->columns[column].max;
+    const bool behind = max && table_max && compare(*max, *table_max) < 0;
+    return behind ? whole_trends_[column] : trends_[column];
+  }
+
+ private:
+  const Table& table_;
+  std::vector<Trend> trends_;
+  std::vector<Trend> whole_trends_;
+  std::vector<std::pair<std::string, TableStatistics>> held_;  // with the name of the part
+  std::optional<TableStatistics> latest_;
+  std::optional<TableStatistics> latest_whole_;
+};
+
+}  // namespace
 
 void observe_trends(const Table& table, const TableStatistics& before, TableStatistics& after,
                     bool whole) {
@@ -76,6 +156,74 @@ void observe_trends(const Table& table, const TableStatistics& before, TableStat
         seen[i] == Trend::Advancing || (seen[i] == Trend::Still && could_have_moved);
     trend = telling ? seen[i] : before.columns[i].trend;
   }
+}
+
+void add_sighting(Records& records, Sighting sighting, const TableStatistics& summary) {
+  auto& all = *records.ledger().mutable_sightings();
+  const std::optional<TableStatistics> seen = time_columns(records.table(), summary);
+  if (!seen || !stays_among(sighting, all)) return;
+  // A push that is sent again takes the place of its first sighting.
+  const auto repeats = [&](const Sighting& other) {
+    return other.moment().at() == sighting.moment().at() &&
+           other.has_part() == sighting.has_part() && other.part() == sighting.part() &&
+           !sighting.appended();
+  };
+  std::set<uint64_t> unwanted;
+  for (const Sighting& other : all) {
+    if (repeats(other)) unwanted.insert(other.moment().number());
+  }
+  const auto is_unwanted = [&](const Moment& moment) { return unwanted.contains(moment.number()); };
+  forget_sightings(records, is_unwanted);
+
+  records.write_summary(sighting_record(sighting), *seen);
+  all.Add(std::move(sighting));
+  std::ranges::sort(all, precedes, &Sighting::moment);
+  for (const Sighting& other : all) {
+    if (!stays_among(other, all)) unwanted.insert(other.moment().number());
+  }
+  forget_sightings(records, is_unwanted);
+}
+
+void forget_sightings(Records& records, const std::function<bool(const Moment&)>& unwanted) {
+  auto& all = *records.ledger().mutable_sightings();
+  for (auto sighting = all.begin(); sighting != all.end();) {
+    if (unwanted(sighting->moment())) {
+      records.erase(sighting_record(*sighting));
+      sighting = all.erase(sighting);
+    } else {
+      ++sighting;
+    }
+  }
+}
+
+void set_trends(const Records& records, TableStatistics& total) {
+  TrendReplay replay(records.table());
+  for (const Sighting& sighting : records.ledger().sightings()) {
+    TableStatistics seen = records.read_summary(sighting_record(sighting));
+    seen.observed_at = sighting.moment().at();
+    replay.add(sighting, seen);
+  }
+  for (Ordinal i = 0; i < total.columns.size(); ++i) {
+    const Trend trend = replay.trend(i, total.columns[i].max);
+    if (trend != Trend::Unknown) total.columns[i].trend = trend;
+  }
+}
+
+void date_by_heads(const Table& table, const Tally& tally, TableStatistics& total) {
+  const int64_t latest = tally.summarised().at();
+  std::optional<int64_t> observed_at;
+  for (Ordinal i = 0; i < table.columns.size(); ++i) {
+    const auto head = std::ranges::find(tally.heads(), table.columns[i].id, &Tally::Head::column);
+    if (head == tally.heads().end()) continue;
+    total.observed_at = head->at();
+    if (Forecast::of(total, i, table.columns[i].type, {},
+                     {.now = std::max(latest, head->at() + 1)})) {
+      observed_at = std::max(observed_at.value_or(head->at()), head->at());
+    }
+  }
+  total.observed_at = observed_at.value_or(latest);
+  if (has_happened(tally.undated()))
+    total.observed_at = std::max(total.observed_at, tally.undated().at());
 }
 
 }  // namespace sextant

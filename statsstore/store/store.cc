@@ -65,6 +65,13 @@ std::shared_ptr<const Table> Transaction::update_table(const Table& known,
   return put_table(std::move(table));
 }
 
+void Transaction::set_statistics(const Table& known,
+                                 std::shared_ptr<const TableStatistics> statistics) {
+  auto table = std::make_shared<Table>(*current(known));
+  table->statistics = std::move(statistics);
+  catalog_ = catalog_.with({.table = std::move(table)});
+}
+
 std::shared_ptr<const Table> Transaction::put_table(Table table) {
   validate(table);
   add_implied(table);

@@ -32,6 +32,8 @@ class Transaction {
   // statistics are published, but whoever sets them stores them, as a record.
   std::shared_ptr<const Table> update_table(const Table& known,
                                             const std::function<void(Table&)>& change);
+  // Publishes them without storing the table again. The caller stores them, as records.
+  void set_statistics(const Table& known, std::shared_ptr<const TableStatistics> statistics);
   // Throws AlreadyExists if the name is taken, unless by a view that it may replace.
   void put_view(View view, bool replace);
   // Throws Aborted if it is gone.

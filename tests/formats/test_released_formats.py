@@ -13,7 +13,7 @@ from tests.support.failure import fails
 from tests.support.loads import Loader
 from tests.support.paths import ROOT
 from tests.support.server import Server, refusal, sextant
-from tests.support.statistics import write_parquet
+from tests.support.statistics import column, write_parquet
 from tools.lint import RELEASED_PROTOS
 
 
@@ -81,6 +81,26 @@ def test_statistics_and_sketches(opened, tmp_path):
     opened.cli("stats", "push", "visits", write_parquet(more, tmp_path / "f.parquet"), "--append")
     merged = client.statistics("visits").statistics
     assert (merged.rows, merged.columns["id"].distinct) == (400, pytest.approx(300, rel=0.03))
+
+
+def test_old_partitions_take_new_pushes(unpacked):
+    def person(rows, low, high):
+        return {"rows": rows, "columns": {"person": column(low, high, high - low + 1)}}
+
+    with Server(unpacked) as server:
+        assert (
+            "applied already"
+            in server.cli("stats", "push", "sales", "--rows", 1, "--idempotency-key", "old").stderr
+        )
+        server.client.push("sales", person(50, 3, 9), partition="new", mode="MODE_APPEND")
+        assert server.client.plan("TABLE sales").rows == 1050
+    assert "Nothing is damaged" in sextant("repair", "--data-dir", unpacked).stdout
+    with Server(unpacked) as server:
+        server.client.push("sales", person(5, 1, 1), partition="old")
+        statistics = server.client.statistics("sales").statistics
+        assert (statistics.rows, statistics.columns["person"].max.integer) == (755, 9)
+        server.client.execute("ALTER TABLE sales DROP PARTITION new")
+        assert server.client.plan("TABLE sales").rows == 5
 
 
 def test_it_is_restored_and_backed_up_with_its_contents_checked(unpacked, tmp_path):

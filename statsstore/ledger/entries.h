@@ -1,0 +1,21 @@
+#pragma once
+
+#include "statsstore/ledger/ledger.h"
+#include "statsstore/ledger/part_log.h"
+
+// Pushes as a part's log has them.
+
+namespace sextant {
+
+bool describes_columns(const TableStatistics& statistics);
+// Whether it gives the rows and describes no column.
+bool is_row_count(const TableStatistics& statistics);
+PushedCount count_of(const TableStatistics& statistics, const Moment& moment);
+
+// The mode is Replace or Append.
+LogEntry summary_entry(PushMode mode, const Table& table, const TableStatistics& summary,
+                       const Moment& moment);
+LogEntry count_entry(PushMode mode, const PushedCount& count);
+LogEntry drop_entry(const Moment& moment);
+
+}  // namespace sextant

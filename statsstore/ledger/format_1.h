@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "statsstore/ledger/ledger.h"
+#include "statsstore/ledger/part_tree.h"
+
+// Format 1 kept all of a table's parts in its first record, each with one summary. Such a ledger is
+// read as it is until its first change.
+
+namespace sextant {
+
+bool has_format_1(const LedgerRecord& ledger);
+
+std::optional<RowReport> report_of_format_1(const LedgerRecord& ledger,
+                                            const TableStatistics& total);
+std::vector<PartEntry> parts_of_format_1(const LedgerRecord& ledger);
+
+// Tells the parts again as pushes.
+void upgrade_format_1(Records& records, PartTree& tree);
+
+}  // namespace sextant

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+
+#include "statsstore/ledger/table_counts.h"
+
+// The statistics that plans use, which follow from a table's parts, counts and sightings alone.
+
+namespace sextant {
+
+// `merged` is the summary of all the parts, if there is one.
+TableStatistics make_total(const Records& records, const TableCounts& counts,
+                           std::optional<TableStatistics> merged);
+
+// What a stored summary lacks of the total.
+LedgerRecord::Outlook outlook_of(const TableStatistics& total);
+void apply_outlook(const LedgerRecord::Outlook& outlook, TableStatistics& summary);
+
+}  // namespace sextant

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "statsstore/ledger/records.h"
+#include "statsstore/ledger/tally.h"
+
+namespace sextant {
+
+using LogEntry = store::v1::LedgerPart::Entry;
+using PartLink = store::v1::LedgerLink;
+
+// The pushes to one part, in order of time. Appends are kept apart so that a late push can take its
+// place among them: if 50 rows appended at 2:00 arrive before the 1,000 that were there at 1:00,
+// the part still ends with 1,050. The oldest are run together when room is short, and a push that
+// falls among those is refused unless it only adds rows.
+class PartLog {
+ public:
+  // Changes the link and the records in save().
+  PartLog(Records& records, PartLink& link);
+
+  // Gives false if later pushes cover it. `summary` is null for a count, a drop, or an entry whose
+  // summary is stored already.
+  bool add(LogEntry entry, const TableStatistics* summary);
+  void forget_before(const Moment& moment);
+  void clear();
+  void redate(Redating redating);
+  // Runs the two oldest summaries together.
+  void settle();
+  void set_stamp(std::string stamp) { link_.set_stamp(std::move(stamp)); }
+
+  double rows_added_after(const Moment& moment) const;
+  // The names of the records that hold its pushes' summaries.
+  std::vector<std::string> summaries() const;
+
+  // Gives whether the part's summary has changed.
+  bool save();
+
+ private:
+  bool is_covered(const LogEntry& entry, size_t position) const;
+  void forget_covered();
+  void erase_summary(LogEntry& entry);
+  void join_oldest();
+  void update_sum();
+  Tally tally() const;
+
+  Records& records_;
+  PartLink& link_;
+  std::vector<LogEntry> entries_;
+  std::vector<std::string> summed_;  // the records whose sum the link names
+  bool edited_ = false;
+  bool sum_changed_ = false;
+};
+
+}  // namespace sextant
