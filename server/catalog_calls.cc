@@ -68,6 +68,26 @@ void replace_table(const Store& store, Transaction& transaction,
   apply_sample_policy(store, transaction, *old);
 }
 
+// Keeps of a declaration only what can steer costs and nothing that a plan would rely on: a false
+// key would let a join be dropped, and a false sort order a sort.
+Table as_provisional(const Table& declared) {
+  Table table{.name = declared.name,
+              .keys = declared.keys,
+              .foreign_keys = declared.foreign_keys,
+              .statistics_policy = declared.statistics_policy,
+              .provisional = true};
+  for (const Column& column : declared.columns) {
+    table.columns.push_back({.name = column.name,
+                             .type = column.type,
+                             .padded = column.padded,
+                             .inferred = column.inferred,
+                             .opaque_type = column.opaque_type});
+  }
+  for (UniqueKey& key : table.keys) key.enforced = false;
+  for (ForeignKey& key : table.foreign_keys) key.enforced = false;
+  return table;
+}
+
 // `catalog` has the view already, so that one that reads itself is found out.
 void check_view(const Snapshot& catalog, const View& view, const Call& call, const Limits& limits) {
   PlanContext context{.catalog = catalog,
@@ -94,6 +114,7 @@ void answer(Backend& backend, const Call& call, const v1::PutTableRequest& reque
   if (table.kind == TableKind::Owned) {
     throw Error(ErrorCode::InvalidArgument, "an owned table is made with CREATE TABLE or Load");
   }
+  if (!may(call.caller, kRedefineTable)) table = as_provisional(table);
   const auto put = [&](Transaction& transaction) {
     const Relation old = find_relation(transaction.catalog(), request.table().name());
     if (old) table.name = old.name();

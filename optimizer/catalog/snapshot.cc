@@ -4,6 +4,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "optimizer/types/error.h"
@@ -59,6 +60,17 @@ int match_quality(Identifier written, std::string_view stored) {
   return written.text == stored ? 2 : 1;
 }
 
+constexpr uint64_t kFullPrecedence = UINT64_MAX;
+
+// Of the relations that a name could mean, only those of the highest precedence are considered. A
+// provisional table yields to any other relation and to older provisional ones, wherever they are
+// in the search path, so declaring it changes the meaning of no name that had one.
+uint64_t precedence(const Relation& relation) {
+  if (!relation) return 0;
+  return relation.table && relation.table->provisional ? kFullPrecedence - 1 - relation.table->id
+                                                       : kFullPrecedence;
+}
+
 Relation best_match(const PersistentMap<Relation>& relations, const FullName& name) {
   const std::string prefix = folded(name);
   Relation best;
@@ -69,7 +81,8 @@ Relation best_match(const PersistentMap<Relation>& relations, const FullName& na
     const int quality = match_quality(name.catalog, stored.catalog) *
                         match_quality(name.schema, stored.schema) *
                         match_quality(name.name, stored.name);
-    if (quality > best_quality) {
+    if (quality > 0 &&
+        std::pair(precedence(relation), quality) > std::pair(precedence(best), best_quality)) {
       best = relation;
       best_quality = quality;
     }
@@ -95,11 +108,17 @@ std::string display_name(const QualifiedName& name) {
 
 Relation Snapshot::find(std::span<const Identifier> name,
                         std::span<const std::string> search_path) const {
-  for (const std::string& entry : search_path) {
-    if (Relation found = best_match(relations_, complete(name, entry))) return found;
+  Relation best;
+  const auto is_decided_by = [&](std::string_view entry) {
+    Relation found = best_match(relations_, complete(name, entry));
+    if (precedence(found) > precedence(best)) best = std::move(found);
+    return precedence(best) == kFullPrecedence;
+  };
+  if (std::ranges::none_of(search_path, is_decided_by) &&
+      (search_path.empty() || name.size() > 1)) {
+    is_decided_by(kDefaultSchema);
   }
-  if (!search_path.empty() && name.size() == 1) return {};
-  return best_match(relations_, complete(name, kDefaultSchema));
+  return best;
 }
 
 Relation Snapshot::find(const QualifiedName& name) const {

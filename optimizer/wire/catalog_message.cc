@@ -164,6 +164,7 @@ void write_table(const Table& table, v1::Table& out) {
   write_order(table, table.sort_order, *out.mutable_sort_order());
   out.set_location(table.location);
   out.set_owned(table.kind == TableKind::Owned);
+  out.set_provisional(table.provisional);
   write_policy(table, *out.mutable_statistics_policy());
   if (table.partitioning) write_partitioning(table, *out.mutable_partitioning());
 }
@@ -171,7 +172,8 @@ void write_table(const Table& table, v1::Table& out) {
 Table read_table(const v1::Table& message) {
   Table table{.name = read_name(message.name()),
               .kind = message.owned() ? TableKind::Owned : TableKind::Foreign,
-              .location = message.location()};
+              .location = message.location(),
+              .provisional = message.provisional()};
   for (const v1::Table::Column& column : message.columns()) {
     table.columns.push_back({.name = column.name(),
                              .type = read_type(column.type()),
