@@ -8,6 +8,7 @@
 
 #include "exec/pool/executor.h"
 #include "exec/storage/tables/data_files.h"
+#include "server/access/coarse_catalog.h"
 #include "server/access/keyring.h"
 #include "server/data_directory.h"
 #include "server/metrics.h"
@@ -48,6 +49,7 @@ struct Backend {
   Metrics metrics;
   UnseenRows unseen_rows;
   WriteLocks write_locks;
+  CoarseCatalog coarse_catalog;
   Feedback feedback;
   DynamicSampling sampling;
 

@@ -134,7 +134,7 @@ void start_read(Backend& backend, const std::shared_ptr<PlanContext>& context,
   }
   LogicalQuery& logical = explain != nullptr ? explain->query : std::get<LogicalQuery>(statement);
   const auto plan = std::make_shared<const PhysicalPlan>(
-      plan_timed(backend, *context, std::move(logical), clock));
+      plan_timed(backend, stream->call().caller, *context, std::move(logical), clock));
   const double planning_micros = clock.report(backend.metrics);
   if (explain != nullptr && explain->mode != sql::ExplainMode::Analyze) {
     send_explanation(*stream, *context,

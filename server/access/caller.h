@@ -10,6 +10,7 @@ inline constexpr Roles kPlanRole = 1;
 inline constexpr Roles kPushRole = 2;
 inline constexpr Roles kQueryRole = 4;
 inline constexpr Roles kAdminRole = 8;
+inline constexpr Roles kEstimateRole = 16;
 
 // Who has made a request.
 struct Caller {

@@ -14,15 +14,20 @@ namespace {
 
 using NamedRoles = std::pair<std::string_view, Roles>;
 
-constexpr auto kRoleNames = std::to_array<NamedRoles>(
-    {{"plan", kPlanRole}, {"push", kPushRole}, {"query", kQueryRole}, {"admin", kAdminRole}});
+constexpr auto kRoleNames = std::to_array<NamedRoles>({{"plan", kPlanRole},
+                                                       {"estimate", kEstimateRole},
+                                                       {"push", kPushRole},
+                                                       {"query", kQueryRole},
+                                                       {"admin", kAdminRole}});
 
-constexpr Roles kAnyRole = kPlanRole | kPushRole | kQueryRole;
+constexpr Roles kPlanningRoles = kPlanRole | kEstimateRole | kQueryRole;
+constexpr Roles kAnyRole = kPlanningRoles | kPushRole;
 
 // What is not listed is for administrators alone.
 constexpr auto kGrants = std::to_array<NamedRoles>({
-    {"Planner.Plan", kPlanRole | kQueryRole},
-    {"EXPLAIN", kPlanRole | kQueryRole},
+    {"Planner.Plan", kPlanningRoles},
+    {"EXPLAIN", kPlanningRoles},
+    {kEstimateFromRows, kEstimateRole | kQueryRole},
 
     {"Query.Execute", kAnyRole},  // and then by the statement
     {"SET", kAnyRole},

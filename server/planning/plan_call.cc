@@ -95,7 +95,7 @@ void answer(Backend& backend, const Call& call, const v1::PlanRequest& request,
 
   PhysicalPlan plan;
   try {
-    plan = plan_timed(backend, *context, bound, clock);
+    plan = plan_timed(backend, call.caller, *context, bound, clock);
   } catch (const Error& error) {
     call.check();
     if (!asks_for_dump(request)) throw;

@@ -3,6 +3,7 @@
 #include "optimizer/planner/planner.h"
 #include "optimizer/sql/bind.h"
 #include "optimizer/wire/substrait_import.h"
+#include "server/access/policy.h"
 #include "server/request.h"
 
 namespace sextant::server {
@@ -16,13 +17,17 @@ double StageClock::report(Metrics& metrics) const {
   return micros();
 }
 
-std::unique_ptr<PlanContext> make_context(const Backend& backend, const Call& call,
-                                          Settings settings, std::string_view engine) {
+std::unique_ptr<PlanContext> make_context(Backend& backend, const Call& call, Settings settings,
+                                          std::string_view engine) {
   auto context = std::make_unique<PlanContext>();
   context->builder.set_limits(backend.options.query_limits);
-  context->catalog = backend.store.snapshot();
+  const bool uses_rows = may(call.caller, kEstimateFromRows);
+  context->catalog =
+      uses_rows ? backend.store.snapshot() : backend.coarse_catalog.of(backend.store);
   context->profile = context->catalog.profile(engine);
-  if (settings.feedback != FeedbackMode::Off) context->learned_rows = backend.feedback.learned();
+  if (settings.feedback != FeedbackMode::Off) {
+    context->learned_rows = backend.feedback.learned_for(call.caller);
+  }
   context->settings = std::move(settings);
   context->check_cancelled = [&call] { call.check(); };
   return context;
@@ -35,9 +40,9 @@ LogicalQuery import_timed(PlanContext& context, std::string_view substrait,
   return query;
 }
 
-PhysicalPlan plan_timed(Backend& backend, PlanContext& context, LogicalQuery query,
-                        StageClock& clock) {
-  backend.sampling.prepare(context, backend.store, backend.options);
+PhysicalPlan plan_timed(Backend& backend, const Caller& caller, PlanContext& context,
+                        LogicalQuery query, StageClock& clock) {
+  backend.sampling.prepare(caller, context, backend.store, backend.options);
   return plan_query(context, std::move(query), [&](std::string_view stage) { clock.done(stage); });
 }
 

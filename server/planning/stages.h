@@ -32,14 +32,15 @@ class StageClock {
   absl::InlinedVector<std::pair<std::string_view, Call::Clock::time_point>, 8> ends_;
 };
 
-// Over the current catalog. Planning in it stops when the call does.
-std::unique_ptr<PlanContext> make_context(const Backend& backend, const Call& call,
-                                          Settings settings, std::string_view engine = {});
+// Over the current catalog, as far as the caller may know it. Planning in it stops when the call
+// does.
+std::unique_ptr<PlanContext> make_context(Backend& backend, const Call& call, Settings settings,
+                                          std::string_view engine = {});
 
 LogicalQuery import_timed(PlanContext& context, std::string_view substrait,
                           std::span<const Value> parameters, StageClock& clock);
 LogicalQuery read_query(PlanContext& context, const v1::PlanRequest& request, StageClock& clock);
-PhysicalPlan plan_timed(Backend& backend, PlanContext& context, LogicalQuery query,
-                        StageClock& clock);
+PhysicalPlan plan_timed(Backend& backend, const Caller& caller, PlanContext& context,
+                        LogicalQuery query, StageClock& clock);
 
 }  // namespace sextant::server

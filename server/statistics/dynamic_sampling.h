@@ -6,8 +6,10 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "optimizer/ir/plan_context.h"
+#include "server/access/caller.h"
 #include "server/options.h"
 #include "statsstore/store/store.h"
 
@@ -18,18 +20,20 @@ namespace sextant::server {
 class DynamicSampling {
  public:
   // Gives the context's catalog statistics for those of its query's tables that have none.
-  void prepare(PlanContext& context, Store& store, const Options& options);
+  void prepare(const Caller& caller, PlanContext& context, Store& store, const Options& options);
 
  private:
   using Clock = std::chrono::steady_clock;
 
   struct Sampled {
     std::shared_ptr<const TableStatistics> statistics;
+    std::shared_ptr<const TableStatistics> coarse;
     std::string location;
     Clock::time_point at;
   };
 
-  std::shared_ptr<const TableStatistics> recent(const Table& table);
+  std::optional<Sampled> recent(const Table& table);
+  void keep(const Table& table, Sampled sampled);
 
   std::mutex mutex_;
   absl::flat_hash_map<uint64_t, Sampled> by_table_;

@@ -9,6 +9,7 @@
 
 #include "optimizer/estimate/estimate.h"
 #include "optimizer/types/error.h"
+#include "server/access/policy.h"
 #include "sextant/v1/planner.pb.h"
 
 namespace sextant::server {
@@ -35,7 +36,17 @@ absl::flat_hash_set<uint32_t> skipped_nodes(const v1::PlanResponse& plan, const 
 
 }  // namespace
 
-uint32_t Feedback::learn(const v1::PlanResponse& plan, const RowsByNode& rows, Metrics& metrics) {
+Feedback::Counts& Feedback::own_counts(const Caller& caller) const {
+  const std::scoped_lock lock(mutex_);
+  return by_reporter_[caller.name];
+}
+
+std::shared_ptr<const LearnedRows> Feedback::learned_for(const Caller& caller) const {
+  return (may(caller, kEstimateFromRows) ? all_ : own_counts(caller)).learned();
+}
+
+uint32_t Feedback::learn(const v1::PlanResponse& plan, const RowsByNode& rows, Metrics& metrics,
+                         const Caller* reporter) {
   absl::flat_hash_map<uint32_t, const v1::Node*> nodes;
   for (const v1::Fragment& fragment : plan.fragments()) {
     for (const v1::Node& node : fragment.nodes()) nodes[node.id()] = &node;
@@ -62,11 +73,13 @@ uint32_t Feedback::learn(const v1::PlanResponse& plan, const RowsByNode& rows, M
       if (std::isnormal(ratio)) metrics.observe_q_error(std::max(ratio, 1 / ratio));
     }
   }
-  if (!counts.empty()) keep(counts);
+  if (counts.empty()) return 0;
+  all_.keep(counts);
+  if (reporter != nullptr && !may(*reporter, kEstimateFromRows)) own_counts(*reporter).keep(counts);
   return counts.size();
 }
 
-void Feedback::keep(std::span<const std::pair<uint64_t, double>> counts) {
+void Feedback::Counts::keep(std::span<const std::pair<uint64_t, double>> counts) {
   const std::scoped_lock lock(mutex_);
   const std::shared_ptr<const LearnedRows> before = learned_.load();
   auto after = std::make_shared<LearnedRows>(before ? *before : LearnedRows{});

@@ -92,6 +92,7 @@ uint32_t collect_for(const Caller& caller, Backend& backend, const PlanContext& 
 class Refresher::State {
  public:
   explicit State(Backend& backend) : backend_(backend) {
+    running_.caller.roles = kAdminRole;
     wait();
     thread_ = std::jthread([this] { events_.run(); });
   }

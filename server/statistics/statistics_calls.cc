@@ -81,10 +81,11 @@ void answer(Backend& backend, const Call& call, const v1::RefreshStatisticsReque
   response.set_catalog_version(backend.store.snapshot().version());
 }
 
-void answer(Backend& backend, const Call& /*call*/, const v1::ReportRowsRequest& request,
+void answer(Backend& backend, const Call& call, const v1::ReportRowsRequest& request,
             v1::ReportRowsResponse& response) {
-  response.set_learned(backend.feedback.learn(
-      request.plan(), {request.rows().begin(), request.rows().end()}, backend.metrics));
+  response.set_learned(backend.feedback.learn(request.plan(),
+                                              {request.rows().begin(), request.rows().end()},
+                                              backend.metrics, &call.caller));
 }
 
 }  // namespace sextant::server

@@ -7,6 +7,7 @@
 #include "optimizer/catalog/sketch_hash.h"
 #include "optimizer/estimate/time_scale.h"
 #include "optimizer/estimate/value_distribution.h"
+#include "statsstore/sketch/coarse.h"
 #include "statsstore/sketch/row_sampler.h"
 #include "statsstore/sketch/size_limits.h"
 #include "statsstore/sketch/value_lists.h"
@@ -26,11 +27,14 @@ struct MergeSide {
         values(all_rows - statistics.nulls.value_or(0)),
         distribution(statistics, values, statistics.distinct.value_or(values)) {}
 
+  bool counts_exactly(const Value& value) const {
+    return column.sketch && sketch_hash(value) <= column.sketch->limit;
+  }
+
   // Of a value that is not among its frequent ones.
   double unlisted_rows(const Value& value) const {
+    if (!counts_exactly(value)) return distribution.rows_at(Point::of(value));
     const uint64_t hash = sketch_hash(value);
-    if (!column.sketch || hash > column.sketch->limit)
-      return distribution.rows_at(Point::of(value));
     const auto found = std::ranges::lower_bound(column.sketch->hashes, hash);
     if (found == column.sketch->hashes.end() || *found != hash) return 0;
     return static_cast<double>(column.sketch->rows[found - column.sketch->hashes.begin()]);
@@ -102,22 +106,32 @@ double guess_distinct(const MergeSide& a, const MergeSide& b) {
   return *many.column.distinct + (*few.column.distinct * (1 - shared));
 }
 
+// A guess must not pass off the value of a few rows as one that many share: see coarse.h.
+bool is_inflated(double counted, double guessed) {
+  return counted < kManyRows && guessed >= kManyRows;
+}
+
+// Inflated values are listed with no rows, and so do not stay among the frequent ones.
 std::vector<FrequentValue> merge_frequent(const MergeSide& a, const MergeSide& b) {
   std::vector<FrequentValue> merged;
   const auto lists = [](const MergeSide& side, const Value& value) {
     return std::ranges::binary_search(side.column.frequent_values, value, ByValue{},
                                       &FrequentValue::value);
   };
+  const auto with_unlisted = [](const MergeSide& side, const Value& value, double rows) {
+    const double sum = rows + side.unlisted_rows(value);
+    return is_inflated(rows, sum) && !side.counts_exactly(value) ? 0 : sum;
+  };
   for (const auto& [value, rows] : a.column.frequent_values) {
     const auto& listed = b.column.frequent_values;
-    const double more =
+    const double sum =
         lists(b, value)
-            ? std::ranges::lower_bound(listed, value, ByValue{}, &FrequentValue::value)->rows
-            : b.unlisted_rows(value);
-    merged.push_back({value, rows + more});
+            ? rows + std::ranges::lower_bound(listed, value, ByValue{}, &FrequentValue::value)->rows
+            : with_unlisted(b, value, rows);
+    merged.push_back({value, sum});
   }
   for (const auto& [value, rows] : b.column.frequent_values) {
-    if (!lists(a, value)) merged.push_back({value, rows + a.unlisted_rows(value)});
+    if (!lists(a, value)) merged.push_back({value, with_unlisted(a, value, rows)});
   }
   return merged;
 }
@@ -211,6 +225,9 @@ bool describes_values(const MergeSide& side) {
 ColumnStatistics stretched(const MergeSide& side, double values) {
   ColumnStatistics result = side.column;
   const double scale = side.values > 0 ? values / side.values : 1;
+  std::erase_if(result.frequent_values, [&](const FrequentValue& frequent) {
+    return is_inflated(frequent.rows, frequent.rows * scale);
+  });
   for (FrequentValue& frequent : result.frequent_values) frequent.rows *= scale;
   for (HistogramBucket& bucket : result.histogram) bucket.rows *= scale;
   for (TimeSlot& slot : result.timeline) slot.rows *= scale;

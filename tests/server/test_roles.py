@@ -11,13 +11,13 @@ from tests.support.client import Client, catalog_pb, query_pb
 from tests.support.failure import fails
 from tests.support.server import Server, refusal
 
-ROLES = ("plan", "push", "query", "admin")
-EVERYONE = "plan push query"
+ROLES = ("plan", "estimate", "push", "query", "admin")
+EVERYONE = "plan estimate push query"
 
 # Who but an administrator may.
 RPCS = {
     "Admin.Backup": "",
-    "Planner.Plan": "plan query",
+    "Planner.Plan": "plan estimate query",
     "Query.Execute": EVERYONE,
     "Query.Load": "",
     "Statistics.GetStatistics": EVERYONE,
@@ -34,8 +34,8 @@ STATEMENTS = {
     "SELECT * FROM people": "query",
     "VALUES (1)": "query",
     "TABLE people": "query",
-    "EXPLAIN SELECT * FROM people": "plan query",
-    "EXPLAIN COST_TRACE SELECT * FROM people": "plan query",
+    "EXPLAIN SELECT * FROM people": "plan estimate query",
+    "EXPLAIN COST_TRACE SELECT * FROM people": "plan estimate query",
     "EXPLAIN ANALYZE SELECT * FROM people": "query",
     "SET segments = 2": EVERYONE,
     "ANALYZE people": "push",
@@ -225,4 +225,4 @@ def test_a_wrong_access_file_is_named_by_its_line(tmp_path, access_file, line, c
     access_file.write_text(access_file.read_text() + line)
     flags = ("--listen", "127.0.0.1:0", "--access-file", access_file)
     message = refusal("serve", "--data-dir", tmp_path / "data", *flags)
-    assert "line 5" in message and cause in message and "secret" not in message
+    assert "line 6" in message and cause in message and "secret" not in message
