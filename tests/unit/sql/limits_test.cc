@@ -46,9 +46,10 @@ TEST(SqlLimits, ListsAreFlat) {
 
 TEST(SqlLimits, GrowthIsRefused) {
   constexpr size_t kDoublings = 40;
-  EXPECT_THAT(outcome("select " + repeated("nullif(", kDoublings) + "id" +
-                      repeated(", 1)", kDoublings) + " from emp"),
-              StartsWith("EXHAUSTED"));
+  const std::string nullifs = repeated("nullif(", kDoublings) + "2" + repeated(", 1)", kDoublings);
+  EXPECT_EQ(outcome("select " + nullifs + " from emp"), "nullif integer");
+  // A limit is computed without a row, so its operands cannot become columns.
+  EXPECT_THAT(outcome("select id from emp limit " + nullifs), StartsWith("EXHAUSTED"));
   EXPECT_THAT(outcome(repeated("select *, * from (", kDoublings) + "select 1" +
                       repeated(") t", kDoublings)),
               StartsWith("EXHAUSTED"));
