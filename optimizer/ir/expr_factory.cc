@@ -32,9 +32,9 @@ void absorb_arguments(Expr& expr) {
     expr.volatility = std::max(expr.volatility, arg->volatility);
     expr.can_fail |= arg->can_fail;
     expr.depth = std::max(expr.depth, static_cast<uint16_t>(arg->depth + 1));
-    expr.size += arg->size;
+    // Binding may go past the limit, and then names the repeated operands or refuses the query.
+    expr.size = std::min(expr.size + arg->size, kMaxExprSize + 1);
     expr.columns |= arg->columns;
-    if (expr.size > kMaxExprSize) refuse_as_too_large("terms in one expression", kMaxExprSize);
   }
   if (expr.depth > kMaxExprDepth) refuse_as_too_large("levels in one expression", kMaxExprDepth);
 }

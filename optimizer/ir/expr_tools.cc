@@ -1,5 +1,7 @@
 #include "optimizer/ir/expr_tools.h"
 
+#include "optimizer/ir/expr_memo.h"
+
 namespace sextant {
 
 const Expr* map_args(ExprFactory& exprs, const Expr* expr, ExprMapper map) {
@@ -30,9 +32,15 @@ void Substitution::supersede(ColumnId column, ColumnId replacement) {
 }
 
 const Expr* Substitution::operator()(const Expr* expr) const {
-  if (!expr->columns.intersects(replaced_)) return expr;
-  if (expr->is_column()) return replacements_.at(expr->column);
-  return map_args(exprs_, expr, [this](const Expr* arg) { return (*this)(arg); });
+  ExprMemo memo;
+  const auto replace = [&](const auto& self, const Expr* part) -> const Expr* {
+    if (!part->columns.intersects(replaced_)) return part;
+    if (part->is_column()) return replacements_.at(part->column);
+    return memo.get(part, [&] {
+      return map_args(exprs_, part, [&](const Expr* arg) { return self(self, arg); });
+    });
+  };
+  return replace(replace, expr);
 }
 
 ColumnId Substitution::operator()(ColumnId column) const {

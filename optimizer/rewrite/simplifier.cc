@@ -29,7 +29,9 @@ bool is_compact(const Value& value, const Expr* expr) {
 
 const Expr* Simplifier::operator()(const Expr* expr) {
   if (expr->args.empty()) return expr->kind == ExprKind::Call ? fold(expr) : expr;
-  return reduce(map_args(exprs_, expr, [this](const Expr* arg) { return (*this)(arg); }));
+  return simplified_.get(expr, [&] {
+    return reduce(map_args(exprs_, expr, [this](const Expr* arg) { return (*this)(arg); }));
+  });
 }
 
 const Expr* Simplifier::reduce(const Expr* expr) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "optimizer/ir/expr_memo.h"
 #include "optimizer/ir/plan_context.h"
 
 namespace sextant {
@@ -35,6 +36,7 @@ class Simplifier {
   ExprFactory& exprs_;
   LogicalInputs inputs_;
   std::optional<ColumnSet> non_null_;  // derived on first use
+  ExprMemo simplified_;
 };
 
 }  // namespace sextant

@@ -175,6 +175,12 @@ bool commutes_with(const Join& join, const LogicalNode* projection) {
           std::ranges::all_of(projection->as<Project>()->computed, stays_null));
 }
 
+size_t terms_of(const LogicalNode* node) {
+  size_t terms = 0;
+  for_each_expr(node->op, [&](const Expr* expr) { terms += expr->size; });
+  return terms;
+}
+
 const LogicalNode* unnest_if_dependent(PlanBuilder& builder, const LogicalNode* join) {
   return is_dependent_join(join) ? unnest_directly(builder, join) : join;
 }
@@ -201,10 +207,14 @@ const LogicalNode* unnest_directly(PlanBuilder& builder, const LogicalNode* node
     const Substitution inlined(builder.exprs(), project->computed);
     const LogicalNode* peeled =
         map_exprs(builder, builder.make(join, {left, right->input()}), inlined);
-    return unnest_if_dependent(builder, peeled);
+    // A chain of projections that each repeat the one below would multiply.
+    constexpr size_t kFreeTerms = 256;
+    if (terms_of(peeled) <= std::max(kFreeTerms, terms_of(node) + terms_of(right)))
+      return unnest_if_dependent(builder, peeled);
   }
   // Above the join, what can fail runs only on the rows that match.
-  if (project != nullptr && has_failing_expr(right) && commutes_with(join, right)) {
+  if (project != nullptr && emits_right(join.kind) && has_failing_expr(right) &&
+      commutes_with(join, right)) {
     const LogicalNode* plain =
         unnest_if_dependent(builder, builder.make(join, {left, right->input()}));
     return plain != nullptr ? builder.extend(plain, project->computed) : nullptr;

@@ -3,6 +3,7 @@
 #include "optimizer/catalog/definition.h"
 #include "optimizer/ir/planning_meter.h"
 #include "optimizer/sql/hints.h"
+#include "optimizer/sql/repeated_operands.h"
 #include "optimizer/sql/script.h"
 #include "optimizer/sql/statement_binder.h"
 #include "optimizer/types/overloaded.h"
@@ -30,7 +31,9 @@ LogicalQuery bind_query(PlanContext& context, std::string_view text,
 
 const Expr* bind_default(PlanContext& context, const Column& column) {
   const PlanningMeter meter(context);
-  return StatementBinder(context, {}, {}).default_value(column);
+  const Expr* value = StatementBinder(context, {}, {}).default_value(column);
+  if (value != nullptr) check_tree_size(value);
+  return value;
 }
 
 Snapshot apply_ddl(Snapshot catalog, std::string_view script) {

@@ -1,4 +1,5 @@
 #include "optimizer/ir/evaluator.h"
+#include "optimizer/sql/repeated_operands.h"
 #include "optimizer/sql/statement_binder.h"
 
 namespace sextant::sql {
@@ -27,7 +28,9 @@ void StatementBinder::apply(Table& table, const ast::Partition& written) {
     Block block = binder_.open_block({}, nullptr, {"a partition's bound"});
     std::optional<Value> value = source_.locating(expr->at, [&] {
       const DataType type = table.columns[table.partitioning->column].type;
-      return try_evaluate(state_.coercion.assign(binder_.bind(*expr, block), type, "the bound"));
+      const Expr* bound = state_.coercion.assign(binder_.bind(*expr, block), type, "the bound");
+      check_tree_size(bound);
+      return try_evaluate(bound);
     });
     if (!value) source_.fail(expr->at, "a partition's bound must be a constant");
     return std::move(*value);

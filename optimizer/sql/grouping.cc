@@ -35,8 +35,11 @@ const Expr* Grouping::regrouped(const Expr* expr) {
       key != kNoColumn && keys_.contains(key)) {
     return key_output(key);
   }
-  if (!expr->is_column())
-    return map_args(exprs_, expr, [this](const Expr* arg) { return regrouped(arg); });
+  if (!expr->is_column()) {
+    return regrouped_.get(expr, [&] {
+      return map_args(exprs_, expr, [this](const Expr* arg) { return regrouped(arg); });
+    });
+  }
 
   const ColumnId column = expr->column;
   if (const auto found = outputs_.find(column); found != outputs_.end()) return found->second;

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "optimizer/ir/expr_memo.h"
 #include "optimizer/sql/block.h"
 
 namespace sextant::sql {
@@ -36,6 +37,7 @@ class Grouping {
   std::vector<AggregateCall> calls_;
   ColumnId set_index_ = kNoColumn;
   absl::flat_hash_map<ColumnId, const Expr*> outputs_;  // of keys and of grouping calls
+  ExprMemo regrouped_;
 };
 
 }  // namespace sextant::sql

@@ -5,6 +5,7 @@
 #include "optimizer/functions/registry.h"
 #include "optimizer/ir/plan_copy.h"
 #include "optimizer/sql/plan_draft.h"
+#include "optimizer/sql/repeated_operands.h"
 #include "optimizer/types/error.h"
 
 namespace sextant::sql {
@@ -53,6 +54,7 @@ LogicalQuery RowsBuilder::finish(Rows rows, std::vector<Cte> ctes) {
       .root = rows.plan, .order = builder_.arena().copy(rows.order), .ctes = std::move(ctes)};
   for (const auto& [name, expr] : rows.outputs)
     query.result.push_back({std::string(name), expr->column});
+  name_repeated_operands(builder_, query);
   return query;
 }
 

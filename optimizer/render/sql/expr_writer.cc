@@ -204,6 +204,22 @@ std::string ExprWriter::connective(const Expr* expr) {
   return choice(parts, kBool);
 }
 
+// Where NULL counts as false, a guard need not be written twice, which nested CASEs would multiply.
+std::string ExprWriter::truth(const Expr* expr) {
+  const bool is_and = expr->kind == ExprKind::And;
+  if ((!is_and && expr->kind != ExprKind::Or) || dialect_ == Postgres || expr->is_volatile() ||
+      !has_limited_domain(expr)) {
+    return value(expr);
+  }
+  std::vector<std::string> parts;
+  for (const Expr* term : expr->args.first(expr->args.size() - 1)) {
+    parts.push_back(is_and ? absl::StrCat("(", truth(term), ") IS NOT TRUE") : truth(term));
+    parts.emplace_back(is_and ? "FALSE" : "TRUE");
+  }
+  parts.push_back(truth(expr->args.back()));
+  return choice(parts, kBool);
+}
+
 std::string ExprWriter::comparison(const Expr* expr) {
   const Expr* left = expr->args[0];
   const Expr* right = expr->args[1];
@@ -225,7 +241,10 @@ std::string ExprWriter::case_when(const Expr* expr) {
     return absl::StrCat("(", operand(args[2]->args[0]), " / ", operand(args[2]->args[1]), ")");
   }
   std::vector<std::string> parts;
-  for (const Expr* arg : args) parts.push_back(value(arg));
+  for (const Expr* arg : args) {
+    const bool is_condition = parts.size() % 2 == 0 && parts.size() + 1 < args.size();
+    parts.push_back(is_condition ? truth(arg) : value(arg));
+  }
   if (args.back()->is_null()) parts.pop_back();
   return choice(parts, expr->type);
 }

@@ -74,6 +74,7 @@ class ExprWriter {
   std::string as_integer(const Expr* expr);
   std::string condition(const Expr* expr);
   std::string connective(const Expr* expr);
+  std::string truth(const Expr* expr);
   std::string comparison(const Expr* expr);
   std::string case_when(const Expr* expr);
   // `parts` are conditions and their results in turn, then perhaps a default.

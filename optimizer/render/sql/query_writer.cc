@@ -166,6 +166,30 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Filter& op
   return select;
 }
 
+// PostgreSQL and DuckDB write a subquery's expressions into those that read them, unless it has an
+// OFFSET. That would undo the naming of repeated operands.
+bool QueryWriter::multiplies_when_flattened(std::span<const Assignment> computed) {
+  constexpr size_t kMaxAddedTerms = 4096;
+  if (dialect_ != Postgres && dialect_ != DuckDb) return false;
+  const auto flattened = [&](const auto& self, const Expr* expr) -> size_t {
+    if (const auto found = flattened_terms_.find(expr->column); found != flattened_terms_.end())
+      return found->second;
+    size_t terms = 1;
+    for (const Expr* arg : expr->args) terms += self(self, arg);
+    return terms;
+  };
+  bool multiplies = false;
+  for (const auto& [column, expr] : computed) {
+    const size_t terms = flattened(flattened, expr);
+    flattened_terms_[column] = terms;
+    multiplies = multiplies || terms > expr->size + kMaxAddedTerms;
+  }
+  if (multiplies) {
+    for (const auto& [column, expr] : computed) flattened_terms_[column] = expr->size;
+  }
+  return multiplies;
+}
+
 QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Project& op,
                                        const ColumnSet& wanted) {
   std::vector<Assignment> computed;
@@ -177,7 +201,10 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Project& o
     if (joined_on_.contains(assignment.column)) joined_on_ |= assignment.expr->columns;
   }
   if (computed.empty()) return write(node->input(), read);
-  Select select = readable(node->input(), read);
+  Select select = write(node->input(), read);
+  if (multiplies_when_flattened(computed) && select.limit.empty()) select.limit = "OFFSET 0";
+  if (select.computes || !select.limit.empty())
+    select = derived(select, read & node->input()->columns);
   for (const auto& [column, expr] : computed) exprs_.define(column, exprs_.value(expr));
   select.computes = true;
   return select;

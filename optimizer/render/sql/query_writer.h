@@ -57,6 +57,7 @@ class QueryWriter {
   Select write(const LogicalNode* node, const Window& op, const ColumnSet& wanted);
   Select write(const LogicalNode* node, const UnionAll& op, const ColumnSet& wanted);
   Select write(const LogicalNode* node, const Limit& op, const ColumnSet& wanted);
+  bool multiplies_when_flattened(std::span<const Assignment> computed);
   std::string row_count(const Expr* count);
   std::string result(const LogicalQuery& query);
 
@@ -105,6 +106,7 @@ class QueryWriter {
   std::vector<std::string> cte_names_;
   std::vector<std::string> with_;
   absl::flat_hash_map<ColumnId, WorkTable> work_tables_;
+  absl::flat_hash_map<ColumnId, size_t> flattened_terms_;  // of each computed column
   ColumnSet joined_on_;  // for DuckDB: what the joins written so far compare, and its sources
   uint32_t names_made_ = 0;
   bool places_every_build_side_ = true;

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "optimizer/ir/nullability.h"
+#include "optimizer/sql/repeated_operands.h"
 #include "optimizer/wire/substrait/reader.h"
 
 namespace sextant::substrait {
@@ -61,6 +62,7 @@ Rows Reader::join(v1::JoinRel::JoinType type, Rows left, Rows right,
 
 // The terms that cannot make the mark NULL choose the rows to test, and may serve as keys.
 Rows Reader::mark_join(Rows kept, const LogicalNode* other, const Expr* condition) {
+  sql::check_tree_size(condition);
   const ExprList terms = conjuncts_of(condition);
   const auto has_value = [&](const Expr* operand) {
     return is_never_null(operand, {}) ||
