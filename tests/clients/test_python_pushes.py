@@ -7,6 +7,9 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 from sextant.v1.statistics_pb2 import PushStatisticsResponse
+from sextant_client.column_types import table_of
+from sextant_client.names import parse_name
+from sextant_client.statistics.summary import ColumnCounts, summarise
 
 from tests.support.q_error import q_error
 
@@ -138,3 +141,11 @@ def test_a_column_that_the_table_lacks_is_refused(api):
     api.execute("CREATE FOREIGN TABLE t (a int)")
     with pytest.raises(ValueError, match='has no column "b"'):
         api.push("t", pa.table({"b": [1]}))
+
+
+def test_a_value_that_was_sampled_once_is_not_listed_as_frequent():
+    table = table_of(parse_name("staff", "public"), pa.schema([("grade", pa.int64())]))
+    sample = pa.array([1] * 600 + [2] * 399 + [77])
+    summary = summarise(table, 1_000_000, {"grade": ColumnCounts(distinct=3)}, {"grade": sample})
+    listed = {each.value.integer: each.rows for each in summary.columns["grade"].frequent_values}
+    assert listed == {1: 600_000, 2: 399_000}

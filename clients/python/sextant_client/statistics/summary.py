@@ -15,6 +15,7 @@ from sextant_client.statistics.coding import Coding, total_bytes, value_counts
 
 SAMPLE_ROWS = 30_000  # that frequent values and histograms are made from
 MOST_FREQUENT_VALUES = 512
+_MANY_ROWS = 10  # the server plans every role from a value that so many rows share
 _BUCKETS = 128
 _SENT_ROWS = 16_384
 _SENT_BYTES = 800_000
@@ -99,7 +100,12 @@ def _describe_values(
     weight = rows / sum(count for _, count in seen)
     distinct = max(counted.distinct or 0, len(seen))
     out.distinct = distinct
-    frequent = _standing_out(seen, distinct)
+    # Scaling a sample up must not pass off the value of a few rows as one that many share.
+    frequent = {
+        value: count
+        for value, count in _standing_out(seen, distinct).items()
+        if not count < _MANY_ROWS <= count * weight
+    }
     for value, count in frequent.items():
         out.frequent_values.add(value=coding.value(value), rows=count * weight)
     rest = [(value, count) for value, count in seen if value not in frequent]
