@@ -7,12 +7,15 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
+#include <ranges>
 
 #include "exec/storage/formats/file_reader.h"
 #include "optimizer/types/error.h"
 #include "server/access/roots.h"
 #include "server/statistics/file_sketch.h"
 #include "statsstore/ledger/ledger.h"
+#include "statsstore/ledger/part_key.h"
 #include "statsstore/sketch/merge.h"
 
 namespace sextant::server {
@@ -127,7 +130,7 @@ uint32_t Location::collect(int64_t now, const std::function<void()>& check_cance
                              files_.size(), " files, and the most is ", kMaxPartitions,
                              "; use larger ones, or push its statistics"));
   }
-  // Small files are stored together, since each write also merges the branches above its files.
+  // Small files are stored together, since each write waits for the disk.
   constexpr size_t kFilesPerWrite = 32;
   constexpr uint64_t kBytesPerWrite = uint64_t{64} << 20U;
   std::vector<FileSummary> unstored;
@@ -139,26 +142,27 @@ uint32_t Location::collect(int64_t now, const std::function<void()>& check_cance
     unstored.clear();
     unstored_bytes = 0;
   };
-  uint32_t read = 0;
   std::vector<std::string> names;
+  std::map<std::string, const File*> unread;  // by key
   for (const File& file : files_) {
     names.push_back(file.name);
-    if (file.known_rows) continue;
+    if (!file.known_rows) unread.emplace(part_key(file.name), &file);
+  }
+  for (const File* file : std::views::values(unread)) {
     try {
-      unstored.push_back({file.name, file.stamp, sketch(file, kAllRows, check_cancelled)});
+      unstored.push_back({file->name, file->stamp, sketch(*file, kAllRows, check_cancelled)});
     } catch (const Error&) {
       store();
       throw;
     }
     unstored.back().statistics.observed_at = now;
-    unstored_bytes += file.input.bytes;
+    unstored_bytes += file->input.bytes;
     if (unstored.size() >= kFilesPerWrite || unstored_bytes >= kBytesPerWrite) store();
-    ++read;
   }
   store();
   store_.write(
       [&](Transaction& transaction) { finish_files(store_, transaction, table_, names, now); });
-  return read;
+  return unread.size();
 }
 
 TableStatistics Location::sample(const std::function<void()>& check_cancelled) const {

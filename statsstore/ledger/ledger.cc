@@ -129,7 +129,7 @@ class Ledger {
         log.set_stamp(file.stamp);
       });
     }
-    parts_.merge_changes();
+    if (!files.empty()) parts_.merge_changes_beside(files.back().name);
     ledger_.set_unfinished(true);
     records_.commit(transaction_);
   }

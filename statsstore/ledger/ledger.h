@@ -54,7 +54,8 @@ struct FileSummary {
 };
 
 // For a table that is collected file by file. They are stored a few at a time as they are read, and
-// plans see them once finish_files() has dropped every other part.
+// plans see them once finish_files() has dropped every other part. They cost least in order of
+// part_key().
 void put_files(const Store& store, Transaction& transaction, const Table& table,
                std::span<const FileSummary> files);
 void finish_files(const Store& store, Transaction& transaction, const Table& table,

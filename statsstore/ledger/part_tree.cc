@@ -1,29 +1,20 @@
 #include "statsstore/ledger/part_tree.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "statsstore/ledger/part_key.h"
 #include "statsstore/sketch/merge.h"
 
 namespace sextant {
 namespace {
 
-// A name as digits of two bits, so that a branch has few links to merge. Each number in the name
-// begins with its length, so that p9 comes before p10.
+// A part's key as digits of two bits, so that a branch has few links to merge.
 class TrieKey {
  public:
-  explicit TrieKey(std::string_view name) {
-    while (!name.empty()) {
-      const auto figures =
-          static_cast<size_t>(std::ranges::find_if_not(name, absl::ascii_isdigit) - name.begin());
-      if (figures > 0) bytes_ += static_cast<char>('0' + std::min<size_t>(figures, 9));
-      bytes_ += name.substr(0, std::max<size_t>(figures, 1));
-      name.remove_prefix(std::max<size_t>(figures, 1));
-    }
-  }
+  explicit TrieKey(std::string_view name) : bytes_(part_key(name)) {}
 
   // 0 past the end.
   uint32_t digit(uint32_t place) const {
@@ -171,6 +162,21 @@ std::optional<TableStatistics> PartTree::merge_below(PartLink& link) {
   records_.write(branch_record(link), branch);
   link.set_stale(false);
   return sum;
+}
+
+void PartTree::merge_beside(PartLink& link, const std::string& name) {
+  if (!link.stale()) return;
+  Branch branch = read_branch(link);
+  if (TrieKey(name).shared_digits(TrieKey(link.name())) < branch.depth()) {
+    merge_below(link);
+    return;
+  }
+  for (PartLink& below : *branch.mutable_links()) merge_beside(below, name);
+  records_.write(branch_record(link), branch);
+}
+
+void PartTree::merge_changes_beside(const std::string& name) {
+  merge_beside(*records_.ledger().mutable_root(), name);
 }
 
 std::optional<TableStatistics> PartTree::merge_changes() {

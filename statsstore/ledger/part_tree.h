@@ -30,6 +30,9 @@ class PartTree {
 
   // Brings the branches' summaries up to date, and gives the root's if that was one of them.
   std::optional<TableStatistics> merge_changes();
+  // The same for the branches that are not above this part. Called as parts are added in order, it
+  // merges each branch once, when the last of its parts is there.
+  void merge_changes_beside(const std::string& name);
   // Whether an edit has changed any part's summary.
   bool has_new_summaries() const { return has_new_summaries_; }
 
@@ -45,6 +48,7 @@ class PartTree {
   void store_branch(PartLink& link, Branch& branch, bool stale);
   void visit_below(const PartLink& link, const std::function<void(const PartLink&)>& visit) const;
   std::optional<TableStatistics> merge_below(PartLink& link);
+  void merge_beside(PartLink& link, const std::string& name);
 
   Records& records_;
   bool has_new_summaries_ = false;

@@ -1,6 +1,7 @@
 """What statistics cost as files, partitions and texts grow."""
 
 import gzip
+import uuid
 from pathlib import Path
 
 import pytest
@@ -28,23 +29,40 @@ def traffic(server, kind="wchar"):
     return int(counters.split(f"{kind}:")[1].split()[0])
 
 
-def locate(server, folder, files):
+def locate(server, folder, files, rows=1):
     folder.mkdir()
     for number in range(files):
-        (folder / f"part-{number:05}-6b1f0c52-90aa-4e1b.csv").write_text(f"a\n{number}\n")
+        values = "".join(f"{number * rows + row}\n" for row in range(rows))
+        (folder / f"part-{uuid.uuid5(uuid.NAMESPACE_OID, str(number))}.csv").write_text(
+            f"a\n{values}"
+        )
     server.client.execute(f"CREATE FOREIGN TABLE {folder.name} (a int) LOCATION '{folder}'")
 
 
 def test_a_location_writes_in_proportion_to_its_files(reader, lake):
     written = []
     for files in (100, 1000):
-        locate(reader, lake / f"t{files}", files)
+        locate(reader, lake / f"t{files}", files, rows=20)
         before = traffic(reader)
         reader.client.execute(f"ANALYZE t{files}")
         written.append(traffic(reader) - before)
         statistics = reader.client.statistics(f"t{files}").statistics
-        assert (statistics.rows, statistics.columns["a"].distinct) == (files, files)
-    assert written[1] < 20 * written[0]
+        assert statistics.rows == statistics.columns["a"].max.integer + 1 == 20 * files
+    assert written[1] < 13 * written[0]
+
+
+def test_a_collection_that_was_broken_off_ends_as_one_that_was_not(reader, lake):
+    for name in ("whole", "resumed"):
+        locate(reader, lake / name, 150, rows=20)
+    (lake / "resumed" / "part-c.csv").write_text("a\nnone\n")
+    with fails("INVALID_ARGUMENT"):
+        reader.client.execute("ANALYZE resumed")
+    (lake / "resumed" / "part-c.csv").unlink()
+    columns = []
+    for name in ("whole", "resumed"):
+        reader.client.execute(f"ANALYZE {name}")
+        columns.append(reader.client.statistics(name, with_sample=True).statistics.columns["a"])
+    assert columns[0] == columns[1] and columns[0].max.integer == 2999
 
 
 def test_too_many_files_are_refused_before_any_is_read(reader, lake):
