@@ -20,6 +20,12 @@ ANY_KIND = [
     "CASE {int} WHEN {int} THEN {same} END",
     "greatest({same}, {same})",
 ]
+REPEATING = [
+    "CASE {} WHEN 0 THEN {} WHEN 1 THEN 2 WHEN 2 THEN 0 ELSE {} END",
+    "nullif(nullif({}, {} + 5), {} - 5)",
+    "CASE WHEN {} BETWEEN SYMMETRIC 1 AND {} THEN {} ELSE 1 END",
+]
+NESTED_CHANCE = 0.03
 TEMPLATES = {
     "int": [
         *["({int} + {int})", "({int} - {int})"] * 2,
@@ -187,7 +193,17 @@ class Expressions:
         operator = self.random.choice(COMPARISONS[2:])
         return node("bool", f"({{}} {operator} {{}})", self.value(kind, scope, depth), right)
 
+    def _nested(self, scope: Scope, depth: int) -> Node:
+        """Deep enough for its repeated operands to become columns."""
+        nested = self.value("int", scope, depth)
+        for _ in range(6):
+            others = (self.value("int", scope.without_subqueries(), 0) for _ in range(2))
+            nested = node("int", self.random.choice(REPEATING), nested, *others)
+        return nested
+
     def _operation(self, kind: str, scope: Scope, depth: int) -> Node:
+        if kind == "int" and self.chance(NESTED_CHANCE):
+            return self._nested(scope, depth)
         template = self.random.choice(ANY_KIND if self.chance(0.25) else TEMPLATES[kind])
         aliases = {"same": kind, "any": self.kind()}
         wanted = [aliases.get(name, name) for name in re.findall(r"{(\w+)}", template)]
