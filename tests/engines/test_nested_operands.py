@@ -106,7 +106,9 @@ def test_the_executor_answers(client: Client, name: str) -> None:
 def test_an_engine_answers(client: Client, engine: Engine, name: str) -> None:
     form = FORMS[name]
     engine.create(TABLE)
-    for query, expected in places(form, DEPTH):
+    # DataFusion's parser takes little nesting, and Spark expands a join's key through any subquery.
+    depth = {"datafusion": 5, "spark": 6}.get(engine.name, DEPTH)
+    for query, expected in places(form, depth):
         rows = engine.run(bundle_for(client, engine.name, query, dialect=form.dialect))
         assert difference(rows, expected, ordered=False) is None, query
 

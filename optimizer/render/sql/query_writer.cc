@@ -166,11 +166,10 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Filter& op
   return select;
 }
 
-// PostgreSQL and DuckDB write a subquery's expressions into those that read them, unless it has an
-// OFFSET. That would undo the naming of repeated operands.
+// An engine writes a subquery's expressions into the expressions and filters that read them. That
+// would undo the naming of repeated operands.
 bool QueryWriter::multiplies_when_flattened(std::span<const Assignment> computed) {
-  constexpr size_t kMaxAddedTerms = 4096;
-  if (dialect_ != Postgres && dialect_ != DuckDb) return false;
+  constexpr size_t kMaxAddedTerms = 1024;
   const auto flattened = [&](const auto& self, const Expr* expr) -> size_t {
     if (const auto found = flattened_terms_.find(expr->column); found != flattened_terms_.end())
       return found->second;
@@ -202,10 +201,21 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Project& o
   }
   if (computed.empty()) return write(node->input(), read);
   Select select = write(node->input(), read);
-  if (multiplies_when_flattened(computed) && select.limit.empty()) select.limit = "OFFSET 0";
+  // PostgreSQL and DuckDB move nothing past an OFFSET. The other two drop an OFFSET 0, but move
+  // nothing past a volatile expression.
+  const bool is_fenced = multiplies_when_flattened(computed);
+  const bool keeps_offset = dialect_ == Postgres || dialect_ == DuckDb;
+  if (is_fenced && keeps_offset && select.limit.empty()) select.limit = "OFFSET 0";
   if (select.computes || !select.limit.empty())
     select = derived(select, read & node->input()->columns);
-  for (const auto& [column, expr] : computed) exprs_.define(column, exprs_.value(expr));
+  for (const auto& [column, expr] : computed) {
+    std::string text = exprs_.value(expr);
+    if (is_fenced && !keeps_offset) {
+      text = absl::StrCat("CASE WHEN ", dialect_ == Spark ? "spark_partition_id()" : "random()",
+                          " >= 0 THEN ", text, " END");
+    }
+    exprs_.define(column, std::move(text));
+  }
   select.computes = true;
   return select;
 }
