@@ -49,8 +49,11 @@ struct WorkPool::State {
   void enqueue(std::move_only_function<void()> task) {
     if (const size_t wanted = std::min<size_t>(++unfinished, max_threads); wanted > 0) {
       const std::scoped_lock lock(growing);
+      // Tasks that come together may get here in any order, so one may have to add several threads.
       // If no thread can be had, the task waits for one of the others.
-      if (threads.size() < wanted) add_thread();
+      while (threads.size() < wanted) {
+        if (add_thread() != 0) break;
+      }
     }
     boost::asio::post(tasks, [this, task = std::move(task)]() mutable {
       --queued;

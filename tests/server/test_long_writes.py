@@ -77,6 +77,19 @@ def test_writes_to_its_table_wait_in_order_and_can_leave(server, client):
     assert client.rows("SELECT * FROM t, u") == [(30, 5)]
 
 
+def test_a_burst_of_waiting_writes_holds_up_no_other_table(tmp_path):
+    with Server(tmp_path, "--planner-threads", 16) as server:
+        server.script("CREATE TABLE t (n bigint); CREATE TABLE u (n int)")
+        with running(server, f"INSERT INTO t {ENDLESS}"):
+            waiting = []
+            for _ in range(4):
+                waiting += [server.client.stream("INSERT INTO t VALUES (1)") for _ in range(60)]
+                await_waiting(server, len(waiting))
+                server.client.execute("INSERT INTO u VALUES (1)", timeout=PATIENCE)
+            for call in waiting:
+                call.cancel()
+
+
 def test_a_full_queue_refuses_only_those_who_would_wait(tmp_path):
     with Server(tmp_path, "--max-queued", 1) as server:
         server.script("CREATE TABLE t (n bigint)")
