@@ -1,7 +1,6 @@
 #include <absl/strings/str_cat.h>
 #include <grpcpp/client_context.h>
 
-#include <iostream>
 #include <memory>
 
 #include "clients/cli/commands.h"
@@ -93,8 +92,8 @@ void run_load(const LoadFlags& flags) {
   const v1::LoadResponse response = load_files(connection, flags, created);
   const std::string name = connection.table_name(flags.table).name();
   for (const std::string& warning : response.warnings()) print_warning(warning);
-  std::cerr << absl::StrCat("loaded ", response.rows(), response.rows() == 1 ? " row" : " rows",
-                            created ? " into the new table " : " into ", name, "\n");
+  print_notice(absl::StrCat("loaded ", response.rows(), response.rows() == 1 ? " row" : " rows",
+                            created ? " into the new table " : " into ", name));
 }
 
 void add_fitting_flags(CLI::App& command, InputOptions& options) {

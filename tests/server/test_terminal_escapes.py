@@ -44,6 +44,7 @@ def test_names_send_no_escapes_to_a_terminal(server, tmp_path, control):
             ("sql", "--format", form, "-c", f"SELECT 1 AS {table}")
             for form in ("table", "csv", "json")
         ),
+        ("load", f'"owned_{name}{control}c"', file),
         ("stats", "show", table),
         ("stats", "drop", table, "--partition", control),
     ):
