@@ -54,6 +54,7 @@ OUTGROWN = [
     (column(Decimal("1.5")), column(Decimal("0.04")), [Decimal("1.5"), Decimal("0.04")]),
     (column(1, pa.int32()), column(BIG), [1, BIG]),
     (column(0.5, pa.float32()), column(0.1234567890123), [0.5, 0.1234567890123]),
+    (column(0.5, pa.float32()), column(0.1), [0.5, 0.1]),
     (column(90210), column("02134"), ["90210", "02134"]),
 ]
 

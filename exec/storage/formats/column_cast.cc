@@ -5,6 +5,7 @@
 #include <arrow/util/utf8.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "exec/storage/formats/text_loss.h"
 #include "optimizer/functions/cast.h"
@@ -45,7 +46,7 @@ bool surely_keeps_digits(const Vector& numbers, size_t row, DataType to) {
   const DataType from = numbers.type();
   if (from.is_float()) {
     const double value = numbers.at<double>(row);
-    return static_cast<float>(value) == value;
+    return static_cast<float>(value) == value || std::isnan(value);
   }
   const Int128 unscaled = exact_at(numbers, row);
   if (!to.is_float()) {
@@ -164,7 +165,9 @@ void ColumnCast::check_digits(const Vector& numbers) {
   for (size_t row = 0; row < numbers.size(); ++row) {
     if (numbers.is_null(row) || surely_keeps_digits(numbers, row, type)) continue;
     const std::string text = numbers.value(row).to_string();
-    losses_.admit(loss_of_digits(text, type), row, text);
+    // The nearest real to the double 0.1 prints as 0.1 too, but is another number.
+    const bool narrows_float = numbers.type().is_float() && to().inferred;
+    losses_.admit(narrows_float ? Loss::Fraction : loss_of_digits(text, type), row, text);
   }
 }
 
