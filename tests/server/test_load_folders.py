@@ -29,6 +29,30 @@ def test_only_folders_below_the_path_are_columns_and_null_is_text(server, sales,
     assert load(sales / "shop=007" / "0.parquet").rows == [(0,)]
 
 
+@pytest.mark.parametrize(
+    ("key", "value", "agrees"),
+    [
+        ("day=2024-01-31", "DATE '2024-01-31'", True),
+        ("day=07", "7", True),
+        ("day=NULL", "NULL::int", True),
+        ("day=__HIVE_DEFAULT_PARTITION__", "NULL::int", True),
+        ("day=1/day=1", "1", True),
+        ("day=2024-02-01", "DATE '2024-01-31'", False),
+        ("Day=monday", "1", False),
+        ("day=1", "NULL::int", False),
+        ("shop=1/shop=2", "1", False),
+    ],
+)
+def test_a_folder_that_repeats_a_column_must_agree_with_it(server, tmp_path, key, value, agrees):
+    load, folder = Loader(server, tmp_path), tmp_path / "sales"
+    write_parquet(f"SELECT {value} AS day", folder / key / "0.parquet")
+    outcome = load(folder)
+    assert (outcome.rows is not None) == agrees, outcome.stderr
+    assert ("--skip-extra-columns" in outcome.stderr) != agrees
+    assert len(load(folder, "--skip-extra-columns").rows) == 1
+    server.cli("stats", "push", "pushed", folder)
+
+
 def test_statistics_read_folders_alike(server, sales):
     server.cli("stats", "push", "pushed", sales)
     server.script(f"CREATE FOREIGN TABLE located (a int, shop text) LOCATION '{sales}'; ANALYZE")

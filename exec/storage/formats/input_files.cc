@@ -3,10 +3,14 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/str_cat.h>
 
+#include <algorithm>
+
 #include "exec/storage/formats/column_cast.h"
 #include "exec/storage/formats/column_match.h"
 #include "exec/storage/formats/column_survey.h"
 #include "exec/storage/formats/file_reader.h"
+#include "exec/storage/formats/spellings.h"
+#include "optimizer/types/vector_ops.h"
 
 namespace sextant {
 namespace {
@@ -56,6 +60,33 @@ FoundType type_for_both(const std::string& name, const FoundType& earlier, const
   throw Error(ErrorCode::InvalidArgument,
               absl::StrCat("column \"", name, "\" is ", found.type.name(), " here but ",
                            earlier.type.name(), " in an earlier file; create the table first"));
+}
+
+// A folder named after one of the file's own columns adds no column, so it must say nothing that
+// the rows do not.
+void check_repeats_column(const PartitionValue& part, const Column& column, const Vector& values) {
+  std::vector<uint8_t> equal(values.size(), 1);
+  const WarningSink ignore = [](const std::string&) {};
+  const VectorBuffer text = partition_text(part);
+  // The folder's spelling does not matter: month=07 agrees with 7.
+  ColumnCast cast(kString, {.type = column.type}, ignore, {.fine_times = true});
+  try {
+    const Selection rows = Selection::all(values.size());
+    clear_distinct(values, rows, Vector::constant(cast.apply(text.vector()), 0, values.size()),
+                   rows, equal.data());
+  } catch (const BadValue&) {
+    std::ranges::fill(equal, 0);
+  }
+  for (size_t row = 0; row < values.size(); ++row) {
+    // Writers differ in how they name the folder of NULLs.
+    if (equal[row] != 0 || (values.is_null(row) && is_null_word(*part.value))) continue;
+    throw BadValue(
+        row, column,
+        absl::StrCat("the value differs from that of the folder ", part.key, "=", *part.value,
+                     "; rename the folder's key, or set --skip-extra-columns to leave "
+                     "it out"),
+        BadValue::Remedy::InCause);
+  }
 }
 
 constexpr std::string_view kWidenByFlag =
@@ -117,6 +148,7 @@ class InputFiles::State {
   struct Source {
     std::optional<ColumnCast> cast;
     VectorBuffer constant;
+    std::vector<const PartitionValue*> repeats;  // folders that have the column's name too
   };
 
   const InputPath& file() const { return files_[current_]; }
@@ -246,8 +278,19 @@ class InputFiles::State {
         source.constant.append(cast.apply(text.vector()));
       }
     }
+    if (!options_.leniency.extra_columns) find_repeats(partition);
     reader_->start(places, targets);
     is_reading_ = true;
+  }
+
+  void find_repeats(std::span<const PartitionValue* const> added) {
+    for (const PartitionValue& part : file().partition) {
+      if (!part.value || std::ranges::contains(added, &part)) continue;
+      const Column key{.name = part.key, .type = kString};
+      if (const std::optional<size_t> place = find_columns(columns, {&key, 1}).front()) {
+        sources_[*place].repeats.push_back(&part);
+      }
+    }
   }
 
   void convert(const Batch& rows) {
@@ -257,6 +300,10 @@ class InputFiles::State {
       batch_.columns.push_back(source.cast
                                    ? source.cast->apply(*values++)
                                    : Vector::constant(source.constant.vector(), 0, rows.size));
+      const Column& column = columns[batch_.columns.size() - 1];
+      for (const PartitionValue* part : source.repeats) {
+        check_repeats_column(*part, column, batch_.columns.back());
+      }
     }
   }
 
