@@ -33,6 +33,7 @@ void MemoryBudget::charge(size_t bytes) {
     throw;
   }
   raise_to(peak_, used);
+  if (relief_.granted) relief_.granted(bytes);
 }
 
 void MemoryBudget::release(size_t bytes) {

@@ -21,12 +21,14 @@ inline void raise_to(std::atomic<size_t>& maximum, size_t value) {
 // Counts bytes against a limit, and against its parent's. Threads may share it.
 class MemoryBudget {
  public:
-  // What is tried, in turn, before a charge is refused. Both are optional.
+  // The first two are tried, in turn, before a charge is refused. All are optional.
   struct Relief {
     // Is asked to release that many bytes. Says if it released any.
     std::function<bool(size_t bytes)> reclaim;
     // Gives how far this charge may pass the limit.
     std::function<size_t()> overdraft;
+    // Is told of each charge that is granted, before its bytes are put to use.
+    std::function<void(size_t bytes)> granted;
   };
 
   // `owner` is a literal that names the limit in the refusal.

@@ -48,7 +48,8 @@ class Executor::Pool {
       : options_(options),
         memory_("server's", options.memory_limit, nullptr,
                 {.reclaim = [this](size_t bytes) { return reclaim(bytes); },
-                 .overdraft = [this] { return roster_.overdraft(RunningQuery::current()); }}),
+                 .overdraft = [this] { return roster_.overdraft(RunningQuery::current()); },
+                 .granted = [this](size_t bytes) { trim_before_use_of(bytes); }}),
         cache_(source, memory_),
         spill_space_{options.spill_folder, options.spill_limit},
         roster_(options_, spill_space_),
@@ -77,22 +78,22 @@ class Executor::Pool {
   MemoryBudget& memory() { return memory_; }
 
  private:
+  bool reclaim(size_t bytes) {
+    return cache_.evict(bytes) || roster_.displace_one(RunningQuery::current());
+  }
+
   // The allocator keeps what is freed, and cannot use it for large blocks or for other threads.
   // Pages that it gives back are dear to get again, so it is trimmed only well past the limit.
-  bool reclaim(size_t bytes) {
+  void trim_before_use_of(size_t bytes) {
+    constexpr size_t kLeastBetweenLooks = size_t{8} << 20U;
     const size_t limit = options_.memory_limit;
-    const size_t used = memory_.used();
-    const bool freed = cache_.evict(bytes) || roster_.displace_one(RunningQuery::current());
-    untrimmed_ += used - std::min(used, memory_.used());
-    if (untrimmed_ >= limit / 32 && resident_bytes() + bytes >= limit + (limit / 10)) {
-      untrimmed_ = 0;
-      malloc_trim(0);
-    }
-    return freed;
+    if ((charged_since_look_ += bytes) < std::max(limit / 32, kLeastBetweenLooks)) return;
+    charged_since_look_ = 0;
+    if (resident_bytes() + bytes >= limit + (limit / 10)) malloc_trim(0);
   }
 
   ExecutorOptions options_;
-  std::atomic<size_t> untrimmed_ = 0;
+  std::atomic<size_t> charged_since_look_ = 0;
   MemoryBudget memory_;
   TableCache cache_;
   SpillSpace spill_space_;

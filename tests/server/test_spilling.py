@@ -142,9 +142,19 @@ def test_more_threads_need_no_more_memory(filled, tmp_path, duck):
             assert server.client.rows(QUERIES[name]) == duck.execute(QUERIES[name]).fetchall()
 
 
-@pytest.mark.parametrize("streams", [False, True], ids=["summed", "streamed"])
-def test_queries_whose_largest_partition_fills_the_memory_take_turns(tmp_path, streams):
-    half, copies, limit = 350_000, 6, 64e6
+@pytest.mark.parametrize(
+    ("streams", "half", "limit", "threads"),
+    [
+        pytest.param(False, 350_000, 64e6, 2, id="summed"),
+        pytest.param(True, 350_000, 64e6, 2, id="streamed"),
+        # Here what the allocator keeps for each thread would outgrow the allowance.
+        pytest.param(False, 1_400_000, 256e6, 8, id="large", marks=pytest.mark.slow),
+    ],
+)
+def test_queries_whose_largest_partition_fills_the_memory_take_turns(
+    tmp_path, streams, half, limit, threads
+):
+    copies = 6
     query = "SELECT row_number() OVER (PARTITION BY k ORDER BY s) AS r FROM f"
     if not streams:
         query = f"SELECT sum(r)::bigint AS r FROM ({query}) y"
@@ -153,7 +163,7 @@ def test_queries_whose_largest_partition_fills_the_memory_take_turns(tmp_path, s
         roomy.client.execute(f"""CREATE TABLE f AS SELECT i % 2 * i AS k,
             'user-' || i * 104729::bigint % 2999999 || '@example.com' AS s
             FROM generate_series(1, {2 * half}) g(i)""")
-    with Server(tmp_path, "--memory-limit", int(limit), "--executor-threads", 2) as server:
+    with Server(tmp_path, "--memory-limit", int(limit), "--executor-threads", threads) as server:
 
         def total(_):
             return pc.sum(server.client.execute(query)["r"]).as_py()
