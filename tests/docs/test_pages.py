@@ -42,6 +42,7 @@ def folder(tmp_path):
         for table in ("orders", "customer"):
             shop.table(table).write_parquet(str(tmp_path / f"{table}.parquet"))
     (tmp_path / "query.sql").write_text(QUERY)
+    sextant("sql", "--data-dir", tmp_path / "data", stdin="SELECT 1")
     (tmp_path / "backups").mkdir()
     (tmp_path / "build").symlink_to(PROGRAM.parents[1])
     return tmp_path

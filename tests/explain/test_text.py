@@ -86,7 +86,7 @@ def test_asking_why_changes_no_plan(shop, tpch):
 @pytest.mark.parametrize(
     ("line", "offered"),
     [
-        ("sextant re", {"replay", "restore"}),
+        ("sextant re", {"repair", "replay", "restore"}),
         ("sextant stats p", {"push"}),
         ("sextant plan --seg", {"--segments"}),
         ("sextant plan --format d", {"dot", "dump"}),
