@@ -24,6 +24,14 @@ bool fits_in_alternative(ExprList guard) {
   });
 }
 
+// Whether `whole` has the conditions of `part`, in their order, and so lets no other rows pass.
+bool is_part_of(ExprList part, ExprList whole) {
+  for (const Expr* condition : whole) {
+    if (!part.empty() && part.front() == condition) part = part.subspan(1);
+  }
+  return part.empty();
+}
+
 }  // namespace
 
 // AND would go on to the next condition after one that is NULL.
@@ -89,7 +97,12 @@ void ColumnGuards::walk(const Expr* expr, ExprVector& path) {
   if (!expr->columns.intersects(tracked_)) return;
   if (expr->is_column()) {
     const auto [entry, is_first_use] = guards_.try_emplace(expr->column, path);
-    if (!is_first_use) entry->second = either(entry->second, path);
+    if (is_first_use || is_part_of(entry->second, path)) return;
+    // A column cannot wait for a test of its own value, as the second x of NULLIF(x, 1) would.
+    const ExprVector others = weakened(path, [&](const Expr* condition) {
+      return condition->columns.contains(expr->column) ? nullptr : condition;
+    });
+    entry->second = either(entry->second, others);
     return;
   }
   const size_t length = path.size();

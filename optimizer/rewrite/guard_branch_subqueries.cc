@@ -36,6 +36,11 @@ class SubqueryGate {
       std::ranges::copy(node->as<Join>()->conditions, std::back_inserter(conditions));
       node = builder_.join(JoinKind::Single, node->left(), node->right(), conditions);
     }
+    if (may_step_by_zero(node)) {
+      Series series = *node->as<Series>();
+      series.step = guarded(builder_.exprs(), {&gate_, 1}, series.step);
+      node = builder_.make(series, node->inputs);
+    }
     if (!has_failing_expr(node) || node->as<Limit>() != nullptr) return node;
     if (node->as<Aggregate>() != nullptr || node->as<Window>() != nullptr)
       return builder_.with_inputs(node, std::array{builder_.filter(node->input(), {&gate_, 1})});

@@ -7,6 +7,7 @@
 #include "optimizer/ir/operator_tools.h"
 #include "optimizer/ir/properties.h"
 #include "optimizer/types/decimal.h"
+#include "optimizer/types/ordering.h"
 
 namespace sextant {
 namespace {
@@ -59,9 +60,18 @@ bool may_match_twice(PlanBuilder& builder, const LogicalNode* node) {
          !has_at_most_one_row_a_run(builder, node->right());
 }
 
+bool may_step_by_zero(const LogicalNode* node) {
+  const auto* series = node->as<Series>();
+  if (series == nullptr || series->step->is_null()) return false;
+  if (!series->step->is_literal()) return true;
+  const Value& step = *series->step->value;
+  return step.type() == kInterval ? length_in_micros(step.as_interval()) == 0
+                                  : step.to_double() == 0;
+}
+
 bool has_failing_expr(const LogicalNode* node) {
   const auto* aggregate = node->as<Project>() != nullptr ? node->input()->as<Aggregate>() : nullptr;
-  bool fails = false;
+  bool fails = may_step_by_zero(node);
   for_each_expr(node->op, [&](const Expr* expr) {
     fails = fails || (aggregate != nullptr ? fails_on_results(expr, *aggregate) : expr->can_fail);
   });

@@ -16,6 +16,9 @@ ColumnSet subquery_outputs(const LogicalNode* join);
 // Whether it is a Single join that may find a second match, which is an error.
 bool may_match_twice(PlanBuilder& builder, const LogicalNode* node);
 
+// Whether it is a Series whose step may be zero, which is an error.
+bool may_step_by_zero(const LogicalNode* node);
+
 // Whether one of the operator's own expressions can fail. A decimal aggregate that outgrows 38
 // digits does not count, nor does arithmetic on it that does: that would cost 0.2 * avg(x) its
 // plan.

@@ -62,6 +62,13 @@ class DomainPusher {
     return node->outer_columns.intersects(outer_set_) || draws_in_each_run(node);
   }
 
+  // A nested subquery that can fail must skip the runs that have no row to ask for its value, even
+  // if it reads nothing of those rows. So it takes the outer columns from them.
+  bool waits_for_left_rows(const LogicalNode* join) const {
+    return joins_expression_subquery(join) && join->right()->outer_columns.intersects(outer_set_) &&
+           !draws_in_each_run(join->right()) && can_fail(builder_, join->right());
+  }
+
   std::vector<ColumnId> fresh_domain_columns() {
     std::vector<ColumnId> columns;
     for (const ColumnId column : outer_) columns.push_back(builder_.twin(column));
@@ -248,7 +255,7 @@ class DomainPusher {
   }
 
   Runs push(const LogicalNode* node, const Join& join) {
-    const bool dependent = is_dependent_join(node);
+    const bool dependent = is_dependent_join(node) || waits_for_left_rows(node);
     if (join.kind == JoinKind::Inner && !dependent && !differs_between_runs(node->left())) {
       Runs runs = push(node->right());
       runs.node = builder_.make(within(runs, join), {node->left(), runs.node});

@@ -55,6 +55,27 @@ SELECT id FROM bill WHERE fee IS NULL AND (SELECT amount FROM item WHERE bill = 
 SELECT sum((SELECT amount FROM item WHERE bill = id)) FILTER (WHERE NOT void) FROM bill
 SELECT id, CASE WHEN count(fee) = 0 THEN (SELECT amount FROM item WHERE bill = id) END FROM bill GROUP BY id
 SELECT b.id, s.bill FROM bill b LEFT JOIN sent s ON s.bill = CASE WHEN NOT void THEN (SELECT qty - 1 FROM item WHERE bill = id) END
+-- Branches inside an operand that is repeated.
+SELECT id, nullif(CASE WHEN fee > 0 THEN (SELECT max(amount / fee) FROM payment) END, 1) FROM bill
+SELECT id, CASE WHEN fee > 0 THEN (SELECT max(amount / fee) FROM payment) END BETWEEN 0 AND 5 FROM bill
+SELECT id FROM bill WHERE CASE WHEN fee > 0 THEN (SELECT max(amount / fee) FROM payment) END BETWEEN SYMMETRIC 5 AND 0
+SELECT id, CASE CASE WHEN NOT void THEN (SELECT amount FROM item WHERE bill = id) END WHEN 8 THEN 'a' WHEN 12 THEN 'b' END FROM bill
+SELECT id, nullif(CASE WHEN 2 / id = 2 THEN (SELECT amount FROM item WHERE bill = id) END, 1) FROM bill
+SELECT id, nullif(nullif(coalesce(fee, (SELECT amount FROM item WHERE bill = id)), 8), 9) FROM bill
+SELECT id, nullif(CASE WHEN id = 1 THEN u WHEN id = 3 THEN -u END, 1) FROM (SELECT id, (SELECT amount FROM item WHERE bill = id) AS u FROM bill) z
+-- A nested subquery that reads only the outermost row.
+SELECT id, (SELECT (SELECT max(amount / fee) FROM payment) FROM sent WHERE bill > 9) FROM bill
+SELECT id, (SELECT (SELECT max(amount / fee) FROM item) FROM payment p WHERE p.bill = id) FROM bill
+SELECT id, (SELECT count(*) FROM payment p WHERE p.bill = id AND p.parts IN (SELECT qty / fee FROM item)) FROM bill
+SELECT id, (SELECT max((SELECT amount FROM item WHERE bill = id) + s.bill) FROM sent s WHERE s.bill = id) FROM bill
+SELECT id FROM bill WHERE EXISTS (SELECT 1 FROM sent s WHERE s.bill = id AND s.bill < (SELECT sum(amount / qty) FROM item WHERE bill = id))
+-- A series whose step is zero.
+SELECT id, CASE WHEN fee > 0 THEN (SELECT count(*) FROM generate_series(1, 30, fee)) END FROM bill
+SELECT id, CASE WHEN id > 9 THEN (SELECT count(*) FROM generate_series(1, 3, 0)) END FROM bill
+SELECT id FROM bill WHERE fee = 0 OR EXISTS (SELECT 1 FROM generate_series(1, 30, fee) g WHERE g = 10)
+SELECT id, (SELECT count(*) FROM item, generate_series(1, 9, qty) WHERE bill = id) FROM bill WHERE NOT void
+SELECT id, CASE WHEN NOT void THEN (SELECT count(*) FROM item, generate_series(1, 9, qty) WHERE bill = id) END FROM bill
+SELECT id, g FROM bill, generate_series(1, 30, fee) g WHERE fee > 0
 -- Subqueries that nothing reads.
 SELECT id FROM (SELECT id, (SELECT code FROM item WHERE bill = id) FROM bill) z
 SELECT count(*) FROM (SELECT id, (SELECT code FROM item) FROM bill) z
@@ -67,3 +88,6 @@ fails SELECT (SELECT sum(amount) / sum(qty) FROM item WHERE bill = id) FROM bill
 fails SELECT CASE WHEN void THEN (SELECT code FROM item WHERE bill = id) END FROM bill
 fails SELECT CASE WHEN void THEN (SELECT sum(amount / qty) FROM item) END FROM bill
 fails SELECT id FROM bill WHERE EXISTS (SELECT 1 FROM item WHERE bill = id AND amount / qty > 2)
+fails SELECT nullif(CASE WHEN fee >= 0 THEN (SELECT max(amount / fee) FROM payment) END, 1) FROM bill
+fails SELECT (SELECT (SELECT max(amount / fee) FROM item) FROM sent WHERE bill = id AND bill > 1) FROM bill
+fails SELECT CASE WHEN fee >= 0 THEN (SELECT count(*) FROM generate_series(1, 30, fee)) END FROM bill
