@@ -282,3 +282,10 @@ def test_the_end_of_the_day_is_a_time(load):
     for source in (text, server.client.execute("TABLE shop")):
         micros = load(source).table["closes"].cast(pa.int64()).to_pylist()
         assert micros == [hours * 3_600_000_000 for hours in (18, 24)]
+
+
+def test_a_line_of_spaces_is_not_reported_as_null(load):
+    spaces = load("v\na\n  \nb\n")
+    assert spaces.rows == [("a",), ("  ",), ("b",)]
+    assert "NULL" not in spaces.stderr
+    assert "read as NULLs: 1" in load("v\na\n\nb\n").stderr

@@ -158,7 +158,8 @@ bool CsvRecords::is_skipped(std::optional<size_t> width) {
   if (!width) return true;
   const auto fields = static_cast<size_t>(std::ranges::count(record, delimiter_)) + 1;
   if (fields != width) return fields == 1 || delimiter_ == ' ';
-  ++empty_rows_;
+  // A field of spaces is not NULL in a text column.
+  if (record.size() < fields) ++empty_rows_;
   return false;
 }
 
