@@ -3,8 +3,10 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 
+#include <algorithm>
 #include <cmath>
 
+#include "optimizer/functions/function.h"
 #include "optimizer/functions/kernel_loops.h"
 #include "optimizer/types/calendar.h"
 #include "optimizer/types/decimal.h"
@@ -115,7 +117,62 @@ KernelPointer temporal_cast(DataType from, DataType to) {
   return copying_kernel();
 }
 
+// A float stands for the shortest decimal that prints it, so 0.1 is kept by a float and a decimal.
+bool keeps_value(const Vector& given, const Vector& stored, size_t row) {
+  const DataType from = given.type();
+  const DataType to = stored.type();
+  if (to == kDate) return midnight_of(stored.at<int32_t>(row)) == given.at<int64_t>(row);
+  if (from.is_float()) {
+    const double value = given.at<double>(row);
+    if (to.is_float()) return stored.at<double>(row) == value || std::isnan(value);
+    if (to.is_integer()) return std::rint(value) == value;
+    return cast_by_text(stored.value(row), from).as_floating() == value;
+  }
+  const Int128 unscaled = exact_at(given, row);
+  if (!to.is_float())
+    return to.scale >= from.scale || unscaled % kPowersOfTen[from.scale - to.scale] == 0;
+  if (magnitude(unscaled) < magnitude(kPowersOfTen[to == kFloat32 ? 6 : 15])) return true;
+  if (from.scale == 0 && static_cast<Int128>(stored.at<double>(row)) == unscaled) return true;
+  const DataType widest = DataType::decimal(kMaxDecimalDigits, from.scale);
+  return cast_by_text(stored.value(row), widest).as_unscaled() == unscaled;
+}
+
+std::optional<Signature> resolve_exact_cast(std::span<const DataType> types) {
+  return Signature{{types.begin(), types.end()}, types[1], /*can_fail=*/true};
+}
+
+KernelPointer make_exact_cast_kernel(const Signature& signature, Constants /*constants*/) {
+  const DataType from = signature.arguments[0];
+  const DataType to = signature.result;
+  // A cast keeps only 15 digits of a float, where its text has all of them.
+  KernelPointer cast = from.is_float() && to.id == TypeId::Decimal ? value_kernel(cast_by_text)
+                                                                   : make_cast_kernel(from, to);
+  return batch_kernel([cast = std::move(cast)](Arguments args, VectorBuffer& result) {
+    const Vector& given = args[0];
+    if (given.may_have_nulls()) std::copy_n(given.validity(), given.size(), result.validity());
+    cast->run(args.first(1), result);
+    const Vector stored = result.vector();
+    for (size_t row = 0; row < given.size(); ++row) {
+      if (given.is_null(row) || keeps_value(given, stored, row)) continue;
+      fail_inexact(args[2].value(row).as_string(), stored.type(), given.value(row).to_string());
+    }
+  });
+}
+
 }  // namespace
+
+const ScalarFunction kExactCast{.name = "exact_cast",
+                                .resolve = resolve_exact_cast,
+                                .make_kernel = make_exact_cast_kernel,
+                                .strict = false,
+                                .creates_null = true};
+
+void fail_inexact(std::string_view column, DataType type, std::string_view value) {
+  fail_argument(absl::StrCat("column \"", column, "\": ", quoted_excerpt(value),
+                             " would be changed by the inferred type ", type.name(),
+                             "; cast the value to that type, or create the table with a type that "
+                             "holds it"));
+}
 
 bool can_cast(DataType from, DataType to) {
   if (from == to || from.id == TypeId::Null) return true;

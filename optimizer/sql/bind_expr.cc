@@ -1,3 +1,5 @@
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 
 #include "optimizer/functions/registry.h"
@@ -68,6 +70,11 @@ const Expr* Binder::bind_node(const ast::Constant& node, Offset /*at*/, Block& /
       // Only PostgreSQL keeps a number with an exponent exact.
       if (source_.dialect != Dialect::Postgres &&
           node.text.find_first_of("eE") != std::string_view::npos) {
+        return exprs_.literal(Value::parse(kFloat64, node.text));
+      }
+      // DuckDB rounds a number that no decimal holds.
+      if (source_.dialect == Dialect::DuckDb &&
+          std::ranges::count_if(node.text, absl::ascii_isdigit) > kMaxDecimalDigits) {
         return exprs_.literal(Value::parse(kFloat64, node.text));
       }
       return exprs_.literal(number_value(node.text));

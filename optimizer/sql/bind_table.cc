@@ -94,6 +94,8 @@ Column StatementBinder::column(const ast::ColumnDefinition& definition, TableKin
     context_.warn(absl::StrCat("column \"", column.name, "\" is opaque, since its type ", type.text,
                                " is unknown", type_hint(type.text)));
   }
+  // The scale of a bare numeric is not the user's choice.
+  column.inferred = kind == TableKind::Owned && type.any_scale;
   if (kind == TableKind::Owned) set_default(column, definition.default_value);
   return column;
 }

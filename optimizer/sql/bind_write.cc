@@ -1,6 +1,12 @@
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <numeric>
 
+#include "optimizer/functions/cast.h"
+#include "optimizer/functions/registry.h"
+#include "optimizer/ir/evaluator.h"
+#include "optimizer/ir/operator_tools.h"
 #include "optimizer/sql/parser.h"
 #include "optimizer/sql/statement_binder.h"
 
@@ -18,6 +24,96 @@ std::shared_ptr<const Table> with_row_position(const Table& table) {
 const ast::Values* bare_values(const ast::Query& query) {
   return query.with.empty() && !query.has_tail() ? std::get_if<ast::Values>(&query.body) : nullptr;
 }
+
+// The fewest places that a quotient is promised.
+constexpr int kQuotientPlaces = 10;
+
+bool has_quotient(const Expr* expr, const ColumnSet& quotients) {
+  if (expr->is_column()) return quotients.contains(expr->column);
+  if (expr->function == &builtin::kDivide && !expr->type.is_integer()) return true;
+  return std::ranges::any_of(expr->args,
+                             [&](const Expr* arg) { return has_quotient(arg, quotients); });
+}
+
+// The columns that are computed from a division or an average, and so are rounded already.
+ColumnSet quotient_columns(PlanBuilder& builder, const LogicalNode* plan) {
+  ColumnSet quotients;
+  const auto note_call = [&](const auto& call, const AggregateFunction* function) {
+    const auto is_quotient = [&](const Expr* arg) { return has_quotient(arg, quotients); };
+    if ((function != nullptr && function->trait == AggregateTrait::Average) ||
+        std::ranges::any_of(call.args, is_quotient)) {
+      quotients.insert(call.column);
+    }
+  };
+  map_bottom_up(builder, plan, [&](const LogicalNode* node) {
+    if (const auto* project = node->as<Project>()) {
+      for (const auto& [column, expr] : project->computed) {
+        if (has_quotient(expr, quotients)) quotients.insert(column);
+      }
+    } else if (const auto* aggregate = node->as<Aggregate>()) {
+      for (const AggregateCall& call : aggregate->calls) note_call(call, call.function);
+    } else if (const auto* window = node->as<Window>()) {
+      for (const WindowCall& call : window->calls) note_call(call, call.aggregate);
+    }
+    return node;
+  });
+  return quotients;
+}
+
+// Whether it is written like 02134 or +4930, which a number would not give back.
+bool is_code(std::string_view number) {
+  if (number.starts_with('-')) number.remove_prefix(1);
+  return number.starts_with('+') ||
+         (number.size() > 1 && number[0] == '0' && absl::ascii_isdigit(number[1]));
+}
+
+// Converts values for a column. Only a type that the user declared may change them.
+class StoredValue {
+ public:
+  StoredValue(ExprFactory& exprs, Coercion& coercion, const Column& column)
+      : exprs_(exprs), coercion_(coercion), column_(column) {}
+
+  const Expr* of(const Expr* value, std::string_view target, const ColumnSet& quotients = {}) {
+    const DataType type = column_.type;
+    const Expr* stored = coercion_.assign(value, type, target);
+    if (!column_.inferred || value->is_null() || is_lossless_cast(value->type, type)) return stored;
+    if (value->type == kString && value->is_literal()) return of_text(value, stored);
+    if (!type.is_numeric() && type != kDate) return stored;
+    const bool holds_quotients = type == kFloat64 || type.scale >= kQuotientPlaces;
+    return holds_quotients && has_quotient(value, quotients) ? stored : exactly(value);
+  }
+
+ private:
+  const Expr* exactly(const Expr* value) {
+    if (is_lossless_cast(value->type, column_.type)) return coercion_.cast(value, column_.type);
+    const Expr* name = exprs_.literal(Value::string(column_.name));
+    const Expr* call = exprs_.call(kExactCast, {value, exprs_.null(column_.type), name});
+    const std::optional<Value> result = value->is_literal() ? try_evaluate(call) : std::nullopt;
+    return result ? exprs_.literal(*result) : call;
+  }
+
+  const Expr* of_text(const Expr* literal, const Expr* stored) {
+    const DataType type = column_.type;
+    const std::string_view text = absl::StripAsciiWhitespace(literal->value->as_string());
+    bool changes = false;
+    if (type.is_numeric()) {
+      changes = is_code(text);
+      // NaN and Infinity have no digits to lose.
+      if (!changes && std::ranges::any_of(text, absl::ascii_isdigit))
+        return exactly(exprs_.literal(number_value(text)));
+    } else if (type.is_point_in_time()) {
+      changes = coercion_.cast(stored, kTimestampTz) != coercion_.cast(literal, kTimestampTz);
+    } else if (type == kTime) {
+      changes = text.find_first_of("+-") != std::string_view::npos;  // a date or an offset
+    }
+    if (changes) fail_inexact(column_.name, type, text);
+    return stored;
+  }
+
+  ExprFactory& exprs_;
+  Coercion& coercion_;
+  const Column& column_;
+};
 
 }  // namespace
 
@@ -64,8 +160,10 @@ Rows StatementBinder::inserted_rows(const ast::Insert& insert, const Table& tabl
   }
   Rows rows = binder_.query(query);
   check_width(rows.outputs.size());
+  const ColumnSet quotients = quotient_columns(context_.builder, rows.plan);
   for (size_t i = 0; i < rows.outputs.size(); ++i) {
-    rows.outputs[i].expr = stored_value(rows.outputs[i].expr, table.columns[targets[i]], query.at);
+    const Expr*& value = rows.outputs[i].expr;
+    value = stored_value(value, table.columns[targets[i]], query.at, quotients);
   }
   return rows;
 }
@@ -107,6 +205,8 @@ std::vector<const Expr*> StatementBinder::new_values(const ast::Modify& modify,
       source_.fail(value->at, absl::StrCat("SET has ", fields.size(), " values for ",
                                            columns.size(), " columns"));
     }
+    if (!is_default) block.draft.supply(columns_of(fields));
+    const ColumnSet quotients = quotient_columns(context_.builder, block.draft.plan());
     for (size_t i = 0; i < fields.size(); ++i) {
       const Ordinal place = ordinal(table, columns[i]);
       const Column& column = table.columns[place];
@@ -116,8 +216,8 @@ std::vector<const Expr*> StatementBinder::new_values(const ast::Modify& modify,
       }
       if (is_default && column.identity)
         source_.unsupported(value->at, "setting an identity column to DEFAULT");
-      values[place] =
-          is_default ? default_value(column) : stored_value(fields[i], column, value->at);
+      values[place] = is_default ? default_value(column)
+                                 : stored_value(fields[i], column, value->at, quotients);
     }
   }
   for (Ordinal i = 0; i < values.size(); ++i) {
@@ -126,11 +226,12 @@ std::vector<const Expr*> StatementBinder::new_values(const ast::Modify& modify,
   return values;
 }
 
-const Expr* StatementBinder::stored_value(const Expr* value, const Column& column, Offset at) {
+const Expr* StatementBinder::stored_value(const Expr* value, const Column& column, Offset at,
+                                          const ColumnSet& quotients) {
   if (value->type == column.type) return value;
   return source_.locating(at, [&] {
-    return state_.coercion.assign(value, column.type,
-                                  absl::StrCat("a value for column \"", column.name, "\""));
+    return StoredValue(context_.builder.exprs(), state_.coercion, column)
+        .of(value, absl::StrCat("a value for column \"", column.name, "\""), quotients);
   });
 }
 
@@ -153,8 +254,9 @@ const Expr* StatementBinder::typed_default(const Source& source, const ast::Expr
   Block block = binder.open_block({}, nullptr, {"DEFAULT"});
   const Expr* value = binder.bind(expr, block);
   if (block.draft.has_deferred()) source.fail(expr.at, "a default cannot hold a subquery");
-  return source.locating(expr.at,
-                         [&] { return state_.coercion.assign(value, column.type, "the default"); });
+  return source.locating(expr.at, [&] {
+    return StoredValue(context_.builder.exprs(), state_.coercion, column).of(value, "the default");
+  });
 }
 
 }  // namespace sextant::sql

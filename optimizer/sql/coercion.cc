@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
 
 #include <algorithm>
 #include <optional>
@@ -11,6 +12,7 @@
 #include "optimizer/ir/evaluator.h"
 #include "optimizer/types/decimal.h"
 #include "optimizer/types/error.h"
+#include "optimizer/types/text_errors.h"
 
 namespace sextant::sql {
 namespace {
@@ -24,6 +26,27 @@ bool is_text_literal(const Expr* expr) {
 bool is_untyped(const Expr* expr) { return expr->type.id == TypeId::Null || is_text_literal(expr); }
 
 bool is_exact(DataType type) { return type.is_numeric() && !type.is_float(); }
+
+// Those of -0.01250e7 are 125.
+std::string significant_digits(std::string_view number) {
+  std::string digits(number.substr(0, number.find_first_of("eE")));
+  std::erase_if(digits, [](char c) { return !absl::ascii_isdigit(c); });
+  digits.erase(digits.find_last_not_of('0') + 1);
+  return digits.erase(0, digits.find_first_not_of('0'));
+}
+
+// For a number that no decimal holds, such as 1e300.
+Value double_with_all_digits(std::string_view text) {
+  Value value = Value::parse(kFloat64, text);
+  const std::string digits = significant_digits(text);
+  const int places = std::max(static_cast<int>(digits.size()) - 1, 0);
+  if (significant_digits(absl::StrFormat("%.*e", places, value.as_floating())) == digits)
+    return value;
+  throw Error(
+      ErrorCode::OutOfRange,
+      absl::StrCat("the number ", quoted_excerpt(text), " has more than ", kMaxDecimalDigits,
+                   " digits; shorten it, or quote it and cast it to double precision"));
+}
 
 Value decimal_value(std::string_view text) {
   const size_t exponent_at = std::min(text.find_first_of("eE"), text.size());
@@ -40,7 +63,7 @@ Value decimal_value(std::string_view text) {
   const int64_t scale = std::max<int64_t>(places, 0);
   const int64_t digits = digits_from(mantissa.find_first_of("123456789")) + (scale - places);
   const auto precision = std::max<int64_t>({digits, scale, 1});
-  if (precision > kMaxDecimalDigits) return Value::parse(kFloat64, text);
+  if (precision > kMaxDecimalDigits) return double_with_all_digits(text);
   return Value::parse(DataType::decimal(static_cast<int>(precision), static_cast<int>(scale)),
                       text);
 }

@@ -55,7 +55,9 @@ class StatementBinder {
                      std::span<const Ordinal> targets);
   std::vector<const Expr*> new_values(const ast::Modify& modify, const TableRef& target,
                                       Block& block);
-  const Expr* stored_value(const Expr* value, const Column& column, Offset at);
+  // `quotients` are the columns that hold results of divisions.
+  const Expr* stored_value(const Expr* value, const Column& column, Offset at,
+                           const ColumnSet& quotients = {});
   const Expr* typed_default(const Source& source, const ast::Expr& expr, const Column& column);
 
   Column column(const ast::ColumnDefinition& definition, TableKind kind);
