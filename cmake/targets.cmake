@@ -34,7 +34,8 @@ target_precompile_headers(sextant_precompiled PRIVATE
   <absl/container/inlined_vector.h> <absl/strings/str_cat.h> <absl/strings/str_join.h>)
 
 function(sextant_folder_sources target folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  list(TRANSFORM folder APPEND /*.cc OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   target_sources(${target} PRIVATE ${sources})
   target_precompile_headers(${target} REUSE_FROM sextant_precompiled)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
@@ -42,10 +43,11 @@ function(sextant_folder_sources target folder)
   target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
 endfunction()
 
-# sextant_library(NAME FOLDER [DEPENDENCY...]) makes the static library sextant_NAME.
+# sextant_library(NAME FOLDER [DEPENDENCY...]) makes the static library sextant_NAME. Folders that
+# call one another are given as one list.
 function(sextant_library name folder)
   add_library(sextant_${name} STATIC)
-  sextant_folder_sources(sextant_${name} ${folder})
+  sextant_folder_sources(sextant_${name} "${folder}")
   target_link_libraries(sextant_${name} PUBLIC ${ARGN})
 endfunction()
 

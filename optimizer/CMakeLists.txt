@@ -7,21 +7,28 @@ sextant_library(catalog catalog sextant_functions)
 
 sextant_library(ir ir sextant_functions sextant_catalog)
 
-sextant_library(sql sql sextant_ir)
+sextant_library(build build sextant_ir)
+
+sextant_library(parse sql/parse sextant_ir)
+sextant_library(bind sql/bind sextant_parse sextant_build)
+sextant_library(sql sql/statements sextant_bind)
+
+sextant_library(substrait substrait sextant_build sextant_substrait_proto)
 
 sextant_library(estimate estimate sextant_ir)
 
 sextant_library(rewrite rewrite sextant_ir)
 sextant_library(variants variants sextant_rewrite sextant_estimate)
-sextant_library(search search sextant_variants)
+sextant_library(search "search;search/joins" sextant_variants)
 sextant_library(fragment fragment sextant_search)
 sextant_library(planner planner sextant_rewrite sextant_fragment)
 
-sextant_library(render render sextant_ir)
-sextant_library(html render/html sextant_render sextant_estimate)
-sextant_library(sql_out render/sql sextant_render)
+sextant_library(explain explain sextant_ir)
+sextant_library(html explain/html sextant_explain sextant_estimate)
 
-sextant_library(substrait wire/substrait sextant_sql sextant_substrait_proto)
-sextant_library(substrait_export wire/substrait/export sextant_render sextant_substrait_proto)
+sextant_library(emit emit sextant_ir)
+sextant_library(sql_out emit/sql sextant_emit)
+sextant_library(substrait_export emit/substrait sextant_emit sextant_substrait_proto)
 
-sextant_library(wire wire sextant_substrait sextant_estimate sextant_render sextant_proto)
+sextant_library(wire wire sextant_sql sextant_substrait sextant_estimate sextant_explain
+  sextant_proto)

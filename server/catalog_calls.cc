@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <functional>
 
-#include "optimizer/render/sql/spelling.h"
-#include "optimizer/sql/bind.h"
-#include "optimizer/sql/source.h"
+#include "optimizer/emit/sql/spelling.h"
+#include "optimizer/sql/parse/source.h"
+#include "optimizer/sql/statements/bind.h"
 #include "optimizer/wire/catalog_message.h"
 #include "optimizer/wire/value_message.h"
 #include "server/access/policy.h"

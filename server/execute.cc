@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "optimizer/sql/bind.h"
+#include "optimizer/sql/statements/bind.h"
 #include "server/access/policy.h"
 #include "server/planning/stages.h"
 #include "server/read_statement.h"

@@ -7,7 +7,7 @@
 #include "exec/storage/formats/ipc.h"
 #include "exec/storage/formats/row_bytes.h"
 #include "exec/storage/formats/widening.h"
-#include "optimizer/sql/bind.h"
+#include "optimizer/sql/statements/bind.h"
 #include "optimizer/wire/value_message.h"
 #include "server/request.h"
 

@@ -7,8 +7,8 @@
 #include <array>
 
 #include "exec/storage/formats/ipc.h"
-#include "optimizer/render/plan_text.h"
-#include "optimizer/render/trace_text.h"
+#include "optimizer/explain/plan_text.h"
+#include "optimizer/explain/trace_text.h"
 #include "optimizer/types/printable.h"
 #include "server/statistics/learning_sink.h"
 #include "server/summary.h"

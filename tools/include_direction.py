@@ -8,7 +8,8 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 
 # Each may include itself and those before it.
 OPTIMIZER = (
-    "types functions catalog ir sql rewrite estimate variants search fragment render wire planner"
+    "types functions catalog ir build ast dialects sql substrait rewrite estimate variants search "
+    "fragment explain emit wire planner"
 )
 MAY_INCLUDE = {
     "optimizer": {"optimizer"},
@@ -17,13 +18,14 @@ MAY_INCLUDE = {
     "server": {"optimizer", "statsstore", "exec", "server"},
     "clients": {"optimizer", "statsstore", "exec", "server", "clients"},
 }
+WITH_PROTOBUF = ("optimizer/substrait/", "optimizer/emit/substrait/", "optimizer/wire/")
 # Headers that are slow to parse or tie code to a technology, and the folders that may have them.
 CONFINED = [
     (r"grpc(pp)?/|.*\.grpc\.pb\.h$", ("server/rpc/", "clients/")),
     (r"rocksdb/", ("statsstore/store/",)),
     (r"arrow/|parquet/", ("exec/storage/",)),
     (r"boost/asio", ("server/", "exec/pool/")),
-    (r"google/protobuf/|.*\.pb\.h$", ("optimizer/wire/", "statsstore/", "server/", "clients/")),
+    (r"google/protobuf/|.*\.pb\.h$", (*WITH_PROTOBUF, "statsstore/", "server/", "clients/")),
     (r"server/rpc/", ("server/rpc/", "clients/")),
     (r"statsstore/store/", ("statsstore/store/", "statsstore/ledger/", "server/")),
 ]

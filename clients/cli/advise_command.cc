@@ -10,7 +10,7 @@
 #include "clients/cli/source.h"
 #include "clients/cli/terminal.h"
 #include "clients/cli/workload.h"
-#include "optimizer/sql/script.h"
+#include "optimizer/sql/parse/script.h"
 #include "optimizer/types/error.h"
 #include "sextant/v1/catalog.grpc.pb.h"
 #include "sextant/v1/statistics.grpc.pb.h"

@@ -6,7 +6,7 @@
 
 #include "clients/cli/terminal.h"
 #include "exec/storage/formats/ipc.h"
-#include "optimizer/sql/parse.h"
+#include "optimizer/sql/parse/parse.h"
 #include "sextant/v1/query.grpc.pb.h"
 
 namespace sextant::cli {

@@ -6,7 +6,7 @@
 
 #include "clients/cli/connection.h"
 #include "clients/cli/row_printer.h"
-#include "optimizer/sql/script.h"
+#include "optimizer/sql/parse/script.h"
 #include "sextant/v1/query.pb.h"
 
 namespace sextant::cli {

@@ -4,7 +4,7 @@
 
 #include "clients/cli/terminal.h"
 #include "optimizer/catalog/snapshot.h"
-#include "optimizer/render/sql/spelling.h"
+#include "optimizer/emit/sql/spelling.h"
 #include "sextant/v1/planner.grpc.pb.h"
 
 namespace sextant::cli {

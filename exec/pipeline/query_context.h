@@ -11,9 +11,9 @@
 #include "exec/data/runtime_filter.h"
 #include "exec/data/spill_file.h"
 #include "exec/data/top_k_bound.h"
+#include "optimizer/explain/plan_text.h"
 #include "optimizer/ir/physical.h"
 #include "optimizer/ir/plan_context.h"
-#include "optimizer/render/plan_text.h"
 
 namespace sextant::exec {
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "optimizer/render/plan_text.h"
+#include "optimizer/explain/plan_text.h"
 #include "optimizer/types/error.h"
 #include "optimizer/types/vector.h"
 

@@ -5,7 +5,7 @@
 #include "optimizer/ir/plan_context.h"
 #include "optimizer/search/alternatives.h"
 #include "optimizer/search/cost_model.h"
-#include "optimizer/search/join_motions.h"
+#include "optimizer/search/joins/join_motions.h"
 
 namespace sextant {
 

@@ -1,4 +1,4 @@
-#include "optimizer/search/graph_extraction.h"
+#include "optimizer/search/joins/graph_extraction.h"
 #include "optimizer/search/searcher.h"
 #include "optimizer/variants/variants.h"
 

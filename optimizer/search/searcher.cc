@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "optimizer/ir/operator_tools.h"
-#include "optimizer/search/graph_extraction.h"
+#include "optimizer/search/joins/graph_extraction.h"
 #include "optimizer/search/search.h"
 #include "optimizer/types/overloaded.h"
 

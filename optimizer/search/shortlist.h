@@ -1,6 +1,6 @@
 #pragma once
 
-#include "optimizer/search/enumeration.h"
+#include "optimizer/search/joins/enumeration.h"
 
 namespace sextant {
 

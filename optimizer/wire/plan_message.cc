@@ -3,8 +3,8 @@
 #include <variant>
 
 #include "optimizer/estimate/learnable.h"
+#include "optimizer/explain/trace_text.h"
 #include "optimizer/ir/planning_meter.h"
-#include "optimizer/render/trace_text.h"
 #include "optimizer/wire/scalar_writer.h"
 #include "optimizer/wire/value_message.h"
 

@@ -10,8 +10,8 @@
 
 #include <re2/re2.h>
 #include "optimizer/catalog/definition.h"
+#include "optimizer/explain/plan_text.h"
 #include "optimizer/planner/planner.h"
-#include "optimizer/render/plan_text.h"
 #include "optimizer/wire/catalog_message.h"
 #include "optimizer/wire/profile_message.h"
 #include "optimizer/wire/statistics_message.h"

@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <set>
 
+#include "optimizer/emit/substrait_export.h"
+#include "optimizer/explain/html/plan_html.h"
+#include "optimizer/explain/plan_dot.h"
+#include "optimizer/explain/plan_text.h"
+#include "optimizer/explain/reasons_text.h"
+#include "optimizer/explain/trace_text.h"
 #include "optimizer/planner/planner.h"
-#include "optimizer/render/html/plan_html.h"
-#include "optimizer/render/plan_dot.h"
-#include "optimizer/render/plan_text.h"
-#include "optimizer/render/reasons_text.h"
-#include "optimizer/render/trace_text.h"
 #include "optimizer/types/printable.h"
 #include "optimizer/wire/plan_message.h"
-#include "optimizer/wire/substrait_export.h"
 #include "server/access/policy.h"
 #include "server/planning/dump.h"
 #include "server/planning/sql_rendering.h"

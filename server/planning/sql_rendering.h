@@ -1,6 +1,6 @@
 #pragma once
 
-#include "optimizer/render/sql_bundle.h"
+#include "optimizer/emit/sql_bundle.h"
 #include "sextant/v1/planner.pb.h"
 
 namespace sextant::server {

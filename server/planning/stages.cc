@@ -1,8 +1,8 @@
 #include "server/planning/stages.h"
 
 #include "optimizer/planner/planner.h"
-#include "optimizer/sql/bind.h"
-#include "optimizer/wire/substrait_import.h"
+#include "optimizer/sql/statements/bind.h"
+#include "optimizer/substrait/substrait_import.h"
 #include "server/access/policy.h"
 #include "server/request.h"
 

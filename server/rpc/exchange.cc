@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-#include "optimizer/sql/redact.h"
+#include "optimizer/sql/parse/redact.h"
 #include "server/access/policy.h"
 #include "server/log.h"
 #include "server/rpc/status.h"

@@ -19,11 +19,11 @@
 #include <map>
 
 #include "optimizer/catalog/statistics.h"
+#include "optimizer/explain/logical_text.h"
+#include "optimizer/explain/plan_text.h"
 #include "optimizer/planner/planner.h"
-#include "optimizer/render/logical_text.h"
-#include "optimizer/render/plan_text.h"
 #include "optimizer/rewrite/rewriter.h"
-#include "optimizer/sql/bind.h"
+#include "optimizer/sql/statements/bind.h"
 #include "tests/plans/plan_file.h"
 
 namespace sextant {

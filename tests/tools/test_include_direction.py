@@ -8,7 +8,7 @@ from tools.include_direction import fault
     [
         ("optimizer/types/value.h", "optimizer/ir/expr.h"),
         ("optimizer/search/cost.cc", "optimizer/planner/planner.h"),
-        ("optimizer/sql/bind.cc", "sextant/v1/plan.pb.h"),
+        ("optimizer/sql/statements/bind.cc", "sextant/v1/plan.pb.h"),
         ("optimizer/wire/plan_message.cc", "grpcpp/server.h"),
         ("optimizer/estimate/estimate.cc", "thread"),
         ("optimizer/ir/expr.h", "../../server/call.h"),

@@ -16,7 +16,7 @@
 #include <thread>
 
 #include "optimizer/planner/planner.h"
-#include "optimizer/sql/bind.h"
+#include "optimizer/sql/statements/bind.h"
 #include "sextant/v1/planner.pb.h"
 #include "statsstore/ledger/ledger.h"
 

@@ -1,7 +1,7 @@
 // With the cost of a plan set to the sum of its intermediate sizes, compares the enumerator's best
 // with a brute-force search that shares no code with it.
 
-#include "optimizer/search/enumeration.h"
+#include "optimizer/search/joins/enumeration.h"
 
 #include <gtest/gtest.h>
 

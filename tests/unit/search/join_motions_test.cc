@@ -1,6 +1,6 @@
 // Runs every join over every pair of loci on a simulated cluster, and compares with one process.
 
-#include "optimizer/search/join_motions.h"
+#include "optimizer/search/joins/join_motions.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "optimizer/sql/bind.h"
+#include "optimizer/sql/statements/bind.h"
 
 namespace sextant::sql {
 

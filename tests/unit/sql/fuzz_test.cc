@@ -9,10 +9,10 @@
 #include <cstdlib>
 #include <random>
 
+#include "optimizer/explain/plan_text.h"
 #include "optimizer/planner/planner.h"
-#include "optimizer/render/plan_text.h"
-#include "optimizer/sql/bind.h"
-#include "optimizer/sql/scanner.h"
+#include "optimizer/sql/parse/scanner.h"
+#include "optimizer/sql/statements/bind.h"
 #include "tests/unit/sql/fixture.h"
 
 namespace sextant::sql {

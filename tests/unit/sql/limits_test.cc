@@ -5,7 +5,7 @@
 #include <random>
 #include <sstream>
 
-#include "optimizer/sql/scanner.h"
+#include "optimizer/sql/parse/scanner.h"
 #include "tests/unit/sql/fixture.h"
 
 namespace sextant::sql {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "optimizer/sql/script.h"
+#include "optimizer/sql/parse/script.h"
 #include "tests/unit/sql/fixture.h"
 
 namespace sextant::sql {

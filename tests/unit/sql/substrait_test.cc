@@ -1,8 +1,8 @@
 #include <absl/strings/str_cat.h>
 #include <gmock/gmock.h>
 
-#include "optimizer/wire/substrait/decode.h"
-#include "optimizer/wire/substrait_import.h"
+#include "optimizer/substrait/decode.h"
+#include "optimizer/substrait/substrait_import.h"
 #include "sextant/substrait/v1/plan.pb.h"
 #include "tests/unit/sql/fixture.h"
 

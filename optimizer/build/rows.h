@@ -1,0 +1,61 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "optimizer/build/coercion.h"
+#include "optimizer/build/set_operator.h"
+#include "optimizer/ir/plan_builder.h"
+
+namespace sextant::sql {
+
+struct Output {
+  std::string_view name;
+  const Expr* expr = nullptr;
+};
+
+// A query's result. The outputs are expressions over the plan, so that whoever reads them can still
+// give an untyped one its type.
+struct Rows {
+  const LogicalNode* plan = nullptr;
+  std::vector<Output> outputs;
+  std::vector<SortKey> order;
+};
+
+// Operations on whole results, for SQL and Substrait alike.
+class RowsBuilder {
+ public:
+  RowsBuilder(PlanBuilder& builder, Coercion& coercion) : builder_(builder), coercion_(coercion) {}
+
+  // Makes each output a column of the plan, and gives those.
+  std::vector<ColumnId> materialize(Rows& rows);
+  // The same, with no column twice: a grouping set can have one of two equal outputs alone.
+  void separate(Rows& rows);
+  LogicalQuery finish(Rows rows, std::vector<Cte> ctes);
+
+  // `cells` has a name's worth of expressions for each row.
+  Rows values(std::span<const std::string_view> names, ExprVector cells, size_t row_count);
+  // Reads the CTE of that number, whose body is materialized.
+  Rows read_cte(uint32_t number, const Rows& body);
+  // The same result under fresh columns.
+  Rows copy(const Rows& rows);
+
+  Rows distinct(Rows rows);
+  // From left to right.
+  Rows combine(SetOperator op, bool all, std::vector<Rows> inputs);
+  // `step` reads the work table of that name, whose columns have those types.
+  Rows recursion(ColumnId table, std::span<const DataType> types, bool distinct, Rows seed,
+                 Rows step);
+
+ private:
+  void align(std::span<Rows> inputs, std::string_view place);
+  Rows union_all(std::span<Rows> inputs);
+  Rows filter_by(JoinKind kind, bool all, Rows left, Rows right);
+  void number_duplicates(Rows& rows);
+
+  PlanBuilder& builder_;
+  Coercion& coercion_;
+};
+
+}  // namespace sextant::sql

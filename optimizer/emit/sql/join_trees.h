@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "optimizer/emit/chosen_tree.h"
+
+namespace sextant::sql_out {
+
+// In the JSON that SqlBundle.join_trees of the API describes.
+std::vector<std::string> join_trees(const ChosenTree& tree);
+
+}  // namespace sextant::sql_out

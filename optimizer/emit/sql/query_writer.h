@@ -1,0 +1,115 @@
+#pragma once
+
+#include <absl/container/flat_hash_set.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "optimizer/emit/chosen_tree.h"
+#include "optimizer/emit/sql/expr_writer.h"
+#include "optimizer/ir/plan_context.h"
+
+namespace sextant::sql_out {
+
+// Writes the chosen tree as one query, whose joins nest as the tree's do.
+class QueryWriter {
+ public:
+  QueryWriter(PlanContext& context, const ChosenTree& tree, Dialect dialect, bool with_hints);
+
+  std::string query();
+
+  // These two speak of the query once it is written.
+  bool needs_utc() const { return exprs_.needs_utc(); }
+  bool places_every_build_side() const { return places_every_build_side_; }
+
+ private:
+  struct WorkTable {
+    std::string name;
+    ColumnList columns;
+  };
+
+  // A SELECT that lacks its list, so that the operators above can add their clauses.
+  struct Select {
+    std::string from;   // empty for one row
+    std::string alias;  // of `from`, unless that is a join
+    std::string hint;
+    std::vector<std::string> where;
+    std::string grouping;
+    std::string filler = "1";  // the list, if no column is wanted
+    bool computes = false;     // some columns are expressions, which only the list may hold
+    Order order;
+    std::string limit;
+  };
+
+  struct Output {
+    std::string text;
+    std::string name;
+  };
+
+  // Leaves each of the `wanted` columns defined for the list of the result.
+  Select write(const LogicalNode* node, const ColumnSet& wanted);
+  Select write(const LogicalNode* node, const Scan& op, const ColumnSet& wanted);
+  Select write(const LogicalNode* node, const Values& op, const ColumnSet& wanted);
+  Select write(const LogicalNode* node, const CteScan& op, const ColumnSet& wanted);
+  Select write(const LogicalNode* node, const Filter& op, const ColumnSet& wanted);
+  Select write(const LogicalNode* node, const Project& op, const ColumnSet& wanted);
+  Select write(const LogicalNode* node, const Window& op, const ColumnSet& wanted);
+  Select write(const LogicalNode* node, const UnionAll& op, const ColumnSet& wanted);
+  Select write(const LogicalNode* node, const Limit& op, const ColumnSet& wanted);
+  bool multiplies_when_flattened(std::span<const Assignment> computed);
+  std::string row_count(const Expr* count);
+  std::string result(const LogicalQuery& query);
+
+  // generator_sql.cc
+  Select write(const LogicalNode* node, const Series& op, const ColumnSet& wanted);
+  Select write(const LogicalNode* node, const Recursion& op, const ColumnSet& wanted);
+  Select write(const LogicalNode* node, const WorkScan& op, const ColumnSet& wanted);
+  std::string series_call(const Series& op);
+
+  // grouping_sql.cc
+  Select write(const LogicalNode* node, const Aggregate& op, const ColumnSet& wanted);
+  Select write_groups(const LogicalNode* node, const Aggregate& op, const ColumnSet& wanted);
+  Select write_grouping_sets(const LogicalNode* node, const Aggregate& op, const ColumnSet& wanted);
+  std::string set_index(const Aggregate& op, const ColumnSet& grouped);
+
+  // join_sql.cc
+  Select write(const LogicalNode* node, const Join& op, const ColumnSet& wanted);
+  Select write_exists(const LogicalNode* node, const Join& op, const ColumnSet& wanted);
+  Select write_lateral(const LogicalNode* node, const Join& op, const ColumnSet& wanted);
+  void stop_join_filters(const ColumnSet& columns);
+  Select join_input(const LogicalNode* input, const ColumnSet& wanted);
+
+  // select_sql.cc
+  // The input as a SELECT whose columns any clause may read.
+  Select readable(const LogicalNode* input, const ColumnSet& wanted);
+  Select derived(const Select& select, ColumnSet columns);
+  // The columns of `query` have their own names.
+  Select derived(std::string_view query, const ColumnSet& columns);
+  std::vector<Output> outputs(const ColumnSet& columns) const;
+  static std::string text_of(const Select& select, std::span<const Output> list,
+                             std::string_view order = {});
+  std::string text_of(const Select& select, const ColumnSet& columns) const;
+  std::string name_of(ColumnId column) const;
+  std::string fresh_name(std::string_view stem);
+  std::string table_name(const QualifiedName& name) const;
+  [[noreturn]] void refuse(std::string_view construct) const {
+    sql_out::refuse(dialect_, construct);
+  }
+
+  PlanContext& context_;
+  const ChosenTree& tree_;
+  Dialect dialect_;
+  bool with_hints_;
+  ExprWriter exprs_;
+  absl::flat_hash_set<std::string> table_names_;  // in lower case
+  std::vector<std::string> cte_names_;
+  std::vector<std::string> with_;
+  absl::flat_hash_map<ColumnId, WorkTable> work_tables_;
+  absl::flat_hash_map<ColumnId, size_t> flattened_terms_;  // of each computed column
+  ColumnSet joined_on_;  // for DuckDB: what the joins written so far compare, and its sources
+  uint32_t names_made_ = 0;
+  bool places_every_build_side_ = true;
+};
+
+}  // namespace sextant::sql_out

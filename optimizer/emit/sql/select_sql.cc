@@ -1,0 +1,106 @@
+// Names, and the text of one SELECT.
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include "optimizer/emit/sql/layout.h"
+#include "optimizer/emit/sql/query_writer.h"
+
+namespace sextant::sql_out {
+namespace {
+
+// Short enough for any engine, and the same whether or not the engine minds case.
+std::string stem_of(std::string_view name) {
+  constexpr size_t kMaxStemLength = 40;
+  std::string stem;
+  for (const char c : name.substr(0, kMaxStemLength)) {
+    if (absl::ascii_isalnum(c) || c == '_') stem += absl::ascii_tolower(c);
+  }
+  return stem.empty() ? "c" : stem;
+}
+
+}  // namespace
+
+std::string QueryWriter::name_of(ColumnId column) const {
+  const std::string_view name = context_.builder.exprs().info(column).name;
+  return quoted_name(dialect_, absl::StrCat(stem_of(name), "_", column));
+}
+
+// A name in WITH would hide a table's.
+std::string QueryWriter::fresh_name(std::string_view stem) {
+  std::string name;
+  while (name.empty() || table_names_.contains(name)) {
+    name = absl::StrCat(stem_of(stem), "_", ++names_made_);
+  }
+  return quoted_name(dialect_, name);
+}
+
+// Sextant's default schema stands for the engine's, where the request searches no other.
+std::string QueryWriter::table_name(const QualifiedName& name) const {
+  const bool has_catalog = name.catalog != kDefaultCatalog;
+  const bool has_schema = has_catalog || name.schema != kDefaultSchema ||
+                          (dialect_ == Dialect::Postgres && !context_.settings.search_path.empty());
+  return absl::StrCat(has_catalog ? quoted_name(dialect_, name.catalog) + "." : "",
+                      has_schema ? quoted_name(dialect_, name.schema) + "." : "",
+                      quoted_name(dialect_, name.name));
+}
+
+QueryWriter::Select QueryWriter::readable(const LogicalNode* input, const ColumnSet& wanted) {
+  Select select = write(input, wanted);
+  if (!select.computes && select.limit.empty()) return select;
+  return derived(select, wanted & input->columns);
+}
+
+QueryWriter::Select QueryWriter::derived(const Select& select, ColumnSet columns) {
+  columns |= columns_of(select.order);
+  return derived(text_of(select, columns), columns);
+}
+
+QueryWriter::Select QueryWriter::derived(std::string_view query, const ColumnSet& columns) {
+  if (query.size() > kMaxSqlBytes) refuse("a query of this size");
+  const std::string alias = fresh_name("t");
+  for (const ColumnId column : columns) {
+    exprs_.define(column, absl::StrCat(alias, ".", name_of(column)));
+  }
+  if (dialect_ != Dialect::DataFusion) {
+    return {.from = absl::StrCat(nested(query), " AS ", alias), .alias = alias};
+  }
+  // DataFusion's parser takes little nesting, and it inlines all that WITH names.
+  with_.push_back(absl::StrCat(alias, " AS ", nested(query)));
+  return {.from = alias, .alias = alias};
+}
+
+std::vector<QueryWriter::Output> QueryWriter::outputs(const ColumnSet& columns) const {
+  std::vector<Output> list;
+  for (const ColumnId column : columns) list.push_back({exprs_.column(column), name_of(column)});
+  return list;
+}
+
+std::string QueryWriter::text_of(const Select& select, const ColumnSet& columns) const {
+  std::vector<std::string> order;
+  for (const SortKey& key : select.order) {
+    order.push_back(ExprWriter::sort_key(name_of(key.column), key));
+  }
+  return text_of(select, outputs(columns), absl::StrJoin(order, ", "));
+}
+
+std::string QueryWriter::text_of(const Select& select, std::span<const Output> list,
+                                 std::string_view order) {
+  std::string text = absl::StrCat("SELECT ", select.hint, list.empty() ? select.filler : "");
+  for (const Output& output : list) {
+    if (&output != list.data()) absl::StrAppend(&text, ",", kNewLine, "  ");
+    absl::StrAppend(&text, output.text, " AS ", output.name);
+  }
+  const auto add = [&](std::string_view keyword, std::string_view clause) {
+    if (!clause.empty()) absl::StrAppend(&text, kNewLine, keyword, clause);
+  };
+  add("FROM ", select.from);
+  add("WHERE ", absl::StrJoin(select.where, absl::StrCat(kNewLine, "  AND ")));
+  add("GROUP BY ", select.grouping);
+  add("ORDER BY ", order);
+  add("", select.limit);
+  return text;
+}
+
+}  // namespace sextant::sql_out

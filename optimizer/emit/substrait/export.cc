@@ -1,0 +1,34 @@
+#include <google/protobuf/io/coded_stream.h>
+
+#include "optimizer/emit/substrait/plan_writer.h"
+#include "optimizer/emit/substrait_export.h"
+#include "optimizer/ir/planning_meter.h"
+
+namespace sextant {
+namespace {
+
+// DataFusion decodes with protobuf's usual limit.
+void check_depth_for_datafusion(const std::string& bytes) {
+  constexpr int kDeepest = 100;
+  google::protobuf::io::CodedInputStream input(reinterpret_cast<const uint8_t*>(bytes.data()),
+                                               static_cast<int>(bytes.size()));
+  input.SetRecursionLimit(kDeepest);
+  if (!substrait::v1::Plan().ParseFromCodedStream(&input)) {
+    substrait::refuse("a plan that nests more than ", kDeepest, " messages deep");
+  }
+}
+
+}  // namespace
+
+std::string export_substrait(PlanContext& context, const PhysicalPlan& plan) {
+  using enum substrait::Consumer;
+  const PlanningMeter meter(context);
+  const std::optional<SqlTarget>& target = context.profile.sql;
+  const auto consumer = target && target->dialect == Dialect::DataFusion ? DataFusion : Standard;
+  const ChosenTree tree = chosen_tree(context.builder, plan);
+  std::string bytes = substrait::PlanWriter(context, tree, consumer).write().SerializeAsString();
+  if (consumer == DataFusion) check_depth_for_datafusion(bytes);
+  return bytes;
+}
+
+}  // namespace sextant

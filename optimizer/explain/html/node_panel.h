@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "optimizer/explain/plan_outline.h"
+
+namespace sextant {
+
+// What a click on the node shows: all its details, and where its estimate came from.
+std::string node_panel(const PlanContext& context, const PlanOutline& outline, const PlanNode& node,
+                       bool with_histograms);
+
+}  // namespace sextant

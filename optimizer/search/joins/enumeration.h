@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "optimizer/ir/physical.h"
+#include "optimizer/search/joins/hypergraph.h"
+
+namespace sextant {
+
+// Indexes into Enumeration::sets. A pair stands for both of its orders.
+struct JoinPair {
+  uint32_t a = 0;
+  uint32_t b = 0;
+  uint32_t joined = 0;
+};
+
+// The joins that the search is to cost.
+struct Enumeration {
+  EnumerationMethod method = EnumerationMethod::Exhaustive;
+  std::vector<RelationSet> sets;  // starting with the single relations, in their order
+  std::vector<JoinPair> pairs;    // every pair that makes a set comes before any that uses it
+  uint64_t listed = 0;            // pairs, before the best were kept
+};
+
+// In pairs. Listing one takes a small part of the time that costing it does.
+struct JoinBudget {
+  uint64_t listed = 0;
+  uint64_t costed = 0;
+
+  // For joins over inputs that take about so many nanoseconds to read.
+  static JoinBudget for_work(double work, uint64_t most_listed);
+};
+
+// Lists every bushy tree if that fits the budget; else the trees over a few good orders of the
+// relations, if those fit; else the greedy tree. Keeps the best of them by their intermediate rows.
+// The last pair joins all relations.
+Enumeration enumerate_joins(const Hypergraph& graph, SetRows rows, JoinBudget budget);
+
+// One tree, which grows from the first relation by always joining the earliest that it can.
+Enumeration joins_as_written(const Hypergraph& graph);
+
+}  // namespace sextant

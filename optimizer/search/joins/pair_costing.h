@@ -1,0 +1,78 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "optimizer/search/joins/join_hints.h"
+#include "optimizer/search/joins/set_plans.h"
+
+namespace sextant {
+
+// Offers a set every way to join two of its parts: each pair of their candidates, each legal pair
+// of motions, each method.
+class PairCosting {
+ public:
+  // If `streamed` is not empty, that relation's rows may not be built into a hash table or moved
+  // anywhere that waits for them all.
+  PairCosting(Searcher& searcher, const JoinProblem& problem, const JoinHints& hints,
+              std::span<const std::vector<LookupPath>> lookups, RelationSet streamed,
+              RunnersUp* runners_up)
+      : searcher_(searcher),
+        costs_(searcher.nodes.costs()),
+        problem_(problem),
+        hints_(hints),
+        tries_all_(hints.steer() || costs_.is_perturbed()),
+        lookups_(lookups),
+        streamed_(streamed),
+        runners_up_(runners_up) {}
+
+  void join(const SetPlans& a, const SetPlans& b, SetPlans& joined);
+
+ private:
+  struct Side {
+    const SetPlans* set;
+    const JoinCandidate* plan;
+    const TermLocus* locus;
+  };
+
+  void join_in_order(const SetPlans& left, const SetPlans& right, bool hash_joins);
+  void try_lookups(const SetPlans& left, const SetPlans& right);
+  template <typename Method>
+  void for_each_placement(const Side& left, const Side& right, const Method& method);
+  bool is_worth_building_left(const JoinCandidate& draft) const;
+  bool is_wasteful(const JoinMotions& motions, const Side& left, const Side& right) const;
+  bool fits_a_segment(const Side& side) const;
+  bool match_keys(const TermLocus& locus, TermId TermKey::* side, JoinCandidate& keys) const;
+  bool are_colocated(const TermLocus& left, const TermLocus& right) const;
+  void choose_hash_keys(JoinCandidate& draft) const;
+  TermLocus result_locus(const JoinCandidate& draft, LocusKind kind, const Side& left,
+                         const Side& right) const;
+
+  void try_hash_join(JoinCandidate& draft, JoinSide build);
+  void try_merge_join(JoinCandidate& draft);
+  void try_nested_loop(JoinCandidate& draft);
+  void try_lookup(JoinCandidate& draft, const LookupPath& path, size_t probed);
+  double passing_fraction(const JoinCandidate& draft, JoinSide build) const;
+  double work_before_filter(const JoinInput& probing, JoinSide build) const;
+  void offer(JoinCandidate& draft, const Cost& cost, double extra, const JoinInput* keeps_order);
+
+  double spread(const JoinCandidate& draft, const JoinInput& input) const;
+  Flow arriving(const JoinCandidate& draft, const JoinInput& input) const;
+  Flow output(const JoinCandidate& draft) const;
+  double motion_cost(const JoinCandidate& draft, const JoinInput& input);
+
+  Searcher& searcher_;
+  CostModel& costs_;
+  const JoinProblem& problem_;
+  const JoinHints& hints_;
+  bool tries_all_;  // even the methods that cannot be the cheapest
+  std::span<const std::vector<LookupPath>> lookups_;  // by relation
+  RelationSet streamed_;
+  RunnersUp* runners_up_;  // may be null
+
+  // Of the pair in hand.
+  SetPlans* joined_ = nullptr;
+  JoinShape shape_;
+};
+
+}  // namespace sextant

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <vector>
+
+#include "optimizer/search/joins/join_candidate.h"
+
+namespace sextant {
+
+// The candidates for one set of relations: the cheapest for each locus and order that a later join,
+// or the consumer of the graph, can use.
+class SetPlans {
+ public:
+  SetPlans(const JoinProblem& problem, RelationSet relations, double rows)
+      : relations(relations), rows(rows), width(problem.width(relations)), problem_(&problem) {}
+
+  // Whether a candidate with this cost, locus and order would be kept.
+  bool improves(double total, const TermLocus& locus, TermId order) const;
+  // The candidate must improve. It is copied to the arena.
+  void add(Arena& arena, const JoinCandidate& candidate);
+
+  std::span<JoinCandidate* const> candidates() const { return candidates_; }
+  const JoinCandidate* cheapest() const { return cheapest_; }
+
+  bool is_hash_useful(TermId term) const;
+
+  RelationSet relations;
+  double rows;
+  double width;
+  double motion_cost = kMostRows;  // of redistributing the rows
+
+ private:
+  bool serves_as_well(const TermLocus& locus, TermId order, const TermLocus& other_locus,
+                      TermId other_order) const;
+
+  const JoinProblem* problem_;
+  absl::InlinedVector<JoinCandidate*, 4> candidates_;
+  const JoinCandidate* cheapest_ = nullptr;
+};
+
+}  // namespace sextant

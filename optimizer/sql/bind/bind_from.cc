@@ -1,0 +1,168 @@
+#include <algorithm>
+#include <ranges>
+
+#include "optimizer/build/relation_lookup.h"
+#include "optimizer/sql/bind/binder.h"
+#include "optimizer/sql/bind/hints.h"
+#include "optimizer/types/overloaded.h"
+
+namespace sextant::sql {
+
+std::vector<Identifier> identifiers(ast::Path path) { return {path.begin(), path.end()}; }
+
+Block Binder::open_block(From from, Block* outer, Clause clause) {
+  return {.outer = outer,
+          .draft = PlanDraft(builder_, from.plan != nullptr ? from.plan : builder_.single_row()),
+          .scope = std::move(from.scope),
+          .clause = clause,
+          .input_order = std::move(from.order)};
+}
+
+Binder::From Binder::from_list(From first, ast::FromItems items, Block* outer) {
+  From from = std::move(first);
+  for (const ast::FromItem* item : items) {
+    if (from.plan == nullptr) {
+      from = from_item(*item, outer, outer);
+      continue;
+    }
+    const From next = item_beside(from, *item, outer, outer);
+    source_.locating(item->at, [&] {
+      from.scope.append(next.scope);
+      from.plan = builder_.join(JoinKind::Inner, from.plan, next.plan);
+    });
+    from.order.clear();
+  }
+  return from;
+}
+
+// `lateral` is `outer` with the items to the left of this one in front.
+Binder::From Binder::from_item(const ast::FromItem& item, Block* outer, Block* lateral) {
+  const Descent descent(*this, item.at);
+  return source_.locating(item.at, [&] {
+    From from = std::visit(
+        Overloaded{
+            [&](const ast::NamedTable& table) { return named_table(table, item); },
+            [&](const ast::DerivedTable& table) {
+              return as_range(query(*table.query, table.lateral ? lateral : outer), {});
+            },
+            [&](const ast::TableFunction& function) { return series(function, item, lateral); },
+            [&](const ast::JoinChain& chain) { return join_chain(chain, outer, lateral); },
+        },
+        item.node);
+    if (!item.alias.empty()) rename(from, item);
+    for (const auto& [option, index] : item.options) {
+      const auto* scan = from.plan->as<Scan>();
+      add_table_option(state_.context, scan != nullptr ? scan->source : TableRef{}, option.text,
+                       index.text);
+    }
+    return from;
+  });
+}
+
+Relation Binder::relation(ast::Path path) {
+  const std::vector<Identifier> name = identifiers(path);
+  if (Relation found = state_.context.catalog.find(name, search_path_)) return found;
+  std::vector<std::string_view> cte_names;
+  cte_names.reserve(visible_ctes_.size());
+  for (const VisibleCte& cte : visible_ctes_) cte_names.push_back(cte.syntax->name.text);
+  return source_.locating(path.front().at, [&]() -> Relation {
+    fail_unknown_relation(state_.context.catalog, name, cte_names);
+  });
+}
+
+// nullptr if the name is not a CTE's.
+Binder::VisibleCte* Binder::cte_named(const Identifier& name) {
+  VisibleCte* loose = nullptr;
+  for (VisibleCte& cte : std::views::reverse(visible_ctes_)) {
+    if (!matches(name, cte.syntax->name.text)) continue;
+    if (!is_loose_match(name, cte.syntax->name.text)) return &cte;
+    if (loose == nullptr) loose = &cte;
+  }
+  if (loose == nullptr) return nullptr;
+  const Relation stored = state_.context.catalog.find({&name, 1}, search_path_);
+  return stored && stored.name().name == name.text ? nullptr : loose;
+}
+
+Binder::From Binder::named_table(const ast::NamedTable& table, const ast::FromItem& item) {
+  if (VisibleCte* cte = table.path.size() == 1 ? cte_named(table.path.front()) : nullptr)
+    return as_range(read_cte(*cte, item.at), cte->syntax->name.text);
+  const Relation found = relation(table.path);
+  if (found.table) return scan(found.table, item.alias);
+  From from = as_range(expand_view(*found.view, item.at), found.view->name.name);
+  from.scope.ranges.front().relation = &found.view->name;
+  return from;
+}
+
+Binder::From Binder::scan(std::shared_ptr<const Table> table, const ast::Name& alias) {
+  const std::string_view name = alias.empty() ? table->name.name : alias.text;
+  From from{builder_.scan(std::move(table), name)};
+  const TableRef& source = from.plan->as<Scan>()->source;
+  const std::vector<Column>& columns = source.table->columns;
+  from.scope.columns.reserve(columns.size());
+  for (Ordinal i = 0; i < columns.size(); ++i) {
+    if (!columns[i].row_position) from.scope.columns.push_back({columns[i].name, source.column(i)});
+  }
+  from.scope.ranges = {{source.alias, alias.empty() ? &source.table->name : nullptr,
+                        builder_.arena().copy(from.scope.columns), source}};
+  return from;
+}
+
+Binder::From Binder::series(const ast::TableFunction& function, const ast::FromItem& item,
+                            Block* lateral) {
+  if (!matches(function.name, "generate_series")) {
+    source_.unsupported(item.at, absl::StrCat("the table function ", function.name.text));
+  }
+  if (function.args.size() != 2 && function.args.size() != 3) {
+    reject("generate_series takes a start, a stop and perhaps a step");
+  }
+  Block block = open_block({}, lateral, {"FROM"});
+  ExprVector args = bind_all(function.args, block);
+  const bool in_time = args[0]->type.is_point_in_time() || args[1]->type.is_point_in_time();
+  if (in_time) {
+    if (args.size() == 2) reject("generate_series over time needs an interval as its step");
+    coercion_.unify(std::span(args).first(2), "generate_series");
+    const DataType type = args[0]->type == kDate ? kTimestampTz : args[0]->type;
+    args = {coercion_.cast(args[0], type), coercion_.cast(args[1], type),
+            coercion_.assign(args[2], kInterval, "the step")};
+  } else {
+    if (args.size() == 2) args.push_back(exprs_.literal(Value::integer(kInt32, 1)));
+    coercion_.unify(args, "generate_series");
+    const DataType type = args[0]->type;
+    if (!type.is_numeric() || type.is_float())
+      reject("generate_series cannot count in ", type.name());
+  }
+  for (const Expr*& arg : args) arg = block.draft.once(arg);
+
+  const std::string_view name = item.alias.empty() ? function.name.text : item.alias.text;
+  const ColumnId column = builder_.assign(args[0], name).column;
+  const LogicalNode* plan = builder_.make(Series{column, args[0], args[1], args[2]});
+  if (block.draft.has_deferred()) {
+    block.draft.supply(columns_of(args));
+    plan = builder_.join(JoinKind::Inner, block.draft.plan(), plan);
+  }
+  return as_range({plan, {{name, exprs_.column(column)}}}, name);
+}
+
+Binder::From Binder::as_range(Rows rows, std::string_view name) {
+  state_.rows.separate(rows);
+  std::vector<NamedColumn> columns;
+  columns.reserve(rows.outputs.size());
+  for (const Output& output : rows.outputs) columns.push_back({output.name, output.expr->column});
+  return {rows.plan, Scope::of({.name = name, .columns = builder_.arena().copy(columns)}),
+          std::move(rows.order)};
+}
+
+// The alias hides every name that the item had.
+void Binder::rename(From& from, const ast::FromItem& item) {
+  Scope& scope = from.scope;
+  const ast::Names aliases = item.column_aliases;
+  if (aliases.size() > scope.columns.size()) {
+    source_.fail(aliases[scope.columns.size()].at,
+                 absl::StrCat("there are more names than \"", item.alias.text, "\" has columns"));
+  }
+  for (size_t i = 0; i < aliases.size(); ++i) scope.columns[i].name = aliases[i].text;
+  const TableRef source = scope.ranges.size() == 1 ? scope.ranges.front().source : TableRef{};
+  scope.ranges = {{item.alias.text, nullptr, builder_.arena().copy(scope.columns), source}};
+}
+
+}  // namespace sextant::sql

@@ -1,0 +1,118 @@
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+
+#include "optimizer/catalog/near_miss.h"
+#include "optimizer/sql/bind/binder.h"
+
+namespace sextant::sql {
+namespace {
+
+struct SharedColumn {
+  NamedColumn left;
+  NamedColumn right;
+};
+
+NamedColumn using_column(const Scope& side, const Identifier& name, std::string_view which) {
+  if (const NamedColumn* column = find_named(side.columns, name)) return *column;
+  NearMiss near_miss(name.text);
+  for (const NamedColumn& column : side.columns) near_miss.consider(column.name);
+  throw Error(ErrorCode::NotFound, absl::StrCat("the ", which, " side of the join has no column \"",
+                                                name.text, "\"", near_miss.hint()));
+}
+
+std::vector<SharedColumn> shared_columns(const Source& source, const Scope& left,
+                                         const Scope& right, const ast::JoinStep& step) {
+  std::vector<SharedColumn> shared;
+  const auto share = [&](const Identifier& name) {
+    const SharedColumn pair{using_column(left, name, "left"), using_column(right, name, "right")};
+    if (std::ranges::contains(shared, pair.left.name,
+                              [](const SharedColumn& c) { return c.left.name; })) {
+      reject("column \"", name.text, "\" is named twice in the join");
+    }
+    shared.push_back(pair);
+  };
+  for (const ast::Name& name : step.using_columns) source.locating(name.at, [&] { share(name); });
+  if (!step.natural) return shared;
+  for (const NamedColumn& column : left.columns) {
+    const std::string folded = absl::AsciiStrToLower(column.name);
+    if (find_named(right.columns, {folded}) != nullptr) share({folded});
+  }
+  return shared;
+}
+
+}  // namespace
+
+Binder::From Binder::item_beside(From& left, const ast::FromItem& item, Block* outer,
+                                 Block* lateral) {
+  Block beside = open_block({left.plan, std::move(left.scope)}, lateral, {"FROM"});
+  From right = from_item(item, outer, &beside);
+  left.scope = std::move(beside.scope);
+  return right;
+}
+
+Binder::From Binder::join_chain(const ast::JoinChain& chain, Block* outer, Block* lateral) {
+  From left = from_item(*chain.first, outer, lateral);
+  for (const ast::JoinStep& step : chain.steps) {
+    const From right = item_beside(left, *step.right, outer, lateral);
+    left = source_.locating(step.at, [&] {
+      if ((step.swapped || step.kind == JoinKind::Full) &&
+          right.plan->outer_columns.intersects(left.plan->columns)) {
+        reject("the right side of a RIGHT or FULL join cannot read the left");
+      }
+      const bool by_name = step.natural || !step.using_columns.empty();
+      return by_name ? join_using(std::move(left), right, step)
+                     : join(std::move(left), right, step, outer);
+    });
+  }
+  return left;
+}
+
+Binder::From Binder::join(From left, const From& right, const ast::JoinStep& step, Block* outer) {
+  Scope kept;
+  if (!emits_right(step.kind)) kept = step.swapped ? right.scope : left.scope;
+  left.scope.append(right.scope);
+  left.plan = step.swapped ? builder_.join(JoinKind::Inner, right.plan, left.plan)
+                           : builder_.join(JoinKind::Inner, left.plan, right.plan);
+  Block block = open_block(std::move(left), outer, {"ON"});
+  if (const Expr* on = condition(step.on, block, {"ON"})) block.draft.join_on(step.kind, {&on, 1});
+  return {block.draft.plan(), emits_right(step.kind) ? std::move(block.scope) : std::move(kept)};
+}
+
+// A shared column appears once, ahead of the others, with the value of the side that is preserved.
+Binder::From Binder::join_using(From left, const From& right, const ast::JoinStep& step) {
+  const std::vector<SharedColumn> shared = shared_columns(source_, left.scope, right.scope, step);
+  ExprVector conditions;
+  for (const SharedColumn& pair : shared) {
+    conditions.push_back(coercion_.compare(Comparison::Equal, exprs_.column(pair.left.id),
+                                           exprs_.column(pair.right.id)));
+  }
+  const From& first = step.swapped ? right : left;
+  const From& second = step.swapped ? left : right;
+  PlanDraft draft(builder_, builder_.join(step.kind, first.plan, second.plan, conditions));
+  if (!emits_right(step.kind)) return {draft.plan(), first.scope};
+
+  std::vector<NamedColumn> columns;
+  ColumnSet merged;
+  for (size_t i = 0; i < shared.size(); ++i) {
+    const ExprList sides = conditions[i]->args;
+    const Expr* value =
+        step.kind == JoinKind::Full ? exprs_.coalesce(sides) : sides[step.swapped ? 1 : 0];
+    columns.push_back({shared[i].left.name, draft.column_for(value, shared[i].left.name)});
+    merged.insert(columns.back().id);
+  }
+  draft.supply(merged);
+
+  const auto is_shared = [&](const NamedColumn& column) {
+    const auto is = [&](const NamedColumn& other) {
+      return other.id == column.id && other.name == column.name;
+    };
+    return std::ranges::any_of(
+        shared, [&](const SharedColumn& pair) { return is(pair.left) || is(pair.right); });
+  };
+  left.scope.append(right.scope);
+  std::ranges::remove_copy_if(left.scope.columns, std::back_inserter(columns), is_shared);
+  return {draft.plan(), {std::move(left.scope.ranges), std::move(columns)}};
+}
+
+}  // namespace sextant::sql

@@ -1,0 +1,137 @@
+#include <algorithm>
+
+#include "optimizer/build/frame_bound.h"
+#include "optimizer/catalog/near_miss.h"
+#include "optimizer/functions/registry.h"
+#include "optimizer/ir/expr_tools.h"
+#include "optimizer/ir/operator_tools.h"
+#include "optimizer/sql/bind/binder.h"
+#include "optimizer/types/decimal.h"
+
+namespace sextant::sql {
+namespace {
+
+bool same_window_call(const WindowDraft& a, const WindowDraft& b) {
+  const auto parts = [](const WindowCall& call) {
+    const Frame& frame = call.frame;
+    return std::tie(call.function, call.aggregate, call.filter, frame.unit, frame.start.edge,
+                    frame.start.offset, frame.end.edge, frame.end.offset);
+  };
+  return parts(a.call) == parts(b.call) && std::ranges::equal(a.call.args, b.call.args) &&
+         a.partition == b.partition && a.order == b.order;
+}
+
+}  // namespace
+
+const Expr* Binder::window_call(const ast::Call& call, Offset at, Block& block) {
+  if (!block.clause.windows) reject("a window function is not allowed in ", block.clause.name);
+  if (call.distinct || !call.order.empty())
+    source_.unsupported(at, "DISTINCT or ORDER BY in a window function's call");
+  WindowDraft draft;
+  if (const WindowFunction* function = find_window_function(call.name)) {
+    if (call.star || call.filter != nullptr)
+      reject(call.name, " is not an aggregate, so it takes no * or FILTER");
+    draft.call = builder_.window_call(
+        *function, coercion_.arguments(function->resolve, bind_all(call.args, block)));
+  } else if (const AggregateFunction* function = find_aggregate_function(call.name)) {
+    const AggregateCall plain = aggregate_draft(*function, call, block).call;
+    draft.call = {
+        .column = plain.column, .aggregate = function, .args = plain.args, .filter = plain.filter};
+  } else if (find_scalar_function(call.name) != nullptr) {
+    reject(call.name, " is neither a window function nor an aggregate, so it takes no OVER");
+  } else {
+    fail_unknown_function(call.name);
+  }
+
+  const ast::Window window = resolve_window(*call.over, block.named_windows);
+  for (const ast::Expr* key : window.partition)
+    draft.partition.push_back(coercion_.settle(bind(*key, block)));
+  draft.order = sort_exprs(window.order, block);
+  for (SortExpr& key : draft.order) key.expr = block.draft.once(key.expr);
+  if (window.frame) draft.call.frame = frame(*window.frame, draft.order, block);
+
+  ColumnSet read = columns_read(draft.call) | columns_of(draft.partition);
+  for (const SortExpr& key : draft.order) read |= key.expr->columns;
+  if (block.draft.sources_of(std::move(read)).intersects(block.window_columns)) {
+    reject("a window function cannot hold another");
+  }
+  const auto add = [&](WindowDraft added) {
+    const auto same = std::ranges::find_if(
+        block.windows, [&](const WindowDraft& other) { return same_window_call(added, other); });
+    if (same != block.windows.end()) return exprs_.column(same->call.column);
+    check_list_length(block.windows.size() + 1, "window functions");
+    block.window_columns.insert(added.call.column);
+    block.window_offsets.push_back(at);
+    block.windows.push_back(std::move(added));
+    return exprs_.column(block.windows.back().call.column);
+  };
+  const DataType type = exprs_.info(draft.call.column).type;
+  if (source_.dialect == Dialect::Postgres || draft.call.aggregate == nullptr ||
+      draft.call.aggregate->trait != AggregateTrait::Average || type.id != TypeId::Decimal) {
+    return add(std::move(draft));
+  }
+  // These dialects convert the mean. Beside the division, that spares an engine the exact quotient.
+  const auto part = [&](const AggregateFunction& function) {
+    WindowDraft other = draft;
+    other.call.aggregate = &function;
+    other.call.column = builder_.aggregate_call(function, draft.call.args).column;
+    return add(std::move(other));
+  };
+  const auto mean = [&] {
+    const Expr* sum = part(builtin::kSum);
+    return exprs_.cast(
+        coercion_.call(builtin::kDivide,
+                       std::array{exprs_.cast(sum, as_decimal(sum->type)), part(builtin::kCount)}),
+        type);
+  };
+  const bool draws = any_volatile(draft.call.args) ||
+                     (draft.call.filter != nullptr && draft.call.filter->is_volatile());
+  return dialect_forms(block).average(draws ? add(draft) : mean(), draft.call.args[0]->type);
+}
+
+// Fills in what the window takes from those it names, each defined before the one that names it.
+ast::Window Binder::resolve_window(const ast::Window& window,
+                                   std::span<const ast::Window> named) const {
+  ast::Window resolved = window;
+  while (!resolved.base.empty()) {
+    const ast::Name name = resolved.base;
+    auto base = std::ranges::find_if(
+        named, [&](const ast::Window& other) { return other.name.text == name.text; });
+    if (base == named.end()) {
+      base = std::ranges::find_if(
+          named, [&](const ast::Window& other) { return matches(name, other.name.text); });
+    }
+    if (base == named.end()) {
+      NearMiss near_miss(name.text);
+      for (const ast::Window& other : named) near_miss.consider(other.name.text);
+      source_.fail(name.at,
+                   absl::StrCat("there is no window \"", name.text, "\"", near_miss.hint()),
+                   ErrorCode::NotFound);
+    }
+    if (!resolved.partition.empty() || (!resolved.order.empty() && !base->order.empty()) ||
+        (base->frame && (resolved.frame || !resolved.order.empty()))) {
+      source_.fail(name.at, absl::StrCat("a window may add an order or a frame to \"", name.text,
+                                         "\", but not override it"));
+    }
+    resolved.base = base->base;
+    resolved.partition = base->partition;
+    if (resolved.order.empty()) resolved.order = base->order;
+    if (!resolved.frame) resolved.frame = base->frame;
+    named = {named.begin(), base};
+  }
+  return resolved;
+}
+
+Frame Binder::frame(const ast::Frame& frame, std::span<const SortExpr> order, Block& block) {
+  if (frame.unit == FrameUnit::Groups && order.empty()) reject("a GROUPS frame needs an ORDER BY");
+  const auto bound = [&](const ast::FrameBound& written) -> FrameBound {
+    if (written.offset == nullptr) return {written.edge};
+    return source_.locating(written.offset->at, [&] {
+      return frame_bound_at(exprs_, coercion_, frame.unit, written.edge,
+                            bind(*written.offset, block), order);
+    });
+  };
+  return {frame.unit, bound(frame.start), bound(frame.end)};
+}
+
+}  // namespace sextant::sql

@@ -1,0 +1,176 @@
+#include "optimizer/sql/parse/parser.h"
+
+namespace sextant::sql {
+
+const ast::Expr* Parser::call(ast::Name function) {
+  ast::Call node{.name = function.text};
+  expect("(");
+  if (accept("*")) {
+    node.star = true;
+  } else if (!at(")") && !keyword_arguments(node)) {
+    node.distinct = accept("distinct");
+    if (!node.distinct) accept("all");
+    node.args = expressions();
+    if (accept_all({"order", "by"})) node.order = sort_items();
+  }
+  refuse("ignore", "IGNORE NULLS");
+  expect(")");
+
+  if (peek(1).is("nulls")) refuse("ignore", "IGNORE NULLS");
+  accept_all({"respect", "nulls"});
+  if (peek(1).is("group") && at("within")) within_group(node);
+  if (accept_all({"filter", "("})) {
+    expect("where");
+    node.filter = expression();
+    expect(")");
+  }
+  if (accept("over")) {
+    node.over =
+        arena().make<ast::Window>(at("(") ? window() : ast::Window{.base = name("a window")});
+  }
+  return make(function.at, node);
+}
+
+// Rewrites the call as that of an ordinary aggregate.
+void Parser::within_group(ast::Call& call) {
+  const Offset start = here();
+  for (const std::string_view word : {"within", "group", "(", "order", "by"}) expect(word);
+  const ast::SortItems order = sort_items();
+  expect(")");
+  if (call.name == "string_agg" || call.name == "listagg") {
+    call.order = order;
+    return;
+  }
+  const bool ascends = order.size() == 1 && order.front().direction == Direction::Ascending;
+  if (ascends && call.name == (call.args.empty() ? "mode" : "percentile_disc") &&
+      call.args.size() <= 1) {
+    call.name = call.args.empty() ? "mode" : "quantile_disc";
+    call.args = call.args.empty() ? arena().list({order.front().expr})
+                                  : arena().list({order.front().expr, call.args.front()});
+    return;
+  }
+  if (call.name != "percentile_cont" || call.args.size() != 1 || order.size() != 1) {
+    source().unsupported(start, "WITHIN GROUP for this function or order");
+  }
+  const ast::Expr* fraction = call.args.front();
+  if (order.front().direction == Direction::Descending) {
+    fraction = make_operator(start, "-", {make_number(start, "1"), fraction});
+  }
+  call.name = "quantile_cont";
+  call.args = arena().list({order.front().expr, fraction});
+}
+
+// The standard's functions that separate their arguments with keywords.
+bool Parser::keyword_arguments(ast::Call& call) {
+  std::vector<const ast::Expr*> args;
+  if (call.name == "extract") {
+    const Offset start = here();
+    args.push_back(
+        make_string(start, peek().kind == TokenKind::String ? string_literal() : label().text));
+    expect("from");
+    args.push_back(expression());
+  } else if (call.name == "position") {
+    const ast::Expr* needle = expression(Precedence::Membership);
+    expect("in");
+    args = {expression(), needle};
+    call.name = "strpos";
+  } else if (call.name == "substring" || call.name == "overlay") {
+    args.push_back(expression());
+    if (accept("placing")) args.push_back(expression());
+    if (accept("from")) {
+      args.push_back(expression());
+    } else if (at("for")) {
+      args.push_back(make_number(here(), "1"));
+    }
+    if (accept("for")) args.push_back(expression());
+    while (accept(",")) args.push_back(expression());
+  } else if (call.name == "trim") {
+    trim_arguments(call);
+    return true;
+  } else {
+    return false;
+  }
+  call.args = arena().copy(args);
+  return true;
+}
+
+void Parser::trim_arguments(ast::Call& call) {
+  if (accept("leading")) {
+    call.name = "ltrim";
+  } else if (accept("trailing")) {
+    call.name = "rtrim";
+  } else {
+    accept("both");
+    call.name = "btrim";
+  }
+  accept("from");
+  call.args = expressions();
+  if (call.args.size() == 1 && accept("from"))
+    call.args = arena().list({expression(), call.args[0]});
+}
+
+ast::Window Parser::window() {
+  ast::Window window;
+  expect("(");
+  if (at_name() && !at_any({"partition", "rows", "range", "groups"})) window.base = name();
+  if (accept("partition")) {
+    expect("by");
+    window.partition = expressions();
+  }
+  if (accept("order")) {
+    expect("by");
+    window.order = sort_items();
+  }
+  if (at_any({"rows", "range", "groups"})) window.frame = frame();
+  expect(")");
+  return window;
+}
+
+ast::Frame Parser::frame() {
+  const Token& unit = advance();
+  ast::Frame frame;
+  if (unit.is("rows")) frame.unit = FrameUnit::Rows;
+  if (unit.is("groups")) frame.unit = FrameUnit::Groups;
+  const bool has_end = accept("between");
+  frame.start = frame_bound();
+  if (has_end) {
+    expect("and");
+    frame.end = frame_bound();
+  }
+  if (frame.start.edge > frame.end.edge || frame.start.edge == FrameEdge::UnboundedFollowing ||
+      frame.end.edge == FrameEdge::UnboundedPreceding) {
+    source().fail(unit.begin, "the frame cannot end before it starts");
+  }
+  if (!accept_all({"exclude", "no", "others"})) refuse("exclude", "EXCLUDE in a frame");
+  return frame;
+}
+
+ast::FrameBound Parser::frame_bound() {
+  if (accept_all({"current", "row"})) return {FrameEdge::CurrentRow};
+  if (accept_all({"unbounded", "preceding"})) return {FrameEdge::UnboundedPreceding};
+  if (accept_all({"unbounded", "following"})) return {FrameEdge::UnboundedFollowing};
+  const ast::Expr* offset = expression(Precedence::And);
+  if (accept("preceding")) return {FrameEdge::Preceding, offset};
+  if (!accept("following")) fail_expected("PRECEDING or FOLLOWING");
+  return {FrameEdge::Following, offset};
+}
+
+ast::SortItems Parser::sort_items() {
+  return comma_list([&] {
+    ast::SortItem item{expression()};
+    refuse("using", "ORDER BY with USING");
+    const bool descends = accept("desc");
+    if (descends) item.direction = Direction::Descending;
+    if (!descends) accept("asc");
+    // NULL is the greatest value to PostgreSQL, the least to Spark and MySQL, and last in DuckDB.
+    const Dialect dialect = source().dialect;
+    item.nulls_first = dialect != Dialect::DuckDb && descends == (dialect == Dialect::Postgres);
+    if (accept("nulls")) {
+      item.nulls_first = at("first");
+      if (!accept_any({"first", "last"})) fail_expected("FIRST or LAST");
+    }
+    return item;
+  });
+}
+
+}  // namespace sextant::sql

@@ -1,0 +1,208 @@
+#include "optimizer/sql/parse/parser.h"
+
+namespace sextant::sql {
+
+bool Parser::at_query(size_t ahead) const {
+  const Token& token = peek(ahead);
+  return token.is("select") || token.is("with") || token.is("table") ||
+         (token.is("values") && peek(ahead + 1).is("("));
+}
+
+// Tells ((SELECT 1) UNION ...) from ((SELECT 1) + 2) and ((SELECT 1) a JOIN ...) by what follows
+// each inner parenthesis.
+bool Parser::at_subquery() const {
+  if (!at("(")) return false;
+  size_t ahead = 1;
+  for (; peek(ahead).is("("); ++ahead) {
+    const size_t after = ahead + peek(ahead).span + 1;
+    if (!at_any({")", "union", "intersect", "except", "order", "limit", "offset", "fetch"},
+                after)) {
+      return false;
+    }
+  }
+  return at_query(ahead);
+}
+
+const ast::Query* Parser::subquery() {
+  return in_parentheses([&] { return query(); });
+}
+
+const ast::Query* Parser::query() {
+  const Offset start = here();
+  std::span<const ast::Cte> with;
+  bool recursive = false;
+  if (accept("with")) {
+    recursive = accept("recursive");
+    with = comma_list([&] { return cte(); });
+    if (at_any({"insert", "update", "delete"})) {
+      source().unsupported(start, "WITH before INSERT, UPDATE or DELETE");
+    }
+  }
+  auto* result = arena().make<ast::Query>(set_chain(false));
+  // Parentheses that hold no clause of a whole query change nothing.
+  if (const auto* const* inner = std::get_if<const ast::Query*>(&result->body)) {
+    if ((*inner)->with.empty() && !(*inner)->has_tail()) *result = ast::Query(**inner);
+  }
+  result->at = start;
+  result->with = with;
+  result->recursive = recursive;
+  query_tail(*result);
+  return result;
+}
+
+ast::Cte Parser::cte() {
+  ast::Cte cte{.name = name()};
+  if (at("(")) cte.columns = names_in_parentheses();
+  expect("as");
+  cte.materialized = accept("materialized");
+  accept_all({"not", "materialized"});
+  if (at_any({"insert", "update", "delete"}, 1))
+    source().unsupported(peek(1).begin, "changing rows in WITH");
+  cte.query = subquery();
+  cte.text = text_since(cte.query->at);
+  return cte;
+}
+
+// INTERSECT binds tighter than UNION and EXCEPT.
+ast::Query Parser::set_chain(bool intersections) {
+  const auto operand = [&] { return intersections ? simple_query() : set_chain(true); };
+  const ast::Query first = operand();
+  std::vector<ast::SetStep> steps;
+  while (intersections ? at("intersect") : at("union") || at("except")) {
+    ast::SetStep step{.at = here()};
+    if (intersections) step.op = SetOperator::Intersect;
+    if (advance().is("except")) step.op = SetOperator::Except;
+    step.all = accept("all");
+    if (!step.all) accept("distinct");
+    step.right = arena().make<ast::Query>(operand());
+    steps.push_back(step);
+  }
+  if (steps.empty()) return first;
+  return {.at = first.at,
+          .body = ast::SetChain{arena().make<ast::Query>(first), arena().copy(steps)}};
+}
+
+ast::Query Parser::simple_query() {
+  const Offset start = here();
+  if (at("select")) return select();
+  if (at("(")) return {.at = start, .body = subquery()};
+  if (accept("values")) {
+    const auto row = [&] {
+      return ast::ValuesRow{here(), in_parentheses([&] { return expressions(); })};
+    };
+    return {.at = start, .body = ast::Values{comma_list(row)}};
+  }
+  if (!accept("table")) fail_expected("SELECT");
+  auto* all = arena().make<ast::Select>();
+  all->items = arena().list({ast::SelectItem{make(start, ast::Star{})}});
+  const ast::FromItem* table = arena().make<ast::FromItem>(start, ast::NamedTable{table_name()});
+  all->from = arena().list({table});
+  return {.at = start, .body = all};
+}
+
+void Parser::query_tail(ast::Query& query) {
+  if (accept("order")) {
+    expect("by");
+    query.order = sort_items();
+  }
+  bool limited = query.limit != nullptr;
+  while (true) {
+    if (query.offset == nullptr && accept("offset")) {
+      query.offset = expression();
+      accept_any({"row", "rows"});
+    } else if (!limited && accept("limit")) {
+      limited = true;
+      if (!accept("all")) query.limit = expression();
+      if (query.offset == nullptr && accept(","))
+        query.offset = std::exchange(query.limit, expression());
+    } else if (!limited && accept("fetch")) {
+      limited = true;
+      fetch_clause(query);
+    } else {
+      break;
+    }
+  }
+  refuse("for", "locking rows with FOR");
+}
+
+void Parser::fetch_clause(ast::Query& query) {
+  if (!accept_any({"first", "next"})) fail_expected("FIRST or NEXT");
+  query.limit = at_any({"row", "rows"}) ? make_number(here(), "1") : expression();
+  if (!accept_any({"row", "rows"})) fail_expected("ROWS");
+  if (at("with") && query.order.empty()) source().fail(here(), "WITH TIES needs an ORDER BY");
+  query.with_ties = accept_all({"with", "ties"});
+  if (!query.with_ties) expect("only");
+}
+
+ast::Query Parser::select() {
+  auto* select = arena().make<ast::Select>();
+  ast::Query query{.at = here(), .body = select};
+  expect("select");
+  if (accept_all({"distinct", "on"})) {
+    select->distinct_on = in_parentheses([&] { return expressions(); });
+  } else if (!accept("all")) {
+    select->distinct = accept("distinct");
+  }
+  const Token& count = peek(1);
+  if (at("top") &&
+      (count.kind == TokenKind::Number || count.kind == TokenKind::Parameter || count.is("("))) {
+    advance();
+    query.limit = primary();
+    if (!peek(1).is(",") && !peek(1).is("from")) refuse("percent", "TOP with PERCENT");
+  }
+  select->items = comma_list([&] { return select_item(); });
+  refuse("into", "SELECT INTO");
+  if (accept("from")) select->from = from_list();
+  if (accept("where")) select->where = expression();
+  if (accept("group")) {
+    expect("by");
+    select->distinct_sets = accept("distinct");
+    refuse("all", "GROUP BY ALL");
+    select->group_by = comma_list([&] { return grouping(); });
+  }
+  if (accept("having")) select->having = expression();
+  if (accept("qualify")) select->qualify = expression();
+  if (accept("window")) {
+    select->windows = comma_list([&] {
+      const ast::Name window_name = name();
+      expect("as");
+      ast::Window definition = window();
+      definition.name = window_name;
+      return definition;
+    });
+  }
+  if (select->qualify == nullptr && accept("qualify")) select->qualify = expression();
+  return query;
+}
+
+ast::SelectItem Parser::select_item() {
+  if (at("*")) return {make(advance().begin, ast::Star{})};
+  ast::SelectItem item{expression()};
+  if (accept("as") || at_bare_alias()) item.alias = label();
+  return item;
+}
+
+ast::Grouping Parser::grouping() {
+  ast::Grouping element{.at = here()};
+  if (accept_all({"grouping", "sets"})) {
+    element.kind = ast::Grouping::Kind::Sets;
+    element.parts = in_parentheses([&] { return comma_list([&] { return grouping(); }); });
+  } else if (at_any({"rollup", "cube"}) && peek(1).is("(")) {
+    element.kind = advance().is("cube") ? ast::Grouping::Kind::Cube : ast::Grouping::Kind::Rollup;
+    element.parts = in_parentheses([&] { return comma_list([&] { return grouping_set(); }); });
+  } else {
+    element = grouping_set();
+  }
+  return element;
+}
+
+ast::Grouping Parser::grouping_set() {
+  ast::Grouping set{.at = here()};
+  if (accept_all({"(", ")"})) return set;
+  const ast::Expr* expr = expression();
+  const auto* row = expr->as<ast::Row>();
+  set.exprs = row != nullptr ? row->fields : arena().list({expr});
+  return set;
+}
+
+}  // namespace sextant::sql
