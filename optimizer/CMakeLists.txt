@@ -1,7 +1,9 @@
+find_package(utf8proc CONFIG REQUIRED GLOBAL)
+
 sextant_library(types types absl::flat_hash_map absl::flat_hash_set absl::strings absl::time xxhash)
 
 sextant_library(functions functions sextant_types absl::random_random absl::str_format re2::re2
-  OpenSSL::Crypto)
+  OpenSSL::Crypto utf8proc::utf8proc)
 
 sextant_library(catalog catalog sextant_functions)
 
@@ -9,7 +11,11 @@ sextant_library(ir ir sextant_functions sextant_catalog)
 
 sextant_library(build build sextant_ir)
 
-sextant_library(parse sql/parse sextant_ir)
+sextant_library(dialects
+  "dialects;dialects/datafusion;dialects/duckdb;dialects/mysql;dialects/postgres;dialects/spark"
+  sextant_build)
+
+sextant_library(parse sql/parse sextant_dialects)
 sextant_library(bind sql/bind sextant_parse sextant_build)
 sextant_library(sql sql/statements sextant_bind)
 
@@ -17,7 +23,7 @@ sextant_library(substrait substrait sextant_build sextant_substrait_proto)
 
 sextant_library(estimate estimate sextant_ir)
 
-sextant_library(rewrite rewrite sextant_ir)
+sextant_library(rewrite rewrite sextant_dialects)
 sextant_library(variants variants sextant_rewrite sextant_estimate)
 sextant_library(search "search;search/joins" sextant_variants)
 sextant_library(fragment fragment sextant_search)
@@ -26,7 +32,7 @@ sextant_library(planner planner sextant_rewrite sextant_fragment)
 sextant_library(explain explain sextant_ir)
 sextant_library(html explain/html sextant_explain sextant_estimate)
 
-sextant_library(emit emit sextant_ir)
+sextant_library(emit emit sextant_dialects)
 sextant_library(sql_out emit/sql sextant_emit)
 sextant_library(substrait_export emit/substrait sextant_emit sextant_substrait_proto)
 

@@ -5,7 +5,7 @@
 #include <exception>
 #include <optional>
 
-#include "optimizer/catalog/dialect.h"
+#include "optimizer/catalog/dialect_id.h"
 #include "optimizer/types/error.h"
 #include "server/access/caller.h"
 
@@ -33,7 +33,7 @@ class Call {
   // For the log of slow requests. Set once the text has parsed, since only then are its literals
   // known; it is the request's own.
   mutable std::string_view sql;
-  mutable Dialect dialect = Dialect::Postgres;
+  mutable DialectId dialect = kDefaultDialect;
 
  private:
   std::optional<Clock::time_point> deadline_;

@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <functional>
 
-#include "optimizer/emit/sql/spelling.h"
+#include "optimizer/dialects/spelling.h"
 #include "optimizer/sql/parse/source.h"
 #include "optimizer/sql/statements/bind.h"
 #include "optimizer/wire/catalog_message.h"
+#include "optimizer/wire/engine_catalog_message.h"
 #include "optimizer/wire/value_message.h"
 #include "server/access/policy.h"
 #include "server/request.h"
@@ -81,7 +82,9 @@ Table as_provisional(const Table& declared) {
                              .type = column.type,
                              .padded = column.padded,
                              .inferred = column.inferred,
-                             .opaque_type = column.opaque_type});
+                             .engine_type = column.engine_type,
+                             .collation = column.collation,
+                             .equality = column.equality});
   }
   for (UniqueKey& key : table.keys) key.enforced = false;
   for (ForeignKey& key : table.foreign_keys) key.enforced = false;
@@ -97,10 +100,10 @@ void check_view(const Snapshot& catalog, const View& view, const Call& call, con
   context.builder.set_limits(limits);
   // By itself first, for errors at the query's own lines.
   sql::bind_query(context, view.sql);
-  context.settings.dialect = Dialect::Postgres;
-  const auto quoted = std::bind_front(sql_out::quoted_name, Dialect::Postgres);
-  sql::bind_query(context, absl::StrCat("SELECT 1 FROM ", quoted(view.name.catalog), ".",
-                                        quoted(view.name.schema), ".", quoted(view.name.name)));
+  context.settings.dialect = kDefaultDialect;
+  sql::bind_query(context,
+                  absl::StrCat("SELECT 1 FROM ", quoted_name(view.name.catalog), ".",
+                               quoted_name(view.name.schema), ".", quoted_name(view.name.name)));
 }
 
 }  // namespace
@@ -178,6 +181,25 @@ void answer(Backend& backend, const Call& /*call*/, const v1::DropViewRequest& r
     transaction.drop({.view = view_named(transaction.catalog(), request.name())});
   };
   response.set_catalog_version(backend.store.write(drop, expected_version(request)));
+}
+
+void answer(Backend& backend, const Call& /*call*/, const v1::PutEngineCatalogRequest& request,
+            v1::PutEngineCatalogResponse& response) {
+  const EngineCatalog catalog = read_engine_catalog(request.catalog());
+  const auto put = [&](Transaction& transaction) { transaction.put_engine_catalog(catalog); };
+  response.set_catalog_version(backend.store.write(put, expected_version(request)));
+}
+
+void answer(Backend& backend, const Call& /*call*/,
+            const v1::ListEngineCatalogsRequest& /*request*/,
+            v1::ListEngineCatalogsResponse& response) {
+  const Snapshot catalog = backend.store.snapshot();
+  catalog.engine_catalogs().for_each_after(
+      "", [&](const std::string& /*dialect*/, const auto& functions) {
+        write_engine_catalog(*functions, *response.add_catalogs());
+        return true;
+      });
+  response.set_catalog_version(catalog.version());
 }
 
 void answer(Backend& backend, const Call& /*call*/, const v1::PutFunctionRequest& request,

@@ -17,6 +17,10 @@ void answer(Backend&, const Call&, const v1::GetViewRequest&, v1::GetViewRespons
 void answer(Backend&, const Call&, const v1::ListViewsRequest&, v1::ListViewsResponse&);
 void answer(Backend&, const Call&, const v1::DropViewRequest&, v1::DropViewResponse&);
 
+void answer(Backend&, const Call&, const v1::PutEngineCatalogRequest&,
+            v1::PutEngineCatalogResponse&);
+void answer(Backend&, const Call&, const v1::ListEngineCatalogsRequest&,
+            v1::ListEngineCatalogsResponse&);
 void answer(Backend&, const Call&, const v1::PutFunctionRequest&, v1::PutFunctionResponse&);
 void answer(Backend&, const Call&, const v1::GetFunctionRequest&, v1::GetFunctionResponse&);
 void answer(Backend&, const Call&, const v1::ListFunctionsRequest&, v1::ListFunctionsResponse&);

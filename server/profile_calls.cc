@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "optimizer/dialects/profiles.h"
 #include "optimizer/planner/planner.h"
 #include "optimizer/wire/profile_message.h"
 #include "server/request.h"
@@ -34,21 +35,21 @@ void answer(Backend& backend, const Call& /*call*/, const v1::PutProfileRequest&
 void answer(Backend& backend, const Call& /*call*/, const v1::GetProfileRequest& request,
             v1::GetProfileResponse& response) {
   const Snapshot catalog = backend.store.snapshot();
-  write_profile(catalog.profile(request.name()), *response.mutable_profile());
+  write_profile(find_profile(catalog, request.name()), *response.mutable_profile());
   response.set_catalog_version(catalog.version());
 }
 
 void answer(Backend& backend, const Call& /*call*/, const v1::ListProfilesRequest& /*request*/,
             v1::ListProfilesResponse& response) {
   const Snapshot catalog = backend.store.snapshot();
-  for (std::string& name : catalog.profile_names()) response.add_names(std::move(name));
+  for (std::string& name : profile_names(catalog)) response.add_names(std::move(name));
   response.set_catalog_version(catalog.version());
 }
 
 void answer(Backend& backend, const Call& /*call*/, const v1::DropProfileRequest& request,
             v1::DropProfileResponse& response) {
   const auto drop = [&](Transaction& transaction) {
-    const std::string name = transaction.catalog().profile(request.name()).name;
+    const std::string name = find_profile(transaction.catalog(), request.name()).name;
     refuse_builtin_profile(name);
     transaction.drop_profile(name);
   };

@@ -7,6 +7,7 @@
 #include "clients/cli/terminal.h"
 #include "optimizer/catalog/definition.h"
 #include "optimizer/catalog/snapshot.h"
+#include "optimizer/dialects/profiles.h"
 #include "optimizer/types/error.h"
 #include "optimizer/wire/catalog_message.h"
 #include "optimizer/wire/statistics_message.h"
@@ -132,6 +133,8 @@ CatalogExport export_catalog(const Connection& connection, bool with_samples) {
     *contents.add_functions() =
         connection.call(&CatalogStub::GetFunction, naming<v1::GetFunctionRequest>(name)).function();
   }
+  *contents.mutable_engine_catalogs() =
+      connection.call(&CatalogStub::ListEngineCatalogs, {}).catalogs();
   const auto profiles = connection.call(&CatalogStub::ListProfiles, {});
   for (const std::string& name : profiles.names()) {
     if (std::ranges::contains(builtin_profiles(), name, &EngineProfile::name)) continue;
@@ -149,6 +152,12 @@ void import_catalog(const Connection& connection, const CatalogExport& contents)
     v1::PutProfileRequest request;
     *request.mutable_profile() = profile;
     concerning(profile.name(), [&] { connection.call(&CatalogStub::PutProfile, request); });
+  }
+  for (const v1::EngineCatalog& functions : contents.engine_catalogs()) {
+    v1::PutEngineCatalogRequest request;
+    *request.mutable_catalog() = functions;
+    concerning(functions.dialect(),
+               [&] { connection.call(&CatalogStub::PutEngineCatalog, request); });
   }
   for (const v1::Function& function : contents.functions()) {
     v1::PutFunctionRequest request;

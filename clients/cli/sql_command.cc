@@ -29,7 +29,7 @@ const std::map<std::string, RowFormat>& row_formats() {
 // A statement that sets the dialect changes how the rest is cut. What has run becomes spaces, so
 // that positions stay.
 void run_script(StatementRunner& runner, std::string script) {
-  const Dialect dialect = runner.dialect();
+  const DialectId dialect = runner.dialect();
   for (const sql::StatementText& statement : sql::split_script(script, dialect)) {
     grpc::ClientContext call;
     runner.run(statement, call);

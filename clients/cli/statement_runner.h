@@ -23,7 +23,7 @@ class StatementRunner {
   Summary run(const sql::StatementText& statement, grpc::ClientContext& call);
   Summary run_substrait(std::string plan, grpc::ClientContext& call);
 
-  Dialect dialect() const { return connection_.settings().dialect; }
+  DialectId dialect() const { return connection_.settings().dialect; }
 
  private:
   Summary send(v1::ExecuteRequest request, grpc::ClientContext& call);

@@ -4,7 +4,7 @@
 
 #include "clients/cli/terminal.h"
 #include "optimizer/catalog/snapshot.h"
-#include "optimizer/emit/sql/spelling.h"
+#include "optimizer/dialects/spelling.h"
 #include "sextant/v1/planner.grpc.pb.h"
 
 namespace sextant::cli {
@@ -17,9 +17,7 @@ const v1::TableSource* source_of(const v1::Node& node) {
 
 }  // namespace
 
-std::string sql_name(std::string_view name) {
-  return sql_out::quoted_name(Dialect::Postgres, name);
-}
+std::string sql_name(std::string_view name) { return quoted_name(name); }
 
 std::string sql_name(const v1::QualifiedName& name) {
   return absl::StrCat(name.catalog() == kDefaultCatalog ? "" : sql_name(name.catalog()) + ".",

@@ -103,6 +103,7 @@ Stream build_op(Builder& builder, const PlanNode& node, const TableScan& op);
 Stream build_op(Builder& builder, const PlanNode& node, const IndexScan& op);
 Stream build_op(Builder& builder, const PlanNode& node, const Values& op);
 Stream build_op(Builder& builder, const PlanNode& node, const Series& op);
+Stream build_op(Builder& builder, const PlanNode& node, const TableFunction& op);
 Stream build_op(Builder& builder, const PlanNode& node, const CteScan& op);
 Stream build_op(Builder& builder, const PlanNode& node, const Filter& op);
 Stream build_op(Builder& builder, const PlanNode& node, const Project& op);

@@ -172,6 +172,11 @@ class SeriesExpander final : public Operator {
 
 }  // namespace
 
+Stream build_op(Builder& /*builder*/, const PlanNode& /*node*/, const TableFunction& op) {
+  throw Error(ErrorCode::Unimplemented, "only its engine can run the function " +
+                                            std::string(op.calls.front()->function->name));
+}
+
 Stream build_op(Builder& builder, const PlanNode& node, const Series& op) {
   if (node.inputs.empty()) {
     return Stream::from(node, std::make_shared<SeriesSource>(builder.context(), op), {op.column});

@@ -6,7 +6,8 @@
 #include <string_view>
 #include <variant>
 
-#include "optimizer/ast/offset.h"
+#include "optimizer/ast/precedence.h"
+#include "optimizer/ast/token.h"
 #include "optimizer/build/set_operator.h"
 #include "optimizer/catalog/snapshot.h"
 #include "optimizer/functions/comparison.h"
@@ -19,6 +20,7 @@ namespace sextant::sql::ast {
 // An unquoted name is in lower case. An absent one is empty.
 struct Name : Identifier {
   Offset at = 0;
+  std::string_view written;  // in the case that the query has it in
 
   bool empty() const { return text.empty(); }
 };
@@ -32,7 +34,12 @@ struct TypeName {
   bool any_scale = false;  // numeric without a precision
   bool serial = false;
   bool padded = false;
-  std::optional<uint32_t> length;  // of a string
+  std::optional<uint32_t> length;         // of a string
+  std::optional<uint32_t> second_digits;  // of a time or a timestamp
+  std::string_view word;                  // its first, or the one after its schema
+  bool is_varying = false;
+  bool has_zone = false;
+  Tokens tokens;
 };
 
 struct Expr;
@@ -55,6 +62,8 @@ struct Frame {
   FrameUnit unit = FrameUnit::Range;
   FrameBound start{FrameEdge::UnboundedPreceding};
   FrameBound end;
+  bool excludes = false;  // some rows between the bounds
+  Tokens tokens;
 };
 
 struct Window {
@@ -69,8 +78,16 @@ struct ColumnRef {
   Path path;
 };
 
+// In EXCLUDE (column), REPLACE (value AS column) or RENAME (column AS name).
+struct StarChange {
+  Path column;
+  const Expr* value = nullptr;
+  Name name;
+};
+
 struct Star {
   Path qualifier;
+  std::span<const StarChange> changes;
 };
 
 struct Constant {
@@ -91,6 +108,7 @@ struct Operator {
   Exprs args;
 };
 
+// `name` and `args` are those of Sextant's function: POSITION(a IN b) is strpos(b, a).
 struct Call {
   std::string_view name;
   Exprs args;
@@ -99,6 +117,23 @@ struct Call {
   SortItems order;
   const Expr* filter = nullptr;
   const Window* over = nullptr;
+
+  Name function;  // as the query names it
+  Path schema;
+  bool has_keywords = false;  // among its arguments, or WITHIN GROUP after them
+  std::string_view refusal;   // a part of it that only an engine can give a meaning
+  Tokens head;                // all that comes before FILTER and OVER
+};
+
+// A form that only an engine can give a meaning, such as a subscript, an array or a lambda.
+struct Special {
+  std::string_view construct;     // for a refusal
+  std::string_view name;          // that the form gives a column, as a field does
+  const Expr* subject = nullptr;  // whose name it keeps otherwise
+  bool changes_nothing = false;   // in Sextant, it is its subject
+  bool is_condition = false;
+  Names variables;  // that it declares for its operands
+  const Query* query = nullptr;
 };
 
 struct Cast {
@@ -147,6 +182,7 @@ struct Quantified {
   const Expr* left = nullptr;
   const Query* query = nullptr;
   Exprs list;
+  bool is_array = false;  // the list is written ARRAY[...]
 };
 
 struct Exists {
@@ -168,12 +204,26 @@ struct Row {
   Exprs fields;
 };
 
+struct Operand {
+  const Expr* expr = nullptr;
+  Tokens tokens;  // with any parentheses around it
+};
+
+// The text of an expression. All is empty in one that the parser has made up, as it does the
+// LIKE within `a NOT LIKE b`.
+struct Written {
+  Tokens tokens;
+  std::span<const Operand> operands;  // the outermost expressions among the tokens, in order
+  Precedence precedence = Precedence::Atom;
+};
+
 struct Expr {
   using Node = std::variant<ColumnRef, Star, Constant, Parameter, Default, Operator, Call, Cast,
                             Compare, Connective, Not, IsNull, IsTruth, Between, Quantified, Exists,
-                            Subquery, Case, Row>;
+                            Subquery, Case, Row, Special>;
   Offset at = 0;
   Node node;
+  mutable Written written;  // known once the whole of it is parsed
 
   template <typename T>
   const T* as() const {
@@ -186,6 +236,7 @@ using FromItems = std::span<const FromItem* const>;
 
 struct NamedTable {
   Path path;
+  bool only = false;  // without the rows of its heirs
 };
 
 struct DerivedTable {
@@ -194,8 +245,9 @@ struct DerivedTable {
 };
 
 struct TableFunction {
-  Name name;
-  Exprs args;
+  const Expr* call = nullptr;
+  CallPlace place = CallPlace::From;
+  bool with_ordinality = false;
 };
 
 struct JoinStep {
@@ -203,6 +255,7 @@ struct JoinStep {
   JoinKind kind = JoinKind::Inner;
   bool swapped = false;  // RIGHT
   bool natural = false;
+  bool as_of = false;
   const FromItem* right = nullptr;
   const Expr* on = nullptr;
   Names using_columns;
@@ -225,7 +278,10 @@ struct FromItem {
   std::variant<NamedTable, DerivedTable, TableFunction, JoinChain> node;
   Name alias;
   Names column_aliases;
+  std::span<const TypeName* const>
+      column_types;  // of a function's rows; none or one for each alias
   std::span<const TableOption> options;
+  bool is_sampled = false;
 };
 
 // An element of GROUP BY.
@@ -250,6 +306,7 @@ struct Select {
   const Expr* where = nullptr;
   std::span<const Grouping> group_by;
   bool distinct_sets = false;  // GROUP BY DISTINCT
+  bool group_by_all = false;
   const Expr* having = nullptr;
   std::span<const Window> windows;
   const Expr* qualify = nullptr;
@@ -268,6 +325,7 @@ struct SetStep {
   Offset at = 0;
   SetOperator op = SetOperator::Union;
   bool all = false;
+  bool by_name = false;
   const Query* right = nullptr;
 };
 
@@ -290,12 +348,16 @@ struct Query {
   std::span<const Cte> with;
   bool recursive = false;
   std::variant<const Select*, Values, SetChain, const Query*> body;
-  SortItems order;
+  SortItems order;  // ORDER BY ALL is one item, a star
   const Expr* limit = nullptr;
   const Expr* offset = nullptr;
   bool with_ties = false;
+  // A clause that changes no row, but that only an engine can obey, such as FOR UPDATE.
+  std::string_view engine_clause;
 
-  bool has_tail() const { return !order.empty() || limit != nullptr || offset != nullptr; }
+  bool has_tail() const {
+    return !order.empty() || limit != nullptr || offset != nullptr || !engine_clause.empty();
+  }
 };
 
 }  // namespace sextant::sql::ast

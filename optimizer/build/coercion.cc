@@ -23,8 +23,6 @@ bool is_text_literal(const Expr* expr) {
   return expr->is_literal() && expr->type == kString && !expr->is_null();
 }
 
-bool is_untyped(const Expr* expr) { return expr->type.id == TypeId::Null || is_text_literal(expr); }
-
 bool is_exact(DataType type) { return type.is_numeric() && !type.is_float(); }
 
 // Those of -0.01250e7 are 125.
@@ -123,10 +121,17 @@ Value number_value(std::string_view text) {
   return Value::integer(exact_range(kInt32).contains(integer) ? kInt32 : kInt64, integer);
 }
 
-void require_comparable(DataType type) {
-  if (type != kOpaque) return;
-  throw Error(ErrorCode::InvalidArgument,
-              "a value of an opaque type can be selected, but not compared, grouped or sorted");
+bool is_untyped(const Expr* expr) { return expr->type.id == TypeId::Null || is_text_literal(expr); }
+
+void require_comparable(const ExprFactory& exprs, const Expr* expr) {
+  if (expr->type != kOpaque || expr->engine_type != nullptr || expr->is_literal() ||
+      exprs.is_native())
+    return;
+  const std::string_view name = expr->is_column() ? exprs.info(expr->column).name : "";
+  throw Error(ErrorCode::Unimplemented,
+              absl::StrCat(name.empty() ? "this value" : absl::StrCat("column \"", name, "\""),
+                           " has an opaque type: it can be selected, but not compared, grouped or "
+                           "sorted"));
 }
 
 const Expr* Coercion::parameter(uint32_t number) {
@@ -141,6 +146,8 @@ const Expr* Coercion::cast(const Expr* expr, DataType type) {
     return cast(parameter(expr->parameter), type);
   }
   if (expr->type.id == TypeId::Null) return exprs_.null(type);
+  if (type == kOpaque && is_text_literal(expr))
+    return exprs_.literal(Value::string(expr->value->as_string(), kOpaque));
   if (!can_cast(expr->type, type)) {
     throw Error(ErrorCode::InvalidArgument,
                 absl::StrCat("cannot cast ", expr->type.name(), " to ", type.name()));
@@ -172,7 +179,7 @@ const Expr* Coercion::settle(const Expr* expr) {
 // from being rounded to the other's scale.
 const Expr* Coercion::narrowed(const Expr* operand, DataType beside) {
   if (beside.id != TypeId::Decimal || !operand->is_literal() || operand->is_null()) return operand;
-  if (operand->type == kString && dialect_ != Dialect::DuckDb)
+  if (operand->type == kString && rules_.text_keeps_its_digits)
     return exprs_.literal(decimal_value(operand->value->as_string()));
   if (!operand->type.is_integer()) return operand;
   const int64_t value = operand->value->as_integer();
@@ -182,10 +189,8 @@ const Expr* Coercion::narrowed(const Expr* operand, DataType beside) {
   return exprs_.literal(Value::decimal(capped_decimal(static_cast<int>(digits), 0), value));
 }
 
-// Beside a real, exact numbers become reals: always in DuckDB, and in PostgreSQL where no operator
-// is chosen, as among the results of a CASE or the candidates of an IN.
 void Coercion::narrow_to_real(std::span<const Expr*> operands) {
-  if ((dialect_ != Dialect::Postgres && dialect_ != Dialect::DuckDb) ||
+  if (rules_.reals == CoercionRules::Reals::Never ||
       !std::ranges::contains(operands, kFloat32, &Expr::type) ||
       std::ranges::contains(operands, kFloat64, &Expr::type)) {
     return;
@@ -243,12 +248,22 @@ bool Coercion::fit_literals(std::span<const Expr*> operands) {
 
 void Coercion::unify_for_comparison(std::span<const Expr*> operands) {
   if (!fit_literals(operands)) unify(operands, "a comparison");
-  require_comparable(operands.front()->type);
+  const EngineType* shared = nullptr;
+  for (const Expr* operand : operands) {
+    require_comparable(exprs_, operand);
+    if (operand->type != kOpaque || operand->is_literal() || exprs_.is_native()) continue;
+    if (shared != nullptr && shared != operand->engine_type) {
+      throw Error(ErrorCode::Unimplemented,
+                  absl::StrCat("comparing ", shared->name, " with ", operand->engine_type->name,
+                               " is supported only for the engine whose dialect the query is in"));
+    }
+    shared = operand->engine_type;
+  }
 }
 
 const Expr* Coercion::compare(Comparison op, const Expr* left, const Expr* right) {
   std::array operands{left, right};
-  if (dialect_ == Dialect::DuckDb) narrow_to_real(operands);
+  if (always_narrows()) narrow_to_real(operands);
   unify_for_comparison(operands);
   return exprs_.compare(op, operands[0], operands[1]);
 }
@@ -276,7 +291,7 @@ const Expr* Coercion::compare_rows(Comparison op, ExprList left, ExprList right)
 }
 
 const Expr* Coercion::in_list(ExprVector value_then_candidates) {
-  if (dialect_ == Dialect::DuckDb || value_then_candidates.size() > 2)
+  if (always_narrows() || value_then_candidates.size() > 2)
     narrow_to_real(std::span(value_then_candidates));
   unify_for_comparison(value_then_candidates);
   return exprs_.in_list(value_then_candidates);
@@ -324,7 +339,7 @@ const Expr* Coercion::call(const ScalarFunction& function, ExprList args) {
   const bool arithmetic = args.size() == 2 && function.infix.size() == 1;
   if (arithmetic) {
     std::array operands{narrowed(args[0], args[1]->type), narrowed(args[1], args[0]->type)};
-    if (dialect_ == Dialect::DuckDb && function.infix != "^") narrow_to_real(operands);
+    if (always_narrows() && function.infix != "^") narrow_to_real(operands);
     return exprs_.call(function, arguments(function.resolve, operands));
   }
   const Expr* result = exprs_.call(function, arguments(function.resolve, args));

@@ -158,7 +158,7 @@ void PlanDraft::supply(const ColumnSet& columns) {
 ColumnSet PlanDraft::keys(ExprList exprs) {
   ColumnSet columns;
   for (const Expr* expr : exprs) {
-    require_comparable(expr->type);
+    require_comparable(builder_->exprs(), expr);
     columns.insert(column_for(expr));
   }
   supply(columns);
@@ -169,7 +169,7 @@ std::vector<SortKey> PlanDraft::order(std::span<const SortExpr> exprs) {
   std::vector<SortKey> order;
   ColumnSet columns;
   for (const auto& [expr, direction, nulls_first] : exprs) {
-    require_comparable(expr->type);
+    require_comparable(builder_->exprs(), expr);
     const ColumnId column = column_for(expr);
     if (!columns.contains(column)) order.push_back({column, direction, nulls_first});
     columns.insert(column);
@@ -212,7 +212,8 @@ void PlanDraft::filter(ExprList conditions) {
 }
 
 void PlanDraft::distinct(const ColumnSet& columns) {
-  for (const ColumnId column : columns) require_comparable(builder_->exprs().info(column).type);
+  for (const ColumnId column : columns)
+    require_comparable(builder_->exprs(), builder_->exprs().column(column));
   add(Aggregate{.keys = columns});
 }
 

@@ -18,6 +18,16 @@ Rows renamed_rows(const Rows& rows, const LogicalNode* plan, const Substitution&
   return result;
 }
 
+bool have_same_plain_types(std::span<const Rows> inputs) {
+  const auto is_same = [](const Output& a, const Output& b) {
+    return a.expr->type == b.expr->type && a.expr->engine_type == b.expr->engine_type &&
+           is_plain(a.expr->engine_type);
+  };
+  return std::ranges::all_of(inputs, [&](const Rows& input) {
+    return std::ranges::equal(input.outputs, inputs.front().outputs, is_same);
+  });
+}
+
 }  // namespace
 
 std::vector<ColumnId> RowsBuilder::materialize(Rows& rows) {
@@ -70,11 +80,17 @@ Rows RowsBuilder::values(std::span<const std::string_view> names, ExprVector cel
     coercion_.unify(column_cells, "VALUES");
     for (size_t row = 0; row < row_count; ++row)
       cells[(row * names.size()) + i] = column_cells[row];
-    columns.push_back(builder_.assign(cells[i], names[i]).column);
+    columns.push_back(united_column(names[i], column_cells));
     rows.outputs.push_back({names[i], builder_.exprs().column(columns.back())});
   }
   rows.plan = builder_.make(Values{arena.copy(columns), row_count, arena.copy(cells)});
   return rows;
+}
+
+ColumnId RowsBuilder::united_column(std::string_view name, ExprList operands) {
+  return builder_.exprs().add_column({.name = builder_.arena().copy_text(name),
+                                      .type = operands[0]->type,
+                                      .engine_type = coercion_.united_type(operands)});
 }
 
 Rows RowsBuilder::read_cte(uint32_t number, const Rows& body) {
@@ -109,20 +125,23 @@ Rows RowsBuilder::combine(SetOperator op, bool all, std::vector<Rows> inputs) {
     return all ? union_all(inputs) : distinct(union_all(inputs));
   }
   const bool intersect = op == SetOperator::Intersect;
-  align(inputs, intersect ? "INTERSECT" : "EXCEPT");
+  const std::string_view place = intersect ? "INTERSECT" : "EXCEPT";
+  const bool joins = !builder_.exprs().is_native() || have_same_plain_types(inputs);
+  if (joins) align(inputs, place);
   Rows result = std::move(inputs.front());
   for (Rows& right : std::span(inputs).subspan(1)) {
-    result = filter_by(intersect ? JoinKind::Semi : JoinKind::Anti, all, std::move(result),
-                       std::move(right));
+    result = joins ? filter_by(intersect ? JoinKind::Semi : JoinKind::Anti, all, std::move(result),
+                               std::move(right))
+                   : filter_by_counting(op, all, std::move(result), std::move(right));
   }
-  return all ? result : distinct(std::move(result));
+  return all || !joins ? result : distinct(std::move(result));
 }
 
 Rows RowsBuilder::recursion(ColumnId table, std::span<const DataType> types, bool distinct,
                             Rows seed, Rows step) {
   std::array inputs{std::move(seed), std::move(step)};
   for (size_t i = 0; i < types.size(); ++i) {
-    if (distinct) require_comparable(types[i]);
+    if (distinct) require_comparable(builder_.exprs(), inputs[0].outputs[i].expr);
     for (Rows& input : inputs) {
       Output& output = input.outputs[i];
       output.expr = coercion_.assign(output.expr, types[i], "a column of the recursive CTE");
@@ -156,14 +175,16 @@ Rows RowsBuilder::union_all(std::span<Rows> inputs) {
   Arena& arena = builder_.arena();
   std::vector<ColumnList> sources;
   std::vector<const LogicalNode*> plans;
+  std::vector<ExprVector> operands(inputs.front().outputs.size());
   for (Rows& input : inputs) {
+    for (size_t i = 0; i < operands.size(); ++i) operands[i].push_back(input.outputs[i].expr);
     sources.push_back(arena.copy(materialize(input)));
     plans.push_back(input.plan);
   }
   Rows result{.outputs = inputs.front().outputs};
   std::vector<ColumnId> columns;
   for (Output& output : result.outputs) {
-    columns.push_back(builder_.assign(output.expr, output.name).column);
+    columns.push_back(united_column(output.name, operands[columns.size()]));
     output.expr = builder_.exprs().column(columns.back());
   }
   result.plan = builder_.make(UnionAll{arena.copy(columns), arena.copy(sources)}, plans);
@@ -184,6 +205,33 @@ Rows RowsBuilder::filter_by(JoinKind kind, bool all, Rows left, Rows right) {
   }
   left.outputs.resize(width);
   return {builder_.join(kind, left.plan, right.plan, conditions), std::move(left.outputs)};
+}
+
+// Where the sides differ in type, only the engine knows what it converts them to. A union lets it
+// do so, and each group of equal rows then shows which sides it came from.
+Rows RowsBuilder::filter_by_counting(SetOperator op, bool all, Rows left, Rows right) {
+  ExprFactory& exprs = builder_.exprs();
+  const std::array sides{exprs.literal(Value::integer(kInt32, 0)),
+                         exprs.literal(Value::integer(kInt32, 1))};
+  std::array inputs{std::move(left), std::move(right)};
+  align(inputs, op == SetOperator::Intersect ? "INTERSECT" : "EXCEPT");
+  for (size_t i = 0; i < inputs.size(); ++i) inputs[i].outputs.push_back({"side", sides[i]});
+  Rows both = union_all(inputs);
+  const size_t width = both.outputs.size() - 1;
+  const Expr* side = both.outputs.back().expr;
+  if (all) number_duplicates(both);
+  const ColumnSet keys = ColumnSet(materialize(both)) - side->columns;
+
+  const std::array calls{builder_.aggregate_call(builtin::kMin, {&side, 1}),
+                         builder_.aggregate_call(builtin::kMax, {&side, 1})};
+  const auto is = [&](size_t call, size_t value) {
+    return exprs.compare(Comparison::Equal, exprs.column(calls[call].column), sides[value]);
+  };
+  const ExprVector wanted =
+      op == SetOperator::Intersect ? ExprVector{is(0, 0), is(1, 1)} : ExprVector{is(1, 0)};
+  both.outputs.resize(width);
+  return {builder_.filter(builder_.aggregate(both.plan, keys, calls), wanted),
+          std::move(both.outputs)};
 }
 
 void RowsBuilder::number_duplicates(Rows& rows) {

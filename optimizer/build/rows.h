@@ -52,7 +52,9 @@ class RowsBuilder {
   void align(std::span<Rows> inputs, std::string_view place);
   Rows union_all(std::span<Rows> inputs);
   Rows filter_by(JoinKind kind, bool all, Rows left, Rows right);
+  Rows filter_by_counting(SetOperator op, bool all, Rows left, Rows right);
   void number_duplicates(Rows& rows);
+  ColumnId united_column(std::string_view name, ExprList operands);
 
   PlanBuilder& builder_;
   Coercion& coercion_;

@@ -41,7 +41,6 @@ void check_profile(const EngineProfile& profile) {
           "list a hash aggregate, a stream aggregate or both");
   if (!profile.sql) return;
   require(profile.sql->own_optimizer.gain_needed > 0, "gain_needed is more than 0");
-  require(profile.sql->dialect != Dialect::MySql, "the dialect cannot be mysql: it is only read");
   require(!profile.mark_join && !profile.single_join,
           "a SQL dialect excludes mark and single joins, which SQL cannot spell");
 }

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "optimizer/catalog/dialect.h"
+#include "optimizer/catalog/dialect_id.h"
 
 namespace sextant {
 
@@ -49,7 +49,7 @@ struct OwnOptimizer {
 
 // How an engine that takes SQL is made to follow a plan.
 struct SqlTarget {
-  Dialect dialect = Dialect::Postgres;
+  DialectId dialect = kDefaultDialect;
   std::vector<SessionSetting> pin_joins;
   OwnOptimizer own_optimizer;
 };
@@ -84,9 +84,6 @@ struct EngineProfile {
   std::vector<std::string> disabled_rules;  // that do this engine no good
   std::optional<SqlTarget> sql;
 };
-
-// The first is "sextant", the executor's own.
-std::span<const EngineProfile> builtin_profiles();
 
 // Throws InvalidArgument unless a query could be planned with it.
 void check_profile(const EngineProfile& profile);

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <span>
 
 #include "optimizer/catalog/near_miss.h"
 #include "optimizer/types/error.h"
@@ -39,14 +40,17 @@ std::vector<std::string> name_list(std::string_view text) {
   return names;
 }
 
-// The place of the text among the names.
-int choice(std::string_view text, std::initializer_list<std::string_view> names) {
-  const auto* found = std::ranges::find(names, absl::AsciiStrToLower(text));
+int place_among(std::string_view text, std::span<const std::string_view> names) {
+  const auto found = std::ranges::find(names, absl::AsciiStrToLower(text));
   if (found == names.end()) {
     throw Error(ErrorCode::InvalidArgument,
                 absl::StrCat("expected one of ", absl::StrJoin(names, ", ")));
   }
   return static_cast<int>(found - names.begin());
+}
+
+int choice(std::string_view text, std::initializer_list<std::string_view> names) {
+  return place_among(text, names);
 }
 
 struct Setting {
@@ -69,12 +73,15 @@ constexpr std::array kSettings = std::to_array<Setting>({
      }},
     {"dialect",
      [](Settings& settings, std::string_view text) {
-       settings.dialect =
-           static_cast<Dialect>(choice(text, {"postgres", "duckdb", "spark", "mysql"}));
+       settings.dialect = static_cast<DialectId>(place_among(text, kDialectNames));
      }},
     {"disabled_rules",
      [](Settings& settings, std::string_view text) {
        settings.disabled_rules = name_list(absl::AsciiStrToLower(text));
+     }},
+    {"exact_names",
+     [](Settings& settings, std::string_view text) {
+       settings.exact_names = Value::parse(kBool, text).as_bool();
      }},
     {"feedback",
      [](Settings& settings, std::string_view text) {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "optimizer/catalog/dialect.h"
+#include "optimizer/catalog/dialect_id.h"
 
 namespace sextant {
 
@@ -32,7 +32,7 @@ enum class FeedbackMode : uint8_t {
 // What a request may set. The server keeps none of it between requests.
 struct Settings {
   std::optional<uint32_t> segments;     // unset: those of the engine profile
-  Dialect dialect = Dialect::Postgres;  // of the request's SQL
+  DialectId dialect = kDefaultDialect;  // of the request's SQL
   std::vector<std::string> search_path;
   std::vector<std::string> disabled_rules;
   int64_t now = 0;  // microseconds since 1970, UTC
@@ -48,6 +48,9 @@ struct Settings {
   TimePrediction time_prediction = TimePrediction::Adaptive;
   FeedbackMode feedback = FeedbackMode::Use;
   uint32_t text_width = 100;  // of a plan as text
+  // SQL for an engine must name each column of its result as the query does there. A client that
+  // asks the engine for the names turns this off.
+  bool exact_names = true;
   // Record where each estimate came from.
   bool cost_trace = false;
   // Check the plan after every rule.

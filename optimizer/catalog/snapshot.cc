@@ -138,27 +138,6 @@ void Snapshot::for_each_after(const QualifiedName& after,
       key_of(after), [&](const std::string&, const Relation& relation) { return visit(relation); });
 }
 
-const EngineProfile& Snapshot::profile(std::string_view name) const {
-  const std::string key = absl::AsciiStrToLower(name);
-  for (const EngineProfile& builtin : builtin_profiles()) {
-    if (key.empty() || key == builtin.name) return builtin;
-  }
-  if (const EngineProfile* stored = profiles_.find(key)) return *stored;
-  throw Error(ErrorCode::NotFound,
-              absl::StrCat("engine \"", name, "\" has no profile; the engines are ",
-                           absl::StrJoin(profile_names(), ", ")));
-}
-
-std::vector<std::string> Snapshot::profile_names() const {
-  std::vector<std::string> names;
-  for (const EngineProfile& builtin : builtin_profiles()) names.push_back(builtin.name);
-  profiles_.for_each_after("", [&](const std::string& name, const EngineProfile&) {
-    names.push_back(name);
-    return true;
-  });
-  return names;
-}
-
 Snapshot Snapshot::with(Relation relation) const {
   Snapshot next = at_version(version_ + 1);
   std::string key = key_of(relation.name());
@@ -184,6 +163,20 @@ Snapshot Snapshot::with_profile(EngineProfile profile) const {
   Snapshot next = at_version(version_ + 1);
   std::string name = profile.name;
   next.profiles_ = profiles_.with(std::move(name), std::move(profile));
+  return next;
+}
+
+Snapshot Snapshot::with_engine_catalog(EngineCatalog catalog) const {
+  Snapshot next = at_version(version_ + 1);
+  std::string name(name_of(catalog.dialect));
+  next.engine_catalogs_ = engine_catalogs_.with(
+      std::move(name), std::make_shared<const EngineCatalog>(std::move(catalog)));
+  return next;
+}
+
+Snapshot Snapshot::with_engine_catalogs_of(const Snapshot& other) const {
+  Snapshot next = at_version(version_ + 1);
+  next.engine_catalogs_ = other.engine_catalogs_;
   return next;
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "optimizer/catalog/declared_function.h"
+#include "optimizer/catalog/engine_catalog.h"
 #include "optimizer/catalog/engine_profile.h"
 #include "optimizer/catalog/persistent_map.h"
 #include "optimizer/catalog/table.h"
@@ -60,10 +61,16 @@ class Snapshot {
   const DeclaredFunction* function(std::string_view name) const { return functions_.find(name); }
   const PersistentMap<DeclaredFunction>& functions() const { return functions_; }
 
-  // Built in or stored, without regard to case. The empty name means "sextant". Throws NotFound.
-  const EngineProfile& profile(std::string_view name) const;
-  // The built-in ones first.
-  std::vector<std::string> profile_names() const;
+  // The stored ones, by their names in lower case. dialects/profiles.h finds the built-in ones too.
+  const PersistentMap<EngineProfile>& profiles() const { return profiles_; }
+  const PersistentMap<std::shared_ptr<const EngineCatalog>>& engine_catalogs() const {
+    return engine_catalogs_;
+  }
+  // nullptr unless the engine's functions have been imported.
+  const EngineCatalog* engine_catalog(DialectId dialect) const {
+    const auto* found = engine_catalogs_.find(name_of(dialect));
+    return found != nullptr ? found->get() : nullptr;
+  }
 
   // Each gives the next version. A relation replaces the one of its name.
   Snapshot with(Relation relation) const;
@@ -72,6 +79,8 @@ class Snapshot {
   Snapshot with_function(DeclaredFunction function) const;
   Snapshot with_profile(EngineProfile profile) const;
   Snapshot without_profile(std::string_view name) const;
+  Snapshot with_engine_catalog(EngineCatalog catalog) const;
+  Snapshot with_engine_catalogs_of(const Snapshot& other) const;
   // The same contents under another number.
   Snapshot at_version(uint64_t version) const;
 
@@ -79,6 +88,7 @@ class Snapshot {
   PersistentMap<Relation> relations_;
   PersistentMap<DeclaredFunction> functions_;
   PersistentMap<EngineProfile> profiles_;
+  PersistentMap<std::shared_ptr<const EngineCatalog>> engine_catalogs_;
   uint64_t version_ = 0;
 };
 

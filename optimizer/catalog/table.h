@@ -8,6 +8,7 @@
 #include <optional>
 #include "optimizer/types/data_type.h"
 #include "optimizer/types/direction.h"
+#include "optimizer/types/engine_type.h"
 #include "optimizer/types/value.h"
 
 namespace sextant {
@@ -34,8 +35,10 @@ struct Column {
   bool inferred = false;      // a load chose the type, so a later one may widen it but never rounds
   bool row_position = false;  // not stored: a scan fills it with the place of the row in the table
   std::string default_sql;
-  std::string opaque_type;  // the engine's name for a type that Sextant does not know
-  uint32_t id = 0;          // never reused in its table
+  std::string engine_type;  // the engine's name for it; always there if the type is opaque
+  std::string collation;    // unless it is the engine's default
+  Equality equality = Equality::Unknown;  // of an opaque type, where an import has said
+  uint32_t id = 0;                        // never reused in its table
   int64_t next_identity = 1;
 };
 

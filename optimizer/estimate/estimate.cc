@@ -17,6 +17,7 @@ namespace sextant {
 namespace {
 
 constexpr double kUnknownSeriesRows = 1000;
+constexpr double kValuesForEachRow = 10;  // of a series or a function that depends on the row
 constexpr double kUnknownLimitShare = 0.1;
 
 void sort_columns(Estimate& estimate) {
@@ -48,7 +49,8 @@ Definition* define(const Expr* expr, const Scope& scope, Arena& arena) {
   if (expr != nullptr) {
     for (const ColumnId id : expr->columns) inputs.push_back(renamed(scope[id], id));
   }
-  return arena.make<Definition>(expr, arena.copy(inputs));
+  return arena.make<Definition>(expr != nullptr ? expr->approximation() : nullptr,
+                                arena.copy(inputs));
 }
 
 // The sketch of the rows that each group has, where the keys are a table's.
@@ -108,6 +110,7 @@ ColumnEstimate estimate_call(const AggregateCall& call, const Aggregate& op, con
 }
 
 uint64_t fingerprint_of_call(const AggregateCall& call, const Scope& scope) {
+  if (call.function->native != nullptr && call.function->trait == AggregateTrait::None) return 0;
   uint64_t result = blend(fingerprint_of(call.function->name), call.distinct ? 2 : 1);
   for (const Expr* arg : call.args) result = blend(result, fingerprint_of(arg, scope));
   return call.filter != nullptr ? blend(result, fingerprint_of(call.filter, scope)) : result;
@@ -171,9 +174,20 @@ Estimate Estimator::series(const Series& op) {
 }
 
 Estimate Estimator::series(const Series& op, const Estimate& input) {
-  constexpr double kValuesForEachRow = 10;
   Estimate result{std::min(input.rows * kValuesForEachRow, kMostRows), input.columns};
   result.columns.push_back(fresh_column(op.column, kUnknownSeriesRows, context_));
+  sort_columns(result);
+  return result;
+}
+
+Estimate Estimator::table_function(const TableFunction& op, const Estimate* input) {
+  constexpr double kUnknownFunctionRows = 100;
+  const double each = op.rows.value_or(input != nullptr ? kValuesForEachRow : kUnknownFunctionRows);
+  Estimate result{std::clamp(each * (input != nullptr ? input->rows : 1), 1.0, kMostRows)};
+  if (input != nullptr) result.columns = input->columns;
+  const double distinct = op.rows.value_or(std::min(result.rows, kUnknownSeriesRows));
+  for (const ColumnId id : op.columns)
+    result.columns.push_back(fresh_column(id, distinct, context_));
   sort_columns(result);
   return result;
 }

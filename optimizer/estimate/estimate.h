@@ -63,6 +63,8 @@ class Estimator {
   Estimate values(const Values& op);
   Estimate series(const Series& op);
   Estimate series(const Series& op, const Estimate& input);
+  // `input` may be null.
+  Estimate table_function(const TableFunction& op, const Estimate* input);
   // `steps` has the rows of all the rounds.
   Estimate recursion(const Recursion& op, const Estimate& seed, const Estimate& steps);
   Estimate work_scan(const WorkScan& op, const Recursion& recursion, const Estimate& seed);

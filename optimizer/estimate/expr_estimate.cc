@@ -223,7 +223,7 @@ const ColumnEstimate& Scope::operator[](ColumnId id) const {
 
 ColumnEstimate estimate_expr(const Expr* expr, const Scope& scope, double rows,
                              PlanContext& context) {
-  return ExprEstimator(scope, rows, context).of(expr);
+  return ExprEstimator(scope, rows, context).of(expr->approximation());
 }
 
 double count_groups(std::span<const ColumnEstimate* const> columns, double rows) {

@@ -181,7 +181,7 @@ Estimate Estimator::filter(const Estimate& input, ExprList conjuncts) {
   }
 
   if (!input.filters.empty()) result.table = nullptr;
-  result.filters = result.table != nullptr ? arena.copy(conjuncts) : ExprList{};
+  result.filters = result.table != nullptr ? arena.copy(approximated(conjuncts)) : ExprList{};
   return result;
 }
 

@@ -14,6 +14,7 @@ uint64_t fingerprint_of(const Table& table) {
 }
 
 uint64_t fingerprint_of(const Expr* expr, const Scope& scope) {
+  expr = expr->approximation();
   if (expr->volatility != Volatility::Immutable || expr->size > kLargestExaminedExpr) return 0;
   if (expr->is_column()) return scope[expr->column].fingerprint;
   if (expr->is_literal()) return expr->is_null() ? 1 : sketch_hash(*expr->value) | 1;

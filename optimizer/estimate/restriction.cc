@@ -222,6 +222,7 @@ double CalendarUnit::start(double moment, int ahead) const {
 }
 
 const Value* constant_value(const Expr* expr, PlanContext& context) {
+  expr = expr->approximation();
   if (expr->is_literal()) return expr->value;
   if (!expr->is_constant()) return nullptr;
   constexpr size_t kLongestKept = 4096;

@@ -6,6 +6,7 @@
 #include "optimizer/estimate/sampling.h"
 #include "optimizer/estimate/spread.h"
 #include "optimizer/estimate/table_estimate.h"
+#include "optimizer/ir/expr_tools.h"
 
 namespace sextant {
 namespace {
@@ -177,8 +178,18 @@ FilterParts group_by_column(ExprList terms, Restriction (*combine)(std::span<Res
 
 }  // namespace
 
+ExprVector approximated(ExprList conjuncts) {
+  ExprVector terms;
+  for (const Expr* conjunct : conjuncts) {
+    const Expr* like = conjunct->approximation();
+    const ExprList own = like != conjunct ? conjuncts_of(like) : ExprList(&like, 1);
+    terms.insert(terms.end(), own.begin(), own.end());
+  }
+  return terms;
+}
+
 FilterParts Selectivity::parts(ExprList conjuncts) const {
-  FilterParts parts = group_by_column(conjuncts, all_of, context_);
+  FilterParts parts = group_by_column(approximated(conjuncts), all_of, context_);
   for (FilterPart& part : parts) measure(part);
   return parts;
 }

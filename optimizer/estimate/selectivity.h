@@ -22,6 +22,9 @@ struct FilterPart {
 };
 using FilterParts = absl::InlinedVector<FilterPart, 4>;
 
+// The conjuncts of their approximations.
+ExprVector approximated(ExprList conjuncts);
+
 double share_of_all(const FilterParts& parts);
 
 inline constexpr std::string_view kByGuess = "guess";

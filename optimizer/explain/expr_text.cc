@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "optimizer/types/printable.h"
 #include "optimizer/types/work_meter.h"
 
 namespace sextant {
@@ -22,6 +23,8 @@ std::string literal_text(const Value& value) {
 }
 
 bool needs_parentheses(const Expr* expr) {
+  expr = without_conversion(expr);
+  if (expr->native() != nullptr) return expr->native()->cohesion < Cohesion::Atom;
   switch (expr->kind) {
     case ExprKind::Call: return !expr->function->infix.empty() && expr->args.size() == 2;
     case ExprKind::Compare:
@@ -96,6 +99,7 @@ std::string ExprText::operator()(const Expr* expr) const {
       return "NOT " + operand(args[0]);
     case ExprKind::Call: break;
   }
+  if (expr->native() != nullptr) return native_text(*expr->native(), args);
   if (!needs_parentheses(expr)) return absl::StrCat(expr->function->name, "(", list(args), ")");
   return absl::StrCat(operand(args[0]), " ", expr->function->infix, " ", operand(args[1]));
 }
@@ -119,6 +123,9 @@ std::string ExprText::operator()(const AggregateCall& call) const {
                    call.distinct ? "DISTINCT " : "", call.args.empty() ? "*" : list(call.args));
   if (!call.order.empty()) absl::StrAppend(&text, " ORDER BY ", list(call.order));
   text += ")";
+  if (call.function->native != nullptr && call.function->trait == AggregateTrait::None)
+    text =
+        absl::StrCat((*this)(call.column), " := ", native_text(*call.function->native, call.args));
   if (call.filter != nullptr) absl::StrAppend(&text, " FILTER (", (*this)(call.filter), ")");
   return text;
 }
@@ -126,9 +133,15 @@ std::string ExprText::operator()(const AggregateCall& call) const {
 std::string ExprText::operator()(const WindowCall& call) const {
   const std::string_view name =
       call.function != nullptr ? call.function->name : call.aggregate->name;
-  std::string text = absl::StrCat((*this)(call.column), " := ", name, "(", list(call.args), ")");
+  const NativeCall* native =
+      call.function != nullptr ? call.function->native : call.aggregate->native;
+  std::string text =
+      absl::StrCat((*this)(call.column), " := ",
+                   native != nullptr ? native_text(*native, call.args)
+                                     : absl::StrCat(name, "(", list(call.args), ")"));
   if (call.filter != nullptr) absl::StrAppend(&text, " FILTER (", (*this)(call.filter), ")");
-  const auto& [unit, start, end] = call.frame;
+  const auto& [unit, start, end, written, excludes] = call.frame;
+  if (!written.empty()) return absl::StrCat(text, " ", native_text({.tail = written}, {}));
   if (unit == FrameUnit::Range && start.edge == FrameEdge::UnboundedPreceding &&
       end.edge == FrameEdge::CurrentRow) {
     return text;
@@ -156,6 +169,20 @@ std::string ExprText::joined(ExprList exprs, std::string_view separator) const {
   if (exprs.size() > kMaxShownTerms) {
     absl::StrAppend(&text, separator, "... ", exprs.size() - kMaxShownTerms, " more");
   }
+  return text;
+}
+
+std::string ExprText::native_text(const NativeCall& call, ExprList args) const {
+  std::string text;
+  const auto add = [&](std::string_view piece) {
+    exprs_->charge_mention(piece.size());
+    text += printable(absl::StrReplaceAll(piece, {{"\n", "\\n"}, {"\t", "\\t"}}));
+  };
+  for (size_t i = 0; i < args.size(); ++i) {
+    add(call.holes[i].before);
+    text += call.holes[i].least == Cohesion::Loose ? (*this)(args[i]) : operand(args[i]);
+  }
+  add(call.tail);
   return text;
 }
 

@@ -39,6 +39,7 @@ class ExprText {
  private:
   std::string operand(const Expr* expr) const;
   std::string joined(ExprList exprs, std::string_view separator) const;
+  std::string native_text(const NativeCall& call, ExprList args) const;
   std::string case_text(const Expr* expr) const;
   std::string frame_bound(const FrameBound& bound) const;
 

@@ -41,6 +41,12 @@ OperatorText describe(const ExprText& text, const Series& op) {
                        " by ", text(op.step))};
 }
 
+OperatorText describe(const ExprText& text, const TableFunction& op) {
+  return OperatorText{"Table Function"}
+      .add("calls", text.list(op.calls))
+      .add("columns", text.list(op.columns));
+}
+
 OperatorText describe(const ExprText& text, const CteScan& op) {
   return OperatorText{absl::StrCat("Scan spool ", op.cte)}.add("columns", text.list(op.columns));
 }

@@ -23,6 +23,7 @@ std::string table_text(const TableRef& source);
 
 OperatorText describe(const ExprText& text, const Values& op);
 OperatorText describe(const ExprText& text, const Series& op);
+OperatorText describe(const ExprText& text, const TableFunction& op);
 OperatorText describe(const ExprText& text, const CteScan& op);
 OperatorText describe(const ExprText& text, const Filter& op);
 OperatorText describe(const ExprText& text, const Project& op);

@@ -15,6 +15,7 @@ namespace sextant {
 
 class ScalarKernel;
 class AggregateKernel;
+struct NativeCall;
 
 enum class Volatility : uint8_t {
   Immutable,
@@ -61,6 +62,7 @@ struct ScalarFunction {
   float cost = 1;  // of one call, in integer additions
   // Of a function that only an engine has, in place of `resolve`. It has no kernel.
   const Signature* declared = nullptr;
+  const NativeCall* native = nullptr;  // if it is the engine's own, as the query wrote it
 };
 
 // What rules and the estimator may assume about an aggregate.
@@ -85,6 +87,9 @@ struct AggregateFunction {
   bool ignores_duplicates = false;
   bool depends_on_order = false;  // of its input rows
   bool creates_null = false;      // may give NULL over rows without NULLs
+  // It is an engine's own, which may give some other value than NULL over no rows.
+  bool unknown_over_no_rows = false;
+  const NativeCall* native = nullptr;
 };
 
 enum class WindowKind : uint8_t {
@@ -106,6 +111,7 @@ struct WindowFunction {
   std::string_view name;
   Resolver resolve = nullptr;
   WindowKind kind = WindowKind::RowNumber;
+  const NativeCall* native = nullptr;
 };
 
 }  // namespace sextant

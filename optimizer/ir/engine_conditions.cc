@@ -19,11 +19,31 @@ Value stand_in(DataType type) {
 
 bool has_limited_domain(const Expr* expr) {
   if (!expr->can_fail) return false;
+  expr = expr->approximation();
   if (std::ranges::any_of(expr->args, has_limited_domain)) return true;
   if (expr->kind == ExprKind::Cast) return expr->args[0]->type == kString;
   const ScalarFunction* function = expr->function;
   return function != nullptr && function != &builtin::kAdd && function != &builtin::kSubtract &&
          function != &builtin::kMultiply;
+}
+
+ExprVector guarded_conjuncts(ExprFactory& exprs, ExprList conditions) {
+  ExprVector terms;
+  for (size_t i = 0; i < conditions.size(); ++i) {
+    const Expr* term = conditions[i];
+    ExprVector guards;
+    for (size_t j = 0; j < conditions.size() && has_limited_domain(term); ++j) {
+      const Expr* other = conditions[j];
+      if ((j < i || !other->can_fail) && !other->is_volatile() &&
+          other->columns.intersects(term->columns) && term->columns.contains(other->columns)) {
+        guards.push_back(other);
+      }
+    }
+    terms.push_back(guards.empty() ? term
+                                   : exprs.case_when(std::array{exprs.conjunction(guards), term,
+                                                                exprs.boolean(false)}));
+  }
+  return terms;
 }
 
 ExprVector guarded_operands(ExprFactory& exprs, const Expr* connective) {
@@ -51,7 +71,8 @@ ExprVector with_strict_keys(ExprFactory& exprs, ExprList conditions, const Colum
   ExprVector strict;
   for (const Expr* condition : conditions) {
     const std::optional<JoinKey> key = as_join_key(condition, right);
-    if (!key || !key->nulls_match) {
+    if (!key || !key->nulls_match || key->left->type == kOpaque ||
+        !is_plain(key->left->engine_type) || !is_plain(key->right->engine_type)) {
       strict.push_back(condition);
       continue;
     }

@@ -16,4 +16,7 @@ ExprVector guarded_operands(ExprFactory& exprs, const Expr* connective);
 // The conditions of a join, with each key that matches NULLs spelt as two equalities.
 ExprVector with_strict_keys(ExprFactory& exprs, ExprList conditions, const ColumnSet& right);
 
+// The conditions of a filter. One that may fail is put in a CASE, behind those on the same columns.
+ExprVector guarded_conjuncts(ExprFactory& exprs, ExprList conditions);
+
 }  // namespace sextant

@@ -7,6 +7,7 @@
 
 #include "optimizer/functions/comparison.h"
 #include "optimizer/functions/function.h"
+#include "optimizer/functions/native_call.h"
 #include "optimizer/ir/column_set.h"
 #include "optimizer/types/value.h"
 
@@ -46,6 +47,8 @@ struct Expr {
   uint32_t parameter = 0;                    // of Parameter, from 1
   const Value* value = nullptr;              // of Literal
   const ScalarFunction* function = nullptr;  // of Call
+  const EngineType* engine_type = nullptr;   // if `type` is only the nearest that Sextant has
+  const Expr* like = nullptr;                // see approximation()
   ExprList args;
   ColumnSet columns;
   size_t hash = 0;
@@ -58,11 +61,26 @@ struct Expr {
   bool is_volatile() const { return volatility == Volatility::Volatile; }
   // One value throughout the statement, known or not.
   bool is_constant() const { return columns.empty() && !is_volatile(); }
+  const NativeCall* native() const { return function != nullptr ? function->native : nullptr; }
+  // With each native call replaced by what it is like, if anything. It has the same type, and is
+  // for estimates alone.
+  const Expr* approximation() const { return like != nullptr ? like : this; }
   bool is(Comparison op) const { return kind == ExprKind::Compare && comparison == op; }
 
  private:
   bool is_bool_literal() const { return is_literal() && type == kBool && !value->is_null(); }
 };
+
+inline const Expr* without_conversion(const Expr* expr) {
+  while (expr->native() != nullptr && expr->native()->is_conversion()) expr = expr->args[0];
+  return expr;
+}
+
+// Whether one of two equal values of the expression can stand for the other.
+inline bool are_equals_alike(const Expr* expr) {
+  return expr->engine_type != nullptr ? expr->engine_type->equality == Equality::Identical
+                                      : are_equals_alike(expr->type);
+}
 
 inline ColumnSet columns_of(ExprList exprs) {
   ColumnSet columns;

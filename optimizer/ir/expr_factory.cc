@@ -55,7 +55,8 @@ bool is_safe_call(const ScalarFunction& function, const Overload& overload) {
 bool ExprFactory::ByContents::operator()(const Expr* a, const Expr* b) const {
   return a->kind == b->kind && a->type == b->type && a->comparison == b->comparison &&
          a->parameter == b->parameter && a->function == b->function &&
-         (a->value == nullptr || *a->value == *b->value) && std::ranges::equal(a->args, b->args);
+         a->engine_type == b->engine_type && (a->value == nullptr || *a->value == *b->value) &&
+         std::ranges::equal(a->args, b->args);
 }
 
 ExprFactory::ExprFactory(Arena& arena) : arena_(arena) {
@@ -77,6 +78,7 @@ const Expr* ExprFactory::column(ColumnId column) {
                                             .type = slot.info.type,
                                             .id = next_id_++,
                                             .column = column,
+                                            .engine_type = slot.info.engine_type,
                                             .columns = {column}});
   }
   return slot.reference;
@@ -102,6 +104,7 @@ const Expr* ExprFactory::call(const ScalarFunction& function, ExprList args) {
                  .volatility = function.volatility,
                  .can_fail = overload.can_fail && !is_safe_call(function, overload),
                  .function = &function,
+                 .engine_type = function.native != nullptr ? function.native->result : nullptr,
                  .args = overload.args});
 }
 
@@ -111,6 +114,7 @@ const Expr* ExprFactory::cast(const Expr* arg, DataType type) {
   return intern({.kind = ExprKind::Cast,
                  .type = type,
                  .can_fail = cast_can_fail(arg->type, type),
+                 .engine_type = is_native_ ? arg->engine_type : nullptr,
                  .args = {&arg, 1}});
 }
 
@@ -134,12 +138,34 @@ const Expr* ExprFactory::negation(const Expr* arg) {
 const Expr* ExprFactory::case_when(ExprList branches_then_default) {
   return intern({.kind = ExprKind::Case,
                  .type = branches_then_default.back()->type,
+                 .engine_type = branches_then_default[1]->engine_type,
                  .args = branches_then_default});
 }
 
 const Expr* ExprFactory::coalesce(ExprList args) {
   if (args.size() == 1) return args[0];
-  return intern({.kind = ExprKind::Coalesce, .type = args[0]->type, .args = args});
+  return intern({.kind = ExprKind::Coalesce,
+                 .type = args[0]->type,
+                 .engine_type = args[0]->engine_type,
+                 .args = args});
+}
+
+const Expr* ExprFactory::as_written(const Expr* choice, const EngineType* type) {
+  return intern(
+      {.kind = choice->kind, .type = choice->type, .engine_type = type, .args = choice->args});
+}
+
+const EngineType* ExprFactory::engine_type(const EngineType& type, std::string_view key) {
+  const std::string whole_key =
+      absl::StrCat(key, "|", type.name, "|", type.collation, "|", std::to_underlying(type.equality),
+                   type.is_plain, std::to_underlying(type.certainty));
+  const EngineType*& known = engine_types_[whole_key];
+  if (known == nullptr) {
+    arena_.charge(whole_key.size());
+    known = arena_.make<EngineType>(arena_.copy_text(type.name), arena_.copy_text(type.collation),
+                                    type.equality, type.is_plain, type.certainty);
+  }
+  return known;
 }
 
 const Expr* ExprFactory::with_args(const Expr* expr, ExprList args) {
@@ -153,8 +179,11 @@ const Expr* ExprFactory::with_args(const Expr* expr, ExprList args) {
     case ExprKind::And:
     case ExprKind::Or: return connective(expr->kind, args);
     default:
-      return intern(
-          {.kind = expr->kind, .type = expr->type, .comparison = expr->comparison, .args = args});
+      return intern({.kind = expr->kind,
+                     .type = expr->type,
+                     .comparison = expr->comparison,
+                     .engine_type = expr->engine_type,
+                     .args = args});
   }
 }
 
@@ -188,8 +217,9 @@ const Expr* ExprFactory::intern(Expr draft) {
     arena_.charge(text_bytes(*draft.value));
     draft.value = arena_.make<Value>(*draft.value);
   }
-  const Expr* expr = arena_.make<Expr>(std::move(draft));
+  Expr* expr = arena_.make<Expr>(std::move(draft));
   if (!expr->is_volatile()) interned_.insert(expr);
+  if (is_native_) expr->like = approximate(expr);
   return expr;
 }
 

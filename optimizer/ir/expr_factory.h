@@ -1,8 +1,10 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
 #include <initializer_list>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -21,6 +23,7 @@ struct ColumnInfo {
   std::string_view qualifier;  // the alias of its table; may be empty
   DataType type;
   bool padded = false;  // see Column
+  const EngineType* engine_type = nullptr;
 };
 
 // Makes the columns and expressions of one query. It checks no types and simplifies nothing:
@@ -48,6 +51,14 @@ class ExprFactory {
   // zone.
   bool has_used_time_zone() const { return has_used_time_zone_; }
 
+  // Whether the query is bound as its engine means it, to go back to that engine. Then its calls
+  // and casts are native ones, and a Cast node is a widening that the engine makes by itself.
+  bool is_native() const { return is_native_; }
+  void set_native(bool is_native) { is_native_ = is_native; }
+
+  // Equal keys give one object. The key of a type that has a name may be empty.
+  const EngineType* engine_type(const EngineType& type, std::string_view key = {});
+
   const Expr* column(ColumnId column);
   const Expr* literal(const Value& value);
   const Expr* boolean(bool value) { return literal(Value::boolean(value)); }
@@ -70,6 +81,10 @@ class ExprFactory {
   const Expr* case_when(ExprList branches_then_default);
   const Expr* coalesce(ExprList args);
 
+  // A CASE or COALESCE that an engine's query has. No branch may go, since each has a say in its
+  // type.
+  const Expr* as_written(const Expr* choice, const EngineType* type);
+
   // The same operation on other arguments of the same types.
   const Expr* with_args(const Expr* expr, ExprList args);
 
@@ -87,10 +102,16 @@ class ExprFactory {
 
   const Expr* connective(ExprKind kind, ExprList terms);
   const Expr* intern(Expr draft);
+  // In approximation.cc.
+  const Expr* approximate(const Expr* expr);
+  const Expr* instantiate(const Expr* like, ExprList placeholders, ExprList args);
+  const Expr* folded(const Expr* expr);
 
   Arena& arena_;
   std::vector<ColumnSlot> columns_;
   absl::flat_hash_set<const Expr*, ByHash, ByContents> interned_;
+  absl::flat_hash_map<std::string, const EngineType*> engine_types_;
+  bool is_native_ = false;
   size_t column_limit_ = Limits().columns;
   uint32_t next_id_ = 0;
   bool has_used_time_zone_ = false;

@@ -32,7 +32,7 @@ struct Join {
 
 // Relations are bags: only Limit, Window and the query's result speak of order.
 using LogicalOp = std::variant<Scan, Values, Series, CteScan, Filter, Project, Join, Aggregate,
-                               Window, UnionAll, Limit, Recursion, WorkScan>;
+                               Window, UnionAll, Limit, Recursion, WorkScan, TableFunction>;
 
 struct Properties;
 struct LogicalNode;

@@ -32,6 +32,7 @@ class ExprEditor {
   void operator()(Recursion& /*op*/) {}
   void operator()(WorkScan& /*op*/) {}
   void operator()(Values& op) { edit(op.cells); }
+  void operator()(TableFunction& op) { edit_each(op.calls); }
   void operator()(Series& op) { edit_each(op.start, op.stop, op.step); }
   void operator()(Filter& op) { edit(op.conjuncts); }
   void operator()(Project& op) { edit(op.computed); }
@@ -76,31 +77,33 @@ void for_each_expr(const AggregateCall& call, ExprVisitor visit) {
 }
 
 void for_each_expr(const LogicalOp& op, ExprVisitor visit) {
-  std::visit(Overloaded{
-                 [](const Scan&) {},
-                 [](const CteScan&) {},
-                 [](const UnionAll&) {},
-                 [](const Recursion&) {},
-                 [](const WorkScan&) {},
-                 [&](const Values& values) { std::ranges::for_each(values.cells, visit); },
-                 [&](const Series& s) { visit_present({s.start, s.stop, s.step}, visit); },
-                 [&](const Filter& filter) { std::ranges::for_each(filter.conjuncts, visit); },
-                 [&](const Project& project) {
-                   for (const Assignment& assignment : project.computed) visit(assignment.expr);
-                 },
-                 [&](const Join& join) {
-                   std::ranges::for_each(join.conditions, visit);
-                   visit_present({join.test}, visit);
-                 },
-                 [&](const Aggregate& aggregate) {
-                   for (const AggregateCall& call : aggregate.calls) for_each_expr(call, visit);
-                 },
-                 [&](const Window& window) {
-                   for (const WindowCall& call : window.calls) for_each_expr(call, visit);
-                 },
-                 [&](const Limit& limit) { visit_present({limit.count, limit.offset}, visit); },
-             },
-             op);
+  std::visit(
+      Overloaded{
+          [](const Scan&) {},
+          [](const CteScan&) {},
+          [](const UnionAll&) {},
+          [](const Recursion&) {},
+          [](const WorkScan&) {},
+          [&](const Values& values) { std::ranges::for_each(values.cells, visit); },
+          [&](const TableFunction& function) { std::ranges::for_each(function.calls, visit); },
+          [&](const Series& s) { visit_present({s.start, s.stop, s.step}, visit); },
+          [&](const Filter& filter) { std::ranges::for_each(filter.conjuncts, visit); },
+          [&](const Project& project) {
+            for (const Assignment& assignment : project.computed) visit(assignment.expr);
+          },
+          [&](const Join& join) {
+            std::ranges::for_each(join.conditions, visit);
+            visit_present({join.test}, visit);
+          },
+          [&](const Aggregate& aggregate) {
+            for (const AggregateCall& call : aggregate.calls) for_each_expr(call, visit);
+          },
+          [&](const Window& window) {
+            for (const WindowCall& call : window.calls) for_each_expr(call, visit);
+          },
+          [&](const Limit& limit) { visit_present({limit.count, limit.offset}, visit); },
+      },
+      op);
 }
 
 ColumnSet columns_read(const AggregateCall& call) {
@@ -179,9 +182,23 @@ void for_each_node(const LogicalNode* root, absl::FunctionRef<void(const Logical
   for (const LogicalNode* input : root->inputs) for_each_node(input, visit);
 }
 
-bool has_extremes(DataType type) {
+bool has_extremes(const Expr* expr) {
+  if (!is_plain(expr->engine_type)) return false;
+  const DataType type = expr->type;
   const std::optional<Signature> signature = builtin::kMin.resolve({&type, 1});
   return signature && signature->result == type && type != kBool && type != kBinary;
+}
+
+ColumnSet converted_columns(const ExprFactory& exprs, const UnionAll& union_all) {
+  ColumnSet converted;
+  if (!exprs.is_native()) return converted;
+  for (const ColumnList sources : union_all.sources) {
+    for (size_t i = 0; i < sources.size(); ++i) {
+      if (exprs.info(sources[i]).engine_type != exprs.info(union_all.columns[i]).engine_type)
+        converted.insert(union_all.columns[i]);
+    }
+  }
+  return converted;
 }
 
 bool depends_on_row_order(const ExprFactory& exprs, const AggregateCall& call) {

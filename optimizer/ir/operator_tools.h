@@ -57,13 +57,17 @@ inline ColumnId source_of(const UnionAll& union_all, ColumnId column, size_t inp
   return union_all.sources[input][found - union_all.columns.begin()];
 }
 
+// The columns for which an engine converts the values of some input. An expression on such a column
+// may give something else on that input, and the column's type may change if the input goes.
+ColumnSet converted_columns(const ExprFactory& exprs, const UnionAll& union_all);
+
 // Whether it makes no difference to the call how often a row comes.
 inline bool ignores_repeats(const AggregateCall& call) {
   return call.distinct || call.function->ignores_duplicates;
 }
 
-// Whether min and max take values of the type as they are.
-bool has_extremes(DataType type);
+// Whether min and max take the expression's values as they are.
+bool has_extremes(const Expr* expr);
 
 // Rounding makes even a sum of floats do so.
 bool depends_on_row_order(const ExprFactory& exprs, const AggregateCall& call);

@@ -36,6 +36,7 @@ struct TableRef {
   std::string_view alias;
   ColumnId first_column = kNoColumn;
   ColumnId mention = kNoColumn;  // the first column as it was bound: copies keep it
+  bool only = false;             // without the rows of the table's heirs
 
   ColumnId column(Ordinal ordinal) const { return first_column + ordinal; }
   Ordinal ordinal(ColumnId column) const { return column - first_column; }
@@ -80,6 +81,9 @@ struct Frame {
   FrameUnit unit = FrameUnit::Range;
   FrameBound start{FrameEdge::UnboundedPreceding};
   FrameBound end{FrameEdge::CurrentRow};
+  // In a native query. It alone has the EXCLUDE that there may be.
+  std::string_view written;
+  bool excludes = false;
 };
 
 struct WindowCall {
@@ -129,6 +133,24 @@ struct Series {
   const Expr* start = nullptr;
   const Expr* stop = nullptr;
   const Expr* step = nullptr;
+};
+
+// Where a query has the call of a function that gives rows.
+enum class CallPlace : uint8_t {
+  From,
+  SelectList,  // several calls there give their rows side by side
+  LateralView,
+  OuterLateralView,  // an input row for which it gives none is kept, with NULLs
+};
+
+// The rows of native calls, such as unnest(tags). With an input, each of its rows is repeated with
+// every row that the calls give for it.
+struct TableFunction {
+  ExprList calls;
+  ColumnList columns;
+  CallPlace place = CallPlace::From;
+  std::span<const std::string_view> column_types;  // as written, if the query has to declare them
+  std::optional<double> rows;                      // of one call, if they can be told
 };
 
 // Reads the shared subplan of that number: `columns[i]` is a fresh name for its `sources[i]`.

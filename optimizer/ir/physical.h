@@ -188,7 +188,7 @@ struct Spool {
 // A Window sorts its input by itself, and gives rows in no order.
 using PhysicalOp = std::variant<TableScan, IndexScan, Values, Series, CteScan, Filter, Project,
                                 PhysicalJoin, LookupJoin, PhysicalAggregate, Window, UnionAll, Sort,
-                                TopK, Limit, Motion, Spool, Recursion, WorkScan>;
+                                TopK, Limit, Motion, Spool, Recursion, WorkScan, TableFunction>;
 
 // A rewrite that the search chose for its cost.
 struct ChosenVariant {

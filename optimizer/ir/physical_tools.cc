@@ -69,6 +69,7 @@ ColumnSet columns_introduced(const PhysicalOp& op) {
           [](const IndexScan& scan) { return scan.source.all_columns(); },
           [](const Values& values) { return ColumnSet(values.columns); },
           [](const Series& series) { return ColumnSet{series.column}; },
+          [](const TableFunction& function) { return ColumnSet(function.columns); },
           [](const CteScan& scan) { return ColumnSet(scan.columns); },
           [](const UnionAll& union_all) { return ColumnSet(union_all.columns); },
           [](const Recursion& recursion) { return ColumnSet(recursion.rows.columns); },

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "optimizer/catalog/column_type.h"
 #include "optimizer/ir/operator_tools.h"
 #include "optimizer/ir/overload.h"
 #include "optimizer/types/error.h"
@@ -24,6 +25,10 @@ ColumnSet output_columns(const LogicalOp& op, LogicalInputs inputs) {
           [](const Values& values) { return ColumnSet(values.columns); },
           [&](const Series& series) {
             return (inputs.empty() ? ColumnSet{} : inputs[0]->columns) | ColumnSet{series.column};
+          },
+          [&](const TableFunction& function) {
+            return (inputs.empty() ? ColumnSet{} : inputs[0]->columns) |
+                   ColumnSet(function.columns);
           },
           [](const Recursion& recursion) { return ColumnSet(recursion.rows.columns); },
           [](const WorkScan& scan) { return ColumnSet(scan.columns); },
@@ -90,7 +95,8 @@ void PlanBuilder::set_limits(const Limits& limits) {
   exprs_.set_column_limit(limits.columns);
 }
 
-const LogicalNode* PlanBuilder::scan(std::shared_ptr<const Table> table, std::string_view alias) {
+const LogicalNode* PlanBuilder::scan(std::shared_ptr<const Table> table, std::string_view alias,
+                                     bool only) {
   if (tables_.size() >= limits_.tables) {
     throw Error(
         ErrorCode::ResourceExhausted,
@@ -98,15 +104,19 @@ const LogicalNode* PlanBuilder::scan(std::shared_ptr<const Table> table, std::st
   }
   tables_.push_back(std::move(table));
   const auto mention = static_cast<ColumnId>(exprs_.column_count());
-  return scan(
-      mentions_.emplace_back(tables_.back().get(), arena_.copy_text(alias), mention, mention));
+  return scan(mentions_.emplace_back(tables_.back().get(), arena_.copy_text(alias), mention,
+                                     mention, only));
 }
 
 const LogicalNode* PlanBuilder::scan(const TableRef& same_table) {
   TableRef source = same_table;
   source.first_column = static_cast<ColumnId>(exprs_.column_count());
   for (const Column& column : source.table->columns) {
-    exprs_.add_column({column.name, source.alias, column.type, column.padded});
+    // In Sextant's own meaning, an engine type only says that an opaque column can be compared.
+    const bool is_typed =
+        exprs_.is_native() || (column.type == kOpaque && has_comparable_values(column));
+    exprs_.add_column({column.name, source.alias, column.type, column.padded,
+                       is_typed ? exprs_.engine_type(engine_type_of(column)) : nullptr});
   }
   return make(Scan{source, source.all_columns()});
 }
@@ -162,7 +172,10 @@ WindowCall PlanBuilder::window_call(const WindowFunction& function, ExprList arg
 }
 
 Assignment PlanBuilder::assign(const Expr* expr, std::string_view name) {
-  return {exprs_.add_column({.name = arena_.copy_text(name), .type = expr->type}), expr};
+  return {
+      exprs_.add_column(
+          {.name = arena_.copy_text(name), .type = expr->type, .engine_type = expr->engine_type}),
+      expr};
 }
 
 ExprList PlanBuilder::split_conjuncts(ExprList first, ExprList second) {

@@ -36,7 +36,8 @@ class PlanBuilder {
   const LogicalNode* with_inputs(const LogicalNode* node, LogicalInputs inputs);
 
   // Reads every column, under fresh ids. The table is kept alive with the plan.
-  const LogicalNode* scan(std::shared_ptr<const Table> table, std::string_view alias);
+  const LogicalNode* scan(std::shared_ptr<const Table> table, std::string_view alias,
+                          bool only = false);
   const LogicalNode* scan(const TableRef& same_table);
   const LogicalNode* single_row();
   const LogicalNode* no_rows(const ColumnSet& columns);
@@ -65,6 +66,8 @@ class PlanBuilder {
 
   const std::vector<std::shared_ptr<const Table>>& tables() const { return tables_; }
   const std::vector<TableRef>& mentions() const { return mentions_; }
+  // Before a query is bound again.
+  void forget_mentions() { mentions_.clear(); }
 
  private:
   ExprList split_conjuncts(ExprList first, ExprList second = {});

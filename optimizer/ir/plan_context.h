@@ -16,6 +16,16 @@
 
 namespace sextant {
 
+// What surrounds a query that goes back to the engine whose dialect it came in.
+struct NativeStatement {
+  std::string_view text;  // all of it; empty if the engine could not run it as it stands
+  // Around the query, as in INSERT INTO t ... RETURNING id.
+  std::string_view before;
+  std::string_view after;
+  // Why only the text as written is sure to give the engine's own answer; or empty.
+  std::string reason_to_keep;
+};
+
 // All that the stages of planning one query share. Plans point into it.
 struct PlanContext {
   Snapshot catalog;
@@ -26,6 +36,7 @@ struct PlanContext {
   std::function<void()> check_cancelled = [] {};
 
   PlanBuilder builder;
+  NativeStatement statement;
   std::vector<Hint> hints;  // at most kMaxHints
   std::vector<std::string> warnings;
   std::vector<std::string_view> fired_rules;  // those that changed the plan, in order
@@ -38,6 +49,11 @@ struct PlanContext {
   // Both ignore a repeat.
   void note_fired(std::string_view rule);
   void warn(std::string message);
+  // The query is planned, but SQL for its own engine is its text as written. The first reason
+  // stands.
+  void keep_original(std::string_view reason) {
+    if (statement.reason_to_keep.empty()) statement.reason_to_keep = reason;
+  }
 };
 
 }  // namespace sextant

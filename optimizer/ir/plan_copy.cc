@@ -18,6 +18,7 @@ class ColumnRenamer {
   }
   void operator()(Values& op) { rename(op.columns); }
   void operator()(Series& op) { rename(op.column); }
+  void operator()(TableFunction& op) { rename(op.columns); }
   void operator()(CteScan& op) { rename(op.columns); }
   void operator()(Filter& /*op*/) {}
   void operator()(Project& op) { rename_each(op.kept, op.computed); }

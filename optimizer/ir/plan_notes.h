@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -26,6 +27,7 @@ struct PlanNotes {
   // What was read, besides tables.
   absl::flat_hash_set<const View*> views;
   absl::flat_hash_set<const DeclaredFunction*> functions;
+  absl::flat_hash_set<std::string> engine_functions;
   LearnedRows learned_rows;
 };
 

@@ -55,6 +55,10 @@ class PropertyDeriver {
     if (key) key_ = *key | ColumnSet{series.column};
   }
 
+  void operator()(const TableFunction& /*function*/) {
+    if (!node_->inputs.empty()) inherit(node_->input());
+  }
+
   void operator()(const Recursion& recursion) {
     if (recursion.distinct) key_ = node_->columns;
   }

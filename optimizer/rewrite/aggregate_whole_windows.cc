@@ -10,7 +10,7 @@ namespace {
 
 bool aggregates_every_row(const WindowCall& call) {
   const Frame& frame = call.frame;
-  return call.aggregate != nullptr &&
+  return call.aggregate != nullptr && !frame.excludes &&
          (call.aggregate->combiner != nullptr ||
           call.aggregate->trait == AggregateTrait::Average) &&
          frame.start.edge == FrameEdge::UnboundedPreceding &&

@@ -106,7 +106,8 @@ const LogicalNode* expand(PlanBuilder& builder, const LogicalNode* node) {
 }  // namespace
 
 void expand_distinct_aggregates(PlanContext& context, LogicalQuery& query) {
-  if (context.segments() == 1) return;
+  // An engine that takes SQL spreads such calls by itself.
+  if (context.segments() == 1 || context.builder.exprs().is_native()) return;
   map_nodes(context.builder, query, [&](const LogicalNode* node) {
     const auto* aggregate = node->as<Aggregate>();
     return aggregate != nullptr && needs_expansion(*aggregate) ? expand(context.builder, node)

@@ -108,7 +108,8 @@ const LogicalNode* Fusion::fuse_projections(const LogicalNode* kept, const Logic
 }
 
 const LogicalNode* Fusion::fuse_scans(const Scan& kept, const Scan& other) {
-  if (kept.source.table != other.source.table) return nullptr;
+  if (kept.source.table != other.source.table || kept.source.only != other.source.only)
+    return nullptr;
   ColumnSet columns = kept.columns;
   for (const ColumnId column : other.columns) {
     const ColumnId ours = kept.source.column(other.source.ordinal(column));

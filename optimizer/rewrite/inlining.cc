@@ -15,7 +15,14 @@ size_t inlined_terms(const Expr* expr, const Substitution& definitions) {
     return definition->is_volatile() ? kMaxInlinedTerms + 1 : definition->size - 1;
   }
   size_t terms = 0;
-  for (const Expr* arg : expr->args) terms += inlined_terms(arg, definitions);
+  for (const Expr* arg : expr->args) {
+    // An engine fits a literal's type to the call, as it would not the type of a column.
+    if (expr->native() != nullptr && arg->is_column() && definitions(arg)->is_literal() &&
+        !expr->native()->is_conversion()) {
+      return kMaxInlinedTerms + 1;
+    }
+    terms += inlined_terms(arg, definitions);
+  }
   return terms;
 }
 

@@ -100,6 +100,8 @@ class JoinStrengthener {
     if (join_.conditions.empty() && has_exactly_one_row(node_->right())) return as(JoinKind::Inner);
     if (discards_padding(node_->right()) && use(kOuterToInnerJoin)) return as(JoinKind::Inner);
 
+    // The NULLs that an anti join would add have no type that could be written.
+    if (exprs_.is_native()) return node_;
     // `r IS NULL`, of a column that has a value in every match, keeps just the unmatched rows.
     const auto keeps_only_unmatched = [&](const Expr* predicate) {
       if (predicate->kind != ExprKind::IsNull || !predicate->args[0]->is_column() ||

@@ -70,7 +70,8 @@ class JoinLowerer {
         keyed.conditions.push_back(condition);
       } else if (right_columns.contains(condition->columns)) {
         keyed.right = builder_.filter(keyed.right, {&condition, 1});
-      } else if (const std::optional<JoinKey> key = as_join_key(condition, right_columns)) {
+      } else if (const std::optional<JoinKey> key = as_join_key(condition, right_columns);
+                 key && can_group(key->right->engine_type)) {
         const Expr* column = as_column(keyed.right, key->right);
         keyed.keys.insert(column->column);
         keyed.conditions.push_back(exprs_.compare(condition->comparison, key->left, column));
@@ -98,7 +99,10 @@ class JoinLowerer {
       return builder_.extend(joined, std::array{Assignment{mark, is_positive(found)}});
     }
     const std::optional<JoinKey> tested = as_join_key(join_.test, node_->right()->columns);
-    if (!tested || tested->nulls_match || join_.test->is_volatile()) return nullptr;
+    if (!tested || tested->nulls_match || join_.test->is_volatile() ||
+        !can_group(tested->right->engine_type)) {
+      return nullptr;
+    }
     // What reads a recursion's work table cannot be shared, only copied.
     if (!keyed->right->outer_columns.empty() && !is_repeatable(exprs_, keyed->right))
       return nullptr;

@@ -34,6 +34,22 @@ void append(ExprVector& target, ExprList more) {
   target.insert(target.end(), more.begin(), more.end());
 }
 
+// Whether the predicate only compares these columns, so that values which are equal pass alike.
+bool only_compares(const Expr* predicate, const ColumnSet& columns) {
+  if (!predicate->columns.intersects(columns)) return true;
+  using enum ExprKind;
+  const ExprKind kind = predicate->kind;
+  const auto is_compared = [&](const Expr* arg) {
+    return !arg->columns.intersects(columns) ||
+           (without_lossless_cast(arg)->is_column() && can_group(arg->engine_type));
+  };
+  if (kind == Compare || kind == InList || kind == IsNull)
+    return std::ranges::all_of(predicate->args, is_compared);
+  return (kind == And || kind == Or || kind == Not) &&
+         std::ranges::all_of(predicate->args,
+                             [&](const Expr* term) { return only_compares(term, columns); });
+}
+
 class FilterPusher {
  public:
   FilterPusher(PlanContext& context, size_t cte_count)
@@ -70,6 +86,17 @@ class FilterPusher {
     return builder_.filter(node, predicates);
   }
 
+  // Whether the predicate keeps all the rows of a group by its columns, or none. On an engine's
+  // numeric, length(x::text) = 3 keeps 1.0 and drops 1.00.
+  bool takes_whole_groups(const Expr* predicate) {
+    if (!exprs_.is_native()) return true;
+    ColumnSet varying;
+    for (const ColumnId column : predicate->columns) {
+      if (!are_equals_alike(exprs_.column(column))) varying.insert(column);
+    }
+    return only_compares(predicate, varying);
+  }
+
   // For an operator with one input. `lower` gives a predicate as it reads below, or nullptr.
   const LogicalNode* push_through(const LogicalNode* node, const Wanted& wanted,
                                   const ColumnSet& passed, ExprMapper lower) {
@@ -98,6 +125,13 @@ class FilterPusher {
     if (node->inputs.empty()) return apply(node, std::move(wanted.predicates));
     return push_through(node, wanted, node->input()->columns, [&](const Expr* predicate) {
       return predicate->columns.contains(series.column) ? nullptr : predicate;
+    });
+  }
+
+  const LogicalNode* push(const LogicalNode* node, const TableFunction& function, Wanted& wanted) {
+    if (node->inputs.empty()) return apply(node, std::move(wanted.predicates));
+    return push_through(node, wanted, node->input()->columns, [&](const Expr* predicate) {
+      return predicate->columns.intersects(ColumnSet(function.columns)) ? nullptr : predicate;
     });
   }
 
@@ -147,8 +181,10 @@ class FilterPusher {
   const LogicalNode* push(const LogicalNode* node, const Aggregate& aggregate, Wanted& wanted) {
     if (aggregate.grouping_sets.empty()) {
       return push_through(node, wanted, aggregate.keys, [&](const Expr* predicate) {
-        return !aggregate.keys.empty() && aggregate.keys.contains(predicate->columns) ? predicate
-                                                                                      : nullptr;
+        const bool passes = !aggregate.keys.empty() &&
+                            aggregate.keys.contains(predicate->columns) &&
+                            takes_whole_groups(predicate);
+        return passes ? predicate : nullptr;
       });
     }
     Substitution in_every_set(exprs_);
@@ -159,15 +195,18 @@ class FilterPusher {
       ++i;
     }
     return push_through(node, wanted, {}, [&](const Expr* predicate) {
-      const bool passes =
-          !predicate->columns.empty() && in_every_set.replaced().contains(predicate->columns);
+      const bool passes = !predicate->columns.empty() &&
+                          in_every_set.replaced().contains(predicate->columns) &&
+                          takes_whole_groups(predicate);
       return passes ? in_every_set(predicate) : nullptr;
     });
   }
 
   const LogicalNode* push(const LogicalNode* node, const Window& window, Wanted& wanted) {
     return push_through(node, wanted, window.partition, [&](const Expr* predicate) {
-      return window.partition.contains(predicate->columns) ? predicate : nullptr;
+      const bool passes =
+          window.partition.contains(predicate->columns) && takes_whole_groups(predicate);
+      return passes ? predicate : nullptr;
     });
   }
 
@@ -176,6 +215,13 @@ class FilterPusher {
   }
 
   const LogicalNode* push(const LogicalNode* node, const UnionAll& union_all, Wanted& wanted) {
+    const ColumnSet converted = converted_columns(exprs_, union_all);
+    const auto above = std::ranges::stable_partition(wanted.predicates, [&](const Expr* predicate) {
+      return only_compares(predicate, converted);
+    });
+    ExprVector staying(above.begin(), above.end());
+    wanted.predicates.erase(above.begin(), above.end());
+
     NodeVector inputs;
     for (const LogicalNode* input : node->inputs) {
       Wanted below;
@@ -186,7 +232,7 @@ class FilterPusher {
       }
       inputs.push_back(push(input, std::move(below)));
     }
-    return builder_.with_inputs(node, inputs);
+    return apply(builder_.with_inputs(node, inputs), std::move(staying));
   }
 
   const LogicalNode* push(const LogicalNode* node, const Join& join, Wanted& wanted) {

@@ -30,6 +30,7 @@ class LimitPusher {
     NodeVector inputs(input->inputs.begin(), input->inputs.end());
     const auto* join = input->as<Join>();
     if (const auto* union_all = input->as<UnionAll>()) {
+      if (sorted.intersects(converted_columns(builder_.exprs(), *union_all))) return nullptr;
       for (size_t i = 0; i < inputs.size(); ++i) {
         inputs[i] =
             place({.count = count, .order = order_in_input(limit.order, *union_all, i)}, inputs[i]);

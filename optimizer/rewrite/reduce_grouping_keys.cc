@@ -31,6 +31,7 @@ ColumnSet determining_keys(const ExprFactory& exprs, const Properties& input, Co
 }  // namespace
 
 void reduce_grouping_keys(PlanContext& context, LogicalQuery& query) {
+  if (context.builder.exprs().is_native()) return;  // any_value may change an engine's type
   // A top-k bound passes through a grouping only on one of its keys.
   ColumnSet top_k_columns;
   for_each_node(query, [&](const LogicalNode* node) {

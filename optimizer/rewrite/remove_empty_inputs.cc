@@ -72,11 +72,28 @@ const LogicalNode* without_empty_inputs(PlanBuilder& builder, const LogicalNode*
   return empty ? builder.no_rows(node->columns) : node;
 }
 
+// An engine's types cannot be written for a relation without rows, so there only the inputs of a
+// union go, and only if they have no say in its types.
+const LogicalNode* without_empty_branches(PlanBuilder& builder, const LogicalNode* node) {
+  const auto* union_all = node->as<UnionAll>();
+  if (union_all == nullptr || !converted_columns(builder.exprs(), *union_all).empty()) return node;
+  const LogicalNode* proved = map_inputs(builder, node, [&](const LogicalNode* input) {
+    const LogicalNode* reduced = map_bottom_up(builder, input, [&](const LogicalNode* each) {
+      return without_empty_inputs(builder, each);
+    });
+    return has_no_rows(reduced) ? reduced : input;
+  });
+  if (std::ranges::all_of(proved->inputs, has_no_rows)) return node;
+  return union_without_empty(builder, proved, *union_all);
+}
+
 }  // namespace
 
 void remove_empty_inputs(PlanContext& context, LogicalQuery& query) {
+  const auto remove =
+      context.builder.exprs().is_native() ? without_empty_branches : without_empty_inputs;
   map_nodes(context.builder, query,
-            [&](const LogicalNode* node) { return without_empty_inputs(context.builder, node); });
+            [&](const LogicalNode* node) { return remove(context.builder, node); });
 }
 
 }  // namespace sextant

@@ -19,6 +19,12 @@ bool restricts(const Expr* predicate, const Expr* column) {
          std::ranges::all_of(predicate->args.subspan(1), &Expr::is_constant);
 }
 
+// An engine reads a constant in the type of the column beside it.
+bool means_the_same_for(const Expr* restriction, const Expr* other) {
+  return restriction->args[0]->engine_type == other->engine_type ||
+         std::ranges::all_of(restriction->args.subspan(1), &Expr::is_literal);
+}
+
 // The input whose rows the column comes from, if the node never replaces it by NULL.
 const LogicalNode* input_carrying(const LogicalNode* node, ColumnId column) {
   if (const auto* join = node->as<Join>()) {
@@ -39,7 +45,8 @@ void carry_restrictions(ExprFactory& exprs, ExprList join_conditions, const Logi
       continue;
     const auto carry = [&](ExprList known) {
       for (const Expr* predicate : known) {
-        if (!restricts(predicate, key->left)) continue;
+        if (!restricts(predicate, key->left) || !means_the_same_for(predicate, key->right))
+          continue;
         ExprVector args(predicate->args.begin(), predicate->args.end());
         args[0] = key->right;
         const Expr* carried = exprs.with_args(predicate, args);

@@ -34,7 +34,7 @@ const LogicalNode* keys_with_two_values(PlanBuilder& builder, const LogicalNode*
     const Expr* right = condition->args[1];
     if (node->left()->columns.contains(right->columns)) std::swap(left, right);
     if (!left->is_column() || left == right || fusion.renamed()(right) != left ||
-        !are_equals_alike(left->type)) {
+        !are_equals_alike(left)) {
       return nullptr;
     }
     if (condition->is(Comparison::NotEqual) && value == nullptr) {
@@ -47,7 +47,7 @@ const LogicalNode* keys_with_two_values(PlanBuilder& builder, const LogicalNode*
       return nullptr;
     }
   }
-  if (keys.empty() || !has_extremes(value->type)) return nullptr;
+  if (keys.empty() || !has_extremes(value)) return nullptr;
   const std::array calls{builder.aggregate_call(builtin::kMin, {&value, 1}),
                          builder.aggregate_call(builtin::kMax, {&value, 1})};
   const Expr* differ = exprs.compare(Comparison::NotEqual, exprs.column(calls[0].column),

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "optimizer/dialects/dialect.h"
+#include "optimizer/dialects/target.h"
 #include "optimizer/functions/cast.h"
 #include "optimizer/ir/evaluator.h"
 #include "optimizer/ir/expr_tools.h"
@@ -35,7 +37,12 @@ const Expr* Simplifier::operator()(const Expr* expr) {
 }
 
 const Expr* Simplifier::reduce(const Expr* expr) {
-  if (expr->args.empty()) return expr;
+  // What an engine's own call or choice gives, and in which type, only the engine knows.
+  const bool is_choice = expr->kind == ExprKind::Case || expr->kind == ExprKind::Coalesce;
+  if (expr->args.empty() || expr->native() != nullptr ||
+      (is_choice && exprs_.is_native() && expr->engine_type != nullptr)) {
+    return expr;
+  }
   if (std::ranges::all_of(expr->args, &Expr::is_literal)) return fold(expr);
   switch (expr->kind) {
     case ExprKind::Call:
@@ -58,10 +65,10 @@ const Expr* Simplifier::fold(const Expr* expr) {
   const bool compares_text = expr->type == kBool && !expr->args.empty() &&
                              expr->kind != ExprKind::Cast && expr->args[0]->type == kString;
   const EngineProfile& profile = context_.profile;
-  // However PostgreSQL orders its literals, only the same bytes are equal.
-  const bool equates_bytes = profile.sql && profile.sql->dialect == Dialect::Postgres &&
-                             (expr->is(Comparison::Equal) || expr->is(Comparison::NotEqual) ||
-                              expr->kind == ExprKind::InList);
+  const bool equates_bytes =
+      profile.sql && dialect_of(profile.sql->dialect).target()->forms().equates_text_by_bytes &&
+      (expr->is(Comparison::Equal) || expr->is(Comparison::NotEqual) ||
+       expr->kind == ExprKind::InList);
   if (compares_text && !profile.compares_strings_by_bytes && !equates_bytes) return expr;
   const std::optional<Value> value = speculate([&] { return try_evaluate(expr); });
   return value && is_compact(*value, expr) ? exprs_.literal(*value) : expr;

@@ -26,7 +26,8 @@ class AggregateSimplifier {
     Aggregate aggregate = *node_->as<Aggregate>();
     std::vector<Assignment> derived;
     for (const AggregateCall& call : aggregate.calls) {
-      if (call.function->trait == AggregateTrait::Average) {
+      // An engine's own quotient of the two may have other digits.
+      if (call.function->trait == AggregateTrait::Average && call.function->native == nullptr) {
         const Expr* sum = add_part(call, builtin::kSum);
         if (sum->type.is_integer()) sum = exprs_.cast(sum, as_decimal(sum->type));
         const Expr* quotient =

@@ -27,6 +27,7 @@ bool is_count(const Expr* expr, const Aggregate& aggregate) {
 // Whether arithmetic on the results can fail in another way than by outgrowing 38 digits.
 bool fails_on_results(const Expr* expr, const Aggregate& aggregate) {
   if (!expr->can_fail) return false;
+  expr = expr->approximation();
   const ExprList args = expr->args;
   const bool adds = expr->function == &builtin::kAdd || expr->function == &builtin::kSubtract;
   const auto is_small = [&](const Expr* arg) {

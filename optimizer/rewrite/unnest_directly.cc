@@ -60,12 +60,15 @@ class ConditionLifter {
     std::vector<Assignment> computed_keys;
     for (const Expr* condition : conditions) {
       if (condition->is_volatile()) return nullptr;
-      if (aggregate.keys.contains(condition->columns & input->columns)) {
+      const ColumnSet read = condition->columns & input->columns;
+      const auto is_alike = [&](ColumnId column) { return are_equals_alike(exprs.column(column)); };
+      if (aggregate.keys.contains(read) &&
+          (!exprs.is_native() || std::ranges::all_of(read, is_alike))) {
         lifted.push_back(condition);
         continue;
       }
       const std::optional<JoinKey> key = as_join_key(condition, input->columns);
-      if (!key) return nullptr;
+      if (!key || !can_group(key->right->engine_type)) return nullptr;
       const Expr* inner = key->right;
       if (!inner->is_column()) {
         inner = exprs.column(computed_keys.emplace_back(builder_.assign(inner)).column);
@@ -198,6 +201,10 @@ const LogicalNode* unnest_directly(PlanBuilder& builder, const LogicalNode* node
   if (const auto* series = right->as<Series>();
       series != nullptr && right->inputs.empty() && join.kind == JoinKind::Inner) {
     return builder.filter(builder.make(*series, {left}), join.conditions);
+  }
+  if (const auto* function = right->as<TableFunction>();
+      function != nullptr && right->inputs.empty() && join.kind == JoinKind::Inner) {
+    return builder.filter(builder.make(*function, {left}), join.conditions);
   }
   if (draws_in_each_run(right)) return nullptr;
 

@@ -101,6 +101,12 @@ class DomainPusher {
     return runs;
   }
 
+  Runs push(const LogicalNode* node, const TableFunction& function) {
+    Runs runs = node->inputs.empty() ? domain() : push(node->input());
+    runs.node = builder_.make(within(runs, function), {runs.node});
+    return runs;
+  }
+
   Runs push(const LogicalNode* /*node*/, const Values& values) {
     std::vector<Runs> rows;
     std::vector<ColumnList> sources;

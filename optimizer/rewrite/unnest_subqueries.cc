@@ -34,14 +34,34 @@ class SubqueryUnnester {
                         [this](const LogicalNode* input) { return outermost_first(input); });
     }
     context_.check_cancelled();
+    if (!has_identical_domain(node))
+      context_.keep_original("a subquery reads outer values that may be equal and yet differ");
     node = builder_.with_inputs(node, std::array{outermost_first(node->left()), node->right()});
     return unnest(unnest_over_domain(builder_, node, query_));
+  }
+
+  // The subquery runs once for each group of equal outer values.
+  bool has_identical_domain(const LogicalNode* join) const {
+    ExprFactory& exprs = builder_.exprs();
+    return !exprs.is_native() ||
+           std::ranges::all_of(
+               join->right()->outer_columns & join->left()->columns,
+               [&](ColumnId column) { return are_equals_alike(exprs.column(column)); });
   }
 
   PlanContext& context_;
   PlanBuilder& builder_;
   LogicalQuery& query_;
 };
+
+// Unnested, a run without rows gets NULL for each call but a count.
+bool has_unknown_empty_result(const LogicalNode* node) {
+  const auto* aggregate = node->as<Aggregate>();
+  return aggregate != nullptr && aggregate->keys.empty() && !node->outer_columns.empty() &&
+         std::ranges::any_of(aggregate->calls, [](const AggregateCall& call) {
+           return call.function->unknown_over_no_rows;
+         });
+}
 
 }  // namespace
 
@@ -57,6 +77,12 @@ OuterJoinedCalls::OuterJoinedCalls(PlanBuilder& builder, std::span<const Aggrega
 }
 
 void unnest_subqueries(PlanContext& context, LogicalQuery& query) {
+  if (context.builder.exprs().is_native()) {
+    for_each_node(query, [&](const LogicalNode* node) {
+      if (has_unknown_empty_result(node))
+        context.keep_original("a subquery has an aggregate whose value over no rows is not known");
+    });
+  }
   SubqueryUnnester unnester(context, query);
   map_roots(query, [&](const LogicalNode* root) { return unnester.unnest(root); });
 }

@@ -21,7 +21,7 @@ const Scan* scan_defining(const LogicalNode* node, ColumnId column) {
 // Whether the conditions are just the equalities of the foreign key.
 bool follows(const ForeignKey& key, const TableRef& child, const TableRef& parent,
              ExprList conditions) {
-  if (!key.enforced || key.referenced_table != parent.table->name ||
+  if (!key.enforced || parent.only || key.referenced_table != parent.table->name ||
       key.columns.size() != conditions.size())
     return false;
   const ColumnSet parent_columns = parent.all_columns();

@@ -23,7 +23,7 @@ bool takes_rows_one_by_one(const LogicalNode* node) {
       return false;
     }
   } else if (node->as<Filter>() == nullptr && node->as<Project>() == nullptr &&
-             node->as<Series>() == nullptr) {
+             node->as<Series>() == nullptr && node->as<TableFunction>() == nullptr) {
     return false;
   }
   return std::ranges::all_of(node->inputs, takes_rows_one_by_one);

@@ -62,6 +62,20 @@ Alternatives plan_each_row(Searcher& searcher, const Alternatives& inputs, const
   return result;
 }
 
+Alternatives plan_table_function(Searcher& searcher, const LogicalNode* node,
+                                 const Demand& demand) {
+  const auto& function = *node->as<TableFunction>();
+  if (node->inputs.empty()) {
+    return plan_source(searcher, function, searcher.estimator.table_function(function, nullptr),
+                       constant_locus(searcher, node), demand);
+  }
+  const Alternatives inputs = searcher.plan(
+      node->input(), {(demand.columns & node->input()->columns) | columns_of(function.calls),
+                      demand.hashed_on, demand.ordered_by});
+  return plan_each_row(searcher, inputs, function, function.calls,
+                       searcher.estimator.table_function(function, &inputs.estimate), demand);
+}
+
 Alternatives plan_series(Searcher& searcher, const LogicalNode* node, const Demand& demand) {
   const auto& series = *node->as<Series>();
   if (node->inputs.empty()) {
@@ -155,6 +169,7 @@ Alternatives Searcher::plan_as_it_stands(const LogicalNode* node, const Demand& 
                                           constant_locus(*this, node), demand);
                      },
                      [&](const Series&) { return plan_series(*this, node, demand); },
+                     [&](const TableFunction&) { return plan_table_function(*this, node, demand); },
                      [&](const Recursion&) { return plan_recursion(*this, node, demand); },
                      [&](const WorkScan& op) { return plan_work_scan(*this, op, demand); },
                      [&](const CteScan& op) { return plan_cte_scan(*this, op, demand); },

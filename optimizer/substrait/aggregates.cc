@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "optimizer/build/frame_bound.h"
+#include "optimizer/dialects/substrait_producers.h"
 #include "optimizer/functions/registry.h"
 #include "optimizer/ir/operator_tools.h"
 #include "optimizer/substrait/grouping_mask.h"
@@ -9,13 +10,9 @@
 namespace sextant::substrait {
 namespace {
 
-constexpr uint32_t kFirstDataFusionVersionWithMask = 57;
-
-// With several sets it lists a key once for each set that has it, but emits the key once. Then
-// comes a mask of the keys that the row's set leaves out, and then the measures.
-bool has_datafusion_layout(const v1::Plan& plan, const v1::AggregateRel& rel) {
-  return plan.version().producer() == "datafusion" && !rel.common().has_emit() &&
-         plan.version().minor_number() >= kFirstDataFusionVersionWithMask;
+bool has_grouping_mask(const v1::Plan& plan, const v1::AggregateRel& rel) {
+  return emits_grouping_mask(plan.version().producer(), plan.version().minor_number()) &&
+         !rel.common().has_emit();
 }
 
 const Expr* absent_keys(ExprFactory& exprs, const Aggregate& aggregate, ColumnList keys) {
@@ -38,7 +35,7 @@ Rows Reader::direct(const v1::AggregateRel& rel) {
   Input input = input_of(std::move(source));
   std::vector<ColumnId> keys;
   const std::vector<ColumnSet> sets = grouping_sets(rel, input, keys);
-  const bool has_mask = sets.size() > 1 && has_datafusion_layout(plan_, rel);
+  const bool has_mask = sets.size() > 1 && has_grouping_mask(plan_, rel);
   if (has_mask) {
     ColumnSet seen;
     std::erase_if(keys, [&](ColumnId key) {
@@ -94,7 +91,7 @@ std::vector<ColumnSet> Reader::grouping_sets(const v1::AggregateRel& rel, Input&
                                              std::vector<ColumnId>& keys) {
   const auto key_column = [&](const v1::Expression& written) {
     const Expr* key = expression(written, input);
-    sql::require_comparable(key->type);
+    sql::require_comparable(exprs_, key);
     return input.draft.column_for(key);
   };
   for (const v1::Expression& key : rel.grouping_expressions()) keys.push_back(key_column(key));

@@ -1,6 +1,7 @@
 #include <absl/strings/match.h>
 #include <absl/strings/strip.h>
 
+#include "optimizer/dialects/substrait_producers.h"
 #include "optimizer/ir/planning_meter.h"
 #include "optimizer/substrait/decode.h"
 #include "optimizer/substrait/reader.h"
@@ -15,12 +16,6 @@ bool is_json(std::string_view text) {
   text = absl::StripLeadingAsciiWhitespace(text);
   if (!absl::ConsumePrefix(&text, "{")) return false;
   return text.empty() || !absl::ascii_iscntrl(text.front()) || absl::ascii_isspace(text.front());
-}
-
-bool may_replace_fields(const substrait::v1::Plan& plan) {
-  const std::string_view producer = plan.version().producer();
-  return absl::EqualsIgnoreCase(producer, "duckdb") ||
-         absl::EqualsIgnoreCase(producer, "datafusion");
 }
 
 }  // namespace
@@ -53,7 +48,7 @@ LogicalQuery import_substrait(PlanContext& context, std::string_view plan,
     is_json(text) ? substrait::decode_json(text, message, path)
                   : substrait::decode_binary(plan, message, path);
   });
-  if (!may_replace_fields(message)) return read(ProjectStyle::Appending);
+  if (!may_replace_fields(message.version().producer())) return read(ProjectStyle::Appending);
 
   // These producers' version numbers do not tell the style. A plan that appends reads its last
   // computed field at an index which replacing does not have, so the old reading goes first.

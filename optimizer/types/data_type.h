@@ -70,6 +70,8 @@ inline constexpr DataType kTimestamp{TypeId::Timestamp};
 inline constexpr DataType kTimestampTz{TypeId::TimestampTz};
 inline constexpr DataType kInterval{TypeId::Interval};
 inline constexpr DataType kOpaque{TypeId::Opaque};
+// What `numeric` without a precision holds, where no value suggests a scale.
+inline constexpr DataType kPlainNumeric = DataType::decimal(kMaxDecimalDigits, 10);
 
 // The type that both convert to implicitly, for a comparison, a CASE or a UNION.
 std::optional<DataType> common_type(DataType a, DataType b);

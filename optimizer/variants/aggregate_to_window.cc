@@ -12,7 +12,9 @@ namespace {
 bool can_be_window(const Aggregate& aggregate) {
   return aggregate.grouping_sets.empty() && !aggregate.calls.empty() &&
          std::ranges::all_of(aggregate.calls, [](const AggregateCall& call) {
-           return !call.distinct && call.order.empty() && call.function->combiner != nullptr &&
+           return !call.distinct && call.order.empty() &&
+                  (call.function->combiner != nullptr ||
+                   call.function->trait != AggregateTrait::None) &&
                   call.function != &builtin::kAnyValue;
          });
 }
@@ -46,7 +48,7 @@ const LogicalNode* without_grouping(const Site& site, JoinBlock block, size_t po
   grouped->substitute(builder, renamed);
   const auto is_implied = [&](const Expr* each) { return block.implies(builder.exprs(), each); };
   const auto is_joined = [&](ColumnId key) {
-    return are_equals_alike(builder.exprs().info(key).type) &&
+    return are_equals_alike(builder.exprs().column(key)) &&
            block.equals_of(key).contains(renamed(key));
   };
   if (!std::ranges::all_of(grouped->conjuncts, is_implied) ||

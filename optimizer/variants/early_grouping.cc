@@ -58,7 +58,7 @@ ColumnSet EarlyGrouping::keys_for(const ColumnSet& part, const JoinBlock& rest) 
   }
   read &= part;
   const bool can_group = std::ranges::all_of(
-      read, [&](ColumnId key) { return are_equals_alike(builder_->exprs().info(key).type); });
+      read, [&](ColumnId key) { return are_equals_alike(builder_->exprs().column(key)); });
   return can_group && part.contains(summed_) ? read : ColumnSet{};
 }
 

@@ -31,7 +31,7 @@ bool reduce_to_extremes(PlanBuilder& builder, JoinBlock::Attached& attached) {
   const Expr* bound = comparison->args[right_first ? 1 : 0];
   const Comparison op = right_first ? comparison->comparison : mirrored(comparison->comparison);
   if (!is_strict(op) || op == Comparison::Equal || !right.contains(value->columns) ||
-      bound->columns.intersects(right) || comparison->can_fail || !has_extremes(value->type)) {
+      bound->columns.intersects(right) || comparison->can_fail || !has_extremes(value)) {
     return false;
   }
 

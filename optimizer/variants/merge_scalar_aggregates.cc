@@ -2,6 +2,7 @@
 // rows that any of them wants. Each call keeps its own filter, and each gave one row as the whole
 // does.
 
+#include "optimizer/ir/engine_conditions.h"
 #include "optimizer/rewrite/disjunctions.h"
 #include "optimizer/rewrite/fusion.h"
 #include "optimizer/variants/variants.h"
@@ -14,10 +15,15 @@ constexpr size_t kMaxMergedAggregates = 32;
 const LogicalNode* scalar_aggregate_under(const LogicalNode* node) {
   node = under_row_operators(node);
   const auto* aggregate = node->as<Aggregate>();
-  const auto is_unordered = [](const AggregateCall& call) { return call.order.empty(); };
+  // An engine may evaluate the argument of its own call on the rows that FILTER drops.
+  const auto can_be_filtered = [](const AggregateCall& call) {
+    return call.order.empty() && std::ranges::none_of(call.args, [](const Expr* arg) {
+             return arg->engine_type != nullptr && has_limited_domain(arg);
+           });
+  };
   const bool fits = aggregate != nullptr && aggregate->keys.empty() &&
                     aggregate->grouping_sets.empty() &&
-                    std::ranges::all_of(aggregate->calls, is_unordered);
+                    std::ranges::all_of(aggregate->calls, can_be_filtered);
   return fits ? node : nullptr;
 }
 

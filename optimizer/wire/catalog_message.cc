@@ -137,19 +137,40 @@ std::vector<OrderedColumn> read_order(const Table& table, const OrderMessage& me
   return order;
 }
 
+void write_column(const Column& column, v1::Table::Column& out) {
+  out.set_name(column.name);
+  write_type(column.type, *out.mutable_type());
+  out.set_not_null(column.not_null);
+  out.set_identity(column.identity);
+  out.set_default_sql(column.default_sql);
+  *(column.type == kOpaque ? out.mutable_opaque_type() : out.mutable_engine_type()) =
+      column.engine_type;
+  out.set_padded(column.padded);
+  out.set_inferred(column.inferred);
+  out.set_collation(column.collation);
+  out.set_equality(static_cast<v1::Table::Equality>(column.equality));
+}
+
+Column read_column(const v1::Table::Column& message) {
+  if (!v1::Table::Equality_IsValid(message.equality()))
+    throw Error(ErrorCode::InvalidArgument,
+                absl::StrCat("there is no equality ", message.equality()));
+  return {
+      .name = message.name(),
+      .type = read_type(message.type()),
+      .not_null = message.not_null(),
+      .identity = message.identity(),
+      .padded = message.padded(),
+      .inferred = message.inferred(),
+      .default_sql = message.default_sql(),
+      .engine_type = message.opaque_type().empty() ? message.engine_type() : message.opaque_type(),
+      .collation = message.collation(),
+      .equality = static_cast<Equality>(message.equality())};
+}
+
 void write_table(const Table& table, v1::Table& out) {
   write_name(table.name, *out.mutable_name());
-  for (const Column& column : table.columns) {
-    v1::Table::Column& message = *out.add_columns();
-    message.set_name(column.name);
-    write_type(column.type, *message.mutable_type());
-    message.set_not_null(column.not_null);
-    message.set_identity(column.identity);
-    message.set_default_sql(column.default_sql);
-    message.set_opaque_type(column.opaque_type);
-    message.set_padded(column.padded);
-    message.set_inferred(column.inferred);
-  }
+  for (const Column& column : table.columns) write_column(column, *out.add_columns());
   write_constraints(table, out);
   for (const Index& index : table.indexes) {
     v1::Table::Index& message = *out.add_indexes();
@@ -174,16 +195,8 @@ Table read_table(const v1::Table& message) {
               .kind = message.owned() ? TableKind::Owned : TableKind::Foreign,
               .location = message.location(),
               .provisional = message.provisional()};
-  for (const v1::Table::Column& column : message.columns()) {
-    table.columns.push_back({.name = column.name(),
-                             .type = read_type(column.type()),
-                             .not_null = column.not_null(),
-                             .identity = column.identity(),
-                             .padded = column.padded(),
-                             .inferred = column.inferred(),
-                             .default_sql = column.default_sql(),
-                             .opaque_type = column.opaque_type()});
-  }
+  for (const v1::Table::Column& column : message.columns())
+    table.columns.push_back(read_column(column));
   // Before any column is looked up among too many.
   validate(table);
   read_constraints(message, table);

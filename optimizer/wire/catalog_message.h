@@ -16,6 +16,9 @@ using OrderMessage = google::protobuf::RepeatedPtrField<v1::Table::OrderedColumn
 void write_order(const Table& table, std::span<const OrderedColumn> order, OrderMessage& out);
 std::vector<OrderedColumn> read_order(const Table& table, const OrderMessage& message);
 
+void write_column(const Column& column, v1::Table::Column& out);
+Column read_column(const v1::Table::Column& message);
+
 void write_table(const Table& table, v1::Table& out);
 // The table has no ids, and is yet to be validated.
 Table read_table(const v1::Table& message);

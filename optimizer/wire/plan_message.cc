@@ -76,6 +76,13 @@ class OperatorWriter {
     message.set_step(scalars_.expr(series.step));
   }
 
+  void operator()(const TableFunction& function) {
+    v1::TableFunction& message = *out_.mutable_table_function();
+    scalars_.write(function.calls, message.mutable_calls());
+    scalars_.write(function.columns, message.mutable_columns());
+    message.set_keeps_rows(function.place == CallPlace::OuterLateralView);
+  }
+
   void operator()(const CteScan& scan) {
     v1::SpoolScan& message = *out_.mutable_spool_scan();
     message.set_spool(scan.cte);
@@ -240,6 +247,8 @@ class OperatorWriter {
     message.set_function(call.function->name);
     scalars_.write(call.args, message.mutable_arguments());
     message.set_distinct(call.distinct);
+    if (call.function->native != nullptr)
+      message.set_native_sql(scalars_.native_sql(*call.function->native));
     if (call.filter != nullptr) message.set_filter(scalars_.expr(call.filter));
     scalars_.write(call.order, message.mutable_order());
   }
@@ -249,6 +258,10 @@ class OperatorWriter {
     message.set_function(call.function != nullptr ? call.function->name : call.aggregate->name);
     scalars_.write(call.args, message.mutable_arguments());
     if (call.filter != nullptr) message.set_filter(scalars_.expr(call.filter));
+    const NativeCall* native =
+        call.function != nullptr ? call.function->native : call.aggregate->native;
+    if (native != nullptr) message.set_native_sql(scalars_.native_sql(*native));
+    message.set_native_frame(call.frame.written);
     message.set_unit(wire_enum<v1::Window::Unit>(call.frame.unit));
     write_frame_bound(call.frame.start, *message.mutable_start());
     write_frame_bound(call.frame.end, *message.mutable_end());

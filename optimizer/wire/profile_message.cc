@@ -5,6 +5,7 @@
 #include <array>
 #include <utility>
 
+#include "optimizer/dialects/dialect.h"
 #include "optimizer/types/error.h"
 
 namespace sextant {
@@ -71,11 +72,15 @@ void write_sql_target(const SqlTarget& target, v1::Profile::SqlTarget& out) {
 }
 
 SqlTarget read_sql_target(const v1::Profile::SqlTarget& message) {
-  const std::optional<Dialect> dialect = find_dialect(message.dialect());
+  const std::optional<DialectId> dialect = find_dialect(message.dialect());
   if (!dialect) {
     throw Error(ErrorCode::InvalidArgument,
                 absl::StrCat("there is no dialect \"", message.dialect(),
                              "\"; SQL is written for postgres, duckdb, datafusion and spark"));
+  }
+  if (dialect_of(*dialect).target() == nullptr) {
+    throw Error(ErrorCode::InvalidArgument,
+                absl::StrCat("the dialect cannot be ", message.dialect(), ": it is only read"));
   }
   return {*dialect,
           read_session_settings(message.pin_joins()),

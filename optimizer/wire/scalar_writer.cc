@@ -2,6 +2,8 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 #include "optimizer/wire/value_message.h"
 
 namespace sextant {
@@ -22,11 +24,27 @@ uint32_t ScalarWriter::column(ColumnId column) {
     v1::Column& message = *plan_.add_columns();
     message.set_name(exprs_.info(column).name);
     write_type(exprs_.info(column).type, *message.mutable_type());
+    if (const EngineType* type = exprs_.info(column).engine_type)
+      message.set_engine_type(type->name);
   }
   return position;
 }
 
+std::string ScalarWriter::native_sql(const NativeCall& call) const {
+  const auto escaped = [](std::string_view text) {
+    return absl::StrReplaceAll(text, {{"{", "{{"}, {"}", "}}"}});
+  };
+  std::string text;
+  for (size_t i = 0; i < call.holes.size(); ++i)
+    absl::StrAppend(&text, escaped(call.holes[i].before), "{", i, "}");
+  text += escaped(call.tail);
+  exprs_.charge_mention(text.size());
+  return text;
+}
+
+// A native call that is like one of Sextant's own is written as that one.
 uint32_t ScalarWriter::expr(const Expr* expr) {
+  expr = expr->approximation();
   if (const auto known = expr_positions_.find(expr); known != expr_positions_.end()) {
     return known->second;
   }
@@ -47,6 +65,7 @@ uint32_t ScalarWriter::expr(const Expr* expr) {
     case ExprKind::Compare: message.set_function(spelling(expr->comparison)); break;
     default: break;
   }
+  if (expr->native() != nullptr) message.set_native_sql(native_sql(*expr->native()));
   expr_positions_.emplace(expr, position);
   return position;
 }

@@ -21,6 +21,7 @@ class ScalarWriter {
 
   uint32_t column(ColumnId column);
   uint32_t expr(const Expr* expr);
+  std::string native_sql(const NativeCall& call) const;
 
   void write(const ColumnSet& columns, Positions* out);
   void write(ColumnList columns, Positions* out);

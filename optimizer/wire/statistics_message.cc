@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "optimizer/catalog/column_type.h"
 #include "optimizer/catalog/near_miss.h"
 #include "optimizer/catalog/row_sample.h"
 #include "optimizer/catalog/snapshot.h"
@@ -168,12 +169,13 @@ void write_column_statistics(const ColumnStatistics& column, v1::ColumnStatistic
   out.set_trend(static_cast<v1::ColumnStatistics::Trend>(column.trend));
 }
 
-ColumnStatistics read_column_statistics(const v1::ColumnStatistics& message, DataType type) {
+ColumnStatistics read_column_statistics(const v1::ColumnStatistics& message, DataType type,
+                                        bool is_comparable) {
   ColumnStatistics column;
   if (message.has_nulls()) column.nulls = message.nulls();
   if (message.has_distinct()) column.distinct = message.distinct();
   if (message.has_width()) column.width = message.width();
-  if (type == kOpaque) return column;  // its values have no order
+  if (!is_comparable) return column;
   if (message.has_min()) column.min = read_column_value(message.min(), type);
   if (message.has_max()) column.max = read_column_value(message.max(), type);
   for (const auto& frequent : message.frequent_values()) {
@@ -261,7 +263,8 @@ TableStatistics read_statistics(const v1::TableStatistics& message, const Table&
     try {
       if (described[i]) refuse_statistics("it is described twice");
       described[i] = true;
-      statistics.columns[i] = read_column_statistics(column, type);
+      statistics.columns[i] =
+          read_column_statistics(column, type, has_comparable_values(table.columns[i]));
       if (column.has_sample() && type != kOpaque)
         add_to_sample(sample, i, read_sample(column.sample(), type));
     } catch (const Error& error) {

@@ -98,6 +98,7 @@ Value read_value(const v1::Value& message, std::optional<DataType> type) {
   Value content = plain_content(message);
   if (content.is_null()) return Value::null(wanted);
   if (content.type() == wanted) return content;
+  if (message.has_text() && wanted == kOpaque) return Value::string(message.text(), kOpaque);
   if (message.has_binary() && wanted == kOpaque) return Value::string(message.binary(), kOpaque);
   if (message.has_integer() && (wanted.is_point_in_time() || wanted == kTime)) {
     return moment_of(wanted, message.integer());

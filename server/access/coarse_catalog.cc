@@ -4,6 +4,7 @@
 #include <ranges>
 #include <vector>
 
+#include "optimizer/dialects/profiles.h"
 #include "statsstore/sketch/coarse.h"
 
 namespace sextant::server {
@@ -69,11 +70,12 @@ void CoarseCatalog::update_functions_and_profiles(const Snapshot& source) {
     coarse_ = coarse_.with_function(function);
     return true;
   });
-  for (const std::string& name : before.profile_names()) coarse_ = coarse_.without_profile(name);
+  for (const std::string& name : profile_names(before)) coarse_ = coarse_.without_profile(name);
   for (const std::string& name :
-       source.profile_names() | std::views::drop(builtin_profiles().size())) {
-    coarse_ = coarse_.with_profile(source.profile(name));
+       profile_names(source) | std::views::drop(builtin_profiles().size())) {
+    coarse_ = coarse_.with_profile(find_profile(source, name));
   }
+  coarse_ = coarse_.with_engine_catalogs_of(source);
 }
 
 }  // namespace sextant::server

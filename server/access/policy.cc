@@ -48,6 +48,7 @@ constexpr auto kGrants = std::to_array<NamedRoles>({
     {"Catalog.ListViews", kAnyRole},
     {"Catalog.GetFunction", kAnyRole},
     {"Catalog.ListFunctions", kAnyRole},
+    {"Catalog.ListEngineCatalogs", kAnyRole},
     {"Catalog.GetProfile", kAnyRole},
     {"Catalog.ListProfiles", kAnyRole},
 });

@@ -13,6 +13,7 @@
 #include "optimizer/explain/plan_text.h"
 #include "optimizer/planner/planner.h"
 #include "optimizer/wire/catalog_message.h"
+#include "optimizer/wire/engine_catalog_message.h"
 #include "optimizer/wire/profile_message.h"
 #include "optimizer/wire/statistics_message.h"
 #include "server/planning/stages.h"
@@ -84,6 +85,8 @@ void set_up_from(const Dump& dump, PlanContext& context) {
     validate(function);
     catalog = catalog.with_function(function);
   }
+  if (dump.has_engine_catalog())
+    catalog = catalog.with_engine_catalog(read_engine_catalog(dump.engine_catalog()));
   context.catalog = catalog.at_version(dump.catalog_version());
   context.profile = read_profile(dump.profile());
   check_profile(context.profile);
@@ -124,7 +127,12 @@ void write_dump(const PlanContext& context, const v1::PlanRequest& request,
   dump.set_format(kDumpFormat);
   dump.set_catalog_version(context.catalog.version());
   v1::PlanRequest& kept = *dump.mutable_request() = request;
+  // These decide how the query is read.
   kept.clear_renderings();
+  for (const v1::Rendering rendering :
+       {v1::RENDERING_SQL, v1::RENDERING_SQL_REWRITE_ONLY, v1::RENDERING_SUBSTRAIT}) {
+    if (std::ranges::contains(request.renderings(), rendering)) kept.add_renderings(rendering);
+  }
   kept.clear_what_if();
   (*kept.mutable_settings())["now"] =
       Value::integer(kTimestampTz, context.settings.now).to_string();
@@ -135,6 +143,12 @@ void write_dump(const PlanContext& context, const v1::PlanRequest& request,
   for (const View* view : notes.views) write_view(*view, *dump.add_views());
   for (const DeclaredFunction* function : notes.functions)
     write_function(*function, *dump.add_functions());
+  if (const EngineCatalog* imported = context.catalog.engine_catalog(context.settings.dialect)) {
+    EngineCatalog called{imported->dialect};
+    for (const std::string& name : notes.engine_functions)
+      called.functions[name] = imported->functions.at(name);
+    write_engine_catalog(called, *dump.mutable_engine_catalog());
+  }
   dump.mutable_learned_rows()->insert(notes.learned_rows.begin(), notes.learned_rows.end());
 
   const std::string replayed =

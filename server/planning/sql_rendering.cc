@@ -12,7 +12,9 @@ void write_sql_bundle(PlanContext& context, const LogicalQuery& bound, const Phy
   out.mutable_restore()->Assign(bundle.restore.begin(), bundle.restore.end());
   out.mutable_unpinned()->Assign(bundle.unpinned.begin(), bundle.unpinned.end());
   out.mutable_join_trees()->Assign(bundle.join_trees.begin(), bundle.join_trees.end());
-  out.set_depends_on_time_zone(context.builder.exprs().has_used_time_zone());
+  const ExprFactory& exprs = context.builder.exprs();
+  out.set_depends_on_time_zone(!exprs.is_native() && exprs.has_used_time_zone());
+  out.set_writes(!context.statement.before.empty());
   out.set_keep_original(!expects_gain(context, bound, plan));
 }
 

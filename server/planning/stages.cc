@@ -1,5 +1,6 @@
 #include "server/planning/stages.h"
 
+#include "optimizer/dialects/profiles.h"
 #include "optimizer/planner/planner.h"
 #include "optimizer/sql/statements/bind.h"
 #include "optimizer/substrait/substrait_import.h"
@@ -24,7 +25,7 @@ std::unique_ptr<PlanContext> make_context(Backend& backend, const Call& call, Se
   const bool uses_rows = may(call.caller, kEstimateFromRows);
   context->catalog =
       uses_rows ? backend.store.snapshot() : backend.coarse_catalog.of(backend.store);
-  context->profile = context->catalog.profile(engine);
+  context->profile = find_profile(context->catalog, engine);
   if (settings.feedback != FeedbackMode::Off) {
     context->learned_rows = backend.feedback.learned_for(call.caller);
   }
@@ -50,7 +51,15 @@ LogicalQuery read_query(PlanContext& context, const v1::PlanRequest& request, St
   const std::vector<Value> parameters = read_parameters(request.parameters());
   if (request.has_substrait()) return import_timed(context, request.substrait(), parameters, clock);
   if (!request.has_sql()) throw Error(ErrorCode::InvalidArgument, "give either sql or substrait");
-  LogicalQuery query = sql::bind_query(context, request.sql(), parameters);
+  const auto asks_for = [&](v1::Rendering rendering) {
+    return std::ranges::contains(request.renderings(), rendering);
+  };
+  // Substrait names its functions by the standard's meaning, and so is always a translation.
+  LogicalQuery query = asks_for(v1::RENDERING_SUBSTRAIT)
+                           ? sql::bind_query(context, request.sql(), parameters)
+                           : sql::bind_for_engine(context, request.sql(), parameters,
+                                                  asks_for(v1::RENDERING_SQL) ||
+                                                      asks_for(v1::RENDERING_SQL_REWRITE_ONLY));
   clock.done("sql");
   return query;
 }

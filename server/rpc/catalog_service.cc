@@ -88,6 +88,20 @@ class CatalogService final : public v1::Catalog::CallbackService {
                           request, response);
   }
 
+  grpc::ServerUnaryReactor* PutEngineCatalog(grpc::CallbackServerContext* context,
+                                             const v1::PutEngineCatalogRequest* request,
+                                             v1::PutEngineCatalogResponse* response) override {
+    return answer_on(backend_, backend_.catalog, context, "Catalog.PutEngineCatalog", request,
+                     response);
+  }
+
+  grpc::ServerUnaryReactor* ListEngineCatalogs(grpc::CallbackServerContext* context,
+                                               const v1::ListEngineCatalogsRequest* request,
+                                               v1::ListEngineCatalogsResponse* response) override {
+    return answer_on(backend_, backend_.planner, context, "Catalog.ListEngineCatalogs", request,
+                     response);
+  }
+
   grpc::ServerUnaryReactor* PutProfile(grpc::CallbackServerContext* context,
                                        const v1::PutProfileRequest* request,
                                        v1::PutProfileResponse* response) override {

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "optimizer/types/decimal.h"
 #include "optimizer/types/error.h"
 #include "optimizer/wire/catalog_message.h"
+#include "optimizer/wire/engine_catalog_message.h"
 #include "optimizer/wire/profile_message.h"
 
 namespace sextant {
@@ -29,6 +31,12 @@ std::string readable_bytes(const Message& message) {
     throw Error(ErrorCode::InvalidArgument, "names and definitions must be valid UTF-8");
   }
   return bytes;
+}
+
+// A load that chooses a decimal's digits gives it one of two precisions.
+bool has_declared_digits(DataType type) {
+  return type.id == TypeId::Decimal && type.precision != kMaxInt64DecimalDigits &&
+         type.precision != kMaxDecimalDigits;
 }
 
 }  // namespace
@@ -95,7 +103,8 @@ Table read_stored_table(const store::v1::Table& message) {
   for (int i = 0; i < message.columns_size(); ++i) {
     table.columns[i].id = message.columns(i).id();
     table.columns[i].next_identity = message.columns(i).next_identity();
-    if (!message.columns(i).tells_inference()) table.columns[i].inferred = may_be_inferred;
+    if (!message.columns(i).tells_inference())
+      table.columns[i].inferred = may_be_inferred && !has_declared_digits(table.columns[i].type);
   }
   table.row_order = read_order(table, message.row_order());
   for (const store::v1::Table::DataFile& file : message.files()) {
@@ -132,6 +141,16 @@ std::string encode(const DeclaredFunction& function) {
 
 DeclaredFunction decode_function(std::string_view bytes) {
   return read_function(parse_stored<v1::Function>(bytes));
+}
+
+std::string encode(const EngineCatalog& catalog) {
+  v1::EngineCatalog message;
+  write_engine_catalog(catalog, message);
+  return readable_bytes(message);
+}
+
+EngineCatalog decode_engine_catalog(std::string_view bytes) {
+  return read_engine_catalog(parse_stored<v1::EngineCatalog>(bytes));
 }
 
 std::string encode(const EngineProfile& profile) {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "optimizer/catalog/declared_function.h"
+#include "optimizer/catalog/engine_catalog.h"
 #include "optimizer/catalog/engine_profile.h"
 #include "optimizer/catalog/table.h"
 #include "sextant/store/v1/store.pb.h"
@@ -15,6 +16,7 @@
 //   t <table id>                     Table
 //   v <catalog> 0 <schema> 0 <name>  sextant.v1.View
 //   f <name>                         sextant.v1.Function
+//   e <dialect>                      sextant.v1.EngineCatalog
 //   p <name>                         sextant.v1.Profile
 //   r <table id> <name>              a record of that table
 //
@@ -30,6 +32,7 @@ inline constexpr std::string_view kHeaderKey = "h";
 inline constexpr std::string_view kTablePrefix = "t";
 inline constexpr std::string_view kViewPrefix = "v";
 inline constexpr std::string_view kFunctionPrefix = "f";
+inline constexpr std::string_view kEngineCatalogPrefix = "e";
 inline constexpr std::string_view kProfilePrefix = "p";
 inline constexpr std::string_view kRecordPrefix = "r";
 
@@ -53,11 +56,13 @@ std::string encode(const StoreHeader& header);
 std::string encode(const Table& table);
 std::string encode(const View& view);
 std::string encode(const DeclaredFunction& function);
+std::string encode(const EngineCatalog& catalog);
 std::string encode(const EngineProfile& profile);
 StoreHeader decode_header(std::string_view bytes);
 Table decode_table(std::string_view bytes);
 View decode_view(std::string_view bytes);
 DeclaredFunction decode_function(std::string_view bytes);
+EngineCatalog decode_engine_catalog(std::string_view bytes);
 EngineProfile decode_profile(std::string_view bytes);
 
 }  // namespace sextant

@@ -114,6 +114,15 @@ void Transaction::set_function(DeclaredFunction function) {
   catalog_ = catalog_.with_function(std::move(function));
 }
 
+void Transaction::put_engine_catalog(EngineCatalog catalog) {
+  const std::string bytes = encode(catalog);
+  // Every import sends it, and it seldom changes.
+  const EngineCatalog* known = catalog_.engine_catalog(catalog.dialect);
+  if (known != nullptr && encode(*known) == bytes) return;
+  database_.stage_put(absl::StrCat(kEngineCatalogPrefix, name_of(catalog.dialect)), bytes);
+  catalog_ = catalog_.with_engine_catalog(std::move(catalog));
+}
+
 void Transaction::put_profile(EngineProfile profile) {
   database_.stage_put(absl::StrCat(kProfilePrefix, profile.name), encode(profile));
   catalog_ = catalog_.with_profile(std::move(profile));
@@ -168,6 +177,9 @@ Store::Store(const std::filesystem::path& directory, const Restore& restore,
   });
   database.scan(kFunctionPrefix, [&](std::string_view, std::string_view bytes) {
     catalog = catalog.with_function(decode_function(bytes));
+  });
+  database.scan(kEngineCatalogPrefix, [&](std::string_view, std::string_view bytes) {
+    catalog = catalog.with_engine_catalog(decode_engine_catalog(bytes));
   });
   database.scan(kProfilePrefix, [&](std::string_view, std::string_view bytes) {
     catalog = catalog.with_profile(decode_profile(bytes));

@@ -40,6 +40,8 @@ class Transaction {
   void drop(const Relation& relation);
   // Replaces the function of its name, or with no overloads removes it.
   void set_function(DeclaredFunction function);
+  // Replaces that of its dialect.
+  void put_engine_catalog(EngineCatalog catalog);
   // Replaces the profile of its name.
   void put_profile(EngineProfile profile);
   void drop_profile(std::string_view name);

@@ -20,6 +20,8 @@ RPCS = {
     "Planner.Plan": "plan estimate query",
     "Query.Execute": EVERYONE,
     "Query.Load": "",
+    "Catalog.ListEngineCatalogs": EVERYONE,
+    "Catalog.PutEngineCatalog": "",
     "Statistics.GetStatistics": EVERYONE,
     "Statistics.PushStatistics": "push",
     "Statistics.RefreshStatistics": "push",

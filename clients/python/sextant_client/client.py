@@ -191,9 +191,14 @@ class Client:
             "Catalog/GetProfile", request, profiles.GetProfileResponse
         ).profile
 
-    def declare(self, entry: catalog.Table | catalog.View | profiles.Profile) -> None:
-        """Declares a foreign table, a view or an engine's profile, or replaces it."""
-        if isinstance(entry, profiles.Profile):
+    def declare(
+        self, entry: catalog.Table | catalog.View | catalog.EngineCatalog | profiles.Profile
+    ) -> None:
+        """Declares a foreign table, a view, or an engine's functions or profile, or replaces it."""
+        if isinstance(entry, catalog.EngineCatalog):
+            put = catalog.PutEngineCatalogRequest(catalog=entry)
+            self._transport.call("Catalog/PutEngineCatalog", put, catalog.PutEngineCatalogResponse)
+        elif isinstance(entry, profiles.Profile):
             profile = profiles.PutProfileRequest(profile=entry)
             self._transport.call("Catalog/PutProfile", profile, profiles.PutProfileResponse)
         elif isinstance(entry, catalog.View):

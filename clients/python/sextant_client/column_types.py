@@ -69,7 +69,16 @@ def sql_column(name: str, type_name: str, *, not_null: bool = False) -> Table.Co
     else:
         known = _spelt(re.sub(r"\(\d+\)", "", spelling), _SQL_SPELLINGS)
     column = _column(name, known, type_name, not_null)
+    column.engine_type = type_name if known is not None else ""
     column.padded = re.fullmatch(r"(character|char|bpchar)(\(\d+\))?", spelling) is not None
+    return column
+
+
+def result_column(name: str, type_name: str | None) -> Table.Column:
+    """Of a function. Only a simple type's name says enough, since others have parameters."""
+    column = sql_column(name, type_name or "")
+    if column.type.id in (types.TYPE_ID_OPAQUE, types.TYPE_ID_DECIMAL):
+        return _column(name, None, "", not_null=False)
     return column
 
 

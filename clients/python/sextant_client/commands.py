@@ -124,6 +124,8 @@ def _import(client: Client, arguments: argparse.Namespace) -> bool:
         _show(f"{name}: dropped")
     for name, problem in report.problems.items():
         _show(f"warning: {name}: {problem}", file=sys.stderr)
+    if report.functions_left_out:
+        _show("warning: only an administrator can import the engine's functions", file=sys.stderr)
     if not report.imported:
         _show("error: no table was imported", file=sys.stderr)
     return not report.imported

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from typing import Any
 
-from sextant.v1.catalog_pb2 import Table, View
+from sextant.v1.catalog_pb2 import EngineCatalog, Table, View
 from sextant.v1.types_pb2 import QualifiedName
 
 from sextant_client.client import Client
@@ -35,6 +35,8 @@ class ImportReport:
     # Why something was left out, or has no new statistics.
     problems: dict[str, str] = field(default_factory=dict)
     dropped: list[str] = field(default_factory=list)
+    # The caller's role may not store the engine's functions, so only the common ones are known.
+    functions_left_out: bool = False
 
 
 def import_tables(
@@ -69,9 +71,21 @@ def import_tables(
             report.problems[name] = error.message
         except origin.table_errors as error:
             report.problems[name] = str(error).strip()
+    if functions := origin.functions():
+        _import_functions(client, functions, report)
     if prune:
         report.dropped = _prune(client, [relation.name for relation in relations], only)
     return report
+
+
+def _import_functions(client: Client, functions: EngineCatalog, report: ImportReport) -> None:
+    """Plans rely on them, so only an administrator may store them."""
+    try:
+        client.declare(functions)
+    except SextantError as error:
+        if error.code != "PERMISSION_DENIED":
+            raise
+        report.functions_left_out = True
 
 
 def _is_chosen(name: QualifiedName, patterns: Sequence[str]) -> bool:

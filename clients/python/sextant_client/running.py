@@ -31,10 +31,12 @@ def run(
     """
     engine = engine_of(connection)
     try:
+        # Where Sextant cannot tell a column's name, the engine is asked.
+        settings = {"exact_names": "false", **(settings or {})} if engine.tells_names else settings
         bundle = plan_for(client, engine, sql, pin, profile, settings, timeout).sql
         if not bundle.keep_original:
             check_meaning(engine, sql, bundle)
-            names = engine.column_names(sql)
+            names = None if bundle.writes else engine.column_names(sql)
             with engine.configured(bundle):
                 answer = engine.execute(bundle.query)
             return answer if names is None else answer.rename_columns(names)

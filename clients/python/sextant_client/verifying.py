@@ -14,6 +14,7 @@ from sextant_client.answers import difference
 from sextant_client.client import Client, Settings
 from sextant_client.engines import engine_of
 from sextant_client.engines.engine import Engine, rows_of
+from sextant_client.errors import SextantError
 from sextant_client.join_tree import JoinTree, same_joins
 from sextant_client.running import check_meaning, plan_for
 
@@ -55,7 +56,10 @@ def verify(
     if runs < 1:
         raise ValueError("runs must be at least 1")
     engine = engine_of(connection)
+    settings = {"exact_names": "false", **(settings or {})}
     plan = plan_for(client, engine, sql, pin, profile, settings)
+    if plan.sql.writes:
+        raise SextantError("INVALID_ARGUMENT", "it would write many times; verify the query alone")
     check_meaning(engine, sql, plan.sql)
     expected = rows_of(engine.execute(sql))
     with engine.configured(plan.sql):

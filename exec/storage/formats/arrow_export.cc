@@ -120,7 +120,7 @@ std::shared_ptr<arrow::Field> export_field(const Column& column) {
   auto field = arrow::field(column.name, export_type(column.type));
   if (column.type != kOpaque) return field;
   return field->WithMetadata(
-      arrow::key_value_metadata({std::string(kOpaqueTypeKey)}, {column.opaque_type}));
+      arrow::key_value_metadata({std::string(kOpaqueTypeKey)}, {column.engine_type}));
 }
 
 std::shared_ptr<arrow::Array> export_vector(const Vector& vector,

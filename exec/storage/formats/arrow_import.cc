@@ -293,11 +293,11 @@ DataType import_type(const arrow::DataType& type) {
 Column import_field(const arrow::Field& field) {
   Column column{.name = field.name(), .type = import_type(*field.type())};
   if (column.type == kOpaque) {
-    column.opaque_type = field.type()->ToString();
+    column.engine_type = field.type()->ToString();
   } else if (column.type == kString && field.HasMetadata()) {
     if (const auto name = field.metadata()->Get(kOpaqueTypeKey); name.ok()) {
       column.type = kOpaque;
-      column.opaque_type = *name;
+      column.engine_type = *name;
     }
   }
   return column;

@@ -1,17 +1,16 @@
-// Series and recursions.
+// Series, table functions and recursions.
 
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
 
+#include <absl/strings/str_join.h>
 #include "optimizer/emit/sql/layout.h"
 #include "optimizer/emit/sql/query_writer.h"
 #include "optimizer/ir/operator_tools.h"
 
 namespace sextant::sql_out {
 namespace {
-
-using enum Dialect;
 
 // SQL lets a step name its work table once, and neither under a grouping or a limit nor on the
 // inner side of an outer, semi or anti join.
@@ -33,43 +32,53 @@ bool reads_work_table_plainly(const LogicalNode* node) {
 
 }  // namespace
 
-// A function in the list, whose values multiply the rows.
-std::string QueryWriter::series_call(const Series& op) {
-  const DataType type = context_.builder.exprs().info(op.column).type;
-  const std::string start = exprs_.value(op.start);
-  const std::string stop = exprs_.value(op.stop);
-  const std::string arguments = absl::StrCat(start, ", ", stop, ", ", exprs_.value(op.step));
-  if (dialect_ == Postgres) return absl::StrCat("generate_series(", arguments, ")");
-  if (dialect_ == DuckDb && (type.is_integer() || type == kTimestamp)) {
-    return absl::StrCat("unnest(generate_series(", arguments, "))");
-  }
-  const bool has_known_step = type.is_integer() && op.step->is_literal() && !op.step->is_null() &&
-                              op.step->value->as_integer() != 0;
-  if (dialect_ != Spark || !has_known_step || op.start->is_volatile() || op.stop->is_volatile()) {
-    refuse(absl::StrCat("this generate_series over ", type.name()));
-  }
-  // To Spark an empty sequence is an error.
-  return absl::StrCat("explode(CASE WHEN ", start,
-                      op.step->value->as_integer() > 0 ? " <= " : " >= ", stop, " THEN sequence(",
-                      arguments, ") END)");
-}
-
 QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Series& op,
                                        const ColumnSet& wanted) {
   const Select input =
       node->inputs.empty() ? Select{} : readable(node->input(), wanted | columns_read(node->op));
-  exprs_.define(op.column, series_call(op));
+  exprs_->define(op.column, exprs_->series(op));
   const Select select = derived(input, wanted | ColumnSet{op.column});
-  // DuckDB counts in bigints.
   const DataType type = context_.builder.exprs().info(op.column).type;
-  if (dialect_ == DuckDb)
-    exprs_.define(op.column, cast_to(dialect_, exprs_.column(op.column), type));
+  exprs_->define(op.column, exprs_->series_value(exprs_->column(op.column), type));
   return select;
+}
+
+QueryWriter::Select QueryWriter::write(const LogicalNode* node, const TableFunction& op,
+                                       const ColumnSet& wanted) {
+  const ColumnSet given(op.columns);
+  const ColumnSet read = (wanted - given) | columns_of(op.calls);
+  Select select = node->inputs.empty() ? Select{} : join_input(node->input(), read);
+  if (op.place == CallPlace::SelectList) {
+    for (size_t i = 0; i < op.calls.size(); ++i)
+      exprs_->define(op.columns[i], exprs_->value(op.calls[i]));
+    return derived(select, wanted | given);
+  }
+
+  const std::string call = exprs_->value(op.calls.front());
+  const std::string alias = fresh_name("f");
+  std::vector<std::string> names;
+  for (const ColumnId column : op.columns) {
+    names.push_back(name_of(column));
+    exprs_->define(column, absl::StrCat(alias, ".", names.back()));
+  }
+  if (op.place == CallPlace::From) {
+    const std::string item =
+        absl::StrCat(call, " AS ", alias, " (", absl::StrJoin(names, ", "), ")");
+    if (select.from.empty()) return {.from = item, .alias = alias};
+    absl::StrAppend(&select.from, kNewLine, "CROSS JOIN LATERAL ", item);
+    select.alias.clear();
+    return select;
+  }
+  // No join may follow a lateral view.
+  absl::StrAppend(&select.from, select.from.empty() ? "(SELECT 1)" : "", kNewLine, "LATERAL VIEW ",
+                  op.place == CallPlace::OuterLateralView ? "OUTER " : "", call, " ", alias, " AS ",
+                  absl::StrJoin(names, ", "));
+  return derived(select, wanted);
 }
 
 QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Recursion& op,
                                        const ColumnSet& /*wanted*/) {
-  if (dialect_ != Postgres && dialect_ != DuckDb) refuse("a recursive query");
+  if (!forms_.has_recursion) refuse("a recursive query");
   if (!reads_work_table_plainly(node->right())) refuse("this use of a recursion's own rows");
   const std::string name = fresh_name("recursion");
   work_tables_[op.table] = {name, op.rows.columns};
@@ -80,10 +89,11 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Recursion&
     std::vector<Output> list;
     for (size_t i = 0; i < op.rows.columns.size(); ++i) {
       const DataType type = context_.builder.exprs().info(op.rows.columns[i]).type;
-      const std::string& text = exprs_.column(op.rows.sources[input][i]);
-      list.push_back(
-          {type == kOpaque || type.id == TypeId::Null ? text : cast_to(dialect_, text, type),
-           name_of(op.rows.columns[i])});
+      const std::string text = branch_value(op.rows.sources[input][i]);
+      list.push_back({is_native() || type == kOpaque || type.id == TypeId::Null
+                          ? text
+                          : spelling_.cast(text, type),
+                      name_of(op.rows.columns[i])});
     }
     return text_of(select, list);
   };
@@ -100,7 +110,7 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* /*node*/, const WorkSc
   const WorkTable& table = work_tables_.at(op.table);
   const std::string alias = fresh_name("work");
   for (size_t i = 0; i < op.columns.size(); ++i) {
-    exprs_.define(op.columns[i], absl::StrCat(alias, ".", name_of(table.columns[i])));
+    exprs_->define(op.columns[i], absl::StrCat(alias, ".", name_of(table.columns[i])));
   }
   return {.from = absl::StrCat(table.name, " AS ", alias), .alias = alias};
 }

@@ -34,9 +34,9 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Aggregate&
 QueryWriter::Select QueryWriter::write_groups(const LogicalNode* node, const Aggregate& op,
                                               const ColumnSet& wanted) {
   Select select = readable(node->input(), columns_read(node->op));
-  select.grouping = listed(exprs_, op.keys);
+  select.grouping = listed(*exprs_, op.keys);
   for (const AggregateCall& call : op.calls) {
-    if (wanted.contains(call.column)) exprs_.define(call.column, exprs_.aggregate(call));
+    if (wanted.contains(call.column)) exprs_->define(call.column, exprs_->aggregate(call, {}));
   }
   select.filler = "count(*)";
   select.computes = true;
@@ -49,61 +49,61 @@ QueryWriter::Select QueryWriter::write_grouping_sets(const LogicalNode* node, co
   const ColumnSet read = columns_read(node->op);
   Select select = readable(node->input(), read);
 
-  // Over no rows Spark and DataFusion leave out the row of an empty set. They are given one more
-  // row, which no aggregate counts and whose groups are dropped unless they are that set's.
+  // An engine that omits the row of an empty set over no rows is given one more row, which no
+  // aggregate counts and whose groups are dropped unless they are that set's.
   std::string is_real;
-  if ((dialect_ == Dialect::Spark || dialect_ == Dialect::DataFusion) &&
+  if (forms_.omits_total_of_no_rows && !is_native() &&
       std::ranges::any_of(op.grouping_sets, &ColumnSet::empty)) {
     const ColumnId flag = exprs.add_column({.name = "is_real", .type = kBool});
     const ColumnSet columns = read | ColumnSet{flag};
-    exprs_.define(flag, "TRUE");
+    exprs_->define(flag, "TRUE");
     const std::string rows = text_of(select, columns);
     for (const ColumnId column : read) {
-      exprs_.define(column, exprs_.value(exprs.null(exprs.info(column).type)));
+      exprs_->define(column, exprs_->value(exprs.null(exprs.info(column).type)));
     }
-    exprs_.define(flag, "FALSE");
+    exprs_->define(flag, "FALSE");
     select =
         derived(absl::StrCat(rows, kNewLine, "UNION ALL", kNewLine, text_of({}, columns)), columns);
-    is_real = exprs_.column(flag);
+    is_real = exprs_->column(flag);
   }
 
   ColumnSet grouped;
   std::vector<std::string> sets;
   for (const ColumnSet& set : op.grouping_sets) {
     grouped |= set;
-    sets.push_back(absl::StrCat("(", listed(exprs_, set), ")"));
+    sets.push_back(absl::StrCat("(", listed(*exprs_, set), ")"));
   }
-  // Only the index tells equal sets apart, and only PostgreSQL is sure to repeat them.
+  // Only the index tells equal sets apart.
   const bool repeats =
       absl::flat_hash_set<std::string>(sets.begin(), sets.end()).size() < sets.size();
-  if (repeats && (wanted.contains(op.set_index) || dialect_ == Dialect::DataFusion)) {
+  if (repeats && (wanted.contains(op.set_index) || forms_.drops_repeated_grouping_sets)) {
     refuse("a grouping set that is listed twice");
   }
   select.grouping = absl::StrCat("GROUPING SETS (", absl::StrJoin(sets, ", "), ")");
 
   for (const AggregateCall& call : op.calls) {
-    if (wanted.contains(call.column)) exprs_.define(call.column, exprs_.aggregate(call, is_real));
+    if (wanted.contains(call.column)) exprs_->define(call.column, exprs_->aggregate(call, is_real));
   }
   for (size_t i = 0; const ColumnId key : op.keys) {
     const Expr* output =
         grouped.contains(key) ? exprs.column(key) : exprs.null(exprs.info(key).type);
-    exprs_.define(op.key_outputs[i++], exprs_.value(output));
+    exprs_->define(op.key_outputs[i++], exprs_->value(output));
   }
-  if (wanted.contains(op.set_index)) exprs_.define(op.set_index, set_index(op, grouped));
+  if (wanted.contains(op.set_index)) exprs_->define(op.set_index, set_index(op, grouped));
   select.filler = "count(*)";
   select.computes = true;
   if (is_real.empty() || grouped.empty()) return select;
 
-  // Spark cannot resolve GROUPING in a HAVING.
+  // Not every engine can resolve GROUPING in a HAVING.
   std::vector<std::string> absent;
   for (const ColumnId key : grouped) {
-    absent.push_back(absl::StrCat("GROUPING(", exprs_.column(key), ") = 1"));
+    absent.push_back(absl::StrCat("GROUPING(", exprs_->column(key), ") = 1"));
   }
   const ColumnId stays = exprs.add_column({.name = "stays", .type = kBool});
-  exprs_.define(stays, absl::StrCat("(count(CASE WHEN ", is_real, " THEN 1 END) > 0 OR ",
-                                    absl::StrJoin(absent, " AND "), ")"));
+  exprs_->define(stays, absl::StrCat("(count(CASE WHEN ", is_real, " THEN 1 END) > 0 OR ",
+                                     absl::StrJoin(absent, " AND "), ")"));
   select = derived(select, wanted | ColumnSet{stays});
-  select.where.push_back(exprs_.column(stays));
+  select.where.push_back(exprs_->column(stays));
   return select;
 }
 
@@ -111,10 +111,10 @@ QueryWriter::Select QueryWriter::write_grouping_sets(const LogicalNode* node, co
 std::string QueryWriter::set_index(const Aggregate& op, const ColumnSet& grouped) {
   constexpr size_t kMaxKeys = 30;
   if (grouped.size() > kMaxKeys) refuse("grouping sets over more than 30 columns");
-  if (grouped.empty()) return cast_to(dialect_, "0", kInt32);
+  if (grouped.empty()) return spelling_.cast("0", kInt32);
   std::vector<std::string> bits;
   for (const ColumnId key : grouped) {
-    bits.push_back(absl::StrCat(1U << bits.size(), " * GROUPING(", exprs_.column(key), ")"));
+    bits.push_back(absl::StrCat(1U << bits.size(), " * GROUPING(", exprs_->column(key), ")"));
   }
   std::string text = "CASE " + absl::StrJoin(bits, " + ");
   for (size_t index = 0; index < op.grouping_sets.size(); ++index) {
@@ -125,7 +125,7 @@ std::string QueryWriter::set_index(const Aggregate& op, const ColumnSet& grouped
     }
     absl::StrAppend(&text, " WHEN ", absent, " THEN ", index);
   }
-  return cast_to(dialect_, text + " END", kInt32);
+  return spelling_.cast(text + " END", kInt32);
 }
 
 }  // namespace sextant::sql_out

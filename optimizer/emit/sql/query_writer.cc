@@ -7,27 +7,33 @@
 #include <algorithm>
 
 #include "optimizer/emit/sql/layout.h"
+#include "optimizer/emit/sql/native_writer.h"
 #include "optimizer/ir/ctes.h"
 #include "optimizer/ir/operator_tools.h"
 
 namespace sextant::sql_out {
 namespace {
 
-using enum Dialect;
-
 std::string union_all_of(const std::vector<std::string>& queries) {
   return absl::StrJoin(queries, absl::StrCat(kNewLine, "UNION ALL", kNewLine));
 }
 
+std::unique_ptr<ExprWriter> expr_writer(const Dialect& dialect, ExprFactory& exprs) {
+  if (!exprs.is_native()) return dialect.target()->translator(exprs);
+  return std::make_unique<NativeWriter>(*dialect.target(), dialect.syntax(), exprs);
+}
+
 }  // namespace
 
-QueryWriter::QueryWriter(PlanContext& context, const ChosenTree& tree, Dialect dialect,
+QueryWriter::QueryWriter(PlanContext& context, const ChosenTree& tree, const Dialect& dialect,
                          bool with_hints)
     : context_(context),
       tree_(tree),
-      dialect_(dialect),
+      target_(*dialect.target()),
+      forms_(target_.forms()),
+      spelling_(target_.spelling()),
       with_hints_(with_hints),
-      exprs_(dialect, context.builder.exprs()),
+      exprs_(expr_writer(dialect, context.builder.exprs())),
       cte_names_(tree.query.ctes.size()) {
   for (const auto& table : context.builder.tables()) {
     table_names_.insert(absl::AsciiStrToLower(table->name.name));
@@ -44,7 +50,7 @@ std::string QueryWriter::query() {
   for_each_node(query.root, note_reads);
   for (const uint32_t number : live) for_each_node(query.ctes[number].root, note_reads);
 
-  const bool materializes = dialect_ == Postgres || dialect_ == DuckDb;
+  const bool materializes = forms_.has_materialized_ctes;
   for (const uint32_t number : live) {
     const Cte& cte = query.ctes[number];
     if (cte.root->has_volatile && !materializes) refuse("a volatile subquery that is read twice");
@@ -74,19 +80,18 @@ std::string QueryWriter::result(const LogicalQuery& query) {
   absl::flat_hash_map<ColumnId, size_t> positions;
   absl::flat_hash_set<std::string> names;
   for (const ResultColumn& column : query.result) {
-    // DataFusion cannot give two columns one name.
     std::string name = column.name;
-    while (dialect_ == DataFusion && !names.insert(name).second) {
+    while (forms_.needs_distinct_result_names && !names.insert(name).second) {
       absl::StrAppend(&name, ":", list.size());
     }
-    list.push_back({exprs_.column(column.column), quoted_name(dialect_, name)});
+    list.push_back({branch_value(column.column), spelling_.name(name)});
     positions.try_emplace(column.column, list.size());
   }
   std::vector<std::string> order;
   for (const SortKey& key : query.order) {
     const auto found = positions.find(key.column);
-    order.push_back(ExprWriter::sort_key(
-        found != positions.end() ? absl::StrCat(found->second) : exprs_.column(key.column), key));
+    order.push_back(exprs_->sort_key(
+        found != positions.end() ? absl::StrCat(found->second) : exprs_->column(key.column), key));
   }
   return text_of(select, list, absl::StrJoin(order, ", "));
 }
@@ -103,9 +108,11 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* /*node*/, const Scan& 
   const std::string alias = fresh_name(op.source.alias);
   for (const ColumnId column : wanted) {
     const std::string& name = table.columns[op.source.ordinal(column)].name;
-    exprs_.define(column, absl::StrCat(alias, ".", quoted_name(dialect_, name)));
+    exprs_->define(column, absl::StrCat(alias, ".", spelling_.name(name)));
   }
-  return {.from = absl::StrCat(table_name(table.name), " AS ", alias), .alias = alias};
+  const bool says_only = op.source.only && forms_.has_heirs;
+  return {.from = absl::StrCat(says_only ? "ONLY " : "", table_name(table.name), " AS ", alias),
+          .alias = alias};
 }
 
 QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Values& op,
@@ -115,23 +122,26 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Values& op
   if (op.row_count <= 1) {
     for (size_t i = 0; i < width; ++i) {
       if (!wanted.contains(op.columns[i])) continue;
+      if (op.row_count == 0 && is_native()) refuse("the types of a result without rows");
       const Expr* cell =
           op.row_count == 1 ? op.cells[i] : exprs.null(exprs.info(op.columns[i]).type);
-      exprs_.define(op.columns[i], exprs_.value(cell));
+      exprs_->define(op.columns[i], exprs_->value(cell));
     }
     Select select{.computes = !wanted.empty()};
     if (op.row_count == 0) select.where.emplace_back("FALSE");
     return select;
   }
 
-  // The other two take only constants in VALUES.
-  const bool needs_selects = (dialect_ == Spark || dialect_ == DataFusion) &&
-                             !std::ranges::all_of(op.cells, &Expr::is_literal);
+  const auto is_literal = [&](const Expr* cell) {
+    return is_native() ? cell->is_constant() : cell->is_literal();
+  };
+  const bool needs_selects =
+      !forms_.has_expressions_in_values_and_limit && !std::ranges::all_of(op.cells, is_literal);
   std::vector<std::string> rows;
   for (size_t row = 0; row < op.row_count; ++row) {
     std::vector<std::string> cells;
     for (size_t i = 0; i < width; ++i) {
-      cells.push_back(exprs_.value(op.cells[(row * width) + i]));
+      cells.push_back(exprs_->value(op.cells[(row * width) + i]));
       if (needs_selects) absl::StrAppend(&cells.back(), " AS ", name_of(op.columns[i]));
     }
     const std::string list = cells.empty() ? "1" : absl::StrJoin(cells, ", ");
@@ -142,9 +152,9 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Values& op
   std::vector<std::string> names;
   for (const ColumnId column : op.columns) {
     names.push_back(name_of(column));
-    exprs_.define(column, absl::StrCat(alias, ".", names.back()));
+    exprs_->define(column, absl::StrCat(alias, ".", names.back()));
   }
-  if (names.empty()) names.push_back(quoted_name(dialect_, "one"));
+  if (names.empty()) names.push_back(spelling_.name("one"));
   return {.from = absl::StrCat("(VALUES ", absl::StrJoin(rows, ", "), ") AS ", alias, " (",
                                absl::StrJoin(names, ", "), ")"),
           .alias = alias};
@@ -154,7 +164,7 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* /*node*/, const CteSca
                                        const ColumnSet& /*wanted*/) {
   const std::string alias = fresh_name(tree_.query.ctes[op.cte].name);
   for (size_t i = 0; i < op.columns.size(); ++i) {
-    exprs_.define(op.columns[i], absl::StrCat(alias, ".", name_of(op.sources[i])));
+    exprs_->define(op.columns[i], absl::StrCat(alias, ".", name_of(op.sources[i])));
   }
   return {.from = absl::StrCat(cte_names_[op.cte], " AS ", alias), .alias = alias};
 }
@@ -162,7 +172,7 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* /*node*/, const CteSca
 QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Filter& op,
                                        const ColumnSet& wanted) {
   Select select = readable(node->input(), wanted | columns_of(op.conjuncts));
-  std::ranges::move(exprs_.conjuncts(op.conjuncts), std::back_inserter(select.where));
+  std::ranges::move(exprs_->conjuncts(op.conjuncts), std::back_inserter(select.where));
   return select;
 }
 
@@ -201,20 +211,17 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Project& o
   }
   if (computed.empty()) return write(node->input(), read);
   Select select = write(node->input(), read);
-  // PostgreSQL and DuckDB move nothing past an OFFSET. The other two drop an OFFSET 0, but move
-  // nothing past a volatile expression.
   const bool is_fenced = multiplies_when_flattened(computed);
-  const bool keeps_offset = dialect_ == Postgres || dialect_ == DuckDb;
-  if (is_fenced && keeps_offset && select.limit.empty()) select.limit = "OFFSET 0";
+  if (is_fenced && forms_.fence_call.empty() && select.limit.empty()) select.limit = "OFFSET 0";
   if (select.computes || !select.limit.empty())
     select = derived(select, read & node->input()->columns);
   for (const auto& [column, expr] : computed) {
-    std::string text = exprs_.value(expr);
-    if (is_fenced && !keeps_offset) {
-      text = absl::StrCat("CASE WHEN ", dialect_ == Spark ? "spark_partition_id()" : "random()",
-                          " >= 0 THEN ", text, " END");
-    }
-    exprs_.define(column, std::move(text));
+    std::string text = exprs_->value(expr);
+    const Expr* written = without_conversion(expr);
+    if (written != expr && written->is_literal()) untyped_literals_[column] = text;
+    if (is_fenced && !forms_.fence_call.empty())
+      text = absl::StrCat("CASE WHEN ", forms_.fence_call, " >= 0 THEN ", text, " END");
+    exprs_->define(column, std::move(text));
   }
   select.computes = true;
   return select;
@@ -224,7 +231,7 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Window& op
                                        const ColumnSet& wanted) {
   Select select = readable(node->input(), wanted | columns_read(node->op));
   for (const WindowCall& call : op.calls) {
-    if (wanted.contains(call.column)) exprs_.define(call.column, exprs_.window(call, op));
+    if (wanted.contains(call.column)) exprs_->define(call.column, exprs_->window(call, op));
   }
   select.computes = true;
   return select;
@@ -245,7 +252,7 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const UnionAll& 
     }
     std::vector<Output> list;
     for (const ColumnId column : wanted) {
-      list.push_back({exprs_.column(source_of(op, column, input)), name_of(column)});
+      list.push_back({branch_value(source_of(op, column, input)), name_of(column)});
     }
     branches.push_back(text_of(select, list));
   }
@@ -274,9 +281,9 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Limit& op,
 // Empty for none.
 std::string QueryWriter::row_count(const Expr* count) {
   if (count == nullptr || count->is_null()) return {};
-  if (dialect_ == Postgres || dialect_ == DuckDb) return exprs_.comparand(count);
+  if (forms_.has_expressions_in_values_and_limit || is_native()) return exprs_->comparand(count);
   const std::optional<uint64_t> literal = literal_count(count);
-  if (!literal || (dialect_ == Spark && *literal > INT32_MAX)) {
+  if (!literal || *literal > forms_.largest_limit) {
     refuse("a LIMIT or OFFSET that is not a literal integer");
   }
   return absl::StrCat(*literal);

@@ -6,8 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "optimizer/dialects/dialect.h"
+#include "optimizer/dialects/expr_writer.h"
 #include "optimizer/emit/chosen_tree.h"
-#include "optimizer/emit/sql/expr_writer.h"
 #include "optimizer/ir/plan_context.h"
 
 namespace sextant::sql_out {
@@ -15,12 +16,13 @@ namespace sextant::sql_out {
 // Writes the chosen tree as one query, whose joins nest as the tree's do.
 class QueryWriter {
  public:
-  QueryWriter(PlanContext& context, const ChosenTree& tree, Dialect dialect, bool with_hints);
+  QueryWriter(PlanContext& context, const ChosenTree& tree, const Dialect& dialect,
+              bool with_hints);
 
   std::string query();
 
   // These two speak of the query once it is written.
-  bool needs_utc() const { return exprs_.needs_utc(); }
+  bool needs_utc() const { return exprs_->needs_utc(); }
   bool places_every_build_side() const { return places_every_build_side_; }
 
  private:
@@ -65,7 +67,7 @@ class QueryWriter {
   Select write(const LogicalNode* node, const Series& op, const ColumnSet& wanted);
   Select write(const LogicalNode* node, const Recursion& op, const ColumnSet& wanted);
   Select write(const LogicalNode* node, const WorkScan& op, const ColumnSet& wanted);
-  std::string series_call(const Series& op);
+  Select write(const LogicalNode* node, const TableFunction& op, const ColumnSet& wanted);
 
   // grouping_sql.cc
   Select write(const LogicalNode* node, const Aggregate& op, const ColumnSet& wanted);
@@ -87,27 +89,31 @@ class QueryWriter {
   // The columns of `query` have their own names.
   Select derived(std::string_view query, const ColumnSet& columns);
   std::vector<Output> outputs(const ColumnSet& columns) const;
+  std::string branch_value(ColumnId column) const;
   static std::string text_of(const Select& select, std::span<const Output> list,
                              std::string_view order = {});
   std::string text_of(const Select& select, const ColumnSet& columns) const;
   std::string name_of(ColumnId column) const;
   std::string fresh_name(std::string_view stem);
   std::string table_name(const QualifiedName& name) const;
-  [[noreturn]] void refuse(std::string_view construct) const {
-    sql_out::refuse(dialect_, construct);
-  }
+  [[noreturn]] void refuse(std::string_view construct) const { spelling_.refuse(construct); }
+  bool is_native() const { return context_.builder.exprs().is_native(); }
 
   PlanContext& context_;
   const ChosenTree& tree_;
-  Dialect dialect_;
+  const Target& target_;
+  const QueryForms& forms_;
+  const Spelling& spelling_;
   bool with_hints_;
-  ExprWriter exprs_;
+  std::unique_ptr<ExprWriter> exprs_;
   absl::flat_hash_set<std::string> table_names_;  // in lower case
   std::vector<std::string> cte_names_;
   std::vector<std::string> with_;
   absl::flat_hash_map<ColumnId, WorkTable> work_tables_;
   absl::flat_hash_map<ColumnId, size_t> flattened_terms_;  // of each computed column
-  ColumnSet joined_on_;  // for DuckDB: what the joins written so far compare, and its sources
+  absl::flat_hash_map<ColumnId, std::string> untyped_literals_;
+  // Where join filters leak: what the joins written so far compare, and its sources.
+  ColumnSet joined_on_;
   uint32_t names_made_ = 0;
   bool places_every_build_side_ = true;
 };

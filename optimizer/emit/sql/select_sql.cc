@@ -24,7 +24,7 @@ std::string stem_of(std::string_view name) {
 
 std::string QueryWriter::name_of(ColumnId column) const {
   const std::string_view name = context_.builder.exprs().info(column).name;
-  return quoted_name(dialect_, absl::StrCat(stem_of(name), "_", column));
+  return spelling_.name(absl::StrCat(stem_of(name), "_", column));
 }
 
 // A name in WITH would hide a table's.
@@ -33,17 +33,17 @@ std::string QueryWriter::fresh_name(std::string_view stem) {
   while (name.empty() || table_names_.contains(name)) {
     name = absl::StrCat(stem_of(stem), "_", ++names_made_);
   }
-  return quoted_name(dialect_, name);
+  return spelling_.name(name);
 }
 
 // Sextant's default schema stands for the engine's, where the request searches no other.
 std::string QueryWriter::table_name(const QualifiedName& name) const {
   const bool has_catalog = name.catalog != kDefaultCatalog;
   const bool has_schema = has_catalog || name.schema != kDefaultSchema ||
-                          (dialect_ == Dialect::Postgres && !context_.settings.search_path.empty());
-  return absl::StrCat(has_catalog ? quoted_name(dialect_, name.catalog) + "." : "",
-                      has_schema ? quoted_name(dialect_, name.schema) + "." : "",
-                      quoted_name(dialect_, name.name));
+                          (forms_.has_public_schema && !context_.settings.search_path.empty());
+  return absl::StrCat(has_catalog ? spelling_.name(name.catalog) + "." : "",
+                      has_schema ? spelling_.name(name.schema) + "." : "",
+                      spelling_.name(name.name));
 }
 
 QueryWriter::Select QueryWriter::readable(const LogicalNode* input, const ColumnSet& wanted) {
@@ -61,26 +61,32 @@ QueryWriter::Select QueryWriter::derived(std::string_view query, const ColumnSet
   if (query.size() > kMaxSqlBytes) refuse("a query of this size");
   const std::string alias = fresh_name("t");
   for (const ColumnId column : columns) {
-    exprs_.define(column, absl::StrCat(alias, ".", name_of(column)));
+    exprs_->define(column, absl::StrCat(alias, ".", name_of(column)));
   }
-  if (dialect_ != Dialect::DataFusion) {
+  if (!forms_.wants_subqueries_in_with) {
     return {.from = absl::StrCat(nested(query), " AS ", alias), .alias = alias};
   }
-  // DataFusion's parser takes little nesting, and it inlines all that WITH names.
   with_.push_back(absl::StrCat(alias, " AS ", nested(query)));
   return {.from = alias, .alias = alias};
 }
 
+// A NULL or a string takes its type from the union or the INSERT that it stands in. In a subquery
+// it would have become text before it got there.
+std::string QueryWriter::branch_value(ColumnId column) const {
+  const auto literal = untyped_literals_.find(column);
+  return literal != untyped_literals_.end() ? literal->second : exprs_->column(column);
+}
+
 std::vector<QueryWriter::Output> QueryWriter::outputs(const ColumnSet& columns) const {
   std::vector<Output> list;
-  for (const ColumnId column : columns) list.push_back({exprs_.column(column), name_of(column)});
+  for (const ColumnId column : columns) list.push_back({exprs_->column(column), name_of(column)});
   return list;
 }
 
 std::string QueryWriter::text_of(const Select& select, const ColumnSet& columns) const {
   std::vector<std::string> order;
   for (const SortKey& key : select.order) {
-    order.push_back(ExprWriter::sort_key(name_of(key.column), key));
+    order.push_back(exprs_->sort_key(name_of(key.column), key));
   }
   return text_of(select, outputs(columns), absl::StrJoin(order, ", "));
 }

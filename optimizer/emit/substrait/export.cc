@@ -1,5 +1,7 @@
 #include <google/protobuf/io/coded_stream.h>
 
+#include "optimizer/dialects/dialect.h"
+#include "optimizer/dialects/target.h"
 #include "optimizer/emit/substrait/plan_writer.h"
 #include "optimizer/emit/substrait_export.h"
 #include "optimizer/ir/planning_meter.h"
@@ -24,7 +26,9 @@ std::string export_substrait(PlanContext& context, const PhysicalPlan& plan) {
   using enum substrait::Consumer;
   const PlanningMeter meter(context);
   const std::optional<SqlTarget>& target = context.profile.sql;
-  const auto consumer = target && target->dialect == Dialect::DataFusion ? DataFusion : Standard;
+  const auto consumer =
+      target && dialect_of(target->dialect).target()->forms().reads_substrait_by_names ? DataFusion
+                                                                                       : Standard;
   const ChosenTree tree = chosen_tree(context.builder, plan);
   std::string bytes = substrait::PlanWriter(context, tree, consumer).write().SerializeAsString();
   if (consumer == DataFusion) check_depth_for_datafusion(bytes);

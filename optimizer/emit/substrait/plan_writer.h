@@ -50,6 +50,7 @@ class PlanWriter {
   Rel write(const LogicalNode* node, const Limit& op, const ColumnSet& wanted);
   Rel write(const LogicalNode* node, const UnionAll& op, const ColumnSet& wanted);
   static Rel write(const LogicalNode* node, const Series& op, const ColumnSet& wanted);
+  static Rel write(const LogicalNode* node, const TableFunction& op, const ColumnSet& wanted);
   static Rel write(const LogicalNode* node, const Recursion& op, const ColumnSet& wanted);
   static Rel write(const LogicalNode* node, const WorkScan& op, const ColumnSet& wanted);
   Rel numbered_rows(const LogicalNode* limit, int64_t count, int64_t offset,

@@ -194,6 +194,11 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* /*node*/, const Series& /*o
   refuse("generate_series");
 }
 
+PlanWriter::Rel PlanWriter::write(const LogicalNode* /*node*/, const TableFunction& op,
+                                  const ColumnSet& /*wanted*/) {
+  refuse("the table function ", op.calls.front()->function->name);
+}
+
 PlanWriter::Rel PlanWriter::write(const LogicalNode* /*node*/, const Recursion& /*op*/,
                                   const ColumnSet& /*wanted*/) {
   refuse("WITH RECURSIVE");

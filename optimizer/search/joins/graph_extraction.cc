@@ -134,6 +134,8 @@ class GraphExtractor {
     const RelationSet of_a = relations_with(graph_, a->columns);
     const RelationSet of_b = relations_with(graph_, b->columns);
     if (!is_one_plain_relation(of_a) || !is_one_plain_relation(of_b)) return false;
+    // Such an equality need not be transitive.
+    if (!can_group(a->engine_type) || !can_group(b->engine_type)) return false;
 
     std::vector<EquivalenceClass>& classes = graph_.classes;
     const auto class_of = [&](const Expr* expr) {

@@ -60,27 +60,24 @@ void fail_unknown_function(std::string_view name) {
 }
 
 void Binder::check_meaning(std::string_view name) const {
-  if (meaning_in(source_.dialect, name) != Meaning::Unknown) return;
+  if (reader_.meaning_of(name) != Meaning::Unknown) return;
   throw Error(ErrorCode::Unimplemented,
               absl::StrCat(name, " is not supported in the dialect ", name_of(source_.dialect)));
 }
 
 const Expr* Binder::bind_node(const ast::Call& node, Offset at, Block& block) {
+  if (!node.refusal.empty()) source_.unsupported(at, node.refusal);
   const AggregateFunction* aggregating = find_aggregate_function(node.name);
   if (node.over != nullptr || aggregating != nullptr) {
     if (aggregating != nullptr) check_meaning(node.name);
     const Expr* result =
         node.over != nullptr ? window_call(node, at, block) : aggregate(*aggregating, node, block);
-    if (source_.dialect == Dialect::DuckDb &&
-        (node.name == "median" || node.name == "quantile_cont") &&
-        argument_type(result->column, block).scale > 0) {
-      source_.unsupported(at, "in the dialect duckdb, a quantile of decimals");
-    }
-    if (source_.dialect == Dialect::Postgres || node.over != nullptr ||
-        aggregating->trait != AggregateTrait::Average) {
-      return result;
-    }
-    return dialect_forms(block).average(result, argument_type(result->column, block));
+    if (aggregating == nullptr || node.args.empty() || !result->is_column()) return result;
+    const DataType argument = argument_type(result->column, block);
+    reader_.check_aggregate(node.name, argument);
+    const bool is_mean = node.over == nullptr && aggregating->trait == AggregateTrait::Average &&
+                         result->type.id == TypeId::Decimal;
+    return is_mean ? exprs_.cast(result, reader_.average_type(result->type, argument)) : result;
   }
   if (find_window_function(node.name) != nullptr) reject(node.name, " needs an OVER clause");
 
@@ -108,7 +105,7 @@ const Expr* Binder::special_form(const ast::Call& call, Block& block) {
     return bind_all(call.args, block);
   };
   if (is_redefined(call.name)) {
-    return dialect_forms(block).call(call.name, bind_all(call.args, block));
+    return reader_.call(kit(block), call.name, bind_all(call.args, block));
   }
   if (call.name == "coalesce")
     return coercion_.coalesce(args(std::max<size_t>(call.args.size(), 1)));
@@ -155,7 +152,7 @@ AggregateDraft Binder::aggregate_draft(const AggregateFunction& function, const 
     draft.call.filter = coercion_.condition(bind(*call.filter, block), "FILTER");
   if (!call.distinct) return draft;
 
-  for (const Expr* arg : args) require_comparable(arg->type);
+  for (const Expr* arg : args) require_comparable(exprs_, arg);
   // PostgreSQL finds the distinct values by sorting, and queries rely on that order.
   if (function.depends_on_order && draft.order.empty()) draft.order = {{args.front()}};
   for (const SortExpr& key : draft.order) {
@@ -170,7 +167,11 @@ const Expr* Binder::aggregate(const AggregateFunction& function, const ast::Call
   const bool was_in_aggregate = std::exchange(block.in_aggregate, true);
   AggregateDraft draft = aggregate_draft(function, call, block);
   block.in_aggregate = was_in_aggregate;
+  const bool takes_input_order = function.depends_on_order && draft.order.empty() && !call.distinct;
+  return add_aggregate(std::move(draft), takes_input_order, block);
+}
 
+const Expr* Binder::add_aggregate(AggregateDraft draft, bool takes_input_order, Block& block) {
   ColumnSet read = columns_read(draft.call);
   for (const SortExpr& key : draft.order) read |= key.expr->columns;
   Block& owner = aggregating_block(block, block.draft.origins_of(read));
@@ -181,8 +182,10 @@ const Expr* Binder::aggregate(const AggregateFunction& function, const ast::Call
   if (read.intersects(owner.aggregate_columns) || read.intersects(owner.window_columns)) {
     reject("an aggregate cannot hold another, or a window function");
   }
-  if (function.depends_on_order && draft.order.empty() && !call.distinct)
+  if (takes_input_order && !owner.input_order.empty()) {
+    if (is_native()) state_.context.keep_original("an aggregate reads a sorted subquery");
     draft.order = owner.input_sort(exprs_);
+  }
 
   const auto same = std::ranges::find_if(
       owner.aggregates, [&](const AggregateDraft& other) { return same_aggregate(draft, other); });

@@ -10,10 +10,14 @@
 namespace sextant::sql {
 
 const Expr* Binder::bind(const ast::Expr& expr, Block& block) {
+  if (const auto found = stand_ins_.find(&expr); found != stand_ins_.end()) return found->second;
   const Descent descent(*this, expr.at);
-  return source_.locating(expr.at, [&] {
-    return std::visit([&](const auto& node) { return bind_node(node, expr.at, block); }, expr.node);
-  });
+  return source_.locating(
+      expr.at, [&] { return is_native() ? bind_native(expr, block) : bind_parts(expr, block); });
+}
+
+const Expr* Binder::bind_parts(const ast::Expr& expr, Block& block) {
+  return std::visit([&](const auto& node) { return bind_node(node, expr.at, block); }, expr.node);
 }
 
 ExprVector Binder::bind_all(ast::Exprs exprs, Block& block) {
@@ -25,15 +29,14 @@ ExprVector Binder::bind_all(ast::Exprs exprs, Block& block) {
 
 ExprVector Binder::bind_row(const ast::Expr& expr, Block& block) {
   if (const auto* row = expr.as<ast::Row>()) {
-    // There a NULL field is a value like any other.
-    if (source_.dialect == Dialect::DuckDb || source_.dialect == Dialect::Spark) {
-      source_.unsupported(
+    if (is_native() ? !engine_->forms().compares_rows_by_field : reader_.rules().rows_are_values) {
+      leave_to_engine(
           expr.at, absl::StrCat("in the dialect ", name_of(source_.dialect), ", a row of values"));
     }
     return bind_all(row->fields, block);
   }
   const auto* inner = expr.as<ast::Subquery>();
-  if (inner == nullptr) return {bind(expr, block)};
+  if (inner == nullptr || stand_ins_.contains(&expr)) return {bind(expr, block)};
 
   auto& seen = block.scalar_subqueries;
   if (block.clause.repeats_outputs && !block.in_aggregate) {
@@ -67,13 +70,12 @@ const Expr* Binder::bind_node(const ast::Constant& node, Offset /*at*/, Block& /
     case Kind::True:
     case Kind::False: return exprs_.boolean(node.kind == Kind::True);
     case Kind::Number:
-      // Only PostgreSQL keeps a number with an exponent exact.
-      if (source_.dialect != Dialect::Postgres &&
-          node.text.find_first_of("eE") != std::string_view::npos) {
+      if ((reader_.rules().exponent_makes_float &&
+           node.text.find_first_of("eE") != std::string_view::npos) ||
+          (reader_.rules().fraction_makes_float && node.text.contains('.'))) {
         return exprs_.literal(Value::parse(kFloat64, node.text));
       }
-      // DuckDB rounds a number that no decimal holds.
-      if (source_.dialect == Dialect::DuckDb &&
+      if (reader_.rules().length_makes_float &&
           std::ranges::count_if(node.text, absl::ascii_isdigit) > kMaxDecimalDigits) {
         return exprs_.literal(Value::parse(kFloat64, node.text));
       }
@@ -103,7 +105,7 @@ const Expr* Binder::bind_node(const ast::Operator& node, Offset at, Block& block
     return args[0];
   }
   if (is_redefined(node.name)) {
-    return dialect_forms(block).call(node.name, args);
+    return reader_.call(kit(block), node.name, args);
   }
   const ScalarFunction* function =
       find_scalar_function(node.name == "-" && args.size() == 1 ? "negate" : node.name);
@@ -136,11 +138,33 @@ const Expr* Binder::bind_node(const ast::Cast& node, Offset /*at*/, Block& block
       exprs_.info(arg->column).padded) {
     arg = exprs_.call(*find_scalar_function("||"), {arg, exprs_.literal(Value::string(""))});
   }
-  const Expr* cast = dialect_forms(block).cast(arg, type);
-  const bool cuts = source_.dialect == Dialect::Postgres || source_.dialect == Dialect::MySql;
-  if (!node.type->length || !cuts) return cast;
+  const Expr* cast = reader_.cast(kit(block), arg, type);
+  if (node.type->second_digits) return rounded_time(cast, *node.type->second_digits, block);
+  if (!node.type->length || !reader_.rules().casts_cut_text) return cast;
   const Expr* length = exprs_.literal(Value::integer(kInt32, *node.type->length));
   return exprs_.call(*find_scalar_function("left"), {cast, length});
+}
+
+// As PostgreSQL does, this rounds a half away from the start of the year 2000.
+const Expr* Binder::rounded_time(const Expr* time, uint32_t digits, Block& block) {
+  constexpr uint32_t kStoredDigits = 6;
+  if (digits >= kStoredDigits) return time;
+  int64_t unit = 1;
+  for (uint32_t i = digits; i < kStoredDigits; ++i) unit *= 10;
+  const ExprKit make = kit(block);
+  const auto micros = [&](int64_t count) {
+    return exprs_.literal(Value::interval({.micros = count}));
+  };
+  const DataType type = time->type;
+  const Expr* origin =
+      exprs_.literal(Value::parse(type == kTime ? kTimestamp : type, "2000-01-01"));
+  time = block.draft.once(time);
+  const Expr* moment =
+      type == kTime ? make.apply("+", {origin, coercion_.cast(time, kInterval)}) : time;
+  const Expr* half = coercion_.case_when({coercion_.compare(Comparison::Less, moment, origin),
+                                          micros((unit / 2) - 1), micros(unit / 2)});
+  return coercion_.cast(
+      make.apply("date_bin", {micros(unit), make.apply("+", {moment, half}), origin}), type);
 }
 
 const Expr* Binder::bind_node(const ast::Compare& node, Offset /*at*/, Block& block) {
@@ -240,8 +264,14 @@ const Expr* Binder::bind_node(const ast::Case& node, Offset /*at*/, Block& block
   return coercion_.case_when(std::move(parts));
 }
 
-const Expr* Binder::bind_node(const ast::Star& /*node*/, Offset at, Block& /*block*/) {
-  source_.unsupported(at, "a whole row as a value");
+const Expr* Binder::bind_node(const ast::Star& node, Offset at, Block& block) {
+  if (node.qualifier.empty()) source_.unsupported(at, "a whole row as a value");
+  return whole_row(range_named(node.qualifier, block), at);
+}
+
+const Expr* Binder::bind_node(const ast::Special& node, Offset at, Block& block) {
+  if (!node.changes_nothing) source_.unsupported(at, node.construct);
+  return bind(*node.subject, block);
 }
 
 const Expr* Binder::bind_node(const ast::Row& /*node*/, Offset at, Block& /*block*/) {

@@ -1,12 +1,33 @@
 #include <algorithm>
 #include <ranges>
 
+#include <absl/strings/ascii.h>
 #include "optimizer/build/relation_lookup.h"
 #include "optimizer/sql/bind/binder.h"
 #include "optimizer/sql/bind/hints.h"
 #include "optimizer/types/overloaded.h"
 
 namespace sextant::sql {
+
+namespace {
+
+// a, a, a become a, a_1, a_2.
+void number_repeats(std::span<NamedColumn> columns, Arena& arena) {
+  absl::flat_hash_map<std::string, int> uses;
+  for (NamedColumn& column : columns) {
+    if (column.name == kEngineNamed) continue;
+    const std::string_view stem = column.name;
+    while (!uses.try_emplace(absl::AsciiStrToLower(column.name), 0).second)
+      column.name = arena.copy_text(absl::StrCat(stem, "_", ++uses[absl::AsciiStrToLower(stem)]));
+  }
+}
+
+}  // namespace
+
+void Binder::leave_to_engine(Offset at, std::string_view construct) {
+  if (!is_native() || state_.goal != Goal::NativeSql) source_.unsupported(at, construct);
+  state_.context.keep_original(absl::StrCat("it has ", construct));
+}
 
 std::vector<Identifier> identifiers(ast::Path path) { return {path.begin(), path.end()}; }
 
@@ -45,11 +66,15 @@ Binder::From Binder::from_item(const ast::FromItem& item, Block* outer, Block* l
             [&](const ast::DerivedTable& table) {
               return as_range(query(*table.query, table.lateral ? lateral : outer), {});
             },
-            [&](const ast::TableFunction& function) { return series(function, item, lateral); },
+            [&](const ast::TableFunction& function) {
+              return is_native() ? table_function(function, item, lateral)
+                                 : series(function, item, lateral);
+            },
             [&](const ast::JoinChain& chain) { return join_chain(chain, outer, lateral); },
         },
         item.node);
-    if (!item.alias.empty()) rename(from, item);
+    if (item.is_sampled) leave_to_engine(item.at, "TABLESAMPLE");
+    if (!item.alias.empty() || !item.column_aliases.empty()) rename(from, item);
     for (const auto& [option, index] : item.options) {
       const auto* scan = from.plan->as<Scan>();
       add_table_option(state_.context, scan != nullptr ? scan->source : TableRef{}, option.text,
@@ -87,15 +112,15 @@ Binder::From Binder::named_table(const ast::NamedTable& table, const ast::FromIt
   if (VisibleCte* cte = table.path.size() == 1 ? cte_named(table.path.front()) : nullptr)
     return as_range(read_cte(*cte, item.at), cte->syntax->name.text);
   const Relation found = relation(table.path);
-  if (found.table) return scan(found.table, item.alias);
+  if (found.table) return scan(found.table, item.alias, table.only);
   From from = as_range(expand_view(*found.view, item.at), found.view->name.name);
   from.scope.ranges.front().relation = &found.view->name;
   return from;
 }
 
-Binder::From Binder::scan(std::shared_ptr<const Table> table, const ast::Name& alias) {
+Binder::From Binder::scan(std::shared_ptr<const Table> table, const ast::Name& alias, bool only) {
   const std::string_view name = alias.empty() ? table->name.name : alias.text;
-  From from{builder_.scan(std::move(table), name)};
+  From from{builder_.scan(std::move(table), name, only)};
   const TableRef& source = from.plan->as<Scan>()->source;
   const std::vector<Column>& columns = source.table->columns;
   from.scope.columns.reserve(columns.size());
@@ -107,47 +132,13 @@ Binder::From Binder::scan(std::shared_ptr<const Table> table, const ast::Name& a
   return from;
 }
 
-Binder::From Binder::series(const ast::TableFunction& function, const ast::FromItem& item,
-                            Block* lateral) {
-  if (!matches(function.name, "generate_series")) {
-    source_.unsupported(item.at, absl::StrCat("the table function ", function.name.text));
-  }
-  if (function.args.size() != 2 && function.args.size() != 3) {
-    reject("generate_series takes a start, a stop and perhaps a step");
-  }
-  Block block = open_block({}, lateral, {"FROM"});
-  ExprVector args = bind_all(function.args, block);
-  const bool in_time = args[0]->type.is_point_in_time() || args[1]->type.is_point_in_time();
-  if (in_time) {
-    if (args.size() == 2) reject("generate_series over time needs an interval as its step");
-    coercion_.unify(std::span(args).first(2), "generate_series");
-    const DataType type = args[0]->type == kDate ? kTimestampTz : args[0]->type;
-    args = {coercion_.cast(args[0], type), coercion_.cast(args[1], type),
-            coercion_.assign(args[2], kInterval, "the step")};
-  } else {
-    if (args.size() == 2) args.push_back(exprs_.literal(Value::integer(kInt32, 1)));
-    coercion_.unify(args, "generate_series");
-    const DataType type = args[0]->type;
-    if (!type.is_numeric() || type.is_float())
-      reject("generate_series cannot count in ", type.name());
-  }
-  for (const Expr*& arg : args) arg = block.draft.once(arg);
-
-  const std::string_view name = item.alias.empty() ? function.name.text : item.alias.text;
-  const ColumnId column = builder_.assign(args[0], name).column;
-  const LogicalNode* plan = builder_.make(Series{column, args[0], args[1], args[2]});
-  if (block.draft.has_deferred()) {
-    block.draft.supply(columns_of(args));
-    plan = builder_.join(JoinKind::Inner, block.draft.plan(), plan);
-  }
-  return as_range({plan, {{name, exprs_.column(column)}}}, name);
-}
-
 Binder::From Binder::as_range(Rows rows, std::string_view name) {
   state_.rows.separate(rows);
   std::vector<NamedColumn> columns;
   columns.reserve(rows.outputs.size());
   for (const Output& output : rows.outputs) columns.push_back({output.name, output.expr->column});
+  if (is_native() && engine_->forms().numbers_repeated_names)
+    number_repeats(columns, builder_.arena());
   return {rows.plan, Scope::of({.name = name, .columns = builder_.arena().copy(columns)}),
           std::move(rows.order)};
 }
@@ -160,9 +151,12 @@ void Binder::rename(From& from, const ast::FromItem& item) {
     source_.fail(aliases[scope.columns.size()].at,
                  absl::StrCat("there are more names than \"", item.alias.text, "\" has columns"));
   }
-  for (size_t i = 0; i < aliases.size(); ++i) scope.columns[i].name = aliases[i].text;
-  const TableRef source = scope.ranges.size() == 1 ? scope.ranges.front().source : TableRef{};
-  scope.ranges = {{item.alias.text, nullptr, builder_.arena().copy(scope.columns), source}};
+  for (size_t i = 0; i < aliases.size(); ++i) scope.columns[i].name = spelt(aliases[i]);
+  Range range = scope.ranges.size() == 1 ? scope.ranges.front() : Range{};
+  if (!item.alias.empty()) range.name = item.alias.text;
+  range.relation = nullptr;
+  range.columns = builder_.arena().copy(scope.columns);
+  scope.ranges = {range};
 }
 
 }  // namespace sextant::sql

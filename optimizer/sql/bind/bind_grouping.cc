@@ -57,6 +57,7 @@ std::vector<ColumnSet> Binder::grouping_sets(const ast::Select& select, Block& b
   block.clause = {.name = "GROUP BY", .aliases = true, .repeats_outputs = true};
   block.has_grouping_sets = std::ranges::any_of(
       select.group_by, [](const ast::Grouping& element) { return !element.parts.empty(); });
+  if (select.group_by_all) return {keys_of_all(block)};
   std::vector<ColumnSet> sets(1);
   for (const ast::Grouping& element : select.group_by) {
     sets = source_.locating(element.at,
@@ -68,6 +69,24 @@ std::vector<ColumnSet> Binder::grouping_sets(const ast::Select& select, Block& b
     if (!std::ranges::contains(distinct_sets, set)) distinct_sets.push_back(std::move(set));
   }
   return distinct_sets;
+}
+
+// GROUP BY ALL: each item of the select list that holds no aggregate.
+ColumnSet Binder::keys_of_all(Block& block) {
+  ColumnSet keys;
+  for (Output& output : block.outputs) {
+    const ColumnSet read = block.draft.sources_of(output.expr->columns);
+    if (read.intersects(block.aggregate_columns | block.window_columns)) continue;
+    if (read.intersects(block.set_columns))
+      throw Error(ErrorCode::Unimplemented, "a set-returning call in GROUP BY is not supported");
+    // Beside an aggregate, a constant must not take away the one row that there is over no rows.
+    if (output.expr->is_constant() && !block.aggregate_columns.empty()) continue;
+    const Expr* key = coercion_.settle(output.expr);
+    require_comparable(exprs_, key);
+    output.expr = exprs_.column(block.draft.column_for(key, output.name));
+    keys.insert(output.expr->column);
+  }
+  return keys;
 }
 
 std::vector<ColumnSet> Binder::grouping_element(const ast::Grouping& element, Block& block) {
@@ -101,9 +120,11 @@ ColumnId Binder::grouping_key(const ast::Expr& expr, Block& block) {
             .intersects(block.aggregate_columns | block.window_columns)) {
       reject("GROUP BY cannot hold an aggregate or a window function");
     }
-    require_comparable(key->type);
+    if (key->columns.intersects(block.set_columns))
+      source_.unsupported(expr.at, "a set-returning call in GROUP BY");
+    require_comparable(exprs_, key);
     const ColumnId column = block.draft.column_for(key, output != nullptr ? output->name : "");
-    if (block.has_grouping_sets && source_.dialect == Dialect::Postgres)
+    if (block.has_grouping_sets && syntax_.groups_by_items)
       return key_of_output(builder_, block, output, column);
     if (output != nullptr) output->expr = exprs_.column(column);
     return column;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "optimizer/catalog/near_miss.h"
+#include "optimizer/functions/registry.h"
 #include "optimizer/sql/bind/binder.h"
 
 namespace sextant::sql {
@@ -60,6 +61,7 @@ Binder::From Binder::join_chain(const ast::JoinChain& chain, Block* outer, Block
           right.plan->outer_columns.intersects(left.plan->columns)) {
         reject("the right side of a RIGHT or FULL join cannot read the left");
       }
+      if (step.as_of) return join_as_of(std::move(left), right, step, outer);
       const bool by_name = step.natural || !step.using_columns.empty();
       return by_name ? join_using(std::move(left), right, step)
                      : join(std::move(left), right, step, outer);
@@ -79,6 +81,46 @@ Binder::From Binder::join(From left, const From& right, const ast::JoinStep& ste
   return {block.draft.plan(), emits_right(step.kind) ? std::move(block.scope) : std::move(kept)};
 }
 
+// Each left row joins the nearest right row of those that match, by the one condition that is no
+// equality. An engine that has the join does it by merging, which no form of this plan could match.
+Binder::From Binder::join_as_of(From left, const From& right, const ast::JoinStep& step,
+                                Block* outer) {
+  if (step.on == nullptr || step.swapped ||
+      (step.kind != JoinKind::Inner && step.kind != JoinKind::Left))
+    source_.unsupported(step.at, "this kind of ASOF join");
+  if (is_native() && std::ranges::contains(syntax_.clause_words, "asof"))
+    state_.context.keep_original("it has an ASOF join");
+  PlanDraft numbered(builder_, left.plan);
+  const Expr* number = numbered.ranking(builtin::kRowNumber, {}, {});
+  left.plan = numbered.plan();
+  From joined = join(std::move(left), right, step, outer);
+
+  const auto* top = joined.plan->as<Join>();
+  std::vector<SortExpr> nearest_first;
+  for (const Expr* condition : top != nullptr ? top->conditions : ExprList{}) {
+    const bool is_less = condition->is(Comparison::Less) || condition->is(Comparison::LessOrEqual);
+    if (!is_less && !condition->is(Comparison::Greater) &&
+        !condition->is(Comparison::GreaterOrEqual))
+      continue;
+    const bool is_first = condition->args[0]->columns.intersects(right.plan->columns);
+    nearest_first.push_back({condition->args[is_first ? 0 : 1],
+                             is_first == is_less ? Direction::Descending : Direction::Ascending});
+  }
+  if (nearest_first.size() != 1) reject("an ASOF join needs exactly one inequality");
+  PlanDraft draft(builder_, joined.plan);
+  draft.first_of_each(number->columns, draft.order(nearest_first));
+  joined.plan = draft.plan();
+  return joined;
+}
+
+// The value of a column that USING shares, in a query for its own engine.
+const Expr* Binder::shared_value(const Expr* first, const Expr* second, JoinKind kind) {
+  const bool is_converted =
+      engine_->forms().using_unifies_types &&
+      (first->type != second->type || first->engine_type != second->engine_type);
+  return kind == JoinKind::Full || is_converted ? coercion_.coalesce({first, second}) : first;
+}
+
 // A shared column appears once, ahead of the others, with the value of the side that is preserved.
 Binder::From Binder::join_using(From left, const From& right, const ast::JoinStep& step) {
   const std::vector<SharedColumn> shared = shared_columns(source_, left.scope, right.scope, step);
@@ -96,8 +138,13 @@ Binder::From Binder::join_using(From left, const From& right, const ast::JoinSte
   ColumnSet merged;
   for (size_t i = 0; i < shared.size(); ++i) {
     const ExprList sides = conditions[i]->args;
-    const Expr* value =
-        step.kind == JoinKind::Full ? exprs_.coalesce(sides) : sides[step.swapped ? 1 : 0];
+    const Expr* value = sides[step.swapped ? 1 : 0];
+    if (is_native()) {
+      const std::array own{exprs_.column(shared[i].left.id), exprs_.column(shared[i].right.id)};
+      value = shared_value(own[step.swapped ? 1 : 0], own[step.swapped ? 0 : 1], step.kind);
+    } else if (step.kind == JoinKind::Full) {
+      value = exprs_.coalesce(sides);
+    }
     columns.push_back({shared[i].left.name, draft.column_for(value, shared[i].left.name)});
     merged.insert(columns.back().id);
   }

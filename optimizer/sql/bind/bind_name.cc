@@ -18,21 +18,104 @@ auto find_outwards(const Block& block, const Identifier& name, const auto& find)
 
 }  // namespace
 
-const Expr* Binder::bind_node(const ast::ColumnRef& node, Offset /*at*/, Block& block) {
+const Expr* Binder::bind_node(const ast::ColumnRef& node, Offset at, Block& block) {
+  if (node.path.size() > 1) return qualified_column(node.path, block);
   const ast::Name& name = node.path.back();
-  if (node.path.size() > 1) {
-    const Range& range = range_named(node.path.first(node.path.size() - 1), block);
-    if (const NamedColumn* column = find_named(range.columns, name))
-      return exprs_.column(column->id);
-    fail_unknown_column(node.path, block);
-  }
   const auto find = [&](const Scope& scope) { return find_named(scope.columns, name); };
+  if (syntax_.has_lateral_aliases && find(block.scope) == nullptr) {
+    if (const Expr* value = block.clause.aliases ? aliased_value(name, block) : nullptr)
+      return value;
+    // In WHERE, engines differ on whether an alias hides a column of an enclosing query.
+    const auto is_alias = [&](const ast::SelectItem& item) {
+      return matches(name, item.alias.text);
+    };
+    if (is_native() && !block.clause.aliases && find_outwards(block, name, find) != nullptr &&
+        std::ranges::any_of(block.items, is_alias)) {
+      state_.context.keep_original(
+          absl::StrCat("\"", name.text, "\" is both a column and an alias"));
+    }
+  }
   if (const NamedColumn* column = find_outwards(block, name, find))
-    return exprs_.column(column->id);
-  Output* output = block.clause.aliases ? output_named(name, block) : nullptr;
-  if (output == nullptr) fail_unknown_column(node.path, block);
-  output->expr = block.draft.once(output->expr);
-  return output->expr;
+    return alias_over_column(name, column->id, block);
+  if (const Expr* value = aliased_value(name, block)) return value;
+  const auto find_range = [&](const Scope& scope) { return scope.find_range(node.path); };
+  if (const Range* range = find_outwards(block, name, find_range)) return whole_row(*range, at);
+  fail_unknown_column(node.path, block);
+}
+
+// In `a.b.c`, the column may be any of the three: what precedes it is a table, and what follows are
+// fields.
+const Expr* Binder::qualified_column(ast::Path path, Block& block) {
+  constexpr size_t kLongestQualifier = 3;
+  for (size_t parts = std::min(path.size() - 1, kLongestQualifier); parts > 0; --parts) {
+    const auto find = [&](const Scope& scope) { return scope.find_range(path.first(parts)); };
+    const Range* range = find_outwards(block, path[parts - 1], find);
+    if (range == nullptr) continue;
+    if (const NamedColumn* column = find_named(range->columns, path[parts]))
+      return field_of(*column, path.subspan(parts + 1));
+    if (!range->may_hide_columns) continue;
+    leave_to_engine(path[parts].at, "a column of a function whose columns are not known");
+    return field_of(range->columns.front(), path.subspan(parts));
+  }
+  const auto find = [&](const Scope& scope) { return find_named(scope.columns, path.front()); };
+  const NamedColumn* column = find_outwards(block, path.front(), find);
+  if (column == nullptr || exprs_.info(column->id).type != kOpaque)
+    fail_unknown_column(path, block);
+  return field_of(*column, path.subspan(1));
+}
+
+const Expr* Binder::field_of(const NamedColumn& column, ast::Path fields) {
+  const Expr* value = exprs_.column(column.id);
+  for (const ast::Name& field : fields) {
+    if (!is_native()) source_.unsupported(field.at, "a field of a value");
+    NativeText text;
+    text.add_hole(Cohesion::Atom);
+    text.append("." + engine_->spelling().name(spelt(field)), absl::StrCat(". ", field.text));
+    const EngineType* type = state_.natives.unnamed_type(text, {&value, 1}, kOpaque);
+    value = state_.natives.call(
+        text, {.name = "field", .engine_type = type, .strict = true, .can_fail = false},
+        {&value, 1});
+  }
+  return value;
+}
+
+// nullptr if the clause sees no such alias.
+const Expr* Binder::aliased_value(const ast::Name& name, Block& block) {
+  if (block.clause.aliases) {
+    Output* output = output_named(name, block);
+    if (output == nullptr) return nullptr;
+    return output->expr = block.draft.once(output->expr);
+  }
+  // WHERE is bound before the select list. An item sees only the aliases before it.
+  if (!syntax_.has_lateral_aliases) return nullptr;
+  const std::span<const ast::SelectItem> items = block.items;
+  const auto item = std::ranges::find_if(
+      items, [&](const ast::SelectItem& each) { return matches(name, each.alias.text); });
+  if (item == items.end()) return nullptr;
+  const Tokens tokens = item->expr->written.tokens;
+  charge_expansion(tokens.empty() ? 1 : tokens.back().end - tokens.front().begin, name.at);
+  block.items = {items.begin(), item};
+  const Expr* value = bind(*item->expr, block);
+  block.items = items;
+  if (value->is_volatile()) source_.unsupported(name.at, "an alias of a volatile value here");
+  return value;
+}
+
+// After the select list, engines differ on a name that is both a column and an alias of something
+// else. An alias of an aggregate is meant where the column would be an error.
+const Expr* Binder::alias_over_column(const ast::Name& name, ColumnId column, Block& block) {
+  const Expr* value = exprs_.column(column);
+  if (!is_native() || !syntax_.aliases_may_hide_columns || !block.clause.prefers_aliases ||
+      block.in_aggregate) {
+    return value;
+  }
+  const auto output = std::ranges::find_if(
+      block.outputs, [&](const Output& each) { return matches(name, each.name); });
+  if (output == block.outputs.end() || output->expr == value) return value;
+  state_.context.keep_original(absl::StrCat("\"", name.text, "\" is both a column and an alias"));
+  const bool is_input =
+      std::ranges::any_of(block.outputs, [&](const Output& each) { return each.expr == value; });
+  return is_input ? value : output->expr;
 }
 
 Output* Binder::output_named(const ast::Name& name, Block& block) const {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <absl/strings/match.h>
 #include "optimizer/functions/registry.h"
 #include "optimizer/sql/bind/binder.h"
 #include "optimizer/sql/parse/parser.h"
@@ -52,6 +53,7 @@ Rows Binder::query(const ast::Query& query, Block* outer) {
   const Descent descent(*this, query.at);
   state_.context.check_cancelled();
   return source_.locating(query.at, [&] {
+    if (!query.engine_clause.empty()) leave_to_engine(query.at, query.engine_clause);
     const size_t enclosing_ctes = visible_ctes_.size();
     with(query, outer);
     const auto cell = [&](const ast::Expr& expr, size_t /*column*/, Block& block) {
@@ -105,7 +107,7 @@ void Binder::name_outputs(Rows& body, const ast::Cte& cte) const {
     source_.fail(cte.columns[body.outputs.size()].at,
                  "there are more names than the query has columns");
   }
-  for (size_t i = 0; i < cte.columns.size(); ++i) body.outputs[i].name = cte.columns[i].text;
+  for (size_t i = 0; i < cte.columns.size(); ++i) body.outputs[i].name = spelt(cte.columns[i]);
 }
 
 Rows Binder::read_cte(VisibleCte& cte, Offset at) {
@@ -136,10 +138,13 @@ Rows Binder::expand_view(const View& view, Offset at) {
   }
   charge_expansion(view.sql.size(), at);
   if (state_.context.notes) state_.context.notes->views.insert(&view);
+  // The engine may not have the view.
+  state_.context.statement.text = {};
   state_.open_views.push_back(&view);
   Rows rows;
   try {
     const Source source = Source::stored(view.sql);
+    if (is_native() && source.dialect != source_.dialect) throw NeedsTranslation();
     const ast::Query* syntax = Parser(source, builder_.arena()).whole_query();
     rows = Binder(state_, source, view.search_path, Text::Stored).query(*syntax);
     if (view.column_names.size() > rows.outputs.size())
@@ -170,8 +175,11 @@ Rows Binder::values(const ast::Values& values, Block* outer, CellBinder bind_cel
   const size_t width = values.rows.front().cells.size();
   check_list_length(width, "columns");
   std::vector<std::string_view> names;
-  for (size_t i = 1; i <= width; ++i)
-    names.push_back(builder_.arena().copy_text(absl::StrCat("column", i)));
+  const std::string_view first_name = is_native() ? syntax_.first_values_column : "column1";
+  for (size_t i = 0; i < width; ++i) {
+    names.push_back(builder_.arena().copy_text(
+        absl::StrCat(first_name.substr(0, first_name.size() - 1), i + (first_name.back() - '0'))));
+  }
 
   Block block = open_block({}, outer, {"VALUES"});
   ExprVector cells;
@@ -204,9 +212,12 @@ Rows Binder::set_chain(const ast::SetChain& chain, Block* outer) {
   for (size_t i = 0; i < chain.steps.size(); ++i) {
     const ast::SetStep& step = chain.steps[i];
     run.push_back(query(*step.right, outer));
+    if (step.by_name) align_by_name(run.front(), run.back());
     const ast::SetStep* next = i + 1 < chain.steps.size() ? &chain.steps[i + 1] : nullptr;
     const bool same_width = run.back().outputs.size() == run.front().outputs.size();
-    if (next != nullptr && next->op == step.op && next->all == step.all && same_width) continue;
+    if (next != nullptr && next->op == step.op && next->all == step.all && same_width &&
+        !step.by_name && !next->by_name)
+      continue;
     Rows combined = source_.locating(
         step.at, [&] { return state_.rows.combine(step.op, step.all, std::move(run)); });
     run.clear();
@@ -215,16 +226,33 @@ Rows Binder::set_chain(const ast::SetChain& chain, Block* outer) {
   return std::move(run.front());
 }
 
+// Gives both sides every column of either, in one order, with NULL where a side lacks one.
+void Binder::align_by_name(Rows& left, Rows& right) {
+  std::vector<Output> aligned;
+  for (const Output& output : left.outputs) aligned.push_back({output.name, exprs_.null({})});
+  for (const Output& output : right.outputs) {
+    if (output.name == kEngineNamed)
+      throw Error(ErrorCode::Unimplemented,
+                  "BY NAME over a column without an alias is not supported");
+    const auto same = std::ranges::find_if(aligned, [&](const Output& other) {
+      return absl::EqualsIgnoreCase(other.name, output.name);
+    });
+    if (same != aligned.end()) {
+      same->expr = output.expr;
+    } else {
+      aligned.push_back(output);
+      left.outputs.push_back({output.name, exprs_.null({})});
+    }
+  }
+  right.outputs = std::move(aligned);
+}
+
 Rows Binder::sorted(Rows rows, ast::SortItems order, Block* outer) {
   if (order.empty()) return rows;
   state_.rows.materialize(rows);
   Block block = open_block(as_range(rows, {}), outer, {"ORDER BY"});
   block.outputs = rows.outputs;
-  std::vector<SortExpr> keys;
-  for (const ast::SortItem& item : order) {
-    keys.push_back({output_or_expr(*item.expr, block), item.direction, item.nulls_first});
-  }
-  rows.order = block.draft.order(keys);
+  rows.order = block.draft.order(order_by(order, block));
   rows.plan = block.draft.plan();
   return rows;
 }

@@ -35,7 +35,7 @@ Rows Binder::recursive_query(size_t slot, Block* outer) {
   std::vector<DataType> types;
   for (const Output& output : seed.outputs) {
     const DataType type = coercion_.settle(output.expr)->type;
-    types.push_back(widened(type, type));
+    types.push_back(is_native() ? type : widened(type, type));
   }
 
   const ColumnId table =
@@ -44,7 +44,10 @@ Rows Binder::recursive_query(size_t slot, Block* outer) {
     Rows work{.outputs = seed.outputs};
     std::vector<ColumnId> columns;
     for (Output& output : work.outputs) {
-      columns.push_back(builder_.assign(exprs_.null(types[columns.size()]), output.name).column);
+      // To an engine, the rows of every round have the types of the seed.
+      const Expr* sample =
+          is_native() ? coercion_.settle(output.expr) : exprs_.null(types[columns.size()]);
+      columns.push_back(builder_.assign(sample, output.name).column);
       output.expr = exprs_.column(columns.back());
     }
     work.plan = builder_.make(WorkScan{table, builder_.arena().copy(columns)});
@@ -59,7 +62,7 @@ Rows Binder::recursive_query(size_t slot, Block* outer) {
   }
 
   const std::vector<DataType> assumed = types;
-  for (size_t i = 0; i < types.size(); ++i) {
+  for (size_t i = 0; i < types.size() && !is_native(); ++i) {
     if (!step.outputs[i].expr->is_literal() || step.outputs[i].expr->type != kString) {
       types[i] = widened(types[i], step.outputs[i].expr->type);
     }

@@ -5,6 +5,7 @@
 #include "optimizer/functions/registry.h"
 #include "optimizer/ir/expr_tools.h"
 #include "optimizer/ir/operator_tools.h"
+#include "optimizer/ir/planning_meter.h"
 #include "optimizer/sql/bind/binder.h"
 #include "optimizer/types/decimal.h"
 
@@ -15,7 +16,7 @@ bool same_window_call(const WindowDraft& a, const WindowDraft& b) {
   const auto parts = [](const WindowCall& call) {
     const Frame& frame = call.frame;
     return std::tie(call.function, call.aggregate, call.filter, frame.unit, frame.start.edge,
-                    frame.start.offset, frame.end.edge, frame.end.offset);
+                    frame.start.offset, frame.end.edge, frame.end.offset, frame.written);
   };
   return parts(a.call) == parts(b.call) && std::ranges::equal(a.call.args, b.call.args) &&
          a.partition == b.partition && a.order == b.order;
@@ -43,30 +44,10 @@ const Expr* Binder::window_call(const ast::Call& call, Offset at, Block& block) 
     fail_unknown_function(call.name);
   }
 
-  const ast::Window window = resolve_window(*call.over, block.named_windows);
-  for (const ast::Expr* key : window.partition)
-    draft.partition.push_back(coercion_.settle(bind(*key, block)));
-  draft.order = sort_exprs(window.order, block);
-  for (SortExpr& key : draft.order) key.expr = block.draft.once(key.expr);
-  if (window.frame) draft.call.frame = frame(*window.frame, draft.order, block);
-
-  ColumnSet read = columns_read(draft.call) | columns_of(draft.partition);
-  for (const SortExpr& key : draft.order) read |= key.expr->columns;
-  if (block.draft.sources_of(std::move(read)).intersects(block.window_columns)) {
-    reject("a window function cannot hold another");
-  }
-  const auto add = [&](WindowDraft added) {
-    const auto same = std::ranges::find_if(
-        block.windows, [&](const WindowDraft& other) { return same_window_call(added, other); });
-    if (same != block.windows.end()) return exprs_.column(same->call.column);
-    check_list_length(block.windows.size() + 1, "window functions");
-    block.window_columns.insert(added.call.column);
-    block.window_offsets.push_back(at);
-    block.windows.push_back(std::move(added));
-    return exprs_.column(block.windows.back().call.column);
-  };
+  frame_window(call, draft, block);
+  const auto add = [&](WindowDraft added) { return add_window(std::move(added), at, block); };
   const DataType type = exprs_.info(draft.call.column).type;
-  if (source_.dialect == Dialect::Postgres || draft.call.aggregate == nullptr ||
+  if (reader_.averages_as_sextant() || draft.call.aggregate == nullptr ||
       draft.call.aggregate->trait != AggregateTrait::Average || type.id != TypeId::Decimal) {
     return add(std::move(draft));
   }
@@ -86,7 +67,35 @@ const Expr* Binder::window_call(const ast::Call& call, Offset at, Block& block) 
   };
   const bool draws = any_volatile(draft.call.args) ||
                      (draft.call.filter != nullptr && draft.call.filter->is_volatile());
-  return dialect_forms(block).average(draws ? add(draft) : mean(), draft.call.args[0]->type);
+  return exprs_.cast(draws ? add(draft) : mean(),
+                     reader_.average_type(type, draft.call.args[0]->type));
+}
+
+// Gives the draft what the call has after OVER.
+void Binder::frame_window(const ast::Call& call, WindowDraft& draft, Block& block) {
+  const ast::Window window = resolve_window(*call.over, block.named_windows);
+  for (const ast::Expr* key : window.partition)
+    draft.partition.push_back(coercion_.settle(bind(*key, block)));
+  draft.order = sort_exprs(window.order, block);
+  for (SortExpr& key : draft.order) key.expr = block.draft.once(key.expr);
+  if (window.frame) draft.call.frame = frame(*window.frame, draft.order, block);
+}
+
+const Expr* Binder::add_window(WindowDraft draft, Offset at, Block& block) {
+  ColumnSet read = columns_read(draft.call) | columns_of(draft.partition);
+  for (const SortExpr& key : draft.order) read |= key.expr->columns;
+  read = block.draft.sources_of(std::move(read));
+  if (read.intersects(block.window_columns)) reject("a window function cannot hold another");
+  if (read.intersects(block.set_columns))
+    source_.unsupported(at, "a set-returning call within a window");
+  const auto same = std::ranges::find_if(
+      block.windows, [&](const WindowDraft& other) { return same_window_call(draft, other); });
+  if (same != block.windows.end()) return exprs_.column(same->call.column);
+  check_list_length(block.windows.size() + 1, "window functions");
+  block.window_columns.insert(draft.call.column);
+  block.window_offsets.push_back(at);
+  block.windows.push_back(std::move(draft));
+  return exprs_.column(block.windows.back().call.column);
 }
 
 // Fills in what the window takes from those it names, each defined before the one that names it.
@@ -124,14 +133,30 @@ ast::Window Binder::resolve_window(const ast::Window& window,
 
 Frame Binder::frame(const ast::Frame& frame, std::span<const SortExpr> order, Block& block) {
   if (frame.unit == FrameUnit::Groups && order.empty()) reject("a GROUPS frame needs an ORDER BY");
+  if (frame.excludes && !is_native())
+    source_.unsupported(frame.tokens.front().begin, "EXCLUDE in a frame");
   const auto bound = [&](const ast::FrameBound& written) -> FrameBound {
     if (written.offset == nullptr) return {written.edge};
     return source_.locating(written.offset->at, [&] {
-      return frame_bound_at(exprs_, coercion_, frame.unit, written.edge,
-                            bind(*written.offset, block), order);
+      const Expr* distance = bind(*written.offset, block);
+      const auto own_bound = [&] {
+        return std::optional(frame_bound_at(exprs_, state_.own_coercion, frame.unit, written.edge,
+                                            distance->approximation(), order));
+      };
+      if (!is_native()) return *own_bound();
+      if (!distance->is_constant())
+        source_.unsupported(written.offset->at, "an offset of a frame that is not a constant");
+      return speculate(own_bound).value_or(FrameBound{written.edge, distance});
     });
   };
-  return {frame.unit, bound(frame.start), bound(frame.end)};
+  Frame result{frame.unit, bound(frame.start), bound(frame.end)};
+  if (!is_native()) return result;
+  if (!state_.parameters.empty() &&
+      std::ranges::contains(frame.tokens, TokenKind::Parameter, &Token::kind))
+    throw NeedsTranslation();
+  result.written = builder_.arena().copy_text(Transcript::verbatim(source_, frame.tokens));
+  result.excludes = frame.excludes;
+  return result;
 }
 
 }  // namespace sextant::sql

@@ -11,25 +11,49 @@
 #include <vector>
 
 #include "optimizer/ast/ast.h"
+#include "optimizer/build/native_coercion.h"
+#include "optimizer/dialects/reader.h"
+#include "optimizer/dialects/target.h"
 #include "optimizer/ir/plan_context.h"
 #include "optimizer/sql/bind/block.h"
-#include "optimizer/sql/bind/dialect_forms.h"
-#include "optimizer/sql/bind/dialect_vocabulary.h"
+#include "optimizer/sql/bind/call_lookup.h"
+#include "optimizer/sql/bind/transcript.h"
 #include "optimizer/sql/parse/source.h"
 
 namespace sextant::sql {
 
+// Whose meaning a query is given.
+enum class Goal : uint8_t {
+  Translation,  // Sextant's own, for its executor or another engine
+  NativePlan,   // that of the engine whose dialect it is in
+  NativeSql,    // the same, where the text as written can stand in for what a plan cannot say
+};
+
+// Thrown when a query that is bound for its own engine has something that only Sextant has, such as
+// one of its functions. The query is then bound again, to be translated.
+struct NeedsTranslation : std::exception {};
+
 // What a statement shares with the views and defaults that it expands.
 struct BindState {
-  BindState(PlanContext& plan_context, std::span<const Value> parameter_values)
+  BindState(PlanContext& plan_context, std::span<const Value> parameter_values,
+            Goal binding_goal = Goal::Translation)
       : context(plan_context),
         parameters(parameter_values),
-        coercion(plan_context.builder.exprs(), plan_context.settings.dialect),
+        goal(binding_goal),
+        own_coercion(plan_context.builder.exprs(),
+                     dialect_of(plan_context.settings.dialect).reader().rules().coercion),
+        natives(plan_context.builder),
+        native_coercion(plan_context.builder.exprs(), natives, own_coercion),
+        coercion(goal == Goal::Translation ? own_coercion : native_coercion),
         rows(plan_context.builder, coercion) {}
 
   PlanContext& context;
   std::span<const Value> parameters;
-  Coercion coercion;
+  Goal goal;
+  Coercion own_coercion;
+  NativeBuilder natives;
+  NativeCoercion native_coercion;
+  Coercion& coercion;  // one of those two
   RowsBuilder rows;
   std::vector<Cte> ctes;
   std::vector<const View*> open_views;
@@ -38,6 +62,9 @@ struct BindState {
 };
 
 std::vector<Identifier> identifiers(ast::Path path);
+
+// The name of a result column that only its engine can name.
+inline constexpr std::string_view kEngineNamed = "?unnamed?";
 
 // Turns the syntax of one text into logical plans and expressions.
 class Binder {
@@ -55,17 +82,11 @@ class Binder {
 
   Binder(BindState& state, const Source& source, std::span<const std::string> search_path,
          Text text)
-      : state_(state),
-        builder_(state.context.builder),
-        exprs_(builder_.exprs()),
-        coercion_(state.coercion),
-        source_(source),
-        search_path_(search_path),
-        text_(text) {}
+      : Binder(state, source, search_path, text, state.goal != Goal::Translation) {}
 
   Rows query(const ast::Query& query, Block* outer = nullptr);
   Rows values(const ast::Values& values, Block* outer, CellBinder bind_cell);
-  From scan(std::shared_ptr<const Table> table, const ast::Name& alias);
+  From scan(std::shared_ptr<const Table> table, const ast::Name& alias, bool only = false);
   // Joins the items to `first`, if it has a plan.
   From from_list(From first, ast::FromItems items, Block* outer);
   Block open_block(From from, Block* outer, Clause clause);
@@ -88,12 +109,31 @@ class Binder {
     bool used = false;
   };
 
-  DialectForms dialect_forms(Block& block) {
-    return {source_.dialect, exprs_, coercion_, block.draft};
-  }
+  Binder(BindState& state, const Source& source, std::span<const std::string> search_path,
+         Text text, bool is_native)
+      : state_(state),
+        builder_(state.context.builder),
+        exprs_(builder_.exprs()),
+        coercion_(is_native ? state.native_coercion : state.own_coercion),
+        source_(source),
+        syntax_(source.syntax()),
+        reader_(dialect_of(source.dialect).reader()),
+        engine_(is_native ? dialect_of(source.dialect).target() : nullptr),
+        search_path_(search_path),
+        text_(text) {}
+
+  bool is_native() const { return engine_ != nullptr; }
+  ExprKit kit(Block& block) { return {exprs_, coercion_, block.draft}; }
   bool is_redefined(std::string_view name) const {
-    return meaning_in(source_.dialect, name) == Meaning::Redefined;
+    return reader_.meaning_of(name) == Meaning::Redefined;
   }
+  // An engine that does not fold names gives them back in the case that they were written in.
+  std::string_view spelt(const ast::Name& name) const {
+    return is_native() && !name.written.empty() ? name.written : name.text;
+  }
+  // For a construct that a plan cannot express. It is refused, unless SQL for the query's own
+  // engine is wanted: that is then the text as written.
+  void leave_to_engine(Offset at, std::string_view construct);
   // Refuses a built-in function or operator to which the dialect may give another meaning.
   void check_meaning(std::string_view name) const;
 
@@ -104,6 +144,7 @@ class Binder {
   Rows expand_view(const View& view, Offset at);
   void charge_expansion(size_t bytes, Offset at);
   Rows set_chain(const ast::SetChain& chain, Block* outer);
+  void align_by_name(Rows& left, Rows& right);
   Rows sorted(Rows rows, ast::SortItems order, Block* outer);
   Rows limited(Rows rows, const ast::Query& query, Block* outer);
   const Expr* row_count(const ast::Expr* expr, Block& block, std::string_view clause);
@@ -111,13 +152,21 @@ class Binder {
   // bind_recursion.cc
   Rows recursive_query(size_t slot, Block* outer);
 
-  // bind_function.cc
+  // bind_table_function.cc
+  From table_function(const ast::TableFunction& function, const ast::FromItem& item,
+                      Block* lateral);
+  From series(const ast::TableFunction& function, const ast::FromItem& item, Block* lateral);
+  std::vector<Column> function_columns(const ast::Call& call, const CallFacts& facts,
+                                       const ast::FromItem& item) const;
+  const Expr* call_for_rows(const ast::Expr& expr, const CallFacts& facts, std::string_view suffix,
+                            Block& block);
+  ColumnId function_column(const Column& column, const Expr* call);
+  const Expr* set_call(const ast::Expr& expr, const CallFacts& facts, Block& block);
 
   // bind_from.cc
   From from_item(const ast::FromItem& item, Block* outer, Block* lateral);
   VisibleCte* cte_named(const Identifier& name);
   From named_table(const ast::NamedTable& table, const ast::FromItem& item);
-  From series(const ast::TableFunction& function, const ast::FromItem& item, Block* lateral);
   From as_range(Rows rows, std::string_view name);
   void rename(From& from, const ast::FromItem& item);
 
@@ -125,25 +174,37 @@ class Binder {
   From join_chain(const ast::JoinChain& chain, Block* outer, Block* lateral);
   From join(From left, const From& right, const ast::JoinStep& step, Block* outer);
   From join_using(From left, const From& right, const ast::JoinStep& step);
+  const Expr* shared_value(const Expr* first, const Expr* second, JoinKind kind);
+  From join_as_of(From left, const From& right, const ast::JoinStep& step, Block* outer);
   From item_beside(From& left, const ast::FromItem& item, Block* outer, Block* lateral);
 
   // bind_select.cc
-  Rows select(const ast::Select& select, ast::SortItems order_by, Block* outer);
+  Rows select(const ast::Select& select, ast::SortItems written_order, Block* outer);
   void select_list(std::span<const ast::SelectItem> items, Block& block);
-  void expand_star(const ast::Star& star, Block& block);
+  std::string_view unaliased_name(const ast::Expr& expr, const Expr* bound, Block& block);
+  std::vector<SortExpr> order_by(ast::SortItems items, Block& block);
   Output* referenced_output(const ast::Expr& expr, Block& block);
   const Expr* output_or_expr(const ast::Expr& expr, Block& block);
   const Expr* condition(const ast::Expr* expr, Block& block, Clause clause);
   std::vector<SortKey> distinct(Block& block, std::span<const SortExpr> order,
                                 ast::SortItems written);
 
+  // bind_star.cc
+  void expand_star(const ast::Star& star, Offset at, Block& block);
+  const Expr* whole_row(const Range& range, Offset at);
+
   // bind_grouping.cc
+  ColumnSet keys_of_all(Block& block);
   std::vector<ColumnSet> grouping_sets(const ast::Select& select, Block& block);
   std::vector<ColumnSet> grouping_element(const ast::Grouping& element, Block& block);
   ColumnId grouping_key(const ast::Expr& expr, Block& block);
 
   // bind_name.cc
   const Expr* bind_node(const ast::ColumnRef& node, Offset at, Block& block);
+  const Expr* qualified_column(ast::Path path, Block& block);
+  const Expr* field_of(const NamedColumn& column, ast::Path fields);
+  const Expr* aliased_value(const ast::Name& name, Block& block);
+  const Expr* alias_over_column(const ast::Name& name, ColumnId column, Block& block);
   Output* output_named(const ast::Name& name, Block& block) const;
   const Range& range_named(ast::Path qualifier, const Block& block) const;
   [[noreturn]] void fail_unknown_column(ast::Path path, const Block& block) const;
@@ -168,6 +229,9 @@ class Binder {
   const Expr* bind_node(const ast::Subquery& node, Offset at, Block& block);
   const Expr* bind_node(const ast::Case& node, Offset at, Block& block);
   const Expr* bind_node(const ast::Row& node, Offset at, Block& block);
+  const Expr* bind_node(const ast::Special& node, Offset at, Block& block);
+  const Expr* bind_parts(const ast::Expr& expr, Block& block);
+  const Expr* rounded_time(const Expr* time, uint32_t digits, Block& block);
   std::pair<const LogicalNode*, ExprVector> subquery(const ast::Query& query, Block& block);
 
   // bind_call.cc
@@ -176,22 +240,50 @@ class Binder {
   AggregateDraft aggregate_draft(const AggregateFunction& function, const ast::Call& call,
                                  Block& block);
   const Expr* aggregate(const AggregateFunction& function, const ast::Call& call, Block& block);
+  const Expr* add_aggregate(AggregateDraft draft, bool takes_input_order, Block& block);
   const Expr* grouping_call(const ast::Call& call, Offset at, Block& block);
   std::vector<SortExpr> sort_exprs(ast::SortItems items, Block& block);
 
   // bind_window.cc
   const Expr* window_call(const ast::Call& call, Offset at, Block& block);
+  void frame_window(const ast::Call& call, WindowDraft& draft, Block& block);
+  const Expr* add_window(WindowDraft draft, Offset at, Block& block);
   ast::Window resolve_window(const ast::Window& window, std::span<const ast::Window> named) const;
   Frame frame(const ast::Frame& frame, std::span<const SortExpr> order, Block& block);
+
+  // bind_native.cc
+  const Expr* bind_native(const ast::Expr& expr, Block& block);
+  bool is_structural(const ast::Expr& expr) const;
+  const Expr* native_expression(const ast::Expr& expr, const CallFacts& facts, Block& block);
+  const Expr* native_null_test(const ast::IsNull& test, Block& block);
+  ExprVector bind_holes(const Transcript& transcript, Block& block);
+  const Expr* like(const ast::Expr& expr, std::span<const ast::Expr* const> holes, ExprList args);
+  NativeTraits unknown_traits(const ast::Expr& expr, const CallFacts& facts, const NativeText& text,
+                              ExprList args);
+  void type_cast(const ast::Cast& cast, const NativeText& text, ExprList args,
+                 NativeTraits& traits);
+
+  // bind_native_call.cc
+  CallFacts facts_of(const ast::Call& call, CallPlace place = CallPlace::SelectList);
+  const Expr* native_call(const ast::Expr& expr, Block& block);
+  AggregateCall native_aggregate(const ast::Expr& expr, const CallFacts& facts, Block& block);
+  AggregateCall simple_aggregate(const AggregateFunction& own, const ast::Call& call, Block& block);
+  WindowCall native_window_call(const ast::Expr& expr, const CallFacts& facts, Block& block);
+  const Expr* native_grouping(const ast::Call& call, Offset at, Block& block);
 
   BindState& state_;
   PlanBuilder& builder_;
   ExprFactory& exprs_;
   Coercion& coercion_;
   Source source_;
+  const Syntax& syntax_;
+  const Reader& reader_;
+  const Target* engine_;  // null unless the query is bound as that engine means it
   std::span<const std::string> search_path_;
   Text text_;
   std::vector<VisibleCte> visible_ctes_;
+  // What stands for the operands, while like() binds one expression.
+  absl::flat_hash_map<const ast::Expr*, const Expr*> stand_ins_;
 };
 
 // Bounds the recursion of binding, which chains of operators and of views carry past the nesting of

@@ -20,6 +20,7 @@ struct Clause {
   bool aggregates = false;
   bool windows = false;
   bool aliases = false;          // of the select list, where no column has the name
+  bool prefers_aliases = false;  // some engines take an alias there, though a column has the name
   bool repeats_outputs = false;  // a subquery written as in the select list is that one
 };
 
@@ -27,6 +28,13 @@ struct Clause {
 struct GroupingCall {
   ColumnId column = kNoColumn;
   ExprVector args;
+  Offset at = 0;
+};
+
+// A call in the select list that gives rows, which stands as a column until the rows are made.
+struct SetCall {
+  ColumnId column = kNoColumn;
+  const Expr* call = nullptr;
   Offset at = 0;
 };
 
@@ -38,6 +46,7 @@ struct Block {
   Clause clause{"FROM"};
   std::vector<SortKey> input_order;  // of a sole subquery in FROM
 
+  std::span<const ast::SelectItem> items;
   std::vector<Output> outputs;
   std::vector<Offset> output_offsets;
   std::span<const ast::Window> named_windows;
@@ -52,8 +61,10 @@ struct Block {
   std::vector<GroupingCall> grouping_calls;
   std::vector<WindowDraft> windows;
   std::vector<Offset> window_offsets;
+  std::vector<SetCall> set_calls;
   ColumnSet aggregate_columns;  // with those of the grouping calls
   ColumnSet window_columns;
+  ColumnSet set_columns;
 
   std::vector<SortExpr> input_sort(ExprFactory& exprs) const {
     std::vector<SortExpr> order;

@@ -112,6 +112,7 @@ void Grouping::finish(Offset at) {
     for (const Expr*& key : partition) regroup(key, call_at);
     for (SortExpr& key : order) regroup(key.expr, call_at);
   }
+  for (SetCall& set : block_.set_calls) regroup(set.call, set.at);
   block_.draft.rewrite_deferred(block_.draft.plan()->columns | block_.aggregate_columns,
                                 [&](const Expr* expr) {
                                   regroup(expr, at);

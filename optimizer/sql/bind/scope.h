@@ -31,6 +31,9 @@ struct Range {
   const QualifiedName* relation = nullptr;  // if it goes by its own name
   NamedColumns columns;
   TableRef source;  // if it scans a table
+  // Of a function. Its one column may be a row, whose fields the engine takes for the columns.
+  bool may_hide_columns = false;
+  bool is_function = false;
 };
 
 // The names that one FROM clause, or a part of it, makes visible.

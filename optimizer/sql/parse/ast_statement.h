@@ -174,6 +174,13 @@ struct Analyze {
   std::span<const Path> tables;
 };
 
+// The query of a statement such as INSERT or CREATE TABLE AS, with the text around it.
+struct EmbeddedQuery {
+  const Query* query = nullptr;
+  std::string_view before;
+  std::string_view after;
+};
+
 struct Statement {
   using Node =
       std::variant<const Query*, Explain, CreateTable, CreateView, AlterTable, Drop, DropIndex,

@@ -41,7 +41,7 @@ class Lexer {
                 .kind = lexeme.kind};
     switch (token.kind) {
       case TokenKind::Word:
-        // 0x1F or 1_000 would otherwise read as a number and its alias.
+        // 1st would otherwise read as a number and its alias.
         if (!tokens_.empty() && tokens_.back().kind == TokenKind::Number &&
             tokens_.back().end == token.begin) {
           source_.fail(tokens_.back().begin, "a number runs into a word; put a space between them");
@@ -49,7 +49,7 @@ class Lexer {
         token.text = folded_.substr(token.begin, token.text.size());
         break;
       case TokenKind::Symbol:
-        if (source_.dialect == Dialect::MySql && (token.is("||") || token.is("&&"))) {
+        if (source_.syntax().has_logical_symbols && (token.is("||") || token.is("&&"))) {
           token.text = token.is("||") ? "or" : "and";
           token.kind = TokenKind::Word;
         }
@@ -84,10 +84,10 @@ class Lexer {
   }
 
   void match_brackets(const Token& token) {
-    if (token.is("(") || token.is("[")) {
+    if (token.is("(") || token.is("[") || token.is("{")) {
       if (open_.size() == source_.most_nesting) fail_nested_too_deeply(source_, token.begin);
       open_.push_back(tokens_.size());
-    } else if ((token.is(")") || token.is("]")) && !open_.empty()) {
+    } else if ((token.is(")") || token.is("]") || token.is("}")) && !open_.empty()) {
       tokens_[open_.back()].span = tokens_.size() - open_.back();
       open_.pop_back();
     }
@@ -117,7 +117,7 @@ class Lexer {
   // A backslash stays before % and _, for LIKE.
   std::string_view without_backslashes(const Token& token) {
     const std::string_view body = token.text.substr(1, token.text.size() - 2);
-    const std::string_view as_in_c = source_.dialect == Dialect::Spark ? "bnrtuU0123" : "bnrt0";
+    const std::string_view as_in_c = source_.syntax().backslash_escapes;
     std::string text;
     for (size_t i = 0; i < body.size(); ++i) {
       if (body[i] != '\\') {
@@ -151,7 +151,8 @@ class Lexer {
     std::string bytes;
     const bool known = absl::CUnescape(rest.substr(0, length), &bytes);
     if (!known || (bytes.size() == 1 && (bytes[0] == '\0' || !absl::ascii_isascii(bytes[0])))) {
-      source_.fail(at, absl::StrCat("the escape ", rest.substr(0, length), " is not a character"));
+      source_.unsupported(
+          at, absl::StrCat("the escape ", rest.substr(0, length), ", which is not a character,"));
     }
     text += bytes;
     return length;

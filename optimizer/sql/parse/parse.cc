@@ -6,7 +6,7 @@
 
 namespace sextant::sql {
 
-ParsedStatement::ParsedStatement(std::string_view text, SourcePosition start, Dialect dialect,
+ParsedStatement::ParsedStatement(std::string_view text, SourcePosition start, DialectId dialect,
                                  const Limits& limits)
     : arena_(std::make_unique<Arena>(limits.planning_bytes)),
       syntax_(Parser({arena_->copy_text(text), start, dialect, limits.nesting}, *arena_)

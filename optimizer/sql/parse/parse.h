@@ -3,7 +3,7 @@
 #include <memory>
 #include <string_view>
 
-#include "optimizer/catalog/dialect.h"
+#include "optimizer/catalog/dialect_id.h"
 #include "optimizer/ir/arena.h"
 #include "optimizer/sql/statement.h"
 #include "optimizer/types/error.h"
@@ -22,7 +22,7 @@ class ParsedStatement {
   // `start` is where the text stands in its script. A final semicolon is allowed. Throws
   // InvalidArgument, Unimplemented or ResourceExhausted, with a position.
   explicit ParsedStatement(std::string_view text, SourcePosition start = {},
-                           Dialect dialect = Dialect::Postgres, const Limits& limits = {});
+                           DialectId dialect = kDefaultDialect, const Limits& limits = {});
 
   // Its leading words, such as "SELECT" for any query, "EXPLAIN ANALYZE" or "DROP".
   std::string_view kind() const;

@@ -1,26 +1,42 @@
+#include <absl/strings/str_cat.h>
+
 #include "optimizer/sql/parse/parser.h"
 
 namespace sextant::sql {
 
-const ast::Expr* Parser::call(ast::Name function) {
-  ast::Call node{.name = function.text};
+namespace {
+
+// Their arguments have a grammar of their own.
+bool has_own_grammar(std::string_view function) {
+  return function.starts_with("xml") || function.starts_with("json") || function == "columns" ||
+         function == "treat" || function == "convert";
+}
+
+}  // namespace
+
+// `node` has the function's name, and the cursor is at its arguments.
+const ast::Expr* Parser::call(const Token& first, ast::Call node) {
+  if (node.name == "columns") source().unsupported(first.begin, "COLUMNS");
   expect("(");
   if (accept("*")) {
     node.star = true;
   } else if (!at(")") && !keyword_arguments(node)) {
     node.distinct = accept("distinct");
     if (!node.distinct) accept("all");
-    node.args = expressions();
+    node.args = comma_list([&] { return argument(node); });
+    null_treatment(node);
     if (accept_all({"order", "by"})) node.order = sort_items();
+    null_treatment(node);
   }
-  refuse("ignore", "IGNORE NULLS");
+  if (!at(")") && has_own_grammar(node.name))
+    source().unsupported(first.begin, absl::StrCat("this form of ", node.name));
   expect(")");
 
-  if (peek(1).is("nulls")) refuse("ignore", "IGNORE NULLS");
-  accept_all({"respect", "nulls"});
+  null_treatment(node);
   if (peek(1).is("group") && at("within")) within_group(node);
+  node.head = tokens_since(first);
   if (accept_all({"filter", "("})) {
-    expect("where");
+    accept("where");
     node.filter = expression();
     expect(")");
   }
@@ -28,7 +44,27 @@ const ast::Expr* Parser::call(ast::Name function) {
     node.over =
         arena().make<ast::Window>(at("(") ? window() : ast::Window{.base = name("a window")});
   }
-  return make(function.at, node);
+  return make(node.function.at, node);
+}
+
+const ast::Expr* Parser::argument(ast::Call& call) {
+  if (at_any({"=>", ":="}, 1)) {
+    label();
+    advance();
+    call.refusal = "a named argument";
+  } else if (at("variadic") && !at_any({",", ")", "."}, 1)) {
+    advance();
+    call.refusal = "VARIADIC";
+  }
+  const ast::Expr* value = expression();
+  // As in struct(a AS x).
+  if (call.name == "struct" && accept("as")) label();
+  return value;
+}
+
+void Parser::null_treatment(ast::Call& call) {
+  if (accept_all({"ignore", "nulls"})) call.refusal = "IGNORE NULLS";
+  call.has_keywords |= accept_all({"respect", "nulls"});
 }
 
 // Rewrites the call as that of an ordinary aggregate.
@@ -37,6 +73,7 @@ void Parser::within_group(ast::Call& call) {
   for (const std::string_view word : {"within", "group", "(", "order", "by"}) expect(word);
   const ast::SortItems order = sort_items();
   expect(")");
+  call.has_keywords = true;
   if (call.name == "string_agg" || call.name == "listagg") {
     call.order = order;
     return;
@@ -50,7 +87,8 @@ void Parser::within_group(ast::Call& call) {
     return;
   }
   if (call.name != "percentile_cont" || call.args.size() != 1 || order.size() != 1) {
-    source().unsupported(start, "WITHIN GROUP for this function or order");
+    call.refusal = "WITHIN GROUP for this function or order";
+    return;
   }
   const ast::Expr* fraction = call.args.front();
   if (order.front().direction == Direction::Descending) {
@@ -63,7 +101,7 @@ void Parser::within_group(ast::Call& call) {
 // The standard's functions that separate their arguments with keywords.
 bool Parser::keyword_arguments(ast::Call& call) {
   std::vector<const ast::Expr*> args;
-  if (call.name == "extract") {
+  if (call.name == "extract" && peek(1).is("from")) {
     const Offset start = here();
     args.push_back(
         make_string(start, peek().kind == TokenKind::String ? string_literal() : label().text));
@@ -71,11 +109,24 @@ bool Parser::keyword_arguments(ast::Call& call) {
     args.push_back(expression());
   } else if (call.name == "position") {
     const ast::Expr* needle = expression(Precedence::Membership);
-    expect("in");
+    if (at(",")) call.refusal = "POSITION without IN";
+    if (!accept(",")) expect("in");
     args = {expression(), needle};
+    while (accept(",")) expression();
     call.name = "strpos";
+  } else if (std::ranges::contains(syntax().calls_with_unit, call.name) && at_unit_argument()) {
+    advance();
+    advance();
+    expressions();
+    call.refusal = "a unit of time as an argument";
   } else if (call.name == "substring" || call.name == "overlay") {
-    args.push_back(expression());
+    args.push_back(expression(Precedence::Membership));
+    if (accept("similar")) {
+      expression();
+      expect("escape");
+      expression();
+      call.refusal = "SUBSTRING with SIMILAR";
+    }
     if (accept("placing")) args.push_back(expression());
     if (accept("from")) {
       args.push_back(expression());
@@ -86,12 +137,23 @@ bool Parser::keyword_arguments(ast::Call& call) {
     while (accept(",")) args.push_back(expression());
   } else if (call.name == "trim") {
     trim_arguments(call);
+    call.has_keywords = true;
     return true;
   } else {
     return false;
   }
   call.args = arena().copy(args);
+  call.has_keywords = true;
   return true;
+}
+
+// Whether a word is the first of three arguments.
+bool Parser::at_unit_argument() const {
+  if (peek().kind != TokenKind::Word || !peek(1).is(",")) return false;
+  size_t ahead = 2;
+  while (!at_any({",", ")"}, ahead) && peek(ahead).kind != TokenKind::End)
+    ahead += peek(ahead).span + 1;
+  return peek(ahead).is(",");
 }
 
 void Parser::trim_arguments(ast::Call& call) {
@@ -141,7 +203,12 @@ ast::Frame Parser::frame() {
       frame.end.edge == FrameEdge::UnboundedPreceding) {
     source().fail(unit.begin, "the frame cannot end before it starts");
   }
-  if (!accept_all({"exclude", "no", "others"})) refuse("exclude", "EXCLUDE in a frame");
+  if (!accept_all({"exclude", "no", "others"}) && accept("exclude")) {
+    frame.excludes = true;
+    if (!accept_all({"current", "row"}) && !accept_any({"group", "ties"}))
+      fail_expected("CURRENT ROW, GROUP, TIES or NO OTHERS");
+  }
+  frame.tokens = tokens_since(unit);
   return frame;
 }
 
@@ -157,14 +224,12 @@ ast::FrameBound Parser::frame_bound() {
 
 ast::SortItems Parser::sort_items() {
   return comma_list([&] {
-    ast::SortItem item{expression()};
+    ast::SortItem item{at("all") ? make(advance().begin, ast::Star{}) : expression()};
     refuse("using", "ORDER BY with USING");
     const bool descends = accept("desc");
     if (descends) item.direction = Direction::Descending;
     if (!descends) accept("asc");
-    // NULL is the greatest value to PostgreSQL, the least to Spark and MySQL, and last in DuckDB.
-    const Dialect dialect = source().dialect;
-    item.nulls_first = dialect != Dialect::DuckDb && descends == (dialect == Dialect::Postgres);
+    item.nulls_first = syntax().nulls_first(descends);
     if (accept("nulls")) {
       item.nulls_first = at("first");
       if (!accept_any({"first", "last"})) fail_expected("FIRST or LAST");

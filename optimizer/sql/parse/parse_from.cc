@@ -3,7 +3,26 @@
 namespace sextant::sql {
 
 ast::FromItems Parser::from_list() {
-  return comma_list([&] { return joined_table(); });
+  std::vector<const ast::FromItem*> items;
+  do {
+    std::ranges::copy(comma_list([&] { return joined_table(); }), std::back_inserter(items));
+    while (at("lateral") && peek(1).is("view")) items.push_back(lateral_view());
+  } while (accept(","));
+  refuse("pivot", "PIVOT");
+  refuse("unpivot", "UNPIVOT");
+  return arena().copy(items);
+}
+
+// LATERAL VIEW [OUTER] explode(tags) t AS tag
+const ast::FromItem* Parser::lateral_view() {
+  auto* item = arena().make<ast::FromItem>(here());
+  accept_all({"lateral", "view"});
+  const CallPlace place = accept("outer") ? CallPlace::OuterLateralView : CallPlace::LateralView;
+  if (!at_table_function()) fail_expected("a function");
+  item->node = ast::TableFunction{primary(), place};
+  if (at_bare_alias()) item->alias = name("an alias");
+  if (accept("as")) item->column_aliases = comma_list([&] { return name("a column name"); });
+  return item;
 }
 
 const ast::FromItem* Parser::joined_table() {
@@ -16,6 +35,9 @@ const ast::FromItem* Parser::joined_table() {
 
 std::optional<ast::JoinStep> Parser::join_step() {
   ast::JoinStep step{.at = here()};
+  if (peek(1).is("join")) refuse("positional", "POSITIONAL JOIN");
+  step.as_of =
+      at_any({"join", "left", "inner", "right", "full", "semi", "anti"}, 1) && accept("asof");
   const bool cross = accept("cross");
   step.natural = !cross && accept("natural");
   if (cross) {
@@ -35,6 +57,7 @@ std::optional<ast::JoinStep> Parser::join_step() {
   }
   if (accept("using")) {
     step.using_columns = names_in_parentheses();
+    refuse("as", "an alias for the columns of USING");
   } else {
     if (!accept("on")) fail_expected("ON or USING");
     step.on = expression();
@@ -67,7 +90,43 @@ bool Parser::at_bare_alias() const {
   const bool places_table =
       at("distributed") && at_any({"by", "randomly", "replicated", "coordinator"}, 1);
   const bool has_options = at("table") && peek(1).is("option");
-  return at_name() && !at_filtering_join() && !places_table && !has_options;
+  const bool begins_clause = peek().kind == TokenKind::Word &&
+                             std::ranges::contains(syntax().clause_words, peek().text) &&
+                             (at("minus") ? at_query(1) || at_any({"(", "all", "distinct"}, 1)
+                                          : at_any({"(", "by", "join", "left", "inner", "right",
+                                                    "full", "semi", "anti", "include", "exclude"},
+                                                   1));
+  const bool begins_join =
+      at_filtering_join() && (syntax().has_filtering_joins || !source().is_for_own_engine);
+  return at_name() && !begins_join && !places_table && !has_options && !begins_clause;
+}
+
+bool Parser::at_table_function() const {
+  return at_name() && (peek(1).is("(") || (peek(1).is(".") && peek(3).is("(")));
+}
+
+// A function whose rows have no declared type is given one: AS t (a int, b text).
+void Parser::column_aliases(ast::FromItem& item) {
+  std::vector<const ast::TypeName*> types;
+  const bool may_have_types = std::holds_alternative<ast::TableFunction>(item.node);
+  item.column_aliases = in_parentheses([&] {
+    return comma_list([&] {
+      const ast::Name column = name("a column name");
+      if (may_have_types && !at_any({",", ")"})) types.push_back(type_name());
+      return column;
+    });
+  });
+  if (!types.empty() && types.size() != item.column_aliases.size())
+    source().fail(item.at, "give every column a type, or none");
+  item.column_types = arena().copy(types);
+}
+
+void Parser::sample(ast::FromItem& item) {
+  if (!accept("tablesample")) return;
+  item.is_sampled = true;
+  if (!at("(")) label();
+  skip_parentheses();
+  if (accept("repeatable")) skip_parentheses();
 }
 
 const ast::FromItem* Parser::table_primary() {
@@ -77,20 +136,26 @@ const ast::FromItem* Parser::table_primary() {
     item->node = ast::DerivedTable{subquery(), lateral};
   } else if (at("(")) {
     item->node = ast::JoinChain{in_parentheses([&] { return joined_table(); })};
-  } else if (peek(1).is("(")) {
-    ast::TableFunction function{name("a table name")};
-    expect("(");
-    if (!at(")")) function.args = expressions();
-    expect(")");
-    if (peek(1).is("ordinality")) refuse("with", "WITH ORDINALITY");
-    item->node = function;
+  } else if (at("rows") && peek(1).is("from")) {
+    source().unsupported(here(), "ROWS FROM");
+  } else if (at("values") && peek(1).is("(")) {
+    item->node = ast::DerivedTable{arena().make<ast::Query>(simple_query())};
+  } else if (peek().kind == TokenKind::String) {
+    source().unsupported(here(), "a file as a table");
+  } else if (at_table_function() && !at("only")) {
+    const ast::Expr* call = primary();
+    if (call->as<ast::Call>() == nullptr) source().unsupported(item->at, "this expression in FROM");
+    item->node = ast::TableFunction{call, CallPlace::From, accept_all({"with", "ordinality"})};
   } else {
-    if (at_name(1)) accept("only");
-    item->node = ast::NamedTable{table_name()};
+    const bool only = at_name(1) && accept("only");
+    item->node = ast::NamedTable{table_name(), only};
+    if (peek(1).is("as") && peek(2).is("of"))
+      source().unsupported(here(), "reading an older version");
+    sample(*item);
   }
   if (accept("as") || at_bare_alias()) {
-    item->alias = name("an alias");
-    if (at("(")) item->column_aliases = names_in_parentheses();
+    if (!at("(")) item->alias = name("an alias");
+    if (at("(")) column_aliases(*item);
   }
   if (accept_all({"table", "option"})) {
     item->options = in_parentheses([&] {
@@ -98,7 +163,8 @@ const ast::FromItem* Parser::table_primary() {
           [&] { return ast::TableOption{label(), at_name() ? name() : ast::Name{}}; });
     });
   }
-  refuse("tablesample", "TABLESAMPLE");
+  sample(*item);
+  if (peek(1).is("sample")) refuse("using", "USING SAMPLE");
   return item;
 }
 

@@ -4,7 +4,7 @@ namespace sextant::sql {
 
 bool Parser::at_query(size_t ahead) const {
   const Token& token = peek(ahead);
-  return token.is("select") || token.is("with") || token.is("table") ||
+  return token.is("select") || token.is("with") || token.is("table") || token.is("from") ||
          (token.is("values") && peek(ahead + 1).is("("));
 }
 
@@ -15,7 +15,7 @@ bool Parser::at_subquery() const {
   size_t ahead = 1;
   for (; peek(ahead).is("("); ++ahead) {
     const size_t after = ahead + peek(ahead).span + 1;
-    if (!at_any({")", "union", "intersect", "except", "order", "limit", "offset", "fetch"},
+    if (!at_any({")", "union", "intersect", "except", "minus", "order", "limit", "offset", "fetch"},
                 after)) {
       return false;
     }
@@ -28,6 +28,7 @@ const ast::Query* Parser::subquery() {
 }
 
 const ast::Query* Parser::query() {
+  const Token& first = peek();
   const Offset start = here();
   std::span<const ast::Cte> with;
   bool recursive = false;
@@ -47,6 +48,7 @@ const ast::Query* Parser::query() {
   result->with = with;
   result->recursive = recursive;
   query_tail(*result);
+  drop_operands(first);
   return result;
 }
 
@@ -60,6 +62,8 @@ ast::Cte Parser::cte() {
     source().unsupported(peek(1).begin, "changing rows in WITH");
   cte.query = subquery();
   cte.text = text_since(cte.query->at);
+  refuse("search", "SEARCH");
+  refuse("cycle", "CYCLE");
   return cte;
 }
 
@@ -68,12 +72,14 @@ ast::Query Parser::set_chain(bool intersections) {
   const auto operand = [&] { return intersections ? simple_query() : set_chain(true); };
   const ast::Query first = operand();
   std::vector<ast::SetStep> steps;
-  while (intersections ? at("intersect") : at("union") || at("except")) {
+  while (intersections ? at("intersect") : at("union") || at("except") || at("minus")) {
     ast::SetStep step{.at = here()};
     if (intersections) step.op = SetOperator::Intersect;
-    if (advance().is("except")) step.op = SetOperator::Except;
+    if (at_any({"except", "minus"})) step.op = SetOperator::Except;
+    advance();
     step.all = accept("all");
     if (!step.all) accept("distinct");
+    step.by_name = accept_all({"by", "name"});
     step.right = arena().make<ast::Query>(operand());
     steps.push_back(step);
   }
@@ -84,7 +90,9 @@ ast::Query Parser::set_chain(bool intersections) {
 
 ast::Query Parser::simple_query() {
   const Offset start = here();
-  if (at("select")) return select();
+  if (at("select") || at("from")) return select();
+  refuse("pivot", "PIVOT");
+  refuse("unpivot", "UNPIVOT");
   if (at("(")) return {.at = start, .body = subquery()};
   if (accept("values")) {
     const auto row = [&] {
@@ -105,6 +113,7 @@ void Parser::query_tail(ast::Query& query) {
     expect("by");
     query.order = sort_items();
   }
+  engine_clauses(query);
   bool limited = query.limit != nullptr;
   while (true) {
     if (query.offset == nullptr && accept("offset")) {
@@ -122,7 +131,27 @@ void Parser::query_tail(ast::Query& query) {
       break;
     }
   }
-  refuse("for", "locking rows with FOR");
+  engine_clauses(query);
+}
+
+// The parser only has to find where these end.
+void Parser::engine_clauses(ast::Query& query) {
+  while (at_any({"cluster", "distribute", "sort"}) && peek(1).is("by")) {
+    query.engine_clause = "CLUSTER BY, DISTRIBUTE BY or SORT BY";
+    advance();
+    advance();
+    sort_items();
+  }
+  while (at("for")) {
+    query.engine_clause = "locking rows with FOR";
+    if (!source().is_for_own_engine) source().unsupported(here(), query.engine_clause);
+    advance();
+    while (accept_any({"no", "key"})) {
+    }
+    if (!accept_any({"update", "share"})) fail_expected("UPDATE or SHARE");
+    if (accept("of")) comma_list([&] { return table_name(); });
+    if (!accept("nowait")) accept_all({"skip", "locked"});
+  }
 }
 
 void Parser::fetch_clause(ast::Query& query) {
@@ -137,8 +166,12 @@ void Parser::fetch_clause(ast::Query& query) {
 ast::Query Parser::select() {
   auto* select = arena().make<ast::Select>();
   ast::Query query{.at = here(), .body = select};
-  expect("select");
-  if (accept_all({"distinct", "on"})) {
+  const bool has_from = accept("from");
+  if (has_from) select->from = from_list();
+  const bool has_list = accept("select");
+  if (!has_list) {
+    select->items = arena().list({ast::SelectItem{make(query.at, ast::Star{})}});
+  } else if (accept_all({"distinct", "on"})) {
     select->distinct_on = in_parentheses([&] { return expressions(); });
   } else if (!accept("all")) {
     select->distinct = accept("distinct");
@@ -150,16 +183,12 @@ ast::Query Parser::select() {
     query.limit = primary();
     if (!peek(1).is(",") && !peek(1).is("from")) refuse("percent", "TOP with PERCENT");
   }
-  select->items = comma_list([&] { return select_item(); });
+  // PostgreSQL lets the list be empty, as in EXISTS (SELECT FROM t).
+  if (has_list && !at("from")) select->items = comma_list([&] { return select_item(); });
   refuse("into", "SELECT INTO");
-  if (accept("from")) select->from = from_list();
+  if (!has_from && accept("from")) select->from = from_list();
   if (accept("where")) select->where = expression();
-  if (accept("group")) {
-    expect("by");
-    select->distinct_sets = accept("distinct");
-    refuse("all", "GROUP BY ALL");
-    select->group_by = comma_list([&] { return grouping(); });
-  }
+  if (accept("group")) group_by(*select);
   if (accept("having")) select->having = expression();
   if (accept("qualify")) select->qualify = expression();
   if (accept("window")) {
@@ -172,14 +201,62 @@ ast::Query Parser::select() {
     });
   }
   if (select->qualify == nullptr && accept("qualify")) select->qualify = expression();
+  if (peek(1).is("sample")) refuse("using", "USING SAMPLE");
   return query;
 }
 
 ast::SelectItem Parser::select_item() {
-  if (at("*")) return {make(advance().begin, ast::Star{})};
+  if (at("*")) {
+    const Offset start = advance().begin;
+    return {make(start, ast::Star{.changes = star_changes()})};
+  }
   ast::SelectItem item{expression()};
+  if (peek(1).is("(")) refuse("as", "several names for one item of a select list");
   if (accept("as") || at_bare_alias()) item.alias = label();
   return item;
+}
+
+std::span<const ast::StarChange> Parser::star_changes() {
+  std::vector<ast::StarChange> changes;
+  const auto add_each = [&](const auto& parse) {
+    advance();
+    const bool is_list = accept("(");
+    do {
+      changes.push_back(parse());
+    } while (is_list && accept(",") && !at(")"));
+    if (is_list) expect(")");
+  };
+  const auto new_name = [&] {
+    expect("as");
+    return label();
+  };
+  while (true) {
+    if (at("exclude") || (at("except") && peek(1).is("(") && !at_query(2) && !peek(2).is("("))) {
+      add_each([&] { return ast::StarChange{table_name()}; });
+    } else if (at("replace")) {
+      add_each([&] {
+        const ast::Expr* value = expression();
+        const ast::Name column = new_name();
+        return ast::StarChange{arena().list({column}), value, column};
+      });
+    } else if (at("rename")) {
+      add_each([&] { return ast::StarChange{table_name(), nullptr, new_name()}; });
+    } else {
+      return arena().copy(changes);
+    }
+  }
+}
+
+void Parser::group_by(ast::Select& select) {
+  expect("by");
+  select.distinct_sets = accept("distinct");
+  select.group_by_all = accept("all");
+  if (select.group_by_all) return;
+  select.group_by = comma_list([&] { return grouping(); });
+  if (!at("with") || !at_any({"rollup", "cube"}, 1)) return;
+  const Offset start = advance().begin;
+  const auto kind = advance().is("cube") ? ast::Grouping::Kind::Cube : ast::Grouping::Kind::Rollup;
+  select.group_by = arena().list({ast::Grouping{kind, start, {}, select.group_by}});
 }
 
 ast::Grouping Parser::grouping() {

@@ -26,6 +26,38 @@ const ast::Expr* Parser::whole_expression() {
   return result;
 }
 
+ast::EmbeddedQuery Parser::embedded_query() {
+  const Offset start = here();
+  const bool creates = at("create");
+  if (!creates && !at("insert")) {
+    if (at_query() || at("(")) return {whole_query()};
+    statement();
+    source().fail(start, "expected a query");
+  }
+  // In INSERT INTO TABLE t, the word TABLE begins no query.
+  bool may_follow = !creates;
+  bool makes_table = !creates;
+  while (!may_follow || at("table") || (!at_query() && !at_subquery())) {
+    if (peek().kind == TokenKind::End || at(";")) source().fail(start, "expected a query");
+    makes_table |= at("table");
+    may_follow = !creates || (makes_table && at("as"));
+    if (at("(")) {
+      skip_parentheses();
+    } else {
+      advance();
+    }
+  }
+  ast::EmbeddedQuery embedded{.before = source().text.substr(start, here() - start)};
+  embedded.query = query();
+  const Offset rest = here();
+  if (at_any({"on", "returning", "with"})) {
+    while (peek().kind != TokenKind::End && !at(";")) advance();
+    embedded.after = text_since(rest);
+  }
+  expect_end();
+  return embedded;
+}
+
 ast::Statement::Node Parser::statement() {
   if (at_query() || at("(")) return query();
   if (accept("explain")) return explain();

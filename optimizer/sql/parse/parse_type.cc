@@ -16,58 +16,75 @@ DataType widened_for_unsigned(DataType type) {
   return type == kInt64 ? DataType::decimal(kUint64Digits, 0) : type;
 }
 
-void adapt_to_dialect(ast::TypeName& type, std::string_view word, Dialect dialect) {
-  if (word == "float") type.type = kFloat32;
-  if (std::exchange(type.any_scale, false)) {
-    type.type = dialect == Dialect::DuckDb ? DataType::decimal(18, 3) : DataType::decimal(10, 0);
+void adapt_to_dialect(ast::TypeName& type, const Syntax& syntax) {
+  const std::string_view word = type.any_scale ? "decimal" : type.word;
+  const auto found = std::ranges::find(syntax.types, word, &TypeWord::word);
+  if (found != syntax.types.end()) {
+    type.type = found->type;
+    type.any_scale = false;
   }
-  type.length.reset();
-  if (dialect == Dialect::MySql) {
-    if (word == "real") type.type = kFloat64;
-    if (word == "signed") type.type = kInt64;
-  } else {
-    if (word == "long") type.type = kInt64;
-    if (word == "timestamp_ntz") type.type = kTimestamp;
-    if (word == "timestamp_ltz") type.type = kTimestampTz;
-  }
+  if (!syntax.types.empty()) type.length.reset();
 }
 
 }  // namespace
 
 bool Parser::at_typed_literal() const {
-  if (peek(1).kind == TokenKind::String) return type_named(peek().text).has_value();
+  if (peek(1).kind == TokenKind::String) return at_name();
   if (at("double")) return peek(1).is("precision");
+  if (at_any({"character", "char", "bit"}) && peek(1).is("varying")) return true;
+  if (peek(1).is("(") && peek(1).span > 0 && type_named(peek().text)) {
+    const size_t after = peek(1).span + 2;
+    return peek(after).kind == TokenKind::String ||
+           (at_any({"with", "without"}, after) && peek(after + 1).is("time"));
+  }
   return (at("timestamp") || at("time")) && at_any({"with", "without"}, 1) && peek(2).is("time");
 }
 
 const ast::TypeName* Parser::type_name() {
   auto* type = arena().make<ast::TypeName>();
+  const Token& first = peek();
   type->at = here();
   accept_all({"pg_catalog", "."});
-  const std::string_view word = name("a type").text;
-  type->type = type_named(word).value_or(kOpaque);
-  type->serial = type->type.is_integer() && word.ends_with("serial");
+  const ast::Name word = at("array") ? label() : name("a type");
+  type->word = word.text;
+  type->type =
+      word.quoted && word.text == "char" ? kOpaque : type_named(word.text).value_or(kOpaque);
+  type->serial = type->type.is_integer() && word.text.ends_with("serial");
   type->any_scale = type->type.id == TypeId::Decimal;
   if (accept(".")) {
-    label();
+    type->word = label().text;
     type->type = kOpaque;
   }
-  if (word == "double") accept("precision");
-  type->padded = !accept("varying") && (word == "char" || word == "character");
+  if (word.text == "double") accept("precision");
+  type->is_varying = accept("varying");
+  type->padded = type->type == kString && !type->is_varying &&
+                 (word.text == "char" || word.text == "character");
   if (type->padded) type->length = 1;
-  if (source().dialect != Dialect::Postgres) adapt_to_dialect(*type, word, source().dialect);
+  adapt_to_dialect(*type, syntax());
+  // As in map<string, array<int>>.
+  const bool is_generic = word.text == "array" || word.text == "map" || word.text == "struct";
+  for (size_t depth = 0; is_generic && (depth > 0 || at("<")) && peek().kind != TokenKind::End;) {
+    const Token& token = advance();
+    if (token.kind != TokenKind::Symbol) continue;
+    depth += std::ranges::count(token.text, '<');
+    depth -= std::min<size_t>(depth, std::ranges::count(token.text, '>'));
+    if (depth == 0) break;
+  }
   if (at("(")) type_modifiers(*type);
 
-  if (accept_all({"with", "time", "zone"}))
-    type->type = type->type == kTimestamp ? kTimestampTz : kOpaque;
+  type->has_zone = accept_all({"with", "time", "zone"});
+  if (type->has_zone) type->type = type->type == kTimestamp ? kTimestampTz : kOpaque;
   accept_all({"without", "time", "zone"});
   if (type->type.is_numeric() && accept("unsigned")) type->type = widened_for_unsigned(type->type);
-  while (accept("[")) {
+  if (accept("array")) type->type = kOpaque;
+  while (at("[") && (peek(1).is("]") || (peek(1).kind == TokenKind::Number && peek(2).is("]")))) {
+    advance();
     if (!at("]")) small_integer();
     expect("]");
     type->type = kOpaque;
   }
   type->text = text_since(type->at);
+  type->tokens = tokens_since(first);
   return type;
 }
 
@@ -93,6 +110,8 @@ void Parser::type_modifiers(ast::TypeName& type) {
     type.any_scale = false;
   } else if (type.type == kString) {
     type.length = first;
+  } else if (type.type == kTime || type.type == kTimestamp || type.type == kTimestampTz) {
+    type.second_digits = first;
   } else if (type.type.is_float() && !has_scale) {
     type.type = first <= kFloat32Bits ? kFloat32 : kFloat64;
   }

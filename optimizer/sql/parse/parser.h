@@ -20,25 +20,15 @@ class Parser : TokenCursor {
   const ast::Statement* whole_statement();
   const ast::Query* whole_query();
   const ast::Expr* whole_expression();
+  // A query, or a statement that stores the rows of one. Only the query is parsed.
+  ast::EmbeddedQuery embedded_query();
 
  private:
-  // From the loosest to the tightest, as in PostgreSQL.
-  enum class Precedence : uint8_t {
-    None,
-    Or,
-    And,
-    Not,
-    Is,
-    Comparison,
-    Membership,
-    Other,
-    Sum,
-    Product,
-    Power,
-    TimeZone,
-    Sign,
-    Cast,
-  };
+  // Gives the expression the tokens from `first` on, and the operands that were parsed among them.
+  const ast::Expr* written(const Token& first, const ast::Expr* expr,
+                           Precedence precedence = Precedence::Atom);
+  // Forgets the operands from `first` on: they are part of a literal, or of a subquery.
+  void drop_operands(const Token& first);
 
   // parse_operator.cc
   const ast::Expr* expression(Precedence above = Precedence::None);
@@ -51,6 +41,9 @@ class Parser : TokenCursor {
   const ast::Expr* comparison(const ast::Expr* left);
   const ast::Expr* membership(const ast::Expr* left);
   const ast::Expr* pattern_match(const ast::Expr* left);
+  const ast::Expr* quantified_operator(Offset start);
+  const ast::Expr* postfix(const ast::Expr* left);
+  const ast::Expr* arrow(const ast::Expr* left);
   const ast::Expr* make(Offset at, const ast::Expr::Node& node);
   const ast::Expr* make_operator(Offset at, std::string_view name,
                                  std::initializer_list<const ast::Expr*> args);
@@ -60,16 +53,27 @@ class Parser : TokenCursor {
 
   // parse_primary.cc
   const ast::Expr* primary();
+  const ast::Expr* unmarked_primary();
   const ast::Expr* parenthesized();
   const ast::Expr* keyword_expression();
   const ast::Expr* case_expression();
   const ast::Expr* interval_literal();
   const ast::Expr* column_or_call();
 
+  // parse_collection.cc
+  const ast::Expr* array_expression();
+  const ast::Expr* list_literal(Offset start);
+  const ast::Expr* struct_literal(Offset start);
+  const ast::Expr* lambda_expression();
+  void subscripts();
+
   // parse_call.cc
-  const ast::Expr* call(ast::Name function);
+  const ast::Expr* call(const Token& first, ast::Call node);
+  const ast::Expr* argument(ast::Call& call);
+  void null_treatment(ast::Call& call);
   void within_group(ast::Call& call);
   bool keyword_arguments(ast::Call& call);
+  bool at_unit_argument() const;
   void trim_arguments(ast::Call& call);
   ast::Window window();
   ast::Frame frame();
@@ -91,6 +95,9 @@ class Parser : TokenCursor {
   ast::Query simple_query();
   void query_tail(ast::Query& query);
   void fetch_clause(ast::Query& query);
+  void engine_clauses(ast::Query& query);
+  void group_by(ast::Select& select);
+  std::span<const ast::StarChange> star_changes();
   ast::Query select();
   ast::SelectItem select_item();
   ast::Grouping grouping();
@@ -104,6 +111,10 @@ class Parser : TokenCursor {
   bool at_filtering_join() const;
   bool at_bare_alias() const;
   const ast::FromItem* table_primary();
+  const ast::FromItem* lateral_view();
+  bool at_table_function() const;
+  void column_aliases(ast::FromItem& item);
+  void sample(ast::FromItem& item);
 
   // parse_statement.cc
   ast::Statement::Node statement();
@@ -150,6 +161,9 @@ class Parser : TokenCursor {
   ast::Names index_columns();
   void index_method();
   ast::AlterTable create_index(bool unique);
+
+  // Those that are parsed, and are not yet part of a larger expression.
+  std::vector<ast::Operand> operands_;
 };
 
 }  // namespace sextant::sql

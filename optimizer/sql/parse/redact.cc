@@ -4,7 +4,7 @@
 
 namespace sextant::sql {
 
-std::string redact(std::string_view text, Dialect dialect) {
+std::string redact(std::string_view text, DialectId dialect) {
   constexpr size_t kMostBytes = 2'000;
   std::string redacted;
   Scanner scanner(text, dialect);

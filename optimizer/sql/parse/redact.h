@@ -3,11 +3,11 @@
 #include <string>
 #include <string_view>
 
-#include "optimizer/catalog/dialect.h"
+#include "optimizer/catalog/dialect_id.h"
 
 namespace sextant::sql {
 
 // The start of a valid statement, for a log: without its comments, and with ? for each literal.
-std::string redact(std::string_view text, Dialect dialect);
+std::string redact(std::string_view text, DialectId dialect);
 
 }  // namespace sextant::sql

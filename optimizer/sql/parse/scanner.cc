@@ -13,8 +13,9 @@ constexpr std::string_view kNoBreakSpace = "\xC2\xA0";  // as in SQL copied from
 
 // Longest first.
 constexpr auto kLongSymbols =
-    std::to_array<std::string_view>({"!~*", "->>", "<=>", "<=", ">=", "<>", "!=", "==", "||",
-                                     "::", "!~", "~*", "<<", ">>", "->", "//", "**", "&&"});
+    std::to_array<std::string_view>({"!~*", "->>", "<=>", ">>>", "<=", ">=", "<>",
+                                     "!=",  "==",  "||",  "::",  ":=", "=>", "!~",
+                                     "~*",  "<<",  ">>",  "->",  "//", "**", "&&"});
 
 bool starts_word(char c) { return absl::ascii_isalpha(c) || c == '_' || !absl::ascii_isascii(c); }
 
@@ -22,9 +23,9 @@ bool continues_word(char c) { return starts_word(c) || absl::ascii_isdigit(c); }
 
 }  // namespace
 
-Scanner::Scanner(std::string_view text, Dialect dialect)
+Scanner::Scanner(std::string_view text, DialectId dialect)
     : text_(text),
-      dialect_(dialect),
+      syntax_(dialect_of(dialect).syntax()),
       at_(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0) {}
 
 Lexeme Scanner::next() {
@@ -57,17 +58,17 @@ bool Scanner::at_no_break_space() const {
   return peek() == kNoBreakSpace[0] && peek(1) == kNoBreakSpace[1];
 }
 
-// To MySQL 5--3 is a subtraction.
+// Where # begins a comment, 5--3 is a subtraction.
 bool Scanner::at_line_comment() const {
   const bool at_dashes = peek() == '-' && peek(1) == '-';
-  if (dialect_ != Dialect::MySql) return at_dashes;
+  if (!syntax_.has_hash_comments) return at_dashes;
   return peek() == '#' || (at_dashes && !absl::ascii_isgraph(peek(2)));
 }
 
 bool Scanner::skip_block_comment() {
   size_t depth = 0;
   while (at_ < text_.size()) {
-    if (peek() == '/' && peek(1) == '*' && (depth == 0 || dialect_ != Dialect::MySql)) {
+    if (peek() == '/' && peek(1) == '*' && (depth == 0 || !syntax_.has_hash_comments)) {
       at_ += 2;
       ++depth;
     } else if (peek() == '*' && peek(1) == '/') {
@@ -86,6 +87,13 @@ TokenKind Scanner::scan_token() {
     ++at_;
     return scan_quoted(first == 'e' ? TokenKind::EscapeString : TokenKind::HexString);
   }
+  // Bits, national characters, a raw string, and Unicode escapes.
+  const size_t prefix = first == 'u' && peek(1) == '&' ? 2 : 1;
+  if (peek(prefix) == '\'' && (prefix == 2 || std::string_view("bnr").contains(first))) {
+    at_ += prefix;
+    const TokenKind kind = scan_quoted(TokenKind::String);
+    return kind == TokenKind::String ? TokenKind::OtherLiteral : kind;
+  }
   if (starts_word(first)) {
     while ((continues_word(peek()) && !at_no_break_space()) || peek() == '$') ++at_;
     return TokenKind::Word;
@@ -93,8 +101,7 @@ TokenKind Scanner::scan_token() {
   if (absl::ascii_isdigit(first) || (first == '.' && absl::ascii_isdigit(peek(1)))) {
     return scan_number();
   }
-  if ((first == '\'' || first == '"') &&
-      (dialect_ == Dialect::Spark || dialect_ == Dialect::MySql)) {
+  if ((first == '\'' || first == '"') && !syntax_.backslash_escapes.empty()) {
     return scan_quoted(TokenKind::BackslashString);
   }
   switch (first) {
@@ -123,6 +130,7 @@ void Scanner::skip_digits() {
 }
 
 TokenKind Scanner::scan_number() {
+  const size_t begin = at_;
   skip_digits();
   if (peek() == '.') {
     ++at_;
@@ -133,7 +141,16 @@ TokenKind Scanner::scan_number() {
     at_ += exponent;
     skip_digits();
   }
-  return TokenKind::Number;
+  const char next = absl::ascii_tolower(peek());
+  const bool has_base = text_.substr(begin, at_ - begin) == "0" && absl::ascii_isxdigit(peek(1)) &&
+                        std::string_view("box").contains(next);
+  const bool has_groups = next == '_' && absl::ascii_isdigit(peek(1));
+  if (!has_base && !has_groups &&
+      !(syntax_.has_number_suffixes && starts_word(next) && !at_no_break_space())) {
+    return TokenKind::Number;
+  }
+  while (absl::ascii_isalnum(peek()) || peek() == '_' || (has_groups && peek() == '.')) ++at_;
+  return TokenKind::OtherLiteral;
 }
 
 TokenKind Scanner::scan_dollar() {
@@ -153,7 +170,22 @@ TokenKind Scanner::scan_dollar() {
   return closed ? TokenKind::DollarString : TokenKind::Unclosed;
 }
 
+// A sign at the end belongs to the next operand, as in a<-1, unless it ends a known operator.
+size_t Scanner::open_operator_length() const {
+  constexpr size_t kLongestOperator = 63;
+  std::string_view run = text_.substr(at_, kLongestOperator);
+  run = run.substr(0, run.find_first_not_of("+-*/<>=~!@#%^&|?"));
+  if (run.size() <= 1) return run.size();
+  run = run.substr(0, std::min(run.find("--"), run.find("/*")));
+  if (run == "-|-" || run == "#-" || run == "?-") return run.size();
+  return std::max<size_t>(run.find_last_not_of("+-") + 1, 1);
+}
+
 TokenKind Scanner::scan_symbol() {
+  if (const size_t length = syntax_.has_open_operators ? open_operator_length() : 0; length > 0) {
+    at_ += length;
+    return TokenKind::Symbol;
+  }
   const std::string_view rest = text_.substr(at_);
   const auto* symbol = std::ranges::find_if(kLongSymbols, [&](std::string_view candidate) {
     return candidate.front() == rest.front() && rest.starts_with(candidate);

@@ -4,25 +4,10 @@
 #include <cstdint>
 #include <string_view>
 
-#include "optimizer/catalog/dialect.h"
+#include "optimizer/ast/token.h"
+#include "optimizer/dialects/dialect.h"
 
 namespace sextant::sql {
-
-enum class TokenKind : uint8_t {
-  End,
-  Word,
-  QuotedName,  // "name" or `name`
-  Number,
-  String,
-  EscapeString,     // E'...'
-  BackslashString,  // '...' or "..." in Spark and MySQL
-  DollarString,     // $tag$...$tag$
-  HexString,        // X'...'
-  Parameter,
-  Symbol,
-  BlockComment,
-  Unclosed,  // a quote or comment that runs to the end of the text
-};
 
 struct Lexeme {
   TokenKind kind = TokenKind::End;
@@ -33,7 +18,7 @@ struct Lexeme {
 // Finds where tokens begin and end. It takes any bytes: judging them is the parser's job.
 class Scanner {
  public:
-  explicit Scanner(std::string_view text, Dialect dialect = Dialect::Postgres);
+  explicit Scanner(std::string_view text, DialectId dialect = kDefaultDialect);
 
   Lexeme next();
 
@@ -53,9 +38,10 @@ class Scanner {
   TokenKind scan_number();
   TokenKind scan_dollar();
   TokenKind scan_symbol();
+  size_t open_operator_length() const;
 
   std::string_view text_;
-  Dialect dialect_;
+  const Syntax& syntax_;
   size_t at_ = 0;
 };
 

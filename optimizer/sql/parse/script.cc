@@ -5,7 +5,7 @@
 
 namespace sextant::sql {
 
-std::vector<StatementText> split_script(std::string_view script, Dialect dialect) {
+std::vector<StatementText> split_script(std::string_view script, DialectId dialect) {
   std::vector<StatementText> statements;
   Scanner scanner(script, dialect);
   SourcePosition start;

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "optimizer/catalog/dialect.h"
+#include "optimizer/catalog/dialect_id.h"
 #include "optimizer/types/error.h"
 
 namespace sextant::sql {
@@ -18,6 +18,6 @@ struct StatementText {
 // Cuts at the semicolons outside quotes and comments, and drops empty statements. Never fails: an
 // open quote or comment runs to the end, for the parser to report.
 std::vector<StatementText> split_script(std::string_view script,
-                                        Dialect dialect = Dialect::Postgres);
+                                        DialectId dialect = kDefaultDialect);
 
 }  // namespace sextant::sql

@@ -10,7 +10,7 @@ constexpr std::string_view kDialectComment = "/* dialect: ";
 }  // namespace
 
 std::string Source::to_store(std::string_view part) const {
-  if (dialect == Dialect::Postgres || part.empty()) return std::string(part);
+  if (dialect == kDefaultDialect || part.empty()) return std::string(part);
   return absl::StrCat(kDialectComment, name_of(dialect), " */ ", part);
 }
 
@@ -18,8 +18,7 @@ Source Source::stored(std::string_view text) {
   Source source{text};
   if (!text.starts_with(kDialectComment)) return source;
   text.remove_prefix(kDialectComment.size());
-  source.dialect = find_dialect(text.substr(0, text.find(' '))).value_or(Dialect::Postgres);
-  if (source.dialect == Dialect::DataFusion) source.dialect = Dialect::Postgres;
+  source.dialect = find_dialect(text.substr(0, text.find(' '))).value_or(kDefaultDialect);
   return source;
 }
 

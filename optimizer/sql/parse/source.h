@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "optimizer/ast/offset.h"
-#include "optimizer/catalog/dialect.h"
+#include "optimizer/ast/token.h"
 #include "optimizer/catalog/limits.h"
+#include "optimizer/dialects/dialect.h"
 #include "optimizer/types/error.h"
 
 namespace sextant::sql {
@@ -17,8 +17,14 @@ SourcePosition position_after(std::string_view text, SourcePosition start);
 struct Source {
   std::string_view text;
   SourcePosition start;
-  Dialect dialect = Dialect::Postgres;
+  DialectId dialect = kDefaultDialect;
   size_t most_nesting = Limits::kHighestNesting;  // stored text met the limit of its day
+  bool is_for_own_engine = false;
+
+  const Syntax& syntax() const { return dialect_of(dialect).syntax(); }
+  std::string_view text_of(const Token& token) const {
+    return text.substr(token.begin, token.end - token.begin);
+  }
 
   // Text that the catalog keeps names its dialect, if not PostgreSQL's, in a leading comment.
   std::string to_store(std::string_view part) const;

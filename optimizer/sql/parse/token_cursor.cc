@@ -60,6 +60,13 @@ bool TokenCursor::at_any(Words words, size_t ahead) const {
   return std::ranges::any_of(words, [&](std::string_view word) { return token.is(word); });
 }
 
+bool TokenCursor::at_end_of_list() const {
+  return syntax_.has_trailing_commas &&
+         (peek().kind == TokenKind::End ||
+          at_any({")", "]", "}", ";", "from", "where", "group", "having", "qualify", "window",
+                  "order", "limit", "union", "intersect", "except"}));
+}
+
 bool TokenCursor::accept_any(Words words) {
   if (!at_any(words)) return false;
   ++next_;
@@ -129,7 +136,10 @@ ast::Name TokenCursor::label() {
   const bool quoted = peek().kind == TokenKind::QuotedName;
   if (!quoted && peek().kind != TokenKind::Word) fail_expected("a name");
   const Token& token = advance();
-  return {{token.text, quoted, source_.dialect != Dialect::Postgres}, token.begin};
+  const bool keeps_case = !quoted && !syntax_.folds_names;
+  return {{token.text, quoted, !syntax_.folds_names},
+          token.begin,
+          keeps_case ? source_.text_of(token) : token.text};
 }
 
 ast::Names TokenCursor::names_in_parentheses() {

@@ -16,7 +16,10 @@ namespace sextant::sql {
 class TokenCursor {
  public:
   TokenCursor(const Source& source, Arena& arena)
-      : source_(source), arena_(arena), tokens_(tokenize(source, arena)) {}
+      : source_(source),
+        arena_(arena),
+        syntax_(source.syntax()),
+        tokens_(*arena.make<std::vector<Token>>(tokenize(source, arena))) {}
 
  protected:
   using Words = std::initializer_list<std::string_view>;
@@ -34,6 +37,7 @@ class TokenCursor {
   };
 
   const Source& source() const { return source_; }
+  const Syntax& syntax() const { return syntax_; }
   Arena& arena() { return arena_; }
 
   const Token& peek(size_t ahead = 0) const {
@@ -45,6 +49,7 @@ class TokenCursor {
     next_ = std::min(next_ + 1, tokens_.size() - 1);
     return token;
   }
+  Tokens tokens_since(const Token& first) const { return {&first, &peek()}; }
   // As written, from there to the end of the last token taken.
   std::string_view text_since(Offset begin) const {
     return source_.text.substr(begin, tokens_[next_ - 1].end - begin);
@@ -82,7 +87,7 @@ class TokenCursor {
   template <typename Parse>
   auto comma_list(const Parse& parse) {
     std::vector items{parse()};
-    while (accept(",")) items.push_back(parse());
+    while (accept(",") && !at_end_of_list()) items.push_back(parse());
     return arena_.copy(items);
   }
 
@@ -95,9 +100,13 @@ class TokenCursor {
   }
 
  private:
+  // After a comma, where the dialect lets a list end in one.
+  bool at_end_of_list() const;
+
   Source source_;
   Arena& arena_;
-  std::vector<Token> tokens_;
+  const Syntax& syntax_;
+  Tokens tokens_;
   size_t next_ = 0;
   size_t nesting_ = 0;
 };

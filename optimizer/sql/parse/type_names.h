@@ -8,9 +8,6 @@
 
 namespace sextant::sql {
 
-// What `numeric` without a precision holds, where no value suggests a scale.
-inline constexpr DataType kPlainNumeric = DataType::decimal(kMaxDecimalDigits, 10);
-
 // By the first word of its name, in lower case: PostgreSQL's spellings and MySQL's.
 std::optional<DataType> type_named(std::string_view word);
 // A suggestion for a misspelt type, to end a message with.

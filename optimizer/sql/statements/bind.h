@@ -21,6 +21,12 @@ Statement bind_statement(PlanContext& context, const ParsedStatement& statement,
 LogicalQuery bind_query(PlanContext& context, std::string_view text,
                         std::span<const Value> parameters = {});
 
+// The same for the engine of the context's profile. A query in that engine's own dialect is bound
+// as the engine means it, and may stand within an INSERT or a CREATE TABLE AS. Only with
+// `wants_sql` may it hold what a plan cannot express: its SQL is then the text as written.
+LogicalQuery bind_for_engine(PlanContext& context, std::string_view text,
+                             std::span<const Value> parameters, bool wants_sql);
+
 // What a row gets where the column is left out: its default, or NULL.
 const Expr* bind_default(PlanContext& context, const Column& column);
 

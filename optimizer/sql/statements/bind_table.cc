@@ -90,7 +90,7 @@ Column StatementBinder::column(const ast::ColumnDefinition& definition, TableKin
                 .identity = definition.identity,
                 .padded = type.padded && kind == TableKind::Foreign};
   if (column.type == kOpaque) {
-    column.opaque_type = type.text;
+    column.engine_type = type.text;
     context_.warn(absl::StrCat("column \"", column.name, "\" is opaque, since its type ", type.text,
                                " is unknown", type_hint(type.text)));
   }

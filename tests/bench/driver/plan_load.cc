@@ -15,6 +15,7 @@
 #include <sstream>
 #include <thread>
 
+#include "optimizer/dialects/profiles.h"
 #include "optimizer/planner/planner.h"
 #include "optimizer/sql/statements/bind.h"
 #include "sextant/v1/planner.pb.h"

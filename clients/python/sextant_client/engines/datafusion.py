@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 import pyarrow as pa
-from sextant.v1.catalog_pb2 import Table
+from sextant.v1.catalog_pb2 import EngineCatalog, Function, Table
 from sextant.v1.types_pb2 import QualifiedName
 
 from sextant_client.column_types import table_of
 from sextant_client.engines.engine import Engine, text_literal
+from sextant_client.engines.function_kinds import is_null_over_no_rows
 from sextant_client.join_tree import JoinTree, Operator, indented_operators, trees_of
 from sextant_client.names import DEFAULT_SCHEMA
 
@@ -19,8 +20,7 @@ class DataFusionRefusal(Exception):
 
 
 class DataFusion(Engine):
-    profile = "datafusion"
-    dialect = "postgres"
+    profile = dialect = "datafusion"
     refusals = table_errors = (DataFusionRefusal,)
     zone_setting = "datafusion.execution.time_zone"
 
@@ -65,7 +65,30 @@ class DataFusion(Engine):
         ):
             table = Table(name=QualifiedName(schema=schema, name=name))
             fields = self._planned(f"SELECT * FROM {self.table_sql(table)}").schema()
-            yield table_of(table.name, fields)
+            table = table_of(table.name, fields)
+            for column, field in zip(table.columns, fields, strict=True):
+                column.engine_type = "" if column.opaque_type else str(field.type)
+            yield table
+
+    def functions(self) -> EngineCatalog:
+        """Its own functions have descriptions. It calls the clock's no more certain than random."""
+        catalog = EngineCatalog(dialect=self.dialect)
+        for name, kind, is_certain, built_in in self.rows(
+            """SELECT DISTINCT routine_name, function_type, is_deterministic,
+                      description IS NOT NULL
+               FROM information_schema.routines ORDER BY 1, 2"""
+        ):
+            is_stable = is_certain or (built_in and name not in ("rand", "random", "uuid"))
+            overload = catalog.overloads.add(
+                name=name,
+                kind=f"KIND_{kind}",
+                volatility=Function.VOLATILITY_STABLE
+                if is_stable
+                else Function.VOLATILITY_VOLATILE,
+                built_in=built_in,
+            )
+            overload.null_over_no_rows = is_null_over_no_rows(overload)
+        return catalog
 
     def distinct_sql(self, value: str, sampled: int) -> str:
         # It estimates only integers and strings.

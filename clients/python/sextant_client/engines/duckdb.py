@@ -7,11 +7,12 @@ from typing import Any, ClassVar
 
 import duckdb
 import pyarrow as pa
-from sextant.v1.catalog_pb2 import Table
+from sextant.v1.catalog_pb2 import EngineCatalog, Table
 from sextant.v1.summary_pb2 import TableStatistics
 from sextant.v1.types_pb2 import QualifiedName
 
 from sextant_client.column_types import sql_column
+from sextant_client.engines.duckdb_functions import FUNCTIONS, overloads
 from sextant_client.engines.engine import Engine, text_literal
 from sextant_client.join_tree import JoinTree, Operator, trees_of
 from sextant_client.names import DEFAULT_SCHEMA, IDENTIFIER, quoted, unquoted
@@ -68,6 +69,13 @@ class DuckDb(Engine):
     def relations(self) -> Iterator[Table]:
         """Those of the current database. A view counts as a table."""
         tables: dict[tuple[str, str], Table] = {}
+        # The catalog shows no collation of a view's column, so any may have one if any is in use.
+        ((has_collations,),) = self.rows(
+            """SELECT count(*) > 0
+               FROM (SELECT sql FROM duckdb_tables() UNION ALL SELECT sql FROM duckdb_views()
+                     WHERE NOT internal)
+               WHERE sql LIKE '% COLLATE %'"""
+        )
         for schema, name, column, type_name, nullable, definition in self.rows(
             f"""SELECT schema_name, table_name, column_name, data_type, is_nullable, t.sql
                 FROM duckdb_columns() AS c
@@ -75,13 +83,25 @@ class DuckDb(Engine):
                 WHERE {_OURS} AND NOT c.internal ORDER BY 1, 2, column_index"""
         ):
             empty = Table(name=QualifiedName(schema=schema, name=name))
-            if type_name == "VARCHAR" and column.lower() in _collated_columns(definition or ""):
-                type_name += " with a collation"
+            is_collated = type_name == "VARCHAR" and (
+                column.lower() in _collated_columns(definition) if definition else has_collations
+            )
+            type_name += " with a collation" if is_collated else ""
             declared = sql_column(column, type_name, not_null=not nullable)
+            declared.collation = f"that of {name}.{column}" if is_collated else ""
+            if re.fullmatch(r"UUID|ENUM\(.*\)", type_name):
+                declared.equality = Table.EQUALITY_IDENTICAL
             tables.setdefault((schema, name), empty).columns.append(declared)
         self._add_constraints(tables)
         self._add_indexes(tables)
         yield from tables.values()
+
+    def functions(self) -> EngineCatalog:
+        return EngineCatalog(dialect=self.dialect, overloads=overloads(self.rows(FUNCTIONS)))
+
+    def value_sql(self, column: Table.Column) -> str:
+        name = super().value_sql(column)
+        return f"{name}::VARCHAR" if column.equality else name
 
     def _add_constraints(self, tables: dict[tuple[str, str], Table]) -> None:
         for schema, name, kind, columns, target, target_columns in self.rows(

@@ -35,6 +35,7 @@ class Engine(Source):
     quote: ClassVar[str] = '"'
     # The engine turned a query down, as against failing in it or being told to stop.
     refusals: tuple[type[Exception], ...]
+    tells_names: ClassVar[bool] = True  # by column_names
     zone_setting: ClassVar[str] = "TimeZone"
     # Settings that change what a query means, with the values under which Sextant reads it.
     assumed_settings: ClassVar[dict[str, str]] = {}
@@ -111,6 +112,7 @@ class Engine(Source):
         return f"approx_count_distinct({value})"
 
     def statistics(self, table: Table, *, scan: bool) -> TableStatistics | None:
+        table = _with_labels_as_text(table)
         statistics = self._measure(table) if scan else self.kept_statistics(table)
         if statistics is not None:
             statistics.source = self.profile
@@ -167,6 +169,16 @@ class Engine(Source):
                 bounds=[v for end in ends for v in coding.plain(end).drop_null().to_pylist()],
             )
         return counts
+
+
+def _with_labels_as_text(table: Table) -> Table:
+    """The statistics of a uuid, an enum or the like are those of its text."""
+    copy = Table()
+    copy.CopyFrom(table)
+    for column in copy.columns:
+        if column.equality == Table.EQUALITY_IDENTICAL or column.opaque_type == "citext":
+            column.type.id = types.TYPE_ID_STRING
+    return copy
 
 
 def rows_of(table: pa.Table) -> list[tuple[Any, ...]]:

@@ -9,13 +9,14 @@ import psycopg
 import pyarrow as pa
 from psycopg.rows import tuple_row
 from sextant.v1 import types_pb2 as types
-from sextant.v1.catalog_pb2 import Table
+from sextant.v1.catalog_pb2 import EngineCatalog, Table
 from sextant.v1.planner_pb2 import SqlBundle
 from sextant.v1.summary_pb2 import TableStatistics
 
 from sextant_client.column_types import ARROW_TYPES, sql_column
 from sextant_client.engines.engine import Engine, text_literal
 from sextant_client.engines.postgres_catalog import analyzed_statistics, declared_tables
+from sextant_client.engines.postgres_functions import overloads
 from sextant_client.join_tree import JoinTree, Operator, trees_of
 from sextant_client.statistics.coding import Coding
 
@@ -33,6 +34,7 @@ _LONG_NAMES = {
 
 class Postgres(Engine):
     profile = dialect = "postgres"
+    tells_names = False
     refusals = (psycopg.ProgrammingError, psycopg.NotSupportedError)
     table_errors = (
         psycopg.ProgrammingError,
@@ -101,6 +103,10 @@ class Postgres(Engine):
         with self._cursor() as cursor:
             tables = list(declared_tables(cursor))
         yield from tables
+
+    def functions(self) -> EngineCatalog:
+        with self._cursor() as cursor:
+            return EngineCatalog(dialect=self.dialect, overloads=overloads(cursor))
 
     def kept_statistics(self, table: Table) -> TableStatistics | None:
         with self._cursor() as cursor:

@@ -13,17 +13,33 @@ from sextant_client.column_types import sql_column
 from sextant_client.statistics.coding import Coding
 from sextant_client.statistics.summary import summarised_columns
 
+# A type groups and sorts by its default B-tree class. If that has the fourth support function,
+# equal values are the same bytes.
 _COLUMNS = """
 WITH RECURSIVE domain (type, base, modifier) AS (
   SELECT oid, typbasetype, typtypmod FROM pg_type WHERE typtype = 'd'
   UNION ALL
   SELECT d.type, t.typbasetype, t.typtypmod
-  FROM domain AS d JOIN pg_type AS t ON t.oid = d.base AND t.typtype = 'd')
+  FROM domain AS d JOIN pg_type AS t ON t.oid = d.base AND t.typtype = 'd'),
+sorted (type, is_identical) AS (
+  SELECT o.opcintype, EXISTS (
+    SELECT FROM pg_amproc
+    WHERE amprocfamily = o.opcfamily AND amproclefttype = o.opcintype AND amprocnum = 4)
+  FROM pg_opclass AS o JOIN pg_am AS m ON m.oid = o.opcmethod
+  WHERE m.amname = 'btree' AND o.opcdefault)
 SELECT c.oid, n.nspname, c.relname, a.attnum, a.attname,
        format_type(coalesce(d.base, a.atttypid), coalesce(d.modifier, a.atttypmod))
          || CASE WHEN NOT l.collisdeterministic THEN ' with a nondeterministic collation'
                  ELSE '' END,
-       a.attnotnull AND NOT EXISTS (
+       CASE WHEN l.collname <> 'default' THEN l.collname::text ELSE '' END,
+       CASE WHEN NOT l.collisdeterministic THEN 'EQUALITY_EQUIVALENT'
+            WHEN t.typtype = 'e' OR t.oid IN (SELECT type FROM sorted WHERE is_identical)
+              THEN 'EQUALITY_IDENTICAL'
+            WHEN t.typtype IN ('r', 'm') OR t.oid IN (SELECT type FROM sorted)
+              OR (t.typlen = -1 AND t.typelem IN (SELECT type FROM sorted))
+              THEN 'EQUALITY_EQUIVALENT'
+            ELSE 'EQUALITY_UNSPECIFIED' END,
+       a.attnotnull AND c.relkind <> 'f' AND NOT EXISTS (
          SELECT FROM pg_constraint AS k
          WHERE k.conrelid = c.oid AND k.contype = 'n' AND k.conkey[1] = a.attnum
            AND (NOT k.convalidated OR k.connoinherit))
@@ -32,6 +48,7 @@ JOIN pg_namespace AS n ON n.oid = c.relnamespace
 JOIN pg_attribute AS a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
 LEFT JOIN pg_collation AS l ON l.oid = a.attcollation
 LEFT JOIN domain AS d ON d.type = a.atttypid AND d.base NOT IN (SELECT type FROM domain)
+JOIN pg_type AS t ON t.oid = coalesce(d.base, a.atttypid)
 WHERE c.relkind IN ('r', 'p', 'f', 'm', 'v')
   AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
 ORDER BY n.nspname, c.relname, a.attnum"""
@@ -73,9 +90,14 @@ def declared_tables(cursor: Cursor[tuple[Any, ...]]) -> Iterator[Table]:
     """A view counts as a table, so that its owner's rights and its barriers still apply."""
     tables: dict[int, Table] = {}
     names: dict[tuple[int, int], str] = {}
-    for oid, schema, name, number, column, type_name, not_null in cursor.execute(_COLUMNS):
+    for row in cursor.execute(_COLUMNS):
+        oid, schema, name, number, column, type_name, collation, equality, not_null = row
         table = tables.setdefault(oid, Table(name=QualifiedName(schema=schema, name=name)))
-        table.columns.append(sql_column(column, type_name, not_null=not_null))
+        declared = sql_column(column, type_name, not_null=not_null)
+        declared.collation = collation
+        if declared.opaque_type:
+            declared.equality = Table.Equality.Value(equality)
+        table.columns.append(declared)
         names[oid, number] = column
     for oid, index, numbers, unique, primary, unproven in cursor.execute(_INDEXES):
         if oid in tables and len(set(numbers)) == len(numbers):

@@ -6,15 +6,28 @@ from typing import Any, ClassVar
 
 import pyarrow as pa
 from pyspark.errors import AnalysisException, PySparkException
-from sextant.v1.catalog_pb2 import Table
+from sextant.v1.catalog_pb2 import EngineCatalog, Function, Table
 from sextant.v1.summary_pb2 import TableStatistics
 from sextant.v1.types_pb2 import QualifiedName
 
 from sextant_client.column_types import sql_column
 from sextant_client.engines.engine import Engine
+from sextant_client.engines.function_kinds import WINDOW_FUNCTIONS, is_null_over_no_rows
 from sextant_client.join_tree import JoinTree, Operator, indented_operators, trees_of
 from sextant_client.names import DEFAULT_SCHEMA, quoted
 from sextant_client.sources.source import Unreadable
+
+_DECLARED_TEXT = "__CHAR_VARCHAR_TYPE_STRING"  # a table's char(n) shows as a string
+_BUILT_IN = "org.apache.spark.sql.catalyst."
+# Those that give rows. Sextant knows the columns of some, and the catalog has those of none.
+_GENERATORS = re.compile(
+    r"(pos|variant_)?explode(_outer)?|inline(_outer)?|json_tuple|stack|range"
+    r"|(session_)?window|collations|sql_keywords|python_worker_logs"
+)
+_VOLATILE = re.compile(
+    r"rand\w*|uniform|uuid|shuffle|monotonically_increasing_id|spark_partition_id|input_file_\w+"
+    r"|(try_)?reflect|java_method|(try_)?aes_encrypt|raise_error|assert_true"
+)
 
 
 class Spark(Engine):
@@ -74,10 +87,31 @@ class Spark(Engine):
                 yield Unreadable(name, str(error))
                 continue
             for field in fields:
-                spelling = field.dataType.simpleString()
+                spelling = field.metadata.get(_DECLARED_TEXT, field.dataType.simpleString())
                 spelling += " with time zone" if spelling == "timestamp" else ""
                 table.columns.append(sql_column(field.name, spelling, not_null=not field.nullable))
             yield table
+
+    def functions(self) -> EngineCatalog:
+        """Its own alone: nothing tells whether a user's function is an aggregate."""
+        catalog = EngineCatalog(dialect=self.dialect)
+        for function in self._session.catalog.listFunctions():
+            name, origin = function.name, function.className or ""
+            if not origin.startswith(_BUILT_IN) or _GENERATORS.fullmatch(name):
+                continue
+            overload = catalog.overloads.add(name=name, built_in=True)
+            if ".aggregate." in origin or name.endswith("_agg"):
+                overload.kind = EngineCatalog.KIND_AGGREGATE
+            elif name in WINDOW_FUNCTIONS:
+                overload.kind = EngineCatalog.KIND_WINDOW
+            else:
+                overload.kind = EngineCatalog.KIND_SCALAR
+            is_volatile = _VOLATILE.fullmatch(name)
+            overload.volatility = (
+                Function.VOLATILITY_VOLATILE if is_volatile else Function.VOLATILITY_STABLE
+            )
+            overload.null_over_no_rows = is_null_over_no_rows(overload)
+        return catalog
 
     def table_sql(self, table: Table) -> str:
         if table.name.schema == DEFAULT_SCHEMA and table.name.name in self._temporary:

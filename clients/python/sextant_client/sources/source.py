@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sextant.v1.catalog_pb2 import Table, View
+from sextant.v1.catalog_pb2 import EngineCatalog, Table, View
 from sextant.v1.summary_pb2 import TableStatistics
 from sextant.v1.types_pb2 import QualifiedName
 
@@ -26,3 +26,7 @@ class Source(ABC):
     @abstractmethod
     def statistics(self, table: Table, *, scan: bool) -> TableStatistics | None:
         """Without `scan`, only what is known without reading the rows."""
+
+    def functions(self) -> EngineCatalog | None:
+        """None unless the source is an engine."""
+        return None

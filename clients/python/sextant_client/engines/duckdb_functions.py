@@ -1,0 +1,81 @@
+"""What DuckDB's catalog says of functions and macros."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from sextant.v1.catalog_pb2 import EngineCatalog, Function
+
+from sextant_client.column_types import result_column
+from sextant_client.engines.function_kinds import WINDOW_FUNCTIONS, is_null_over_no_rows
+
+Overload = EngineCatalog.Overload
+
+# Sextant knows the columns of the three that are left out. The catalog has those of none.
+FUNCTIONS = """
+SELECT DISTINCT lower(function_name), schema_name, function_type, stability, internal,
+       len(parameters), return_type, macro_definition
+FROM duckdb_functions()
+WHERE function_type <> 'pragma'
+  AND NOT (function_type = 'table' AND function_name IN ('generate_series', 'range', 'unnest'))
+ORDER BY ALL"""
+
+_KINDS = {"aggregate": EngineCatalog.KIND_AGGREGATE, "scalar": EngineCatalog.KIND_SCALAR}
+_CALL = re.compile(r"""'[^']*'|"?(\w+)"?\(""")
+
+
+def overloads(rows: Iterable[tuple[Any, ...]]) -> Iterator[Overload]:
+    functions, macros = [], []
+    for name, schema, kind, stability, built_in, count, result, definition in rows:
+        overload = Overload(name=name, schema=schema, built_in=built_in, arguments=count)
+        overload.kind = _KINDS.get(kind, EngineCatalog.KIND_TABLE)
+        if name in WINDOW_FUNCTIONS and built_in:
+            overload.kind = EngineCatalog.KIND_WINDOW
+        is_volatile = stability == "VOLATILE" or overload.kind == EngineCatalog.KIND_TABLE
+        overload.volatility = (
+            Function.VOLATILITY_VOLATILE if is_volatile else Function.VOLATILITY_STABLE
+        )
+        overload.null_over_no_rows = is_null_over_no_rows(overload)
+        if kind == "macro":
+            macros.append((overload, definition))
+            continue
+        if kind in _KINDS:
+            overload.results.append(result_column("", result))
+        functions.append(overload)
+    yield from functions
+    yield from _classified(macros, functions)
+
+
+def _classified(
+    macros: list[tuple[Overload, str]], functions: list[Overload]
+) -> Iterator[Overload]:
+    """A macro is what its body makes it: one that calls sum is an aggregate.
+
+    One is left out if it calls a window function or unnest, or has an aggregate beside a subquery.
+    Its kind is then not known, and Sextant refuses it.
+    """
+    callable_here = [each for each in functions if each.kind != EngineCatalog.KIND_TABLE]
+    aggregates = {f.name for f in callable_here if f.kind == EngineCatalog.KIND_AGGREGATE}
+    volatile = {f.name for f in callable_here if f.volatility == Function.VOLATILITY_VOLATILE}
+    unknown = {"unnest", *WINDOW_FUNCTIONS}
+    bodies = [(macro.name, body, set(_CALL.findall(body.lower()))) for macro, body in macros]
+    size = None
+    while size != (size := len(aggregates) + len(volatile) + len(unknown)):
+        for name, body, called in bodies:
+            if called & volatile:
+                volatile.add(name)
+            if body.startswith("(SELECT ") and body.endswith(")"):
+                continue
+            if called & unknown or " OVER " in body or (called & aggregates and "SELECT " in body):
+                unknown.add(name)
+            elif called & aggregates:
+                aggregates.add(name)
+    for macro, _ in macros:
+        is_aggregate = macro.name in aggregates
+        macro.kind = EngineCatalog.KIND_AGGREGATE if is_aggregate else EngineCatalog.KIND_SCALAR
+        is_volatile = macro.name in volatile
+        macro.volatility = (
+            Function.VOLATILITY_VOLATILE if is_volatile else Function.VOLATILITY_STABLE
+        )
+        if macro.name not in unknown:
+            yield macro

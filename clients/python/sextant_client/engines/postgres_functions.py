@@ -1,0 +1,60 @@
+"""What PostgreSQL's catalog says of functions: its own, those of extensions, and the user's."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from psycopg import Cursor
+from sextant.v1.catalog_pb2 import EngineCatalog, Function
+
+from sextant_client.column_types import result_column
+
+# Objects that initdb made have ids below 16384. An aggregate's state starts as NULL unless it has
+# an initial value, and a strict final function leaves it so.
+_FUNCTIONS = """
+SELECT p.proname, n.nspname, p.prokind, p.proretset, p.provolatile,
+       p.proisstrict AND p.provariadic = 0, p.oid < 16384, p.pronargs,
+       CASE WHEN p.oid < 16384 THEN a.aggkind <> 'h' AND p.proname !~ 'count$'
+            ELSE a.agginitval IS NULL AND (a.aggfinalfn = 0 OR final.proisstrict) END,
+       CASE WHEN p.proargmodes && '{o,b,t}' THEN ARRAY(
+              SELECT ARRAY[coalesce(name, ''), format_type(type, NULL)]
+              FROM unnest(p.proargnames, p.proallargtypes, p.proargmodes) AS o (name, type, mode)
+              WHERE mode IN ('o', 'b', 't'))
+            WHEN t.typtype = 'c' THEN ARRAY(
+              SELECT ARRAY[attname::text, format_type(atttypid, atttypmod)] FROM pg_attribute
+              WHERE attrelid = t.typrelid AND attnum > 0 AND NOT attisdropped ORDER BY attnum)
+            WHEN t.typname <> 'record' THEN ARRAY[ARRAY['', format_type(t.oid, NULL)]] END
+FROM pg_proc AS p
+JOIN pg_namespace AS n ON n.oid = p.pronamespace
+JOIN pg_type AS t ON t.oid = p.prorettype
+LEFT JOIN pg_aggregate AS a ON a.aggfnoid = p.oid
+LEFT JOIN pg_proc AS final ON final.oid = a.aggfinalfn
+WHERE p.prokind <> 'p' AND t.typname NOT IN ('internal', 'trigger', 'event_trigger')
+  AND 'internal'::regtype <> ALL (p.proargtypes)
+ORDER BY p.oid"""
+
+_KINDS = {
+    "f": EngineCatalog.KIND_SCALAR,
+    "a": EngineCatalog.KIND_AGGREGATE,
+    "w": EngineCatalog.KIND_WINDOW,
+}
+_VOLATILITIES = {
+    "i": Function.VOLATILITY_IMMUTABLE,
+    "s": Function.VOLATILITY_STABLE,
+    "v": Function.VOLATILITY_VOLATILE,
+}
+
+
+def overloads(cursor: Cursor[tuple[Any, ...]]) -> Iterator[EngineCatalog.Overload]:
+    for row in cursor.execute(_FUNCTIONS):
+        name, schema, kind, gives_rows, volatility, strict, built_in, count, null, results = row
+        yield EngineCatalog.Overload(
+            name=name,
+            schema=schema,
+            kind=EngineCatalog.KIND_SET_RETURNING if gives_rows else _KINDS[kind],
+            volatility=_VOLATILITIES[volatility],
+            strict=strict,
+            built_in=built_in,
+            null_over_no_rows=bool(null),
+            arguments=count,
+            results=[result_column(*result) for result in results or ()],
+        )

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <absl/container/btree_map.h>
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "optimizer/catalog/dialect_id.h"
+#include "optimizer/catalog/table.h"
+#include "optimizer/functions/function.h"
+
+namespace sextant {
+
+// What a call does to the rows of its query.
+enum class CallKind : uint8_t {
+  Scalar,
+  Aggregate,
+  Window,
+  SetReturning,  // in a select list or in FROM
+  Table,         // only in FROM
+};
+
+// One overload of an engine's function or operator.
+struct NativeFunction {
+  std::string schema;
+  CallKind kind = CallKind::Scalar;
+  Volatility volatility = Volatility::Volatile;
+  bool strict = false;
+  // It comes with the engine, and so means what Sextant knows its name to mean there.
+  bool built_in = false;
+  bool null_over_no_rows = false;  // of an aggregate; false where that is not known
+  uint32_t arguments = 0;
+  // The one value that it gives, or the named columns of its rows. Empty if they are not known, or
+  // depend on the arguments' types.
+  std::vector<Column> results;
+};
+
+// The functions and operators of an engine, by name.
+struct EngineCatalog {
+  DialectId dialect = kDefaultDialect;
+  absl::btree_map<std::string, std::vector<NativeFunction>> functions;
+
+  std::span<const NativeFunction> find(std::string_view name) const {
+    const auto found = functions.find(name);
+    return found != functions.end() ? std::span(found->second) : std::span<const NativeFunction>{};
+  }
+};
+
+}  // namespace sextant

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "optimizer/dialects/reader.h"
+#include "optimizer/dialects/target.h"
+
+// The parts of Spark's dialect.
+
+namespace sextant::spark {
+
+const Reader& reader();
+const Spelling& spelling();
+std::unique_ptr<Translator> translator(const Target& target, ExprFactory& exprs);
+const EngineCatalog& common_functions();
+std::optional<std::string> column_name(const sql::ast::Expr& expr, ColumnLookup lookup);
+
+}  // namespace sextant::spark

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "optimizer/types/value.h"
+
+namespace sextant {
+
+// How an engine writes names, types and literals. What it cannot write throws Unimplemented. No
+// text that these give holds a NUL, which is left to mark the layout.
+class Spelling {
+ public:
+  explicit Spelling(std::string_view dialect) : dialect_(dialect) {}
+  Spelling(const Spelling&) = delete;
+  Spelling& operator=(const Spelling&) = delete;
+  virtual ~Spelling() = default;
+
+  [[noreturn]] void refuse(std::string_view construct) const;
+
+  std::string name(std::string_view name) const;
+  std::string text(std::string_view text) const;
+  std::string type(DataType type) const;
+  std::string cast(std::string_view text, DataType type) const;
+
+  // Has the value's type, or for a decimal its scale.
+  std::string typed_literal(const Value& value) const;
+  // The plainest spelling, for where only the value matters: an integer may come out narrower.
+  std::string plain_literal(const Value& value) const;
+
+ protected:
+  virtual std::string quoted_name(std::string_view name) const;
+  virtual std::string quoted_text(std::string_view text) const;
+  // Of a type that the standard does not spell for all. Empty if the engine lacks it.
+  virtual std::string_view type_word(TypeId id) const = 0;
+  virtual std::string binary_literal(std::string_view hex_digits) const;
+  virtual std::string interval_literal(Interval span) const;
+  // Whether 1 is a 32-bit integer to it, and 1.5 a decimal.
+  virtual bool reads_exact_numbers() const { return true; }
+  // Whether it has dates before the year 1 and after 9999.
+  virtual bool has_distant_dates() const { return false; }
+
+  // INTERVAL '1 months 2 days', with `plus` before each part that is not negative.
+  static std::string interval_text(Interval span, std::string_view plus);
+
+ private:
+  std::string time_literal(const Value& value) const;
+
+  std::string_view dialect_;
+};
+
+// A name as the default dialect quotes it.
+std::string quoted_name(std::string_view name);
+
+}  // namespace sextant
