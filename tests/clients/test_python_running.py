@@ -105,7 +105,10 @@ def test_falls_back_if_the_server_is_down(connection, tmp_path):
 
 
 def test_falls_back_if_sextant_refuses(api, connection):
-    query = "SELECT array_length(ARRAY[n_name, n_name], 1) FROM nation LIMIT 1"
+    query = """SELECT (WITH RECURSIVE r (i) AS (
+                       SELECT n_regionkey UNION ALL SELECT i + 1 FROM r WHERE i < 2)
+                     SELECT max(i) FROM r)
+               FROM nation WHERE n_nationkey = 0"""
     with pytest.warns(FallbackWarning, match="UNIMPLEMENTED"):
         assert rows_of(run(api, connection, query)) == [(2,)]
     with pytest.raises(SextantError, match="UNIMPLEMENTED"):
@@ -118,13 +121,14 @@ def test_falls_back_if_the_engine_refuses(api, connection, edit_bundle):
         assert rows_of(run(api, connection, JOINS)) == [(15_000,)]
 
 
-def test_falls_back_in_another_time_zone(api, connection, edit_bundle):
+def test_only_a_translation_falls_back_in_another_time_zone(api, connection, edit_bundle):
     edit_bundle(keep_original=False)
     query = "SELECT CAST(TIMESTAMPTZ '2024-03-10 03:00:00+00' AS date) = DATE '2024-03-09' AS west"
     connection.execute("SET TimeZone = 'America/New_York'")
     try:
+        assert rows_of(run(api, connection, query)) == [(True,)]
         with pytest.warns(FallbackWarning, match="America/New_York"):
-            assert rows_of(run(api, connection, query)) == [(True,)]
+            assert rows_of(run(api, connection, query, settings={"dialect": "spark"})) == [(True,)]
     finally:
         connection.execute("SET TimeZone = 'UTC'")
     assert rows_of(run(api, connection, query)) == [(False,)]

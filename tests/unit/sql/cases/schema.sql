@@ -7,6 +7,6 @@ CREATE TABLE emp (
 );
 CREATE TABLE dept (id bigint GENERATED ALWAYS AS IDENTITY, title text, budget real);
 CREATE INDEX dept_title ON dept (title);
-CREATE FOREIGN TABLE "Events" ("Id" integer, "when" timestamp, payload jsonb);
+CREATE FOREIGN TABLE "Events" ("Id" integer, "when" timestamp, payload json);
 CREATE TABLE sales.emp (id integer, quota integer);
 CREATE VIEW rich (who) AS SELECT name, salary FROM emp WHERE salary > 1000 ORDER BY hired;
