@@ -23,6 +23,7 @@ dependencies:
   - re2=2025.11
   - libhwy=1.4
   - libedit=3.1
+  - libutf8proc=2.11
   # Tests
   - gtest=1.17
   - benchmark=1.9

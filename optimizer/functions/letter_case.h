@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-// Case is mapped for the Latin, Greek and Cyrillic alphabets, a letter for a letter.
+// Case is mapped a letter for a letter, as Unicode's simple mappings have it.
 
 namespace sextant {
 

@@ -101,3 +101,9 @@ SELECT EXISTS (SELECT 1 FROM a, b WHERE a.id < b.id), NOT EXISTS (SELECT g FROM 
 SELECT bool_and((s >= 'y') IS TRUE), bool_or((g = 1) IS NOT FALSE) FROM a
 WITH RECURSIVE r AS (SELECT 0 AS n UNION ALL SELECT n + 1 FROM r, a WHERE n < 2 AND a.id NOT IN (SELECT g FROM b WHERE w >= a.id + n)) SELECT n FROM r
 SELECT a.id, c.id FROM a JOIN b c ON 10 = (SELECT w FROM b WHERE a.v < 2 AND CAST(b.g AS text) < a.s ORDER BY 1 DESC NULLS LAST LIMIT 1)
+SELECT g, s, count(*), 1 FROM a GROUP BY ALL ORDER BY ALL <=> SELECT g, s, count(*), 1 FROM a GROUP BY 1, 2 ORDER BY 1, 2 -- ordered
+SELECT * EXCLUDE (s, d) REPLACE (g + 1 AS g) FROM a <=> SELECT id, g + 1, v FROM a
+SELECT g, w FROM b UNION ALL BY NAME SELECT s, g FROM a <=> SELECT g, w, NULL FROM b UNION ALL SELECT g, NULL, s FROM a
+SELECT x.id, c.id FROM a x ASOF LEFT JOIN a c ON x.g = c.g AND x.d > c.d <=> SELECT id, (SELECT id FROM a c WHERE a.g = c.g AND a.d > c.d ORDER BY d DESC LIMIT 1) FROM a
+SELECT t::timestamp(0), t::timestamp(2) FROM (VALUES (TIMESTAMP '2024-01-01 00:00:00.5'), ('1999-01-01 00:00:00.5'), ('2024-12-31 23:59:59.996'), ('1960-01-01 00:00:00.125')) v (t)
+SELECT upper('ǆ ա ḁ ß'), lower('Ა Ⱥ Ḁ') <=> SELECT 'Ǆ Ա Ḁ ß', 'ა ⱥ ḁ'
