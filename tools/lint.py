@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tools import include_direction, tidy
+from tools import engine_tests, include_direction, tidy
 
 RELEASED_PROTOS = "proto/released.binpb.gz"
 
@@ -26,7 +26,7 @@ def main(paths: list[str]) -> int:
     shell = [path for path in files if path.read_bytes().startswith(b"#!/usr/bin/env bash")]
     protos = [Path("proto")] if any(path.suffix == ".proto" for path in files) else []
 
-    misdirected = list(include_direction.faults(cpp))
+    misdirected = [*include_direction.faults(cpp), *engine_tests.faults(cpp)]
     for fault in misdirected:
         print(fault, flush=True)
     verdicts = {
