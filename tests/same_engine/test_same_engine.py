@@ -1,0 +1,26 @@
+"""A query and Sextant's form of it give the same names, types and digits on the same engine."""
+
+import subprocess
+import sys
+
+import pytest
+
+from tests.same_engine.workloads import WORKLOADS
+from tests.support.paths import CORPUS, ROOT
+
+
+def marks_of(workload):
+    is_quick = workload.name == "cases" or (workload.name, workload.engine) == ("tpch", "duckdb")
+    needs_corpus = pytest.mark.skipif(
+        workload.needs_corpus and not CORPUS.exists(), reason="the corpus is absent"
+    )
+    return [needs_corpus] if is_quick else [needs_corpus, pytest.mark.slow]
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=marks_of(workload)) for name, workload in WORKLOADS.items()]
+)
+def test_only_the_listed_queries_differ(name):
+    command = [sys.executable, "-m", "tests.same_engine.compare", name]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr[-2000:]
