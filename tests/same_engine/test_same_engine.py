@@ -8,9 +8,11 @@ import pytest
 from tests.same_engine.workloads import WORKLOADS
 from tests.support.paths import CORPUS, ROOT
 
+QUICK = ("postgres/cases", "duckdb/cases", "duckdb/tpch")
+
 
 def marks_of(workload):
-    is_quick = workload.name == "cases" or (workload.name, workload.engine) == ("tpch", "duckdb")
+    is_quick = f"{workload.engine}/{workload.name}" in QUICK
     needs_corpus = pytest.mark.skipif(
         workload.needs_corpus and not CORPUS.exists(), reason="the corpus is absent"
     )
