@@ -87,7 +87,8 @@ class Executor::Pool {
   void trim_before_use_of(size_t bytes) {
     constexpr size_t kLeastBetweenLooks = size_t{8} << 20U;
     const size_t limit = options_.memory_limit;
-    if ((charged_since_look_ += bytes) < std::max(limit / 32, kLeastBetweenLooks)) return;
+    const size_t charged = charged_since_look_ += bytes;
+    if (charged < std::max(limit / 32, kLeastBetweenLooks)) return;
     charged_since_look_ = 0;
     if (resident_bytes() + bytes >= limit + (limit / 10)) malloc_trim(0);
   }

@@ -93,7 +93,7 @@ bool RunningQuery::displace() {
   }
   const size_t count = idle.size();
   idle.clear();
-  if (count > 0 && (live_tasks_ -= count) == 0) {
+  if (count > 0 && live_tasks_.fetch_sub(count) == count) {
     pool_.threads.post([self = shared_from_this(), outcome = tear_down()] mutable {
       self->conclude(std::move(outcome));
     });

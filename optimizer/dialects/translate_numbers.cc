@@ -138,7 +138,7 @@ std::string Translator::decimal_arithmetic(const Expr* expr) {
     if (!expr->args[1]->is_literal() || !is_never_zero(expr->args[1])) right.text = divisor(expr);
     return op == "/" ? quotient(left, right, expr->type) : infix(left.text, op, right.text);
   }
-  return decimal_operation(expr, std::move(left), std::move(right));
+  return decimal_operation(expr, left, right);
 }
 
 bool Translator::drops_places(const Expr* expr) {
@@ -146,7 +146,8 @@ bool Translator::drops_places(const Expr* expr) {
          expr->args[0]->type.scale + expr->args[1]->type.scale != expr->type.scale;
 }
 
-std::string Translator::decimal_operation(const Expr* expr, Number left, Number right) {
+std::string Translator::decimal_operation(const Expr* expr, const Number& left,
+                                          const Number& right) {
   const std::string text = infix(left.text, expr->function->infix, right.text);
   return drops_places(expr) ? cast_to(text, expr->type) : text;
 }

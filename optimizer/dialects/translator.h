@@ -104,7 +104,7 @@ class Translator : public ExprWriter {
   // Whether the engine answers this division by zero with NULL or infinity, and then what fails.
   virtual bool divides_by_zero(DataType /*quotient*/) const { return false; }
   virtual std::string division_failure(std::string_view divisor, DataType type) const;
-  virtual std::string decimal_operation(const Expr* expr, Number left, Number right);
+  virtual std::string decimal_operation(const Expr* expr, const Number& left, const Number& right);
   // For an engine that keeps every place of a product.
   std::string rounded_product(const Expr* expr);
   static bool drops_places(const Expr* expr);

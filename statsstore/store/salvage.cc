@@ -35,7 +35,8 @@ void copy_entries(const fs::path& from, bool is_sound, const fs::path& scratch, 
   size_t bytes = 0;
   const auto copy = [&](std::string_view key, std::string_view value) {
     to.stage_put(key, value);
-    if ((bytes += value.size()) < kSalvageBatchBytes) return;
+    bytes += value.size();
+    if (bytes < kSalvageBatchBytes) return;
     to.commit();
     bytes = 0;
   };

@@ -86,9 +86,10 @@ class DataFusionTranslator final : public Translator {
 
   bool divides_by_zero(DataType quotient) const override { return quotient.is_float(); }
 
-  std::string decimal_operation(const Expr* expr, Number left, Number right) override {
+  std::string decimal_operation(const Expr* expr, const Number& left,
+                                const Number& right) override {
     if (drops_places(expr)) return rounded_product(expr);
-    return Translator::decimal_operation(expr, std::move(left), std::move(right));
+    return Translator::decimal_operation(expr, left, right);
   }
 
   // It adds four places to the dividend's, and truncates.

@@ -105,9 +105,10 @@ class DuckDbTranslator final : public Translator {
     return "error('division by zero')";
   }
 
-  std::string decimal_operation(const Expr* expr, Number left, Number right) override {
+  std::string decimal_operation(const Expr* expr, const Number& left,
+                                const Number& right) override {
     if (drops_places(expr)) return rounded_product(expr);
-    return Translator::decimal_operation(expr, std::move(left), std::move(right));
+    return Translator::decimal_operation(expr, left, right);
   }
 
   // It divides decimals as doubles. Its 128-bit integers give one more place, to round by.

@@ -94,7 +94,10 @@ class SparkTranslator final : public Translator {
 
   // It makes room for the largest values of the types by dropping decimal places, down to six.
   // Narrower types keep them, and a value that does not fit is an error.
-  std::string decimal_operation(const Expr* expr, Number left, Number right) override {
+  std::string decimal_operation(const Expr* expr, const Number& first,
+                                const Number& second) override {
+    Number left = first;
+    Number right = second;
     constexpr int kScaleAlwaysKept = 6;
     const auto narrow = [&](Number& number, int whole) {
       if (number.whole <= whole) return;
@@ -107,7 +110,7 @@ class SparkTranslator final : public Translator {
       narrow(left, multiplies ? std::max(room - right.whole, room / 2) : room);
       narrow(right, multiplies ? room - left.whole : room);
     }
-    return Translator::decimal_operation(expr, std::move(left), std::move(right));
+    return Translator::decimal_operation(expr, left, right);
   }
 
   // It gives the quotient all the places that the dividend's type leaves room for.

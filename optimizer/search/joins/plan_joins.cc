@@ -9,6 +9,7 @@
 #include "optimizer/search/joins/graph_extraction.h"
 #include "optimizer/search/joins/pair_costing.h"
 #include "optimizer/search/joins/runners_up.h"
+#include "optimizer/search/search.h"
 #include "optimizer/search/searcher.h"
 
 namespace sextant {
