@@ -5,7 +5,6 @@ lists exactly those.
 """
 
 import argparse
-import os
 import sys
 import tempfile
 import tomllib
@@ -19,9 +18,8 @@ from sextant_client.engines import engine_of
 from sextant_client.running import check_meaning, plan_for
 
 from tests.same_engine.answers import difference
-from tests.same_engine.sessions import Session, started
+from tests.same_engine.sessions import Session, find_driver, started
 from tests.same_engine.workloads import WORKLOADS, Workload
-from tests.support.drivers import environment
 from tests.support.server import Server
 
 EXCEPTIONS = Path(__file__).parent / "exceptions"
@@ -37,17 +35,27 @@ class Outcome:
     form: str = ""  # Sextant's
 
 
-def compare_once(client: Client, session: Session, sql: str, is_open: bool) -> Outcome:
+def compare_once(
+    client: Client,
+    session: Session,
+    sql: str,
+    is_open: bool,
+    settings: dict[str, str] | None = None,
+    most_rows: int = sys.maxsize,
+) -> Outcome:
+    settings = CHECKED | (settings or {})
     engine = engine_of(session.connection)
     try:
         wanted = session.answer(sql)
     except Exception as error:  # DataFusion raises no class of its own
         return Outcome("invalid", str(error))
+    if len(wanted.rows) > most_rows:
+        return Outcome("invalid", "it gives too many rows")
     try:
-        bundle = plan_for(client, engine, sql, True, None, CHECKED).sql
+        bundle = plan_for(client, engine, sql, True, None, settings).sql
         # Where only the engine can name a column, `run` takes the names from it.
         if takes_names := bundle.query == sql and engine.tells_names:
-            settings = {**CHECKED, "exact_names": "false"}
+            settings["exact_names"] = "false"
             bundle = plan_for(client, engine, sql, True, None, settings).sql
         check_meaning(engine, sql, bundle)
     except SextantError as error:
@@ -100,10 +108,7 @@ def main() -> int:
     parser.add_argument("queries", nargs="*", help="by name, to see their forms; all if none")
     options = parser.parse_args()
     workload = WORKLOADS[options.workload]
-    # DataFusion and Spark are in environments of their own, which Python must be told at its start.
-    if workload.engine in ("datafusion", "spark") and "SEXTANT_DRIVER" not in os.environ:
-        variables = {**environment(workload.engine), "SEXTANT_DRIVER": workload.engine}
-        os.execve(sys.executable, sys.orig_argv, variables)
+    find_driver(workload.engine)
 
     listed = tomllib.loads((EXCEPTIONS / f"{workload.engine}.toml").read_text())
     exceptions = listed.get(workload.name, {})

@@ -1,6 +1,8 @@
 """Each engine in this process, with a database's tables. A driver is imported when it is used."""
 
+import os
 import subprocess
+import sys
 import tempfile
 import threading
 from abc import ABC, abstractmethod
@@ -14,9 +16,11 @@ import pyarrow.parquet
 
 from tests.same_engine.answers import Answer
 from tests.same_engine.workloads import Database
+from tests.support.drivers import environment
 from tests.support.paths import peer
 from tests.support.postgres import copy_rows, postgres
 
+ENGINES = ("postgres", "duckdb", "datafusion", "spark")
 PATIENCE = 20  # seconds for one query
 
 
@@ -26,6 +30,7 @@ class Session(ABC):
     connection: Any
     # Both forms of a query run once after each of these statements.
     conditions: ClassVar[list[str]] = []
+    shrinking_steps: ClassVar[int] = 100
 
     @abstractmethod
     def open(self, database: Database) -> None:
@@ -44,10 +49,10 @@ class Postgres(Session):
 
     def __init__(self, administrator: Any) -> None:
         self._administrator = administrator
-        self._numbers = count()
 
     def open(self, database: Database) -> None:
-        name = f"db{next(self._numbers)}"
+        name = "workload"
+        self._administrator.execute(f"DROP DATABASE IF EXISTS {name} (FORCE)")
         self._administrator.execute(
             f"CREATE DATABASE {name} TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en-US'"
         )
@@ -125,6 +130,8 @@ class DataFusion(Session):
 
 
 class Spark(Session):
+    shrinking_steps = 4  # each tries many queries, and each of those takes a fifth of a second
+
     def __init__(self, first: Any) -> None:
         self._first = first
         self._numbers = count()
@@ -145,6 +152,12 @@ class Spark(Session):
         texts = frame.toDF(*places).selectExpr(*(f"CAST({place} AS string)" for place in places))
         types = [kind for _, kind in frame.dtypes]
         return Answer(frame.columns, types, [tuple(row) for row in texts.collect()])
+
+
+def find_driver(engine: str) -> None:
+    """Starts this program again if it needs an environment, which Python is told at its start."""
+    if engine in ("datafusion", "spark") and "SEXTANT_DRIVER" not in os.environ:
+        os.execve(sys.executable, sys.orig_argv, {**environment(engine), "SEXTANT_DRIVER": engine})
 
 
 @contextmanager

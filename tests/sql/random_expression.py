@@ -5,13 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from tests.sql.random_schema import LITERALS, SQL_TYPES, Column
+from tests.sql.random_schema import Column
+from tests.sql.random_vocabulary import STANDARD, Vocabulary
 from tests.sql.syntax_tree import Node, listed, node
 
-KINDS = ["int"] * 6 + ["num", "text", "text", "date", "bool"]
 COMPARISONS = ["=", "=", "=", "<>", "<", "<=", ">", ">="]
 
-# {same} is the kind being made, and {any} one kind throughout the template.
 ANY_KIND = [
     "coalesce({same}, {same})",
     "nullif({same}, {same})",
@@ -26,50 +25,6 @@ REPEATING = [
     "CASE WHEN {} BETWEEN SYMMETRIC 1 AND {} THEN {} ELSE 1 END",
 ]
 NESTED_CHANCE = 0.03
-TEMPLATES = {
-    "int": [
-        *["({int} + {int})", "({int} - {int})"] * 2,
-        "({int} * {int})",
-        "({int} / nullif({int}, 0))",
-        "({int} % 3)",
-        "(- {int})",
-        "abs({int})",
-        "length({text})",
-        "CAST({num} AS int)",
-        "CAST({int} AS bigint)",
-        "CAST(extract(month FROM {date}) AS int)",
-    ],
-    "num": ["({num} + {int})", "({num} - {num})", "({num} * {int})", "round({num}, 0)", "{int}"],
-    "text": [
-        "({text} || {text})",
-        "upper({text})",
-        "substring({text}, 1, 2)",
-        "concat({text}, {int})",
-    ],
-    "date": [
-        "({date} + INTERVAL '1 day')",
-        "({date} - INTERVAL '1 month')",
-        "CAST({date} AS date)",
-    ],
-    "bool": [
-        *["({bool} AND {bool})", "({bool} OR {bool})"] * 3,
-        "(NOT {bool})",
-        "({any} IS NULL)",
-        "({any} IS NOT NULL)",
-        "({any} IS DISTINCT FROM {any})",
-        "({any} IS NOT DISTINCT FROM {any})",
-        "({any} BETWEEN {any} AND {any})",
-        "({any} IN ({any}, {any}, {any}))",
-        "({any} NOT IN ({any}, {any}))",
-        "({int} = {num})",
-        "({int} < {num})",
-        "(({int}, {any}) < ({int}, {any}))",
-        "({bool} IS TRUE)",
-        "({bool} IS NOT FALSE)",
-        "({text} LIKE 'a%')",
-        "({text} NOT LIKE '%_b%')",
-    ],
-}
 
 
 @dataclass(frozen=True)
@@ -84,19 +39,20 @@ class Scope:
 
 
 class Expressions:
-    def __init__(self, random: Random) -> None:
+    def __init__(self, random: Random, words: Vocabulary = STANDARD) -> None:
         self.random = random
+        self.words = words
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
 
     def kind(self) -> str:
-        return self.random.choice(KINDS)
+        return self.random.choice(self.words.kinds)
 
     def literal(self, kind: str) -> Node:
         if self.chance(0.06):
-            return node(kind, f"CAST(NULL AS {SQL_TYPES[kind][0]})")
-        return node(kind, self.random.choice(LITERALS[kind]))
+            return node(kind, f"CAST(NULL AS {self.words.sql_types[kind][0]})")
+        return node(kind, self.random.choice(self.words.literals[kind]))
 
     def column(self, kind: str, columns: Sequence[Column]) -> Node:
         """A literal, if there is no column of the kind."""
@@ -117,7 +73,9 @@ class Expressions:
     def link(self, left: Sequence[Column], right: Sequence[Column]) -> Node:
         """A condition between two relations: mostly an equality."""
         shared = {column.kind for column in left} & {column.kind for column in right}
-        kind = self.random.choice([kind for kind in KINDS if kind in shared] or KINDS)
+        kind = self.random.choice(
+            [kind for kind in self.words.kinds if kind in shared] or self.words.kinds
+        )
         operator = self.random.choice(["="] * 12 + ["<", ">=", "<>", "IS NOT DISTINCT FROM"])
         sides = [
             self.value(kind, Scope(columns), 1) if self.chance(0.15) else self.column(kind, columns)
@@ -141,6 +99,8 @@ class Expressions:
         call = node("call", f"{name}({distinct}{{}})", argument)
         if name == "count" and self.chance(0.5):
             call = node("call", "count(*)")
+        if (own := self.words.aggregates.get(kind)) and self.chance(0.25):
+            name, call = "", self._filled("call", self.random.choice(own), local, 1)
         if self.chance(0.12):
             call = node("call", "{} FILTER (WHERE {})", call, self.value("bool", local, 1))
         if windowed:
@@ -188,7 +148,7 @@ class Expressions:
         return listed([self._partition(scope), order], "")
 
     def _comparison(self, scope: Scope, depth: int) -> Node:
-        kind = self.random.choice([kind for kind in KINDS if kind != "bool"])
+        kind = self.random.choice([kind for kind in self.words.kinds if kind != "bool"])
         right = self.literal(kind) if self.chance(0.55) else self.value(kind, scope, depth)
         operator = self.random.choice(COMPARISONS[2:])
         return node("bool", f"({{}} {operator} {{}})", self.value(kind, scope, depth), right)
@@ -204,7 +164,10 @@ class Expressions:
     def _operation(self, kind: str, scope: Scope, depth: int) -> Node:
         if kind == "int" and self.chance(NESTED_CHANCE):
             return self._nested(scope, depth)
-        template = self.random.choice(ANY_KIND if self.chance(0.25) else TEMPLATES[kind])
+        template = self.random.choice(ANY_KIND if self.chance(0.25) else self.words.templates[kind])
+        return self._filled(kind, template, scope, depth)
+
+    def _filled(self, kind: str, template: str, scope: Scope, depth: int) -> Node:
         aliases = {"same": kind, "any": self.kind()}
         wanted = [aliases.get(name, name) for name in re.findall(r"{(\w+)}", template)]
         children = [self.value(child, scope, depth) for child in wanted]

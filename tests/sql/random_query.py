@@ -7,6 +7,7 @@ from random import Random
 
 from tests.sql.random_expression import COMPARISONS, Expressions, Scope
 from tests.sql.random_schema import Column, Table
+from tests.sql.random_vocabulary import STANDARD, Vocabulary
 from tests.sql.syntax_tree import Node, listed, node, optional
 
 JOINS = ["JOIN"] * 5 + ["LEFT JOIN"] * 4 + ["RIGHT JOIN", "FULL JOIN", "FULL JOIN", "CROSS JOIN"]
@@ -36,9 +37,11 @@ def _outputs(kinds: Sequence[str], alias: str = "") -> list[Column]:
 class QueryMaker:
     """Makes one query. `depth` is how many levels of queries may still nest."""
 
-    def __init__(self, random: Random, tables: Sequence[Table]) -> None:
+    def __init__(
+        self, random: Random, tables: Sequence[Table], words: Vocabulary = STANDARD
+    ) -> None:
         self.random = random
-        self.make = Expressions(random)
+        self.make = Expressions(random, words)
         self.chance = self.make.chance
         self.sources: list[tuple[str, Columns]] = [(table.name, table.columns) for table in tables]
         self.numbers = count()
@@ -75,7 +78,8 @@ class QueryMaker:
         work = _outputs(kinds, f"{alias}.")
         other = self._source((), 1)
         scope = self._scope([*work, *other.columns], (), 1)
-        casts = [f"CAST({{}} AS {WIDEST[kind]}) AS c{index}" for index, kind in enumerate(kinds)]
+        types = [WIDEST.get(kind) or self.make.words.sql_types[kind][0] for kind in kinds]
+        casts = [f"CAST({{}} AS {widest}) AS c{index}" for index, widest in enumerate(types)]
         seed = node(
             "seed",
             f"SELECT {', '.join(['0::bigint AS c0', *casts[1:]])} FROM ({{}}) s",

@@ -3,20 +3,8 @@
 from dataclasses import dataclass
 from random import Random
 
-SQL_TYPES = {
-    "int": ["int", "int", "int", "bigint", "smallint"],
-    "num": ["numeric(8,2)", "numeric(8,2)", "numeric(24,2)", "numeric(6,1)"],
-    "text": ["text"],
-    "date": ["date", "date", "timestamp"],
-    "bool": ["boolean"],
-}
-LITERALS = {
-    "int": ["1", "2", "3", "0", "4", "5", "-1", "7", "12"],
-    "num": ["1.0", "2.5", "2.0", "0.0", "-1.5", "3.0", "10.1"],
-    "text": ["'a'", "'b'", "'ab'", "''", "'B'", "'a rather long text'", "'a rather long tale'"],
-    "date": [f"DATE '2020-{day}'" for day in ("01-01", "01-02", "01-31", "02-29", "12-31")],
-    "bool": ["TRUE", "FALSE"],
-}
+from tests.sql.random_vocabulary import STANDARD, Vocabulary
+
 MIDDAY = "TIMESTAMP '2020-01-01 12:00'"
 
 
@@ -45,8 +33,7 @@ class Table:
         return [f"{create} {self.placement}", *inserts, *self.afterwards]
 
 
-def _values(random: Random, kind: str, sql_type: str, count: int, nulls: float) -> list[str]:
-    domain = [MIDDAY] * (sql_type == "timestamp") + LITERALS[kind]
+def _values(random: Random, domain: list[str], count: int, nulls: float) -> list[str]:
     skew = random.choice([0, 1, 2])
     values = random.choices(domain, [(rank + 1) ** -skew for rank in range(len(domain))], k=count)
     return ["NULL" if random.random() < nulls else value for value in values]
@@ -64,16 +51,17 @@ def _placement(random: Random, names: list[str]) -> str:
     return f"DISTRIBUTED {where}{order}"
 
 
-def _table(random: Random, name: str, keyed_sizes: dict[str, int]) -> Table:
+def _table(random: Random, words: Vocabulary, name: str, keyed_sizes: dict[str, int]) -> Table:
     count = random.choice([0, 1, 3, *[6, 9, 12, 20] * 3, 30])
-    kinds = {"k": "int", "a": "int", "b": "int", "n": "num", "s": "text", "d": "date", "f": "bool"}
+    kinds = words.columns
     keyed = random.random() < 0.6
     definitions, columns = [], []
     for column, kind in kinds.items():
-        sql_type = random.choice(SQL_TYPES[kind])
+        sql_type = random.choice(words.sql_types[kind])
         nulls = random.choice([0, 0.1, 0.1, 0.3, 0.7])
         constraint = " NOT NULL" if nulls == 0 else ""
-        values = _values(random, kind, sql_type, count, nulls)
+        domain = [MIDDAY] * (sql_type == "timestamp") + [*words.literals[kind]]
+        values = _values(random, domain, count, nulls)
         if column == "k" and keyed:
             constraint, values = " PRIMARY KEY", [str(key) for key in range(count)]
             if random.random() < 0.5:
@@ -102,7 +90,7 @@ def _table(random: Random, name: str, keyed_sizes: dict[str, int]) -> Table:
     )
 
 
-def random_tables(random: Random) -> list[Table]:
+def random_tables(random: Random, words: Vocabulary = STANDARD) -> list[Table]:
     """A table may refer to those before it."""
     keyed_sizes: dict[str, int] = {}
-    return [_table(random, f"t{number}", keyed_sizes) for number in range(4)]
+    return [_table(random, words, f"t{number}", keyed_sizes) for number in range(4)]

@@ -7,6 +7,7 @@ from random import Random
 
 from tests.sql.random_expression import COMPARISONS, Expressions, Scope
 from tests.sql.random_schema import Column, Table
+from tests.sql.random_vocabulary import STANDARD, Vocabulary
 from tests.sql.syntax_tree import Node, listed, node
 
 
@@ -24,9 +25,11 @@ class Rows:
 
 
 class ShapeMaker:
-    def __init__(self, random: Random, tables: Sequence[Table]) -> None:
+    def __init__(
+        self, random: Random, tables: Sequence[Table], words: Vocabulary = STANDARD
+    ) -> None:
         self.random = random
-        self.make = Expressions(random)
+        self.make = Expressions(random, words)
         self.chance = self.make.chance
         self.tables = tables
         self.numbers = count()
@@ -54,7 +57,7 @@ class ShapeMaker:
     def _rows(self, seed: float | None = None) -> Rows:
         """A seed gives the same rows under other aliases, now and then with a slip."""
         random = Random(self.random.random() if seed is None else seed)
-        make = Expressions(random)
+        make = Expressions(random, self.make.words)
         names: list[str] = []
         terms: list[Node] = []
         columns: list[Column] = []
