@@ -93,15 +93,15 @@ Table as_provisional(const Table& declared) {
 
 // `catalog` has the view already, so that one that reads itself is found out.
 void check_view(const Snapshot& catalog, const View& view, const Call& call, const Limits& limits) {
-  PlanContext context{.catalog = catalog,
-                      .settings = {.dialect = sql::Source::stored(view.sql).dialect,
-                                   .search_path = view.search_path},
-                      .check_cancelled = [&] { call.check(); }};
-  context.builder.set_limits(limits);
+  PlanContext context({.catalog = catalog,
+                       .settings = {.dialect = sql::Source::stored(view.sql).dialect,
+                                    .search_path = view.search_path},
+                       .limits = limits,
+                       .check_cancelled = [&] { call.check(); }});
   // By itself first, for errors at the query's own lines.
   sql::bind_query(context, view.sql);
-  context.settings.dialect = kDefaultDialect;
-  sql::bind_query(context,
+  PlanContext as_a_table(context, {});
+  sql::bind_query(as_a_table,
                   absl::StrCat("SELECT 1 FROM ", quoted_name(view.name.catalog), ".",
                                quoted_name(view.name.schema), ".", quoted_name(view.name.name)));
 }

@@ -34,8 +34,9 @@ std::shared_ptr<PlanContext> context_for(Backend& backend, const v1::ExecuteRequ
     delete context;
     files.sweep();
   };
-  return {make_context(backend, stream->call(), read_settings(request.settings())).release(),
-          release};
+  return {
+      new PlanContext(planning_inputs(backend, stream->call(), read_settings(request.settings()))),
+      release};
 }
 
 // Binding shows what the statement writes. If the catalog has moved on by the time that it holds

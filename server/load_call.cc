@@ -48,9 +48,11 @@ Table table_to_load(const Snapshot& catalog, const v1::LoadRequest& request,
 }  // namespace
 
 void LoadReceiver::start(const v1::LoadRequest& request, const std::vector<Column>& given) {
-  const WarningSink warn = [this](const std::string& message) { context_.warn(message); };
-  context_.settings = read_settings(request.settings());
-  context_.builder.set_limits(backend_.options.query_limits);
+  const WarningSink warn = [this](const std::string& message) { context_->warn(message); };
+  context_ =
+      std::make_unique<PlanContext>(PlanningInputs{.settings = read_settings(request.settings()),
+                                                   .limits = backend_.options.query_limits,
+                                                   .check_cancelled = check_cancelled_});
   table_ = table_to_load(backend_.store.snapshot(), request, given);
   given_ = given;
   match_ = match_columns(given, table_.columns, warn);
@@ -65,11 +67,11 @@ void LoadReceiver::start(const v1::LoadRequest& request, const std::vector<Colum
   for (Ordinal ordinal = 0; ordinal < table_.columns.size(); ++ordinal) {
     if (std::ranges::binary_search(match_.ordinals, ordinal)) continue;
     defaulted_.push_back(ordinal);
-    defaults.push_back(sql::bind_default(context_, table_.columns[ordinal]));
+    defaults.push_back(sql::bind_default(*context_, table_.columns[ordinal]));
     if (table_.columns[ordinal].identity) generated.push_back(ordinal);
   }
-  defaults_.emplace(defaults, std::span<const ColumnId>(), context_.settings.now);
-  append_.emplace(backend_, context_, table_, generated, TableAppend::Origin::Load);
+  defaults_.emplace(defaults, std::span<const ColumnId>(), context_->settings.now);
+  append_.emplace(backend_, *context_, table_, generated, TableAppend::Origin::Load);
   table_.files.clear();
 }
 
@@ -78,8 +80,8 @@ void LoadReceiver::widen_columns() {
     Column& column = table_.columns[match_.ordinals[i]];
     const DataType wider = widened_type(column.type, FoundType::of(given_[match_.sources[i]].type));
     if (!column.inferred || wider == column.type) continue;
-    context_.warn(absl::StrCat("column \"", column.name, "\" is widened from ", column.type.name(),
-                               " to ", wider.name()));
+    context_->warn(absl::StrCat("column \"", column.name, "\" is widened from ", column.type.name(),
+                                " to ", wider.name()));
     column.type = wider;
   }
 }
@@ -98,7 +100,7 @@ void LoadReceiver::add(const Batch& rows) {
   for (size_t i = 0; i < defaulted_.size(); ++i) complete.columns[defaulted_[i]] = defaults[i];
   // A constant default takes its room in every row that is stored.
   for_each_slice(complete, kLoadBatchRows, kLoadBatchBytes, [&](const Batch& slice) {
-    context_.check_cancelled();
+    check_cancelled_();
     append_->add(slice);
   });
 }
@@ -142,10 +144,10 @@ void LoadReceiver::finish(v1::LoadResponse& response) {
     throw Error(ErrorCode::InvalidArgument, "no message was marked as the last; nothing is loaded");
   }
   const WriteLocks::Lock lock(backend_.write_locks, {relation_target(table_.name)},
-                              context_.check_cancelled);
+                              check_cancelled_);
   response.set_catalog_version(append_->commit(current_table().get()));
   response.set_rows(append_->rows());
-  response.mutable_warnings()->Add(context_.warnings.begin(), context_.warnings.end());
+  response.mutable_warnings()->Add(context_->warnings.begin(), context_->warnings.end());
 }
 
 }  // namespace sextant::server

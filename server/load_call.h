@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include <functional>
 #include "exec/data/budget_meter.h"
 #include "exec/storage/formats/column_cast.h"
 #include "exec/storage/formats/column_match.h"
@@ -21,8 +22,8 @@ class LoadReceiver {
  public:
   LoadReceiver(Backend& backend, const Call& call)
       : backend_(backend),
-        context_{.check_cancelled = [&call] { call.check(); }},
-        meter_(backend.executor.memory(), context_.check_cancelled) {}
+        check_cancelled_([&call] { call.check(); }),
+        meter_(backend.executor.memory(), check_cancelled_) {}
 
   void take(v1::LoadRequest& request);
   void finish(v1::LoadResponse& response);
@@ -35,10 +36,11 @@ class LoadReceiver {
   std::shared_ptr<const Table> current_table() const;
 
   Backend& backend_;
-  PlanContext context_;
-  exec::BudgetMeter meter_;     // of the defaults
-  Table table_;                 // with no id if it is to be made
-  std::vector<Column> stored_;  // the table's columns before any was widened
+  std::function<void()> check_cancelled_;
+  std::unique_ptr<PlanContext> context_;  // from the first message on
+  exec::BudgetMeter meter_;               // of the defaults
+  Table table_;                           // with no id if it is to be made
+  std::vector<Column> stored_;            // the table's columns before any was widened
   bool widens_ = false;
   std::vector<Column> given_;
   ColumnMatch match_;

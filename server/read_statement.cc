@@ -130,16 +130,16 @@ void start_read(Backend& backend, const std::shared_ptr<PlanContext>& context,
                 const std::shared_ptr<ResponseStream>& stream) {
   auto* explain = std::get_if<sql::Explain>(&statement);
   if (explain != nullptr && explain->mode == sql::ExplainMode::CostTrace) {
-    context->settings.cost_trace = true;
+    context->traces = true;
   }
   LogicalQuery& logical = explain != nullptr ? explain->query : std::get<LogicalQuery>(statement);
   const auto plan = std::make_shared<const PhysicalPlan>(
       plan_timed(backend, stream->call().caller, *context, std::move(logical), clock));
   const double planning_micros = clock.report(backend.metrics);
   if (explain != nullptr && explain->mode != sql::ExplainMode::Analyze) {
-    send_explanation(*stream, *context,
-                     render_text(*context, *plan) +
-                         (context->settings.cost_trace ? "\n" + render_trace(*context) : ""));
+    send_explanation(
+        *stream, *context,
+        render_text(*context, *plan) + (context->traces ? "\n" + render_trace(*context) : ""));
     return;
   }
 

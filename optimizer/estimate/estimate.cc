@@ -281,7 +281,7 @@ Estimate Estimator::aggregate(const Aggregate& op, const Estimate& input) {
   }
   sort_columns(result);
 
-  if (context_.settings.cost_trace && learned) {
+  if (context_.traces && learned) {
     const std::string table =
         input.table != nullptr ? display_name(input.table->source.table->name) : std::string();
     trace(context_,

@@ -161,7 +161,7 @@ Estimate Estimator::filter(const Estimate& input, ExprList conjuncts) {
   const Verdict verdict =
       learned ? Verdict{*learned / input.rows, "feedback"} : judge(parts, input, context_);
   result.rows = learned ? *learned : rows_passing(input, verdict.share);
-  if (context_.settings.cost_trace) trace_filter(input, conjuncts, parts, verdict, context_);
+  if (context_.traces) trace_filter(input, conjuncts, parts, verdict, context_);
 
   // A restricted column loses values to its own restriction, and then like any other to the rest.
   Arena& arena = context_.builder.arena();

@@ -46,9 +46,9 @@ uint64_t fingerprint_of(const Expr* expr, const Scope& scope) {
 }
 
 std::optional<double> learned_rows(uint64_t fingerprint, const PlanContext& context) {
-  if (fingerprint == 0 || !context.learned_rows) return {};
-  const auto found = context.learned_rows->find(fingerprint);
-  if (found == context.learned_rows->end()) return {};
+  if (fingerprint == 0 || !context.inputs.learned_rows) return {};
+  const auto found = context.inputs.learned_rows->find(fingerprint);
+  if (found == context.inputs.learned_rows->end()) return {};
   if (context.notes) context.notes->learned_rows.insert(*found);
   return std::max(1.0, found->second);
 }

@@ -328,9 +328,9 @@ double JoinSizes::estimated_rows(RelationSet set) const {
 
 double JoinSizes::rows(RelationSet set) const {
   if (!has_several(set)) return inputs_[first_relation(set)]->rows;
-  if (const PlanContext& context = estimator_.context(); context.learned_rows) {
+  if (const PlanContext& context = estimator_.context(); context.inputs.learned_rows) {
     if (const std::optional<double> learned = learned_rows(fingerprint(set), context)) {
-      if (context.settings.cost_trace) trace_join(set, "feedback", *learned);
+      if (context.traces) trace_join(set, "feedback", *learned);
       return *learned;
     }
   }
@@ -390,8 +390,7 @@ Estimate JoinSizes::result(const ColumnSet& columns) const {
   const RelationSet all = ~RelationSet{0} >> (kMaxGraphRelations - inputs_.size());
   Estimate result{.rows = rows(all), .fingerprint = fingerprint(all)};
   const PlanContext& context = estimator_.context();
-  if (context.settings.cost_trace && has_several(all) &&
-      !learned_rows(result.fingerprint, context)) {
+  if (context.traces && has_several(all) && !learned_rows(result.fingerprint, context)) {
     const bool uneven =
         std::ranges::any_of(classes_, [](const auto& equal) { return !!equal.fan_out; });
     trace_join(all, uneven ? "key frequencies" : "distinct count", result.rows);

@@ -28,13 +28,6 @@ std::optional<double> recorded_rows(const TableStatistics* statistics) {
   return *statistics->bytes / *statistics->row_width;
 }
 
-// The server may have sampled a table that had no statistics when the query was bound.
-const Table& with_latest_statistics(const Table& table, const Snapshot& catalog) {
-  if (table.statistics && table.statistics->rows != 0) return table;
-  const Table* sampled = catalog.find(table.name).table.get();
-  return sampled != nullptr && sampled->id == table.id && sampled->statistics ? *sampled : table;
-}
-
 std::optional<double> referenced_rows(const Table& table, Ordinal ordinal,
                                       const Snapshot& catalog) {
   for (const ForeignKey& key : table.foreign_keys) {
@@ -102,7 +95,7 @@ void warn_of_statistics(const TableEstimate& estimate, PlanContext& context) {
 
 TableEstimate::TableEstimate(const TableRef& table, const PlanContext& context) : source(table) {
   const Settings& settings = context.settings;
-  const Table& described = with_latest_statistics(*table.table, context.catalog);
+  const Table& described = context.described(*table.table);
   statistics = described.statistics.get();
   const std::optional<RowReport> report = latest_count(described, settings.now);
   const std::optional<double> recorded = recorded_rows(statistics);
@@ -209,7 +202,7 @@ Estimate Estimator::scan(const Scan& op) {
     result.columns.push_back(column);
   }
 
-  if (context_.settings.cost_trace) {
+  if (context_.traces) {
     const bool counted = table->statistics != nullptr || declared.kind == TableKind::Owned;
     std::string_view method = counted ? "row count" : "guess";
     if (!table->forecasts.empty()) method = "time prediction";

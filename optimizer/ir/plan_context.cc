@@ -6,6 +6,19 @@
 
 namespace sextant {
 
+PlanContext::PlanContext(PlanningInputs given)
+    : shared_(std::make_shared<Shared>(std::move(given))) {
+  builder.set_limits(inputs.limits);
+}
+
+PlanContext::PlanContext(const PlanContext& first, Settings other_settings)
+    : shared_(first.shared_), settings(std::move(other_settings)) {}
+
+const Table& PlanContext::described(const Table& table) const {
+  const auto sampled = std::ranges::find(sampled_tables, table.id, &Table::id);
+  return sampled != sampled_tables.end() ? **sampled : table;
+}
+
 bool PlanContext::rule_enabled(std::string_view rule) const {
   const auto names_it = [&](const std::string& name) { return name == rule || name == "all"; };
   return std::ranges::none_of(settings.disabled_rules, names_it) &&

@@ -26,23 +26,61 @@ struct NativeStatement {
   std::string reason_to_keep;
 };
 
-// All that the stages of planning one query share. Plans point into it.
-struct PlanContext {
+// What a request is planned from. None of it changes while that goes on.
+struct PlanningInputs {
   Snapshot catalog;
   EngineProfile profile;
   Settings settings;
+  Limits limits;
   std::shared_ptr<const LearnedRows> learned_rows;  // may be null
   // Called now and then; throws to stop the planning.
   std::function<void()> check_cancelled = [] {};
+};
 
-  PlanBuilder builder;
-  NativeStatement statement;
-  std::vector<Hint> hints;  // at most kMaxHints
+// One attempt to plan a query. Plans point into it.
+//
+// A query is bound once, and may then be planned several times under other settings, as it is to
+// learn what an engine would make of it unaided. The attempts share the inputs and the bound query.
+// Each has its own record of what it did, so none can disturb another.
+class PlanContext {
+  struct Shared {
+    const PlanningInputs inputs;
+    PlanBuilder builder;
+    NativeStatement statement;
+    std::vector<Hint> hints;
+    std::vector<std::shared_ptr<const Table>> sampled_tables;
+  };
+  std::shared_ptr<Shared> shared_;
+
+ public:
+  explicit PlanContext(PlanningInputs given = {});
+  // Another attempt at the query that `first` has bound.
+  PlanContext(const PlanContext& first, Settings other_settings);
+  PlanContext(const PlanContext&) = delete;
+  PlanContext& operator=(const PlanContext&) = delete;
+
+  const PlanningInputs& inputs = shared_->inputs;
+  const Snapshot& catalog = inputs.catalog;
+  const EngineProfile& profile = inputs.profile;
+  const Settings settings = inputs.settings;
+  const std::function<void()>& check_cancelled = inputs.check_cancelled;
+
+  // The bound query.
+  PlanBuilder& builder = shared_->builder;
+  NativeStatement& statement = shared_->statement;
+  std::vector<Hint>& hints = shared_->hints;  // at most kMaxHints
+  // Those of its tables that had no statistics, with the ones that the server has drawn since.
+  std::vector<std::shared_ptr<const Table>>& sampled_tables = shared_->sampled_tables;
+
+  // What this attempt has done.
   std::vector<std::string> warnings;
   std::vector<std::string_view> fired_rules;  // those that changed the plan, in order
-  std::vector<TracedEstimate> trace;          // if the settings ask for it
-  std::unique_ptr<PlanNotes> notes;           // null unless they are wanted
+  bool traces = settings.cost_trace;
+  std::vector<TracedEstimate> trace;  // if it traces
+  std::unique_ptr<PlanNotes> notes;   // null unless they are wanted
 
+  // The table with the best statistics that are known of it.
+  const Table& described(const Table& table) const;
   uint32_t segments() const { return settings.segments.value_or(profile.segments); }
   // Whether `disabled_rules` leaves the optional rule on.
   bool rule_enabled(std::string_view rule) const;

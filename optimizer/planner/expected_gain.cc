@@ -58,14 +58,8 @@ bool expects_gain(PlanContext& context, const LogicalQuery& bound, const Physica
     return true;
   }
 
-  Settings settings =
-      std::exchange(context.settings, as_the_engine_plans(context.settings, engine));
-  std::vector<std::string_view> fired_rules = context.fired_rules;
-  std::unique_ptr<PlanNotes> notes = std::move(context.notes);
-  const Cost unaided = plan_query(context, bound).cost;
-  context.notes = std::move(notes);
-  context.settings = std::move(settings);
-  context.fired_rules = std::move(fired_rules);
+  PlanContext attempt(context, as_the_engine_plans(context.settings, engine));
+  const Cost unaided = plan_query(attempt, bound).cost;
   const CostWeights& weights = context.profile.weights;
   const double needed = plan.effort.pairs > 0 ? engine.gain_needed : 1;
   return unaided.total(weights) > needed * plan.cost.total(weights);

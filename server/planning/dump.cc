@@ -72,7 +72,7 @@ Table undump_table(const Dump::Entry& entry) {
   return table;
 }
 
-void set_up_from(const Dump& dump, PlanContext& context) {
+PlanningInputs inputs_of(const Dump& dump) {
   Snapshot catalog;
   for (const Dump::Entry& entry : dump.tables()) {
     catalog = catalog.with({.table = std::make_shared<const Table>(undump_table(entry))});
@@ -87,21 +87,23 @@ void set_up_from(const Dump& dump, PlanContext& context) {
   }
   if (dump.has_engine_catalog())
     catalog = catalog.with_engine_catalog(read_engine_catalog(dump.engine_catalog()));
-  context.catalog = catalog.at_version(dump.catalog_version());
-  context.profile = read_profile(dump.profile());
-  check_profile(context.profile);
-  context.settings = read_settings(dump.request().settings());
+  PlanningInputs inputs{.catalog = catalog.at_version(dump.catalog_version()),
+                        .profile = read_profile(dump.profile()),
+                        .settings = read_settings(dump.request().settings()),
+                        // The server has let the query pass, under whatever limits it had.
+                        .limits = {.nesting = Limits::kHighestNesting}};
+  check_profile(inputs.profile);
   for (const auto& [fingerprint, rows] : dump.learned_rows()) require_count(rows);
-  context.learned_rows =
+  inputs.learned_rows =
       std::make_shared<const LearnedRows>(dump.learned_rows().begin(), dump.learned_rows().end());
-  // The server has let the query pass, under whatever limits it had.
-  context.builder.set_limits({.nesting = Limits::kHighestNesting});
+  return inputs;
 }
 
 std::string outcome_of(const Dump& dump, const PlanContext& original) {
-  PlanContext context{.check_cancelled = original.check_cancelled};
-  set_up_from(dump, context);
-  context.builder.set_limits(original.builder.limits());
+  PlanningInputs inputs = inputs_of(dump);
+  inputs.limits = original.inputs.limits;
+  inputs.check_cancelled = original.check_cancelled;
+  PlanContext context(std::move(inputs));
   try {
     StageClock clock;
     return render_text(context, plan_query(context, read_query(context, dump.request(), clock)));
@@ -131,14 +133,15 @@ void write_dump(const PlanContext& context, const v1::PlanRequest& request,
   kept.clear_renderings();
   for (const v1::Rendering rendering :
        {v1::RENDERING_SQL, v1::RENDERING_SQL_REWRITE_ONLY, v1::RENDERING_SUBSTRAIT}) {
-    if (std::ranges::contains(request.renderings(), rendering)) kept.add_renderings(rendering);
+    if (asks_for(request, rendering)) kept.add_renderings(rendering);
   }
   kept.clear_what_if();
   (*kept.mutable_settings())["now"] =
       Value::integer(kTimestampTz, context.settings.now).to_string();
   for (const std::string_view line : absl::StrSplit(outcome, '\n')) dump.add_plan(line);
   write_profile(context.profile, *dump.mutable_profile());
-  for (const auto& [id, table] : touched_tables(context)) dump_table(*table, with_values, dump);
+  for (const auto& [id, table] : touched_tables(context))
+    dump_table(context.described(*table), with_values, dump);
   const PlanNotes& notes = *context.notes;
   for (const View* view : notes.views) write_view(*view, *dump.add_views());
   for (const DeclaredFunction* function : notes.functions)
@@ -162,7 +165,7 @@ void write_dump(const PlanContext& context, const v1::PlanRequest& request,
   if (!status.ok()) throw Error(ErrorCode::Internal, status.ToString());
 }
 
-Problem read_dump(std::string_view json, PlanContext& context) {
+Problem read_dump(std::string_view json) {
   const auto damaged = [](std::string_view why) {
     return Error(ErrorCode::InvalidArgument,
                  absl::StrCat("the dump is damaged, or is none: ", why));
@@ -182,11 +185,10 @@ Problem read_dump(std::string_view json, PlanContext& context) {
   if (dump.format() == 0 || !dump.has_request())
     throw damaged("it lacks its format or its request");
   try {
-    set_up_from(dump, context);
+    return {inputs_of(dump), dump.request(), absl::StrJoin(dump.plan(), "\n"), dump.plan_differs()};
   } catch (const Error& error) {
     throw damaged(error.what());
   }
-  return {dump.request(), absl::StrJoin(dump.plan(), "\n"), dump.plan_differs()};
 }
 
 }  // namespace sextant::server

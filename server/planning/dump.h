@@ -18,12 +18,13 @@ void write_dump(const PlanContext& context, const v1::PlanRequest& request,
                 std::string_view outcome, bool with_values, v1::PlanResponse& response);
 
 struct Problem {
+  PlanningInputs inputs;
   v1::PlanRequest request;
   std::string plan;           // the outcome on the server
   bool plan_differs = false;  // for want of values
 };
 
-// Gives the context its catalog, profile and settings. Throws InvalidArgument.
-Problem read_dump(std::string_view json, PlanContext& context);
+// Throws InvalidArgument.
+Problem read_dump(std::string_view json);
 
 }  // namespace sextant::server

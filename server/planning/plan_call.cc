@@ -24,17 +24,13 @@
 namespace sextant::server {
 namespace {
 
-bool asks_for(const v1::PlanRequest& request, v1::Rendering rendering) {
-  return std::ranges::contains(request.renderings(), rendering);
-}
-
 bool asks_for_dump(const v1::PlanRequest& request) {
   return asks_for(request, v1::RENDERING_DUMP) || asks_for(request, v1::RENDERING_DUMP_WITH_VALUES);
 }
 
 void take_notes_if_needed(PlanContext& context, const v1::PlanRequest& request) {
   const bool wants_page = asks_for(request, v1::RENDERING_HTML);
-  context.settings.cost_trace |= wants_page;
+  context.traces |= wants_page;
   if (wants_page || asks_for(request, v1::RENDERING_REASONS) || asks_for_dump(request)) {
     context.notes = std::make_unique<PlanNotes>();
   }
@@ -48,9 +44,8 @@ void write_response(PlanContext& context, const LogicalQuery& bound, const Physi
     context.check_cancelled();
     switch (rendering) {
       case v1::RENDERING_TEXT:
-        response.set_text(
-            printable(render_text(context, plan) +
-                      (context.settings.cost_trace ? "\n" + render_trace(context) : "")));
+        response.set_text(printable(render_text(context, plan) +
+                                    (context.traces ? "\n" + render_trace(context) : "")));
         break;
       case v1::RENDERING_SQL:
         write_sql_bundle(context, bound, plan, SqlMode::Pinned, *response.mutable_sql());
@@ -82,38 +77,40 @@ void answer(Backend& backend, const Call& call, const v1::PlanRequest& request,
   StageClock clock;
   const bool dumps_values = asks_for(request, v1::RENDERING_DUMP_WITH_VALUES);
   if (dumps_values) authorize(call.caller, kReadValues);
-  const std::unique_ptr<PlanContext> context =
-      make_context(backend, call, read_settings(request.settings()), request.engine());
+  PlanningInputs inputs =
+      planning_inputs(backend, call, read_settings(request.settings()), request.engine());
   for (const v1::WhatIf& change : request.what_if()) {
     call.check();
-    suppose(*context, change);
+    suppose(inputs, change);
   }
-  take_notes_if_needed(*context, request);
-  const LogicalQuery bound = read_query(*context, request, clock);
+  PlanContext context(std::move(inputs));
+  take_notes_if_needed(context, request);
+  const LogicalQuery bound = read_query(context, request, clock);
   call.sql = request.sql();
-  call.dialect = context->settings.dialect;
+  call.dialect = context.settings.dialect;
 
   PhysicalPlan plan;
   try {
-    plan = plan_timed(backend, call.caller, *context, bound, clock);
+    plan = plan_timed(backend, call.caller, context, bound, clock);
   } catch (const Error& error) {
     call.check();
     if (!asks_for_dump(request)) throw;
     response.add_warnings(absl::StrCat("planning failed: ", printable(error.what())));
-    write_dump(*context, request, error.what(), dumps_values, response);
+    write_dump(context, request, error.what(), dumps_values, response);
     return;
   }
   response.set_planning_micros(clock.report(backend.metrics));
-  write_response(*context, bound, plan, request, may(call.caller, kReadValues), response);
+  write_response(context, bound, plan, request, may(call.caller, kReadValues), response);
   if (asks_for_dump(request)) {
-    write_dump(*context, request, render_text(*context, plan), dumps_values, response);
+    write_dump(context, request, render_text(context, plan), dumps_values, response);
   }
 }
 
 v1::PlanResponse replay(std::string_view dump, const v1::PlanRequest& wishes) {
-  PlanContext context;
-  const Problem problem = read_dump(dump, context);
-  for (const auto& [name, value] : wishes.settings()) context.settings.set(name, value);
+  Problem problem = read_dump(dump);
+  Settings dumped_settings = problem.inputs.settings;
+  for (const auto& [name, value] : wishes.settings()) problem.inputs.settings.set(name, value);
+  PlanContext context(std::move(problem.inputs));
   take_notes_if_needed(context, wishes);
   StageClock clock;
   const LogicalQuery bound = read_query(context, problem.request, clock);
@@ -123,8 +120,8 @@ v1::PlanResponse replay(std::string_view dump, const v1::PlanRequest& wishes) {
   v1::PlanResponse response;
   response.set_planning_micros(clock.micros());
   write_response(context, bound, plan, wishes, /*may_show_values=*/true, response);
-  context.settings.text_width = read_settings(problem.request.settings()).text_width;
-  if (const std::string text = render_text(context, plan); text != problem.plan) {
+  const PlanContext as_dumped(context, std::move(dumped_settings));
+  if (const std::string text = render_text(as_dumped, plan); text != problem.plan) {
     response.add_warnings(
         absl::StrCat(problem.plan_differs ? effect_of_values(problem.plan, text)
                                           : "a setting, the build or the dump has changed the plan",

@@ -18,20 +18,22 @@ double StageClock::report(Metrics& metrics) const {
   return micros();
 }
 
-std::unique_ptr<PlanContext> make_context(Backend& backend, const Call& call, Settings settings,
-                                          std::string_view engine) {
-  auto context = std::make_unique<PlanContext>();
-  context->builder.set_limits(backend.options.query_limits);
+PlanningInputs planning_inputs(Backend& backend, const Call& call, Settings settings,
+                               std::string_view engine) {
   const bool uses_rows = may(call.caller, kEstimateFromRows);
-  context->catalog =
-      uses_rows ? backend.store.snapshot() : backend.coarse_catalog.of(backend.store);
-  context->profile = find_profile(context->catalog, engine);
-  if (settings.feedback != FeedbackMode::Off) {
-    context->learned_rows = backend.feedback.learned_for(call.caller);
-  }
-  context->settings = std::move(settings);
-  context->check_cancelled = [&call] { call.check(); };
-  return context;
+  PlanningInputs inputs{
+      .catalog = uses_rows ? backend.store.snapshot() : backend.coarse_catalog.of(backend.store),
+      .settings = std::move(settings),
+      .limits = backend.options.query_limits,
+      .check_cancelled = [&call] { call.check(); }};
+  inputs.profile = find_profile(inputs.catalog, engine);
+  if (inputs.settings.feedback != FeedbackMode::Off)
+    inputs.learned_rows = backend.feedback.learned_for(call.caller);
+  return inputs;
+}
+
+bool asks_for(const v1::PlanRequest& request, v1::Rendering rendering) {
+  return std::ranges::contains(request.renderings(), rendering);
 }
 
 LogicalQuery import_timed(PlanContext& context, std::string_view substrait,
@@ -51,15 +53,12 @@ LogicalQuery read_query(PlanContext& context, const v1::PlanRequest& request, St
   const std::vector<Value> parameters = read_parameters(request.parameters());
   if (request.has_substrait()) return import_timed(context, request.substrait(), parameters, clock);
   if (!request.has_sql()) throw Error(ErrorCode::InvalidArgument, "give either sql or substrait");
-  const auto asks_for = [&](v1::Rendering rendering) {
-    return std::ranges::contains(request.renderings(), rendering);
-  };
+  const bool wants_sql =
+      asks_for(request, v1::RENDERING_SQL) || asks_for(request, v1::RENDERING_SQL_REWRITE_ONLY);
   // Substrait names its functions by the standard's meaning, and so is always a translation.
-  LogicalQuery query = asks_for(v1::RENDERING_SUBSTRAIT)
+  LogicalQuery query = asks_for(request, v1::RENDERING_SUBSTRAIT)
                            ? sql::bind_query(context, request.sql(), parameters)
-                           : sql::bind_for_engine(context, request.sql(), parameters,
-                                                  asks_for(v1::RENDERING_SQL) ||
-                                                      asks_for(v1::RENDERING_SQL_REWRITE_ONLY));
+                           : sql::bind_for_engine(context, request.sql(), parameters, wants_sql);
   clock.done("sql");
   return query;
 }

@@ -32,10 +32,12 @@ class StageClock {
   absl::InlinedVector<std::pair<std::string_view, Call::Clock::time_point>, 8> ends_;
 };
 
-// Over the current catalog, as far as the caller may know it. Planning in it stops when the call
-// does.
-std::unique_ptr<PlanContext> make_context(Backend& backend, const Call& call, Settings settings,
-                                          std::string_view engine = {});
+// Over the current catalog, as far as the caller may know it. Planning from them stops when the
+// call does.
+PlanningInputs planning_inputs(Backend& backend, const Call& call, Settings settings,
+                               std::string_view engine = {});
+
+bool asks_for(const v1::PlanRequest& request, v1::Rendering rendering);
 
 LogicalQuery import_timed(PlanContext& context, std::string_view substrait,
                           std::span<const Value> parameters, StageClock& clock);

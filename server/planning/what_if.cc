@@ -82,19 +82,19 @@ TableStatistics supposed_statistics(const Table& table, const v1::TableStatistic
 
 }  // namespace
 
-void suppose(PlanContext& context, const v1::WhatIf& change) {
-  const Snapshot& catalog = context.catalog;
+void suppose(PlanningInputs& inputs, const v1::WhatIf& change) {
+  const Snapshot& catalog = inputs.catalog;
   auto table = std::make_shared<Table>(redeclared(*table_named(catalog, change.table()), change));
   if (change.has_statistics()) {
     table->statistics = std::make_shared<const TableStatistics>(
-        supposed_statistics(*table, change.statistics(), context.settings.now));
+        supposed_statistics(*table, change.statistics(), inputs.settings.now));
     // An owned table's files would count its rows, and feedback tells of the real ones.
     table->kind = TableKind::Foreign;
     table->files.clear();
-    context.settings.feedback = FeedbackMode::Off;
-    context.learned_rows = nullptr;
+    inputs.settings.feedback = FeedbackMode::Off;
+    inputs.learned_rows = nullptr;
   }
-  context.catalog = catalog.with({.table = table}).at_version(catalog.version());
+  inputs.catalog = catalog.with({.table = table}).at_version(catalog.version());
 }
 
 }  // namespace sextant::server

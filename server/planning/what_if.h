@@ -5,7 +5,7 @@
 
 namespace sextant::server {
 
-// Changes a table in the context's own catalog. Throws NotFound or InvalidArgument.
-void suppose(PlanContext& context, const v1::WhatIf& change);
+// Changes a table in the request's own catalog. Throws NotFound or InvalidArgument.
+void suppose(PlanningInputs& inputs, const v1::WhatIf& change);
 
 }  // namespace sextant::server

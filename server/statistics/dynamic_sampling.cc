@@ -57,8 +57,7 @@ void DynamicSampling::prepare(const Caller& caller, PlanContext& context, Store&
     }
     auto sampled = std::make_shared<Table>(*table);
     sampled->statistics = may(caller, kEstimateFromRows) ? found->statistics : found->coarse;
-    context.catalog =
-        context.catalog.with({.table = sampled}).at_version(context.catalog.version());
+    context.sampled_tables.push_back(std::move(sampled));
   }
 }
 

@@ -19,7 +19,7 @@ namespace sextant::server {
 // kept in memory for a while, and never stored. Any thread may call this.
 class DynamicSampling {
  public:
-  // Gives the context's catalog statistics for those of its query's tables that have none.
+  // Gives the context statistics for those of its query's tables that have none.
   void prepare(const Caller& caller, PlanContext& context, Store& store, const Options& options);
 
  private:

@@ -107,7 +107,7 @@ class PlanFileRunner {
     const std::map<std::string, bool EngineProfile::*> features{
         {"hash_join", &EngineProfile::hash_join},
         {"hash_aggregate", &EngineProfile::hash_aggregate}};
-    PlanContext context{.catalog = catalog_, .settings = {.verify_plans = true}};
+    PlanningInputs inputs{.catalog = catalog_, .settings = {.verify_plans = true}};
     TextOptions options{.costs = false};
     std::map<std::string, bool> must_fire;
     for (const std::string& word : std::span(header).subspan(1)) {
@@ -117,11 +117,12 @@ class PlanFileRunner {
       } else if (name == "fired" || name == "not_fired") {
         must_fire[value] = name == "fired";
       } else if (name == "without") {
-        context.profile.*features.at(value) = false;
+        inputs.profile.*features.at(value) = false;
       } else {
-        context.settings.set(name, value);
+        inputs.settings.set(name, value);
       }
     }
+    PlanContext context(std::move(inputs));
     const LogicalQuery query = sql::bind_query(context, query_text);
     const std::string text =
         header[0] == "rewrite" ? render_text(context.builder, rewrite(context, query).back().query)

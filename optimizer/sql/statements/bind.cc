@@ -38,7 +38,7 @@ const Expr* bind_default(PlanContext& context, const Column& column) {
 
 Snapshot apply_ddl(Snapshot catalog, std::string_view script) {
   for (const StatementText& text : split_script(script)) {
-    PlanContext context{.catalog = catalog};
+    PlanContext context({.catalog = catalog});
     const auto put = [&](Table& table) {
       catalog = catalog.with({.table = std::make_shared<const Table>(std::move(table))});
     };

@@ -46,9 +46,9 @@ Latencies plan_in_library(const std::filesystem::path& data_dir, size_t threads,
   std::vector<Latencies> of_thread(threads);
   const auto plan_until_the_end = [&](Latencies& latencies) {
     for (Clock::time_point start = Clock::now(); start < end; start = Clock::now()) {
-      PlanContext context{.catalog = store.snapshot(),
-                          .profile = builtin_profiles()[0],
-                          .settings = {.segments = kSegments}};
+      PlanContext context({.catalog = store.snapshot(),
+                           .profile = builtin_profiles()[0],
+                           .settings = {.segments = kSegments}});
       plan_query(context, sql::bind_query(context, queries[latencies.size() % queries.size()]));
       latencies.push_back(Clock::now() - start);
     }

@@ -51,7 +51,10 @@ DecodedColumn MemoryFiles::read(const DataFile& file, const Column& column) cons
   return decoded;
 }
 
-PlanMaker::PlanMaker(uint32_t batch_rows) { context_->settings.batch_rows = batch_rows; }
+PlanMaker::PlanMaker(uint32_t batch_rows, bool spills_everything)
+    : context_(std::make_shared<PlanContext>(
+          PlanningInputs{.settings = {.batch_rows = batch_rows,
+                                      .operator_memory = spills_everything ? 1 : UINT64_MAX}})) {}
 
 TableRef PlanMaker::mention(std::shared_ptr<const Table> table) {
   return context_->builder.scan(std::move(table), "t")->as<Scan>()->source;

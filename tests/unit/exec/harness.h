@@ -45,9 +45,7 @@ class MemoryFiles final : public ColumnSource {
 
 class PlanMaker {
  public:
-  explicit PlanMaker(uint32_t batch_rows = 2048);
-
-  void spill_everything() { context_->settings.operator_memory = 1; }
+  explicit PlanMaker(uint32_t batch_rows = 2048, bool spills_everything = false);
 
   ExprFactory& exprs() { return context_->builder.exprs(); }
   template <typename T>
@@ -72,7 +70,7 @@ class PlanMaker {
   QueryRequest request(const PlanNode* root);
 
  private:
-  std::shared_ptr<PlanContext> context_ = std::make_shared<PlanContext>();
+  std::shared_ptr<PlanContext> context_;
   std::vector<Fragment> fragments_;
   uint32_t node_count_ = 0;
 };

@@ -75,8 +75,7 @@ class JoinTest : public testing::Test {
   enum class Way : uint8_t { HashRight, HashLeft, Merge, NestedLoop, Lookup };
 
   Rows run_join(const Rows& lefts, const Rows& rights, JoinCase join, Way way, uint32_t batch) {
-    PlanMaker plan(batch);
-    if (spills_) plan.spill_everything();
+    PlanMaker plan(batch, spills_);
     const TableRef left = plan.mention(files_.make_table(lefts, 2, 37));
     const TableRef right = plan.mention(files_.make_table(rights, 2, 23));
     const auto key = [&](Ordinal column) {

@@ -51,7 +51,7 @@ std::string describe_error(const Error& error) {
 }
 
 std::string outcome(std::string_view text, const Snapshot& catalog) {
-  PlanContext context{.catalog = catalog};
+  PlanContext context({.catalog = catalog});
   try {
     return std::visit(
         [&]<typename Bound>(const Bound& bound) -> std::string {

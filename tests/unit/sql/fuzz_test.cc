@@ -72,7 +72,7 @@ class Mutator {
 // Returns whether the statement was accepted.
 bool try_statement(const Snapshot& catalog, const std::string& text) {
   try {
-    PlanContext context{.catalog = catalog, .settings = {.segments = 3, .verify_plans = true}};
+    PlanContext context({.catalog = catalog, .settings = {.segments = 3, .verify_plans = true}});
     const Statement statement = bind_statement(context, ParsedStatement(text));
     if (const auto* query = std::get_if<LogicalQuery>(&statement))
       render_text(context, plan_query(context, *query));

@@ -20,7 +20,7 @@ class Statements : public testing::Test {
     return std::get<Filter>(bind_query(context, text, parameters).root->op).conjuncts.front();
   }
 
-  PlanContext context{.catalog = test_catalog()};
+  PlanContext context{{.catalog = test_catalog()}};
 };
 
 TEST(Script, SplitsOutsideQuotesAndComments) {
@@ -85,8 +85,10 @@ TEST_F(Statements, MySqlTable) {
 }
 
 TEST_F(Statements, AUniqueIndexIsAKeyAndGoesWithIt) {
-  context.catalog = apply_ddl(context.catalog, "create unique index one_title on dept (title, id)");
-  const AlterTable dropped = bound<AlterTable>("drop index one_title");
+  PlanContext indexed(
+      {.catalog = apply_ddl(context.catalog, "create unique index one_title on dept (title, id)")});
+  const auto dropped =
+      std::get<AlterTable>(bind_statement(indexed, ParsedStatement("drop index one_title")));
   EXPECT_EQ(dropped.before->keys.size(), 1);
   EXPECT_TRUE(dropped.after.keys.empty());
 }
@@ -107,8 +109,9 @@ TEST_F(Statements, SetJoinsItsValues) {
 }
 
 TEST_F(Statements, AViewKeepsItsSearchPath) {
-  context.settings.search_path = {"sales"};
-  const View view = bound<CreateView>("create view public.v as select quota from emp").view;
+  PlanContext in_sales(context, {.search_path = {"sales"}});
+  const ParsedStatement statement("create view public.v as select quota from emp");
+  const View view = std::get<CreateView>(bind_statement(in_sales, statement)).view;
   EXPECT_EQ(outcome("select * from v", test_catalog().with({.view = std::make_shared<View>(view)})),
             "quota integer");
 }

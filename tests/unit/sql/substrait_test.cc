@@ -26,7 +26,7 @@ substrait::v1::Plan decoded(std::string_view json) {
 }
 
 std::string imported(std::string_view plan) {
-  PlanContext context{.catalog = test_catalog()};
+  PlanContext context{{.catalog = test_catalog()}};
   try {
     return describe_result(context, import_substrait(context, plan));
   } catch (const Error& error) {
