@@ -2,6 +2,7 @@
 // label that each computes as a constant. A reader becomes a union of scans with the labels written
 // out, so that its filter removes the inputs that it does not want, and enters the others.
 
+#include "optimizer/ir/operator_tools.h"
 #include "optimizer/rewrite/rules.h"
 #include "optimizer/rewrite/traversal.h"
 
@@ -20,20 +21,28 @@ const Expr* label_in(const LogicalNode* node, ColumnId column) {
   return nullptr;
 }
 
-const LogicalNode* splittable_union(const Cte& cte) {
-  const LogicalNode* node = cte.root;
-  while (node->as<Project>() != nullptr && node->as<Project>()->computed.empty()) {
-    node = node->input();
-  }
-  const bool splits = node->as<UnionAll>() != nullptr && node->inputs.size() <= kMaxSplitInputs;
-  return splits && !cte.materialized ? node : nullptr;
-}
-
 bool is_label(const LogicalNode* node, ColumnId column) {
   return std::ranges::all_of(std::views::iota(size_t{0}, node->inputs.size()), [&](size_t input) {
     return label_in(node->inputs[input], source_of(*node->as<UnionAll>(), column, input)) !=
            nullptr;
   });
+}
+
+// An engine gives a union's column the type that fits all its inputs. Once an input is removed, the
+// others would keep their own.
+bool has_uniform_inputs(const ExprFactory& exprs, const LogicalNode* node) {
+  return std::ranges::all_of(converted_columns(exprs, *node->as<UnionAll>()), [&](ColumnId column) {
+    return exprs.info(column).type == kString && is_label(node, column);
+  });
+}
+
+const LogicalNode* splittable_union(const ExprFactory& exprs, const Cte& cte) {
+  const LogicalNode* node = cte.root;
+  while (node->as<Project>() != nullptr && node->as<Project>()->computed.empty()) {
+    node = node->input();
+  }
+  const bool splits = node->as<UnionAll>() != nullptr && node->inputs.size() <= kMaxSplitInputs;
+  return splits && !cte.materialized && has_uniform_inputs(exprs, node) ? node : nullptr;
 }
 
 const LogicalNode* union_of_parts(PlanBuilder& builder, const CteScan& scan,
@@ -66,7 +75,10 @@ const LogicalNode* union_of_parts(PlanBuilder& builder, const CteScan& scan,
 }  // namespace
 
 void split_union_ctes(PlanContext& context, LogicalQuery& query) {
-  if (std::ranges::none_of(query.ctes, splittable_union)) return;
+  const auto union_of = [&](const Cte& cte) {
+    return splittable_union(context.builder.exprs(), cte);
+  };
+  if (std::ranges::none_of(query.ctes, union_of)) return;
   ColumnSet tested;
   for_each_node(query, [&](const LogicalNode* node) {
     if (node->as<Filter>() != nullptr || node->as<Join>() != nullptr)
@@ -75,7 +87,7 @@ void split_union_ctes(PlanContext& context, LogicalQuery& query) {
   std::vector<bool> chosen_from(query.ctes.size());
   for_each_node(query, [&](const LogicalNode* node) {
     const auto* scan = node->as<CteScan>();
-    const LogicalNode* whole = scan != nullptr ? splittable_union(query.ctes[scan->cte]) : nullptr;
+    const LogicalNode* whole = scan != nullptr ? union_of(query.ctes[scan->cte]) : nullptr;
     for (size_t i = 0; whole != nullptr && i < scan->columns.size(); ++i) {
       if (tested.contains(scan->columns[i]) && is_label(whole, scan->sources[i])) {
         chosen_from[scan->cte] = true;
@@ -88,7 +100,7 @@ void split_union_ctes(PlanContext& context, LogicalQuery& query) {
     const auto* scan = node->as<CteScan>();
     if (scan == nullptr || scan->cte >= chosen_from.size() || !chosen_from[scan->cte]) return node;
     const Cte cte = query.ctes[scan->cte];
-    const LogicalNode* whole = splittable_union(cte);
+    const LogicalNode* whole = union_of(cte);
     if (first_part[scan->cte] == 0) {
       first_part[scan->cte] = query.ctes.size();
       for (const LogicalNode* input : whole->inputs) query.ctes.push_back({cte.name, input});
