@@ -42,8 +42,11 @@ class SubqueryGate {
       node = builder_.make(series, node->inputs);
     }
     if (!has_failing_expr(node) || node->as<Limit>() != nullptr) return node;
-    if (node->as<Aggregate>() != nullptr || node->as<Window>() != nullptr)
-      return builder_.with_inputs(node, std::array{builder_.filter(node->input(), {&gate_, 1})});
+    if (node->as<Aggregate>() != nullptr || node->as<Window>() != nullptr ||
+        node->as<TableFunction>() != nullptr) {
+      const LogicalNode* input = node->inputs.empty() ? builder_.single_row() : node->input();
+      return builder_.make(node->op, {builder_.filter(input, {&gate_, 1})});
+    }
     return map_exprs(builder_, node, [&](const Expr* expr) { return gated(expr, node); });
   }
 
