@@ -31,6 +31,7 @@ struct QueryForms {
   bool has_expressions_in_values_and_limit = false;
   uint64_t largest_limit = UINT64_MAX;
   bool has_order_in_aggregates = true;
+  bool has_filter_in_aggregates = true;
   bool ranking_needs_order = false;
   bool needs_distinct_result_names = false;
   // A table in the schema `public` is named with it, if the request has a search path.

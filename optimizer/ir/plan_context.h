@@ -22,6 +22,7 @@ struct NativeStatement {
   // Around the query, as in INSERT INTO t ... RETURNING id.
   std::string_view before;
   std::string_view after;
+  bool is_for_sql = false;  // so its text can stand in for a plan that the engine cannot take
   // Why only the text as written is sure to give the engine's own answer; or empty.
   std::string reason_to_keep;
 };

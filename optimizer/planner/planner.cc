@@ -19,10 +19,15 @@ namespace sextant {
 namespace {
 
 // The search offers only the methods that the profile lists. These have no substitute.
-void check_engine_has_operators(const EngineProfile& profile, const PhysicalPlan& plan) {
+void check_engine_has_operators(PlanContext& context, const PhysicalPlan& plan) {
+  const EngineProfile& profile = context.profile;
   if (profile.full_join && profile.window && profile.spool && profile.recursion) return;
   const auto require = [&](bool holds, std::string_view operation) {
     if (holds) return;
+    if (context.statement.is_for_sql) {
+      context.keep_original(absl::StrCat("it needs ", operation));
+      return;
+    }
     throw Error(ErrorCode::Unimplemented,
                 absl::StrCat("the query needs ", operation, ", which the profile of engine \"",
                              profile.name, "\" does not list"));
@@ -85,7 +90,7 @@ PhysicalPlan plan_query(PlanContext& context, LogicalQuery query, const StageObs
   if (context.notes) context.notes->steps = chosen.steps;
   PhysicalPlan plan = cut_into_fragments(context, chosen.query, *best);
   for (const PlanTree& tree : trees) plan.effort.add(tree.effort);
-  check_engine_has_operators(context.profile, plan);
+  check_engine_has_operators(context, plan);
   if (context.settings.verify_plans) verify(plan);
   end_stage("fragment");
   return plan;

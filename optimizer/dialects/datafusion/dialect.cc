@@ -26,7 +26,8 @@ constexpr auto kTypes =
 
 constexpr Syntax kSyntax{.operators = kOperators, .types = kTypes};
 
-constexpr QueryForms kForms{.needs_distinct_result_names = true,
+constexpr QueryForms kForms{.has_filter_in_aggregates = false,
+                            .needs_distinct_result_names = true,
                             .wants_subqueries_in_with = true,
                             .built_input = QueryForms::BuiltInput::First,
                             .grouping_type = "INT",

@@ -172,12 +172,15 @@ std::string NativeWriter::aggregate_over(const AggregateCall& call, std::string_
   const AggregateFunction& function = *call.function;
   ExprVector args(call.args.begin(), call.args.end());
   std::string clauses;
-  // A window's aggregate takes no FILTER on some engines. Those that a rule filters all skip a
+  // Some engines have no FILTER, or none on a window. Those that a rule filters all skip a
   // NULL.
-  if (call.filter != nullptr && !over.empty() && function.trait != AggregateTrait::None) {
+  const bool has_filter = target_.forms().has_filter_in_aggregates;
+  if (call.filter != nullptr && (!over.empty() || !has_filter) &&
+      function.trait != AggregateTrait::None) {
     if (args.empty()) args.push_back(exprs_.literal(Value::integer(kInt32, 1)));
     args[0] = exprs_.case_when(std::array{call.filter, args[0], exprs_.null(args[0]->type)});
   } else if (call.filter != nullptr) {
+    if (!has_filter) refuse("a filter on this aggregate");
     clauses = absl::StrCat(" FILTER (WHERE ", value(call.filter), ")");
   }
   clauses += over;

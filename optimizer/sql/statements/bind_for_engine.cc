@@ -15,6 +15,13 @@ void settle_names(PlanContext& context, Rows& rows) {
   const bool do_names_count = before.empty() ? context.settings.exact_names
                                              : !absl::StartsWithIgnoreCase(before, "insert") ||
                                                    absl::StrContainsIgnoreCase(before, "name");
+  if (do_names_count &&
+      dialect_of(context.settings.dialect).target()->forms().needs_distinct_result_names) {
+    absl::flat_hash_set<std::string_view> names;
+    const auto is_new = [&](const Output& output) { return names.insert(output.name).second; };
+    if (!std::ranges::all_of(rows.outputs, is_new))
+      context.keep_original("two columns of its result have one name");
+  }
   for (Output& output : rows.outputs) {
     if (output.name != kEngineNamed) continue;
     output.name = "?column?";
@@ -33,7 +40,8 @@ LogicalQuery bind_natively(PlanContext& context, std::string_view text,
                       builder.limits().nesting,
                       /*is_for_own_engine=*/true};
   const ast::EmbeddedQuery parsed = Parser(source, builder.arena()).embedded_query();
-  context.statement = {parameters.empty() ? source.text : "", parsed.before, parsed.after};
+  context.statement = {parameters.empty() ? source.text : "", parsed.before, parsed.after,
+                       goal == Goal::NativeSql};
   builder.exprs().set_native(true);
 
   return source.locating(parsed.query->at, [&] {

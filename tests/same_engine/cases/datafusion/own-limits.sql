@@ -1,0 +1,10 @@
+-- DataFusion has no FILTER, and takes one name twice only from two tables.
+-- SETUP
+CREATE TABLE t (k int, v int);
+INSERT INTO t VALUES (1, 10), (2, NULL), (2, 30);
+-- QUERY
+SELECT * FROM (SELECT min(v) AS a FROM t WHERE k = 1) x, (SELECT avg(v) AS b, count(*) AS c FROM t WHERE k = 2) y
+-- QUERY
+SELECT a.k, b.k FROM t a JOIN t b ON a.v = b.v
+-- QUERY
+WITH RECURSIVE r AS (SELECT 1 AS n UNION ALL SELECT n + 1 FROM r WHERE n < 3) SELECT n FROM r
