@@ -64,7 +64,7 @@ CATALOGS = {
     ),
     "spark": Catalog(
         types="""VALUES ('tinyint'), ('float'), ('double'), ('decimal(38,10)'), ('binary'),
-                        ('timestamp_ntz'), ('varchar(30)'), ('char(20)')""",
+                        ('timestamp_ntz'), ('interval year'), ('interval hour to minute')""",
         collations="""SELECT name FROM collations()
                       WHERE name RLIKE '^(UTF8_LCASE|UNICODE(_CI)?|sv)$' ORDER BY 1""",
         probes=40,
@@ -208,5 +208,5 @@ def _standard_kind(type_name: str) -> str | None:
 
 
 def _is_large(value: str) -> bool:
-    is_number = re.fullmatch(r"-?[\d.]+(e\+?\d+)?|-?inf.*|nan", value.lower())
+    is_number = re.fullmatch(r"-?\d+(\.\d+)?(e\+?\d+)?|-?inf.*|nan", value.lower())
     return len(value) > LONGEST_VALUE or bool(is_number and not abs(float(value)) < LARGEST_NUMBER)
