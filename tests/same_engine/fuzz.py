@@ -79,7 +79,9 @@ class Fuzzer:
 
     def _check(self, query: Node, settings: dict[str, str]) -> Outcome:
         sql = self._text(query)
-        return compare_once(self._client, self._session, sql, False, settings, MAX_ROWS)
+        outcome = compare_once(self._client, self._session, sql, False, settings, MAX_ROWS)
+        # Text under two collations cannot be compared. PostgreSQL notices only if a row gets there.
+        return Outcome("invalid") if "which collation to use" in outcome.reason else outcome
 
     def _shrunk(
         self, query: Node, outcome: Outcome, settings: dict[str, str]

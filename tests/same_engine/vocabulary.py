@@ -32,7 +32,7 @@ class Catalog:
 CATALOGS = {
     "postgres": Catalog(
         types="""SELECT format_type(oid, NULL) FROM pg_type
-                 WHERE typtype IN ('b', 'd', 'e', 'm', 'r') AND typname !~ '^_?(reg|pg_)'
+                 WHERE typtype IN ('b', 'd', 'e', 'm', 'r') AND typname !~ '^_?(reg|pg_|(bp)?char$)'
                    AND (typcategory <> 'A' OR typname IN ('_int4', '_text', '_numeric'))
                    AND typnamespace::regnamespace::text <> 'information_schema'
                  UNION VALUES ('char(20)'), ('varchar(30)'), ('timestamp(0)'), ('pair')
