@@ -76,7 +76,9 @@ Table as_provisional(const Table& declared) {
               .keys = declared.keys,
               .foreign_keys = declared.foreign_keys,
               .statistics_policy = declared.statistics_policy,
-              .provisional = true};
+              .provisional = true,
+              .database = declared.database,
+              .signature = declared.signature};
   for (const Column& column : declared.columns) {
     table.columns.push_back({.name = column.name,
                              .type = column.type,
@@ -84,7 +86,8 @@ Table as_provisional(const Table& declared) {
                              .inferred = column.inferred,
                              .engine_type = column.engine_type,
                              .collation = column.collation,
-                             .equality = column.equality});
+                             .equality = column.equality,
+                             .signature = column.signature});
   }
   for (UniqueKey& key : table.keys) key.enforced = false;
   for (ForeignKey& key : table.foreign_keys) key.enforced = false;
@@ -123,9 +126,10 @@ void answer(Backend& backend, const Call& call, const v1::PutTableRequest& reque
     if (old) table.name = old.name();
     if (old.table && !request.must_be_new()) {
       replace_table(backend.store, transaction, old.table, std::move(table));
-    } else {
-      transaction.create_table(std::move(table));
+      return;
     }
+    if (old.view && old.view->is_engines && !request.must_be_new()) transaction.drop(old);
+    transaction.create_table(std::move(table));
   };
   response.set_catalog_version(backend.store.write(put, expected_version(request)));
 }
@@ -195,7 +199,7 @@ void answer(Backend& backend, const Call& /*call*/,
             v1::ListEngineCatalogsResponse& response) {
   const Snapshot catalog = backend.store.snapshot();
   catalog.engine_catalogs().for_each_after(
-      "", [&](const std::string& /*dialect*/, const auto& functions) {
+      "", [&](const std::string& /*key*/, const auto& functions) {
         write_engine_catalog(*functions, *response.add_catalogs());
         return true;
       });

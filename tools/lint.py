@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tools import engine_tests, include_direction, tidy
+from tools import engine_tests, include_direction, tidy, unrecorded_facts
 
 RELEASED_PROTOS = "proto/released.binpb.gz"
 
@@ -26,7 +26,8 @@ def main(paths: list[str]) -> int:
     shell = [path for path in files if path.read_bytes().startswith(b"#!/usr/bin/env bash")]
     protos = [Path("proto")] if any(path.suffix == ".proto" for path in files) else []
 
-    misdirected = [*include_direction.faults(cpp), *engine_tests.faults(cpp)]
+    layout_checks = (include_direction, engine_tests, unrecorded_facts)
+    misdirected = [fault for check in layout_checks for fault in check.faults(cpp)]
     for fault in misdirected:
         print(fault, flush=True)
     verdicts = {

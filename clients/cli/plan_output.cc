@@ -5,6 +5,7 @@
 
 #include <iostream>
 
+#include <absl/strings/strip.h>
 #include "clients/cli/json.h"
 #include "clients/cli/plan_colours.h"
 #include "clients/cli/terminal.h"
@@ -13,16 +14,24 @@
 namespace sextant::cli {
 namespace {
 
-// Standard output gets a script that ends in the query. The rest is for the person who runs it.
+// Standard output gets a script. The rest is for the person who runs it.
 std::string plan_as_script(const v1::SqlBundle& bundle) {
   if (bundle.keep_original()) print_warning("no gain is expected; keep the original query");
   for (const std::string& choice : bundle.unpinned()) print_notice("not pinned: " + choice);
-  for (const std::string& statement : bundle.restore()) {
-    print_notice(absl::StrCat("afterwards: ", statement, ";"));
+  // Once the guard has failed, a transaction runs nothing more, even if the script goes on.
+  const bool is_local = bundle.needs_transaction();
+  std::string script = is_local ? "BEGIN;\n" : "";
+  if (!bundle.guard().empty()) absl::StrAppend(&script, bundle.guard(), ";\n");
+  bool needs_restoring = false;
+  for (std::string_view statement : bundle.settings()) {
+    const bool is_set = is_local && absl::ConsumePrefix(&statement, "SET ");
+    needs_restoring |= !is_set;
+    absl::StrAppend(&script, is_set ? "SET LOCAL " : "", statement, ";\n");
   }
-  std::string script;
-  for (const std::string& statement : bundle.settings()) absl::StrAppend(&script, statement, ";\n");
-  return absl::StrCat(script, bundle.query(), ";\n");
+  for (const std::string& statement : bundle.restore()) {
+    if (needs_restoring) print_notice(absl::StrCat("afterwards: ", statement, ";"));
+  }
+  return absl::StrCat(script, bundle.query(), ";\n", is_local ? "COMMIT;\n" : "");
 }
 
 }  // namespace

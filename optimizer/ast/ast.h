@@ -97,7 +97,8 @@ struct Constant {
 };
 
 struct Parameter {
-  uint32_t number = 0;
+  uint32_t number = 0;  // 0 if it has a name
+  std::string_view name;
 };
 
 struct Default {};

@@ -10,6 +10,9 @@
 namespace sextant::sql {
 namespace {
 
+// The type of a parameter that is given as text. Like a string literal, it takes that of its place.
+constexpr std::string_view kUntypedParameter = "unknown";
+
 bool is_exact_number(DataType type) { return type.is_numeric() && !type.is_float(); }
 
 // Whether the two compare without losing a digit, and without the session's time zone.
@@ -26,7 +29,9 @@ bool compare_exactly(const Expr* a, const Expr* b) {
 // Whether the values of `varying` that equal the constant are all one value. They are not if the
 // engine converts `varying`, as it may text for a comparison with a number.
 bool is_pinned_by(const Expr* varying, const Expr* constant) {
-  return is_untyped(constant) || compare_exactly(varying, constant) ||
+  const bool is_untyped_parameter =
+      constant->engine_type != nullptr && constant->engine_type->name == kUntypedParameter;
+  return is_untyped(constant) || is_untyped_parameter || compare_exactly(varying, constant) ||
          (varying->type.is_float() && constant->type.is_numeric());
 }
 
@@ -64,6 +69,22 @@ const EngineType* NativeCoercion::untyped() {
 const Expr* NativeCoercion::left_untyped(const Expr* literal, DataType type) {
   return natives_.conversion(literal, type, untyped(),
                              literal->is_null() ? exprs_.null(type) : nullptr);
+}
+
+const Expr* NativeCoercion::bound_parameter(std::string_view written, const Value& value) {
+  NativeText text;
+  text.append(written);
+  NativeTraits traits{.name = "parameter", .can_fail = false};
+  if (!value.is_null()) {
+    traits.type = value.type();
+    traits.like = exprs_.literal(value);
+  }
+  traits.engine_type =
+      traits.type == kString
+          ? exprs_.engine_type(
+                {.name = kUntypedParameter, .equality = Equality::Identical, .is_plain = true})
+          : natives_.unnamed_type(text, {}, traits.type);
+  return natives_.call(text, traits, {});
 }
 
 const Expr* NativeCoercion::assign(const Expr* expr, DataType type, std::string_view /*target*/) {

@@ -29,6 +29,8 @@ class NativeCoercion final : public Coercion {
   const Expr* coalesce(ExprVector args) override;
   // A literal that the engine has yet to give a type, as it does for a union or an INSERT.
   const Expr* left_untyped(const Expr* literal, DataType type = kString);
+  // A parameter that the engine's driver will bind to the value, which only estimates may read.
+  const Expr* bound_parameter(std::string_view written, const Value& value);
 
  private:
   void conform(std::span<const Expr*> operands, bool equates);

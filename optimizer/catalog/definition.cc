@@ -69,7 +69,11 @@ void check_keys_and_indexes(const Table& table) {
   absl::flat_hash_set<std::string_view> names;
   for (const Index& index : table.indexes) {
     check_name("an index", index.name);
-    check_column_list(table, "an index", index.columns);
+    if (index.expressions.empty()) {
+      check_column_list(table, "an index", index.columns);
+    } else if (!index.columns.empty()) {
+      refuse_table(table, "index \"", index.name, "\" has both columns and expressions");
+    }
     if (!names.insert(index.name).second) {
       refuse_table(table, "index \"", index.name, "\" is declared twice");
     }
@@ -191,7 +195,10 @@ void add_implied(Table& table) {
     if (key.primary) {
       for (const Ordinal ordinal : key.columns) table.columns[ordinal].not_null = true;
     }
-    if (!std::ranges::contains(table.indexes, key.columns, &Index::columns)) {
+    const auto serves = [&](const Index& index) {
+      return index.is_plain() && index.columns == key.columns;
+    };
+    if (std::ranges::none_of(table.indexes, serves)) {
       table.indexes.push_back({unused_index_name(table, key), key.columns});
     }
   }

@@ -36,12 +36,19 @@ struct NativeFunction {
   // The one value that it gives, or the named columns of its rows. Empty if they are not known, or
   // depend on the arguments' types.
   std::vector<Column> results;
+  std::string signature;  // as a column's
 };
 
 // The functions and operators of an engine, by name.
 struct EngineCatalog {
   DialectId dialect = kDefaultDialect;
   absl::btree_map<std::string, std::vector<NativeFunction>> functions;
+  std::string database;  // as a table's
+
+  static std::string key_of(DialectId dialect, std::string_view database) {
+    return std::string(name_of(dialect)).append("/").append(database);
+  }
+  std::string key() const { return key_of(dialect, database); }
 
   std::span<const NativeFunction> find(std::string_view name) const {
     const auto found = functions.find(name);

@@ -71,6 +71,7 @@ constexpr std::array kSettings = std::to_array<Setting>({
      [](Settings& settings, std::string_view text) {
        settings.cost_trace = Value::parse(kBool, text).as_bool();
      }},
+    {"database", [](Settings& settings, std::string_view text) { settings.database = text; }},
     {"dialect",
      [](Settings& settings, std::string_view text) {
        settings.dialect = static_cast<DialectId>(place_among(text, kDialectNames));
@@ -91,6 +92,10 @@ constexpr std::array kSettings = std::to_array<Setting>({
      [](Settings& settings, std::string_view text) {
        settings.join_budget = number_between<uint64_t>(text, 0, kMaxJoinBudget);
      }},
+    {"keep_parameters",
+     [](Settings& settings, std::string_view text) {
+       settings.keep_parameters = Value::parse(kBool, text).as_bool();
+     }},
     {"now",
      [](Settings& settings, std::string_view text) {
        settings.now = Value::parse(kTimestampTz, text).as_integer();
@@ -98,6 +103,12 @@ constexpr std::array kSettings = std::to_array<Setting>({
     {"operator_memory",
      [](Settings& settings, std::string_view text) {
        settings.operator_memory = number_between<uint64_t>(text, 1, UINT64_MAX);
+     }},
+    {"parameter_names",
+     [](Settings& settings, std::string_view text) { settings.parameter_names = name_list(text); }},
+    {"pin_database",
+     [](Settings& settings, std::string_view text) {
+       settings.pin_database = Value::parse(kBool, text).as_bool();
      }},
     {"search_path",
      [](Settings& settings, std::string_view text) { settings.search_path = name_list(text); }},
@@ -113,6 +124,10 @@ constexpr std::array kSettings = std::to_array<Setting>({
      [](Settings& settings, std::string_view text) {
        settings.time_prediction =
            static_cast<TimePrediction>(choice(text, {"off", "mirror", "adaptive"}));
+     }},
+    {"use_plan",
+     [](Settings& settings, std::string_view text) {
+       settings.use_plan = static_cast<PlanUse>(choice(text, {"expected", "always"}));
      }},
     {"verify_plans",
      [](Settings& settings, std::string_view text) {

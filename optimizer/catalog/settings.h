@@ -29,11 +29,15 @@ enum class FeedbackMode : uint8_t {
   Learn,  // and Sextant's own executor reports its rows too
 };
 
+// When a bundle advises Sextant's form over the query as written.
+enum class PlanUse : uint8_t { Expected, Always };
+
 // What a request may set. The server keeps none of it between requests.
 struct Settings {
   std::optional<uint32_t> segments;     // unset: those of the engine profile
   DialectId dialect = kDefaultDialect;  // of the request's SQL
   std::vector<std::string> search_path;
+  std::string database;  // whose imported tables and functions the query means; empty: any
   std::vector<std::string> disabled_rules;
   int64_t now = 0;  // microseconds since 1970, UTC
   uint32_t batch_rows = 2048;
@@ -51,6 +55,12 @@ struct Settings {
   // SQL for an engine must name each column of its result as the query does there. A client that
   // asks the engine for the names turns this off.
   bool exact_names = true;
+  PlanUse use_plan = PlanUse::Expected;
+  // SQL may be pinned by settings that reach the database's other connections.
+  bool pin_database = false;
+  // The values of parameters only inform estimates. SQL keeps the parameters, for a driver to bind.
+  bool keep_parameters = false;
+  std::vector<std::string> parameter_names;  // of the values, if the query calls them by name
   // Record where each estimate came from.
   bool cost_trace = false;
   // Check the plan after every rule.

@@ -91,6 +91,21 @@ Relation best_match(const PersistentMap<Relation>& relations, const FullName& na
   return best;
 }
 
+// A database is named as its engine names it, then @ and what tells it from others of that name.
+Relation best_match(const PersistentMap<Relation>& relations, FullName name,
+                    std::string_view database) {
+  const bool is_elsewhere =
+      !absl::EqualsIgnoreCase(name.catalog.text, kDefaultCatalog) &&
+      !absl::EqualsIgnoreCase(name.catalog.text, database.substr(0, database.rfind('@')));
+  if (database.empty() || is_elsewhere) return best_match(relations, name);
+  name.catalog = {kDefaultCatalog};
+  Relation shared = best_match(relations, name);
+  if (shared.table && shared.table->database == database) return shared;
+  name.catalog = {database, true};
+  if (Relation own = best_match(relations, name)) return own;
+  return shared.table && !shared.table->database.empty() ? Relation{} : shared;
+}
+
 }  // namespace
 
 QualifiedName qualify(std::span<const Identifier> name, std::span<const std::string> search_path) {
@@ -106,11 +121,11 @@ std::string display_name(const QualifiedName& name) {
   return name.schema == kDefaultSchema ? name.name : absl::StrCat(name.schema, ".", name.name);
 }
 
-Relation Snapshot::find(std::span<const Identifier> name,
-                        std::span<const std::string> search_path) const {
+Relation Snapshot::find(std::span<const Identifier> name, std::span<const std::string> search_path,
+                        std::string_view database) const {
   Relation best;
   const auto is_decided_by = [&](std::string_view entry) {
-    Relation found = best_match(relations_, complete(name, entry));
+    Relation found = best_match(relations_, complete(name, entry), database);
     if (precedence(found) > precedence(best)) best = std::move(found);
     return precedence(best) == kFullPrecedence;
   };
@@ -123,6 +138,19 @@ Relation Snapshot::find(std::span<const Identifier> name,
 
 Relation Snapshot::find(const QualifiedName& name) const {
   return best_match(relations_, exactly(name));
+}
+
+const EngineCatalog* Snapshot::engine_catalog(DialectId dialect, std::string_view database) const {
+  const std::string key = EngineCatalog::key_of(dialect, database);
+  const auto* exact = engine_catalogs_.find(key);
+  if (exact == nullptr) exact = engine_catalogs_.find(EngineCatalog::key_of(dialect, {}));
+  if (exact != nullptr || !database.empty()) return exact != nullptr ? exact->get() : nullptr;
+  const EngineCatalog* first = nullptr;
+  engine_catalogs_.for_each_after(key, [&](const std::string& /*key*/, const auto& catalog) {
+    if (catalog->dialect == dialect) first = catalog.get();
+    return false;
+  });
+  return first;
 }
 
 void Snapshot::for_each(const std::function<void(const Relation&)>& visit) const {
@@ -168,7 +196,7 @@ Snapshot Snapshot::with_profile(EngineProfile profile) const {
 
 Snapshot Snapshot::with_engine_catalog(EngineCatalog catalog) const {
   Snapshot next = at_version(version_ + 1);
-  std::string name(name_of(catalog.dialect));
+  std::string name = catalog.key();
   next.engine_catalogs_ = engine_catalogs_.with(
       std::move(name), std::make_shared<const EngineCatalog>(std::move(catalog)));
   return next;

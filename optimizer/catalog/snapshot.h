@@ -49,7 +49,11 @@ class Snapshot {
 
   // `name` has one to three parts. A search path entry is "schema" or "catalog.schema"; an empty
   // path means the default schema.
-  Relation find(std::span<const Identifier> name, std::span<const std::string> search_path) const;
+  //
+  // With a `database`, the tables that were imported from any other are passed over. Its own are in
+  // the default catalog or, where another's took the name first, in the catalog of its name.
+  Relation find(std::span<const Identifier> name, std::span<const std::string> search_path,
+                std::string_view database = {}) const;
   Relation find(const QualifiedName& name) const;
   // In order of name.
   void for_each(const std::function<void(const Relation&)>& visit) const;
@@ -66,11 +70,8 @@ class Snapshot {
   const PersistentMap<std::shared_ptr<const EngineCatalog>>& engine_catalogs() const {
     return engine_catalogs_;
   }
-  // nullptr unless the engine's functions have been imported.
-  const EngineCatalog* engine_catalog(DialectId dialect) const {
-    const auto* found = engine_catalogs_.find(name_of(dialect));
-    return found != nullptr ? found->get() : nullptr;
-  }
+  // nullptr unless the engine's functions have been imported. Without a database, those of any.
+  const EngineCatalog* engine_catalog(DialectId dialect, std::string_view database) const;
 
   // Each gives the next version. A relation replaces the one of its name.
   Snapshot with(Relation relation) const;

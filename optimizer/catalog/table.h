@@ -38,7 +38,8 @@ struct Column {
   std::string engine_type;  // the engine's name for it; always there if the type is opaque
   std::string collation;    // unless it is the engine's default
   Equality equality = Equality::Unknown;  // of an opaque type, where an import has said
-  uint32_t id = 0;                        // never reused in its table
+  std::string signature;  // how the engine's catalog had it at the import; the guard compares it
+  uint32_t id = 0;        // never reused in its table
   int64_t next_identity = 1;
 };
 
@@ -60,6 +61,12 @@ struct ForeignKey {
 struct Index {
   std::string name;
   std::vector<Ordinal> columns;
+  // These two are in the engine's SQL. With expressions, which stand for all its keys, it has no
+  // columns. With a predicate it is partial: it has only the rows that satisfy that.
+  std::vector<std::string> expressions;
+  std::string predicate;
+
+  bool is_plain() const { return expressions.empty() && predicate.empty(); }
 };
 
 struct OrderedColumn {
@@ -134,6 +141,9 @@ struct Table {
   std::optional<Partitioning> partitioning;  // of a foreign table; plans rely on it
   // Declared by a caller who may only push statistics, and so must not change anyone's answer.
   bool provisional = false;
+  // Of an imported table: the database that it is in, and what kind of relation it was there.
+  std::string database;
+  std::string signature;
 };
 
 struct View {
@@ -141,6 +151,7 @@ struct View {
   std::string sql;
   std::vector<std::string> column_names;  // empty: those of the query
   std::vector<std::string> search_path;   // under which the query's names are resolved
+  bool is_engines = false;  // a copy of the engine's view, which reads with its owner's rights
 };
 
 }  // namespace sextant

@@ -23,6 +23,8 @@ class Spelling {
   std::string type(DataType type) const;
   std::string cast(std::string_view text, DataType type) const;
 
+  virtual std::string parameter(uint32_t number) const { return "$" + std::to_string(number); }
+
   // Has the value's type, or for a decimal its scale.
   std::string typed_literal(const Value& value) const;
   // The plainest spelling, for where only the value matters: an integer may come out narrower.

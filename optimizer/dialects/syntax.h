@@ -34,6 +34,12 @@ struct Syntax {
   bool has_logical_symbols = false;
   // Any run of symbols is an operator, as @> and <-> are.
   bool has_open_operators = true;
+  // Its users can define operators.
+  bool has_user_operators = false;
+  // ? is the next parameter, and this before a name is the parameter of that name. 0: neither is.
+  char parameter_prefix = '\0';
+  // ${name} is replaced by a setting before the text is read, even within a string.
+  bool substitutes_settings = false;
   // A number may end in the letters of its type, as in 1L and 2.5D.
   bool has_number_suffixes = false;
   // x -> x + 1 is a function.

@@ -12,6 +12,7 @@
 #include "optimizer/ast/ast.h"
 #include "optimizer/catalog/engine_catalog.h"
 #include "optimizer/catalog/engine_profile.h"
+#include "optimizer/dialects/guard.h"
 #include "optimizer/dialects/spelling.h"
 #include "optimizer/ir/expr_factory.h"
 #include "optimizer/ir/physical.h"
@@ -38,6 +39,10 @@ struct QueryForms {
   bool has_public_schema = false;
   // A table may have heirs, whose rows ONLY leaves out.
   bool has_heirs = false;
+  // A query can ask it which table a name leads to.
+  bool resolves_names = false;
+  // The settings that pin its joins reach every connection of the database.
+  bool pins_whole_database = false;
   // Its parser takes little nesting, and it inlines all that WITH names.
   bool wants_subqueries_in_with = false;
 
@@ -88,6 +93,7 @@ struct PinnedPlan {
   bool probes_index = false;
   bool places_every_build_side = true;
   bool is_distributed = false;
+  bool has_settings = true;
 };
 
 // The text around an expression.
@@ -119,6 +125,9 @@ class Target {
   virtual std::vector<SessionSetting> pinning_settings(const PinnedPlan& plan) const = 0;
   // The choices that it will make again for itself.
   virtual std::vector<std::string> unpinned(const PinnedPlan& plan) const = 0;
+
+  // Its own SQL that checks the facts.
+  virtual Guard guard(const GuardRequest& request) const = 0;
 
   // For a query that came in another dialect.
   virtual std::unique_ptr<Translator> translator(ExprFactory& exprs) const = 0;

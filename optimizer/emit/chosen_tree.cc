@@ -73,8 +73,10 @@ class TreeBuilder {
     ExprVector conditions;
     const auto restrict_key = [&](size_t position, Comparison op, const Expr* value) {
       if (value == nullptr) return;
-      conditions.push_back(exprs_.compare(
-          op, exprs_.column(scan.source.column(scan.index->columns[position])), value));
+      const Expr* key = scan.expressions.empty()
+                            ? exprs_.column(scan.source.column(scan.index->columns[position]))
+                            : scan.expressions[position];
+      conditions.push_back(exprs_.compare(op, key, value));
     };
     const size_t ranged = scan.equal.size();
     for (size_t i = 0; i < ranged; ++i) restrict_key(i, Comparison::Equal, scan.equal[i]);

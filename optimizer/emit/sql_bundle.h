@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "optimizer/dialects/guard.h"
 #include "optimizer/ir/physical.h"
 #include "optimizer/ir/plan_context.h"
 
@@ -16,6 +17,7 @@ struct SqlBundle {
   std::vector<std::string> restore;
   std::vector<std::string> unpinned;
   std::vector<std::string> join_trees;
+  Guard guard;
 };
 
 enum class SqlMode : uint8_t { Pinned, RewriteOnly };

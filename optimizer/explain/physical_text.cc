@@ -49,11 +49,17 @@ OperatorText describe(const ExprText& text, const TableScan& op) {
 }
 
 OperatorText describe(const ExprText& text, const IndexScan& op) {
-  std::vector<std::string> terms = index_equalities(text, op.source, *op.index, op.equal);
+  const auto key = [&](size_t position) {
+    return op.expressions.empty() ? text(op.source.column(op.index->columns[position]))
+                                  : text(op.expressions[position]);
+  };
+  std::vector<std::string> terms;
+  for (const Expr* value : op.equal)
+    terms.push_back(absl::StrCat(key(terms.size()), " = ", text(value)));
   for (const auto& [bound, sign] : {std::pair(op.lower, " >"), std::pair(op.upper, " <")}) {
     if (bound.value == nullptr) continue;
-    terms.push_back(absl::StrCat(text(op.source.column(op.index->columns[op.equal.size()])), sign,
-                                 bound.inclusive ? "= " : " ", text(bound.value)));
+    terms.push_back(
+        absl::StrCat(key(op.equal.size()), sign, bound.inclusive ? "= " : " ", text(bound.value)));
   }
   return OperatorText{
       absl::StrCat("Index Scan ", table_text(op.source), " by ", display_name(op.index->name))}

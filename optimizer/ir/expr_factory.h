@@ -45,6 +45,8 @@ class ExprFactory {
   // Consecutive calls give consecutive ids.
   ColumnId add_column(ColumnInfo info);
   const ColumnInfo& info(ColumnId column) const { return columns_[column].info; }
+  // Whether an expression has ever been made of it.
+  bool is_referenced(ColumnId column) const { return columns_[column].reference != nullptr; }
   size_t column_count() const { return columns_.size(); }
 
   // Whether any expression so far, even one that has since been folded, may depend on the time

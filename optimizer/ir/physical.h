@@ -96,6 +96,7 @@ struct IndexScan {
   IndexBound lower;  // on the next column
   IndexBound upper;
   ExprList filters;
+  ExprList expressions;  // of an expression index: the keys that `equal` and the bounds are on
 };
 
 enum class JoinMethod : uint8_t {

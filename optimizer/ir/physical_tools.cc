@@ -33,6 +33,8 @@ ColumnSet columns_named(const PhysicalOp& op) {
             return columns_of(scan.filters) | results_of(scan.runtime_filters);
           },
           [](const IndexScan& scan) {
+            if (scan.index->columns.empty())
+              return columns_of(scan.filters) | columns_of(scan.expressions);
             const bool has_range = scan.lower.value != nullptr || scan.upper.value != nullptr;
             return columns_of(scan.filters) |
                    index_prefix(scan.source, *scan.index, scan.equal.size() + (has_range ? 1 : 0));

@@ -118,6 +118,7 @@ const LogicalNode* PlanBuilder::scan(const TableRef& same_table) {
     exprs_.add_column({column.name, source.alias, column.type, column.padded,
                        is_typed ? exprs_.engine_type(engine_type_of(column)) : nullptr});
   }
+  facts_.note_scan(source);
   return make(Scan{source, source.all_columns()});
 }
 

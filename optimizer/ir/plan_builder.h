@@ -7,6 +7,7 @@
 
 #include "optimizer/ir/arena.h"
 #include "optimizer/ir/expr_factory.h"
+#include "optimizer/ir/facts.h"
 #include "optimizer/ir/logical.h"
 
 namespace sextant {
@@ -14,6 +15,14 @@ namespace sextant {
 // Every pass recurses over the plan. At this depth that takes less than kPlannerStackBytes.
 inline constexpr uint32_t kMaxPlanDepth = 4'000;
 inline constexpr size_t kPlannerStackBytes = size_t{256} << 20;
+
+// The keys and the predicate of a partial or expression index, over a scan that no plan holds.
+struct IndexTerms {
+  const Index* index = nullptr;
+  TableRef source;
+  ExprList keys;
+  ExprList predicate;
+};
 
 // Owns all that one query's plans are made of, and makes its logical nodes. The helpers copy the
 // lists that they are given; an operator passed to make() already has its lists in the arena.
@@ -27,6 +36,8 @@ class PlanBuilder {
   Arena& arena() { return arena_; }
   ExprFactory& exprs() { return exprs_; }
   const ExprFactory& exprs() const { return exprs_; }
+  FactRecorder& facts() { return facts_; }
+  const FactRecorder& facts() const { return facts_; }
 
   const LogicalNode* make(LogicalOp op, LogicalInputs inputs = {});
   const LogicalNode* make(LogicalOp op, std::initializer_list<const LogicalNode*> inputs) {
@@ -67,7 +78,11 @@ class PlanBuilder {
   const std::vector<std::shared_ptr<const Table>>& tables() const { return tables_; }
   const std::vector<TableRef>& mentions() const { return mentions_; }
   // Before a query is bound again.
-  void forget_mentions() { mentions_.clear(); }
+  void forget_mentions() {
+    mentions_.clear();
+    facts_ = {};
+  }
+  std::vector<IndexTerms>& index_terms() { return index_terms_; }
 
  private:
   ExprList split_conjuncts(ExprList first, ExprList second = {});
@@ -77,6 +92,8 @@ class PlanBuilder {
   ExprFactory exprs_;
   std::vector<std::shared_ptr<const Table>> tables_;
   std::vector<TableRef> mentions_;
+  FactRecorder facts_;
+  std::vector<IndexTerms> index_terms_;
 };
 
 }  // namespace sextant

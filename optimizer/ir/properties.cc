@@ -27,14 +27,11 @@ class PropertyDeriver {
   }
 
   void operator()(const Scan& scan) {
-    const Table& table = *scan.source.table;
-    for (const ColumnId column : scan.source.all_columns()) {
-      if (table.columns[scan.source.ordinal(column)].not_null) non_null_.insert(column);
-    }
-    for (const UniqueKey& key : table.keys) {
+    non_null_ = builder_.facts().non_null_columns(scan.source);
+    for (const UniqueKey* key : builder_.facts().unique_keys(scan.source)) {
       ColumnSet columns;
-      for (const Ordinal ordinal : key.columns) columns.insert(scan.source.column(ordinal));
-      if (key.enforced && non_null_.contains(columns)) add_key(columns, scan.source.all_columns());
+      for (const Ordinal ordinal : key->columns) columns.insert(scan.source.column(ordinal));
+      if (non_null_.contains(columns)) add_key(columns, scan.source.all_columns());
     }
   }
 

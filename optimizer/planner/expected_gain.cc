@@ -41,7 +41,6 @@ Settings as_the_engine_plans(Settings settings, const OwnOptimizer& engine) {
 }  // namespace
 
 bool expects_gain(PlanContext& context, const LogicalQuery& bound, const PhysicalPlan& plan) {
-  if (!context.statement.reason_to_keep.empty()) return false;
   if (!context.hints.empty()) return true;
   if (!context.profile.sql || !has_row_counts(context.builder)) return false;
   const OwnOptimizer& engine = context.profile.sql->own_optimizer;

@@ -45,13 +45,13 @@ class LateFetcher {
       return exprs_.info(column).type.representation() == Representation::String;
     };
     if (std::ranges::none_of(columns, is_wide)) return;
-    for (const UniqueKey& key : source.table->keys) {
+    for (const UniqueKey* key : builder_.facts().unique_keys(source)) {
       const auto is_carried = [&](Ordinal ordinal) {
         return carried_.contains(source.column(ordinal)) &&
                facts_.non_null.contains(source.column(ordinal));
       };
-      if (key.enforced && std::ranges::all_of(key.columns, is_carried)) {
-        join_back(source, key, columns);
+      if (std::ranges::all_of(key->columns, is_carried)) {
+        join_back(source, *key, columns);
         return;
       }
     }

@@ -21,9 +21,7 @@ const Scan* scan_defining(const LogicalNode* node, ColumnId column) {
 // Whether the conditions are just the equalities of the foreign key.
 bool follows(const ForeignKey& key, const TableRef& child, const TableRef& parent,
              ExprList conditions) {
-  if (!key.enforced || parent.only || key.referenced_table != parent.table->name ||
-      key.columns.size() != conditions.size())
-    return false;
+  if (key.columns.size() != conditions.size()) return false;
   const ColumnSet parent_columns = parent.all_columns();
   for (size_t i = 0; i < key.columns.size(); ++i) {
     const auto equates = [&](const Expr* condition) {
@@ -46,12 +44,11 @@ const LogicalNode* without_parent(PlanBuilder& builder, const LogicalNode* rows,
   if (parent_scan == nullptr || needed.intersects(parent->columns)) return nullptr;
   const ColumnSet referencing = columns_of(conditions) & rows->columns;
   const Scan* child = referencing.empty() ? nullptr : scan_defining(rows, referencing.front());
-  if (child == nullptr ||
-      std::ranges::none_of(child->source.table->foreign_keys,
-                           [&](const ForeignKey& key) {
-                             return follows(key, child->source, parent_scan->source, conditions);
-                           }) ||
-      !matches_at_most_once(builder, parent, conditions)) {
+  const auto is_followed = [&](const ForeignKey& key) {
+    return follows(key, child->source, parent_scan->source, conditions);
+  };
+  if (child == nullptr || !matches_at_most_once(builder, parent, conditions) ||
+      !builder.facts().has_foreign_key(child->source, parent_scan->source, is_followed)) {
     return nullptr;
   }
   ExprFactory& exprs = builder.exprs();

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "optimizer/ir/expr_tools.h"
+#include "optimizer/search/index_match.h"
 #include "optimizer/search/partition_pruning.h"
 
 namespace sextant {
@@ -43,45 +44,6 @@ OrderedFilters order_filters(Searcher& searcher, const Estimate& table, ExprList
     passing *= filter.selectivity;
   }
   return ordered;
-}
-
-// Splits the conjuncts into those that the index answers, which are added to `used`, and the rest.
-std::optional<IndexScan> match_index(Arena& arena, const TableRef& source, const Index& index,
-                                     ExprList conjuncts, ExprVector& used) {
-  const auto find = [&](Ordinal ordinal, Comparison op) -> const Expr* {
-    for (const Expr* conjunct : conjuncts) {
-      if (conjunct->is(op) && conjunct->args[0]->column == source.column(ordinal) &&
-          conjunct->args[1]->is_constant() && !conjunct->can_fail) {
-        used.push_back(conjunct);
-        return conjunct->args[1];
-      }
-    }
-    return nullptr;
-  };
-  const auto find_bound = [&](Ordinal ordinal, Comparison strict, Comparison inclusive) {
-    const Expr* value = find(ordinal, strict);
-    return value != nullptr ? IndexBound{value, false} : IndexBound{find(ordinal, inclusive), true};
-  };
-
-  IndexScan scan{source, &index};
-  ExprVector equal;
-  for (const Ordinal ordinal : index.columns) {
-    const Expr* value = find(ordinal, Comparison::Equal);
-    if (value == nullptr) {
-      scan.lower = find_bound(ordinal, Comparison::Greater, Comparison::GreaterOrEqual);
-      scan.upper = find_bound(ordinal, Comparison::Less, Comparison::LessOrEqual);
-      break;
-    }
-    equal.push_back(value);
-  }
-  if (used.empty()) return {};
-  ExprVector rest;
-  std::ranges::copy_if(conjuncts, std::back_inserter(rest), [&](const Expr* conjunct) {
-    return !std::ranges::contains(used, conjunct);
-  });
-  scan.equal = arena.copy(equal);
-  scan.filters = arena.copy(rest);
-  return scan;
 }
 
 Order stored_order(Arena& arena, const TableRef& source) {
@@ -161,7 +123,7 @@ Alternatives plan_table_access(Searcher& searcher, const LogicalNode* node, cons
   for (const Index& index : source.table->indexes) {
     ExprVector used;
     const std::optional<IndexScan> scan =
-        match_index(arena, source, index, filters.conjuncts, used);
+        match_index(searcher.builder, source, index, filters.conjuncts, used);
     if (!scan || !may_use_index(context, source, index)) continue;
     if (const auto hint = find_hint(context, HintKind::Index, source)) {
       result.plans.clear();

@@ -36,7 +36,8 @@ std::shared_ptr<const Table> find_table(const PlanContext& context,
   if (parts.empty() || parts.size() > 3) malformed("a table's name has one to three parts");
   std::vector<Identifier> name;
   for (const std::string& part : parts) name.push_back({part});
-  const Relation found = context.catalog.find(name, context.settings.search_path);
+  const Relation found =
+      context.catalog.find(name, context.settings.search_path, context.settings.database);
   if (!found) sql::fail_unknown_relation(context.catalog, name);
   if (!found.table) unsupported("reading the view \"", display_name(found.name()), "\"");
   return found.table;

@@ -42,14 +42,8 @@ void write_constraints(const Table& table, v1::Table& out) {
     message.set_primary(key.primary);
     message.set_not_enforced(!key.enforced);
   }
-  for (const ForeignKey& key : table.foreign_keys) {
-    v1::Table::ForeignKey& message = *out.add_foreign_keys();
-    write_column_names(table, key.columns, *message.mutable_columns());
-    write_name(key.referenced_table, *message.mutable_referenced_table());
-    message.mutable_referenced_columns()->Assign(key.referenced_columns.begin(),
-                                                 key.referenced_columns.end());
-    message.set_not_enforced(!key.enforced);
-  }
+  for (const ForeignKey& key : table.foreign_keys)
+    write_foreign_key(table, key, *out.add_foreign_keys());
 }
 
 void read_constraints(const v1::Table& message, Table& table) {
@@ -149,6 +143,7 @@ void write_column(const Column& column, v1::Table::Column& out) {
   out.set_inferred(column.inferred);
   out.set_collation(column.collation);
   out.set_equality(static_cast<v1::Table::Equality>(column.equality));
+  out.set_signature(column.signature);
 }
 
 Column read_column(const v1::Table::Column& message) {
@@ -165,7 +160,16 @@ Column read_column(const v1::Table::Column& message) {
       .default_sql = message.default_sql(),
       .engine_type = message.opaque_type().empty() ? message.engine_type() : message.opaque_type(),
       .collation = message.collation(),
-      .equality = static_cast<Equality>(message.equality())};
+      .equality = static_cast<Equality>(message.equality()),
+      .signature = message.signature()};
+}
+
+void write_foreign_key(const Table& table, const ForeignKey& key, v1::Table::ForeignKey& out) {
+  write_column_names(table, key.columns, *out.mutable_columns());
+  write_name(key.referenced_table, *out.mutable_referenced_table());
+  out.mutable_referenced_columns()->Assign(key.referenced_columns.begin(),
+                                           key.referenced_columns.end());
+  out.set_not_enforced(!key.enforced);
 }
 
 void write_table(const Table& table, v1::Table& out) {
@@ -176,6 +180,8 @@ void write_table(const Table& table, v1::Table& out) {
     v1::Table::Index& message = *out.add_indexes();
     message.set_name(index.name);
     write_column_names(table, index.columns, *message.mutable_columns());
+    message.mutable_expressions()->Assign(index.expressions.begin(), index.expressions.end());
+    message.set_predicate(index.predicate);
   }
   v1::Distribution& distribution = *out.mutable_distribution();
   distribution.set_kind(wire_enum<v1::Distribution::Kind>(table.distribution.kind));
@@ -186,6 +192,8 @@ void write_table(const Table& table, v1::Table& out) {
   out.set_location(table.location);
   out.set_owned(table.kind == TableKind::Owned);
   out.set_provisional(table.provisional);
+  out.set_database(table.database);
+  out.set_signature(table.signature);
   write_policy(table, *out.mutable_statistics_policy());
   if (table.partitioning) write_partitioning(table, *out.mutable_partitioning());
 }
@@ -194,14 +202,18 @@ Table read_table(const v1::Table& message) {
   Table table{.name = read_name(message.name()),
               .kind = message.owned() ? TableKind::Owned : TableKind::Foreign,
               .location = message.location(),
-              .provisional = message.provisional()};
+              .provisional = message.provisional(),
+              .database = message.database(),
+              .signature = message.signature()};
   for (const v1::Table::Column& column : message.columns())
     table.columns.push_back(read_column(column));
   // Before any column is looked up among too many.
   validate(table);
   read_constraints(message, table);
   for (const v1::Table::Index& index : message.indexes()) {
-    table.indexes.push_back({index.name(), read_column_names(table, index.columns())});
+    table.indexes.push_back({index.name(), read_column_names(table, index.columns()),
+                             std::vector(index.expressions().begin(), index.expressions().end()),
+                             index.predicate()});
   }
   const v1::Distribution& distribution = message.distribution();
   table.distribution = {
@@ -220,12 +232,14 @@ void write_view(const View& view, v1::View& out) {
   out.set_sql(view.sql);
   out.mutable_column_names()->Assign(view.column_names.begin(), view.column_names.end());
   out.mutable_search_path()->Assign(view.search_path.begin(), view.search_path.end());
+  out.set_is_engines(view.is_engines);
 }
 
 View read_view(const v1::View& message) {
   return {read_name(message.name()), message.sql(),
           std::vector(message.column_names().begin(), message.column_names().end()),
-          std::vector(message.search_path().begin(), message.search_path().end())};
+          std::vector(message.search_path().begin(), message.search_path().end()),
+          message.is_engines()};
 }
 
 void write_function(const DeclaredFunction& function, v1::Function& out) {

@@ -16,6 +16,7 @@ using OrderMessage = google::protobuf::RepeatedPtrField<v1::Table::OrderedColumn
 void write_order(const Table& table, std::span<const OrderedColumn> order, OrderMessage& out);
 std::vector<OrderedColumn> read_order(const Table& table, const OrderMessage& message);
 
+void write_foreign_key(const Table& table, const ForeignKey& key, v1::Table::ForeignKey& out);
 void write_column(const Column& column, v1::Table::Column& out);
 Column read_column(const v1::Table::Column& message);
 

@@ -20,6 +20,7 @@ DialectId read_engine_dialect(std::string_view name) {
 
 void write_engine_catalog(const EngineCatalog& catalog, v1::EngineCatalog& out) {
   out.set_dialect(name_of(catalog.dialect));
+  out.set_database(catalog.database);
   for (const auto& [name, overloads] : catalog.functions) {
     for (const NativeFunction& function : overloads) {
       v1::EngineCatalog::Overload& message = *out.add_overloads();
@@ -31,13 +32,15 @@ void write_engine_catalog(const EngineCatalog& catalog, v1::EngineCatalog& out) 
       message.set_built_in(function.built_in);
       message.set_null_over_no_rows(function.null_over_no_rows);
       message.set_arguments(function.arguments);
+      message.set_signature(function.signature);
       for (const Column& result : function.results) write_column(result, *message.add_results());
     }
   }
 }
 
 EngineCatalog read_engine_catalog(const v1::EngineCatalog& message) {
-  EngineCatalog catalog{read_engine_dialect(message.dialect())};
+  EngineCatalog catalog{.dialect = read_engine_dialect(message.dialect()),
+                        .database = message.database()};
   for (const v1::EngineCatalog::Overload& overload : message.overloads()) {
     NativeFunction function{.schema = overload.schema(),
                             .kind = our_enum<CallKind>(overload.kind(), v1::EngineCatalog::Kind_MAX,
@@ -45,7 +48,8 @@ EngineCatalog read_engine_catalog(const v1::EngineCatalog& message) {
                             .strict = overload.strict(),
                             .built_in = overload.built_in(),
                             .null_over_no_rows = overload.null_over_no_rows(),
-                            .arguments = overload.arguments()};
+                            .arguments = overload.arguments(),
+                            .signature = overload.signature()};
     if (overload.volatility() != v1::Function::VOLATILITY_UNSPECIFIED) {
       function.volatility =
           our_enum<Volatility>(overload.volatility(), v1::Function::Volatility_MAX, "volatility");

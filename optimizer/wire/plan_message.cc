@@ -5,6 +5,7 @@
 #include "optimizer/estimate/learnable.h"
 #include "optimizer/explain/trace_text.h"
 #include "optimizer/ir/planning_meter.h"
+#include "optimizer/wire/facts_message.h"
 #include "optimizer/wire/scalar_writer.h"
 #include "optimizer/wire/value_message.h"
 
@@ -357,6 +358,7 @@ void write_plan(const PlanContext& context, const PhysicalPlan& plan, v1::PlanRe
   out.set_catalog_version(context.catalog.version());
   out.mutable_warnings()->Add(context.warnings.begin(), context.warnings.end());
   write_trace(context, out);
+  write_facts(facts_of(context.builder, plan), *out.mutable_facts());
 }
 
 }  // namespace sextant

@@ -146,8 +146,10 @@ void write_dump(const PlanContext& context, const v1::PlanRequest& request,
   for (const View* view : notes.views) write_view(*view, *dump.add_views());
   for (const DeclaredFunction* function : notes.functions)
     write_function(*function, *dump.add_functions());
-  if (const EngineCatalog* imported = context.catalog.engine_catalog(context.settings.dialect)) {
-    EngineCatalog called{imported->dialect};
+  const Settings& settings = context.settings;
+  if (const EngineCatalog* imported =
+          context.catalog.engine_catalog(settings.dialect, settings.database)) {
+    EngineCatalog called{.dialect = imported->dialect, .database = imported->database};
     for (const std::string& name : notes.engine_functions)
       called.functions[name] = imported->functions.at(name);
     write_engine_catalog(called, *dump.mutable_engine_catalog());

@@ -15,7 +15,13 @@ void write_sql_bundle(PlanContext& context, const LogicalQuery& bound, const Phy
   const ExprFactory& exprs = context.builder.exprs();
   out.set_depends_on_time_zone(!exprs.is_native() && exprs.has_used_time_zone());
   out.set_writes(!context.statement.before.empty());
-  out.set_keep_original(!expects_gain(context, bound, plan));
+  out.set_guard(std::move(bundle.guard.statement));
+  out.set_quiet_guard(std::move(bundle.guard.query));
+  out.set_needs_transaction(bundle.guard.needs_transaction);
+  out.set_has_side_effects(out.writes() || context.builder.facts().recorded().has_side_effects);
+  out.set_keep_original(
+      !context.statement.reason_to_keep.empty() ||
+      (context.settings.use_plan == PlanUse::Expected && !expects_gain(context, bound, plan)));
 }
 
 }  // namespace sextant::server

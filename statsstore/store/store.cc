@@ -117,9 +117,9 @@ void Transaction::set_function(DeclaredFunction function) {
 void Transaction::put_engine_catalog(EngineCatalog catalog) {
   const std::string bytes = encode(catalog);
   // Every import sends it, and it seldom changes.
-  const EngineCatalog* known = catalog_.engine_catalog(catalog.dialect);
+  const EngineCatalog* known = catalog_.engine_catalog(catalog.dialect, catalog.database);
   if (known != nullptr && encode(*known) == bytes) return;
-  database_.stage_put(absl::StrCat(kEngineCatalogPrefix, name_of(catalog.dialect)), bytes);
+  database_.stage_put(absl::StrCat(kEngineCatalogPrefix, catalog.key()), bytes);
   catalog_ = catalog_.with_engine_catalog(std::move(catalog));
 }
 

@@ -46,6 +46,7 @@ class DataFusion final : public Dialect, public Target {
   const Spelling& spelling() const override { return datafusion::spelling(); }
   const QueryForms& forms() const override { return kForms; }
   const EngineCatalog& common_functions() const override { return datafusion::common_functions(); }
+  Guard guard(const GuardRequest& request) const override { return datafusion::guard(request); }
 
   std::unique_ptr<Translator> translator(ExprFactory& exprs) const override {
     return datafusion::translator(*this, exprs);

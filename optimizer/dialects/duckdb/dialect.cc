@@ -26,7 +26,8 @@ constexpr auto kTypes = std::to_array<TypeWord>({{"decimal", DataType::decimal(1
                                                  {"timestamp_ltz", kTimestampTz},
                                                  {"timestamp_ntz", kTimestamp}});
 
-constexpr Syntax kSyntax{.has_lambdas = true,
+constexpr Syntax kSyntax{.parameter_prefix = '$',
+                         .has_lambdas = true,
                          .has_method_calls = true,
                          .has_trailing_commas = true,
                          .operators = kOperators,
@@ -41,6 +42,7 @@ constexpr Syntax kSyntax{.has_lambdas = true,
 constexpr QueryForms kForms{.has_materialized_ctes = true,
                             .has_recursion = true,
                             .has_expressions_in_values_and_limit = true,
+                            .pins_whole_database = true,
                             .keeps_nested_joins = true,
                             .semi_join = QueryForms::SemiJoin::LeftOnly,
                             .built_input = QueryForms::BuiltInput::Second,
@@ -59,6 +61,7 @@ class DuckDb final : public Dialect, public Target {
   const Spelling& spelling() const override { return duckdb::spelling(); }
   const QueryForms& forms() const override { return kForms; }
   const EngineCatalog& common_functions() const override { return duckdb::common_functions(); }
+  Guard guard(const GuardRequest& request) const override { return duckdb::guard(request); }
 
   std::unique_ptr<Translator> translator(ExprFactory& exprs) const override {
     return duckdb::translator(*this, exprs);
@@ -98,6 +101,8 @@ class DuckDb final : public Dialect, public Target {
   }
 
   std::vector<std::string> unpinned(const PinnedPlan& plan) const override {
+    if (plan.has_joins && !plan.has_settings)
+      return {"build sides, without the setting pin_database"};
     if (!plan.has_joins || plan.places_every_build_side) return {};
     return {
         "join order and build sides: DuckDB cannot be told to build the left input of a semi or "

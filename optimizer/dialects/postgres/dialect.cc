@@ -15,7 +15,8 @@ namespace {
 constexpr auto kBareCalls = std::to_array<std::string_view>(
     {"current_catalog", "current_role", "current_schema", "current_user", "session_user"});
 
-constexpr Syntax kSyntax{.has_filtering_joins = false,
+constexpr Syntax kSyntax{.has_user_operators = true,
+                         .has_filtering_joins = false,
                          .bare_calls = kBareCalls,
                          .groups_by_items = true,
                          .aliases_may_hide_columns = false,
@@ -26,6 +27,7 @@ constexpr QueryForms kForms{.has_materialized_ctes = true,
                             .has_expressions_in_values_and_limit = true,
                             .has_public_schema = true,
                             .has_heirs = true,
+                            .resolves_names = true,
                             .keeps_nested_joins = true,
                             .semi_join = QueryForms::SemiJoin::Exists,
                             .probes_groups_by_lateral = true,
@@ -43,6 +45,7 @@ class Postgres final : public Dialect, public Target {
   const Spelling& spelling() const override { return postgres::spelling(); }
   const QueryForms& forms() const override { return kForms; }
   const EngineCatalog& common_functions() const override { return postgres::common_functions(); }
+  Guard guard(const GuardRequest& request) const override { return postgres::guard(request); }
 
   std::unique_ptr<Translator> translator(ExprFactory& exprs) const override {
     return postgres::translator(*this, exprs);

@@ -15,6 +15,7 @@ const Reader& reader();
 const Spelling& spelling();
 std::unique_ptr<Translator> translator(const Target& target, ExprFactory& exprs);
 const EngineCatalog& common_functions();
+Guard guard(const GuardRequest& request);
 std::optional<std::string> column_name(const sql::ast::Expr& expr, ColumnLookup lookup);
 
 }  // namespace sextant::postgres

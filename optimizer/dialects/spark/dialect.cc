@@ -36,6 +36,8 @@ constexpr auto kTypes = std::to_array<TypeWord>({{"decimal", DataType::decimal(1
 
 constexpr Syntax kSyntax{.backslash_escapes = "bnrtuU0123",
                          .has_open_operators = false,
+                         .parameter_prefix = ':',
+                         .substitutes_settings = true,
                          .has_number_suffixes = true,
                          .has_lambdas = true,
                          .calls_with_unit = kCallsWithUnit,
@@ -66,6 +68,7 @@ class Spark final : public Dialect, public Target {
   const Spelling& spelling() const override { return spark::spelling(); }
   const QueryForms& forms() const override { return kForms; }
   const EngineCatalog& common_functions() const override { return spark::common_functions(); }
+  Guard guard(const GuardRequest& request) const override { return spark::guard(request); }
 
   std::unique_ptr<Translator> translator(ExprFactory& exprs) const override {
     return spark::translator(*this, exprs);

@@ -21,6 +21,8 @@ class SparkSpelling final : public Spelling {
 
  private:
   // Spark substitutes variables throughout a statement before it parses it.
+  std::string parameter(uint32_t number) const override { return absl::StrCat(":p", number); }
+
   std::string quoted_name(std::string_view name) const override {
     if (name.contains("${")) refuse("a name that holds ${");
     return absl::StrCat("`", absl::StrReplaceAll(name, {{"`", "``"}}), "`");

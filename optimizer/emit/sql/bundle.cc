@@ -5,7 +5,9 @@
 #include "optimizer/dialects/dialect.h"
 #include "optimizer/emit/sql/join_trees.h"
 #include "optimizer/emit/sql/query_writer.h"
+#include "optimizer/emit/sql/table_name.h"
 #include "optimizer/emit/sql_bundle.h"
+#include "optimizer/ir/plan_facts.h"
 #include "optimizer/ir/planning_meter.h"
 #include "optimizer/types/error.h"
 
@@ -46,23 +48,47 @@ std::vector<std::string> unpinned_choices(const Target& target, const ChosenTree
   return notes;
 }
 
+Guard guard_of(const PlanContext& context, const Target& target, const PhysicalPlan& plan) {
+  PlanFacts facts = facts_of(context.builder, plan);
+  // A query in another dialect could not run as written, so its names are Sextant's to resolve.
+  if (context.settings.dialect != context.profile.sql->dialect) {
+    facts.bare_names.clear();
+    facts.views.clear();
+    for (TableFacts& table : facts.tables) table.written_names.clear();
+  }
+  std::vector<GuardedTable> tables;
+  tables.reserve(facts.tables.size());
+  for (const TableFacts& table : facts.tables)
+    tables.push_back({table, sql_out::table_name(context, target, *table.table)});
+  return target.guard({facts, tables, context.builder.exprs().is_native()});
+}
+
+sql_out::Pinning pinning_of(const PlanContext& context, const Target& target, SqlMode mode) {
+  if (mode == SqlMode::RewriteOnly) return sql_out::Pinning::None;
+  const bool would_leak = target.forms().pins_whole_database && !context.settings.pin_database;
+  return would_leak ? sql_out::Pinning::ByForm : sql_out::Pinning::BySettings;
+}
+
 SqlBundle bundle_of_plan(PlanContext& context, const PhysicalPlan& plan, SqlMode mode) {
   const Dialect& dialect = dialect_of(context.profile.sql->dialect);
   const Target& target = *dialect.target();
   ChosenTree tree = chosen_tree(context.builder, plan);
   fit_choices(tree, target.forms());
-  sql_out::QueryWriter writer(context, tree, dialect, mode == SqlMode::Pinned);
+  const sql_out::Pinning pinning = pinning_of(context, target, mode);
+  sql_out::QueryWriter writer(context, tree, dialect, pinning);
   const NativeStatement& statement = context.statement;
   SqlBundle bundle{.query = absl::StrCat(statement.before, writer.query(),
                                          statement.after.empty() ? "" : "\n", statement.after),
-                   .join_trees = sql_out::join_trees(tree)};
+                   .join_trees = sql_out::join_trees(tree),
+                   .guard = guard_of(context, target, plan)};
 
   PinnedPlan pinned = summary_of(context, tree);
   pinned.places_every_build_side = writer.places_every_build_side();
+  pinned.has_settings = pinning == sql_out::Pinning::BySettings;
   std::vector<SessionSetting> settings;
   if (mode == SqlMode::Pinned) {
     // With its join order pinned an engine may know no sizes, and build the larger side.
-    if (pinned.has_joins && pinned.places_every_build_side)
+    if (pinned.has_settings && pinned.has_joins && pinned.places_every_build_side)
       settings = context.profile.sql->pin_joins;
     std::ranges::move(target.pinning_settings(pinned), std::back_inserter(settings));
   }

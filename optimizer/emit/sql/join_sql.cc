@@ -35,8 +35,8 @@ std::string on_clause(const std::vector<std::string>& conditions) {
 
 QueryWriter::Select QueryWriter::join_input(const LogicalNode* input, const ColumnSet& wanted) {
   Select select = readable(input, wanted);
-  if (select.where.empty() && !select.from.empty() &&
-      (forms_.keeps_nested_joins || !select.alias.empty())) {
+  const bool keeps_nesting = forms_.keeps_nested_joins && pinning_ != Pinning::ByForm;
+  if (select.where.empty() && !select.from.empty() && (keeps_nesting || !select.alias.empty())) {
     return select;
   }
   return derived(select, wanted & input->columns);
@@ -82,7 +82,7 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Join& op,
 
   Select joined;
   const bool builds_left = choice.build == JoinSide::Left;
-  if (with_hints_)
+  if (pinning_ != Pinning::None)
     joined.hint = target_.join_hint(choice.method, choice.copied.has_value(),
                                     builds_left ? first.alias : second.alias);
   bool swapped = forms_.built_input ==

@@ -50,7 +50,7 @@ std::string NativeWriter::bare(const Expr* expr) {
   switch (expr->kind) {
     case ExprKind::Column: return column(expr->column);
     case ExprKind::Literal: return literal(expr);
-    case ExprKind::Parameter: return absl::StrCat("$", expr->parameter);
+    case ExprKind::Parameter: return spelling_.parameter(expr->parameter);
     case ExprKind::Cast: return spelling_.cast(value(args[0]), expr->type);
     case ExprKind::Call:
       if (expr->native() != nullptr) return filled(*expr->native(), args);

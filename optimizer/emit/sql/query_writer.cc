@@ -8,6 +8,7 @@
 
 #include "optimizer/emit/sql/layout.h"
 #include "optimizer/emit/sql/native_writer.h"
+#include "optimizer/emit/sql/table_name.h"
 #include "optimizer/ir/ctes.h"
 #include "optimizer/ir/operator_tools.h"
 
@@ -26,13 +27,13 @@ std::unique_ptr<ExprWriter> expr_writer(const Dialect& dialect, ExprFactory& exp
 }  // namespace
 
 QueryWriter::QueryWriter(PlanContext& context, const ChosenTree& tree, const Dialect& dialect,
-                         bool with_hints)
+                         Pinning pinning)
     : context_(context),
       tree_(tree),
       target_(*dialect.target()),
       forms_(target_.forms()),
       spelling_(target_.spelling()),
-      with_hints_(with_hints),
+      pinning_(pinning),
       exprs_(expr_writer(dialect, context.builder.exprs())),
       cte_names_(tree.query.ctes.size()) {
   for (const auto& table : context.builder.tables()) {
@@ -111,8 +112,10 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* /*node*/, const Scan& 
     exprs_->define(column, absl::StrCat(alias, ".", spelling_.name(name)));
   }
   const bool says_only = op.source.only && forms_.has_heirs;
-  return {.from = absl::StrCat(says_only ? "ONLY " : "", table_name(table.name), " AS ", alias),
-          .alias = alias};
+  return {
+      .from = absl::StrCat(says_only ? "ONLY " : "",
+                           dotted(spelling_, table_name(context_, target_, table)), " AS ", alias),
+      .alias = alias};
 }
 
 QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Values& op,

@@ -13,11 +13,17 @@
 
 namespace sextant::sql_out {
 
+enum class Pinning : uint8_t {
+  None,
+  ByForm,      // and by hints, but without the profile's settings
+  BySettings,  // as well
+};
+
 // Writes the chosen tree as one query, whose joins nest as the tree's do.
 class QueryWriter {
  public:
   QueryWriter(PlanContext& context, const ChosenTree& tree, const Dialect& dialect,
-              bool with_hints);
+              Pinning pinning);
 
   std::string query();
 
@@ -95,7 +101,6 @@ class QueryWriter {
   std::string text_of(const Select& select, const ColumnSet& columns) const;
   std::string name_of(ColumnId column) const;
   std::string fresh_name(std::string_view stem);
-  std::string table_name(const QualifiedName& name) const;
   [[noreturn]] void refuse(std::string_view construct) const { spelling_.refuse(construct); }
   bool is_native() const { return context_.builder.exprs().is_native(); }
 
@@ -104,7 +109,7 @@ class QueryWriter {
   const Target& target_;
   const QueryForms& forms_;
   const Spelling& spelling_;
-  bool with_hints_;
+  Pinning pinning_;
   std::unique_ptr<ExprWriter> exprs_;
   absl::flat_hash_set<std::string> table_names_;  // in lower case
   std::vector<std::string> cte_names_;

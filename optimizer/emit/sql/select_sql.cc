@@ -36,16 +36,6 @@ std::string QueryWriter::fresh_name(std::string_view stem) {
   return spelling_.name(name);
 }
 
-// Sextant's default schema stands for the engine's, where the request searches no other.
-std::string QueryWriter::table_name(const QualifiedName& name) const {
-  const bool has_catalog = name.catalog != kDefaultCatalog;
-  const bool has_schema = has_catalog || name.schema != kDefaultSchema ||
-                          (forms_.has_public_schema && !context_.settings.search_path.empty());
-  return absl::StrCat(has_catalog ? spelling_.name(name.catalog) + "." : "",
-                      has_schema ? spelling_.name(name.schema) + "." : "",
-                      spelling_.name(name.name));
-}
-
 QueryWriter::Select QueryWriter::readable(const LogicalNode* input, const ColumnSet& wanted) {
   Select select = write(input, wanted);
   if (!select.computes && select.limit.empty()) return select;

@@ -4,6 +4,7 @@
 
 #include "optimizer/ir/operator_tools.h"
 #include "optimizer/search/grouping.h"
+#include "optimizer/search/index_match.h"
 #include "optimizer/search/table_access.h"
 
 namespace sextant {
@@ -78,7 +79,12 @@ std::vector<LookupPath> find_lookup_paths(Searcher& searcher, JoinProblem& probl
 
   std::optional<Estimate> table;
   for (const Index& index : form.source.table->indexes) {
-    if (!may_use_index(searcher.context, form.source, index)) continue;
+    if (index.columns.empty() || !may_use_index(searcher.context, form.source, index)) continue;
+    // A probe never finds a NULL.
+    const ColumnSet probed = ColumnSet{form.source.column(index.columns.front())} & read;
+    const std::optional<ExprList> predicate =
+        implied_predicate(searcher.builder, form.source, index, form.filters, probed);
+    if (!predicate) continue;
     LookupPath path = form;
     ColumnSet prefix;
     for (const Ordinal ordinal : index.columns) {
@@ -86,7 +92,9 @@ std::vector<LookupPath> find_lookup_paths(Searcher& searcher, JoinProblem& probl
       if (!read.contains(column) || problem.term(problem.term_of(column)).joined_by == 0) break;
       if (!table) table = searcher.estimator.scan({form.source, read});
       prefix.insert(column);
-      path.rows_per_probe.push_back(table->rows /
+      const double indexed =
+          predicate->empty() ? 1 : searcher.estimator.selectivity(*table, *predicate);
+      path.rows_per_probe.push_back(indexed * table->rows /
                                     std::max(searcher.estimator.groups(*table, prefix), 1.0));
     }
     if (prefix.empty()) continue;

@@ -89,6 +89,7 @@ const Expr* Binder::bind_node(const ast::Call& node, Offset at, Block& block) {
     if (declared == nullptr) fail_unknown_function(node.name);
     if (state_.context.notes) state_.context.notes->functions.insert(declared);
     result = coercion_.call(*declared, bind_all(node.args, block), builder_.arena());
+    if (result->is_volatile()) builder_.facts().note_side_effects();
   }
   if (result == nullptr) check_meaning(node.name);
   if (node.star || node.distinct || node.filter != nullptr || !node.order.empty()) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <absl/strings/match.h>
 #include "optimizer/functions/registry.h"
 #include "optimizer/sql/bind/binder.h"
 #include "optimizer/sql/parse/type_names.h"
@@ -87,13 +88,29 @@ const Expr* Binder::bind_node(const ast::Constant& node, Offset /*at*/, Block& /
   return exprs_.null({});
 }
 
+uint32_t Binder::parameter_number(const ast::Parameter& node) const {
+  if (node.name.empty()) return node.number;
+  const std::vector<std::string>& names = state_.context.settings.parameter_names;
+  auto found = std::ranges::find(names, node.name);
+  if (found == names.end()) {
+    found = std::ranges::find_if(
+        names, [&](const std::string& name) { return absl::EqualsIgnoreCase(name, node.name); });
+  }
+  if (found == names.end()) reject("parameter_names does not list \"", node.name, "\"");
+  return found - names.begin() + 1;
+}
+
 const Expr* Binder::bind_node(const ast::Parameter& node, Offset /*at*/, Block& /*block*/) {
   if (text_ == Text::Stored) reject("a view or a default cannot hold a parameter");
+  const uint32_t number = parameter_number(node);
   const std::span<const Value> values = state_.parameters;
-  if (values.empty()) return coercion_.parameter(node.number);
-  if (node.number > values.size())
-    reject("$", node.number, " has no value: the request gives ", values.size());
-  return exprs_.literal(values[node.number - 1]);
+  if (values.empty()) return coercion_.parameter(number);
+  if (number > values.size())
+    reject("$", number, " has no value: the request gives ", values.size());
+  if (!state_.context.settings.keep_parameters) return exprs_.literal(values[number - 1]);
+  if (!is_native()) return coercion_.parameter(number);
+  return state_.native_coercion.bound_parameter(engine_->spelling().parameter(number),
+                                                values[number - 1]);
 }
 
 const Expr* Binder::bind_node(const ast::Operator& node, Offset at, Block& block) {

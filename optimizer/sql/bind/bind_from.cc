@@ -86,7 +86,9 @@ Binder::From Binder::from_item(const ast::FromItem& item, Block* outer, Block* l
 
 Relation Binder::relation(ast::Path path) {
   const std::vector<Identifier> name = identifiers(path);
-  if (Relation found = state_.context.catalog.find(name, search_path_)) return found;
+  const PlanContext& context = state_.context;
+  if (Relation found = context.catalog.find(name, search_path_, context.settings.database))
+    return found;
   std::vector<std::string_view> cte_names;
   cte_names.reserve(visible_ctes_.size());
   for (const VisibleCte& cte : visible_ctes_) cte_names.push_back(cte.syntax->name.text);
@@ -104,7 +106,8 @@ Binder::VisibleCte* Binder::cte_named(const Identifier& name) {
     if (loose == nullptr) loose = &cte;
   }
   if (loose == nullptr) return nullptr;
-  const Relation stored = state_.context.catalog.find({&name, 1}, search_path_);
+  const PlanContext& context = state_.context;
+  const Relation stored = context.catalog.find({&name, 1}, search_path_, context.settings.database);
   return stored && stored.name().name == name.text ? nullptr : loose;
 }
 
@@ -112,6 +115,7 @@ Binder::From Binder::named_table(const ast::NamedTable& table, const ast::FromIt
   if (VisibleCte* cte = table.path.size() == 1 ? cte_named(table.path.front()) : nullptr)
     return as_range(read_cte(*cte, item.at), cte->syntax->name.text);
   const Relation found = relation(table.path);
+  if (text_ == Text::Request) builder_.facts().note_name(found, identifiers(table.path));
   if (found.table) return scan(found.table, item.alias, table.only);
   From from = as_range(expand_view(*found.view, item.at), found.view->name.name);
   from.scope.ranges.front().relation = &found.view->name;
@@ -143,6 +147,10 @@ Binder::From Binder::as_range(Rows rows, std::string_view name) {
           std::move(rows.order)};
 }
 
+void Binder::note_all_columns(std::span<const Range> ranges) {
+  for (const Range& range : ranges) builder_.facts().note_all_columns(range.source);
+}
+
 // The alias hides every name that the item had.
 void Binder::rename(From& from, const ast::FromItem& item) {
   Scope& scope = from.scope;
@@ -151,6 +159,8 @@ void Binder::rename(From& from, const ast::FromItem& item) {
     source_.fail(aliases[scope.columns.size()].at,
                  absl::StrCat("there are more names than \"", item.alias.text, "\" has columns"));
   }
+  // Aliases go by position. An alias of a join hides which tables a later * would cover.
+  if (!aliases.empty() || scope.ranges.size() > 1) note_all_columns(scope.ranges);
   for (size_t i = 0; i < aliases.size(); ++i) scope.columns[i].name = spelt(aliases[i]);
   Range range = scope.ranges.size() == 1 ? scope.ranges.front() : Range{};
   if (!item.alias.empty()) range.name = item.alias.text;

@@ -111,6 +111,8 @@ std::vector<ColumnSet> Binder::grouping_element(const ast::Grouping& element, Bl
 ColumnId Binder::grouping_key(const ast::Expr& expr, Block& block) {
   return source_.locating(expr.at, [&] {
     const auto* name = expr.as<ast::ColumnRef>();
+    if (name != nullptr && name->path.size() == 1)
+      builder_.facts().note_bare_name(name->path.back().text);
     const bool is_input =
         name != nullptr &&
         (name->path.size() > 1 || find_named(block.scope.columns, name->path.back()) != nullptr);

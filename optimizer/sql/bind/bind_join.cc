@@ -124,6 +124,11 @@ const Expr* Binder::shared_value(const Expr* first, const Expr* second, JoinKind
 // A shared column appears once, ahead of the others, with the value of the side that is preserved.
 Binder::From Binder::join_using(From left, const From& right, const ast::JoinStep& step) {
   const std::vector<SharedColumn> shared = shared_columns(source_, left.scope, right.scope, step);
+  for (const ast::Name& name : step.using_columns) builder_.facts().note_bare_name(name.text);
+  if (step.natural) {
+    note_all_columns(left.scope.ranges);
+    note_all_columns(right.scope.ranges);
+  }
   ExprVector conditions;
   for (const SharedColumn& pair : shared) {
     conditions.push_back(coercion_.compare(Comparison::Equal, exprs_.column(pair.left.id),

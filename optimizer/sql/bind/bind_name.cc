@@ -21,6 +21,7 @@ auto find_outwards(const Block& block, const Identifier& name, const auto& find)
 const Expr* Binder::bind_node(const ast::ColumnRef& node, Offset at, Block& block) {
   if (node.path.size() > 1) return qualified_column(node.path, block);
   const ast::Name& name = node.path.back();
+  builder_.facts().note_bare_name(name.text);
   const auto find = [&](const Scope& scope) { return find_named(scope.columns, name); };
   if (syntax_.has_lateral_aliases && find(block.scope) == nullptr) {
     if (const Expr* value = block.clause.aliases ? aliased_value(name, block) : nullptr)
@@ -53,10 +54,12 @@ const Expr* Binder::qualified_column(ast::Path path, Block& block) {
     if (range == nullptr) continue;
     if (const NamedColumn* column = find_named(range->columns, path[parts]))
       return field_of(*column, path.subspan(parts + 1));
+    builder_.facts().note_bare_name(path[parts].text);
     if (!range->may_hide_columns) continue;
     leave_to_engine(path[parts].at, "a column of a function whose columns are not known");
     return field_of(range->columns.front(), path.subspan(parts));
   }
+  builder_.facts().note_bare_name(path.front().text);
   const auto find = [&](const Scope& scope) { return find_named(scope.columns, path.front()); };
   const NamedColumn* column = find_outwards(block, path.front(), find);
   if (column == nullptr || exprs_.info(column->id).type != kOpaque)

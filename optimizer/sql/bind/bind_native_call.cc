@@ -5,11 +5,13 @@
 
 #include <algorithm>
 
+#include <absl/container/btree_set.h>
 #include "optimizer/catalog/column_type.h"
 #include "optimizer/catalog/near_miss.h"
 #include "optimizer/functions/registry.h"
 #include "optimizer/ir/planning_meter.h"
 #include "optimizer/sql/bind/binder.h"
+#include "optimizer/sql/parse/scanner.h"
 
 namespace sextant::sql {
 namespace {
@@ -44,24 +46,73 @@ bool is_sextants_own(std::string_view name) {
 
 }  // namespace
 
+void Binder::note_function(const ast::Call& call, const CallFacts& facts, FunctionFact fact) {
+  constexpr std::array kOnlyUnrepeatable{"clock_timestamp", "gen_random_uuid", "rand", "randn",
+                                         "random",          "random_normal",   "uuid", "uuidv4",
+                                         "uuidv7"};
+  const bool is_harmless = facts.built_in && !fact.declared &&
+                           std::ranges::contains(kOnlyUnrepeatable, call.function.text);
+  if (facts.volatility == Volatility::Volatile && !is_harmless)
+    builder_.facts().note_side_effects();
+  fact.name = call.function.text;
+  fact.arguments = call.args.size();
+  builder_.facts().note_function(std::move(fact));
+}
+
+// Rules take any operator to be repeatable, and a comparison to be NULL if an operand is.
+void Binder::note_operators() {
+  if (!is_native() || !syntax_.has_user_operators) return;
+  // Keywords stand for these, and rules may write them.
+  absl::btree_set<std::string_view> symbols{
+      "=", "<>", "<", "<=", ">", ">=", "~~", "~~*", "!~~", "!~~*", "~", "!~"};
+  Scanner scanner(source_.text, source_.dialect);
+  for (Lexeme each = scanner.next(); each.kind != TokenKind::End; each = scanner.next()) {
+    const std::string_view text = source_.text.substr(each.begin, each.end - each.begin);
+    if (each.kind == TokenKind::Symbol && kOperatorCharacters.contains(text.front()))
+      symbols.insert(text);
+  }
+  PlanContext& context = state_.context;
+  const EngineCatalog* imported =
+      context.catalog.engine_catalog(source_.dialect, context.settings.database);
+  for (const std::string_view symbol : symbols) {
+    FunctionFact fact{std::string(symbol)};
+    if (imported != nullptr) fact.overloads = imported->find(symbol);
+    if (context.notes && !fact.overloads.empty()) context.notes->engine_functions.insert(fact.name);
+    const auto is_irregular = [](const NativeFunction& overload) {
+      return !overload.strict || overload.volatility == Volatility::Volatile;
+    };
+    if (std::ranges::any_of(fact.overloads, is_irregular)) {
+      context.keep_original(
+          absl::StrCat("the database has an operator ", symbol, " that is volatile or takes NULL"));
+      builder_.facts().note_side_effects();
+    }
+    builder_.facts().note_operator(std::move(fact));
+  }
+}
+
 CallFacts Binder::facts_of(const ast::Call& call, CallPlace place) {
   PlanContext& context = state_.context;
-  const EngineCatalog* imported = context.catalog.engine_catalog(source_.dialect);
+  const EngineCatalog* imported =
+      context.catalog.engine_catalog(source_.dialect, context.settings.database);
   if (imported != nullptr) {
     if (std::optional<CallFacts> facts = look_up_call(*imported, call, place)) {
       if (context.notes) context.notes->engine_functions.insert(std::string(call.function.text));
+      note_function(call, *facts, {.overloads = imported->find(call.function.text)});
       return *std::move(facts);
     }
   }
   // An engine's catalog does not list what its parser knows, such as COALESCE.
-  if (std::optional<CallFacts> facts = look_up_call(engine_->common_functions(), call, place))
+  if (std::optional<CallFacts> facts = look_up_call(engine_->common_functions(), call, place)) {
+    note_function(call, *facts, {});
     return *std::move(facts);
+  }
   if (const DeclaredFunction* declared = context.catalog.function(call.name);
       declared != nullptr && call.over == nullptr) {
     if (context.notes) context.notes->functions.insert(declared);
     CallFacts facts{.volatility = Volatility::Immutable};
     for (const DeclaredFunction::Overload& overload : declared->overloads)
       facts.volatility = std::max(facts.volatility, overload.volatility);
+    note_function(call, facts, {.declared = facts.volatility});
     return facts;
   }
   if (call.schema.empty() &&

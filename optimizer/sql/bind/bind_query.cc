@@ -53,7 +53,10 @@ Rows Binder::query(const ast::Query& query, Block* outer) {
   const Descent descent(*this, query.at);
   state_.context.check_cancelled();
   return source_.locating(query.at, [&] {
-    if (!query.engine_clause.empty()) leave_to_engine(query.at, query.engine_clause);
+    if (!query.engine_clause.empty()) {
+      leave_to_engine(query.at, query.engine_clause);
+      builder_.facts().note_side_effects();  // FOR UPDATE takes locks
+    }
     const size_t enclosing_ctes = visible_ctes_.size();
     with(query, outer);
     const auto cell = [&](const ast::Expr& expr, size_t /*column*/, Block& block) {
@@ -138,15 +141,20 @@ Rows Binder::expand_view(const View& view, Offset at) {
   }
   charge_expansion(view.sql.size(), at);
   if (state_.context.notes) state_.context.notes->views.insert(&view);
-  // The engine may not have the view.
-  state_.context.statement.text = {};
+  if (view.is_engines) {
+    state_.context.keep_original("it reads a view, which has its owner's rights");
+  } else {
+    state_.context.statement.text = {};  // the engine could not run it
+  }
   state_.open_views.push_back(&view);
   Rows rows;
   try {
     const Source source = Source::stored(view.sql);
     if (is_native() && source.dialect != source_.dialect) throw NeedsTranslation();
     const ast::Query* syntax = Parser(source, builder_.arena()).whole_query();
-    rows = Binder(state_, source, view.search_path, Text::Stored).query(*syntax);
+    Binder binder(state_, source, view.search_path, Text::Stored);
+    binder.note_operators();
+    rows = binder.query(*syntax);
     if (view.column_names.size() > rows.outputs.size())
       reject("it has lost columns since it was made");
   } catch (const Error& error) {

@@ -18,6 +18,8 @@ void Binder::expand_star(const ast::Star& star, Offset at, Block& block) {
   const NamedColumns columns =
       range != nullptr ? range->columns : NamedColumns(block.scope.columns);
   if (columns.empty()) reject("* needs a table in FROM");
+  note_all_columns(range != nullptr ? std::span(range, 1)
+                                    : std::span<const Range>(block.scope.ranges));
   if (range != nullptr ? range->may_hide_columns
                        : std::ranges::any_of(block.scope.ranges, &Range::may_hide_columns)) {
     leave_to_engine(at, "* over a function whose columns are not known");
@@ -53,6 +55,7 @@ const Expr* Binder::whole_row(const Range& range, Offset at) {
   if (range.is_function && range.columns.size() == 1 && syntax_.function_alias_is_value)
     return exprs_.column(range.columns.front().id);
   leave_to_engine(at, "a whole row as a value");
+  note_all_columns({&range, 1});
   NativeText text;
   ExprVector fields;
   text.append("ROW(");

@@ -97,6 +97,8 @@ class Binder {
   // Throws NotFound.
   Relation relation(ast::Path path);
   DataType known_type(const ast::TypeName& name) const;
+  // Records the operators of the text, where the engine's users can define their own.
+  void note_operators();
 
  private:
   class Descent;
@@ -169,6 +171,7 @@ class Binder {
   From named_table(const ast::NamedTable& table, const ast::FromItem& item);
   From as_range(Rows rows, std::string_view name);
   void rename(From& from, const ast::FromItem& item);
+  void note_all_columns(std::span<const Range> ranges);
 
   // bind_join.cc
   From join_chain(const ast::JoinChain& chain, Block* outer, Block* lateral);
@@ -230,6 +233,7 @@ class Binder {
   const Expr* bind_node(const ast::Case& node, Offset at, Block& block);
   const Expr* bind_node(const ast::Row& node, Offset at, Block& block);
   const Expr* bind_node(const ast::Special& node, Offset at, Block& block);
+  uint32_t parameter_number(const ast::Parameter& node) const;
   const Expr* bind_parts(const ast::Expr& expr, Block& block);
   const Expr* rounded_time(const Expr* time, uint32_t digits, Block& block);
   std::pair<const LogicalNode*, ExprVector> subquery(const ast::Query& query, Block& block);
@@ -264,6 +268,7 @@ class Binder {
                  NativeTraits& traits);
 
   // bind_native_call.cc
+  void note_function(const ast::Call& call, const CallFacts& facts, FunctionFact fact);
   CallFacts facts_of(const ast::Call& call, CallPlace place = CallPlace::SelectList);
   const Expr* native_call(const ast::Expr& expr, Block& block);
   AggregateCall native_aggregate(const ast::Expr& expr, const CallFacts& facts, Block& block);

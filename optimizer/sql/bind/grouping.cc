@@ -64,13 +64,8 @@ const Expr* Grouping::key_output(ColumnId key) {
 bool Grouping::is_determined_by_keys(ColumnId column) const {
   return std::ranges::any_of(block_.scope.ranges, [&](const Range& range) {
     const TableRef& source = range.source;
-    if (source.table == nullptr || !source.all_columns().contains(column)) return false;
-    const auto grouped = [&](Ordinal ordinal) {
-      return in_every_set_.contains(source.column(ordinal));
-    };
-    return std::ranges::any_of(source.table->keys, [&](const UniqueKey& key) {
-      return key.primary && key.enforced && std::ranges::all_of(key.columns, grouped);
-    });
+    return source.table != nullptr && source.all_columns().contains(column) &&
+           builder_.facts().has_primary_key_among(source, in_every_set_);
   });
 }
 

@@ -43,6 +43,13 @@ const ast::Expr* Parser::unmarked_primary() {
   }
   if (at("[")) return list_literal(token.begin);
   if (at("{")) return struct_literal(token.begin);
+  if (const char prefix = source().syntax().parameter_prefix; prefix != '\0') {
+    if (accept("?")) return make(token.begin, ast::Parameter{++question_marks_});
+    if (at({&prefix, 1}) && peek(1).kind == TokenKind::Word) {
+      advance();
+      return make(token.begin, ast::Parameter{.name = source().text_of(advance())});
+    }
+  }
   if (at("?") || at("$") || at(":"))
     source().unsupported(token.begin, "a parameter that is not written $1, $2 and so on");
   if (!at("(")) fail_expected("an expression");

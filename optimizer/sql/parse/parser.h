@@ -164,6 +164,7 @@ class Parser : TokenCursor {
 
   // Those that are parsed, and are not yet part of a larger expression.
   std::vector<ast::Operand> operands_;
+  uint32_t question_marks_ = 0;
 };
 
 }  // namespace sextant::sql

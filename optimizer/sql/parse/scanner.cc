@@ -174,7 +174,8 @@ TokenKind Scanner::scan_dollar() {
 size_t Scanner::open_operator_length() const {
   constexpr size_t kLongestOperator = 63;
   std::string_view run = text_.substr(at_, kLongestOperator);
-  run = run.substr(0, run.find_first_not_of("+-*/<>=~!@#%^&|?"));
+  run = run.substr(0, run.find_first_not_of(kOperatorCharacters));
+  if (syntax_.parameter_prefix != '\0') run = run.substr(0, run.find('?'));
   if (run.size() <= 1) return run.size();
   run = run.substr(0, std::min(run.find("--"), run.find("/*")));
   if (run == "-|-" || run == "#-" || run == "?-") return run.size();

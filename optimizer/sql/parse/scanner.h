@@ -9,6 +9,8 @@
 
 namespace sextant::sql {
 
+inline constexpr std::string_view kOperatorCharacters = "+-*/<>=~!@#%^&|?";
+
 struct Lexeme {
   TokenKind kind = TokenKind::End;
   size_t begin = 0;

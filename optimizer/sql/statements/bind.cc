@@ -3,6 +3,7 @@
 #include "optimizer/build/repeated_operands.h"
 #include "optimizer/catalog/definition.h"
 #include "optimizer/ir/planning_meter.h"
+#include "optimizer/sql/bind/bind_index.h"
 #include "optimizer/sql/bind/hints.h"
 #include "optimizer/sql/parse/script.h"
 #include "optimizer/sql/statements/statement_binder.h"
@@ -93,7 +94,9 @@ Statement StatementBinder::operator()(const ast::Analyze& analyze) {
 
 LogicalQuery StatementBinder::finish(Rows rows) {
   read_hint_comments(context_, source_);
-  return state_.rows.finish(std::move(rows), std::move(state_.ctes));
+  LogicalQuery query = state_.rows.finish(std::move(rows), std::move(state_.ctes));
+  bind_indexes(state_);
+  return query;
 }
 
 Relation StatementBinder::find(ast::Path name) const {

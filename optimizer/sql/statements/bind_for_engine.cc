@@ -2,6 +2,7 @@
 
 #include <absl/strings/match.h>
 #include "optimizer/ir/planning_meter.h"
+#include "optimizer/sql/bind/bind_index.h"
 #include "optimizer/sql/bind/binder.h"
 #include "optimizer/sql/bind/hints.h"
 #include "optimizer/sql/parse/parser.h"
@@ -40,14 +41,18 @@ LogicalQuery bind_natively(PlanContext& context, std::string_view text,
                       builder.limits().nesting,
                       /*is_for_own_engine=*/true};
   const ast::EmbeddedQuery parsed = Parser(source, builder.arena()).embedded_query();
-  context.statement = {parameters.empty() ? source.text : "", parsed.before, parsed.after,
+  const bool pastes_values = !parameters.empty() && !context.settings.keep_parameters;
+  context.statement = {pastes_values ? "" : source.text, parsed.before, parsed.after,
                        goal == Goal::NativeSql};
   builder.exprs().set_native(true);
 
   return source.locating(parsed.query->at, [&] {
     BindState state(context, parameters, goal);
-    Rows rows = Binder(state, source, context.settings.search_path, Binder::Text::Request)
-                    .query(*parsed.query);
+    Binder binder(state, source, context.settings.search_path, Binder::Text::Request);
+    Rows rows = binder.query(*parsed.query);
+    binder.note_operators();
+    if (source.syntax().substitutes_settings && text.contains("${"))
+      context.keep_original("the engine will put a setting in place of ${...}");
     settle_names(context, rows);
     // An untyped literal takes the type of the column that it is inserted into.
     for (Output& output : rows.outputs) {
@@ -57,7 +62,9 @@ LogicalQuery bind_natively(PlanContext& context, std::string_view text,
     read_hint_comments(context, source);
     if (context.warnings.size() > warnings)
       context.keep_original("it has a hint that may be the engine's");
-    return state.rows.finish(std::move(rows), std::move(state.ctes));
+    LogicalQuery query = state.rows.finish(std::move(rows), std::move(state.ctes));
+    bind_indexes(state);
+    return query;
   });
 }
 

@@ -1,0 +1,254 @@
+// DuckDB's catalog functions list the whole database, and take milliseconds. So the guard asks
+// about one table at a time, by the name that the query has, wherever that tells enough.
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/substitute.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "optimizer/catalog/column_type.h"
+#include "optimizer/dialects/duckdb/duckdb.h"
+
+namespace sextant::duckdb {
+namespace {
+
+std::string literal(std::string_view text) { return spelling().text(text); }
+
+std::string types_of(const Column& column) {
+  const DataType type = column.type;
+  if (type.is_integer()) return "u?(tinyint|smallint|integer)|bigint";
+  switch (type.id) {
+    case TypeId::Decimal:
+      return absl::StrCat(R"(decimal\()", type.precision, ",", type.scale, R"(\))",
+                          type.scale == 0 ? "|ubigint" : "");
+    case TypeId::Float32: return "float";
+    case TypeId::Float64: return "double";
+    case TypeId::String: return "varchar";
+    case TypeId::Binary: return "blob";
+    case TypeId::Timestamp: return "timestamp(_[mn]?s)?";
+    case TypeId::TimestampTz: return "timestamp with time zone";
+    case TypeId::Opaque:
+      return has_comparable_values(column) ? RE2::QuoteMeta(column.engine_type) : ".*";
+    default: return absl::AsciiStrToLower(spelling().type(type));
+  }
+}
+
+// ['a', 'b'], in lower case.
+std::string name_list(std::span<const std::string> names) {
+  return absl::StrCat("[",
+                      absl::StrJoin(names, ", ",
+                                    [](std::string* out, const std::string& name) {
+                                      absl::StrAppend(out, "lower(", literal(name), ")");
+                                    }),
+                      "]");
+}
+
+std::string column_list(const GuardedTable& table, std::span<const Ordinal> ordinals) {
+  std::vector<std::string> names;
+  for (const Ordinal ordinal : ordinals) names.push_back(table.column_name(ordinal));
+  return name_list(names);
+}
+
+// A condition on a row of a catalog function: the name could lead to it.
+std::string could_mean(const NameParts& name, std::string_view name_column) {
+  const auto is = [](std::string_view column, std::string_view part) {
+    return absl::StrCat("lower(", column, ") = lower(", literal(part), ")");
+  };
+  std::string place = "in_search_path(database_name, schema_name)";
+  if (name.size() == 2) {
+    place = absl::StrCat("(", is("database_name", name[0]), " OR ", is("schema_name", name[0]),
+                         " AND database_name IN (current_database(), 'temp'))");
+  } else if (name.size() == 3) {
+    place = absl::StrCat(is("database_name", name[0]), " AND ", is("schema_name", name[1]));
+  }
+  return absl::StrCat(is(name_column, name.back()), " AND ", place);
+}
+
+std::string relations_named(const NameParts& name, std::string_view kind) {
+  return absl::Substitute("(SELECT count(*) FROM duckdb_$0s() WHERE $1)", kind,
+                          could_mean(name, absl::StrCat(kind, "_name")));
+}
+
+std::string has_constraint(const GuardedTable& table, std::string_view kinds,
+                           std::span<const Ordinal> columns, std::string_view more = {}) {
+  return absl::Substitute(
+      "EXISTS (FROM duckdb_constraints() WHERE $0 AND constraint_type IN ($1) "
+      "AND [lower(c) FOR c IN constraint_column_names] = $2$3)",
+      could_mean(table.name, "table_name"), kinds, column_list(table, columns), more);
+}
+
+std::string has_key(const GuardedTable& table, const UniqueKey& key) {
+  return absl::Substitute(
+      R"(($0 OR EXISTS (FROM duckdb_indexes() WHERE $1 AND is_unique )"
+      R"(AND lower(translate(expressions, '"' || chr(39), '')) = '[' || array_to_string($2, ', ') || ']')))",
+      has_constraint(table, "'PRIMARY KEY', 'UNIQUE'", key.columns),
+      could_mean(table.name, "table_name"), column_list(table, key.columns));
+}
+
+std::string has_foreign_key(const GuardRequest& request, const GuardedTable& table,
+                            const ForeignKey& key) {
+  // DuckDB's keys never leave their schema, so the parent's name has to lead to that one.
+  const GuardedTable& parent =
+      *std::ranges::find(request.tables, key.referenced_table,
+                         [](const GuardedTable& each) { return each.table().name; });
+  return has_constraint(table, "'FOREIGN KEY'", key.columns,
+                        absl::StrCat(" AND [lower(c) FOR c IN referenced_column_names] = ",
+                                     name_list(key.referenced_columns), " AND ",
+                                     could_mean(parent.name, "referenced_table"), " AND ",
+                                     relations_named(parent.name, "table"), " + ",
+                                     relations_named(parent.name, "view"), " = 1"));
+}
+
+// Adds to `listed` what the table's own list of columns can show, and to `slow` the rest.
+void add_constraints(const GuardRequest& request, const GuardedTable& table, bool lists_them,
+                     Conditions& listed, Conditions& slow) {
+  const TableFacts& facts = table.facts;
+  if (lists_them && !facts.not_null.empty())
+    listed.push_back(
+        absl::StrCat("list_has_all(not_null, ", column_list(table, facts.not_null), ")"));
+  for (const Ordinal& ordinal : facts.not_null) {
+    if (!lists_them) slow.push_back(has_constraint(table, "'NOT NULL'", {&ordinal, 1}));
+  }
+  for (const UniqueKey* key : facts.keys) {
+    if (lists_them && key->primary) {
+      listed.push_back(
+          absl::StrCat("list_has_all(", column_list(table, key->columns), ", primary_key)"));
+    } else {
+      slow.push_back(has_key(table, *key));
+    }
+  }
+  for (const ForeignKey* key : facts.foreign_keys)
+    slow.push_back(has_foreign_key(request, table, *key));
+  if (!slow.empty()) {
+    slow.push_back(absl::StrCat(relations_named(table.name, "table"), " + ",
+                                relations_named(table.name, "view"), " = 1"));
+  }
+}
+
+std::string table_condition(const GuardRequest& request, const GuardedTable& table) {
+  const ColumnPatterns patterns = column_patterns(request, table, types_of);
+  Conditions conditions;
+  for (const std::string& pattern : patterns.required)
+    conditions.push_back(absl::StrCat("regexp_matches(listing, ", literal(pattern), ")"));
+  if (!patterns.forbidden.empty())
+    conditions.push_back(
+        absl::StrCat("NOT regexp_matches(listing, ", literal(patterns.forbidden), ")"));
+
+  // A view has no constraints. Any that it is declared with are its declarer's promise.
+  const bool checks_constraints =
+      table.facts.has_constraints() && table.table().signature != "view";
+  // pragma_table_info misreads a quote. DESCRIBE shows the constraints of what a view reads.
+  const bool lists_them = checks_constraints && !absl::StrJoin(table.name, "").contains('"');
+  if (checks_constraints) {
+    Conditions constraints;
+    Conditions slow;
+    add_constraints(request, table, lists_them, constraints, slow);
+    constraints.insert(constraints.end(), slow.begin(), slow.end());
+    conditions.push_back(absl::StrCat(
+        "(", absl::StrJoin(constraints, " AND "),
+        table.is_signed() ? "" : absl::StrCat(" OR ", relations_named(table.name, "view"), " > 0"),
+        ")"));
+  }
+  const std::string name = dotted(spelling(), table.name);
+  const std::string listing =
+      lists_them
+          ? absl::StrCat(R"(SELECT '<' || string_agg(name || ':' || type, ',') || '>' AS listing, )"
+                         R"(list(lower(name)) FILTER ("notnull") AS not_null, )"
+                         "list(lower(name)) FILTER (pk) AS primary_key FROM pragma_table_info(",
+                         literal(name), ")")
+          : absl::StrCat(
+                "SELECT '<' || string_agg(column_name || ':' || column_type, ',') || "
+                "'>' AS listing FROM (DESCRIBE SELECT * FROM ",
+                name, ")");
+  return absl::StrCat("(SELECT ", conditions.empty() ? "TRUE" : absl::StrJoin(conditions, " AND "),
+                      " FROM (", listing, "))");
+}
+
+// The catalog does not show collations. But a value that is united with a column takes the
+// column's, and only without one does 'aé' sort after 'B' and differ from its other spellings.
+void add_collations(const GuardRequest& request, Conditions& conditions) {
+  std::vector<std::string> columns;
+  std::vector<std::string> tables;
+  Conditions tests;
+  for (const GuardedTable& table : request.tables) {
+    const std::string alias = absl::StrCat("t", tables.size());
+    const size_t before = columns.size();
+    for (const Ordinal ordinal : table.facts.columns) {
+      if (table.table().columns[ordinal].type != kString) continue;
+      tests.push_back(absl::Substitute("#$0 > 'B' AND #$0 <> 'ae' AND #$0 <> 'ae' || chr(769)",
+                                       tests.size() + 1));
+      columns.push_back(absl::StrCat(alias, ".", spelling().name(table.column_name(ordinal))));
+    }
+    if (columns.size() > before)
+      tables.push_back(absl::StrCat(dotted(spelling(), table.name), " AS ", alias));
+  }
+  if (columns.empty()) return;
+  conditions.push_back(absl::Substitute(
+      "(SELECT $0 FROM ((SELECT $1 FROM $2 LIMIT 0) UNION ALL SELECT $3))",
+      absl::StrJoin(tests, " AND "), absl::StrJoin(columns, ", "), absl::StrJoin(tables, ", "),
+      absl::StrJoin(std::vector<std::string_view>(columns.size(), "'aé'"), ", ")));
+}
+
+void add_functions(const GuardRequest& request, Conditions& conditions) {
+  std::string macros;
+  for (const FunctionFact& function : request.facts.functions) {
+    for (const NativeFunction& overload : function.overloads) {
+      if (!overload.built_in) macros = overload.signature;
+    }
+    const auto is_callable_built_in = [](const NativeFunction& overload) {
+      return overload.built_in &&
+             (overload.kind == CallKind::Scalar || overload.kind == CallKind::Aggregate);
+    };
+    if (std::ranges::none_of(function.overloads, is_callable_built_in) ||
+        !std::ranges::all_of(function.overloads, &NativeFunction::built_in)) {
+      continue;
+    }
+    // No macro hides it if a call is planned as one of DuckDB's own function is.
+    const std::string arguments =
+        absl::StrJoin(std::vector<std::string_view>(function.arguments, "NULL"), ", ");
+    const auto plan_of = [&](std::string_view place) {
+      const std::string call =
+          absl::StrCat("SELECT ", place, spelling().name(function.name), "(", arguments, ")");
+      return absl::Substitute(
+          R"(regexp_replace(json_serialize_plan($0), '(\\")?system(\\")?\.main\.|"(query_location|position)":"?\d+', '', 'g'))",
+          literal(call));
+    };
+    conditions.push_back(absl::StrCat(plan_of(""), " = ", plan_of("system.main.")));
+  }
+  // One macro may call another, so each has the digest of them all for its signature.
+  if (!macros.empty()) {
+    conditions.push_back(absl::StrCat(
+        "(SELECT md5(list_sort(list(concat_ws(' ', schema_name, function_name, parameters, "
+        "macro_definition)))::text) FROM duckdb_functions() WHERE NOT internal) = ",
+        literal(macros)));
+  }
+}
+
+}  // namespace
+
+Guard guard(const GuardRequest& request) {
+  Conditions settings{"current_setting('default_collation') = ''"};
+  if (request.is_native) {
+    settings.insert(settings.end(), {"NOT current_setting('integer_division')",
+                                     "current_setting('default_order') ILIKE 'asc%'",
+                                     "current_setting('default_null_order') ILIKE 'nulls_last'",
+                                     "current_setting('preserve_identifier_case')",
+                                     "current_setting('scalar_subquery_error_on_multiple_rows')"});
+  }
+  Conditions catalog;
+  for (const GuardedTable& table : request.tables)
+    catalog.push_back(table_condition(request, table));
+  for (const NameParts& view : request.facts.views)
+    catalog.push_back(
+        absl::StrCat(relations_named(view, "table"), " + ", relations_named(view, "view"), " = 0"));
+  if (request.is_native) add_collations(request, catalog);
+  add_functions(request, catalog);
+  const std::string reasons = absl::StrCat("FROM (SELECT ", reason_to_refuse(settings, catalog),
+                                           " AS reason) WHERE reason IS NOT NULL");
+  return {.statement = "SELECT error(reason) " + reasons, .query = "SELECT reason " + reasons};
+}
+
+}  // namespace sextant::duckdb

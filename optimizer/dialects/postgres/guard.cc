@@ -1,0 +1,352 @@
+// Most of this guard's time goes into planning it, at some 40 microseconds for each catalog that it
+// reads. So it reads each at most once, for all tables together, and only if a fact needs it. The
+// tables are listed in one array, and `2 name` stands for the column `name` of the second.
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/substitute.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "optimizer/catalog/column_type.h"
+#include "optimizer/dialects/postgres/postgres.h"
+
+namespace sextant::postgres {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+// Objects that initdb made have smaller ids.
+constexpr std::string_view kIsUsers = "oid >= 16384";
+// An import computes the same three.
+constexpr std::string_view kColumnSignature = "attnum, atttypid, atttypmod, attcollation";
+constexpr std::string_view kFunctionSignature =
+    "p.oid, prokind, proretset, provolatile, proisstrict, prorettype";
+constexpr std::string_view kIndexColumns =
+    R"(translate(replace(split_part(split_part(pg_get_indexdef(indexrelid), ' USING btree (', 2), ')', 1), ' DESC', ''), '"', ''))";
+// For a column without a signature: its type under any domain, without its schema and its length.
+constexpr std::string_view kColumnKind =
+    R"((SELECT regexp_replace(format_type(t, CASE WHEN t = 1700 OR m < 0 THEN m END), '^.*\.|acter varying$|"', '', 'g') )"
+    "FROM (SELECT coalesce(nullif(typbasetype, 0), oid), greatest(typtypmod, atttypmod) "
+    "FROM pg_catalog.pg_type WHERE oid = atttypid) AS base (t, m))";
+
+std::string literal(std::string_view text) { return spelling().text(text); }
+
+std::string array_of(const auto& texts) {
+  const auto element = [](std::string* out, const std::string& text) {
+    absl::StrAppend(out, "\"", absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"\"", "\\\""}}), "\"");
+  };
+  return literal(absl::StrCat("{", absl::StrJoin(texts, ",", element), "}"));
+}
+
+// As kColumnKind gives them. "char" is what it leaves of character varying.
+Texts kinds_of(const Column& column) {
+  const DataType type = column.type;
+  const bool is_unsized =
+      column.engine_type.empty() ? type == kPlainNumeric : !column.engine_type.contains('(');
+  switch (type.id) {
+    case TypeId::String:
+      if (!column.padded) return {"text", "char"};
+      return is_unsized && !column.engine_type.empty() ? Texts{"character", "bpchar"}
+                                                       : Texts{"character"};
+    case TypeId::Decimal: {
+      const std::string sized = absl::StrCat("numeric(", type.precision, ",", type.scale, ")");
+      return is_unsized ? Texts{sized, "numeric"} : Texts{sized};
+    }
+    case TypeId::Int32: return {"integer"};
+    case TypeId::Time: return {"time without time zone"};
+    case TypeId::Timestamp: return {"timestamp without time zone"};
+    case TypeId::TimestampTz: return {"timestamp with time zone"};
+    case TypeId::Opaque: {
+      std::string name = column.engine_type;
+      static const RE2 kSchema(R"(^.*\.|")");
+      RE2::GlobalReplace(&name, kSchema, "");
+      return {name};
+    }
+    default: return {absl::AsciiStrToLower(spelling().type(type))};
+  }
+}
+
+class GuardWriter {
+ public:
+  explicit GuardWriter(const GuardRequest& request) : request_(request) {
+    Texts names;
+    for (const GuardedTable& table : request.tables) names.push_back(name_of(table));
+    tables_ = absl::StrCat(array_of(names), "::regclass[]");
+  }
+
+  Conditions conditions() {
+    add_names();
+    if (!request_.tables.empty()) {
+      add_columns();
+      add_kinds_of_relation();
+      add_keys();
+      add_constraints();
+    }
+    add_functions();
+    add_operators();
+    return std::move(conditions_);
+  }
+
+ private:
+  static std::string name_of(const GuardedTable& table) { return dotted(spelling(), table.name); }
+  static std::string oid_of(const GuardedTable& table) {
+    return literal(name_of(table)) + "::regclass";
+  }
+  size_t place_of(const GuardedTable& table) const { return &table - request_.tables.data() + 1; }
+  std::string id_of(const GuardedTable& table, Ordinal ordinal) const {
+    return absl::StrCat(place_of(table), " ", table.column_name(ordinal));
+  }
+  template <typename... Arguments>
+  void add(std::string_view format, const Arguments&... arguments) {
+    conditions_.push_back(absl::Substitute(format, arguments...));
+  }
+
+  void add_names() {
+    for (const GuardedTable& table : request_.tables) {
+      for (const NameParts& written : table.facts.written_names) {
+        if (written != table.name)
+          add("to_regclass($0) = $1", literal(dotted(spelling(), written)), oid_of(table));
+      }
+      if (table.facts.is_referenced) add("NOT row_security_active($0)", oid_of(table));
+      // For a table that the plan leaves out, this raises what a view or a policy would have.
+      if (!table.facts.is_read) add("NOT EXISTS (SELECT FROM $0 WHERE FALSE)", name_of(table));
+    }
+    for (const NameParts& view : request_.facts.views)
+      add("to_regclass($0) IS NULL", literal(dotted(spelling(), view)));
+  }
+
+  // Each column that is used is as it was, and may be read. No other has come to matter.
+  void add_columns() {
+    const absl::btree_set<std::string>& bare_names = request_.facts.bare_names;
+    Texts signed_columns;
+    Texts known;
+    Texts not_null;
+    Texts whole;
+    for (const GuardedTable& table : request_.tables) {
+      const std::vector<Column>& columns = table.table().columns;
+      const bool is_signed = table.is_signed();
+      for (const Ordinal ordinal : table.facts.columns) {
+        if (is_signed)
+          signed_columns.push_back(
+              absl::StrCat(id_of(table, ordinal), " ", columns[ordinal].signature));
+      }
+      for (Ordinal ordinal = 0; ordinal < columns.size(); ++ordinal) {
+        if (table.facts.has_all_columns || bare_names.contains(columns[ordinal].name))
+          known.push_back(id_of(table, ordinal));
+      }
+      for (const Ordinal ordinal : table.facts.not_null) not_null.push_back(id_of(table, ordinal));
+      if (table.facts.has_all_columns) whole.push_back(name_of(table));
+      if (!is_signed) add_unsigned_columns(table);
+    }
+    const std::string in_whole =
+        whole.empty() ? "" : absl::StrCat(" OR attrelid = ANY (", array_of(whole), "::regclass[])");
+    Conditions tests;
+    if (!signed_columns.empty()) {
+      tests.push_back(
+          absl::Substitute("array_agg(concat_ws(' ', id, $0)) FILTER (WHERE "
+                           "has_column_privilege(attrelid, attnum, 'SELECT')) @> $1",
+                           kColumnSignature, array_of(signed_columns)));
+    }
+    if (!not_null.empty())
+      tests.push_back("array_agg(id) FILTER (WHERE attnotnull) @> " + array_of(not_null));
+    if (!bare_names.empty() || !whole.empty()) {
+      tests.push_back(
+          absl::Substitute("(array_agg(id) FILTER (WHERE attname = ANY ($0)$1) <@ $2) IS NOT FALSE",
+                           array_of(bare_names), in_whole, array_of(known)));
+    }
+    if (tests.empty()) return;
+    add("(SELECT $0\n    FROM (SELECT concat_ws(' ', array_position($1, attrelid::regclass), "
+        "attname) AS id, "
+        "attrelid, attname, attnotnull, $2 FROM pg_catalog.pg_attribute WHERE attrelid = ANY ($1) "
+        "AND attnum > 0 AND NOT attisdropped) AS a)",
+        absl::StrJoin(tests, "\n    AND "), tables_, kColumnSignature);
+  }
+
+  void add_unsigned_columns(const GuardedTable& table) {
+    if (table.facts.columns.empty()) return;
+    Texts names;
+    Texts allowed;
+    Texts of_any_type;
+    for (const Ordinal ordinal : table.facts.columns) {
+      const Column& column = table.table().columns[ordinal];
+      names.push_back(column.name);
+      if (column.type == kOpaque && !has_comparable_values(column))
+        of_any_type.push_back(column.name);
+      for (const std::string& kind : kinds_of(column))
+        allowed.push_back(absl::StrCat(column.name, " ", kind));
+    }
+    // Unless they are opaque, its columns are taken to equate only the same bytes.
+    add("ARRAY(SELECT attname::text FROM pg_catalog.pg_attribute WHERE attrelid = $0 AND attnum > "
+        "0 "
+        "AND NOT attisdropped AND has_column_privilege(attrelid, attnum, 'SELECT') "
+        "AND (attname = ANY ($1) OR attname || ' ' || $2 = ANY ($3) AND attcollation NOT IN "
+        "(SELECT oid FROM pg_catalog.pg_collation WHERE NOT collisdeterministic)) ORDER BY attnum) "
+        "$4 $5",
+        oid_of(table), array_of(of_any_type), kColumnKind, array_of(allowed),
+        table.facts.has_all_columns ? "=" : "@>", array_of(names));
+  }
+
+  // Constraints hold for the rows of a scan only if PostgreSQL stores them all, and the table has
+  // no heirs.
+  void add_kinds_of_relation() {
+    Texts unpartitioned;
+    for (const GuardedTable& table : request_.tables) {
+      if (!table.facts.has_constraints()) continue;
+      const std::string& kind = table.table().signature;
+      if (kind == "p" || kind.empty()) {
+        add("NOT EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = ANY (ARRAY(SELECT relid::oid "
+            "FROM "
+            "pg_partition_tree($0)) || $0::oid) AND (relkind NOT IN ('r', 'm', 'p') OR relkind = "
+            "'r' AND relhassubclass))",
+            oid_of(table));
+      } else {
+        unpartitioned.push_back(name_of(table));
+      }
+    }
+    if (unpartitioned.empty()) return;
+    add("NOT EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = ANY ($0::regclass[]) "
+        "AND (relkind NOT IN ('r', 'm') OR relhassubclass))",
+        array_of(unpartitioned));
+  }
+
+  // An index under another collation or operator class shows that in its definition.
+  void add_keys() {
+    Texts keys;
+    for (const GuardedTable& table : request_.tables) {
+      for (const UniqueKey* key : table.facts.keys) {
+        Texts names;
+        for (const Ordinal ordinal : key->columns) names.push_back(table.column_name(ordinal));
+        const std::string list = absl::StrJoin(names, ", ");
+        keys.push_back(absl::StrCat(
+            place_of(table), " ",
+            absl::StrReplaceAll(list.substr(0, list.find(')')), {{" DESC", ""}, {"\"", ""}})));
+        if (key != table.facts.grouping_key) continue;
+        add("EXISTS (SELECT FROM pg_catalog.pg_index WHERE indrelid = $0 AND indisprimary AND "
+            "'$1 ' || $2 = $3)",
+            oid_of(table), place_of(table), kIndexColumns, literal(keys.back()));
+      }
+    }
+    if (keys.empty()) return;
+    add("ARRAY(SELECT concat_ws(' ', array_position($0, indrelid::regclass), $1) FROM "
+        "pg_catalog.pg_index "
+        "WHERE indrelid = ANY ($0) AND indisunique AND indisvalid AND indimmediate AND indpred IS "
+        "NULL) @> $2",
+        tables_, kIndexColumns, array_of(keys));
+  }
+
+  void add_constraints() {
+    Texts not_null;
+    for (const GuardedTable& table : request_.tables) {
+      if (!table.facts.not_null.empty()) not_null.push_back(name_of(table));
+      for (const ForeignKey* key : table.facts.foreign_keys) add_foreign_key(table, *key);
+    }
+    if (not_null.empty()) return;
+    // Since PostgreSQL 18, attnotnull is also set by a constraint that was never validated.
+    add("NOT EXISTS (SELECT FROM pg_catalog.pg_constraint WHERE conrelid = ANY ($0::regclass[]) "
+        "AND contype = 'n' AND NOT convalidated)",
+        array_of(not_null));
+  }
+
+  void add_foreign_key(const GuardedTable& table, const ForeignKey& key) {
+    const GuardedTable& parent =
+        *std::ranges::find(request_.tables, key.referenced_table,
+                           [](const GuardedTable& each) { return each.table().name; });
+    Texts names;
+    for (const Ordinal ordinal : key.columns) names.push_back(table.column_name(ordinal));
+    const auto names_in = [](std::string_view relation, std::string_view numbers) {
+      return absl::Substitute(
+          "ARRAY(SELECT attname::text FROM pg_catalog.pg_attribute WHERE attrelid = $0 AND attnum "
+          "= ANY ($1) "
+          "ORDER BY array_position($1, attnum))",
+          relation, numbers);
+    };
+    // A key to a partitioned table has a constraint for each partition, which holds for some rows.
+    add("EXISTS (SELECT FROM pg_catalog.pg_constraint AS k WHERE conrelid = $0 AND confrelid = $1 "
+        "AND convalidated "
+        "AND NOT condeferrable AND $2 = $3 AND $4 = $5 AND NOT EXISTS "
+        "(SELECT FROM pg_catalog.pg_constraint WHERE oid = k.conparentid AND conrelid = "
+        "k.conrelid))",
+        oid_of(table), oid_of(parent), names_in("conrelid", "conkey"), array_of(names),
+        names_in("confrelid", "confkey"), array_of(key.referenced_columns));
+  }
+
+  static void list_signatures(const FunctionFact& function, Texts& signatures) {
+    for (const NativeFunction& overload : function.overloads) {
+      if (!overload.built_in) signatures.push_back(overload.signature);
+    }
+  }
+
+  // An overload that has gone leaves the others' traits as true as they were.
+  void add_functions() {
+    Texts names;
+    Texts signatures;
+    for (const FunctionFact& function : request_.facts.functions) {
+      if (function.declared) {
+        add("NOT EXISTS (SELECT FROM pg_catalog.pg_proc WHERE proname = $0 AND (prokind <> 'f' OR "
+            "proretset OR provolatile > '$1'))",
+            literal(function.name),
+            std::string_view("isv").substr(std::to_underlying(*function.declared), 1));
+        continue;
+      }
+      names.push_back(function.name);
+      list_signatures(function, signatures);
+    }
+    if (names.empty()) return;
+    add("NOT EXISTS (SELECT FROM pg_catalog.pg_proc AS p WHERE proname = ANY ($0) AND $1$2)",
+        array_of(names), kIsUsers,
+        signatures.empty() ? ""
+                           : absl::Substitute(" AND concat_ws(' ', $0) <> ALL ($1)",
+                                              kFunctionSignature, array_of(signatures)));
+  }
+
+  void add_operators() {
+    Texts symbols;
+    Texts signatures;
+    for (const FunctionFact& symbol : request_.facts.operators) {
+      symbols.push_back(symbol.name);
+      list_signatures(symbol, signatures);
+    }
+    if (symbols.empty()) return;
+    add("NOT EXISTS (SELECT FROM pg_catalog.pg_operator WHERE $0 AND oprname::text = ANY ($1) AND "
+        "oprcode::oid <> 0$2)",
+        kIsUsers, array_of(symbols),
+        signatures.empty()
+            ? ""
+            : absl::Substitute(" AND (SELECT concat_ws(' ', $0) FROM pg_catalog.pg_proc AS p WHERE "
+                               "p.oid = oprcode) <> ALL ($1)",
+                               kFunctionSignature, array_of(signatures)));
+  }
+
+  const GuardRequest& request_;
+  std::string tables_;
+  Conditions conditions_;
+};
+
+}  // namespace
+
+Guard guard(const GuardRequest& request) {
+  // At a higher level of isolation the catalog would be read as it was when the transaction began.
+  Conditions settings{"current_setting('transaction_isolation') ^@ 'read'"};
+  if (request.is_native) {
+    settings.emplace_back("current_setting('standard_conforming_strings') = 'on'");
+    settings.emplace_back("current_setting('transform_null_equals') = 'off'");
+  }
+  // Reading this takes ACCESS SHARE on each table. It is never run, so it needs no rights.
+  Texts locked;
+  for (const GuardedTable& table : request.tables)
+    locked.push_back(absl::StrCat(dotted(spelling(), table.name), " AS t", locked.size()));
+  const std::string locks = locked.empty() ? ""
+                                           : absl::StrCat("WITH locks AS (SELECT FROM ",
+                                                          absl::StrJoin(locked, ", "), ")\n");
+  // No function raises an error, but a failed cast shows its text.
+  return {.statement = absl::StrCat(locks, "SELECT WHERE CAST(",
+                                    reason_to_refuse(settings, GuardWriter(request).conditions()),
+                                    " AS boolean)"),
+          .needs_transaction = true};
+}
+
+}  // namespace sextant::postgres

@@ -1,0 +1,28 @@
+#include "optimizer/emit/sql/table_name.h"
+
+#include <algorithm>
+
+namespace sextant::sql_out {
+
+NameParts table_name(const PlanContext& context, const Target& target, const Table& table) {
+  const QueryForms& forms = target.forms();
+  const PlanFacts& facts = context.builder.facts().recorded();
+  // The guard cannot ask such an engine what a name means. But the name as written means in the new
+  // query whatever it did in the old, and the guard checks the table that it leads to.
+  if (!forms.resolves_names && context.builder.exprs().is_native() && facts.views.empty()) {
+    const std::vector<NameParts>& names =
+        std::ranges::find(facts.tables, &table, &TableFacts::table)->written_names;
+    if (names.size() == 1) return names.front();
+    if (!context.statement.text.empty()) target.spelling().refuse("two names for one table");
+  }
+
+  const QualifiedName& name = table.name;
+  if (name.catalog != kDefaultCatalog && name.catalog != table.database)
+    return {name.catalog, name.schema, name.name};
+  // Sextant's default schema stands for the engine's, where the request searches no other.
+  const bool has_schema = name.schema != kDefaultSchema ||
+                          (forms.has_public_schema && !context.settings.search_path.empty());
+  return has_schema ? NameParts{name.schema, name.name} : NameParts{name.name};
+}
+
+}  // namespace sextant::sql_out

@@ -1,0 +1,29 @@
+"""Code that proves with a constraint gets it from the FactRecorder, so that the guard checks it."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+# These declare, copy or estimate, and prove nothing.
+MAY_READ = (
+    "optimizer/catalog/",
+    "optimizer/estimate/",
+    "optimizer/sql/parse/",
+    "optimizer/sql/statements/",
+    "optimizer/wire/",
+    "optimizer/ir/facts.",
+)
+_CONSTRAINT = re.compile(
+    r"\benforced\b|(\]|[cC]olumn)(\.|->)not_null\b|\btable\)?->(foreign_)?keys\b"
+    r"|&(Column::not_null|Table::(foreign_)?keys)\b"
+)
+
+
+def faults(sources: list[Path]) -> Iterator[str]:
+    for source in sources:
+        path = source.as_posix()
+        if not path.startswith("optimizer/") or path.startswith(MAY_READ):
+            continue
+        for number, line in enumerate(source.read_text().splitlines(), 1):
+            if _CONSTRAINT.search(line.partition("//")[0]):
+                yield f"{source}:{number}: a constraint is read unrecorded; ask builder.facts()"
