@@ -4,18 +4,20 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-# These declare, copy or estimate, and prove nothing.
+# These declare, copy or estimate, and prove nothing; or they do the recording.
 MAY_READ = (
     "optimizer/catalog/",
     "optimizer/estimate/",
     "optimizer/sql/parse/",
     "optimizer/sql/statements/",
     "optimizer/wire/",
+    "optimizer/ir/derivation.",
     "optimizer/ir/facts.",
+    "optimizer/ir/properties.cc",
 )
 _CONSTRAINT = re.compile(
     r"\benforced\b|(\]|[cC]olumn)(\.|->)not_null\b|\btable\)?->(foreign_)?keys\b"
-    r"|&(Column::not_null|Table::(foreign_)?keys)\b"
+    r"|&(Column::not_null|Table::(foreign_)?keys)\b|ir/derivation\.h"
 )
 
 

@@ -22,16 +22,12 @@ TableFacts& FactRecorder::of(const Table& table) {
   return found != facts_.tables.end() ? *found : facts_.tables.emplace_back(&table);
 }
 
-ColumnSet FactRecorder::non_null_columns(const TableRef& source) {
+void FactRecorder::note_not_null(const TableRef& source) {
   std::vector<Ordinal>& ordinals = of(*source.table).not_null;
-  if (ordinals.empty()) {
-    for (Ordinal ordinal = 0; ordinal < source.table->columns.size(); ++ordinal) {
-      if (source.table->columns[ordinal].not_null) ordinals.push_back(ordinal);
-    }
+  if (!ordinals.empty()) return;
+  for (Ordinal ordinal = 0; ordinal < source.table->columns.size(); ++ordinal) {
+    if (source.table->columns[ordinal].not_null) ordinals.push_back(ordinal);
   }
-  ColumnSet columns;
-  for (const Ordinal ordinal : ordinals) columns.insert(source.column(ordinal));
-  return columns;
 }
 
 std::span<const UniqueKey* const> FactRecorder::unique_keys(const TableRef& source) {
@@ -50,8 +46,10 @@ bool FactRecorder::has_primary_key_among(const TableRef& source, const ColumnSet
   const auto found = std::ranges::find_if(keys, [&](const UniqueKey* key) {
     return key->primary && std::ranges::all_of(key->columns, is_among);
   });
-  if (found != keys.end()) of(*source.table).grouping_key = *found;
-  return found != keys.end();
+  if (found == keys.end()) return false;
+  of(*source.table).grouping_key = *found;
+  note_not_null(source);
+  return true;
 }
 
 bool FactRecorder::has_foreign_key(const TableRef& child, const TableRef& parent,

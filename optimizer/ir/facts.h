@@ -60,17 +60,17 @@ struct PlanFacts {
 // they prove with from here, and whatever they get is recorded for the guard to check. `./dev lint`
 // fails on code that reads a constraint in any other way, but for estimates.
 //
-// In `SELECT s.total FROM sale s LEFT JOIN shop ON shop.id = s.shop`, a rule asks for the keys of
-// shop, finds id among them, and removes the join. That key is then among the plan's facts.
+// In `SELECT s.total FROM sale s LEFT JOIN shop ON shop.id = s.shop`, a rule asks the Properties of
+// shop whether it is unique on id, and removes the join. That key is then among the plan's facts.
 class FactRecorder {
  public:
-  ColumnSet non_null_columns(const TableRef& source);
   std::span<const UniqueKey* const> unique_keys(const TableRef& source);
   bool has_primary_key_among(const TableRef& source, const ColumnSet& columns);
   // Whether a foreign key of `child` that passes the test finds its rows in a scan of `parent`.
   bool has_foreign_key(const TableRef& child, const TableRef& parent,
                        absl::FunctionRef<bool(const ForeignKey&)> test);
 
+  void note_not_null(const TableRef& source);
   void note_scan(const TableRef& source);
   void note_name(const Relation& relation, std::span<const Identifier> written);
   void note_bare_name(std::string_view name) { facts_.bare_names.emplace(name); }

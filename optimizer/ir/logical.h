@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include <array>
 #include "optimizer/ir/operators.h"
 
 namespace sextant {
@@ -34,7 +35,7 @@ struct Join {
 using LogicalOp = std::variant<Scan, Values, Series, CteScan, Filter, Project, Join, Aggregate,
                                Window, UnionAll, Limit, Recursion, WorkScan, TableFunction>;
 
-struct Properties;
+struct Derivation;
 struct LogicalNode;
 using LogicalInputs = std::span<const LogicalNode* const>;
 
@@ -45,9 +46,9 @@ struct LogicalNode {
   ColumnSet columns;        // of the output
   ColumnSet outer_columns;  // read here or below, and defined by an enclosing join or recursion
   uint32_t depth = 1;
-  uint32_t size = 1;                               // nodes in the subtree
-  bool has_volatile = false;                       // here or below
-  mutable const Properties* properties = nullptr;  // derived on first use
+  uint32_t size = 1;                                       // nodes in the subtree
+  bool has_volatile = false;                               // here or below
+  mutable std::array<const Derivation*, 2> derivations{};  // by their Premises, on first use
 
   template <typename Op>
   const Op* as() const {

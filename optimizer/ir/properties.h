@@ -1,36 +1,35 @@
 #pragma once
 
-#include <optional>
-#include <span>
-
 #include "optimizer/ir/plan_builder.h"
 
 namespace sextant {
 
-// Rows that agree on `from` agree on `to`, where NULL agrees with NULL.
-struct Dependency {
-  ColumnSet from;
-  ColumnSet to;
-};
+// What declared constraints and the operators prove about a node's rows. An answer that the
+// operators alone would not give records the constraints of the tables below as facts of the plan.
+// So ask only about the columns that matter: each recorded fact costs its guard time.
+class Properties {
+ public:
+  Properties(PlanBuilder& builder, const LogicalNode* node) : builder_(builder), node_(node) {}
 
-// What declared constraints and the operators prove about a node's rows. The facts may mention
-// columns that the node no longer emits, and hold as if it did.
-struct Properties {
-  ColumnSet non_null;
-  std::optional<ColumnSet> key;  // no two rows agree on it; empty if there is at most one row
-  std::span<const Dependency> dependencies;
-  std::span<const ColumnSet> equal_columns;  // in each row, or all NULL
-
+  ColumnSet non_null_among(const ColumnSet& columns) const;
+  bool is_never_null(const Expr* expr) const;
+  bool is_unique_on(const ColumnSet& columns) const;
+  // Whether rows that agree on `from` agree on `to`, where NULL agrees with NULL.
+  bool determines(const ColumnSet& from, const ColumnSet& to) const;
   // The columns on which rows agree if they agree on the given ones.
-  ColumnSet determined_by(ColumnSet columns) const;
-  bool is_unique_on(const ColumnSet& columns) const {
-    return key && determined_by(columns).contains(*key);
-  }
-  // The column and those equal to it.
-  ColumnSet equals_of(ColumnId column) const;
-};
+  ColumnSet determined_by(const ColumnSet& columns) const;
+  // Whether the two are equal in each row, or both NULL.
+  bool are_equal(ColumnId a, ColumnId b) const;
 
-const Properties& properties_of(PlanBuilder& builder, const LogicalNode* node);
+ private:
+  enum class Needs : uint8_t { NotNull, Keys };
+
+  template <typename Question>
+  auto ask(Needs needs, const Question& question) const;
+
+  PlanBuilder& builder_;
+  const LogicalNode* node_;
+};
 
 // Whether the conditions let a row match at most one row of `right`.
 bool matches_at_most_once(PlanBuilder& builder, const LogicalNode* right, ExprList conditions);

@@ -21,7 +21,7 @@ class LateFetcher {
   LateFetcher(PlanBuilder& builder, const LogicalNode* limit, Substitution& renamed)
       : builder_(builder),
         exprs_(builder.exprs()),
-        facts_(properties_of(builder, limit->input())),
+        facts_(builder, limit->input()),
         carried_(limit->columns),
         result_(limit),
         renamed_(renamed) {}
@@ -48,7 +48,7 @@ class LateFetcher {
     for (const UniqueKey* key : builder_.facts().unique_keys(source)) {
       const auto is_carried = [&](Ordinal ordinal) {
         return carried_.contains(source.column(ordinal)) &&
-               facts_.non_null.contains(source.column(ordinal));
+               facts_.is_never_null(exprs_.column(source.column(ordinal)));
       };
       if (std::ranges::all_of(key->columns, is_carried)) {
         join_back(source, *key, columns);
@@ -75,7 +75,7 @@ class LateFetcher {
 
   PlanBuilder& builder_;
   ExprFactory& exprs_;
-  const Properties& facts_;
+  Properties facts_;
   ColumnSet carried_;
   const LogicalNode* result_;
   Substitution& renamed_;

@@ -78,8 +78,10 @@ class JoinStrengthener {
 
   bool test_is_two_valued() {
     return join_.test != nullptr &&
-           is_never_null(join_.test, properties_of(builder_, node_->left()).non_null |
-                                         properties_of(builder_, node_->right()).non_null);
+           is_never_null(
+               join_.test,
+               Properties(builder_, node_->left()).non_null_among(join_.test->columns) |
+                   Properties(builder_, node_->right()).non_null_among(join_.test->columns));
   }
 
   // Whether the rows in which the input is replaced by NULLs are all discarded above.
@@ -108,8 +110,9 @@ class JoinStrengthener {
           !node_->right()->columns.contains(predicate->columns)) {
         return false;
       }
-      return properties_of(builder_, node_->right()).non_null.contains(predicate->columns) ||
-             rejects_nulls(exprs_.conjunction(join_.conditions), predicate->columns);
+      return rejects_nulls(exprs_.conjunction(join_.conditions), predicate->columns) ||
+             Properties(builder_, node_->right()).non_null_among(predicate->columns) ==
+                 predicate->columns;
     };
     const auto* found = std::ranges::find_if(predicates_, keeps_only_unmatched);
     if (found == predicates_.end()) return node_;

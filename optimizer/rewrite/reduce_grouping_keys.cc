@@ -23,7 +23,7 @@ ColumnSet determining_keys(const ExprFactory& exprs, const Properties& input, Co
                            [&](ColumnId key) { return exprs.info(key).type.typical_width(); });
   for (const ColumnId key : candidates) {
     keys.erase(key);
-    if (keys.empty() || !input.determined_by(keys).contains(key)) keys.insert(key);
+    if (keys.empty() || !input.determines(keys, {key})) keys.insert(key);
   }
   return keys;
 }
@@ -46,7 +46,7 @@ void reduce_grouping_keys(PlanContext& context, LogicalQuery& query) {
         (aggregate->keys.size() == 1 && !aggregate->calls.empty())) {
       return node;
     }
-    const Properties& input = properties_of(builder, node->input());
+    const Properties input(builder, node->input());
     if (aggregate->calls.empty() && input.is_unique_on(aggregate->keys)) return node->input();
     ColumnSet keys = determining_keys(builder.exprs(), input, aggregate->keys, top_k_columns);
     if (keys == aggregate->keys) return node;

@@ -183,13 +183,10 @@ const Expr* Simplifier::narrowed(const Expr* literal, DataType type) {
 }
 
 bool Simplifier::never_null(const Expr* expr) {
-  if (!non_null_) {
-    non_null_.emplace();
-    for (const LogicalNode* input : inputs_) {
-      *non_null_ |= properties_of(context_.builder, input).non_null;
-    }
-  }
-  return is_never_null(expr, *non_null_);
+  ColumnSet non_null;
+  for (const LogicalNode* input : inputs_)
+    non_null |= Properties(context_.builder, input).non_null_among(expr->columns);
+  return is_never_null(expr, non_null);
 }
 
 }  // namespace sextant

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "optimizer/ir/expr_memo.h"
 #include "optimizer/ir/plan_context.h"
 
@@ -35,7 +33,6 @@ class Simplifier {
   PlanContext& context_;
   ExprFactory& exprs_;
   LogicalInputs inputs_;
-  std::optional<ColumnSet> non_null_;  // derived on first use
   ExprMemo simplified_;
 };
 

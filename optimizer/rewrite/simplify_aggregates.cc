@@ -57,7 +57,7 @@ class AggregateSimplifier {
       changed_ = true;
     }
     if (call.function == &builtin::kCount && !call.distinct && !call.args.empty() &&
-        is_never_null(call.args[0], properties_of(builder_, node_->input()).non_null)) {
+        Properties(builder_, node_->input()).is_never_null(call.args[0])) {
       call.args = {};
       changed_ = true;
     }

@@ -310,8 +310,8 @@ const LogicalNode* unnest_over_domain(PlanBuilder& builder, const LogicalNode* n
   const LogicalNode* left = node->left();
   const ColumnSet read = node->right()->outer_columns & left->columns;
   std::vector<ColumnId> outer(read.begin(), read.end());
-  const Properties& facts = properties_of(builder, left);
-  ColumnSet non_null = facts.non_null;
+  const Properties facts(builder, left);
+  ColumnSet non_null = facts.non_null_among(read);
   if (!left->outer_columns.empty() && !is_repeatable(builder.exprs(), left)) {
     throw Error(ErrorCode::Unimplemented,
                 "in a recursive step, this subquery cannot follow a limit, a window or a volatile "

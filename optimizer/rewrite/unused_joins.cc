@@ -47,13 +47,15 @@ const LogicalNode* without_parent(PlanBuilder& builder, const LogicalNode* rows,
   const auto is_followed = [&](const ForeignKey& key) {
     return follows(key, child->source, parent_scan->source, conditions);
   };
-  if (child == nullptr || !matches_at_most_once(builder, parent, conditions) ||
-      !builder.facts().has_foreign_key(child->source, parent_scan->source, is_followed)) {
+  if (child == nullptr ||
+      !builder.facts().has_foreign_key(child->source, parent_scan->source, is_followed) ||
+      !matches_at_most_once(builder, parent, conditions)) {
     return nullptr;
   }
   ExprFactory& exprs = builder.exprs();
   ExprVector has_values;
-  for (const ColumnId column : referencing - properties_of(builder, rows).non_null) {
+  for (const ColumnId column :
+       referencing - Properties(builder, rows).non_null_among(referencing)) {
     has_values.push_back(exprs.negation(exprs.is_null(exprs.column(column))));
   }
   return builder.filter(rows, has_values);

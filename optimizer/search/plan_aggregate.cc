@@ -25,8 +25,8 @@ class AggregatePlanner {
         aggregate_(*node->as<Aggregate>()),
         demand_(demand),
         shared_keys_(keys_in_every_set(aggregate_)),
-        facts_(shared_keys_.empty() ? nullptr : &properties_of(searcher.builder, node->input())),
-        same_in_a_group_(facts_ != nullptr ? facts_->determined_by(shared_keys_) : ColumnSet{}) {}
+        facts_(searcher.builder, node->input()),
+        same_in_a_group_(shared_keys_.empty() ? ColumnSet{} : facts_.determined_by(shared_keys_)) {}
 
   Alternatives plan() {
     Demand below{columns_read(node_->op), same_in_a_group_,
@@ -60,7 +60,7 @@ class AggregatePlanner {
  private:
   bool can_stream() const {
     return searcher_.methods.stream_aggregate && aggregate_.grouping_sets.empty() &&
-           facts_ != nullptr;
+           !shared_keys_.empty();
   }
 
   void offer(const PlanNode* plan) { nodes_.offer(result_, plan, demand_); }
@@ -134,7 +134,7 @@ class AggregatePlanner {
     ColumnSet sorted;
     for (size_t i = 0; i < order.size() && same_in_a_group_.contains(order[i].column); ++i) {
       sorted.insert(order[i].column);
-      if (facts_->determined_by(sorted).contains(aggregate_.keys)) return order.first(i + 1);
+      if (facts_.determines(sorted, aggregate_.keys)) return order.first(i + 1);
     }
     return {};
   }
@@ -152,7 +152,7 @@ class AggregatePlanner {
   const Aggregate& aggregate_;
   const Demand& demand_;
   ColumnSet shared_keys_;
-  const Properties* facts_;  // of the input; null without shared keys
+  Properties facts_;  // of the input
   ColumnSet same_in_a_group_;
   double key_work_ = 0;
   std::optional<std::pair<Aggregate, Aggregate>> phases_;

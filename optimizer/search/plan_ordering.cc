@@ -16,9 +16,9 @@ bool is_ordered(PlanBuilder& builder, const PlanNode* plan, const LogicalNode* l
   return std::ranges::equal(wanted, plan->order.first(wanted.size()), [&](SortKey a, SortKey b) {
     if (a == b) return true;
     if (a.direction != b.direction) return false;
-    const Properties& facts = properties_of(builder, logical);
-    return facts.equals_of(a.column).contains(b.column) &&
-           (a.nulls_first == b.nulls_first || facts.non_null.contains(a.column));
+    const Properties facts(builder, logical);
+    return facts.are_equal(a.column, b.column) &&
+           (a.nulls_first == b.nulls_first || !facts.non_null_among({a.column}).empty());
   });
 }
 

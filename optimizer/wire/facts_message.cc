@@ -53,6 +53,9 @@ void write_facts(const PlanFacts& facts, v1::Facts& out) {
   for (const auto* list : {&facts.functions, &facts.operators}) {
     for (const FunctionFact& function : *list) out.add_functions(function.name);
   }
+  for (const FunctionFact& function : facts.functions) {
+    if (function.declared) out.add_declared_functions(function.name);
+  }
 }
 
 }  // namespace sextant

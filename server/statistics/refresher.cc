@@ -166,8 +166,8 @@ class Refresher::State {
     std::packaged_task<void()> analyze([&] {
       const auto current = backend_.store.snapshot().find(table.name).table;
       if (!current || current->id != table.id) return;
-      collect_statistics(backend_, *make_context(backend_, running_, {.now = current_micros()}),
-                         *current, "refresh");
+      PlanContext context(planning_inputs(backend_, running_, {.now = current_micros()}));
+      collect_statistics(backend_, context, *current, "refresh");
     });
     std::future<void> done = analyze.get_future();
     backend_.writer.post(std::move(analyze));

@@ -76,8 +76,8 @@ void answer(Backend& backend, const Call& call, const v1::GetStatisticsRequest& 
 void answer(Backend& backend, const Call& call, const v1::RefreshStatisticsRequest& request,
             v1::RefreshStatisticsResponse& response) {
   const auto table = table_named(backend.store.snapshot(), request.table());
-  const auto context = make_context(backend, call, read_settings(request.settings()));
-  response.set_files_read(collect_for(call.caller, backend, *context, *table, "refresh"));
+  PlanContext context(planning_inputs(backend, call, read_settings(request.settings())));
+  response.set_files_read(collect_for(call.caller, backend, context, *table, "refresh"));
   response.set_catalog_version(backend.store.snapshot().version());
 }
 

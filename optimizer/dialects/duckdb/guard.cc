@@ -209,14 +209,16 @@ void add_functions(const GuardRequest& request, Conditions& conditions) {
     // No macro hides it if a call is planned as one of DuckDB's own function is.
     const std::string arguments =
         absl::StrJoin(std::vector<std::string_view>(function.arguments, "NULL"), ", ");
+    const std::string own_place =
+        absl::StrCat("system.", spelling().name(function.overloads.front().schema), ".");
     const auto plan_of = [&](std::string_view place) {
       const std::string call =
           absl::StrCat("SELECT ", place, spelling().name(function.name), "(", arguments, ")");
       return absl::Substitute(
-          R"(regexp_replace(json_serialize_plan($0), '(\\")?system(\\")?\.main\.|"(query_location|position)":"?\d+', '', 'g'))",
+          R"sql(regexp_replace(json_serialize_plan($0), '(\\")?system(\\")?\.\w+\.|"(query_location|position)":"?\d+', '', 'g'))sql",
           literal(call));
     };
-    conditions.push_back(absl::StrCat(plan_of(""), " = ", plan_of("system.main.")));
+    conditions.push_back(absl::StrCat(plan_of(""), " = ", plan_of(own_place)));
   }
   // One macro may call another, so each has the digest of them all for its signature.
   if (!macros.empty()) {

@@ -1,6 +1,8 @@
-// Most of this guard's time goes into planning it, at some 40 microseconds for each catalog that it
-// reads. So it reads each at most once, for all tables together, and only if a fact needs it. The
-// tables are listed in one array, and `2 name` stands for the column `name` of the second.
+// Most of this guard's time goes into planning it, at 60 microseconds or more for each catalog that
+// it reads. So it reads each at most once, for all tables together, and only if a fact needs it. A
+// condition that no index serves stands in coalesce(), which spares the planner its statistics.
+//
+// The tables are listed in one array, and `2 name` stands for the column `name` of the second.
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
@@ -20,7 +22,7 @@ namespace {
 using Texts = std::vector<std::string>;
 
 // Objects that initdb made have smaller ids.
-constexpr std::string_view kIsUsers = "oid >= 16384";
+constexpr std::string_view kIsUsers = "oid >= '16384'";
 // An import computes the same three.
 constexpr std::string_view kColumnSignature = "attnum, atttypid, atttypmod, attcollation";
 constexpr std::string_view kFunctionSignature =
@@ -30,8 +32,8 @@ constexpr std::string_view kIndexColumns =
 // For a column without a signature: its type under any domain, without its schema and its length.
 constexpr std::string_view kColumnKind =
     R"((SELECT regexp_replace(format_type(t, CASE WHEN t = 1700 OR m < 0 THEN m END), '^.*\.|acter varying$|"', '', 'g') )"
-    "FROM (SELECT coalesce(nullif(typbasetype, 0), oid), greatest(typtypmod, atttypmod) "
-    "FROM pg_catalog.pg_type WHERE oid = atttypid) AS base (t, m))";
+    "FROM (SELECT coalesce(nullif(typbasetype, 0), oid), greatest(typtypmod, atttypmod) FROM "
+    "pg_catalog.pg_type WHERE oid = atttypid) AS base (t, m))";
 
 std::string literal(std::string_view text) { return spelling().text(text); }
 
@@ -106,64 +108,72 @@ class GuardWriter {
   }
 
   void add_names() {
+    Texts written;
+    Texts meant;
     for (const GuardedTable& table : request_.tables) {
-      for (const NameParts& written : table.facts.written_names) {
-        if (written != table.name)
-          add("to_regclass($0) = $1", literal(dotted(spelling(), written)), oid_of(table));
+      for (const NameParts& name : table.facts.written_names) {
+        if (name == table.name) continue;
+        written.push_back(dotted(spelling(), name));
+        meant.push_back(name_of(table));
       }
       if (table.facts.is_referenced) add("NOT row_security_active($0)", oid_of(table));
       // For a table that the plan leaves out, this raises what a view or a policy would have.
       if (!table.facts.is_read) add("NOT EXISTS (SELECT FROM $0 WHERE FALSE)", name_of(table));
     }
+    if (!written.empty())
+      add("$0::regclass[] = $1::regclass[]", array_of(written), array_of(meant));
     for (const NameParts& view : request_.facts.views)
       add("to_regclass($0) IS NULL", literal(dotted(spelling(), view)));
   }
 
-  // Each column that is used is as it was, and may be read. No other has come to matter.
+  // Each column that is used is as it was, and may be read: it counts 1. Any other that has come to
+  // matter counts too many.
   void add_columns() {
     const absl::btree_set<std::string>& bare_names = request_.facts.bare_names;
-    Texts signed_columns;
+    absl::btree_set<std::string> names = bare_names;
+    Texts signatures;
     Texts known;
     Texts not_null;
     Texts whole;
     for (const GuardedTable& table : request_.tables) {
       const std::vector<Column>& columns = table.table().columns;
-      const bool is_signed = table.is_signed();
-      for (const Ordinal ordinal : table.facts.columns) {
-        if (is_signed)
-          signed_columns.push_back(
-              absl::StrCat(id_of(table, ordinal), " ", columns[ordinal].signature));
+      for (const Ordinal ordinal :
+           table.is_signed() ? table.facts.columns : std::vector<Ordinal>{}) {
+        names.insert(columns[ordinal].name);
+        signatures.push_back(absl::StrCat(id_of(table, ordinal), " ", columns[ordinal].signature));
+        if (std::ranges::contains(table.facts.not_null, ordinal))
+          not_null.push_back(signatures.back());
       }
       for (Ordinal ordinal = 0; ordinal < columns.size(); ++ordinal) {
         if (table.facts.has_all_columns || bare_names.contains(columns[ordinal].name))
           known.push_back(id_of(table, ordinal));
       }
-      for (const Ordinal ordinal : table.facts.not_null) not_null.push_back(id_of(table, ordinal));
       if (table.facts.has_all_columns) whole.push_back(name_of(table));
-      if (!is_signed) add_unsigned_columns(table);
+      if (!table.is_signed()) add_unsigned_columns(table);
     }
+    if (names.empty() && whole.empty()) return;
+    const std::string id =
+        absl::StrCat("concat_ws(' ', array_position(", tables_, ", attrelid), attname");
+    const std::string signature = absl::StrCat(id, ", ", kColumnSignature, ")");
     const std::string in_whole =
-        whole.empty() ? "" : absl::StrCat(" OR attrelid = ANY (", array_of(whole), "::regclass[])");
-    Conditions tests;
-    if (!signed_columns.empty()) {
-      tests.push_back(
-          absl::Substitute("array_agg(concat_ws(' ', id, $0)) FILTER (WHERE "
-                           "has_column_privilege(attrelid, attnum, 'SELECT')) @> $1",
-                           kColumnSignature, array_of(signed_columns)));
-    }
+        whole.empty() ? ""
+                      : absl::StrCat(" OR attnum > 0 AND NOT attisdropped AND attrelid = ANY (",
+                                     array_of(whole), "::regclass[])");
+    std::string is_sound = absl::StrCat(signature, " = ANY (", array_of(signatures),
+                                        ") AND has_column_privilege(attrelid, attnum, 'SELECT')");
     if (!not_null.empty())
-      tests.push_back("array_agg(id) FILTER (WHERE attnotnull) @> " + array_of(not_null));
-    if (!bare_names.empty() || !whole.empty()) {
-      tests.push_back(
-          absl::Substitute("(array_agg(id) FILTER (WHERE attname = ANY ($0)$1) <@ $2) IS NOT FALSE",
-                           array_of(bare_names), in_whole, array_of(known)));
-    }
-    if (tests.empty()) return;
-    add("(SELECT $0\n    FROM (SELECT concat_ws(' ', array_position($1, attrelid::regclass), "
-        "attname) AS id, "
-        "attrelid, attname, attnotnull, $2 FROM pg_catalog.pg_attribute WHERE attrelid = ANY ($1) "
-        "AND attnum > 0 AND NOT attisdropped) AS a)",
-        absl::StrJoin(tests, "\n    AND "), tables_, kColumnSignature);
+      absl::StrAppend(&is_sound, "\n    AND (attnotnull OR ", signature, " <> ALL (",
+                      array_of(not_null), "))");
+    const std::string is_new =
+        bare_names.empty() && whole.empty()
+            ? ""
+            : absl::Substitute("\n    WHEN (attname = ANY ($0)$1) AND $2) <> ALL ($3)\n    THEN $4",
+                               array_of(bare_names), in_whole, id, array_of(known),
+                               signatures.size() + 1);
+    add("(SELECT coalesce(sum(CASE\n    WHEN $0\n    THEN 1$1 END), 0)\n    FROM "
+        "pg_catalog.pg_attribute WHERE attrelid = ANY ($2) AND coalesce(attname = ANY ($3)$4)) = "
+        "$5",
+        is_sound, is_new, tables_, array_of(names), in_whole, signatures.size());
   }
 
   void add_unsigned_columns(const GuardedTable& table) {
@@ -171,6 +181,9 @@ class GuardWriter {
     Texts names;
     Texts allowed;
     Texts of_any_type;
+    Texts not_null;
+    for (const Ordinal ordinal : table.facts.not_null)
+      not_null.push_back(table.column_name(ordinal));
     for (const Ordinal ordinal : table.facts.columns) {
       const Column& column = table.table().columns[ordinal];
       names.push_back(column.name);
@@ -181,13 +194,12 @@ class GuardWriter {
     }
     // Unless they are opaque, its columns are taken to equate only the same bytes.
     add("ARRAY(SELECT attname::text FROM pg_catalog.pg_attribute WHERE attrelid = $0 AND attnum > "
-        "0 "
-        "AND NOT attisdropped AND has_column_privilege(attrelid, attnum, 'SELECT') "
-        "AND (attname = ANY ($1) OR attname || ' ' || $2 = ANY ($3) AND attcollation NOT IN "
-        "(SELECT oid FROM pg_catalog.pg_collation WHERE NOT collisdeterministic)) ORDER BY attnum) "
-        "$4 $5",
+        "0 AND NOT attisdropped AND has_column_privilege(attrelid, attnum, 'SELECT') AND "
+        "(attnotnull OR attname <> ALL ($6)) AND (attname = ANY ($1) OR attname || ' ' || $2 = ANY "
+        "($3) AND attcollation NOT IN (SELECT oid FROM pg_catalog.pg_collation WHERE NOT "
+        "collisdeterministic)) ORDER BY attnum) $4 $5",
         oid_of(table), array_of(of_any_type), kColumnKind, array_of(allowed),
-        table.facts.has_all_columns ? "=" : "@>", array_of(names));
+        table.facts.has_all_columns ? "=" : "@>", array_of(names), array_of(not_null));
   }
 
   // Constraints hold for the rows of a scan only if PostgreSQL stores them all, and the table has
@@ -199,17 +211,16 @@ class GuardWriter {
       const std::string& kind = table.table().signature;
       if (kind == "p" || kind.empty()) {
         add("NOT EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = ANY (ARRAY(SELECT relid::oid "
-            "FROM "
-            "pg_partition_tree($0)) || $0::oid) AND (relkind NOT IN ('r', 'm', 'p') OR relkind = "
-            "'r' AND relhassubclass))",
+            "FROM pg_partition_tree($0)) || $0::oid) AND (relkind NOT IN ('r', 'm', 'p') OR "
+            "relkind = 'r' AND oid IN (SELECT inhparent FROM pg_catalog.pg_inherits)))",
             oid_of(table));
       } else {
+        add("pg_relation_filenode($0) IS NOT NULL", oid_of(table));
         unpartitioned.push_back(name_of(table));
       }
     }
     if (unpartitioned.empty()) return;
-    add("NOT EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = ANY ($0::regclass[]) "
-        "AND (relkind NOT IN ('r', 'm') OR relhassubclass))",
+    add("NOT EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE inhparent = ANY ($0::regclass[]))",
         array_of(unpartitioned));
   }
 
@@ -225,16 +236,15 @@ class GuardWriter {
             place_of(table), " ",
             absl::StrReplaceAll(list.substr(0, list.find(')')), {{" DESC", ""}, {"\"", ""}})));
         if (key != table.facts.grouping_key) continue;
-        add("EXISTS (SELECT FROM pg_catalog.pg_index WHERE indrelid = $0 AND indisprimary AND "
-            "'$1 ' || $2 = $3)",
+        add("EXISTS (SELECT FROM pg_catalog.pg_index WHERE indrelid = $0 AND indisprimary AND '$1 "
+            "' || $2 = $3)",
             oid_of(table), place_of(table), kIndexColumns, literal(keys.back()));
       }
     }
     if (keys.empty()) return;
-    add("ARRAY(SELECT concat_ws(' ', array_position($0, indrelid::regclass), $1) FROM "
-        "pg_catalog.pg_index "
-        "WHERE indrelid = ANY ($0) AND indisunique AND indisvalid AND indimmediate AND indpred IS "
-        "NULL) @> $2",
+    add("ARRAY(SELECT concat_ws(' ', array_position($0, indrelid), $1) FROM pg_catalog.pg_index "
+        "WHERE indrelid = ANY ($0) AND coalesce(indisunique AND indisvalid AND indimmediate AND "
+        "indpred IS NULL)) @> $2",
         tables_, kIndexColumns, array_of(keys));
   }
 
@@ -247,7 +257,7 @@ class GuardWriter {
     if (not_null.empty()) return;
     // Since PostgreSQL 18, attnotnull is also set by a constraint that was never validated.
     add("NOT EXISTS (SELECT FROM pg_catalog.pg_constraint WHERE conrelid = ANY ($0::regclass[]) "
-        "AND contype = 'n' AND NOT convalidated)",
+        "AND coalesce(contype = 'n' AND NOT convalidated))",
         array_of(not_null));
   }
 
@@ -260,16 +270,13 @@ class GuardWriter {
     const auto names_in = [](std::string_view relation, std::string_view numbers) {
       return absl::Substitute(
           "ARRAY(SELECT attname::text FROM pg_catalog.pg_attribute WHERE attrelid = $0 AND attnum "
-          "= ANY ($1) "
-          "ORDER BY array_position($1, attnum))",
+          "= ANY ($1) ORDER BY array_position($1, attnum))",
           relation, numbers);
     };
     // A key to a partitioned table has a constraint for each partition, which holds for some rows.
     add("EXISTS (SELECT FROM pg_catalog.pg_constraint AS k WHERE conrelid = $0 AND confrelid = $1 "
-        "AND convalidated "
-        "AND NOT condeferrable AND $2 = $3 AND $4 = $5 AND NOT EXISTS "
-        "(SELECT FROM pg_catalog.pg_constraint WHERE oid = k.conparentid AND conrelid = "
-        "k.conrelid))",
+        "AND convalidated AND NOT condeferrable AND $2 = $3 AND $4 = $5 AND NOT EXISTS (SELECT "
+        "FROM pg_catalog.pg_constraint WHERE oid = k.conparentid AND conrelid = k.conrelid))",
         oid_of(table), oid_of(parent), names_in("conrelid", "conkey"), array_of(names),
         names_in("confrelid", "confkey"), array_of(key.referenced_columns));
   }
@@ -296,7 +303,8 @@ class GuardWriter {
       list_signatures(function, signatures);
     }
     if (names.empty()) return;
-    add("NOT EXISTS (SELECT FROM pg_catalog.pg_proc AS p WHERE proname = ANY ($0) AND $1$2)",
+    add("NOT EXISTS (SELECT FROM pg_catalog.pg_proc AS p WHERE proname = ANY ($0) AND "
+        "coalesce($1$2))",
         array_of(names), kIsUsers,
         signatures.empty() ? ""
                            : absl::Substitute(" AND concat_ws(' ', $0) <> ALL ($1)",
@@ -311,8 +319,8 @@ class GuardWriter {
       list_signatures(symbol, signatures);
     }
     if (symbols.empty()) return;
-    add("NOT EXISTS (SELECT FROM pg_catalog.pg_operator WHERE $0 AND oprname::text = ANY ($1) AND "
-        "oprcode::oid <> 0$2)",
+    add("NOT EXISTS (SELECT FROM pg_catalog.pg_operator WHERE $0 AND coalesce(oprname = ANY ($1) "
+        "AND oprcode::oid <> 0$2))",
         kIsUsers, array_of(symbols),
         signatures.empty()
             ? ""

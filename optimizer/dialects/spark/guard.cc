@@ -12,22 +12,14 @@
 namespace sextant::spark {
 namespace {
 
-// Under spark.sql, with the values that Sextant reads and writes its SQL under.
-constexpr auto kAssumedSettings = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"ansi.enabled", "true"},
-    {"ansi.doubleQuotedIdentifiers", "false"},
-    {"caseSensitive", "false"},
-    {"decimalOperations.allowPrecisionLoss", "true"},
-    {"groupByAliases", "true"},
-    {"groupByOrdinal", "true"},
-    {"lateralColumnAlias.enableImplicitResolution", "true"},
-    {"legacy.ctePrecedencePolicy", "corrected"},
-    {"legacy.integerGroupingId", "false"},
-    {"legacy.parser.havingWithoutGroupByAsWhere", "false"},
-    {"legacy.setopsPrecedence.enabled", "false"},
-    {"orderByOrdinal", "true"},
-    {"parser.escapedStringLiterals", "false"},
-    {"parser.quotedRegexColumnNames", "false"},
+// No query can read a setting that has not been set, so each of these tries one out. They are for
+// ANSI mode, double quotes, escapes, letter case and the digits of a product.
+constexpr auto kProbes = std::to_array<std::string_view>({
+    "typeof('1' + 1) = 'bigint'",
+    R"("a" = 'a')",
+    R"(length('\n') = 1)",
+    "named_struct('a', 1).A = 1",
+    "typeof(CAST(1 AS decimal(38, 20)) * CAST(1 AS decimal(38, 20))) = 'decimal(38,6)'",
 });
 
 std::string types_of(const Column& column) {
@@ -64,9 +56,7 @@ std::string table_condition(const GuardRequest& request, const GuardedTable& tab
 }  // namespace
 
 Guard guard(const GuardRequest& request) {
-  Conditions settings;
-  for (const auto& [name, value] : kAssumedSettings)
-    settings.push_back(absl::StrCat("lower('${spark.sql.", name, "}') = '", value, "'"));
+  const Conditions settings(kProbes.begin(), kProbes.end());
   Conditions catalog;
   for (const GuardedTable& table : request.tables)
     catalog.push_back(table_condition(request, table));
