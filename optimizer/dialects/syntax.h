@@ -55,6 +55,16 @@ struct Syntax {
 
   // Those that the dialect adds, or that bind more or less tightly than in PostgreSQL.
   std::span<const InfixOperator> operators;
+  // #2 is the second column of FROM, and ORDER BY 2 COLLATE c sorts by the second of the result.
+  bool has_positional_references = false;
+  // A string may stand for an alias.
+  bool has_string_aliases = false;
+  // These take the name of an argument that is a column, as for a field, unless it is given one.
+  std::span<const std::string_view> name_reading_calls;
+  // Columns that every table has, and that its definition does not show.
+  std::span<const std::string_view> system_columns;
+  // Words and symbols of forms that Sextant does not parse. A syntax error at one is its refusal.
+  std::span<const std::string_view> unsupported_words;
   // Words that begin a clause or a join, and so are no alias without AS.
   std::span<const std::string_view> clause_words;
   // Calls that need no parentheses, beside CURRENT_DATE and its kin.

@@ -16,9 +16,10 @@ size_t inlined_terms(const Expr* expr, const Substitution& definitions) {
   }
   size_t terms = 0;
   for (const Expr* arg : expr->args) {
-    // An engine fits a literal's type to the call, as it would not the type of a column.
+    // An engine fits a literal's type to the call, as it would not the type of a column. It fits a
+    // string or a NULL to the other operands of a comparison or a union too.
     if (expr->native() != nullptr && arg->is_column() && definitions(arg)->is_literal() &&
-        !expr->native()->is_conversion()) {
+        (!expr->native()->is_conversion() || arg->type == kString || definitions(arg)->is_null())) {
       return kMaxInlinedTerms + 1;
     }
     terms += inlined_terms(arg, definitions);

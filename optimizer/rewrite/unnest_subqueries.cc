@@ -81,6 +81,11 @@ void unnest_subqueries(PlanContext& context, LogicalQuery& query) {
     for_each_node(query, [&](const LogicalNode* node) {
       if (has_unknown_empty_result(node))
         context.keep_original("a subquery has an aggregate whose value over no rows is not known");
+      // Such an engine draws once for each distinct outer value, and not for each row.
+      if (is_dependent_join(node) && node->right()->has_volatile &&
+          context.profile.sql->own_optimizer.unnests_subqueries) {
+        context.keep_original("a correlated subquery has a volatile call");
+      }
     });
   }
   SubqueryUnnester unnester(context, query);

@@ -26,11 +26,24 @@ constexpr auto kTypes = std::to_array<TypeWord>({{"decimal", DataType::decimal(1
                                                  {"timestamp_ltz", kTimestampTz},
                                                  {"timestamp_ntz", kTimestamp}});
 
+constexpr auto kNameReadingCalls = std::to_array<std::string_view>(
+    {"alias", "struct_insert", "struct_pack", "struct_update", "union_value"});
+constexpr auto kSystemColumns =
+    std::to_array<std::string_view>({"file_row_number", "filename", "rowid"});
+constexpr auto kUnsupportedWords =
+    std::to_array<std::string_view>({"%", "describe", "export_state", "glob", "ilike", "like",
+                                     "percent", "show", "similar", "summarize", "using"});
+
 constexpr Syntax kSyntax{.parameter_prefix = '$',
                          .has_lambdas = true,
                          .has_method_calls = true,
                          .has_trailing_commas = true,
                          .operators = kOperators,
+                         .has_positional_references = true,
+                         .has_string_aliases = true,
+                         .name_reading_calls = kNameReadingCalls,
+                         .system_columns = kSystemColumns,
+                         .unsupported_words = kUnsupportedWords,
                          .clause_words = kClauseWords,
                          .bare_calls = kBareCalls,
                          .folds_names = false,

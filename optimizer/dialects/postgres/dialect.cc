@@ -15,8 +15,14 @@ namespace {
 constexpr auto kBareCalls = std::to_array<std::string_view>(
     {"current_catalog", "current_role", "current_schema", "current_user", "session_user"});
 
+constexpr auto kNameReadingCalls = std::to_array<std::string_view>({"xmlattributes", "xmlforest"});
+constexpr auto kSystemColumns =
+    std::to_array<std::string_view>({"cmax", "cmin", "ctid", "tableoid", "xmax", "xmin"});
+
 constexpr Syntax kSyntax{.has_user_operators = true,
                          .has_filtering_joins = false,
+                         .name_reading_calls = kNameReadingCalls,
+                         .system_columns = kSystemColumns,
                          .bare_calls = kBareCalls,
                          .groups_by_items = true,
                          .aliases_may_hide_columns = false,

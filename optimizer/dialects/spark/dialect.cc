@@ -34,6 +34,9 @@ constexpr auto kTypes = std::to_array<TypeWord>({{"decimal", DataType::decimal(1
                                                  {"timestamp_ltz", kTimestampTz},
                                                  {"timestamp_ntz", kTimestamp}});
 
+constexpr auto kNameReadingCalls = std::to_array<std::string_view>({"arrays_zip", "struct"});
+constexpr auto kSystemColumns = std::to_array<std::string_view>({"_metadata"});
+
 constexpr Syntax kSyntax{.backslash_escapes = "bnrtuU0123",
                          .has_open_operators = false,
                          .parameter_prefix = ':',
@@ -42,6 +45,8 @@ constexpr Syntax kSyntax{.backslash_escapes = "bnrtuU0123",
                          .has_lambdas = true,
                          .calls_with_unit = kCallsWithUnit,
                          .operators = kOperators,
+                         .name_reading_calls = kNameReadingCalls,
+                         .system_columns = kSystemColumns,
                          .clause_words = kClauseWords,
                          .bare_calls = kBareCalls,
                          .folds_names = false,

@@ -73,7 +73,8 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Join& op,
   Select first = join_input(node->left(), read);
   Select second = join_input(node->right(), read);
   const auto is_key = [&](const Expr* condition) {
-    return as_join_key(condition, node->right()->columns).has_value();
+    const std::optional<JoinKey> key = as_join_key(condition, node->right()->columns);
+    return key && !(key->nulls_match && is_native() && !forms_.hashes_null_safe_equality);
   };
   if (forms_.full_join_needs_equality && op.kind == JoinKind::Full &&
       !columns_of(op.conditions).empty() && std::ranges::none_of(op.conditions, is_key)) {

@@ -36,12 +36,19 @@ const Expr* Binder::bind_node(const ast::ColumnRef& node, Offset at, Block& bloc
           absl::StrCat("\"", name.text, "\" is both a column and an alias"));
     }
   }
+  // In a list of aliases, the one column of such a function would be its first field.
+  const auto hiding = std::ranges::find_if(block.scope.ranges, &Range::may_hide_columns);
+  if (hiding != block.scope.ranges.end() && matches(name, hiding->name) &&
+      syntax_.function_alias_is_value)
+    leave_to_engine(at, "the value of a function that may give rows");
   if (const NamedColumn* column = find_outwards(block, name, find))
     return alias_over_column(name, column->id, block);
   if (const Expr* value = aliased_value(name, block)) return value;
   const auto find_range = [&](const Scope& scope) { return scope.find_range(node.path); };
   if (const Range* range = find_outwards(block, name, find_range)) return whole_row(*range, at);
-  fail_unknown_column(node.path, block);
+  if (hiding == block.scope.ranges.end()) fail_unknown_column(node.path, block);
+  leave_to_engine(at, "a column of a function whose columns are not known");
+  return field_of(hiding->columns.front(), node.path);
 }
 
 // In `a.b.c`, the column may be any of the three: what precedes it is a table, and what follows are
@@ -157,6 +164,10 @@ const Range& Binder::range_named(ast::Path qualifier, const Block& block) const 
 }
 
 void Binder::fail_unknown_column(ast::Path path, const Block& block) const {
+  for (const ast::Name& part : {path.front(), path.back()}) {
+    if (is_native() && std::ranges::contains(syntax_.system_columns, part.text))
+      source_.unsupported(part.at, absl::StrCat("the system column ", part.text));
+  }
   NearMiss near_miss(path.back().text);
   const auto consider = [&](NamedColumns columns) {
     for (const NamedColumn& column : columns) near_miss.consider(column.name);

@@ -57,6 +57,21 @@ bool is_plain_literal(const ast::Constant& constant, Tokens tokens, const Source
          !(has_escapes && constant.text.contains('\''));
 }
 
+bool reads_names(const ast::Expr& expr, std::span<const ast::Expr* const> holes,
+                 const Syntax& syntax) {
+  const auto* call = expr.as<ast::Call>();
+  if (call == nullptr && !is_row(&expr)) return false;
+  if (!std::ranges::contains(syntax.name_reading_calls,
+                             call != nullptr ? call->function.text : "struct"))
+    return false;
+  const auto is_given_a_name = [](const ast::Expr* hole) {
+    const Tokens tokens = hole->written.tokens;
+    return !tokens.empty() && ((&tokens.front() - 1)->is(":=") || (&tokens.front() - 1)->is("=>") ||
+                               (&tokens.back() + 1)->is("as"));
+  };
+  return !std::ranges::all_of(holes, is_given_a_name);
+}
+
 std::string_view display_name_of(const ast::Expr& expr) {
   if (const auto* call = expr.as<ast::Call>()) return call->function.text;
   if (const auto* op = without_inner_not(expr).as<ast::Operator>()) return op->name;
@@ -165,6 +180,8 @@ const Expr* Binder::native_expression(const ast::Expr& expr, const CallFacts& fa
     return state_.natives.call(text, unknown_traits(expr, facts, text, args), args);
   }
   args = bind_holes(transcript, block);
+  if (reads_names(expr, transcript.holes(), syntax_))
+    state_.context.keep_original("a call takes its arguments' names, which would change");
 
   const Expr* similar = facts.built_in ? like(expr, transcript.holes(), args) : nullptr;
   NativeTraits traits = similar != nullptr ? state_.natives.traits_like(similar, text, args)

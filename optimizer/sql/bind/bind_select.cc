@@ -106,9 +106,18 @@ Rows Binder::select(const ast::Select& select, ast::SortItems written_order, Blo
     // row_number() OVER () numbers the rows of a sorted subquery in their order.
     if (window.call.function == &builtin::kRowNumber && window.order.empty())
       window.order = block.input_sort(exprs_);
+    else if (!block.input_order.empty() && window.order.empty())
+      state_.context.keep_original("a window reads a sorted subquery");
   }
   draft.windows(block.windows);
   if (qualify != nullptr) draft.filter({&qualify, 1});
+  // An engine sorts before it makes such rows, and so keeps those of one call in their order.
+  const auto is_made = [&](SortExpr key) {
+    return key.expr->columns.intersects(block.set_columns);
+  };
+  if (!block.set_calls.empty() && !(order.empty() && distinct_on.empty()) &&
+      std::ranges::none_of(order, is_made))
+    state_.context.keep_original("it sorts beside a set-returning call");
   if (!block.set_calls.empty()) draft.add(rows_of(block.set_calls, builder_.arena()));
 
   std::vector<SortKey> keys = std::move(block.input_order);

@@ -87,6 +87,7 @@ const ast::Expr* Parser::prefix_expression() {
   const Token& op = peek();
   if (!at("not") && (!is_operator_symbol(op) || at("*") || at("?"))) return primary();
   if (comparison_spelt(op.text)) fail_expected("an expression");
+  if (syntax().has_positional_references) refuse("#", "a column by its position");
   const Nested nested(*this);
   advance();
   if (op.is("not"))
@@ -146,6 +147,11 @@ const ast::Expr* Parser::infix_expression(const ast::Expr* left, Precedence prec
     case Precedence::Membership: return membership(left);
     case Precedence::Postfix: return postfix(left);
     case Precedence::TimeZone:
+      if (const auto* number = left->as<ast::Constant>();
+          number != nullptr && number->kind == ast::Constant::Kind::Number &&
+          syntax().has_positional_references) {
+        refuse("collate", "COLLATE after a column's position");
+      }
       if (accept("collate")) {
         // Strings always compare by their bytes, which is what these two ask for.
         std::string_view collation = label().text;

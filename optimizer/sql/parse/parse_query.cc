@@ -212,6 +212,9 @@ ast::SelectItem Parser::select_item() {
   }
   ast::SelectItem item{expression()};
   if (peek(1).is("(")) refuse("as", "several names for one item of a select list");
+  if (peek().kind == TokenKind::Word &&
+      std::ranges::contains(syntax().unsupported_words, peek().text))
+    fail_expected("AS");
   if (accept("as") || at_bare_alias()) item.alias = label();
   return item;
 }

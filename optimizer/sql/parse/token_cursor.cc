@@ -105,6 +105,12 @@ void TokenCursor::skip_parentheses() {
 
 void TokenCursor::fail_expected(std::string_view wanted) const {
   const Token& token = peek();
+  for (const size_t at : {next_, std::max<size_t>(next_, 1) - 1}) {
+    const auto is_word = [&](std::string_view word) { return tokens_[at].is(word); };
+    if (std::ranges::any_of(syntax_.unsupported_words, is_word))
+      source_.unsupported(tokens_[at].begin,
+                          absl::StrCat(absl::AsciiStrToUpper(tokens_[at].text), " in this place"));
+  }
   std::string found = "the end of the text";
   if (token.kind == TokenKind::String || token.kind == TokenKind::HexString) {
     found = "a string";
@@ -127,13 +133,17 @@ bool TokenCursor::at_name(size_t ahead) const {
          (token.kind == TokenKind::Word && !is_reserved(token.text));
 }
 
+bool TokenCursor::at_string_alias() const {
+  return syntax_.has_string_aliases && peek().kind == TokenKind::String && !peek().text.empty();
+}
+
 ast::Name TokenCursor::name(std::string_view wanted) {
-  if (!at_name()) fail_expected(wanted);
+  if (!at_name() && !at_string_alias()) fail_expected(wanted);
   return label();
 }
 
 ast::Name TokenCursor::label() {
-  const bool quoted = peek().kind == TokenKind::QuotedName;
+  const bool quoted = peek().kind == TokenKind::QuotedName || at_string_alias();
   if (!quoted && peek().kind != TokenKind::Word) fail_expected("a name");
   const Token& token = advance();
   const bool keeps_case = !quoted && !syntax_.folds_names;

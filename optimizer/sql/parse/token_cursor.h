@@ -75,6 +75,7 @@ class TokenCursor {
   void refuse(std::string_view word, std::string_view construct) const;
 
   // Whether a name that is not a reserved word follows.
+  bool at_string_alias() const;
   bool at_name(size_t ahead = 0) const;
   ast::Name name(std::string_view wanted = "a name");
   // After AS or a dot, a reserved word is a name too.
