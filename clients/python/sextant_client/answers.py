@@ -1,61 +1,75 @@
-"""Tells whether two forms of a query gave the same rows."""
+"""Tells whether two forms of a query gave the same answer."""
 
 import math
 from collections.abc import Sequence
-from decimal import Decimal
-from typing import Any
+from dataclasses import dataclass
 
-Row = tuple[Any, ...]
+import pyarrow as pa
 
-# Sums of floats depend on the order of the rows, and quotients on how they are rounded.
-_RELATIVE_TOLERANCE = 1e-9
-_FEWEST_ROUNDED_PLACES = 6
+from sextant_client.queries import Description
+
+Row = tuple[str | None, ...]
+
+# How far two sums of the same floats, added in different orders, are taken to be apart at most.
+_TOLERANCES = {"real": 1e-5, "float4": 1e-5, "float": 1e-5, "double": 1e-9, "float8": 1e-9}
 
 
-def difference(rows: Sequence[Row], expected: Sequence[Row], order: Sequence[int]) -> str | None:
-    """`order` has the columns that the rows are sorted by. Rows that tie may come in any order."""
-    if len(rows) != len(expected):
-        return f"{len(rows)} rows in place of {len(expected)}"
-    inexact = {i for row in (*rows, *expected) for i, value in enumerate(row) if _is_inexact(value)}
+@dataclass(frozen=True)
+class Answer:
+    description: Description
+    rows: list[Row]  # as text, in which 1.0 is not 1.00
 
-    def sort_key(row: Row) -> list[tuple[int, Any]]:
+    @classmethod
+    def of(cls, description: Description, table: pa.Table) -> "Answer":
+        return cls(description, list(zip(*map(_texts, table.columns), strict=True)))
+
+
+def _texts(column: pa.ChunkedArray) -> list[str | None]:
+    # Python has no type for nanoseconds, or for the year 10000.
+    if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
+        column = column.cast(pa.string())
+    elif getattr(column.type, "unit", "") == "ns":
+        column = column.cast(pa.int64())
+    return [None if value is None else str(value) for value in column.to_pylist()]
+
+
+def difference(got: Answer, wanted: Answer, order: Sequence[int], sums: bool) -> str | None:
+    """`order` has the columns that the rows are sorted by. Rows that tie may come in any order.
+
+    Only if the query `sums` may a float differ, and only by rounding.
+    """
+    for what, ours, theirs in (
+        ("names", got.description.names, wanted.description.names),
+        ("types", got.description.types, wanted.description.types),
+    ):
+        if ours != theirs:
+            return f"the {what} {_shown(ours)} in place of {_shown(theirs)}"
+    if len(got.rows) != len(wanted.rows):
+        return f"{len(got.rows)} rows in place of {len(wanted.rows)}"
+    tolerances = [sums * _TOLERANCES.get(name.lower(), 0) for name in wanted.description.types]
+
+    def sort_key(row: Row) -> tuple[list[str], list[str]]:
         # Exact columns go first, so that rounding seldom decides a row's place.
-        return [_ranked(row[i]) for i in sorted(range(len(row)), key=inexact.__contains__)]
+        cells = list(zip(row, tolerances, strict=True))
+        rounded = [f"{float(value or 'nan'):.3e} {value}" for value, margin in cells if margin]
+        return [repr(value) for value, margin in cells if not margin], rounded
 
-    for got, wanted in zip(sorted(rows, key=sort_key), sorted(expected, key=sort_key), strict=True):
-        if len(got) != len(wanted) or not all(map(_same, got, wanted)):
-            return f"{got} in place of {wanted}"
-    for number, (got, wanted) in enumerate(zip(rows, expected, strict=True), 1):
-        if not all(_same(got[i], wanted[i]) for i in order):
-            return f"another order: row {number} is {got} in place of {wanted}"
+    for row, other in zip(
+        sorted(got.rows, key=sort_key), sorted(wanted.rows, key=sort_key), strict=True
+    ):
+        if not all(map(_same, row, other, tolerances)):
+            return f"{_shown(row)} in place of {_shown(other)}"
+    for number, (row, other) in enumerate(zip(got.rows, wanted.rows, strict=True), 1):
+        if not all(_same(row[i], other[i], tolerances[i]) for i in order):
+            return f"another order: row {number} is {_shown(row)} in place of {_shown(other)}"
     return None
 
 
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+def _shown(values: Sequence[str | None]) -> str:
+    return f"({', '.join('NULL' if value is None else value for value in values)})"
 
 
-def _places(value: Any) -> int:
-    exponent = value.as_tuple().exponent if isinstance(value, Decimal) else 0
-    return -exponent if isinstance(exponent, int) else 0
-
-
-def _is_inexact(value: Any) -> bool:
-    return isinstance(value, float) or _places(value) >= _FEWEST_ROUNDED_PLACES
-
-
-def _ranked(value: Any) -> tuple[int, Any]:
-    if _is_number(value) and not math.isnan(value):
-        return 0, float(f"{value:.7g}") if _is_inexact(value) else value
-    return 1, str(value)
-
-
-def _same(a: Any, b: Any) -> bool:
-    if not (_is_number(a) and _is_number(b)):
-        return bool(a == b) or repr(a) == repr(b)
-    if a == b or (math.isnan(a) and math.isnan(b)):
-        return True
-    last_places = [10.0 ** -_places(v) for v in (a, b) if _places(v) >= _FEWEST_ROUNDED_PLACES]
-    return (_is_inexact(a) or _is_inexact(b)) and math.isclose(
-        a, b, rel_tol=_RELATIVE_TOLERANCE, abs_tol=max(last_places, default=1e-12)
-    )
+def _same(a: str | None, b: str | None, tolerance: float) -> bool:
+    if a is None or b is None or not tolerance:
+        return a == b
+    return a == b or math.isclose(float(a), float(b), rel_tol=tolerance)

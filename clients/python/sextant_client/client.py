@@ -12,7 +12,7 @@ from sextant.v1 import catalog_pb2 as catalog
 from sextant.v1 import planner_pb2 as planner
 from sextant.v1 import profile_pb2 as profiles
 from sextant.v1 import query_pb2 as query_service
-from sextant.v1 import statistics_pb2 as statistics
+from sextant.v1 import statistics_pb2 as statistics_service
 from sextant.v1.summary_pb2 import TableStatistics
 from sextant.v1.types_pb2 import QualifiedName
 
@@ -61,7 +61,7 @@ class Client:
         token: str | None = None,
     ) -> None:
         self._transport = Transport(address, timeout, retries, credentials, token)
-        self._settings = dict(settings or {})
+        self.settings = dict(settings or {})
 
     def __enter__(self) -> Self:
         return self
@@ -136,14 +136,14 @@ class Client:
         key: str | None = None,
         observed_at: datetime | None = None,
         timeout: float | None = None,
-    ) -> statistics.PushStatisticsResponse:
+    ) -> statistics_service.PushStatisticsResponse:
         """Sends statistics: numbers as they are, or a summary of rows that is made here.
 
         A missing table is declared with the columns of the rows. A push that repeats the `key` of
         an earlier one changes nothing; without a key, one is drawn, so that retries are safe.
         """
         name = self._name(table)
-        request = statistics.PushStatisticsRequest(
+        request = statistics_service.PushStatisticsRequest(
             table=name,
             statistics=self._statistics(name, data),
             mode="MODE_APPEND" if append else "MODE_REPLACE",
@@ -154,7 +154,7 @@ class Client:
         if observed_at is not None:
             request.statistics.observed_at.FromDatetime(observed_at)
         return self._transport.call(
-            "Statistics/PushStatistics", request, statistics.PushStatisticsResponse, timeout
+            "Statistics/PushStatistics", request, statistics_service.PushStatisticsResponse, timeout
         )
 
     def report_rows(
@@ -162,9 +162,9 @@ class Client:
     ) -> int:
         """Tells the rows that a finished plan's nodes gave, by id. Gives how many were learned."""
         fragments = planner.PlanResponse(fragments=plan.fragments)
-        request = statistics.ReportRowsRequest(plan=fragments, rows=rows)
+        request = statistics_service.ReportRowsRequest(plan=fragments, rows=rows)
         return self._transport.call(
-            "Statistics/ReportRows", request, statistics.ReportRowsResponse, timeout
+            "Statistics/ReportRows", request, statistics_service.ReportRowsResponse, timeout
         ).learned
 
     def table(self, name: str | QualifiedName) -> catalog.Table | None:
@@ -175,6 +175,14 @@ class Client:
             if error.code != "NOT_FOUND":
                 raise
             return None
+
+    def statistics(self, table: str | QualifiedName) -> TableStatistics | None:
+        """As far as the caller's role may see them, and without the sample."""
+        request = statistics_service.GetStatisticsRequest(table=self._name(table))
+        response = self._transport.call(
+            "Statistics/GetStatistics", request, statistics_service.GetStatisticsResponse
+        )
+        return response.statistics if response.HasField("statistics") else None
 
     def tables(self) -> Iterator[QualifiedName]:
         request = catalog.ListTablesRequest()
@@ -245,7 +253,7 @@ class Client:
         return parse_name(name, first_schema or DEFAULT_SCHEMA)
 
     def _merged(self, settings: Settings | None) -> dict[str, str]:
-        merged = {**self._settings, **(settings or {})}
+        merged = {**self.settings, **(settings or {})}
         return {name: _setting_text(value) for name, value in merged.items()}
 
     def _query_fields(

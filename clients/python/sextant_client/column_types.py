@@ -58,6 +58,21 @@ _ARROW_SPELLINGS = {
 }
 _UNSIGNED_BIGINT = (20, 0)
 _UNLIMITED_NUMERIC = (MAX_DECIMAL_DIGITS, 10)
+_POSTGRES_ALIASES = {
+    "bool": "boolean",
+    **dict.fromkeys(("int2", "smallserial"), "smallint"),
+    **dict.fromkeys(("int4", "serial"), "integer"),
+    **dict.fromkeys(("int8", "bigserial"), "bigint"),
+    "float4": "real",
+    **dict.fromkeys(("float8", "float"), "double precision"),
+    "decimal": "numeric",
+    "timestamptz": "timestamp with time zone",
+}
+
+
+def postgres_type_name(written: str) -> str:
+    """As its catalog has it."""
+    return _POSTGRES_ALIASES.get(written.lower(), written)
 
 
 def sql_column(name: str, type_name: str, *, not_null: bool = False) -> Table.Column:

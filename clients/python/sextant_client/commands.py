@@ -73,6 +73,8 @@ def _parser() -> argparse.ArgumentParser:
     add.add_argument("--only", action="append", default=[], metavar="PATTERN", help="as in sales.*")
     add.add_argument("--no-scan", action="store_true", help="take the source's own statistics")
     add.add_argument("--prune", action="store_true", help="drop tables that the source has lost")
+    add.add_argument("--trust-foreign-keys", action="store_true", help="let plans rely on them")
+    add.add_argument("--database", metavar="NAME", help="to tell it from others; default: its own")
 
     add = commands.add_parser("verify", parents=[common], help="run queries both ways and compare")
     add.set_defaults(command=_verify)
@@ -116,7 +118,13 @@ def _open_source(kind: str, target: str) -> AbstractContextManager[Any]:
 def _import(client: Client, arguments: argparse.Namespace) -> bool:
     with _open_source(arguments.kind, arguments.target) as source:
         report = import_tables(
-            client, source, only=arguments.only, scan=not arguments.no_scan, prune=arguments.prune
+            client,
+            source,
+            only=arguments.only,
+            scan=not arguments.no_scan,
+            prune=arguments.prune,
+            trust_foreign_keys=arguments.trust_foreign_keys,
+            database=arguments.database,
         )
     for name, rows in report.imported.items():
         _show(name if rows is None else f"{name}: {rows:,.0f} rows")
@@ -124,6 +132,11 @@ def _import(client: Client, arguments: argparse.Namespace) -> bool:
         _show(f"{name}: dropped")
     for name, problem in report.problems.items():
         _show(f"warning: {name}: {problem}", file=sys.stderr)
+    if report.shares_names:
+        _show(
+            f"note: another database has these names; plan with --set database={report.database}",
+            file=sys.stderr,
+        )
     if report.functions_left_out:
         _show("warning: only an administrator can import the engine's functions", file=sys.stderr)
     if not report.imported:

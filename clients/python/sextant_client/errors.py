@@ -25,3 +25,16 @@ class SextantError(Exception):
 
 class FallbackWarning(UserWarning):
     """A query ran as it was written, because Sextant's form of it could not be had or run."""
+
+
+class GuardError(SextantError):
+    """What Sextant's form relies on does not hold on this connection. The form has not started."""
+
+    def __init__(self, reason: str, *, is_stale: bool | None = None) -> None:
+        # An engine wraps the guard's own words in a message of its own.
+        own_words = re.search(r"Sextant: (this plan [\w ,;]+)", reason)
+        super().__init__(
+            "FAILED_PRECONDITION", own_words[1] if own_words else reason.strip().partition("\n")[0]
+        )
+        # Whether an import could mend it.
+        self.is_stale = "settings" not in self.message if is_stale is None else is_stale

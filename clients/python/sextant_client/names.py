@@ -4,6 +4,7 @@ import re
 
 from sextant.v1.types_pb2 import QualifiedName
 
+DEFAULT_CATALOG = "sextant"
 DEFAULT_SCHEMA = "public"
 IDENTIFIER = r'(?:"(?:[^"]|"")+"|[^\s.,"()]+)'
 DOTTED_NAME = rf"{IDENTIFIER}(?:\.{IDENTIFIER}){{0,2}}"

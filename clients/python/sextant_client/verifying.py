@@ -2,21 +2,25 @@
 
 import itertools
 import json
+import re
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 from typing import Any
 
-import pyarrow as pa
 from sextant.v1.planner_pb2 import PlanResponse
 
-from sextant_client.answers import difference
+from sextant_client.answers import Answer, difference
 from sextant_client.client import Client, Settings
 from sextant_client.engines import engine_of
-from sextant_client.engines.engine import Engine, rows_of
+from sextant_client.engines.engine import Engine
 from sextant_client.errors import SextantError
 from sextant_client.join_tree import JoinTree, same_joins
-from sextant_client.running import check_meaning, plan_for
+from sextant_client.queries import Query
+from sextant_client.running import UNNAMED, plan_for
+
+# Aggregates that add, and so round floats by the order of their rows.
+_SUMS = re.compile(r"\b(f?sum|f?avg|mean|corr|(stddev|var|covar|regr)\w*)\s*\(", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ def verify(
     sql: str,
     *,
     runs: int = 3,
-    pin: bool = True,
+    pin: bool | None = None,
     profile: str | None = None,
     settings: Settings | None = None,
 ) -> Verdict:
@@ -56,15 +60,17 @@ def verify(
     if runs < 1:
         raise ValueError("runs must be at least 1")
     engine = engine_of(connection)
-    settings = {"exact_names": "false", **(settings or {})}
-    plan = plan_for(client, engine, sql, pin, profile, settings)
+    plan = plan_for(client, engine, Query(sql), pin, profile, settings)
     if plan.sql.writes:
         raise SextantError("INVALID_ARGUMENT", "it would write many times; verify the query alone")
-    check_meaning(engine, sql, plan.sql)
-    expected = rows_of(engine.execute(sql))
+    engine.check_session(plan)
+    engine.check_guard(plan.sql)
+    expected = engine.answer(sql)
     with engine.configured(plan.sql):
-        answer: pa.Table = engine.execute(plan.sql.query)
+        answer = engine.answer(plan.sql.query)
         actual_joins = engine.join_trees(plan.sql.query)
+    if engine.tells_names:
+        answer = _with_engines_names(answer, expected, plan)
     original, planned = [], []
     # In turns, so that a change in the machine's load falls on both.
     for _ in range(runs):
@@ -73,13 +79,20 @@ def verify(
             planned.append(_seconds(engine, plan.sql.query))
     return Verdict(
         plan=plan,
-        rows=len(expected),
-        difference=difference(rows_of(answer), expected, _sorted_positions(plan)),
+        rows=len(expected.rows),
+        difference=difference(answer, expected, _sorted_positions(plan), bool(_SUMS.search(sql))),
         original_seconds=median(original),
         planned_seconds=median(planned),
         intended_joins=[json.loads(tree) for tree in plan.sql.join_trees],
         actual_joins=actual_joins,
     )
+
+
+def _with_engines_names(answer: Answer, original: Answer, plan: PlanResponse) -> Answer:
+    """As `run` gives it."""
+    names = zip(answer.description.names, original.description.names, plan.result, strict=False)
+    taken = [theirs if column.name == UNNAMED else ours for ours, theirs, column in names]
+    return replace(answer, description=replace(answer.description, names=taken))
 
 
 def _seconds(engine: Engine, sql: str) -> float:

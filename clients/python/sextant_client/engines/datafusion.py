@@ -1,18 +1,22 @@
 """DataFusion, through a SessionContext that has its information schema turned on."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import Any
 
 import pyarrow as pa
 from sextant.v1.catalog_pb2 import EngineCatalog, Function, Table
+from sextant.v1.planner_pb2 import SqlBundle
 from sextant.v1.types_pb2 import QualifiedName
 
 from sextant_client.column_types import table_of
-from sextant_client.engines.engine import Engine, text_literal
+from sextant_client.engines.engine import Engine, Place, text_literal
 from sextant_client.engines.function_kinds import is_null_over_no_rows
+from sextant_client.errors import GuardError
 from sextant_client.join_tree import JoinTree, Operator, indented_operators, trees_of
 from sextant_client.names import DEFAULT_SCHEMA
+from sextant_client.queries import Description, Parameters, Query
+from sextant_client.sources.source import Unreadable
 
 
 class DataFusionRefusal(Exception):
@@ -21,14 +25,16 @@ class DataFusionRefusal(Exception):
 
 class DataFusion(Engine):
     profile = dialect = "datafusion"
-    refusals = table_errors = (DataFusionRefusal,)
+    refusals = (DataFusionRefusal,)
     zone_setting = "datafusion.execution.time_zone"
 
     def __init__(self, context: Any) -> None:
         self._context = context
 
-    def execute(self, sql: str) -> pa.Table:
-        frame = self._planned(sql)
+    def execute(self, sql: str, parameters: Parameters = None) -> pa.Table:
+        if parameters:
+            raise ValueError("DataFusion's driver takes no parameters")
+        frame = self._context.sql(sql)
         batches = frame.collect()
         return pa.Table.from_batches(batches) if batches else frame.schema().empty_table()
 
@@ -42,32 +48,49 @@ class DataFusion(Engine):
         ((_, value),) = self.rows(f"SHOW {name}")
         return str(value)
 
-    def column_names(self, sql: str) -> list[str]:
-        return list(self._planned(sql).schema().names)
+    def describe(self, sql: str, parameters: Parameters = None) -> Description:
+        schema = self._planned(sql).schema()
+        return Description(list(schema.names), [str(kind) for kind in schema.types])
 
-    def search_path(self) -> list[str]:
-        return [self.setting("datafusion.catalog.default_schema"), DEFAULT_SCHEMA]
+    def describe_both(self, bundle: SqlBundle, query: Query) -> tuple[Description, Description]:
+        """To plan a write is to start it, so a refusal has to be found beforehand."""
+        if bundle.writes:
+            try:
+                self._planned(f"EXPLAIN {bundle.query}")
+            except DataFusionRefusal as error:
+                raise GuardError(f"datafusion refused Sextant's form: {error}") from error
+        return super().describe_both(bundle, query)
 
-    def statement_restoring(self, setting: str) -> str:
-        return f"SET {setting} = {text_literal(self.setting(setting))}"
+    def find_place(self) -> Place:
+        schema = self.setting("datafusion.catalog.default_schema")
+        return Place("datafusion@datafusion", (schema, DEFAULT_SCHEMA))
 
     def join_trees(self, sql: str) -> list[JoinTree]:
         lines = self._planned(sql).execution_plan().display_indent().splitlines()
         tables = {name for (name,) in self.rows("SELECT table_name FROM information_schema.tables")}
         return trees_of(indented_operators(lines, " *", lambda line: _operator(line, tables)))
 
-    def relations(self) -> Iterator[Table]:
+    def relations(self, names: Set[str] | None = None) -> Iterator[Table | Unreadable]:
         catalog = text_literal(self.setting("datafusion.catalog.default_catalog"))
-        for schema, name in self.rows(
-            f"""SELECT table_schema, table_name FROM information_schema.tables
+        signatures: dict[tuple[str, str], list[str]] = {}
+        for schema, name, type_name in self.rows(
+            f"""SELECT table_schema, table_name, data_type FROM information_schema.columns
                 WHERE table_catalog = {catalog} AND table_schema <> 'information_schema'
-                ORDER BY 1, 2"""
+                ORDER BY 1, 2, ordinal_position"""
         ):
+            if names is None or name.lower() in names:
+                signatures.setdefault((schema, name), []).append(type_name)
+        for (schema, name), type_names in signatures.items():
             table = Table(name=QualifiedName(schema=schema, name=name))
-            fields = self._planned(f"SELECT * FROM {self.table_sql(table)}").schema()
+            try:
+                fields = self._planned(f"SELECT * FROM {self.table_sql(table)}").schema()
+            except DataFusionRefusal as error:
+                yield Unreadable(table.name, str(error))
+                continue
             table = table_of(table.name, fields)
-            for column, field in zip(table.columns, fields, strict=True):
+            for column, field, signature in zip(table.columns, fields, type_names, strict=True):
                 column.engine_type = "" if column.opaque_type else str(field.type)
+                column.signature = signature
             yield table
 
     def functions(self) -> EngineCatalog:
@@ -86,6 +109,7 @@ class DataFusion(Engine):
                 if is_stable
                 else Function.VOLATILITY_VOLATILE,
                 built_in=built_in,
+                signature=f"{kind} {str(is_certain).lower()} {str(built_in).lower()}",
             )
             overload.null_over_no_rows = is_null_over_no_rows(overload)
         return catalog

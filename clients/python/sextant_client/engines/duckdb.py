@@ -2,136 +2,120 @@
 
 import json
 import re
-from collections.abc import Iterator
-from typing import Any, ClassVar
+from collections.abc import Iterator, Set
+from pathlib import Path
+from typing import Any
 
 import duckdb
 import pyarrow as pa
 from sextant.v1.catalog_pb2 import EngineCatalog, Table
+from sextant.v1.planner_pb2 import SqlBundle
 from sextant.v1.summary_pb2 import TableStatistics
-from sextant.v1.types_pb2 import QualifiedName
 
-from sextant_client.column_types import sql_column
-from sextant_client.engines.duckdb_functions import FUNCTIONS, overloads
-from sextant_client.engines.engine import Engine, text_literal
+from sextant_client.engines.duckdb_catalog import OURS, declared_tables
+from sextant_client.engines.duckdb_functions import DIGEST, FUNCTIONS, overloads
+from sextant_client.engines.engine import Engine, Place, database_name, text_literal
 from sextant_client.join_tree import JoinTree, Operator, trees_of
 from sextant_client.names import DEFAULT_SCHEMA, IDENTIFIER, quoted, unquoted
-from sextant_client.sources.pg_script import parenthesised
-
-_OURS = "database_name = current_database()"
+from sextant_client.queries import Description, Parameters, Query
+from sextant_client.sources.source import Unreadable
 
 
 class DuckDb(Engine):
     profile = dialect = "duckdb"
-    refusals = (duckdb.ProgrammingError, duckdb.NotSupportedError)
-    table_errors = (duckdb.ProgrammingError, duckdb.IOException, duckdb.DataError)
-    assumed_settings: ClassVar = {
-        "integer_division": "false",
-        "default_order": "ascending",
-        "default_null_order": "nulls_last",
-        "default_collation": "",
-    }
+    refusals = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException)
 
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self._connection = connection
+        self._is_in_transaction = False
 
-    def execute(self, sql: str) -> pa.Table:
-        return self._connection.execute(sql).to_arrow_table()
+    def execute(self, sql: str, parameters: Parameters = None) -> pa.Table:
+        return self._connection.execute(sql, parameters).to_arrow_table()
 
-    def search_path(self) -> list[str]:
-        ((schemas,),) = self.rows("SELECT current_schemas(false)")
-        return [*schemas, "main", DEFAULT_SCHEMA]
+    def find_place(self) -> Place:
+        """Databases in memory cannot be told apart."""
+        ((schemas, name, path),) = self._connection.execute(
+            f"""SELECT current_schemas(false), database_name, path FROM duckdb_databases()
+                WHERE {OURS}"""
+        ).fetchall()
+        database = database_name(name, str(Path(path).resolve()) if path else "")
+        return Place(database, (*schemas, "main", DEFAULT_SCHEMA))
+
+    def takes_plans(self, *, always: bool) -> bool:
+        """It has no savepoints, so a form that failed would cost the caller's transaction."""
+        first, second = (self._connection.execute("SELECT txid_current()").fetchall() for _ in "ab")
+        self._is_in_transaction = first == second
+        return always or not self._is_in_transaction
+
+    def parameters_for(self, form: str, query: Query) -> Parameters:
+        """It takes no value that the text does not use."""
+        used = self._connection.extract_statements(form)[0].named_parameters if query.values else ()
+        return {number: query.values[int(number) - 1] for number in used}
+
+    def describe(self, sql: str, parameters: Parameters = None) -> Description:
+        columns = self._connection.execute(f"DESCRIBE {sql}", parameters).fetchall()
+        return Description([column[0] for column in columns], [column[1] for column in columns])
+
+    def execute_guarded(
+        self, bundle: SqlBundle, query: Query, description: Description
+    ) -> pa.Table:
+        """In one transaction, the guard and the query see one state of the catalog."""
+        if self._is_in_transaction:
+            return super().execute_guarded(bundle, query, description)
+        with self.configured(bundle):
+            self._connection.begin()
+            try:
+                self.check_guard(bundle)
+                answer = self.execute(bundle.query, self.parameters_for(bundle.query, query))
+            except BaseException:
+                self._connection.rollback()
+                raise
+            self._connection.commit()
+            return answer
+
+    def is_final(self, error: Exception) -> bool:
+        """An interruption by Ctrl-C has no class of DuckDB's."""
+        is_stopped = isinstance(
+            error, duckdb.InterruptException | duckdb.TransactionException | RuntimeError
+        )
+        return is_stopped or self._is_in_transaction
 
     def setting(self, name: str) -> str:
         return str(self.rows(f"SELECT current_setting({text_literal(name)})::text")[0][0])
-
-    def temporary_tables(self) -> list[str]:
-        found = self.rows(
-            "SELECT table_name FROM information_schema.tables WHERE table_catalog = 'temp'"
-        )
-        return [name for (name,) in found]
-
-    def column_names(self, sql: str) -> list[str]:
-        return self._connection.sql(sql).columns
 
     def statement_restoring(self, setting: str) -> str:
         ((value,),) = self.rows(f"SELECT current_setting({text_literal(setting)})::text")
         return f"RESET {setting}" if value is None else f"SET {setting} = {text_literal(value)}"
 
+    def restore(self, statement: str) -> None:
+        """A transaction that has failed runs nothing, but the setting is the whole database's."""
+        try:
+            self._connection.execute(statement)
+        except duckdb.TransactionException:
+            with self._connection.cursor() as other:
+                other.execute(statement)
+
     def join_trees(self, sql: str) -> list[JoinTree]:
         ((_, plan),) = self.rows(f"EXPLAIN (FORMAT json) {sql}")
         views = self.rows(
             f"""SELECT table_name, list(column_name) FROM duckdb_columns()
-                WHERE {_OURS} AND table_oid IN (SELECT view_oid FROM duckdb_views()) GROUP BY 1"""
+                WHERE {OURS} AND table_oid IN (SELECT view_oid FROM duckdb_views()) GROUP BY 1"""
         )
         return trees_of(_operator(json.loads(plan)[0], dict(views)))
 
-    def relations(self) -> Iterator[Table]:
-        """Those of the current database. A view counts as a table."""
-        tables: dict[tuple[str, str], Table] = {}
-        # The catalog shows no collation of a view's column, so any may have one if any is in use.
-        ((has_collations,),) = self.rows(
-            """SELECT count(*) > 0
-               FROM (SELECT sql FROM duckdb_tables() UNION ALL SELECT sql FROM duckdb_views()
-                     WHERE NOT internal)
-               WHERE sql LIKE '% COLLATE %'"""
-        )
-        for schema, name, column, type_name, nullable, definition in self.rows(
-            f"""SELECT schema_name, table_name, column_name, data_type, is_nullable, t.sql
-                FROM duckdb_columns() AS c
-                LEFT JOIN duckdb_tables() AS t USING (database_name, schema_name, table_name)
-                WHERE {_OURS} AND NOT c.internal ORDER BY 1, 2, column_index"""
-        ):
-            empty = Table(name=QualifiedName(schema=schema, name=name))
-            is_collated = type_name == "VARCHAR" and (
-                column.lower() in _collated_columns(definition) if definition else has_collations
-            )
-            type_name += " with a collation" if is_collated else ""
-            declared = sql_column(column, type_name, not_null=not nullable)
-            declared.collation = f"that of {name}.{column}" if is_collated else ""
-            if re.fullmatch(r"UUID|ENUM\(.*\)", type_name):
-                declared.equality = Table.EQUALITY_IDENTICAL
-            tables.setdefault((schema, name), empty).columns.append(declared)
-        self._add_constraints(tables)
-        self._add_indexes(tables)
-        yield from tables.values()
+    def relations(self, names: Set[str] | None = None) -> Iterator[Table | Unreadable]:
+        return declared_tables(self._connection, names)
 
     def functions(self) -> EngineCatalog:
-        return EngineCatalog(dialect=self.dialect, overloads=overloads(self.rows(FUNCTIONS)))
+        catalog = EngineCatalog(dialect=self.dialect, overloads=overloads(self.rows(FUNCTIONS)))
+        ((digest,),) = self.rows(DIGEST)
+        for overload in catalog.overloads:
+            overload.signature = "" if overload.built_in else digest
+        return catalog
 
     def value_sql(self, column: Table.Column) -> str:
         name = super().value_sql(column)
         return f"{name}::VARCHAR" if column.equality else name
-
-    def _add_constraints(self, tables: dict[tuple[str, str], Table]) -> None:
-        for schema, name, kind, columns, target, target_columns in self.rows(
-            f"""SELECT schema_name, table_name, constraint_type, constraint_column_names,
-                       referenced_table, referenced_column_names
-                FROM duckdb_constraints() WHERE {_OURS} ORDER BY constraint_index"""
-        ):
-            if kind in ("PRIMARY KEY", "UNIQUE"):
-                tables[schema, name].keys.add(columns=columns, primary=kind == "PRIMARY KEY")
-            elif kind == "FOREIGN KEY":
-                tables[schema, name].foreign_keys.add(
-                    columns=columns,
-                    referenced_table=QualifiedName(schema=schema, name=target),
-                    referenced_columns=target_columns,
-                )
-
-    def _add_indexes(self, tables: dict[tuple[str, str], Table]) -> None:
-        for schema, name, index, unique, definition in self.rows(
-            f"""SELECT schema_name, table_name, index_name, is_unique, sql
-                FROM duckdb_indexes() WHERE {_OURS} ORDER BY index_name"""
-        ):
-            table = tables[schema, name]
-            parts = _first_list(definition)
-            known = {column.name.lower(): column.name for column in table.columns}
-            plain = (unquoted(part).lower() for part in parts if re.fullmatch(IDENTIFIER, part))
-            columns = [known[part] for part in plain if part in known]
-            if len(set(columns)) == len(parts):
-                table.indexes.add(name=index, columns=columns)
-                if unique:
-                    table.keys.add(columns=columns)
 
     def distinct_sql(self, value: str, sampled: int) -> str:
         # Its approx_count_distinct can be a quarter off. This counts a share of the hashes exactly.
@@ -139,30 +123,17 @@ class DuckDb(Engine):
         return f"count(DISTINCT {value}) FILTER (hash({value}) % {share} = 0) * {share}"
 
     def kept_statistics(self, table: Table) -> TableStatistics | None:
-        found = self.rows(
-            f"""SELECT estimated_size FROM duckdb_tables() WHERE {_OURS}
-                AND schema_name = {text_literal(table.name.schema)}
-                AND table_name = {text_literal(table.name.name)}"""
+        """A table's count reads no column. The catalog's estimate would include deleted rows."""
+        if table.signature == "view":
+            return None
+        return TableStatistics(
+            rows=self.rows(f"SELECT count(*) FROM {self.table_sql(table)}")[0][0]
         )
-        return TableStatistics(rows=found[0][0]) if found else None
 
     def table_sql(self, table: Table) -> str:
         # A schema may share its name with the database.
         ((database,),) = self.rows("SELECT current_database()")
         return f"{quoted(database)}.{super().table_sql(table)}"
-
-
-def _first_list(definition: str) -> list[str]:
-    start = re.match(r'(?:"[^"]*"|[^"(])*(?=\()', definition)
-    return parenthesised(definition[start.end() :])[0] if start else []
-
-
-def _collated_columns(definition: str) -> set[str]:
-    """The catalog shows a collation only in the table's definition."""
-    if " COLLATE " not in definition:
-        return set()
-    elements = (element for element in _first_list(definition) if " COLLATE " in element)
-    return {unquoted(re.findall(IDENTIFIER, element)[0]).lower() for element in elements}
 
 
 def _scanned(details: dict[str, Any], views: dict[str, list[str]]) -> str:

@@ -20,6 +20,12 @@ WHERE function_type <> 'pragma'
   AND NOT (function_type = 'table' AND function_name IN ('generate_series', 'range', 'unnest'))
 ORDER BY ALL"""
 
+# Of all the user's macros, as the guard computes it.
+DIGEST = """
+SELECT md5(list_sort(list(concat_ws(' ', schema_name, function_name, parameters,
+                                    macro_definition)))::text)
+FROM duckdb_functions() WHERE NOT internal"""
+
 _KINDS = {"aggregate": EngineCatalog.KIND_AGGREGATE, "scalar": EngineCatalog.KIND_SCALAR}
 _CALL = re.compile(r"""'[^']*'|"?(\w+)"?\(""")
 

@@ -1,85 +1,142 @@
-"""What the client needs of an engine."""
+"""What the client needs of an engine in order to run Sextant's plans on it."""
 
-import random
 import re
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import ExitStack, contextmanager
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from typing import ClassVar
 
 import pyarrow as pa
-from sextant.v1 import types_pb2 as types
+import xxhash
 from sextant.v1.catalog_pb2 import Table
-from sextant.v1.planner_pb2 import SqlBundle
-from sextant.v1.summary_pb2 import TableStatistics
+from sextant.v1.planner_pb2 import PlanResponse, SqlBundle
 
+from sextant_client.answers import Answer
+from sextant_client.engines.measured_source import MeasuredSource
+from sextant_client.errors import GuardError
 from sextant_client.join_tree import JoinTree
 from sextant_client.names import quoted
-from sextant_client.sources.source import Source
-from sextant_client.statistics.coding import Coding
-from sextant_client.statistics.summary import (
-    SAMPLE_ROWS,
-    ColumnCounts,
-    summarise,
-    summarised_columns,
-)
+from sextant_client.queries import Description, Parameters, Query
+from sextant_client.sources.source import Unreadable
 
 _SET = re.compile(r"SET\s+([\w.]+)\s*=", re.IGNORECASE)
 _UTC = re.compile(r"(Etc/)?(UTC|GMT|Z|Zulu)|[+-]00:?00", re.IGNORECASE)
-_COLUMNS_A_QUERY = 200  # engines limit the length of a select list
 
 
-class Engine(Source):
-    profile: ClassVar[str]
+@dataclass(frozen=True)
+class Place:
+    """Where a session looks a name up."""
+
+    database: str
+    search_path: tuple[str, ...]  # Sextant's schemas
+
+
+class Engine(MeasuredSource):
+    """It serves one call, and may remember what it has learned of the session for that long."""
+
     dialect: ClassVar[str]
-    quote: ClassVar[str] = '"'
-    # The engine turned a query down, as against failing in it or being told to stop.
-    refusals: tuple[type[Exception], ...]
-    tells_names: ClassVar[bool] = True  # by column_names
+    # Otherwise Sextant can always tell what the engine calls a column.
+    tells_names: ClassVar[bool] = True
     zone_setting: ClassVar[str] = "TimeZone"
-    # Settings that change what a query means, with the values under which Sextant reads it.
-    assumed_settings: ClassVar[dict[str, str]] = {}
+    # The engine turned a query down before it started.
+    refusals: tuple[type[Exception], ...]
+    _place: Place | None = None
 
     @abstractmethod
-    def execute(self, sql: str) -> pa.Table: ...
+    def relations(self, names: Set[str] | None = None) -> Iterator[Table | Unreadable]:
+        """All, or those whose names are among these in lower case."""
 
     @abstractmethod
-    def search_path(self) -> list[str]:
-        """Sextant's schemas in which a bare name is to be looked up."""
+    def find_place(self) -> Place: ...
+
+    @abstractmethod
+    def describe(self, sql: str, parameters: Parameters = None) -> Description:
+        """Of a query that only reads, without running it."""
 
     @abstractmethod
     def join_trees(self, sql: str) -> list[JoinTree]:
         """As the engine's EXPLAIN shows them."""
 
     @abstractmethod
-    def statement_restoring(self, setting: str) -> str:
-        """What gives the setting the value that it has now."""
-
-    @abstractmethod
-    def kept_statistics(self, table: Table) -> TableStatistics | None: ...
-
-    @abstractmethod
     def setting(self, name: str) -> str: ...
 
-    def temporary_tables(self) -> list[str]:
-        """Those that hide a table of their name, and that an import leaves out."""
-        return []
+    def statement_restoring(self, setting: str) -> str:
+        """What gives the setting the value that it has now."""
+        return f"SET {setting} = {text_literal(self.setting(setting))}"
 
-    def column_names(self, sql: str) -> list[str] | None:
-        """Of the query's result, without running it; None if they are those that Sextant gives."""
-        return None
+    def place(self) -> Place:
+        self._place = self._place or self.find_place()
+        return self._place
 
-    def difference_in_meaning(self, sql: str, bundle: SqlBundle) -> str | None:
-        """Why this session may read the query otherwise than Sextant has."""
-        for name, assumed in self.assumed_settings.items():
-            if (value := self.setting(name)).lower() != assumed:
-                return f"the session has {name} = {value}"
-        if bundle.depends_on_time_zone and not _UTC.fullmatch(
+    def forget_place(self) -> None:
+        self._place = None
+
+    def database(self) -> str:
+        return self.place().database
+
+    def takes_plans(self, *, always: bool) -> bool:
+        """Whether Sextant's form can run in the session's present state, at no risk to it."""
+        return True
+
+    def query_of(self, sql: str, parameters: Parameters) -> Query:
+        return Query.of(sql, parameters)
+
+    def parameters_for(self, form: str, query: Query) -> Parameters:
+        """The query's values, as the driver takes them for Sextant's form."""
+        return query.parameters
+
+    def parameter_kinds(self, query: Query) -> object:
+        """All about the values that decides which types the engine gives them."""
+        return [type(value) for value in query.values]
+
+    def check_session(self, plan: PlanResponse) -> None:
+        """Raises GuardError for what the guard's SQL cannot check."""
+        if plan.sql.depends_on_time_zone and not _UTC.fullmatch(
             zone := self.setting(self.zone_setting)
         ):
-            return f"it depends on the time zone, which is {zone} and not UTC"
-        hiding = (name for name in self.temporary_tables() if _mentions(sql, name))
-        return next((f'"{name}" is a temporary table' for name in hiding), None)
+            raise GuardError(
+                f"it depends on the time zone, which is {zone} and not UTC", is_stale=False
+            )
+
+    def describe_both(self, bundle: SqlBundle, query: Query) -> tuple[Description, Description]:
+        """The original and Sextant's form. Raises GuardError if the engine takes only the first."""
+        if bundle.writes:
+            return Description([], []), Description([], [])
+        original = self.describe(query.text, query.parameters)
+        try:
+            return original, self.describe(bundle.query, self.parameters_for(bundle.query, query))
+        except self.refusals as error:
+            raise GuardError(f"{self.profile} refused Sextant's form: {error}") from error
+
+    def check_guard(self, bundle: SqlBundle) -> None:
+        try:
+            reasons = self.rows(bundle.quiet_guard or bundle.guard) if bundle.guard else []
+        except Exception as error:  # each driver has classes of its own
+            if not self.may_retry(error, has_side_effects=False):
+                raise
+            raise GuardError(str(error)) from error
+        if reasons:
+            raise GuardError(reasons[0][0])
+
+    def execute_guarded(
+        self, bundle: SqlBundle, query: Query, description: Description
+    ) -> pa.Table:
+        """Runs the guard, and Sextant's form under its settings."""
+        self.check_guard(bundle)
+        with self.configured(bundle):
+            return self.execute(bundle.query, self.parameters_for(bundle.query, query))
+
+    def may_retry(self, error: Exception, *, has_side_effects: bool) -> bool:
+        """Whether the original may run after Sextant's form has failed so."""
+        return isinstance(error, self.refusals) or not (has_side_effects or self.is_final(error))
+
+    def is_final(self, error: Exception) -> bool:
+        """Whether the caller has asked for it, or has to deal with it, as with a deadlock."""
+        return False
+
+    def answer(self, sql: str) -> Answer:
+        return Answer.of(self.describe(sql), self.execute(sql))
 
     @contextmanager
     def configured(self, bundle: SqlBundle) -> Iterator[None]:
@@ -87,118 +144,30 @@ class Engine(Source):
 
         Only where a statement is no plain SET do the bundle's own statements undo it.
         """
-        names = [_SET.match(statement) for statement in bundle.settings]
+        names = [setting_of(statement) for statement in bundle.settings]
         restoring = [] if all(names) else list(bundle.restore)
-        restoring += [self.statement_restoring(name[1]) for name in names if name]
+        restoring += [self.statement_restoring(name) for name in names if name]
         with ExitStack() as undo:
             for statement in reversed(restoring):
-                undo.callback(self.execute, statement)
+                undo.callback(self.restore, statement)
             for statement in bundle.settings:
                 self.execute(statement)
             yield
 
-    def rows(self, sql: str) -> list[tuple[Any, ...]]:
-        return rows_of(self.execute(sql))
-
-    def table_sql(self, table: Table) -> str:
-        return f"{quoted(table.name.schema, self.quote)}.{quoted(table.name.name, self.quote)}"
-
-    def value_sql(self, column: Table.Column) -> str:
-        """The column, in a form that can be fetched and whose order is Sextant's."""
-        return quoted(column.name, self.quote)
-
-    def distinct_sql(self, value: str, sampled: int) -> str:
-        """An aggregate that estimates the distinct values, of which the sample had so many."""
-        return f"approx_count_distinct({value})"
-
-    def statistics(self, table: Table, *, scan: bool) -> TableStatistics | None:
-        table = _with_labels_as_text(table)
-        statistics = self._measure(table) if scan else self.kept_statistics(table)
-        if statistics is not None:
-            statistics.source = self.profile
-            _count_keys(table, statistics)
-        return statistics
-
-    def _measure(self, table: Table) -> TableStatistics:
-        """The engine counts. Only a sample of the rows leaves it."""
-        ((rows,),) = self.rows(f"SELECT count(*) FROM {self.table_sql(table)}")
-        columns = summarised_columns(table)
-        sample = self._sample(table, [c for c in columns if Coding(c.type).is_listed], rows)
-        counts: dict[str, ColumnCounts] = {}
-        for start in range(0, len(columns), _COLUMNS_A_QUERY):
-            counts |= self._count(table, columns[start : start + _COLUMNS_A_QUERY], rows, sample)
-        return summarise(table, rows, counts, sample)
-
-    def _sample(self, table: Table, columns: list[Table.Column], rows: int) -> dict[str, pa.Array]:
-        if not columns:
-            return {}
-        values = ", ".join(f"{self.value_sql(c)} AS v{i}" for i, c in enumerate(columns))
-        chance = f" WHERE random() < {SAMPLE_ROWS / rows:e}" if rows > SAMPLE_ROWS else ""
-        drawn = self.execute(f"SELECT {values} FROM {self.table_sql(table)}{chance}")
-        order = pa.array(random.Random(0).sample(range(len(drawn)), len(drawn)), pa.int64())
-        return {c.name: Coding(c.type).plain(drawn[i]).take(order) for i, c in enumerate(columns)}
-
-    def _count(
-        self, table: Table, columns: list[Table.Column], rows: int, sample: dict[str, pa.Array]
-    ) -> dict[str, ColumnCounts]:
-        aggregates: dict[tuple[str, str], str] = {}
-        for column in columns:
-            name, value = column.name, self.value_sql(column)
-            aggregates[name, "count"] = f"count({value})"
-            if name not in sample or rows <= SAMPLE_ROWS or column.type.id == types.TYPE_ID_BOOL:
-                continue
-            aggregates[name, "min"] = f"min({value})"
-            aggregates[name, "max"] = f"max({value})"
-            # A sample in which every value recurs has most likely seen them all.
-            repeats = sample[name].value_counts().field("counts").to_pylist()
-            if min(repeats, default=0) <= 2:
-                aggregates[name, "distinct"] = self.distinct_sql(value, len(repeats))
-        selected = ", ".join(f"{sql} AS v{i}" for i, sql in enumerate(aggregates.values()))
-        row = self.execute(f"SELECT {selected} FROM {self.table_sql(table)}")
-        found = dict(zip(aggregates, row.columns, strict=True))
-
-        counts = {}
-        for column in columns:
-            name, coding = column.name, Coding(column.type)
-            ends = [found[name, end] for end in ("min", "max") if (name, end) in found]
-            counts[name] = ColumnCounts(
-                nulls=max(0, rows - found[name, "count"][0].as_py()),
-                distinct=found[name, "distinct"][0].as_py()
-                if (name, "distinct") in found
-                else None,
-                bounds=[v for end in ends for v in coding.plain(end).drop_null().to_pylist()],
-            )
-        return counts
+    def restore(self, statement: str) -> None:
+        self.execute(statement)
 
 
-def _with_labels_as_text(table: Table) -> Table:
-    """The statistics of a uuid, an enum or the like are those of its text."""
-    copy = Table()
-    copy.CopyFrom(table)
-    for column in copy.columns:
-        if column.equality == Table.EQUALITY_IDENTICAL or column.opaque_type == "citext":
-            column.type.id = types.TYPE_ID_STRING
-    return copy
+def setting_of(statement: str) -> str | None:
+    """The name in a plain SET."""
+    found = _SET.match(statement)
+    return found[1] if found else None
 
 
-def rows_of(table: pa.Table) -> list[tuple[Any, ...]]:
-    # Python has no type for nanoseconds.
-    columns = (
-        c.cast(pa.int64()) if getattr(c.type, "unit", "") == "ns" else c for c in table.columns
-    )
-    return list(zip(*(column.to_pylist() for column in columns), strict=True))
-
-
-def _mentions(sql: str, name: str) -> bool:
-    return re.search(rf"(?<!\w){re.escape(name)}(?!\w)", sql, re.IGNORECASE) is not None
+def database_name(name: str, identity: str) -> str:
+    """As in shop@1f2e3d4c. A query may qualify a table by the part before the @."""
+    return f"{name}@{xxhash.xxh32_hexdigest(identity.encode(errors='replace'))}"
 
 
 def text_literal(text: str) -> str:
     return quoted(text, "'")
-
-
-def _count_keys(table: Table, statistics: TableStatistics) -> None:
-    for key in table.keys:
-        if len(key.columns) == 1 and key.columns[0] in statistics.columns:
-            column = statistics.columns[key.columns[0]]
-            column.distinct = statistics.rows - column.nulls

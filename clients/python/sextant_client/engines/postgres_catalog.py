@@ -1,17 +1,27 @@
-"""What PostgreSQL's catalog says of tables: their declarations, and its own statistics."""
+"""What PostgreSQL's catalog declares of tables."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from psycopg import Cursor
-from sextant.v1 import types_pb2 as types
 from sextant.v1.catalog_pb2 import Table
-from sextant.v1.summary_pb2 import ColumnStatistics, TableStatistics
-from sextant.v1.types_pb2 import QualifiedName, Value
+from sextant.v1.types_pb2 import QualifiedName
 
 from sextant_client.column_types import sql_column
-from sextant_client.statistics.coding import Coding
-from sextant_client.statistics.summary import summarised_columns
+from sextant_client.ddl.indexes import parse_index
+
+# Constraints cover a scan's rows only if PostgreSQL stores them all, and the table has no heirs.
+_TABLES = """
+SELECT c.oid, n.nspname, c.relname, c.relkind::text, NOT EXISTS (
+         SELECT FROM pg_class
+         WHERE oid = ANY (ARRAY(SELECT relid::oid FROM pg_partition_tree(c.oid)
+                                WHERE c.relkind = 'p') || c.oid)
+           AND (relkind NOT IN ('r', 'm', 'p')
+                OR relkind = 'r' AND oid IN (SELECT inhparent FROM pg_inherits)))
+FROM pg_class AS c JOIN pg_namespace AS n ON n.oid = c.relnamespace
+WHERE c.relkind IN ('r', 'p', 'f', 'm', 'v') AND c.relnatts > 0
+  AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
+  AND (%(names)s::text[] IS NULL OR lower(c.relname COLLATE "default") = ANY (%(names)s))
+ORDER BY n.nspname, c.relname"""
 
 # A type groups and sorts by its default B-tree class. If that has the fourth support function,
 # equal values are the same bytes.
@@ -27,7 +37,7 @@ sorted (type, is_identical) AS (
     WHERE amprocfamily = o.opcfamily AND amproclefttype = o.opcintype AND amprocnum = 4)
   FROM pg_opclass AS o JOIN pg_am AS m ON m.oid = o.opcmethod
   WHERE m.amname = 'btree' AND o.opcdefault)
-SELECT c.oid, n.nspname, c.relname, a.attnum, a.attname,
+SELECT a.attrelid, a.attname, concat_ws(' ', attnum, atttypid, atttypmod, attcollation),
        format_type(coalesce(d.base, a.atttypid), coalesce(d.modifier, a.atttypmod))
          || CASE WHEN NOT l.collisdeterministic THEN ' with a nondeterministic collation'
                  ELSE '' END,
@@ -39,125 +49,67 @@ SELECT c.oid, n.nspname, c.relname, a.attnum, a.attname,
               OR (t.typlen = -1 AND t.typelem IN (SELECT type FROM sorted))
               THEN 'EQUALITY_EQUIVALENT'
             ELSE 'EQUALITY_UNSPECIFIED' END,
-       a.attnotnull AND c.relkind <> 'f' AND NOT EXISTS (
-         SELECT FROM pg_constraint AS k
-         WHERE k.conrelid = c.oid AND k.contype = 'n' AND k.conkey[1] = a.attnum
-           AND (NOT k.convalidated OR k.connoinherit))
-FROM pg_class AS c
-JOIN pg_namespace AS n ON n.oid = c.relnamespace
-JOIN pg_attribute AS a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
+       a.attnotnull AND NOT EXISTS (
+         SELECT FROM pg_constraint
+         WHERE conrelid = a.attrelid AND contype = 'n' AND NOT convalidated)
+FROM pg_attribute AS a
 LEFT JOIN pg_collation AS l ON l.oid = a.attcollation
 LEFT JOIN domain AS d ON d.type = a.atttypid AND d.base NOT IN (SELECT type FROM domain)
 JOIN pg_type AS t ON t.oid = coalesce(d.base, a.atttypid)
-WHERE c.relkind IN ('r', 'p', 'f', 'm', 'v')
-  AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
-ORDER BY n.nspname, c.relname, a.attnum"""
+WHERE a.attrelid = ANY (%s::oid[]) AND a.attnum > 0 AND NOT a.attisdropped
+ORDER BY a.attrelid, a.attnum"""
 
-# A scan shows the rows of a table's heirs, which its constraints do not cover.
-_HAS_HEIRS = "(c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid))"
-
-_INDEXES = f"""
-SELECT i.indrelid, x.relname, (i.indkey::int2[])[0:i.indnkeyatts - 1], i.indisunique,
-       i.indisprimary, NOT i.indimmediate OR {_HAS_HEIRS}
-FROM pg_index AS i
-JOIN pg_class AS x ON x.oid = i.indexrelid
-JOIN pg_class AS c ON c.oid = i.indrelid
-JOIN pg_am AS m ON m.oid = x.relam
-WHERE m.amname = 'btree' AND i.indisvalid AND i.indpred IS NULL AND i.indexprs IS NULL
-ORDER BY x.relname"""
+_INDEXES = """
+SELECT indrelid, pg_get_indexdef(indexrelid), indisprimary, indimmediate FROM pg_index
+WHERE indrelid = ANY (%s::oid[]) AND indisvalid ORDER BY indexrelid::regclass::text"""
 
 # Row security may hide the row that a key refers to. A key to a partitioned table has a
 # constraint for each partition as well, which holds for only some of the rows.
-_FOREIGN_KEYS = f"""
-SELECT k.conrelid, k.conkey, k.confrelid, k.confkey,
-       NOT k.convalidated OR k.condeferrable OR target.relrowsecurity OR {_HAS_HEIRS}
+_FOREIGN_KEYS = """
+SELECT k.conrelid, n.nspname, target.relname,
+       ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = k.conrelid
+             AND attnum = ANY (k.conkey) ORDER BY array_position(k.conkey, attnum)),
+       ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = k.confrelid
+             AND attnum = ANY (k.confkey) ORDER BY array_position(k.confkey, attnum)),
+       k.convalidated AND NOT k.condeferrable AND NOT target.relrowsecurity
 FROM pg_constraint AS k
-JOIN pg_class AS c ON c.oid = k.conrelid
 JOIN pg_class AS target ON target.oid = k.confrelid
+JOIN pg_namespace AS n ON n.oid = target.relnamespace
 LEFT JOIN pg_constraint AS parent ON parent.oid = k.conparentid
-WHERE k.contype = 'f' AND parent.conrelid IS DISTINCT FROM k.conrelid
+WHERE k.conrelid = ANY (%s::oid[]) AND k.contype = 'f'
+  AND parent.conrelid IS DISTINCT FROM k.conrelid
 ORDER BY k.conname"""
 
-_COLUMN_STATISTICS = """
-SELECT DISTINCT ON (attname) attname, null_frac, n_distinct, avg_width,
-       most_common_vals::text::text[], most_common_freqs, histogram_bounds::text::text[]
-FROM pg_stats WHERE schemaname = %s AND tablename = %s ORDER BY attname, inherited DESC"""
 
-_UNORDERED = ("NaN", "infinity", "-infinity", "Infinity", "-Infinity")
-
-
-def declared_tables(cursor: Cursor[tuple[Any, ...]]) -> Iterator[Table]:
+def declared_tables(cursor: Cursor[tuple[Any, ...]], names: list[str] | None) -> list[Table]:
     """A view counts as a table, so that its owner's rights and its barriers still apply."""
     tables: dict[int, Table] = {}
-    names: dict[tuple[int, int], str] = {}
-    for row in cursor.execute(_COLUMNS):
-        oid, schema, name, number, column, type_name, collation, equality, not_null = row
-        table = tables.setdefault(oid, Table(name=QualifiedName(schema=schema, name=name)))
-        declared = sql_column(column, type_name, not_null=not_null)
-        declared.collation = collation
-        if declared.opaque_type:
-            declared.equality = Table.Equality.Value(equality)
-        table.columns.append(declared)
-        names[oid, number] = column
-    for oid, index, numbers, unique, primary, unproven in cursor.execute(_INDEXES):
-        if oid in tables and len(set(numbers)) == len(numbers):
-            columns = [names[oid, number] for number in numbers]
-            tables[oid].indexes.add(name=index, columns=columns)
-            if unique:
-                tables[oid].keys.add(columns=columns, primary=primary, not_enforced=unproven)
-    for oid, numbers, target, target_numbers, unproven in cursor.execute(_FOREIGN_KEYS):
-        if oid in tables and target in tables:
-            tables[oid].foreign_keys.add(
-                columns=[names[oid, number] for number in numbers],
-                referenced_table=tables[target].name,
-                referenced_columns=[names[target, number] for number in target_numbers],
-                not_enforced=unproven,
-            )
-    yield from tables.values()
+    covered = set()
+    for oid, schema, name, kind, is_covered in cursor.execute(
+        _TABLES, {"names": names}, prepare=False
+    ):
+        tables[oid] = Table(name=QualifiedName(schema=schema, name=name), signature=kind)
+        if is_covered:
+            covered.add(oid)
 
+    def rows(sql: str) -> list[tuple[Any, ...]]:
+        return cursor.execute(sql, [list(tables)], prepare=False).fetchall()
 
-def analyzed_statistics(
-    cursor: Cursor[tuple[Any, ...]], table: Table, table_sql: str
-) -> TableStatistics | None:
-    """None if the table has never been analyzed."""
-    ((rows,),) = cursor.execute(
-        "SELECT reltuples FROM pg_class WHERE oid = %s::regclass", [table_sql]
-    )
-    if rows < 0:
-        return None
-    statistics = TableStatistics(rows=rows)
-    columns = {column.name: column for column in summarised_columns(table)}
-    cursor.execute(_COLUMN_STATISTICS, [table.name.schema, table.name.name])
-    for name, null_share, distinct, width, common, shares, bounds in cursor:
-        if name not in columns:
-            continue
-        out = statistics.columns[name]
-        out.nulls = null_share * rows
-        out.width = width
-        if distinct != 0:
-            out.distinct = distinct if distinct > 0 else -distinct * rows
-        if Coding(columns[name].type).is_listed:
-            frequent = {
-                text: share * rows for text, share in zip(common or [], shares or [], strict=True)
-            }
-            _list_values(columns[name], frequent, bounds or [], rows - out.nulls, out)
-    return statistics
-
-
-def _list_values(
-    column: Table.Column,
-    frequent: dict[str, float],
-    bounds: list[str],
-    rows: float,
-    out: ColumnStatistics,
-) -> None:
-    for text, count in frequent.items():
-        if text not in _UNORDERED:
-            out.frequent_values.add(value=Value(text=text), rows=count)
-    bounds = [text for text in bounds if text not in _UNORDERED]
-    if column.type.id == types.TYPE_ID_STRING:
-        bounds.sort()  # by bytes, whatever the collation
-    rest = max(0.0, rows - sum(frequent.values()))
-    # The first bound, with no rows up to it, marks where the first bucket begins.
-    for position, text in enumerate(bounds):
-        out.histogram.add(upper=Value(text=text), rows=rest / (len(bounds) - 1) if position else 0)
+    for oid, name, signature, type_name, collation, equality, not_null in rows(_COLUMNS):
+        column = sql_column(name, type_name, not_null=not_null and oid in covered)
+        column.collation, column.signature = collation, signature
+        if column.opaque_type:
+            column.equality = Table.Equality.Value(equality)
+        tables[oid].columns.append(column)
+    for oid, definition, primary, is_immediate in rows(_INDEXES):
+        if definition is not None:  # otherwise it has just been dropped
+            is_proven = is_immediate and oid in covered
+            parse_index(definition).add_to(tables[oid], primary=primary, not_enforced=not is_proven)
+    for oid, schema, target, columns, target_columns, is_proven in rows(_FOREIGN_KEYS):
+        tables[oid].foreign_keys.add(
+            columns=columns,
+            referenced_table=QualifiedName(schema=schema, name=target),
+            referenced_columns=target_columns,
+            not_enforced=not (is_proven and oid in covered),
+        )
+    return list(tables.values())

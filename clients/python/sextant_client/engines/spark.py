@@ -1,20 +1,23 @@
 """Spark, through a SparkSession."""
 
 import re
-from collections.abc import Iterator
-from typing import Any, ClassVar
+from collections.abc import Iterator, Set
+from typing import Any
 
 import pyarrow as pa
 from pyspark.errors import AnalysisException, PySparkException
 from sextant.v1.catalog_pb2 import EngineCatalog, Function, Table
+from sextant.v1.planner_pb2 import PlanResponse
 from sextant.v1.summary_pb2 import TableStatistics
 from sextant.v1.types_pb2 import QualifiedName
 
 from sextant_client.column_types import sql_column
-from sextant_client.engines.engine import Engine
+from sextant_client.engines.engine import Engine, Place
 from sextant_client.engines.function_kinds import WINDOW_FUNCTIONS, is_null_over_no_rows
+from sextant_client.errors import GuardError
 from sextant_client.join_tree import JoinTree, Operator, indented_operators, trees_of
 from sextant_client.names import DEFAULT_SCHEMA, quoted
+from sextant_client.queries import Description, Parameters, Query
 from sextant_client.sources.source import Unreadable
 
 _DECLARED_TEXT = "__CHAR_VARCHAR_TYPE_STRING"  # a table's char(n) shows as a string
@@ -28,36 +31,71 @@ _VOLATILE = re.compile(
     r"rand\w*|uniform|uuid|shuffle|monotonically_increasing_id|spark_partition_id|input_file_\w+"
     r"|(try_)?reflect|java_method|(try_)?aes_encrypt|raise_error|assert_true"
 )
+# Under spark.sql: settings that the guard cannot try out, as Sextant takes them to be.
+_ASSUMED_SETTINGS = {
+    "groupByAliases": "true",
+    "groupByOrdinal": "true",
+    "orderByOrdinal": "true",
+    "lateralColumnAlias.enableImplicitResolution": "true",
+    "legacy.ctePrecedencePolicy": "corrected",
+    "legacy.integerGroupingId": "false",
+    "legacy.parser.havingWithoutGroupByAsWhere": "false",
+    "legacy.setopsPrecedence.enabled": "false",
+    "parser.quotedRegexColumnNames": "false",
+}
 
 
 class Spark(Engine):
     profile = dialect = "spark"
     quote = "`"
     refusals = (AnalysisException,)
-    table_errors = (PySparkException,)
     zone_setting = "spark.sql.session.timeZone"
-    assumed_settings: ClassVar = {
-        "spark.sql.ansi.enabled": "true",
-        "spark.sql.caseSensitive": "false",
-    }
 
     def __init__(self, session: Any) -> None:
         self._session = session
         self._temporary: set[str] = set()
 
-    def execute(self, sql: str) -> pa.Table:
-        frame = self._session.sql(sql)
+    def execute(self, sql: str, parameters: Parameters = None) -> pa.Table:
+        frame = self._frame(sql, parameters)
         return frame.toArrow() if frame.columns else pa.table({})
 
-    def search_path(self) -> list[str]:
-        # A temporary view hides a table of its name.
-        return [DEFAULT_SCHEMA, self._session.catalog.currentDatabase()]
+    def _frame(self, sql: str, parameters: Parameters) -> Any:
+        return self._session.sql(
+            sql, list(parameters) if isinstance(parameters, tuple) else parameters
+        )
+
+    def find_place(self) -> Place:
+        # A temporary view hides a table of its name. Nothing tells one metastore from another.
+        return Place(
+            "spark_catalog@spark", (DEFAULT_SCHEMA, self._session.catalog.currentDatabase())
+        )
 
     def setting(self, name: str) -> str:
         return str(self._session.conf.get(name))
 
-    def column_names(self, sql: str) -> list[str]:
-        return list(self._session.sql(sql).columns)
+    def parameters_for(self, form: str, query: Query) -> Parameters:
+        return {f"p{number}": value for number, value in enumerate(query.values, 1)}
+
+    def describe(self, sql: str, parameters: Parameters = None) -> Description:
+        columns = self._frame(sql, parameters).dtypes
+        return Description([name for name, _ in columns], [kind for _, kind in columns])
+
+    def check_session(self, plan: PlanResponse) -> None:
+        super().check_session(plan)
+        for name, assumed in _ASSUMED_SETTINGS.items():
+            if (value := self.setting(f"spark.sql.{name}")).lower() != assumed:
+                raise GuardError(f"the session has spark.sql.{name} = {value}", is_stale=False)
+        # A user's function replaces Spark's own of its name, which no query can find out.
+        for name in set(plan.facts.functions) - set(plan.facts.declared_functions):
+            try:
+                origin = self._session.catalog.getFunction(quoted(name, self.quote)).className
+            except AnalysisException:
+                continue  # only its parser knows it
+            if not (origin or "").startswith(_BUILT_IN):
+                raise GuardError(f"the session has a function {name} of its own", is_stale=False)
+
+    def is_final(self, error: Exception) -> bool:
+        return "cancel" in str(error).lower()
 
     def statement_restoring(self, setting: str) -> str:
         value = self._session.conf.get(setting, None)
@@ -68,28 +106,32 @@ class Spark(Engine):
         lines = plan.partition("== Physical Plan ==\n")[2].splitlines()
         return trees_of(indented_operators(lines, r"[ :+-]*", _operator))
 
-    def relations(self) -> Iterator[Table | Unreadable]:
+    def relations(self, names: Set[str] | None = None) -> Iterator[Table | Unreadable]:
         """A view counts as a table. Temporary views go into the schema "public"."""
         self._temporary = {name for _, name, passing in self.rows("SHOW VIEWS") if passing}
-        names = [
+        found = [
             QualifiedName(schema=DEFAULT_SCHEMA, name=name) for name in sorted(self._temporary)
         ]
         for database in self._session.catalog.listDatabases():
             listed = self.rows(f"SHOW TABLES IN {quoted(database.name, self.quote)}")
-            names += [
+            found += [
                 QualifiedName(schema=database.name, name=row[1]) for row in listed if not row[2]
             ]
-        for name in names:
+        for name in found:
+            if names is not None and name.name.lower() not in names:
+                continue
             table = Table(name=name)
             try:
                 fields = self._session.table(self.table_sql(table)).schema.fields
-            except self.table_errors as error:
+            except PySparkException as error:
                 yield Unreadable(name, str(error))
                 continue
             for field in fields:
                 spelling = field.metadata.get(_DECLARED_TEXT, field.dataType.simpleString())
                 spelling += " with time zone" if spelling == "timestamp" else ""
-                table.columns.append(sql_column(field.name, spelling, not_null=not field.nullable))
+                # Spark enforces no NOT NULL on what it reads.
+                table.columns.append(sql_column(field.name, spelling))
+                table.columns[-1].signature = field.dataType.simpleString()
             yield table
 
     def functions(self) -> EngineCatalog:

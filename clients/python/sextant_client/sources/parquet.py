@@ -16,8 +16,6 @@ from sextant_client.statistics.rows import open_rows, summarise_rows
 
 
 class ParquetFolder(Source):
-    table_errors = (pa.ArrowException, OSError, TableFormatError)
-
     def __init__(self, folder: File, schema: str = DEFAULT_SCHEMA) -> None:
         refuse_if_within_table_format(Path(folder))
         self._schema = schema
@@ -33,7 +31,7 @@ class ParquetFolder(Source):
             name = QualifiedName(schema=self._schema, name=table)
             try:
                 yield table_of(name, open_files([path]).schema)
-            except self.table_errors as error:
+            except (pa.ArrowException, OSError, TableFormatError) as error:
                 yield Unreadable(name, str(error))
 
     def statistics(self, table: Table, *, scan: bool) -> TableStatistics:

@@ -16,9 +16,6 @@ class Unreadable:
 
 
 class Source(ABC):
-    # What may go wrong with one table and leave the others readable.
-    table_errors: tuple[type[Exception], ...] = ()
-
     @abstractmethod
     def relations(self) -> Iterator[Table | View | Unreadable]:
         """Each view comes after what it reads."""
@@ -26,6 +23,10 @@ class Source(ABC):
     @abstractmethod
     def statistics(self, table: Table, *, scan: bool) -> TableStatistics | None:
         """Without `scan`, only what is known without reading the rows."""
+
+    def database(self) -> str:
+        """What tells it from another source of the same tables. Empty unless it is an engine."""
+        return ""
 
     def functions(self) -> EngineCatalog | None:
         """None unless the source is an engine."""

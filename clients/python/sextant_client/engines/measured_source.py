@@ -1,0 +1,133 @@
+"""The statistics of tables that SQL can read."""
+
+import random
+from abc import abstractmethod
+from typing import Any, ClassVar
+
+import pyarrow as pa
+from sextant.v1 import types_pb2 as types
+from sextant.v1.catalog_pb2 import Table
+from sextant.v1.summary_pb2 import TableStatistics
+
+from sextant_client.names import quoted
+from sextant_client.queries import Parameters
+from sextant_client.sources.source import Source
+from sextant_client.statistics.coding import Coding
+from sextant_client.statistics.summary import (
+    SAMPLE_ROWS,
+    ColumnCounts,
+    summarise,
+    summarised_columns,
+)
+
+_COLUMNS_A_QUERY = 200  # engines limit the length of a select list
+
+
+class MeasuredSource(Source):
+    profile: ClassVar[str]
+    quote: ClassVar[str] = '"'
+
+    @abstractmethod
+    def execute(self, sql: str, parameters: Parameters = None) -> pa.Table:
+        """As the driver would."""
+
+    @abstractmethod
+    def kept_statistics(self, table: Table) -> TableStatistics | None: ...
+
+    def rows(self, sql: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
+        return rows_of(self.execute(sql, parameters))
+
+    def table_sql(self, table: Table) -> str:
+        return f"{quoted(table.name.schema, self.quote)}.{quoted(table.name.name, self.quote)}"
+
+    def value_sql(self, column: Table.Column) -> str:
+        """The column, in a form that can be fetched and whose order is Sextant's."""
+        return quoted(column.name, self.quote)
+
+    def distinct_sql(self, value: str, sampled: int) -> str:
+        """An aggregate that estimates the distinct values, of which the sample had so many."""
+        return f"approx_count_distinct({value})"
+
+    def statistics(self, table: Table, *, scan: bool) -> TableStatistics | None:
+        table = _with_labels_as_text(table)
+        statistics = self._measure(table) if scan else self.kept_statistics(table)
+        if statistics is not None:
+            statistics.source = self.profile
+            _count_keys(table, statistics)
+        return statistics
+
+    def _measure(self, table: Table) -> TableStatistics:
+        """The engine counts. Only a sample of the rows leaves it."""
+        ((rows,),) = self.rows(f"SELECT count(*) FROM {self.table_sql(table)}")
+        columns = summarised_columns(table)
+        sample = self._sample(table, [c for c in columns if Coding(c.type).is_listed], rows)
+        counts: dict[str, ColumnCounts] = {}
+        for start in range(0, len(columns), _COLUMNS_A_QUERY):
+            counts |= self._count(table, columns[start : start + _COLUMNS_A_QUERY], rows, sample)
+        return summarise(table, rows, counts, sample)
+
+    def _sample(self, table: Table, columns: list[Table.Column], rows: int) -> dict[str, pa.Array]:
+        if not columns:
+            return {}
+        values = ", ".join(f"{self.value_sql(c)} AS v{i}" for i, c in enumerate(columns))
+        chance = f" WHERE random() < {SAMPLE_ROWS / rows:e}" if rows > SAMPLE_ROWS else ""
+        drawn = self.execute(f"SELECT {values} FROM {self.table_sql(table)}{chance}")
+        order = pa.array(random.Random(0).sample(range(len(drawn)), len(drawn)), pa.int64())
+        return {c.name: Coding(c.type).plain(drawn[i]).take(order) for i, c in enumerate(columns)}
+
+    def _count(
+        self, table: Table, columns: list[Table.Column], rows: int, sample: dict[str, pa.Array]
+    ) -> dict[str, ColumnCounts]:
+        aggregates: dict[tuple[str, str], str] = {}
+        for column in columns:
+            name, value = column.name, self.value_sql(column)
+            aggregates[name, "count"] = f"count({value})"
+            if name not in sample or rows <= SAMPLE_ROWS or column.type.id == types.TYPE_ID_BOOL:
+                continue
+            aggregates[name, "min"] = f"min({value})"
+            aggregates[name, "max"] = f"max({value})"
+            # A sample in which every value recurs has most likely seen them all.
+            repeats = sample[name].value_counts().field("counts").to_pylist()
+            if min(repeats, default=0) <= 2:
+                aggregates[name, "distinct"] = self.distinct_sql(value, len(repeats))
+        selected = ", ".join(f"{sql} AS v{i}" for i, sql in enumerate(aggregates.values()))
+        row = self.execute(f"SELECT {selected} FROM {self.table_sql(table)}")
+        found = dict(zip(aggregates, row.columns, strict=True))
+
+        counts = {}
+        for column in columns:
+            name, coding = column.name, Coding(column.type)
+            ends = [found[name, end] for end in ("min", "max") if (name, end) in found]
+            counts[name] = ColumnCounts(
+                nulls=max(0, rows - found[name, "count"][0].as_py()),
+                distinct=found[name, "distinct"][0].as_py()
+                if (name, "distinct") in found
+                else None,
+                bounds=[v for end in ends for v in coding.plain(end).drop_null().to_pylist()],
+            )
+        return counts
+
+
+def _with_labels_as_text(table: Table) -> Table:
+    """The statistics of a uuid, an enum or the like are those of its text."""
+    copy = Table()
+    copy.CopyFrom(table)
+    for column in copy.columns:
+        if column.equality == Table.EQUALITY_IDENTICAL or column.opaque_type == "citext":
+            column.type.id = types.TYPE_ID_STRING
+    return copy
+
+
+def rows_of(table: pa.Table) -> list[tuple[Any, ...]]:
+    # Python has no type for nanoseconds.
+    columns = (
+        c.cast(pa.int64()) if getattr(c.type, "unit", "") == "ns" else c for c in table.columns
+    )
+    return list(zip(*(column.to_pylist() for column in columns), strict=True))
+
+
+def _count_keys(table: Table, statistics: TableStatistics) -> None:
+    for key in table.keys:
+        if len(key.columns) == 1 and key.columns[0] in statistics.columns:
+            column = statistics.columns[key.columns[0]]
+            column.distinct = statistics.rows - column.nulls

@@ -1,0 +1,104 @@
+"""Sends PostgreSQL several statements in one round trip, and leaves its session as it was.
+
+This works below psycopg's cursors. They would wait for an answer after BEGIN, and forget every
+prepared statement of the session on a ROLLBACK.
+"""
+
+from collections.abc import Callable, Generator, Sequence
+from functools import partial
+from typing import Any
+
+import psycopg
+from psycopg import generators
+from psycopg.pq import ExecStatus, Format, TransactionStatus
+from psycopg.pq.abc import PGresult
+
+Command = Callable[[], None]  # queues one message, which gets one result
+
+_SAVEPOINT = "SAVEPOINT sextant"
+RELEASE = f"RELEASE {_SAVEPOINT}"
+ROLL_BACK = [f"ROLLBACK TO {_SAVEPOINT}", RELEASE]
+
+
+class Pipeline:
+    def __init__(self, connection: psycopg.Connection[Any]) -> None:
+        self._connection, self._pq = connection, connection.pgconn
+        self.is_nested = self._pq.transaction_status != TransactionStatus.IDLE
+
+    def opening(self, *, read_only: bool) -> list[str]:
+        """Begins a transaction or, within the caller's own, a savepoint."""
+        if self.is_nested:
+            return [_SAVEPOINT, *["SET LOCAL transaction_read_only = on"] * read_only]
+        access = {True: " READ ONLY", False: " READ WRITE", None: ""}[
+            read_only or self._connection.read_only
+        ]
+        level = self._connection.isolation_level
+        return [
+            "BEGIN" + access + (f" ISOLATION LEVEL {level.name.replace('_', ' ')}" if level else "")
+        ]
+
+    def closing(self) -> list[str]:
+        """A COMMIT rolls back a transaction that has failed."""
+        return ROLL_BACK if self.is_nested else ["COMMIT"]
+
+    def execute(
+        self,
+        sql: str,
+        values: Sequence[Any] | None = None,
+        types: Sequence[int] = (),
+        formats: Sequence[Format] | None = None,
+    ) -> Command:
+        return partial(
+            self._pq.send_query_params, self._encoded(sql), values, types or None, formats
+        )
+
+    def describe(self, sql: str, types: Sequence[int]) -> list[Command]:
+        """The second result is the description."""
+        prepare = partial(self._pq.send_prepare, b"", self._encoded(sql), types or None)
+        return [prepare, partial(self._pq.send_describe_prepared, b"")]
+
+    def send(self, commands: Sequence[str | Command], always: Sequence[str] = ()) -> list[PGresult]:
+        """Gives a result for each, in order. After one fails, only those of `always` still run."""
+        batches = [
+            [self.execute(each) if isinstance(each, str) else each for each in batch]
+            for batch in (commands, always)
+            if batch
+        ]
+        with self._connection.lock:
+            self._pq.enter_pipeline_mode()
+            try:
+                return self._connection.wait(self._exchange(batches))
+            finally:
+                if not self._connection.broken:
+                    self._pq.exit_pipeline_mode()
+
+    def _exchange(self, batches: list[list[Command]]) -> Generator[Any, Any, list[PGresult]]:
+        for batch in batches:
+            for command in batch:
+                command()
+            self._pq.pipeline_sync()
+        yield from generators.send(self._pq)
+        results: list[PGresult] = []
+        for _ in range(sum(len(batch) + 1 for batch in batches)):
+            fetched = yield from generators.fetch_many(self._pq)
+            results += (each for each in fetched if each.status != ExecStatus.PIPELINE_SYNC)
+        return results
+
+    def first_failure(self, results: Sequence[PGresult]) -> tuple[int, psycopg.Error] | None:
+        for position, result in enumerate(results):
+            if result.status == ExecStatus.FATAL_ERROR:
+                return position, psycopg.errors.error_from_result(
+                    result, self._connection.info.encoding
+                )
+        return None
+
+    def send_or_raise(
+        self, commands: Sequence[str | Command], always: Sequence[str] = ()
+    ) -> list[PGresult]:
+        results = self.send(commands, always)
+        if failure := self.first_failure(results):
+            raise failure[1]
+        return results
+
+    def _encoded(self, sql: str) -> bytes:
+        return sql.encode(self._connection.info.encoding)

@@ -1,0 +1,86 @@
+"""Imports again what a query names, once its plan has proved stale. No row is read."""
+
+import time
+from functools import cache
+from weakref import WeakKeyDictionary
+
+from sextant.v1.catalog_pb2 import Table
+from sextant.v1.summary_pb2 import TableStatistics
+
+from sextant_client.client import Client
+from sextant_client.engines.engine import Engine
+from sextant_client.importing import Importer
+from sextant_client.sources.source import Unreadable
+
+# What an import could not mend, such as a temporary table, is not tried again at once.
+_PAUSE_SECONDS = 60
+_tried_in_vain: WeakKeyDictionary[Client, dict[int, float]] = WeakKeyDictionary()
+
+
+def refresh(client: Client, engine: Engine, names: set[str], cause: str, database: str) -> None:
+    """`names` are in lower case, and may be those of tables or of schemas."""
+    engine.forget_place()
+    key, now = hash((engine.place(), cause)), time.monotonic()
+    recent = {
+        k: at for k, at in [*_tried_in_vain.get(client, {}).items()] if now - at < _PAUSE_SECONDS
+    }
+    if key in recent:
+        return
+    _tried_in_vain[client] = recent | {key: now}
+    importer = Importer(client, engine, database or engine.database())
+    if _refresh_tables(client, engine, importer, names):
+        _tried_in_vain[client] = recent
+    else:
+        importer.declare_functions()
+
+
+def _refresh_tables(client: Client, engine: Engine, importer: Importer, names: set[str]) -> bool:
+    """Gives whether anything had changed."""
+    known = cache(lambda: list(client.tables()))
+    schemas = names | {schema.lower() for schema in engine.place().search_path}
+    found = [
+        table
+        for table in engine.relations(names)
+        if not isinstance(table, Unreadable) and table.name.schema.lower() in schemas
+    ]
+    has_changed = False
+    for table in found:
+        old = importer.prepare(table, trust_foreign_keys=None)
+        # A table that nobody has imported stays out, unless it takes the place of one of its name.
+        if old is None and not any(name.name == table.name.name for name in known()):
+            continue
+        statistics = client.statistics(table.name) if old else None
+        client.declare(table)
+        has_changed |= client.table(table.name) != old
+        if old is None:
+            kept = engine.statistics(table, scan=False)
+            statistics = kept and TableStatistics(rows=kept.rows, source=kept.source)
+        elif statistics is not None:
+            _keep_surviving_columns(statistics, old, table)
+        if statistics is not None and client.statistics(table.name) is None:
+            client.push(table.name, statistics)
+    if has_changed:
+        return True
+    # A name may lead further along the search path, now that a table is gone.
+    present = {(table.name.schema, table.name.name) for table in found}
+    for name in known():
+        has_moved = (name.schema, name.name) not in present and any(
+            name.name == each for _, each in present
+        )
+        if has_moved and name.schema.lower() in schemas:
+            old = client.table(name)
+            if old is not None and old.database == importer.database:
+                client.drop_table(name)
+                has_changed = True
+    return has_changed
+
+
+def _keep_surviving_columns(statistics: TableStatistics, old: Table, new: Table) -> None:
+    """The server forgets all of a table's statistics when one of its columns changes."""
+    types = {column.name: column.type for column in new.columns}
+    changed = {column.name for column in old.columns if types.get(column.name) != column.type}
+    for name in changed & set(statistics.columns):
+        del statistics.columns[name]
+    groups = [group for group in statistics.groups if changed.isdisjoint(group.columns)]
+    del statistics.groups[:]
+    statistics.groups.extend(groups)
