@@ -57,7 +57,8 @@ def test_import_then_verify(command, engine, target, tpch):
 
 def test_verify_fails_if_the_catalog_lies(command, server, tmp_path):
     with duckdb.connect(tmp_path / "shop.db") as source:
-        source.execute("CREATE TABLE t AS SELECT NULL::int AS id FROM range(2)")
+        # The guard takes a view's declared constraints on trust.
+        source.execute("CREATE VIEW t AS SELECT NULL::int AS id FROM range(2)")
     server.script("CREATE FOREIGN TABLE t (id int NOT NULL)")
     result = command("verify", "duckdb", "shop.db", "-c", "SELECT id FROM t WHERE id IS NULL")
     assert result.returncode == 1

@@ -78,8 +78,10 @@ def test_columns_keys_and_indexes(request, api, source):
     assert keys == [(['Full "Name'], False, False), (["id"], True, False)]
     (reference,) = orders.foreign_keys
     assert (reference.columns, reference.referenced_table.name) == (["customer"], "customers")
-    assert sorted(list(index.columns) for index in orders.indexes) == [
+    assert reference.not_enforced
+    assert sorted([*index.columns, *index.expressions] for index in orders.indexes) == [
         ["id"],
+        ["lower(note)"],
         ["placed", "customer"],
     ]
     assert [column.name for column in api.plan("TABLE shop.large").result] == ["id", "total"]
@@ -87,12 +89,13 @@ def test_columns_keys_and_indexes(request, api, source):
 
 @pytest.mark.parametrize("source", ["live_postgres", "dump"])
 def test_a_constraint_with_exceptions_proves_nothing(request, api, source):
-    report = import_tables(api, request.getfixturevalue(source))
+    report = import_tables(api, request.getfixturevalue(source), trust_foreign_keys=True)
     assert "public.no" not in report.imported
     parent, loose = api.table("parent"), api.table("loose")
     assert [key.not_enforced for key in (*parent.keys, *loose.keys, *loose.foreign_keys)] == [
         True
     ] * 3
+    assert not api.table("shop.orders").foreign_keys[0].not_enforced
     assert [column.name for column in api.table("heir").columns] == ["id", "extra"]
 
 
@@ -138,3 +141,169 @@ def test_a_damaged_file_does_not_stop_the_others(api, tpch, tmp_path, scan):
         (tmp_path / "nation" / f"{part}.parquet").write_bytes(tpch.files["nation"].read_bytes())
     report = import_tables(api, ParquetFolder(tmp_path), scan=scan)
     assert (list(report.problems), report.imported) == (["public.broken"], {"public.nation": 50})
+
+
+@pytest.fixture
+def scratch(live_postgres):
+    with live_postgres.transaction(force_rollback=True):
+        live_postgres.execute("CREATE SCHEMA scratch; SET LOCAL search_path = scratch")
+        yield live_postgres
+
+
+def rows_expected(api, query):
+    return api.plan(query, settings={"search_path": "scratch"}).rows
+
+
+@pytest.mark.parametrize("scan", [True, False])
+def test_a_date_style_and_an_unreadable_table_stop_nothing(api, scratch, scan):
+    scratch.execute(
+        """CREATE VIEW broken AS SELECT 1 / (random() * 0)::int AS n;
+           CREATE TABLE log AS SELECT DATE '2024-01-01' + i % 30 AS day,
+                  now() + i * interval '1h' AS at
+           FROM generate_series(1, 3000) i;
+           ANALYZE log; SET LOCAL DateStyle = 'SQL, DMY'"""
+    )
+    report = import_tables(api, scratch, only=["scratch.*"], scan=scan)
+    assert list(report.problems) == ["scratch.broken"] * scan
+    assert q_error(rows_expected(api, "SELECT * FROM log WHERE day < '2024-01-04'"), 300) < 1.1
+    assert scratch.execute("SHOW DateStyle").fetchall() == [("SQL, DMY",)]
+
+
+@pytest.mark.parametrize("kind", ["partitions", "heirs"])
+def test_a_parent_has_the_statistics_of_its_family(api, scratch, kind):
+    is_cut = kind == "partitions"
+    scratch.execute(f"CREATE TABLE whole (k int, v int) {'PARTITION BY RANGE (k)' * is_cut}")
+    for n in range(4):
+        low, high = n * 1000, (n + 1) * 1000
+        place = (
+            f"PARTITION OF whole FOR VALUES FROM ({low}) TO ({high})"
+            if is_cut
+            else "() INHERITS (whole)"
+        )
+        scratch.execute(
+            f"""CREATE TABLE part{n} {place};
+                INSERT INTO part{n} SELECT i, i % 10 FROM generate_series({low}, {high - 1}) i;
+                ANALYZE part{n}"""
+        )
+    assert import_tables(api, scratch, only=["whole"], scan=False).imported == {
+        "scratch.whole": 4000
+    }
+    for query, rows in [
+        ("* FROM whole WHERE k < 1500", 1500),
+        ("* FROM whole WHERE v = 3", 400),
+        ("DISTINCT k FROM whole", 4000),
+    ]:
+        assert q_error(rows_expected(api, f"SELECT {query}"), rows) < 1.1, query
+
+
+def test_an_odd_value_costs_only_its_own_column(api, scratch):
+    scratch.execute(
+        """CREATE TABLE odd AS SELECT least(i, 10) AS k, 1e60 * (i % 3) AS huge
+           FROM generate_series(1, 1000) i; ANALYZE odd"""
+    )
+    report = import_tables(api, scratch, only=["odd"], scan=False)
+    assert (report.imported, list(report.problems)) == ({"scratch.odd": 1000}, ["scratch.odd.huge"])
+    assert q_error(rows_expected(api, "SELECT * FROM odd WHERE k = 10"), 991) < 1.01
+
+
+def test_deleted_rows_do_not_count(api):
+    source = duckdb.connect().execute(
+        "CREATE TABLE t AS FROM range(1000); DELETE FROM t WHERE range > 9"
+    )
+    assert import_tables(api, source, scan=False).imported == {"main.t": 10}
+
+
+def test_a_view_keeps_its_own_collations(api):
+    source = duckdb.connect().execute(
+        "CREATE VIEW v AS SELECT 'a' AS plain, 'a' COLLATE nocase AS loose"
+    )
+    import_tables(api, source)
+    assert [bool(column.collation) for column in api.table("main.v").columns] == [False, True]
+
+
+def test_only_what_postgres_enforces_proves_anything(api, scratch):
+    scratch.execute(
+        """CREATE FOREIGN DATA WRAPPER none;
+           CREATE SERVER nowhere FOREIGN DATA WRAPPER none;
+           CREATE TABLE whole (k int NOT NULL) PARTITION BY LIST (k);
+           CREATE FOREIGN TABLE far PARTITION OF whole DEFAULT SERVER nowhere;
+           CREATE TABLE cut (k int NOT NULL) PARTITION BY LIST (k);
+           CREATE TABLE near PARTITION OF cut DEFAULT;
+           CREATE UNIQUE INDEX invalid ON ONLY cut (k)"""
+    )
+    import_tables(api, scratch, only=["scratch.*"], scan=False)
+    tables = [api.table(f"scratch.{name}") for name in ("whole", "far", "cut")]
+    assert [(table.columns[0].not_null, len(table.keys)) for table in tables] == [
+        (False, 0),
+        (False, 0),
+        (True, 0),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("condition", "index"),
+    [
+        ("lower(email) = 'u7'", "by_email"),
+        ("upper(email) = 'U7'", None),
+        ("data ->> 'k' = 'v7'", "by_field"),
+        ("owner = 3 AND state = 'open'", "open_by_owner"),
+        ("state = 'open'", "open_by_owner"),
+        ("owner = 3", None),
+        ("total > 19990", "large"),
+        ("total = 7", None),
+    ],
+)
+def test_partial_and_expression_indexes_are_costed(api, scratch, condition, index):
+    scratch.execute(
+        """CREATE TABLE t AS
+           SELECT ('U' || i)::varchar(20) AS email, jsonb_build_object('k', 'v' || i) AS data,
+                  i % 999 AS owner, CASE WHEN i % 500 = 0 THEN 'open' ELSE 'done' END AS state,
+                  i AS total
+           FROM generate_series(1, 20000) i;
+           CREATE INDEX by_email ON t (lower(email)); CREATE INDEX by_field ON t ((data ->> 'k'));
+           CREATE INDEX open_by_owner ON t (owner) WHERE state = 'open';
+           CREATE INDEX large ON t (total) WHERE total > 19000"""
+    )
+    import_tables(api, scratch, only=["scratch.t"])
+    query = f"SELECT * FROM scratch.t WHERE {condition}"
+    plan = api.plan(query, engine="postgres", render=["sql", "text"])
+    used = [
+        node.index_scan.index for node in plan.fragments[0].nodes if node.HasField("index_scan")
+    ]
+    assert used == ([index] if index else [])
+    assert (
+        scratch.execute(f"SELECT count(*) FROM ({plan.sql.query})").fetchall()
+        == scratch.execute(f"SELECT count(*) FROM ({query})").fetchall()
+    )
+
+
+def test_a_view_from_a_dump_keeps_its_owners_rights(api, dump):
+    import_tables(api, dump)
+    query = "SELECT count(*) FROM shop.large a JOIN shop.large b USING (id)"
+    assert api.plan(query, engine="postgres", render=["sql"]).sql.query == query
+
+
+def test_a_schema_as_people_write_it(api):
+    script = """\ufeff-- a comment; with a semicolon\r
+        create domain price as numeric(8,2) check (value >= 0);
+        create table if not exists "Shop" (id serial primary key, name varchar(9) not null unique);
+        CREATE TABLE item(
+          id INT8, shop int references "Shop" on delete set null deferrable,
+          cost price default 0 not null, tags text[] /* ), */ check (tags is not null),
+          constraint item_id primary key (id));
+        create table broken (a int, (b));
+        create index on item (shop desc) where cost > 0"""
+    report = import_tables(api, PgDump(script))
+    assert (sorted(report.imported), list(report.problems)) == (
+        ["public.Shop", "public.item"],
+        ["public.broken"],
+    )
+    item = api.table("item")
+    assert [(TypeId.Name(c.type.id)[8:], c.not_null) for c in item.columns] == [
+        ("INT64", True),
+        ("INT32", False),
+        ("DECIMAL", True),
+        ("OPAQUE", False),
+    ]
+    assert [list(key.referenced_columns) for key in item.foreign_keys] == [["id"]]
+    assert [index.predicate for index in item.indexes] == ["", "cost > 0"]
