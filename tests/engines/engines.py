@@ -48,6 +48,7 @@ class Engine(ABC):
                 self.rows(statement)
 
     def run(self, bundle: Any) -> list[Row]:
+        assert not bundle.guard or not self.rows(bundle.guard)
         with self.under(bundle):
             return self.rows(bundle.query)
 
@@ -69,7 +70,11 @@ class DuckDb(Engine):
             raise EngineError(str(error)) from error
 
     def load(self, suite: Suite) -> None:
-        self.db = suite.in_duckdb()
+        """Behind views, since the guard would ask a table to enforce the suite's constraints."""
+        self.db = duckdb.connect().execute("CREATE SCHEMA stored")
+        for table, path in suite.files.items():
+            self.db.read_parquet(str(path)).create(f"stored.{table}")
+            self.db.execute(f"CREATE VIEW {table} AS FROM stored.{table}")
 
     def create(self, script: str) -> None:
         self.db = duckdb.connect()

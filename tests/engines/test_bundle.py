@@ -146,8 +146,9 @@ def test_the_original_is_kept_unless_a_gain_is_expected(warehouse):
 
 def test_the_command_prints_a_script(warehouse, tpch):
     command = ("plan", "--engine", "duckdb", "--format", "sql", "-c", tpch.queries[5])
-    result = warehouse.cli(*command)
-    assert result.stdout.startswith("SET disabled_optimizers")
+    assert "disabled_optimizers" not in warehouse.cli(*command).stdout
+    result = warehouse.cli(*command, "--set", "pin_database=true")
+    assert "\nSET disabled_optimizers" in result.stdout
     assert "afterwards: RESET disabled_optimizers;" in result.stderr
     plain = warehouse.cli(*command, "--rewrite-only")
     assert plain.stdout.startswith("SELECT")

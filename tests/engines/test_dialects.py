@@ -10,6 +10,7 @@ import pytest
 
 from tests.engines.cases import SQL_TESTS, read_cases, split_list
 from tests.engines.engines import bundle_for
+from tests.engines.refusals import Refusals
 from tests.sql.answers import difference
 from tests.support import peer_engine
 from tests.support.peer_engine import EngineError
@@ -36,22 +37,28 @@ def queries(dialect):
 
 def check_dialect(server, dialect, run):
     server.script(SCRIPT)
-    faults = []
+    faults, refusals = [], Refusals(f"dialect {dialect}")
     for query, is_required in queries(dialect):
         if dialect == "mysql" and "pi()" in query:
             continue  # it is sent with six places
         if "string_agg(DISTINCT" in query and "ORDER BY" not in query:
             continue  # only PostgreSQL sorts its values
         try:
-            rows = server.client.rows(query, dialect=dialect)
             expected = run(query)
-        except (grpc.RpcError, EngineError) as error:
+        except EngineError as error:  # it is no query of this dialect
             faults += [f"{query}\n    {str(error)[:300]}"] * is_required
+            continue
+        try:
+            rows = server.client.rows(query, dialect=dialect)
+        except grpc.RpcError as error:
+            faults += [f"{query}\n    {error.details()}"] * is_required
+            refusals.add(error)
             continue
         rows = [tuple(as_given_by(dialect, value) for value in row) for row in rows]
         if fault := difference(rows, expected, ordered="ORDER BY" in query):
             faults.append(f"{query}\n    {fault}")
     assert not faults, "\n".join(faults)
+    refusals.check()
 
 
 def test_answers_equal_the_engines(server, engine):

@@ -1,17 +1,14 @@
 """The expressions and queries that test Sextant's own SQL, rendered for each engine."""
 
 import re
-from collections import Counter
 
 import grpc
 
 from tests.engines.cases import SQL_TESTS, read_cases, split_list
 from tests.engines.engines import Peer, bundle_for
+from tests.engines.refusals import Refusals
 from tests.sql.answers import difference
 from tests.support.peer_engine import EngineError
-
-# The share of the cases that may be refused.
-MOST_REFUSED = {"postgres": 0.05, "duckdb": 0.3, "spark": 0.3, "datafusion": 0.35}
 
 # At the edge of a domain each engine has its own way, as docs/engines.md says.
 OVERFLOWS = {"x * 1e308::float8", "(i - i - 2147483647 - 1) % -1"}
@@ -27,20 +24,19 @@ class Trial:
     def __init__(self, file, engine, oracle, server):
         setup, self.lines = read_cases(SQL_TESTS / file)
         self.engine, self.oracle, self.client = engine, oracle, server.client
-        engine.create(setup)
+        # The guard lets Sextant expand a view only if the engine has none of that name.
+        engine.create(re.sub(r"CREATE VIEW [^;]*;?", "", setup))
         oracle.create(setup)
         server.script(setup)
-        self.tally = Counter()
+        self.refusals = Refusals(f"{file} for {engine.name}")
         self.faults = []
 
     def renders(self, query):
         try:
             bundle_for(self.client, self.engine.name, query)
         except grpc.RpcError as error:
-            assert error.code() == grpc.StatusCode.UNIMPLEMENTED, query
-            self.tally["refused"] += 1
+            self.refusals.add(error)
             return False
-        self.tally["rendered"] += 1
         return True
 
     def check(self, query, expected, *, ordered=False):
@@ -54,9 +50,8 @@ class Trial:
             self.faults.append(f"{query}\n    {fault}")
 
     def conclude(self):
-        print(self.engine.name, self.tally)
         assert not self.faults, "\n".join(self.faults)
-        assert self.tally["refused"] <= MOST_REFUSED[self.engine.name] * self.tally.total()
+        self.refusals.check()
 
 
 def is_comparable(expression, engine):

@@ -130,7 +130,7 @@ def test_a_bundle_carries_the_settings_of_a_users_profile(warehouse, tpch):
     profile = copy_of(warehouse, "duckdb")
     profile.sql.pin_joins.add(apply="SET threads = 1", restore="RESET threads")
     put(warehouse, profile)
-    bundle = bundle_for(warehouse, "mine", "SELECT count(*) FROM nation, region")
+    bundle = bundle_for(warehouse, "mine", "SELECT count(*) FROM nation, region", pin_database=True)
     assert (bundle.settings[-1], bundle.restore[0]) == ("SET threads = 1", "RESET threads")
     engine = DuckDb()
     engine.load(tpch)

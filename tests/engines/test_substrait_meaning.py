@@ -1,11 +1,10 @@
 """The expressions and queries that test Sextant's own SQL, and random ones, by way of Substrait."""
 
-from collections import Counter
-
 import grpc
 import pytest
 
 from tests.engines.cases import SQL_TESTS, read_cases, split_list
+from tests.engines.refusals import Refusals
 from tests.engines.substrait_consumers import PARAMETERS, SubstraitFuzzer, consumer
 from tests.engines.test_meaning import is_comparable
 from tests.sql.answers import difference
@@ -42,17 +41,17 @@ class Trial:
         server.script(setup)
         if runner.peer:
             runner.peer.create(setup)
-        self.tally = Counter()
+        self.refusals = Refusals(
+            f"{file} in Substrait for {'datafusion' if runner.peer else 'any'}"
+        )
         self.faults = []
 
     def is_written(self, query):
         try:
             exported(self.client, query, "datafusion" if self.runner.peer else "")
         except grpc.RpcError as error:
-            assert error.code() == grpc.StatusCode.UNIMPLEMENTED, query
-            self.tally["refused"] += 1
+            self.refusals.add(error)
             return False
-        self.tally["written"] += 1
         return True
 
     def check(self, query, expected, *, ordered=False):
@@ -69,10 +68,9 @@ class Trial:
         if fault:
             self.faults.append(f"{query}\n    {fault}")
 
-    def conclude(self, most_refused):
-        print(self.tally)
+    def conclude(self):
         assert not self.faults, "\n".join(self.faults)
-        assert self.tally["refused"] <= most_refused * self.tally.total()
+        self.refusals.check()
 
 
 def test_expressions(runner, oracle, server):
@@ -84,7 +82,7 @@ def test_expressions(runner, oracle, server):
                 query
             ):
                 trial.check(query, None if line.startswith("fails ") else oracle.rows(query))
-    trial.conclude(0.4 if runner.peer else 0.02)
+    trial.conclude()
 
 
 def test_queries(runner, oracle, server):
@@ -93,7 +91,7 @@ def test_queries(runner, oracle, server):
         ours, _, theirs = line.partition(" <=> ")
         if trial.is_written(ours):
             trial.check(ours, oracle.rows(theirs or ours), ordered=line.endswith("-- ordered"))
-    trial.conclude(0.35 if runner.peer else 0.25)
+    trial.conclude()
 
 
 @pytest.mark.parametrize("seeds", [range(2), pytest.param(range(2, 10), marks=pytest.mark.slow)])

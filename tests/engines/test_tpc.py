@@ -48,7 +48,7 @@ def check_answer(engine, work, number, **options):
 
 
 def check_join_trees(engine, work, number):
-    bundle = bundle_for(work.client, engine.name, work.suite.queries[number])
+    bundle = bundle_for(work.client, engine.name, work.suite.queries[number], pin_database=True)
     if any(note.startswith("join order") for note in bundle.unpinned):
         assert engine.name == "duckdb"
         assert any(join in bundle.query for join in ("SEMI JOIN", "ANTI JOIN"))
@@ -83,6 +83,15 @@ class TestTpch:
     @pytest.mark.parametrize("number", range(1, 23))
     def test_explain_shows_the_intended_joins(self, engine, work, number):
         check_join_trees(engine, work, number)
+
+    @pytest.mark.parametrize("number", [3, 5, 7, 8, 9, 10])
+    def test_the_form_alone_pins_the_order_of_joins(self, engine, work, number):
+        if engine.name != "duckdb":
+            pytest.skip("only DuckDB's settings reach other connections")
+        bundle = bundle_for(work.client, engine.name, work.suite.queries[number])
+        assert not bundle.settings
+        intended = [without_sides(json.loads(tree)) for tree in bundle.join_trees]
+        assert [without_sides(tree) for tree in explained_trees(engine, bundle)] == intended
 
     def test_spark_follows_a_broadcast_and_a_redistribution(self, engine, work):
         if engine.name != "spark":

@@ -8,6 +8,8 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
+from sextant.v1.catalog_pb2 import Table
+from sextant_client import Client
 
 from tests.support.failure import fails
 from tests.support.loads import Loader
@@ -120,3 +122,13 @@ def test_the_linter_would_notice_a_lost_field(tmp_path):
     command = ["buf", "breaking", protos, "--against", ROOT / RELEASED_PROTOS]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode != 0 and "planning_micros" in result.stdout
+
+
+def test_an_opaque_column_as_format_1_has_it_gains_its_type(server):
+    """It stored the engine's name for the type, and nothing of its equality."""
+    with Client(server.address) as client:
+        for name in "ab":
+            key = Table.Column(name="id", type={"id": "TYPE_ID_OPAQUE"}, opaque_type="uuid")
+            client.declare(Table(name={"name": name}, columns=[key], keys=[{"columns": ["id"]}]))
+        plan = client.plan("SELECT id FROM a JOIN b USING (id)", engine="postgres", render=["sql"])
+    assert plan.sql.join_trees in (['["a","b"]'], ['["b","a"]'])

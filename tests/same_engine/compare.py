@@ -15,7 +15,8 @@ from pathlib import Path
 
 from sextant_client import Client, SextantError, import_tables
 from sextant_client.engines import engine_of
-from sextant_client.running import check_meaning, plan_for
+from sextant_client.queries import Query
+from sextant_client.running import plan_for
 
 from tests.same_engine.answers import difference
 from tests.same_engine.sessions import Session, find_driver, started
@@ -23,7 +24,7 @@ from tests.same_engine.workloads import WORKLOADS, Workload
 from tests.support.server import Server
 
 EXCEPTIONS = Path(__file__).parent / "exceptions"
-CHECKED = {"verify_plans": "true"}
+CHECKED = {"verify_plans": "true", "use_plan": "always"}
 
 
 @dataclass(frozen=True)
@@ -52,17 +53,18 @@ def compare_once(
     if len(wanted.rows) > most_rows:
         return Outcome("invalid", "it gives too many rows")
     try:
-        bundle = plan_for(client, engine, sql, True, None, settings).sql
+        settings["exact_names"] = "true"
+        bundle = plan_for(client, engine, Query(sql), None, None, settings).sql
         # Where only the engine can name a column, `run` takes the names from it.
         if takes_names := bundle.query == sql and engine.tells_names:
             settings["exact_names"] = "false"
-            bundle = plan_for(client, engine, sql, True, None, settings).sql
-        check_meaning(engine, sql, bundle)
+            bundle = plan_for(client, engine, Query(sql), None, None, settings).sql
     except SextantError as error:
         return Outcome("refused", f"{error.code}: {error.message}")
     if bundle.query == sql and bundle.unpinned:
         return Outcome("kept", bundle.unpinned[0].partition("since ")[2])
     try:
+        engine.check_guard(bundle)
         with engine.configured(bundle):
             got = session.answer(bundle.query)
         got = replace(got, names=wanted.names) if takes_names else got

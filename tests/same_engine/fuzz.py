@@ -50,8 +50,7 @@ class Fuzzer:
         """Of so many queries that the engine takes. The seed fixes them and their tables."""
         words = self._explorer.draw(Random(seed))
         tables = random_tables(Random(seed), words)
-        self._load(tables)
-        import_tables(self._client, self._session.connection, prune=True)
+        self._import(tables)
         random = Random(seed)
         for _ in range(queries):
             outcome = Outcome("invalid")
@@ -59,13 +58,15 @@ class Fuzzer:
                 maker = ShapeMaker if random.random() < 0.3 else QueryMaker
                 query = maker(random, tables, words).statement()
                 settings = {"cost_seed": str(random.choice([0, random.randrange(1000)]))}
+                settings["pin_database"] = str(int(settings["cost_seed"]) % 2 == 1)
                 outcome = self._check(query, settings)
-            if outcome.kind in ("different", "refused"):
+            if outcome.kind == "different":
                 query, outcome = self._shrunk(query, outcome, settings)
             if outcome.kind == "different" and self._is_open(self._text(query), tables):
                 outcome = Outcome("open")
-            self.tally[outcome.kind] += 1
-            if outcome.kind in ("different", "refused"):
+            construct = outcome.reason.rpartition(": ")[2] if outcome.kind == "refused" else ""
+            self.tally[f"{outcome.kind} {construct}".strip()] += 1
+            if outcome.kind == "different":
                 yield (
                     f"-- seed {seed}, {settings}, {outcome.kind}: {outcome.reason[:300]}\n"
                     f"{self._text(query)};\n-- Sextant's form:\n{outcome.form}"
@@ -80,6 +81,8 @@ class Fuzzer:
     def _check(self, query: Node, settings: dict[str, str]) -> Outcome:
         sql = self._text(query)
         outcome = compare_once(self._client, self._session, sql, False, settings, MAX_ROWS)
+        if "has been invalidated" in outcome.reason:  # by an internal error of DuckDB's
+            self._import(self._tables)
         # Text under two collations cannot be compared. PostgreSQL notices only if a row gets there.
         return Outcome("invalid") if "which collation to use" in outcome.reason else outcome
 
@@ -107,7 +110,11 @@ class Fuzzer:
         for _ in range(SHUFFLES):
             answers.append(self._answer(sql))
             self._load([replace(t, rows=(*random.sample(t.rows, len(t.rows)),)) for t in tables])
-        self._load(tables)
+        # Or on DuckDB's optimizer, which can lose rows to a join's filter.
+        if self._engine == "duckdb":
+            self._session.run_script("PRAGMA disable_optimizer")
+            answers.append(self._answer(sql))
+        self._import(tables)
         first = answers[0]
         return not first or any(not each or difference(sql, each, first) for each in answers)
 
@@ -116,6 +123,11 @@ class Fuzzer:
             return self._session.answer(sql)
         except Exception:  # DataFusion raises no class of its own
             return None
+
+    def _import(self, tables: list[Table]) -> None:
+        self._tables = tables
+        self._load(tables)
+        import_tables(self._client, self._session.connection, prune=True, trust_foreign_keys=True)
 
     def _load(self, tables: list[Table]) -> None:
         script = ";\n".join(line for table in tables for line in table.script(for_sextant=False))
@@ -141,7 +153,7 @@ def main() -> int:
         for seed in range(*options.seeds):
             for fault in fuzzer.faults(seed, options.queries):
                 print(fault, flush=True)
-    print(", ".join(f"{count} {kind}" for kind, count in fuzzer.tally.most_common()))
+    print("\n".join(f"{count} {kind}" for kind, count in fuzzer.tally.most_common()))
     return 1 if fuzzer.tally["different"] else 0
 
 

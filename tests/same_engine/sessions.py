@@ -39,6 +39,9 @@ class Session(ABC):
     @abstractmethod
     def answer(self, sql: str) -> Answer: ...
 
+    def run_script(self, script: str) -> None:
+        self.connection.execute(script)
+
 
 def _statements(script: str) -> list[str]:
     return [statement for statement in script.split(";\n") if statement.strip()]
@@ -69,10 +72,13 @@ class Postgres(Session):
     def answer(self, sql: str) -> Answer:
         with self.connection.transaction():  # a failure leaves an enclosing one usable
             result = self.connection.execute(sql, prepare=False).pgresult
+            # A result may take a type's length from whichever input the plan reads first.
+            self.connection.pgconn.prepare(b"", sql.encode())
+            described = self.connection.pgconn.describe_prepared(b"")
         columns = range(result.nfields)
         types = self.connection.execute(
             "SELECT format_type(id, modifier) FROM unnest(%s::oid[], %s::int[]) t(id, modifier)",
-            ([result.ftype(i) for i in columns], [result.fmod(i) for i in columns]),
+            ([result.ftype(i) for i in columns], [described.fmod(i) for i in columns]),
         )
         rows = ((result.get_value(row, i) for i in columns) for row in range(result.ntuples))
         return Answer(
@@ -108,8 +114,7 @@ class DataFusion(Session):
         from datafusion import SessionConfig, SessionContext
 
         self.connection = SessionContext(SessionConfig().with_information_schema(True))
-        for statement in _statements(database.script):
-            self.connection.sql(statement).collect()
+        self.run_script(database.script)
         for table, path in database.files.items():
             self.connection.sql(
                 f"CREATE EXTERNAL TABLE {table} STORED AS PARQUET LOCATION '{path}'"
@@ -123,6 +128,10 @@ class DataFusion(Session):
             for row in zip(*map(self._texts, batch.columns), strict=True)
         ]
         return Answer(frame.schema().names, [str(kind) for kind in frame.schema().types], rows)
+
+    def run_script(self, script: str) -> None:
+        for statement in _statements(script):
+            self.connection.sql(statement).collect()
 
     @staticmethod
     def _texts(column: pa.Array) -> list[str | None]:
@@ -144,6 +153,10 @@ class Spark(Session):
         )
         script = _statements(database.script)
         for statement in (f"CREATE DATABASE {name}", f"USE {name}", *script, *tables):
+            self.connection.sql(statement)
+
+    def run_script(self, script: str) -> None:
+        for statement in _statements(script):
             self.connection.sql(statement)
 
     def answer(self, sql: str) -> Answer:

@@ -5,10 +5,11 @@ import sys
 
 import pytest
 
+from tests.same_engine.sessions import ENGINES
 from tests.same_engine.workloads import WORKLOADS
 from tests.support.paths import CORPUS, ROOT
 
-QUICK = ("postgres/cases", "duckdb/cases", "duckdb/tpch")
+QUICK = (*(f"{engine}/cases" for engine in ENGINES), "duckdb/tpch")
 
 
 def marks_of(workload):
@@ -23,6 +24,18 @@ def marks_of(workload):
     "name", [pytest.param(name, marks=marks_of(workload)) for name, workload in WORKLOADS.items()]
 )
 def test_only_the_listed_queries_differ(name):
-    command = [sys.executable, "-m", "tests.same_engine.compare", name]
+    run_program("compare", name)
+
+
+@pytest.mark.parametrize(
+    "engine",
+    [pytest.param(each, marks=[pytest.mark.slow] * (each != "duckdb")) for each in ENGINES],
+)
+def test_random_queries(engine):
+    run_program("fuzz", engine, "--seeds", "0", "1")
+
+
+def run_program(name, *arguments):
+    command = [sys.executable, "-m", f"tests.same_engine.{name}", *arguments]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr[-2000:]

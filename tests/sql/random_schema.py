@@ -5,7 +5,7 @@ from random import Random
 
 from tests.sql.random_vocabulary import STANDARD, Vocabulary
 
-MIDDAY = "TIMESTAMP '2020-01-01 12:00'"
+MIDDAY = "TIMESTAMP '2020-01-01 12:00:00'"
 
 
 @dataclass(frozen=True)
