@@ -75,6 +75,12 @@ struct Syntax {
   bool folds_names = true;
   // A select list's alias may be used later in that list, and in WHERE.
   bool has_lateral_aliases = false;
+  // A subquery in FROM sees the items to its left without LATERAL.
+  bool has_implicit_lateral = false;
+  // Where * has a column that USING shares: ahead of the others, or in its place on the left. Or
+  // the engine keeps either side's, by rules of its own.
+  enum class SharedColumn : uint8_t { First, InPlace, Unsettled };
+  SharedColumn shared_column = SharedColumn::First;
   // In GROUP BY p, ROLLUP (q), two items of the select list are two keys even if they are equal.
   bool groups_by_items = false;
   // In HAVING, QUALIFY or an expression of ORDER BY, an alias may win over a column of its name.

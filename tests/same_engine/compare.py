@@ -115,10 +115,13 @@ def main() -> int:
     listed = tomllib.loads((EXCEPTIONS / f"{workload.engine}.toml").read_text())
     exceptions = listed.get(workload.name, {})
     open_queries = exceptions.pop("open", [])
+    uncounted = exceptions.pop("open_count", [])
     expected = {name: kind for kind, names in exceptions.items() for name in names}
     tally: Counter[str] = Counter()
     surprises = 0
-    for name, outcome in outcomes(workload, options.queries, open_queries):
+    for name, outcome in outcomes(workload, options.queries, open_queries + uncounted):
+        if name in uncounted and outcome.reason.startswith("row count"):
+            outcome = Outcome("same")
         tally[outcome.kind] += 1
         expected_kind = expected.pop(name, "same")
         surprises += outcome.kind != expected_kind

@@ -13,6 +13,7 @@ from typing import Any, ClassVar
 
 import pyarrow as pa
 import pyarrow.parquet
+from sextant_client.engines.datafusion import panics_as_errors
 
 from tests.same_engine.answers import Answer
 from tests.same_engine.workloads import Database
@@ -121,11 +122,11 @@ class DataFusion(Session):
             )
 
     def answer(self, sql: str) -> Answer:
-        frame = self.connection.sql(sql)
+        with panics_as_errors():
+            frame = self.connection.sql(sql)
+            batches = frame.collect()
         rows = [
-            row
-            for batch in frame.collect()
-            for row in zip(*map(self._texts, batch.columns), strict=True)
+            row for batch in batches for row in zip(*map(self._texts, batch.columns), strict=True)
         ]
         return Answer(frame.schema().names, [str(kind) for kind in frame.schema().types], rows)
 

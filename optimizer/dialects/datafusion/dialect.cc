@@ -24,7 +24,8 @@ constexpr auto kOperators = std::to_array<InfixOperator>({{"||", Product},
 constexpr auto kTypes =
     std::to_array<TypeWord>({{"decimal", DataType::decimal(38, 10)}, {"float", kFloat32}});
 
-constexpr Syntax kSyntax{.operators = kOperators, .types = kTypes};
+constexpr Syntax kSyntax{
+    .operators = kOperators, .shared_column = Syntax::SharedColumn::Unsettled, .types = kTypes};
 
 constexpr QueryForms kForms{.has_filter_in_aggregates = false,
                             .needs_distinct_result_names = true,

@@ -30,9 +30,9 @@ constexpr auto kNameReadingCalls = std::to_array<std::string_view>(
     {"alias", "struct_insert", "struct_pack", "struct_update", "union_value"});
 constexpr auto kSystemColumns =
     std::to_array<std::string_view>({"file_row_number", "filename", "rowid"});
-constexpr auto kUnsupportedWords =
-    std::to_array<std::string_view>({"%", "describe", "export_state", "glob", "ilike", "like",
-                                     "percent", "show", "similar", "summarize", "using"});
+constexpr auto kUnsupportedWords = std::to_array<std::string_view>(
+    {"%", "centuries", "century", "decade", "decades", "describe", "export_state", "glob", "ilike",
+     "like", "millennia", "millennium", "percent", "show", "similar", "summarize", "using"});
 
 constexpr Syntax kSyntax{.parameter_prefix = '$',
                          .has_lambdas = true,
@@ -48,6 +48,8 @@ constexpr Syntax kSyntax{.parameter_prefix = '$',
                          .bare_calls = kBareCalls,
                          .folds_names = false,
                          .has_lateral_aliases = true,
+                         .has_implicit_lateral = true,
+                         .shared_column = Syntax::SharedColumn::InPlace,
                          .first_values_column = "col0",
                          .null_order = NullOrder::Last,
                          .types = kTypes};

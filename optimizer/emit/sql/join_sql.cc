@@ -91,6 +91,8 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Join& op,
   if (swapped && forms_.semi_join == QueryForms::SemiJoin::LeftOnly && !emits_right(op.kind)) {
     swapped = places_every_build_side_ = false;
   }
+  // DataFusion confuses the columns of a right semi or anti join that has no keys.
+  if (!emits_right(op.kind) && choice.method == JoinMethod::NestedLoop) swapped = false;
   if (swapped) std::swap(first, second);
   const bool crosses = op.kind == JoinKind::Inner && op.conditions.empty();
   joined.from = absl::StrCat(

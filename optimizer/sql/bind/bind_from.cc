@@ -64,7 +64,8 @@ Binder::From Binder::from_item(const ast::FromItem& item, Block* outer, Block* l
         Overloaded{
             [&](const ast::NamedTable& table) { return named_table(table, item); },
             [&](const ast::DerivedTable& table) {
-              return as_range(query(*table.query, table.lateral ? lateral : outer), {});
+              const bool is_lateral = table.lateral || syntax_.has_implicit_lateral;
+              return as_range(query(*table.query, is_lateral ? lateral : outer), {});
             },
             [&](const ast::TableFunction& function) {
               return is_native() ? table_function(function, item, lateral)

@@ -121,7 +121,7 @@ const Expr* Binder::shared_value(const Expr* first, const Expr* second, JoinKind
   return kind == JoinKind::Full || is_converted ? coercion_.coalesce({first, second}) : first;
 }
 
-// A shared column appears once, ahead of the others, with the value of the side that is preserved.
+// A shared column appears once, with the value of the side that is preserved.
 Binder::From Binder::join_using(From left, const From& right, const ast::JoinStep& step) {
   const std::vector<SharedColumn> shared = shared_columns(source_, left.scope, right.scope, step);
   for (const ast::Name& name : step.using_columns) builder_.facts().note_bare_name(name.text);
@@ -162,8 +162,21 @@ Binder::From Binder::join_using(From left, const From& right, const ast::JoinSte
     return std::ranges::any_of(
         shared, [&](const SharedColumn& pair) { return is(pair.left) || is(pair.right); });
   };
+  if (syntax_.shared_column == Syntax::SharedColumn::InPlace) {
+    const std::vector<NamedColumn> values = std::exchange(columns, left.scope.columns);
+    for (size_t i = 0; i < shared.size(); ++i)
+      columns[find_named(left.scope.columns, {shared[i].left.name, true}) -
+              left.scope.columns.data()] = values[i];
+  } else {
+    std::ranges::remove_copy_if(left.scope.columns, std::back_inserter(columns), is_shared);
+  }
+  std::ranges::remove_copy_if(right.scope.columns, std::back_inserter(columns), is_shared);
+  if (syntax_.shared_column == Syntax::SharedColumn::Unsettled) {
+    state_.unsettled_columns |= merged;
+    if (step.kind == JoinKind::Full || step.swapped)
+      state_.context.keep_original("it has USING in a right or full join");
+  }
   left.scope.append(right.scope);
-  std::ranges::remove_copy_if(left.scope.columns, std::back_inserter(columns), is_shared);
   return {draft.plan(), {std::move(left.scope.ranges), std::move(columns)}};
 }
 

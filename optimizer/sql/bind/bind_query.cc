@@ -290,6 +290,12 @@ Rows Binder::limited(Rows rows, const ast::Query& query, Block* outer) {
   if (!query.with_ties && is_constant(limit.count) && is_constant(limit.offset)) {
     block.draft.add(limit);
   } else {
+    // An engine converts a count of any type, and a comparison would not.
+    const auto is_converted = [](const Expr* count) {
+      return count != nullptr && !without_conversion(count)->type.is_integer();
+    };
+    if (is_converted(limit.count) || is_converted(limit.offset))
+      state_.context.keep_original("its LIMIT is computed, and is no integer");
     limit_by_ranking(block.draft, exprs_, limit, query.with_ties);
   }
   rows.plan = block.draft.plan();

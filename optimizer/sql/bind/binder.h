@@ -57,7 +57,8 @@ struct BindState {
   RowsBuilder rows;
   std::vector<Cte> ctes;
   std::vector<const View*> open_views;
-  size_t expanded_bytes = 0;  // of views and correlated CTEs
+  ColumnSet unsettled_columns;  // see Syntax::SharedColumn
+  size_t expanded_bytes = 0;    // of views and correlated CTEs
   int depth = 0;
 };
 

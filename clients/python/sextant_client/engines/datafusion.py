@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Set
+from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
@@ -21,6 +22,17 @@ from sextant_client.sources.source import Unreadable
 
 class DataFusionRefusal(Exception):
     """DataFusion could not plan a statement. It raises no class of its own for that."""
+
+
+@contextmanager
+def panics_as_errors() -> Iterator[None]:
+    """Its panic is no Exception, and has a class that cannot be imported."""
+    try:
+        yield
+    except BaseException as error:
+        if type(error).__name__ != "PanicException":
+            raise
+        raise RuntimeError(f"DataFusion panicked: {error}") from error
 
 
 class DataFusion(Engine):
@@ -60,6 +72,12 @@ class DataFusion(Engine):
             except DataFusionRefusal as error:
                 raise GuardError(f"datafusion refused Sextant's form: {error}") from error
         return super().describe_both(bundle, query)
+
+    def execute_guarded(
+        self, bundle: SqlBundle, query: Query, description: Description
+    ) -> pa.Table:
+        with panics_as_errors():
+            return super().execute_guarded(bundle, query, description)
 
     def find_place(self) -> Place:
         schema = self.setting("datafusion.catalog.default_schema")
