@@ -72,6 +72,13 @@ struct QueryForms {
   // OFFSET keeps a subquery's expressions within it.
   std::string_view fence_call;
 
+  // Its NOT IN ignores NULLs, and a correlated aggregate over no rows gives NULL whatever is made
+  // of it. It also fails on the forms that keep a subquery's errors from rows that it would spare.
+  bool mistakes_subqueries = false;
+  // It takes a NULL in the condition of a CASE for true.
+  bool mistakes_null_conditions = false;
+  // It confuses the columns of a semi or anti join without keys, and of a join with a function.
+  bool misplans_nested_loops = false;
   // A semi or anti join of which no column is read gives a row for each matching pair.
   bool semi_join_needs_a_column = false;
   // A join's filter passes through a limit, and through a grouping to a scan that may read it half

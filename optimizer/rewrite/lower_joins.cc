@@ -11,6 +11,7 @@
 #include "optimizer/ir/operator_tools.h"
 #include "optimizer/ir/plan_copy.h"
 #include "optimizer/rewrite/rules.h"
+#include "optimizer/rewrite/subquery_effects.h"
 #include "optimizer/rewrite/traversal.h"
 
 namespace sextant {
@@ -216,6 +217,8 @@ void lower_joins(PlanContext& context, LogicalQuery& query) {
   map_nodes(context.builder, query, [&](const LogicalNode* node) {
     const auto* join = node->as<Join>();
     if (join == nullptr) return node;
+    if (join->test != nullptr && engine_mistakes_subqueries(context))
+      context.keep_original("the engine has its own way with NULLs in the subquery of an IN");
     JoinLowerer lowerer(context, query, node);
     const LogicalNode* lowered = node;
     if (join->kind == JoinKind::Single) {

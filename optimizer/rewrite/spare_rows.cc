@@ -30,6 +30,8 @@ void spare_rows(PlanContext& context, LogicalQuery& query) {
         root == query.root ? result_columns(query) | columns_of(query.order) : root->columns;
     if (!is_needed || !has_failing_subquery(builder, root))
       return root->has_volatile ? guard_branch_subqueries(builder, root, shown) : root;
+    if (engine_mistakes_subqueries(context))
+      context.keep_original("it has a subquery that can fail");
     root = filter_before_subqueries(builder, root);
     root = guard_branch_subqueries(builder, root, shown);
     return guard_inner_rows(builder, postpone_subqueries(builder, root));

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "optimizer/dialects/dialect.h"
+#include "optimizer/dialects/target.h"
 #include "optimizer/functions/registry.h"
 #include "optimizer/ir/operator_tools.h"
 #include "optimizer/ir/properties.h"
@@ -103,6 +105,11 @@ bool draws_in_each_run(const LogicalNode* root) {
   for_each_expr(root->op, [&](const Expr* expr) { draws |= expr->is_volatile(); });
   const LogicalInputs rerun = runs_subquery_once(root) ? root->inputs.first(1) : root->inputs;
   return draws || std::ranges::any_of(rerun, draws_in_each_run);
+}
+
+bool engine_mistakes_subqueries(const PlanContext& context) {
+  return context.builder.exprs().is_native() &&
+         dialect_of(context.settings.dialect).target()->forms().mistakes_subqueries;
 }
 
 }  // namespace sextant

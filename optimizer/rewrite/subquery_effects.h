@@ -2,6 +2,8 @@
 
 #include "optimizer/ir/plan_builder.h"
 
+#include "optimizer/ir/plan_context.h"
+
 // What can show, beside its rows, of where and how often a subquery runs: errors and volatile
 // calls.
 
@@ -36,5 +38,9 @@ bool runs_subquery_once(const LogicalNode* node);
 
 // Whether each run of the subtree makes volatile calls of its own.
 bool draws_in_each_run(const LogicalNode* root);
+
+// Whether the query goes back to an engine that has QueryForms::mistakes_subqueries. A right answer
+// would then not be the engine's own.
+bool engine_mistakes_subqueries(const PlanContext& context);
 
 }  // namespace sextant

@@ -1,6 +1,8 @@
 // Removes every dependent join: directly where the subquery's shape allows, else over its domain.
 
+#include "optimizer/ir/nullability.h"
 #include "optimizer/rewrite/rules.h"
+#include "optimizer/rewrite/subquery_effects.h"
 #include "optimizer/rewrite/traversal.h"
 #include "optimizer/rewrite/unnesting.h"
 
@@ -63,6 +65,16 @@ bool has_unknown_empty_result(const LogicalNode* node) {
          });
 }
 
+// As a correlated coalesce(max(x), 0) does.
+bool makes_value_of_no_rows(const LogicalNode* node) {
+  const auto* project = node->as<Project>();
+  const auto* aggregate = project != nullptr ? node->input()->as<Aggregate>() : nullptr;
+  return aggregate != nullptr && aggregate->keys.empty() && !node->outer_columns.empty() &&
+         !std::ranges::all_of(project->computed, [&](const Assignment& each) {
+           return is_null_with(each.expr, node->input()->columns);
+         });
+}
+
 }  // namespace
 
 OuterJoinedCalls::OuterJoinedCalls(PlanBuilder& builder, std::span<const AggregateCall> originals)
@@ -81,6 +93,8 @@ void unnest_subqueries(PlanContext& context, LogicalQuery& query) {
     for_each_node(query, [&](const LogicalNode* node) {
       if (has_unknown_empty_result(node))
         context.keep_original("a subquery has an aggregate whose value over no rows is not known");
+      if (makes_value_of_no_rows(node) && engine_mistakes_subqueries(context))
+        context.keep_original("the engine has its own way with a subquery over no rows");
       // Such an engine draws once for each distinct outer value, and not for each row.
       if (is_dependent_join(node) && node->right()->has_volatile &&
           context.profile.sql->own_optimizer.unnests_subqueries) {

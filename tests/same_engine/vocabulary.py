@@ -49,7 +49,9 @@ CATALOGS = {
         probes=1500,
     ),
     "duckdb": Catalog(
-        types="""SELECT DISTINCT logical_type FROM duckdb_types() UNION
+        types="""SELECT DISTINCT logical_type FROM duckdb_types()
+                 WHERE logical_type <> 'VARIANT' -- on which some of its functions crash
+                 UNION
                  VALUES ('int[]'), ('text[]'), ('json'), ('grade'), ('struct(x int, y double)')
                  ORDER BY 1""",
         collations="""SELECT collname FROM pragma_collations()

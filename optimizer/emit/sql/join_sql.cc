@@ -27,6 +27,13 @@ std::string_view keyword(JoinKind kind, bool swapped, const QueryForms& forms) {
   }
 }
 
+bool has_table_function(const LogicalNode* root) {
+  bool found = false;
+  for_each_node(root,
+                [&](const LogicalNode* node) { found |= node->as<TableFunction>() != nullptr; });
+  return found;
+}
+
 std::string on_clause(const std::vector<std::string>& conditions) {
   return absl::StrCat(" ON ", conditions.empty() ? "TRUE" : absl::StrJoin(conditions, " AND "));
 }
@@ -69,6 +76,10 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Join& op,
       !read.intersects(node->left()->columns)) {
     refuse("a semi or anti join of which no column is read");
   }
+  if (forms_.misplans_nested_loops && is_native() && choice.method == JoinMethod::NestedLoop &&
+      (!emits_right(op.kind) || std::ranges::any_of(node->inputs, has_table_function))) {
+    refuse("this join without keys");
+  }
   if (forms_.leaks_join_filters) joined_on_ |= columns_of(op.conditions);
   Select first = join_input(node->left(), read);
   Select second = join_input(node->right(), read);
@@ -91,8 +102,6 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Join& op,
   if (swapped && forms_.semi_join == QueryForms::SemiJoin::LeftOnly && !emits_right(op.kind)) {
     swapped = places_every_build_side_ = false;
   }
-  // DataFusion confuses the columns of a right semi or anti join that has no keys.
-  if (!emits_right(op.kind) && choice.method == JoinMethod::NestedLoop) swapped = false;
   if (swapped) std::swap(first, second);
   const bool crosses = op.kind == JoinKind::Inner && op.conditions.empty();
   joined.from = absl::StrCat(

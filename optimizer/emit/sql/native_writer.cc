@@ -135,8 +135,14 @@ std::string NativeWriter::filled(const NativeCall& call, ExprList args) {
 std::string NativeWriter::case_when(const Expr* expr) {
   const ExprList args = expr->args;
   std::string text = "CASE";
-  for (size_t i = 0; i + 1 < args.size(); i += 2)
-    absl::StrAppend(&text, " WHEN ", value(args[i]), " THEN ", value(args[i + 1]));
+  // Only a CASE of the query's own has an engine type.
+  const bool spells_truth =
+      expr->engine_type == nullptr && target_.forms().mistakes_null_conditions;
+  for (size_t i = 0; i + 1 < args.size(); i += 2) {
+    absl::StrAppend(&text, " WHEN ",
+                    spells_truth ? written(args[i], Cohesion::Atom) + " IS TRUE" : value(args[i]),
+                    " THEN ", value(args[i + 1]));
+  }
   if (!as_written(args.back())->is_null()) absl::StrAppend(&text, " ELSE ", value(args.back()));
   return text + " END";
 }

@@ -57,19 +57,18 @@ bool is_plain_literal(const ast::Constant& constant, Tokens tokens, const Source
          !(has_escapes && constant.text.contains('\''));
 }
 
-bool reads_names(const ast::Expr& expr, std::span<const ast::Expr* const> holes,
-                 const Syntax& syntax) {
+bool reads_names(const ast::Expr& expr, const Syntax& syntax) {
   const auto* call = expr.as<ast::Call>();
   if (call == nullptr && !is_row(&expr)) return false;
   if (!std::ranges::contains(syntax.name_reading_calls,
                              call != nullptr ? call->function.text : "struct"))
     return false;
-  const auto is_given_a_name = [](const ast::Expr* hole) {
-    const Tokens tokens = hole->written.tokens;
+  const auto is_given_a_name = [](const ast::Operand& operand) {
+    const Tokens tokens = operand.tokens;
     return !tokens.empty() && ((&tokens.front() - 1)->is(":=") || (&tokens.front() - 1)->is("=>") ||
                                (&tokens.back() + 1)->is("as"));
   };
-  return !std::ranges::all_of(holes, is_given_a_name);
+  return !std::ranges::all_of(expr.written.operands, is_given_a_name);
 }
 
 std::string_view display_name_of(const ast::Expr& expr) {
@@ -180,7 +179,7 @@ const Expr* Binder::native_expression(const ast::Expr& expr, const CallFacts& fa
     return state_.natives.call(text, unknown_traits(expr, facts, text, args), args);
   }
   args = bind_holes(transcript, block);
-  if (reads_names(expr, transcript.holes(), syntax_))
+  if (reads_names(expr, syntax_))
     state_.context.keep_original("a call takes its arguments' names, which would change");
 
   const Expr* similar = facts.built_in ? like(expr, transcript.holes(), args) : nullptr;

@@ -8,3 +8,9 @@ SELECT * FROM (SELECT min(v) AS a FROM t WHERE k = 1) x, (SELECT avg(v) AS b, co
 SELECT a.k, b.k FROM t a JOIN t b ON a.v = b.v
 -- QUERY
 WITH RECURSIVE r AS (SELECT 1 AS n UNION ALL SELECT n + 1 FROM r WHERE n < 3) SELECT n FROM r
+-- QUERY
+SELECT count(*) FROM t WHERE v NOT IN (SELECT k FROM t)
+-- QUERY
+SELECT (SELECT coalesce(max(b.v), 0) FROM t b WHERE b.k = a.v) AS m FROM t a
+-- QUERY
+SELECT * FROM (SELECT max(k) AS a FROM t WHERE k <> CAST(NULL AS int)) x, (SELECT count(*) AS c FROM t WHERE k = 2) y
