@@ -178,7 +178,11 @@ const Expr* Binder::add_aggregate(AggregateDraft draft, bool takes_input_order, 
   Block& owner = aggregating_block(block, block.draft.origins_of(read));
   if (!owner.clause.aggregates) reject("an aggregate is not allowed in ", owner.clause.name);
   // A subquery among the arguments runs for each row of the query that aggregates.
-  if (&owner != &block) block.draft.hand_over(read, owner.draft);
+  if (&owner != &block) {
+    block.draft.hand_over(read, owner.draft);
+    // Engines differ on which query that is.
+    state_.context.keep_original("an aggregate reads only columns of an enclosing query");
+  }
   read = owner.draft.sources_of(std::move(read));
   if (read.intersects(owner.aggregate_columns) || read.intersects(owner.window_columns)) {
     reject("an aggregate cannot hold another, or a window function");
