@@ -34,7 +34,8 @@ struct GuardedTable {
 struct GuardRequest {
   const PlanFacts& facts;
   std::span<const GuardedTable> tables;
-  bool is_native = false;  // otherwise the query was not read under the session's settings
+  bool is_native = false;      // otherwise the query was not read under the session's settings
+  bool has_functions = false;  // the engine's have been imported
 };
 
 using Conditions = std::vector<std::string>;

@@ -74,10 +74,11 @@ struct QueryForms {
 
   // Its NOT IN ignores NULLs, and a correlated aggregate over no rows gives NULL whatever is made
   // of it. It also fails on the forms that keep a subquery's errors from rows that it would spare.
+  // Its EXCEPT ALL and INTERSECT ALL do not count repeats.
   bool mistakes_subqueries = false;
   // It takes a NULL in the condition of a CASE for true.
   bool mistakes_null_conditions = false;
-  // It confuses the columns of a semi or anti join without keys, and of a join with a function.
+  // It confuses the columns of a semi or anti join without keys, and of a function in FROM.
   bool misplans_nested_loops = false;
   // A semi or anti join of which no column is read gives a row for each matching pair.
   bool semi_join_needs_a_column = false;

@@ -17,7 +17,9 @@ const LogicalNode* scalar_aggregate_under(const LogicalNode* node) {
   const auto* aggregate = node->as<Aggregate>();
   // An engine may evaluate the argument of its own call on the rows that FILTER drops.
   const auto can_be_filtered = [](const AggregateCall& call) {
-    return call.order.empty() && std::ranges::none_of(call.args, [](const Expr* arg) {
+    // An aggregate of which nothing is known may be a macro, which takes no FILTER.
+    return call.order.empty() && !call.function->unknown_over_no_rows &&
+           std::ranges::none_of(call.args, [](const Expr* arg) {
              return arg->engine_type != nullptr && has_limited_domain(arg);
            });
   };

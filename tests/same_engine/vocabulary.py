@@ -155,7 +155,7 @@ class Explorer:
 
     def _with_calls(self, words: Vocabulary, random: Random) -> Vocabulary:
         templates = {kind: [*known] for kind, known in words.templates.items()}
-        aggregates = defaultdict(list)
+        aggregates: dict[str, list[str]] = defaultdict(list)
         own_kinds = {self._type_of(words.literals[kind][0]): kind for kind in "xy"}
         for _ in range(self._catalog.probes):
             function = random.choice(self._functions)

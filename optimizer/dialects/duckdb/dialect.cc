@@ -15,7 +15,7 @@ namespace {
 using enum sql::Precedence;
 
 constexpr auto kOperators = std::to_array<InfixOperator>(
-    {{"//", Product}, {"**", Power}, {"->", Lambda}, {"glob", Membership}});
+    {{"//", Product}, {"**", Power}, {"->", Lambda}, {"->>", Lambda}, {"glob", Membership}});
 constexpr auto kClauseWords =
     std::to_array<std::string_view>({"asof", "pivot", "positional", "unpivot"});
 constexpr auto kBareCalls =
@@ -30,9 +30,12 @@ constexpr auto kNameReadingCalls = std::to_array<std::string_view>(
     {"alias", "struct_insert", "struct_pack", "struct_update", "union_value"});
 constexpr auto kSystemColumns =
     std::to_array<std::string_view>({"file_row_number", "filename", "rowid"});
-constexpr auto kUnsupportedWords = std::to_array<std::string_view>(
-    {"%", "centuries", "century", "decade", "decades", "describe", "export_state", "glob", "ilike",
-     "like", "millennia", "millennium", "percent", "show", "similar", "summarize", "using"});
+constexpr auto kUnsupportedWords =
+    std::to_array<std::string_view>({"!",      "%",       ":",         "centuries",    "century",
+                                     "decade", "decades", "describe",  "export_state", "glob",
+                                     "ilike",  "like",    "millennia", "millennium",   "percent",
+                                     "pivot",  "show",    "similar",   "summarize",    "unpivot",
+                                     "using"});
 
 constexpr Syntax kSyntax{.parameter_prefix = '$',
                          .has_lambdas = true,

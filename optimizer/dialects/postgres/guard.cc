@@ -303,12 +303,26 @@ class GuardWriter {
       list_signatures(function, signatures);
     }
     if (names.empty()) return;
-    add("NOT EXISTS (SELECT FROM pg_catalog.pg_proc AS p WHERE proname = ANY ($0) AND "
-        "coalesce($1$2))",
-        array_of(names), kIsUsers,
-        signatures.empty() ? ""
-                           : absl::Substitute(" AND concat_ws(' ', $0) <> ALL ($1)",
-                                              kFunctionSignature, array_of(signatures)));
+    add("NOT EXISTS (SELECT FROM pg_catalog.pg_proc AS p WHERE proname = ANY ($0) AND coalesce($1 "
+        "AND $2))",
+        array_of(names), kIsUsers, is_unforeseen(signatures));
+  }
+
+  // A condition on a user's function `p`. Without an import, any is taken to be as regular as the
+  // built-in ones of its name.
+  std::string is_unforeseen(const Texts& signatures) const {
+    if (!request_.has_functions) {
+      return absl::StrCat(
+          "(provolatile = 'v' OR proretset OR prokind = 'f' AND NOT proisstrict OR prokind <> ALL "
+          "(SELECT prokind FROM pg_catalog.pg_proc WHERE proname = p.proname AND NOT ",
+          kIsUsers,
+          ") "
+          "AND p.proname IN (SELECT proname FROM pg_catalog.pg_proc WHERE NOT ",
+          kIsUsers, "))");
+    }
+    if (signatures.empty()) return "TRUE";
+    return absl::Substitute("concat_ws(' ', $0) <> ALL ($1)", kFunctionSignature,
+                            array_of(signatures));
   }
 
   void add_operators() {
@@ -319,14 +333,13 @@ class GuardWriter {
       list_signatures(symbol, signatures);
     }
     if (symbols.empty()) return;
+    const std::string test = is_unforeseen(signatures);
     add("NOT EXISTS (SELECT FROM pg_catalog.pg_operator WHERE $0 AND coalesce(oprname = ANY ($1) "
-        "AND oprcode::oid <> 0$2))",
+        "AND $2))",
         kIsUsers, array_of(symbols),
-        signatures.empty()
-            ? ""
-            : absl::Substitute(" AND (SELECT concat_ws(' ', $0) FROM pg_catalog.pg_proc AS p WHERE "
-                               "p.oid = oprcode) <> ALL ($1)",
-                               kFunctionSignature, array_of(signatures)));
+        test == "TRUE" ? "oprcode::oid <> 0"
+                       : absl::StrCat("(SELECT ", test,
+                                      " FROM pg_catalog.pg_proc AS p WHERE p.oid = oprcode)"));
   }
 
   const GuardRequest& request_;

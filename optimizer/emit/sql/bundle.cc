@@ -60,7 +60,9 @@ Guard guard_of(const PlanContext& context, const Target& target, const PhysicalP
   tables.reserve(facts.tables.size());
   for (const TableFacts& table : facts.tables)
     tables.push_back({table, sql_out::table_name(context, target, *table.table)});
-  return target.guard({facts, tables, context.builder.exprs().is_native()});
+  const EngineCatalog* functions =
+      context.catalog.engine_catalog(context.profile.sql->dialect, context.settings.database);
+  return target.guard({facts, tables, context.builder.exprs().is_native(), functions != nullptr});
 }
 
 sql_out::Pinning pinning_of(const PlanContext& context, const Target& target, SqlMode mode) {

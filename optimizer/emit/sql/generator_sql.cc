@@ -54,6 +54,7 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const TableFunct
     return derived(select, wanted | given);
   }
 
+  if (forms_.misplans_nested_loops) refuse("a function in FROM");
   const std::string call = exprs_->value(op.calls.front());
   const std::string alias = fresh_name("f");
   std::vector<std::string> names;

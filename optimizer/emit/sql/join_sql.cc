@@ -27,13 +27,6 @@ std::string_view keyword(JoinKind kind, bool swapped, const QueryForms& forms) {
   }
 }
 
-bool has_table_function(const LogicalNode* root) {
-  bool found = false;
-  for_each_node(root,
-                [&](const LogicalNode* node) { found |= node->as<TableFunction>() != nullptr; });
-  return found;
-}
-
 std::string on_clause(const std::vector<std::string>& conditions) {
   return absl::StrCat(" ON ", conditions.empty() ? "TRUE" : absl::StrJoin(conditions, " AND "));
 }
@@ -77,7 +70,7 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Join& op,
     refuse("a semi or anti join of which no column is read");
   }
   if (forms_.misplans_nested_loops && is_native() && choice.method == JoinMethod::NestedLoop &&
-      (!emits_right(op.kind) || std::ranges::any_of(node->inputs, has_table_function))) {
+      !emits_right(op.kind)) {
     refuse("this join without keys");
   }
   if (forms_.leaks_join_filters) joined_on_ |= columns_of(op.conditions);

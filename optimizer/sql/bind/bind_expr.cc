@@ -257,7 +257,12 @@ const Expr* Binder::bind_node(const ast::Quantified& node, Offset /*at*/, Block&
 }
 
 const Expr* Binder::bind_node(const ast::Exists& node, Offset /*at*/, Block& block) {
-  return block.draft.mark(query(*node.query, &block).plan);
+  const auto* const* select = std::get_if<const ast::Select*>(&node.query->body);
+  const ast::Select* enclosing =
+      std::exchange(tested_for_rows_, select != nullptr ? *select : nullptr);
+  const LogicalNode* rows = query(*node.query, &block).plan;
+  tested_for_rows_ = enclosing;
+  return block.draft.mark(rows);
 }
 
 const Expr* Binder::bind_node(const ast::Subquery& node, Offset at, Block& block) {

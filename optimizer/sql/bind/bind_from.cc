@@ -22,6 +22,13 @@ void number_repeats(std::span<NamedColumn> columns, Arena& arena) {
   }
 }
 
+bool is_system_table(ast::Path path) {
+  const auto is_system_name = [](const ast::Name& part) {
+    return part.text == "information_schema" || part.text.starts_with("pg_");
+  };
+  return std::ranges::any_of(path, is_system_name);
+}
+
 }  // namespace
 
 void Binder::leave_to_engine(Offset at, std::string_view construct) {
@@ -90,6 +97,8 @@ Relation Binder::relation(ast::Path path) {
   const PlanContext& context = state_.context;
   if (Relation found = context.catalog.find(name, search_path_, context.settings.database))
     return found;
+  if (is_native() && is_system_table(path))
+    source_.unsupported(path.front().at, absl::StrCat("the engine's own table ", dotted(name)));
   std::vector<std::string_view> cte_names;
   cte_names.reserve(visible_ctes_.size());
   for (const VisibleCte& cte : visible_ctes_) cte_names.push_back(cte.syntax->name.text);
@@ -117,6 +126,10 @@ Binder::From Binder::named_table(const ast::NamedTable& table, const ast::FromIt
     return as_range(read_cte(*cte, item.at), cte->syntax->name.text);
   const Relation found = relation(table.path);
   if (text_ == Text::Request) builder_.facts().note_name(found, identifiers(table.path));
+  if (found.table && found.table->signature == "volatile view") {
+    state_.context.keep_original("it reads a view that has a volatile call");
+    builder_.facts().note_side_effects();
+  }
   if (found.table) return scan(found.table, item.alias, table.only);
   From from = as_range(expand_view(*found.view, item.at), found.view->name.name);
   from.scope.ranges.front().relation = &found.view->name;
@@ -159,6 +172,11 @@ void Binder::rename(From& from, const ast::FromItem& item) {
   if (aliases.size() > scope.columns.size()) {
     source_.fail(aliases[scope.columns.size()].at,
                  absl::StrCat("there are more names than \"", item.alias.text, "\" has columns"));
+  }
+  if (is_native() && engine_->forms().numbers_repeated_names && !aliases.empty() &&
+      aliases.size() < scope.columns.size()) {
+    state_.context.keep_original(
+        "a list of aliases leaves out columns, which the engine may rename");
   }
   // Aliases go by position. An alias of a join hides which tables a later * would cover.
   if (!aliases.empty() || scope.ranges.size() > 1) note_all_columns(scope.ranges);

@@ -77,7 +77,11 @@ Binder::From Binder::join(From left, const From& right, const ast::JoinStep& ste
   left.plan = step.swapped ? builder_.join(JoinKind::Inner, right.plan, left.plan)
                            : builder_.join(JoinKind::Inner, left.plan, right.plan);
   Block block = open_block(std::move(left), outer, {"ON"});
-  if (const Expr* on = condition(step.on, block, {"ON"})) block.draft.join_on(step.kind, {&on, 1});
+  const Expr* on = condition(step.on, block, {"ON"});
+  // Its plan pads rows with NULLs of its own, which have no types in an engine's SQL.
+  if (step.kind == JoinKind::Full && block.draft.has_deferred())
+    state_.context.keep_original("the condition of a FULL JOIN has a subquery");
+  if (on != nullptr) block.draft.join_on(step.kind, {&on, 1});
   return {block.draft.plan(), emits_right(step.kind) ? std::move(block.scope) : std::move(kept)};
 }
 
@@ -118,6 +122,11 @@ const Expr* Binder::shared_value(const Expr* first, const Expr* second, JoinKind
   const bool is_converted =
       engine_->forms().using_unifies_types &&
       (first->type != second->type || first->engine_type != second->engine_type);
+  // But for integers, which side gives the value and which the type is the engine's affair.
+  if (is_converted && kind != JoinKind::Full &&
+      !(first->type.is_integer() && second->type.is_integer())) {
+    state_.context.keep_original("USING joins columns of different types");
+  }
   return kind == JoinKind::Full || is_converted ? coercion_.coalesce({first, second}) : first;
 }
 
@@ -171,11 +180,16 @@ Binder::From Binder::join_using(From left, const From& right, const ast::JoinSte
     std::ranges::remove_copy_if(left.scope.columns, std::back_inserter(columns), is_shared);
   }
   std::ranges::remove_copy_if(right.scope.columns, std::back_inserter(columns), is_shared);
-  if (syntax_.shared_column == Syntax::SharedColumn::Unsettled) {
-    state_.unsettled_columns |= merged;
-    if (step.kind == JoinKind::Full || step.swapped)
-      state_.context.keep_original("it has USING in a right or full join");
+  // Such an engine may take the value from either side, or from a table of an earlier USING.
+  const bool is_chained = std::ranges::any_of(shared, [&](const SharedColumn& pair) {
+    return state_.shared_columns.contains(pair.left.id);
+  });
+  if ((step.kind == JoinKind::Full || step.swapped) &&
+      (syntax_.shared_column == Syntax::SharedColumn::Unsettled ||
+       (syntax_.shared_column == Syntax::SharedColumn::InPlace && is_chained))) {
+    state_.context.keep_original("it has USING in a right or full join");
   }
+  state_.shared_columns |= merged;
   left.scope.append(right.scope);
   return {draft.plan(), {std::move(left.scope.ranges), std::move(columns)}};
 }

@@ -168,6 +168,13 @@ void Binder::fail_unknown_column(ast::Path path, const Block& block) const {
     if (is_native() && std::ranges::contains(syntax_.system_columns, part.text))
       source_.unsupported(part.at, absl::StrCat("the system column ", part.text));
   }
+  const auto is_alias = [&](const ast::SelectItem& item) {
+    return matches(path.front(), item.alias.text);
+  };
+  for (const Block* level = block.outer; level != nullptr; level = level->outer) {
+    if (syntax_.has_lateral_aliases && std::ranges::any_of(level->items, is_alias))
+      source_.unsupported(path.front().at, "an alias of an enclosing query's select list");
+  }
   NearMiss near_miss(path.back().text);
   const auto consider = [&](NamedColumns columns) {
     for (const NamedColumn& column : columns) near_miss.consider(column.name);

@@ -160,6 +160,22 @@ const Expr* Binder::native_null_test(const ast::IsNull& test, Block& block) {
                              {&value, 1});
 }
 
+// Where -> also reads JSON, only the function that it is passed to tells whether `doc -> key` is
+// a lambda.
+void Binder::note_hidden_columns(const ast::Expr& argument, const Block& block) {
+  const auto* lambda = argument.as<ast::Special>();
+  if (lambda == nullptr || !syntax_.has_open_operators) return;
+  for (const ast::Name& variable : lambda->variables) {
+    builder_.facts().note_bare_name(variable.text);
+    const auto is_named = [&](const NamedColumn& column) { return matches(variable, column.name); };
+    for (const Block* level = &block; level != nullptr; level = level->outer) {
+      if (std::ranges::any_of(level->scope.columns, is_named))
+        state_.context.keep_original(
+            absl::StrCat("\"", variable.text, "\" is both a column and a lambda's variable"));
+    }
+  }
+}
+
 ExprVector Binder::bind_holes(const Transcript& transcript, Block& block) {
   return bind_all(transcript.holes(), block);
 }
@@ -179,6 +195,8 @@ const Expr* Binder::native_expression(const ast::Expr& expr, const CallFacts& fa
     return state_.natives.call(text, unknown_traits(expr, facts, text, args), args);
   }
   args = bind_holes(transcript, block);
+  for (const ast::Operand& operand : expr.written.operands)
+    note_hidden_columns(*operand.expr, block);
   if (reads_names(expr, syntax_))
     state_.context.keep_original("a call takes its arguments' names, which would change");
 

@@ -54,6 +54,8 @@ void Binder::note_function(const ast::Call& call, const CallFacts& facts, Functi
                            std::ranges::contains(kOnlyUnrepeatable, call.function.text);
   if (facts.volatility == Volatility::Volatile && !is_harmless)
     builder_.facts().note_side_effects();
+  if (call.function.text == "current_setting")
+    state_.context.keep_original("it reads a setting, which may be one that pins the plan");
   fact.name = call.function.text;
   fact.arguments = call.args.size();
   builder_.facts().note_function(std::move(fact));

@@ -220,6 +220,9 @@ Rows Binder::set_chain(const ast::SetChain& chain, Block* outer) {
   for (size_t i = 0; i < chain.steps.size(); ++i) {
     const ast::SetStep& step = chain.steps[i];
     run.push_back(query(*step.right, outer));
+    if (is_native() && engine_->forms().mistakes_subqueries && step.all &&
+        step.op != SetOperator::Union)
+      state_.context.keep_original("the engine has its own way with EXCEPT ALL and INTERSECT ALL");
     if (step.by_name) align_by_name(run.front(), run.back());
     const ast::SetStep* next = i + 1 < chain.steps.size() ? &chain.steps[i + 1] : nullptr;
     const bool same_width = run.back().outputs.size() == run.front().outputs.size();

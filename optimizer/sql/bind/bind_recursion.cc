@@ -57,6 +57,13 @@ Rows Binder::recursive_query(size_t slot, Block* outer) {
   Rows step = bind_step();
   if (!step.plan->outer_columns.contains(table) || step.outputs.size() != types.size()) {
     visible_ctes_.resize(enclosing_ctes);
+    // An engine may still give such a union the types of its first input.
+    const auto have_one_type = [](const Output& a, const Output& b) {
+      return a.expr->type == b.expr->type && a.expr->engine_type == b.expr->engine_type;
+    };
+    if (!std::ranges::equal(seed.outputs, step.outputs, have_one_type))
+      state_.context.keep_original(
+          "WITH RECURSIVE has a union of different types that is not recursive");
     return source_.locating(last.at,
                             [&] { return state_.rows.combine(last.op, last.all, {seed, step}); });
   }

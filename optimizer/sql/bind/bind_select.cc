@@ -72,6 +72,8 @@ Rows Binder::select(const ast::Select& select, ast::SortItems written_order, Blo
   where(select.where, block);
   block.named_windows = select.windows;
   select_list(select.items, block);
+  if (select.items.empty() && &select != tested_for_rows_)
+    state_.context.keep_original("it has a SELECT without columns");
   std::vector<ColumnSet> sets = grouping_sets(select, block);
   const Expr* having =
       condition(select.having, block,
@@ -174,7 +176,6 @@ void Binder::select_list(std::span<const ast::SelectItem> items, Block& block) {
   if (!block.outputs.empty()) return;
   if (state_.goal != Goal::NativeSql)
     throw Error(ErrorCode::Unimplemented, "a SELECT without columns is not supported");
-  state_.context.keep_original("it has a SELECT without columns");
   block.outputs.push_back({kUnnamed, exprs_.boolean(true)});
   block.output_offsets.push_back(0);
 }

@@ -38,7 +38,8 @@ void Binder::expand_star(const ast::Star& star, Offset at, Block& block) {
       fail_unknown_column(change.column, block);
   }
   for (const NamedColumn& column : columns) {
-    if (range == nullptr && state_.unsettled_columns.contains(column.id))
+    if (range == nullptr && syntax_.shared_column == Syntax::SharedColumn::Unsettled &&
+        state_.shared_columns.contains(column.id))
       state_.context.keep_original("it has * over a join with USING");
     const auto change = std::ranges::find_if(
         star.changes, [&](const ast::StarChange& each) { return applies(each, column); });

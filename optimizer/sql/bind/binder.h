@@ -57,8 +57,8 @@ struct BindState {
   RowsBuilder rows;
   std::vector<Cte> ctes;
   std::vector<const View*> open_views;
-  ColumnSet unsettled_columns;  // see Syntax::SharedColumn
-  size_t expanded_bytes = 0;    // of views and correlated CTEs
+  ColumnSet shared_columns;   // by USING
+  size_t expanded_bytes = 0;  // of views and correlated CTEs
   int depth = 0;
 };
 
@@ -261,6 +261,7 @@ class Binder {
   bool is_structural(const ast::Expr& expr) const;
   const Expr* native_expression(const ast::Expr& expr, const CallFacts& facts, Block& block);
   const Expr* native_null_test(const ast::IsNull& test, Block& block);
+  void note_hidden_columns(const ast::Expr& argument, const Block& block);
   ExprVector bind_holes(const Transcript& transcript, Block& block);
   const Expr* like(const ast::Expr& expr, std::span<const ast::Expr* const> holes, ExprList args);
   NativeTraits unknown_traits(const ast::Expr& expr, const CallFacts& facts, const NativeText& text,
@@ -288,6 +289,7 @@ class Binder {
   std::span<const std::string> search_path_;
   Text text_;
   std::vector<VisibleCte> visible_ctes_;
+  const ast::Select* tested_for_rows_ = nullptr;  // by EXISTS, and so in no need of columns
   // What stands for the operands, while like() binds one expression.
   absl::flat_hash_map<const ast::Expr*, const Expr*> stand_ins_;
 };

@@ -139,7 +139,10 @@ Precedence Parser::infix_precedence() const {
 const ast::Expr* Parser::infix_expression(const ast::Expr* left, Precedence precedence) {
   const Offset start = here();
   switch (precedence) {
-    case Precedence::Lambda: return arrow(left);
+    case Precedence::Lambda:
+      // ->> takes as much on its left as -> does, and no more on its right than any operator.
+      if (accept("->>")) return make_operator(start, "->>", {left, expression(Precedence::Other)});
+      return arrow(left);
     case Precedence::Or:
     case Precedence::And: return connective(left, precedence);
     case Precedence::Is: return is_test(left);

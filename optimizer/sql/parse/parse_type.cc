@@ -45,6 +45,7 @@ const ast::TypeName* Parser::type_name() {
   const Token& first = peek();
   type->at = here();
   accept_all({"pg_catalog", "."});
+  if (at_any({"character", "char"}, 1)) accept("national");
   const ast::Name word = at("array") ? label() : name("a type");
   type->word = word.text;
   type->type =
@@ -69,6 +70,13 @@ const ast::TypeName* Parser::type_name() {
     depth += std::ranges::count(token.text, '<');
     depth -= std::min<size_t>(depth, std::ranges::count(token.text, '>'));
     if (depth == 0) break;
+  }
+  const auto accept_field = [&] {
+    return accept_any({"year", "month", "day", "hour", "minute", "second"});
+  };
+  if (word.text == "interval" && accept_field()) {
+    if (accept("to") && !accept_field()) fail_expected("a field of an interval");
+    type->type = kOpaque;
   }
   if (at("(")) type_modifiers(*type);
 

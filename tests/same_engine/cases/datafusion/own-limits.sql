@@ -14,3 +14,5 @@ SELECT count(*) FROM t WHERE v NOT IN (SELECT k FROM t)
 SELECT (SELECT coalesce(max(b.v), 0) FROM t b WHERE b.k = a.v) AS m FROM t a
 -- QUERY
 SELECT * FROM (SELECT max(k) AS a FROM t WHERE k <> CAST(NULL AS int)) x, (SELECT count(*) AS c FROM t WHERE k = 2) y
+-- QUERY
+SELECT k FROM t EXCEPT ALL SELECT k FROM t WHERE v = 30
