@@ -47,7 +47,7 @@ def main() -> int:
     options = parser.parse_args()
     find_driver(options.engine)
     paths = sorted((options.folder / options.engine).glob("*.sql"))
-    found = []
+    found: list[str] = []
     with started(options.engine) as session:
         for path in paths:
             with (

@@ -36,7 +36,9 @@ def _outcome(sql: str, execute: Callable[[], pa.Table]) -> Outcome:
 
 
 def as_written(connection: Any, sql: str) -> Outcome:
-    return _outcome(sql, lambda: engine_of(connection).execute(sql))
+    return _outcome(
+        sql, lambda: engine_of(connection).execute_original(sql, None, has_side_effects=False)
+    )
 
 
 def through_run(client: Client, connection: Any, sql: str, **settings: object) -> Outcome:

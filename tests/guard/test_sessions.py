@@ -3,16 +3,18 @@
 import itertools
 import subprocess
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from decimal import Decimal
 
 import duckdb
 import psycopg
 import pytest
-from sextant_client import Client, FallbackWarning, import_tables, run, verify
+from sextant_client import Client, FallbackWarning, PgDump, import_tables, run, verify
 from sextant_client.engines.measured_source import rows_of
 
 from tests.guard import world
+from tests.same_engine.workloads import Database
 from tests.support.paths import peer
 
 pytestmark = pytest.mark.filterwarnings("error::sextant_client.FallbackWarning")
@@ -134,16 +136,85 @@ def test_a_side_effect_starts_once(request, api, name):
     assert value(connection, "SELECT nextval('q')") == 2
 
 
-def test_a_write_within_a_view_is_kept_and_made_once(api, postgres):
+@pytest.mark.parametrize("name", ["postgres", "duck"])
+def test_a_side_effect_within_a_view_starts_once(request, api, name):
+    connection = request.getfixturevalue(name)
+    connection.execute(
+        """CREATE VIEW drawn AS SELECT s, nextval('q') AS n FROM t1 WHERE id = 1;
+           CREATE VIEW over_it AS SELECT * FROM drawn"""
+    )
+    import_tables(api, connection)
+    with pytest.raises((psycopg.DataError, duckdb.ConversionException)):
+        run(api, connection, "SELECT CAST(s || n AS int) AS n FROM over_it")
+    assert value(connection, "SELECT nextval('q')") == 2
+
+
+def test_a_write_that_a_view_has_gained_is_kept_and_made_once(api, postgres):
+    postgres.execute("CREATE VIEW noisy AS SELECT 1::bigint AS n")
+    import_tables(api, postgres, only=["noisy"], scan=False)
     postgres.execute(
         """CREATE FUNCTION logged() RETURNS bigint LANGUAGE sql
              BEGIN ATOMIC INSERT INTO out VALUES (nextval('q')) RETURNING n; END;
-           CREATE VIEW noisy AS SELECT logged() AS n"""
+           CREATE OR REPLACE VIEW noisy AS SELECT logged() AS n"""
     )
-    import_tables(api, postgres, only=["noisy"], scan=False)
     with postgres.transaction(), pytest.warns(FallbackWarning):
         assert rows_of(run(api, postgres, "SELECT n FROM noisy")) == [(1,)]
     assert postgres.execute("TABLE out").fetchall() == [(1,)]
+
+
+def test_without_autocommit_a_write_waits_for_the_callers_commit(api, postgres):
+    postgres.autocommit = False
+    for sql in (JOINS, "SELECT count(*) FROM t1 TABLESAMPLE SYSTEM (100)"):
+        run(api, postgres, sql)
+        assert postgres.info.transaction_status == psycopg.pq.TransactionStatus.IDLE
+    run(api, postgres, f"INSERT INTO out {JOINS}")
+    with pytest.warns(FallbackWarning):
+        run(api, postgres, "DELETE FROM t3")
+    counts = "SELECT (SELECT count(*) FROM out), (SELECT count(*) FROM t3)"
+    assert postgres.execute(counts).fetchall() == [(1, 0)]
+    postgres.rollback()
+    assert postgres.execute(counts).fetchall() == [(0, 6)]
+
+
+def test_a_transaction_keeps_the_locks_of_a_read_and_fails_with_its_error(api, postgres):
+    postgres.execute("BEGIN")
+    run(api, postgres, JOINS)
+    assert value(postgres, "SELECT count(*) FROM pg_locks WHERE relation = 't3'::regclass") == 1
+    assert value(postgres, "SELECT count(*) FROM pg_cursors") == 0
+    with pytest.raises(psycopg.errors.DivisionByZero):
+        run(api, postgres, "SELECT 1 / (id - 1) AS v FROM t1")
+    assert postgres.info.transaction_status == psycopg.pq.TransactionStatus.INERROR
+    run(api, postgres, "ROLLBACK")
+    assert postgres.info.transaction_status == psycopg.pq.TransactionStatus.IDLE
+
+
+def test_threads_may_share_a_connection(api, postgres):
+    def work(_):
+        for _ in range(20):
+            assert rows_of(run(api, postgres, "SELECT count(DISTINCT id) FROM t1")) == [(6,)]
+            postgres.execute("INSERT INTO out VALUES (1)")
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(work, range(3)))
+    assert postgres.info.transaction_status == psycopg.pq.TransactionStatus.IDLE
+    assert value(postgres, "SELECT count(*) FROM out") == 60
+
+
+def test_a_value_that_arrow_cannot_hold_comes_as_the_engines_text(api, postgres):
+    texts = {"timetz": "10:00:00+02", "jsonb": "12345678901234567890.123", "numeric[]": "{1.5,NaN}"}
+    values = ", ".join(f"'{text}'::{kind}" for kind, text in texts.items())
+    assert rows_of(run(api, postgres, f"SELECT {values}")) == [tuple(texts.values())]
+
+
+def test_a_dump_needs_no_import_of_an_extensions_operators(api, sessions):
+    table = "CREATE TABLE t (k int PRIMARY KEY, s varchar(5))"
+    sessions["postgres"].open(Database({}, f"CREATE EXTENSION citext; {table}"))
+    import_tables(api, PgDump(table))
+    assert not run(
+        api,
+        sessions["postgres"].connection,
+        "SELECT max(s) FROM t JOIN t u USING (k, s) GROUP BY k",
+    )
 
 
 def test_a_time_out_is_not_retried(api, postgres, with_form):

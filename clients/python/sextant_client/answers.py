@@ -30,7 +30,10 @@ def _texts(column: pa.ChunkedArray) -> list[str | None]:
         column = column.cast(pa.string())
     elif getattr(column.type, "unit", "") == "ns":
         column = column.cast(pa.int64())
-    return [None if value is None else str(value) for value in column.to_pylist()]
+    try:
+        return [None if value is None else str(value) for value in column.to_pylist()]
+    except (OverflowError, ValueError):  # the same within a list
+        return [column.slice(row, 1).to_string(window=1 << 30) for row in range(len(column))]
 
 
 def difference(got: Answer, wanted: Answer, order: Sequence[int], sums: bool) -> str | None:

@@ -190,7 +190,7 @@ def _drop_values(column: ColumnStatistics) -> bool:
     size = column.ByteSize()
     for values in ("min", "max", "frequent_values", "histogram", "sample"):
         column.ClearField(values)
-    return column.ByteSize() < size
+    return bool(column.ByteSize() < size)
 
 
 def _is_chosen(name: QualifiedName, patterns: Sequence[str]) -> bool:

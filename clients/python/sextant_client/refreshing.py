@@ -53,8 +53,8 @@ def _refresh_tables(client: Client, engine: Engine, importer: Importer, names: s
         client.declare(table)
         has_changed |= client.table(table.name) != old
         if old is None:
-            kept = engine.statistics(table, scan=False)
-            statistics = kept and TableStatistics(rows=kept.rows, source=kept.source)
+            kept = engine.kept_statistics(table)
+            statistics = kept and TableStatistics(rows=kept.rows, source=engine.profile)
         elif statistics is not None:
             _keep_surviving_columns(statistics, old, table)
         if statistics is not None and client.statistics(table.name) is None:

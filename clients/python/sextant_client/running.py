@@ -43,18 +43,24 @@ def run(
     the database is the caller's own. With `pin=False` the engine may order the joins again.
     """
     engine = engine_of(connection)
-    attempt, failure = _Attempt(client, engine, settings or {}), ""
+    attempt = _Attempt(client, engine, settings or {})
+    refusal, failure = None, ""
     try:
         if (answer := attempt.answer(sql, parameters, pin, profile, timeout)) is not None:
             return answer
     except SextantError as error:
-        attempt.refresh_after(error)
+        refusal = error
         warnings.warn(f"running the query as written: {error}", FallbackWarning, stacklevel=2)
     except Exception as error:  # each driver has classes of its own
-        if not engine.may_retry(error, has_side_effects=attempt.has_side_effects):
+        if not engine.may_retry(error, has_side_effects=attempt.has_started_side_effects):
             raise
         failure = f"ran the query as written: Sextant's form failed: {error}"
-    answer = engine.execute(sql, parameters)
+    answer = engine.execute_original(
+        sql, parameters, has_side_effects=attempt.plan.sql.has_side_effects
+    )
+    # Neither is for a query that the engine itself has failed on.
+    if refusal is not None:
+        attempt.refresh_after(refusal)
     if failure:
         warnings.warn(printable(failure), FallbackWarning, stacklevel=2)
     return answer
@@ -66,8 +72,8 @@ class _Attempt:
     def __init__(self, client: Client, engine: Engine, settings: Settings) -> None:
         self._client, self._engine, self._settings = client, engine, settings
         self._query: Query | None = None
-        self._plan = PlanResponse()
-        self.has_side_effects = False  # and may have started
+        self.plan = PlanResponse()
+        self.has_started_side_effects = False
 
     def answer(
         self,
@@ -82,14 +88,14 @@ class _Attempt:
         if not engine.takes_plans(always=self._setting("use_plan").lower() == "always"):
             return None
         query = self._query = engine.query_of(sql, parameters)
-        plan = self._plan = plan_for(
+        plan = self.plan = plan_for(
             self._client, engine, query, pin, profile, self._settings, timeout
         )
         if plan.sql.keep_original:
             return None
         engine.check_session(plan)
         description = self._description(query)
-        self.has_side_effects = plan.sql.has_side_effects
+        self.has_started_side_effects = plan.sql.has_side_effects
         answer = engine.execute_guarded(plan.sql, query, description)
         if plan.sql.writes or not any(each.name == UNNAMED for each in plan.result):
             return answer
@@ -100,8 +106,8 @@ class _Attempt:
 
     def _description(self, query: Query) -> Description:
         """The last net: the engine must give both forms the same names and types."""
-        engine, bundle = self._engine, self._plan.sql
-        is_named = [each.name != UNNAMED or not engine.tells_names for each in self._plan.result]
+        engine, bundle = self._engine, self.plan.sql
+        is_named = [each.name != UNNAMED or not engine.tells_names for each in self.plan.result]
         parts = (engine.place(), shape_of(query.text), shape_of(bundle.query), bundle.guard)
         key = xxhash.xxh3_128_digest(repr((parts, engine.parameter_kinds(query))))
         # A column without an alias may be named after a literal.
@@ -123,15 +129,11 @@ class _Attempt:
             error.is_stale if isinstance(error, GuardError) else is_unknown
         ):
             return
-        names = self._query.words() | {t.table.name.name.lower() for t in self._plan.facts.tables}
-        cause = self._plan.sql.guard or error.message.partition(": ")[2]
-        try:
+        names = self._query.words() | {t.table.name.name.lower() for t in self.plan.facts.tables}
+        cause = self.plan.sql.guard or error.message.partition(": ")[2]
+        # The caller has its answer, whatever goes wrong here; its role may not allow an import.
+        with suppress(Exception):
             refresh(self._client, self._engine, names, cause, self._setting("database"))
-        except SextantError:
-            pass  # the caller's role may not import
-        except Exception as failure:
-            if not self._engine.may_retry(failure, has_side_effects=False):
-                raise
 
 
 def plan_for(

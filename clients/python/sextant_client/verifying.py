@@ -61,8 +61,11 @@ def verify(
         raise ValueError("runs must be at least 1")
     engine = engine_of(connection)
     plan = plan_for(client, engine, Query(sql), pin, profile, settings)
-    if plan.sql.writes:
-        raise SextantError("INVALID_ARGUMENT", "it would write many times; verify the query alone")
+    if plan.sql.has_side_effects:
+        raise SextantError(
+            "INVALID_ARGUMENT",
+            "it would write, or may, and many times; verify a query that only reads",
+        )
     engine.check_session(plan)
     engine.check_guard(plan.sql)
     expected = engine.answer(sql)

@@ -95,7 +95,7 @@ class Cursor:
     def bracketed[Item](self, read: Callable[[Self], Item]) -> list[Item]:
         """Reads each item of a list in parentheses."""
         self.expect("(")
-        items = []
+        items: list[Item] = []
         while not self.accept(")"):
             if items:
                 self.expect(",")

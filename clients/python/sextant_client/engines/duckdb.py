@@ -8,12 +8,13 @@ from typing import Any
 
 import duckdb
 import pyarrow as pa
-from sextant.v1.catalog_pb2 import EngineCatalog, Table
+from sextant.v1.catalog_pb2 import EngineCatalog, Function, Table
 from sextant.v1.planner_pb2 import SqlBundle
 from sextant.v1.summary_pb2 import TableStatistics
 
+from sextant_client.column_types import result_column
 from sextant_client.engines.duckdb_catalog import OURS, declared_tables
-from sextant_client.engines.duckdb_functions import DIGEST, FUNCTIONS, overloads
+from sextant_client.engines.duckdb_functions import DESCRIBABLE, DIGEST, FUNCTIONS, overloads
 from sextant_client.engines.engine import Engine, Place, database_name, text_literal
 from sextant_client.join_tree import JoinTree, Operator, trees_of
 from sextant_client.names import DEFAULT_SCHEMA, IDENTIFIER, quoted, unquoted
@@ -43,7 +44,12 @@ class DuckDb(Engine):
 
     def takes_plans(self, *, always: bool) -> bool:
         """It has no savepoints, so a form that failed would cost the caller's transaction."""
-        first, second = (self._connection.execute("SELECT txid_current()").fetchall() for _ in "ab")
+        try:
+            first, second = (
+                self._connection.execute("SELECT txid_current()").fetchall() for _ in "ab"
+            )
+        except duckdb.TransactionException:
+            return False  # it has failed, and takes only ROLLBACK
         self._is_in_transaction = first == second
         return always or not self._is_in_transaction
 
@@ -109,9 +115,24 @@ class DuckDb(Engine):
     def functions(self) -> EngineCatalog:
         catalog = EngineCatalog(dialect=self.dialect, overloads=overloads(self.rows(FUNCTIONS)))
         ((digest,),) = self.rows(DIGEST)
+        describable = {name for (name,) in self.rows(DESCRIBABLE)}
         for overload in catalog.overloads:
             overload.signature = "" if overload.built_in else digest
+            if overload.kind == EngineCatalog.KIND_TABLE and overload.name in describable:
+                overload.results.extend(self._columns_given_by(overload))
+                if overload.built_in:
+                    overload.volatility = Function.VOLATILITY_STABLE
         return catalog
+
+    def _columns_given_by(self, function: EngineCatalog.Overload) -> list[Table.Column]:
+        """Only their names, since the types may follow those of the arguments."""
+        nulls = ", ".join(["NULL"] * function.arguments)
+        place = "" if function.built_in else f"{quoted(function.schema)}."
+        try:
+            names = self.describe(f"FROM {place}{quoted(function.name)}({nulls})").names
+        except duckdb.Error:
+            return []
+        return [result_column(name, None) for name in names]
 
     def value_sql(self, column: Table.Column) -> str:
         name = super().value_sql(column)
@@ -124,7 +145,7 @@ class DuckDb(Engine):
 
     def kept_statistics(self, table: Table) -> TableStatistics | None:
         """A table's count reads no column. The catalog's estimate would include deleted rows."""
-        if table.signature == "view":
+        if table.signature != "table":
             return None
         return TableStatistics(
             rows=self.rows(f"SELECT count(*) FROM {self.table_sql(table)}")[0][0]

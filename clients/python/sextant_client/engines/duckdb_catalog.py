@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterator, Set
 
 import duckdb
-from sextant.v1.catalog_pb2 import Table
+from sextant.v1.catalog_pb2 import EngineCatalog, Function, Table
 from sextant.v1.types_pb2 import QualifiedName
 
 from sextant_client.column_types import sql_column
 from sextant_client.ddl.indexes import parse_index
+from sextant_client.engines.duckdb_functions import FUNCTIONS, overloads
+from sextant_client.engines.measured_source import VOLATILE_VIEW
+from sextant_client.engines.volatile_views import volatile_views
 from sextant_client.names import quoted
 from sextant_client.sources.source import Unreadable
 
@@ -45,6 +48,7 @@ def declared_tables(
             tables[name.schema, name.name] = Table(name=name, columns=columns, signature=kind)
         except (duckdb.ProgrammingError, duckdb.OperationalError) as error:
             yield Unreadable(name, str(error))
+    _mark_volatile_views(connection, [each for each in tables.values() if each.signature == "view"])
     for schema, name, *constraint in connection.execute(_CONSTRAINTS).fetchall():
         if table := tables.get((schema, name)):
             _add_constraint(table, *constraint)
@@ -52,6 +56,25 @@ def declared_tables(
         if table := tables.get((schema, name)):
             parse_index(definition).add_to(table)
     yield from tables.values()
+
+
+def _mark_volatile_views(connection: duckdb.DuckDBPyConnection, views: list[Table]) -> None:
+    if not views:
+        return
+    functions = overloads(connection.execute(FUNCTIONS).fetchall())
+    volatile = volatile_views(
+        connection.execute(
+            "SELECT view_name, sql FROM duckdb_views() WHERE NOT internal"
+        ).fetchall(),
+        (
+            each.name
+            for each in functions
+            if each.volatility == Function.VOLATILITY_VOLATILE
+            and each.kind != EngineCatalog.KIND_TABLE
+        ),
+    )
+    for view in views:
+        view.signature = VOLATILE_VIEW if view.name.name.lower() in volatile else "view"
 
 
 def _columns(

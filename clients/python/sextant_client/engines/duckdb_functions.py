@@ -20,6 +20,14 @@ WHERE function_type <> 'pragma'
   AND NOT (function_type = 'table' AND function_name IN ('generate_series', 'range', 'unnest'))
 ORDER BY ALL"""
 
+# Table functions whose columns depend neither on their arguments nor on any table.
+DESCRIBABLE = r"""
+SELECT 'json_each' UNION SELECT 'json_tree' UNION
+SELECT lower(function_name) FROM duckdb_functions()
+WHERE function_type = 'table_macro' AND NOT internal
+GROUP BY 1
+HAVING NOT bool_or(regexp_matches(macro_definition, '[ .]\*(,| [A-Z])|COLUMNS\(|PIVOT'))"""
+
 # Of all the user's macros, as the guard computes it.
 DIGEST = """
 SELECT md5(list_sort(list(concat_ws(' ', schema_name, function_name, parameters,

@@ -127,6 +127,12 @@ class Engine(MeasuredSource):
         with self.configured(bundle):
             return self.execute(bundle.query, self.parameters_for(bundle.query, query))
 
+    def execute_original(
+        self, sql: str, parameters: Parameters, *, has_side_effects: bool
+    ) -> pa.Table:
+        """Without `has_side_effects` it may still have some, if Sextant has not read it."""
+        return self.execute(sql, parameters)
+
     def may_retry(self, error: Exception, *, has_side_effects: bool) -> bool:
         """Whether the original may run after Sextant's form has failed so."""
         return isinstance(error, self.refusals) or not (has_side_effects or self.is_final(error))

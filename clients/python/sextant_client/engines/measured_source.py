@@ -20,6 +20,7 @@ from sextant_client.statistics.summary import (
     summarised_columns,
 )
 
+VOLATILE_VIEW = "volatile view"  # the signature of one that may have side effects
 _COLUMNS_A_QUERY = 200  # engines limit the length of a select list
 
 
@@ -49,6 +50,8 @@ class MeasuredSource(Source):
         return f"approx_count_distinct({value})"
 
     def statistics(self, table: Table, *, scan: bool) -> TableStatistics | None:
+        if table.signature == VOLATILE_VIEW:
+            return None
         table = _with_labels_as_text(table)
         statistics = self._measure(table) if scan else self.kept_statistics(table)
         if statistics is not None:

@@ -11,6 +11,7 @@ from psycopg.adapt import PyFormat, Transformer
 from psycopg.pq import PipelineStatus, TransactionStatus
 from psycopg.pq.abc import PGresult
 from psycopg.rows import tuple_row
+from psycopg.sql import Composable
 from sextant.v1 import types_pb2 as types
 from sextant.v1.catalog_pb2 import EngineCatalog, Table
 from sextant.v1.planner_pb2 import SqlBundle
@@ -20,9 +21,22 @@ from sextant_client.answers import Answer
 from sextant_client.engines.engine import Engine, Place, database_name, setting_of, text_literal
 from sextant_client.engines.postgres_catalog import declared_tables
 from sextant_client.engines.postgres_functions import overloads
-from sextant_client.engines.postgres_pipeline import RELEASE, ROLL_BACK, Pipeline
+from sextant_client.engines.postgres_pipeline import (
+    RELEASE,
+    ROLL_BACK,
+    SAVEPOINT,
+    Command,
+    Pipeline,
+    local,
+    restored_around,
+)
 from sextant_client.engines.postgres_statistics import analyzed_statistics
-from sextant_client.engines.postgres_values import description_of, numbered, table_of_result
+from sextant_client.engines.postgres_values import (
+    description_of,
+    numbered,
+    table_of_result,
+    texts_of,
+)
 from sextant_client.errors import GuardError
 from sextant_client.join_tree import JoinTree, Operator, trees_of
 from sextant_client.queries import Description, Parameters, Query
@@ -42,8 +56,10 @@ _STANDARD_TEXT = (
     "SET TimeZone = UTC",
     "SET extra_float_digits = 3",
     "SET bytea_output = hex",
-    "SET standard_conforming_strings = on",
 )
+# At a higher level of isolation the caller wants its snapshot kept.
+_HAS_ONLY_READ = """SELECT pg_current_xact_id_if_assigned() IS NULL
+                       AND current_setting('transaction_isolation') ^@ 'read'"""
 # With what the server last reported of the session. A place that is out of date fails the guard.
 _places: WeakKeyDictionary[psycopg.Connection[Any], tuple[object, Place]] = WeakKeyDictionary()
 
@@ -59,41 +75,52 @@ class Postgres(Engine):
     @contextmanager
     def _cursor(self) -> Iterator[psycopg.Cursor[tuple[Any, ...]]]:
         """A failure leaves the user's transaction usable, and none is left open that was not."""
-        connection = self._connection
-        is_alone = (
-            connection.autocommit
-            and not connection.read_only
-            and not Pipeline(connection).is_nested
-        )
+        is_alone = self._connection.autocommit and not Pipeline(self._connection).is_nested
         with (
-            nullcontext() if is_alone else connection.transaction(),
-            psycopg.Cursor(connection, row_factory=tuple_row) as cursor,
+            nullcontext() if is_alone else self._under([]),
+            psycopg.Cursor(self._connection, row_factory=tuple_row) as cursor,
         ):
             yield cursor
 
-    def _result(self, sql: str, parameters: Parameters = None) -> PGresult:
-        with self._cursor(), self._connection.cursor() as cursor:
-            # A prepared statement would keep the plan of other settings.
-            cursor.execute(sql, parameters, prepare=False)
-            if cursor.pgresult is None:  # it is the caller's pipeline, and has yet to be sent
-                self._connection.execute("SELECT").fetchall()
-            assert cursor.pgresult is not None
-            return cursor.pgresult
+    def _read(self, sql: str) -> PGresult:
+        pipeline = Pipeline(self._connection)
+        commands = [*pipeline.opening(read_only=True), sql]
+        return pipeline.send_or_raise(commands, pipeline.closing())[len(commands) - 1]
 
     def execute(self, sql: str, parameters: Parameters = None) -> pa.Table:
-        return table_of_result(self._connection, self._result(sql, parameters))
+        """For the client's own queries, which take no parameters and only read."""
+        return table_of_result(self._connection, self._read(sql))
 
     def answer(self, sql: str) -> Answer:
-        result, encoding = self._result(sql), self._connection.info.encoding
-        rows = (
-            (result.get_value(row, i) for i in range(result.nfields))
-            for row in range(result.ntuples)
+        result = self._read(sql)
+        columns = (texts_of(self._connection, result, column) for column in range(result.nfields))
+        return Answer(description_of(self._connection, result), list(zip(*columns, strict=True)))
+
+    def execute_original(
+        self, sql: str, parameters: Parameters, *, has_side_effects: bool
+    ) -> pa.Table:
+        """As the driver would, except that a plain read or a failure leaves no new transaction."""
+        connection = self._connection
+        begins = (
+            not connection.autocommit
+            and self.takes_plans(always=True)
+            and not Pipeline(connection).is_nested
         )
-        texts = [
-            tuple(None if each is None else bytes(each).decode(encoding) for each in row)
-            for row in rows
-        ]
-        return Answer(description_of(self._connection, result), texts)
+        with connection.cursor(row_factory=tuple_row) as cursor:
+            try:
+                cursor.execute(sql, parameters, prepare=False)
+                if connection.pgconn.pipeline_status != PipelineStatus.OFF:
+                    connection.execute(
+                        "SELECT"
+                    ).fetchall()  # the caller's pipeline has yet to be sent
+            except psycopg.Error:
+                if begins and not connection.closed and Pipeline(connection).is_nested:
+                    Pipeline(connection).send(["ROLLBACK"])
+                raise
+            result, is_query = cursor.pgresult, (cursor.statusmessage or "").startswith("SELECT")
+        if begins and is_query and not has_side_effects and self.rows(_HAS_ONLY_READ) == [(True,)]:
+            Pipeline(connection).send_or_raise(["COMMIT"])
+        return pa.table({}) if result is None else table_of_result(connection, result)
 
     def find_place(self) -> Place:
         reported = [
@@ -114,19 +141,28 @@ class Postgres(Engine):
         _places.pop(self._connection, None)
 
     def takes_plans(self, *, always: bool) -> bool:
-        session = self._connection.pgconn
-        is_ready = session.transaction_status in (TransactionStatus.IDLE, TransactionStatus.INTRANS)
-        return is_ready and session.pipeline_status == PipelineStatus.OFF
+        with self._connection.lock:  # another thread may be in the middle of a statement
+            session = self._connection.pgconn
+            status, mode = session.transaction_status, session.pipeline_status
+        return (
+            status in (TransactionStatus.IDLE, TransactionStatus.INTRANS)
+            and mode == PipelineStatus.OFF
+        )
 
     def query_of(self, sql: str, parameters: Parameters) -> Query:
         """Each kind of cursor has its own style."""
+        written: object = sql
+        if isinstance(written, bytes):
+            sql = written.decode(self._connection.info.encoding)
+        elif isinstance(written, Composable):
+            sql = written.as_string(self._connection)
         with self._connection.cursor() as cursor:
             if isinstance(cursor, psycopg.ClientCursor):
                 return Query(cursor.mogrify(sql, parameters))
             is_raw = isinstance(cursor, psycopg.RawCursor)
         return Query.of(sql, parameters) if is_raw else numbered(sql, parameters)
 
-    def _dumped(self, query: Query) -> tuple[Sequence[Any], Transformer]:
+    def _dumped(self, query: Query) -> tuple[Sequence[Any], psycopg.abc.Transformer]:
         transformer = Transformer(self._connection)
         return transformer.dump_sequence(
             query.values, [PyFormat.AUTO] * len(query.values)
@@ -141,7 +177,10 @@ class Postgres(Engine):
 
     def _described(self, sql: str, parameter_types: Sequence[int]) -> Description:
         pipeline = Pipeline(self._connection)
-        commands = [*pipeline.opening(read_only=False), *pipeline.describe(sql, parameter_types)]
+        commands: list[str | Command] = [
+            *pipeline.opening(read_only=False),
+            *pipeline.describe(sql, parameter_types),
+        ]
         results = pipeline.send_or_raise(commands, pipeline.closing())
         return description_of(self._connection, results[len(commands) - 1])
 
@@ -158,75 +197,65 @@ class Postgres(Engine):
     def execute_guarded(
         self, bundle: SqlBundle, query: Query, description: Description
     ) -> pa.Table:
-        """In one round trip, or two for a side effect within the caller's transaction.
+        """In one round trip.
 
-        A read runs as READ ONLY. If a view should call something that writes, that fails before it
-        has done so, and the original runs.
+        A read runs as READ ONLY. If it should reach something that writes, that fails before it has
+        done so, and the original runs.
         """
         pipeline = Pipeline(self._connection)
-        values, dumper = self._dumped(query)
-        names = [setting_of(statement) for statement in bundle.settings]
-        must_keep = pipeline.is_nested and bundle.has_side_effects
-        commands: list[Any] = [*pipeline.opening(read_only=not bundle.has_side_effects)]
-        guard_at = len(commands)
-        commands.append(bundle.guard)
-        if must_keep:
-            earlier = ", ".join(f"current_setting({text_literal(name)})" for name in names if name)
-            commands.append(f"SELECT {earlier}")
-        commands += [
-            f"SET LOCAL {each[4:]}" if setting_of(each) else each for each in bundle.settings
-        ]
-        query_at = len(commands)
-        commands.append(
-            pipeline.execute(bundle.query, values, description.parameter_types, dumper.formats)
+        opening = pipeline.opening(read_only=not bundle.has_side_effects)
+        # Without autocommit it is for the caller to commit a side effect.
+        stays_open = pipeline.is_nested or (
+            bundle.has_side_effects and not self._connection.autocommit
         )
-        commands += [] if all(names) else bundle.restore
+        if stays_open and not pipeline.is_nested:
+            opening.append(SAVEPOINT)
+        values, dumper = self._dumped(query)
+        form = pipeline.execute(bundle.query, values, description.parameter_types, dumper.formats)
+        names = [setting_of(statement) for statement in bundle.settings]
+        pinned: list[str | Command] = [
+            *local(bundle.settings),
+            form,
+            *([] if all(names) else bundle.restore),
+        ]
+        if stays_open:
+            pinned = [*restored_around([*filter(None, names)], pinned), RELEASE]
+        commands: list[str | Command] = [*opening, bundle.guard, *pinned]
 
-        results: list[PGresult] = []
-        try:
-            results = pipeline.send(commands, [] if must_keep else pipeline.closing())
-        finally:
-            if must_keep and not self._connection.broken:
-                self._leave_savepoint(pipeline, [*filter(None, names)], results[guard_at + 1 :][:1])
+        results = pipeline.send(commands, [] if stays_open else ["COMMIT"])
         if failure := pipeline.first_failure(results):
             position, error = failure
-            if position < query_at and not self.is_final(error):
+            has_started = position >= commands.index(form)
+            # Any other failure aborts the caller's transaction, as the original's would.
+            if stays_open and self.may_retry(
+                error, has_side_effects=has_started and bundle.has_side_effects
+            ):
+                pipeline.send_or_raise(ROLL_BACK)
+            if not has_started and not self.is_final(error):
                 raise GuardError(str(error)) from error
             raise error
-        return table_of_result(self._connection, results[query_at])
-
-    def _leave_savepoint(
-        self, pipeline: Pipeline, names: list[str], earlier: list[PGresult]
-    ) -> None:
-        if not earlier or self._connection.pgconn.transaction_status == TransactionStatus.INERROR:
-            pipeline.send_or_raise(ROLL_BACK)
-            return
-        restoring = [
-            pipeline.execute(
-                "SELECT set_config($1, $2, true)", [name.encode(), earlier[0].get_value(0, i)]
-            )
-            for i, name in enumerate(names)
-        ]
-        pipeline.send_or_raise([*restoring, RELEASE])
+        return table_of_result(self._connection, results[commands.index(form)])
 
     def is_final(self, error: Exception) -> bool:
         return isinstance(error, _FINAL_ERRORS) or self._connection.closed
 
     @contextmanager
     def _under(self, settings: Sequence[str]) -> Iterator[None]:
-        """In a transaction that is rolled back, which undoes any setting, even behind a pooler."""
+        """In a transaction of their own, so that they end with it, even behind a pooler."""
         pipeline = Pipeline(self._connection)
         try:
-            pipeline.send_or_raise([*pipeline.opening(read_only=False), *settings])
+            pipeline.send_or_raise([*pipeline.opening(read_only=False), *local(settings)])
             yield
         finally:
             if not self._connection.closed:
-                pipeline.send_or_raise(ROLL_BACK if pipeline.is_nested else ["ROLLBACK"])
+                pipeline.send_or_raise(pipeline.closing())
 
     @contextmanager
     def configured(self, bundle: SqlBundle) -> Iterator[None]:
         with self._under(bundle.settings):
             yield
+            for statement in [] if all(map(setting_of, bundle.settings)) else bundle.restore:
+                self._connection.execute(statement, prepare=False)
 
     def setting(self, name: str) -> str:
         return str(self.rows(f"SELECT current_setting({text_literal(name)})")[0][0])
@@ -237,7 +266,7 @@ class Postgres(Engine):
         return trees_of(_operator(explained["Plan"]))
 
     def relations(self, names: Set[str] | None = None) -> Iterator[Table]:
-        with self._under(_STANDARD_TEXT), self._cursor() as cursor:
+        with self._cursor() as cursor:
             tables = declared_tables(cursor, None if names is None else list(names))
         yield from tables
 

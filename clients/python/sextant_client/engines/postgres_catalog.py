@@ -8,6 +8,8 @@ from sextant.v1.types_pb2 import QualifiedName
 
 from sextant_client.column_types import sql_column
 from sextant_client.ddl.indexes import parse_index
+from sextant_client.engines.measured_source import VOLATILE_VIEW
+from sextant_client.engines.volatile_views import volatile_views
 
 # Constraints cover a scan's rows only if PostgreSQL stores them all, and the table has no heirs.
 _TABLES = """
@@ -18,7 +20,7 @@ SELECT c.oid, n.nspname, c.relname, c.relkind::text, NOT EXISTS (
            AND (relkind NOT IN ('r', 'm', 'p')
                 OR relkind = 'r' AND oid IN (SELECT inhparent FROM pg_inherits)))
 FROM pg_class AS c JOIN pg_namespace AS n ON n.oid = c.relnamespace
-WHERE c.relkind IN ('r', 'p', 'f', 'm', 'v') AND c.relnatts > 0
+WHERE c.relkind IN ('r', 'p', 'f', 'm', 'v')
   AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
   AND (%(names)s::text[] IS NULL OR lower(c.relname COLLATE "default") = ANY (%(names)s))
 ORDER BY n.nspname, c.relname"""
@@ -59,6 +61,10 @@ JOIN pg_type AS t ON t.oid = coalesce(d.base, a.atttypid)
 WHERE a.attrelid = ANY (%s::oid[]) AND a.attnum > 0 AND NOT a.attisdropped
 ORDER BY a.attrelid, a.attnum"""
 
+_VIEWS = """
+SELECT relname::text, pg_get_viewdef(oid) FROM pg_class WHERE relkind = 'v' AND oid >= 16384"""
+_VOLATILE_FUNCTIONS = "SELECT DISTINCT proname::text FROM pg_proc WHERE provolatile = 'v'"
+
 _INDEXES = """
 SELECT indrelid, pg_get_indexdef(indexrelid), indisprimary, indimmediate FROM pg_index
 WHERE indrelid = ANY (%s::oid[]) AND indisvalid ORDER BY indexrelid::regclass::text"""
@@ -91,6 +97,13 @@ def declared_tables(cursor: Cursor[tuple[Any, ...]], names: list[str] | None) ->
         tables[oid] = Table(name=QualifiedName(schema=schema, name=name), signature=kind)
         if is_covered:
             covered.add(oid)
+
+    if views := [table for table in tables.values() if table.signature == "v"]:
+        functions = [name for (name,) in cursor.execute(_VOLATILE_FUNCTIONS, prepare=False)]
+        definitions = (row for row in cursor.execute(_VIEWS, prepare=False) if row[1])
+        volatile = volatile_views(definitions, functions)
+        for view in views:
+            view.signature = VOLATILE_VIEW if view.name.name.lower() in volatile else "v"
 
     def rows(sql: str) -> list[tuple[Any, ...]]:
         return cursor.execute(sql, [list(tables)], prepare=False).fetchall()

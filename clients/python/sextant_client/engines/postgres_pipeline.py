@@ -13,22 +13,48 @@ from psycopg import generators
 from psycopg.pq import ExecStatus, Format, TransactionStatus
 from psycopg.pq.abc import PGresult
 
+from sextant_client.engines.engine import setting_of, text_literal
+
 Command = Callable[[], None]  # queues one message, which gets one result
 
-_SAVEPOINT = "SAVEPOINT sextant"
-RELEASE = f"RELEASE {_SAVEPOINT}"
-ROLL_BACK = [f"ROLLBACK TO {_SAVEPOINT}", RELEASE]
+SAVEPOINT = "SAVEPOINT sextant"
+RELEASE = f"RELEASE {SAVEPOINT}"
+ROLL_BACK = [f"ROLLBACK TO {SAVEPOINT}", RELEASE]
+
+
+def local(statements: Sequence[str]) -> list[str]:
+    return [f"SET LOCAL {each[4:]}" if setting_of(each) else each for each in statements]
+
+
+def restored_around(names: Sequence[str], commands: Sequence[str | Command]) -> list[str | Command]:
+    """After the commands each setting has its earlier value, for the rest of the transaction.
+
+    A cursor reads the values for its first row, and sets them again for each.
+    """
+    if not names:
+        return [*commands]
+    calls = (
+        f"set_config({name}, (SELECT current_setting({name})), true)"
+        for name in map(text_literal, names)
+    )
+    two_rows = f"SELECT {', '.join(calls)} FROM (VALUES (1), (2)) AS t"
+    declare = f"DECLARE sextant NO SCROLL CURSOR FOR {two_rows}"
+    return [declare, "MOVE sextant", *commands, "MOVE sextant", "CLOSE sextant"]
 
 
 class Pipeline:
     def __init__(self, connection: psycopg.Connection[Any]) -> None:
         self._connection, self._pq = connection, connection.pgconn
-        self.is_nested = self._pq.transaction_status != TransactionStatus.IDLE
+        with connection.lock:  # another thread may be in the middle of a statement
+            self.status = self._pq.transaction_status
+        self.is_nested = self.status != TransactionStatus.IDLE
 
     def opening(self, *, read_only: bool) -> list[str]:
         """Begins a transaction or, within the caller's own, a savepoint."""
         if self.is_nested:
-            return [_SAVEPOINT, *["SET LOCAL transaction_read_only = on"] * read_only]
+            return [SAVEPOINT, *["SET LOCAL transaction_read_only = on"] * read_only]
+        if self._connection.autocommit:  # under which psycopg has no say in a statement's mode
+            return ["BEGIN READ ONLY" if read_only else "BEGIN"]
         access = {True: " READ ONLY", False: " READ WRITE", None: ""}[
             read_only or self._connection.read_only
         ]

@@ -1,6 +1,5 @@
 """Parameters on their way to PostgreSQL, and results on their way back."""
 
-import json
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -57,19 +56,31 @@ def table_of_result(connection: psycopg.Connection[Any], result: PGresult) -> pa
     transformer = Transformer(connection)
     transformer.set_pgresult(result)
     rows = transformer.load_rows(0, result.ntuples, tuple)
-    columns = [
-        _as_arrow([row[i] for row in rows], name) for i, name in enumerate(description.types)
-    ]
+    columns = []
+    for position, type_name in enumerate(description.types):
+        column = _as_arrow([row[position] for row in rows], type_name)
+        columns.append(
+            pa.array(texts_of(connection, result, position), pa.string())
+            if column is None
+            else column
+        )
     return pa.table(columns, names=description.names)
 
 
-def _as_arrow(values: list[Any], type_name: str) -> pa.Array:
-    """As text where Arrow has no type for the values."""
+def texts_of(
+    connection: psycopg.Connection[Any], result: PGresult, column: int
+) -> list[str | None]:
+    values = (result.get_value(row, column) for row in range(result.ntuples))
+    encoding = connection.info.encoding
+    return [None if value is None else bytes(value).decode(encoding) for value in values]
+
+
+def _as_arrow(values: list[Any], type_name: str) -> pa.Array | None:
+    """None where Arrow has no type that holds the values whole."""
+    if type_name.startswith(("json", "timetz")):
+        return None
     kind = ARROW_TYPES.get(sql_column("", postgres_type_name(type_name)).type.id)
-    if not type_name.startswith("json"):
-        try:
-            return pa.array(values, pa.string() if kind == pa.large_string() else kind)
-        except (pa.ArrowException, TypeError, OverflowError):
-            pass
-    as_text = json.dumps if type_name.startswith("json") else str
-    return pa.array([None if value is None else as_text(value) for value in values], pa.string())
+    try:
+        return pa.array(values, pa.string() if kind == pa.large_string() else kind)
+    except (pa.ArrowException, TypeError, OverflowError):
+        return None
