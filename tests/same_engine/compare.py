@@ -15,8 +15,8 @@ from pathlib import Path
 
 from sextant_client import Client, SextantError, import_tables
 from sextant_client.engines import engine_of
+from sextant_client.forms import Wishes, plan_for
 from sextant_client.queries import Query
-from sextant_client.running import plan_for
 
 from tests.same_engine.answers import difference
 from tests.same_engine.sessions import Session, find_driver, started
@@ -54,11 +54,11 @@ def compare_once(
         return Outcome("invalid", "it gives too many rows")
     try:
         settings["exact_names"] = "true"
-        bundle = plan_for(client, engine, Query(sql), None, None, settings).sql
+        bundle = plan_for(client, engine, Query(sql), Wishes(settings=settings)).sql
         # Where only the engine can name a column, `run` takes the names from it.
         if takes_names := bundle.query == sql and engine.tells_names:
             settings["exact_names"] = "false"
-            bundle = plan_for(client, engine, Query(sql), None, None, settings).sql
+            bundle = plan_for(client, engine, Query(sql), Wishes(settings=settings)).sql
     except SextantError as error:
         return Outcome("refused", f"{error.code}: {error.message}")
     if bundle.query == sql and bundle.unpinned:

@@ -7,7 +7,7 @@ import tempfile
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import count
 from typing import Any, ClassVar
 
@@ -53,8 +53,14 @@ class Postgres(Session):
 
     def __init__(self, administrator: Any) -> None:
         self._administrator = administrator
+        self.connection = None
+
+    def close(self) -> None:
+        if self.connection is not None:
+            self.connection.close()
 
     def open(self, database: Database) -> None:
+        self.close()
         name = "workload"
         self._administrator.execute(f"DROP DATABASE IF EXISTS {name} (FORCE)")
         self._administrator.execute(
@@ -168,17 +174,21 @@ class Spark(Session):
         return Answer(frame.columns, types, [tuple(row) for row in texts.collect()])
 
 
-def find_driver(engine: str) -> None:
+def find_driver(engine: str, *, for_speed: bool = False) -> None:
     """Starts this program again if it needs an environment, which Python is told at its start."""
     if engine in ("datafusion", "spark") and "SEXTANT_DRIVER" not in os.environ:
-        os.execve(sys.executable, sys.orig_argv, {**environment(engine), "SEXTANT_DRIVER": engine})
+        os.execve(
+            sys.executable,
+            sys.orig_argv,
+            {**environment(engine, for_speed=for_speed), "SEXTANT_DRIVER": engine},
+        )
 
 
 @contextmanager
 def started(engine: str) -> Iterator[Session]:
     if engine == "postgres":
-        with postgres() as administrator:
-            yield Postgres(administrator)
+        with postgres() as administrator, closing(Postgres(administrator)) as session:
+            yield session
     elif engine == "spark":
         from pyspark.sql import SparkSession
 

@@ -6,7 +6,7 @@ import pwd
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,7 @@ Connection = psycopg.Connection[tuple[Any, ...]]
 
 
 @contextmanager
-def postgres() -> Iterator[Connection]:
+def postgres(settings: Mapping[str, str] | None = None) -> Iterator[Connection]:
     """A connection that commits each statement. Strings compare by bytes; the zone is UTC."""
     with tempfile.TemporaryDirectory(prefix="postgres") as name:
         folder = Path(name)
@@ -40,6 +40,7 @@ def postgres() -> Iterator[Connection]:
         locale = ("--no-locale", "--locale-provider=builtin", "--builtin-locale=C.UTF-8")
         run("initdb", "--no-sync", "--auth=trust", "--username=test", "--encoding=UTF8", *locale)
         options = f"-k {folder} -h '' -c fsync=off -c jit=off -c timezone=GMT"
+        options += "".join(f" -c {name}={value}" for name, value in (settings or {}).items())
         run("pg_ctl", "start", "-l", "log", "-o", options)
         try:
             with psycopg.connect(
