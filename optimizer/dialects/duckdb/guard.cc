@@ -15,6 +15,8 @@
 namespace sextant::duckdb {
 namespace {
 
+constexpr const char* kTypeWithNames = R"((STRUCT|UNION|ENUM)\(|")";
+
 std::string literal(std::string_view text) { return spelling().text(text); }
 
 std::string types_of(const Column& column) {
@@ -128,6 +130,27 @@ void add_constraints(const GuardRequest& request, const GuardedTable& table, boo
   }
 }
 
+// Whether the text of the table's row type can be taken apart without a parser.
+bool has_simple_row_type(const GuardRequest& request, const GuardedTable& table) {
+  static const RE2 kWord(R"(\w+)");
+  const auto is_word = [](const std::string& name) { return RE2::FullMatch(name, kWord); };
+  return table.is_signed() && std::ranges::all_of(request.facts.bare_names, is_word) &&
+         std::ranges::all_of(table.table().columns, [&](const Column& column) {
+           return is_word(column.name) && !RE2::PartialMatch(column.signature, kTypeWithNames);
+         });
+}
+
+// DuckDB answers typeof while it binds, in a fifth of the time that it takes to run a DESCRIBE.
+// STRUCT(id INTEGER, "day" DATE) becomes the listing <id:INTEGER,day:DATE>.
+std::string on_row_type(std::string_view table, const Conditions& conditions) {
+  return absl::Substitute(
+      R"(list_transform(['<' || regexp_replace(typeof((SELECT sextant_row FROM $0 AS sextant_row))[8:-2], )"
+      R"sql('(^|(,) )"?(\w+)"? ', '\2\3:', 'g') || '>'], )sql"
+      R"(lambda listing: $1 AND NOT regexp_matches(listing, $2))[1])",
+      table, conditions.empty() ? "TRUE" : absl::StrJoin(conditions, " AND "),
+      literal(kTypeWithNames));
+}
+
 std::string table_condition(const GuardRequest& request, const GuardedTable& table) {
   const ColumnPatterns patterns = column_patterns(request, table, types_of);
   Conditions conditions;
@@ -140,6 +163,9 @@ std::string table_condition(const GuardRequest& request, const GuardedTable& tab
   // A view has no constraints. Any that it is declared with are its declarer's promise.
   const bool checks_constraints =
       table.facts.has_constraints() && table.table().signature != "view";
+  const std::string name = dotted(spelling(), table.name);
+  if (!checks_constraints && has_simple_row_type(request, table))
+    return on_row_type(name, conditions);
   // pragma_table_info misreads a quote. DESCRIBE shows the constraints of what a view reads.
   const bool lists_them = checks_constraints && !absl::StrJoin(table.name, "").contains('"');
   if (checks_constraints) {
@@ -152,7 +178,6 @@ std::string table_condition(const GuardRequest& request, const GuardedTable& tab
         table.is_signed() ? "" : absl::StrCat(" OR ", relations_named(table.name, "view"), " > 0"),
         ")"));
   }
-  const std::string name = dotted(spelling(), table.name);
   const std::string listing =
       lists_them
           ? absl::StrCat(R"(SELECT '<' || string_agg(name || ':' || type, ',') || '>' AS listing, )"
