@@ -27,7 +27,7 @@ sextant_library(rewrite rewrite sextant_dialects)
 sextant_library(variants variants sextant_rewrite sextant_estimate)
 sextant_library(search "search;search/joins" sextant_variants)
 sextant_library(fragment fragment sextant_search)
-sextant_library(planner planner sextant_rewrite sextant_fragment)
+sextant_library(planner planner sextant_rewrite sextant_fragment sextant_sql_out)
 
 sextant_library(explain explain sextant_ir)
 sextant_library(html explain/html sextant_explain sextant_estimate)

@@ -81,13 +81,20 @@ void correct_by_groups(Verdict& verdict, const FilterParts& parts, const TableEs
   if (best > 1) verdict = {verdict.share * best, "column group"};
 }
 
-Verdict judge(const FilterParts& parts, const Estimate& input, const PlanContext& context) {
+Verdict by_statistics(const FilterParts& parts, const Estimate& input, const PlanContext& context) {
   Verdict verdict{share_of_all(parts)};
   if (input.table == nullptr || input.table->statistics == nullptr) return verdict;
   if (input.table->sample() != nullptr && input.filters.empty()) {
     if (const auto sampled = by_sample(parts, *input.table, context.settings.now)) return *sampled;
   }
   correct_by_groups(verdict, parts, *input.table);
+  return verdict;
+}
+
+Verdict judge(const FilterParts& parts, const Estimate& input, const PlanContext& context) {
+  Verdict verdict = by_statistics(parts, input, context);
+  if (const double power = context.steering.selectivity_power; power != 1)
+    verdict.share = std::pow(verdict.share, power);
   return verdict;
 }
 

@@ -6,6 +6,7 @@
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
+#include "optimizer/ir/outline.h"
 #include "optimizer/ir/verifier.h"
 #include "optimizer/rewrite/rules.h"
 
@@ -26,6 +27,7 @@ struct Rule {
 
 constexpr auto kRules = std::to_array<Rule>({
     {"inline_ctes", inline_ctes},
+    {"keep_engine_faults", keep_engine_faults, Use::Required},
     {"simplify_expressions", simplify_expressions},
     {"spare_rows", spare_rows, Use::Required},
     {"unnest_subqueries", unnest_subqueries, Use::Required},
@@ -41,9 +43,10 @@ constexpr auto kRules = std::to_array<Rule>({
     {"remove_renames", remove_renames},
     {"lower_joins", lower_joins, Use::Required},
     {"prune_columns", prune_columns},
-    {"self_join_to_min_max", self_join_to_min_max},
+    {"self_join_to_min_max", self_join_to_min_max, Use::ByCost},
     {"pull_up_projections", pull_up_projections},
     {"share_subplans", share_subplans, Use::ByCost},
+    {"fuse_union_totals", fuse_union_totals, Use::ByCost},
     {"reassociate_left_joins", reassociate_left_joins, Use::ByCost},
     {"order_large_joins", order_large_joins},
     {"push_limits", push_limits},
@@ -94,6 +97,11 @@ void run_rules(PlanContext& context, std::span<const Rule> rules, QueryForm form
       run_rule(context, rules[i], form);
       continue;
     }
+    if (const Outline* outline = context.steering.outline) {
+      if (outline->has(choice_of(rules[i].name))) run_rule(context, rules[i], form);
+      continue;
+    }
+    if (context.steering.variants == Steering::Variants::None) continue;
     const size_t fired = context.fired_rules.size();
     if (QueryForm variant = form; run_rule(context, rules[i], variant)) {
       run_rules(context, rules.subspan(i + 1), std::move(variant), forms);
@@ -111,6 +119,11 @@ std::vector<QueryForm> rewrite(PlanContext& context, LogicalQuery query) {
   std::vector<QueryForm> forms;
   run_rules(context, kRules, {std::move(query)}, forms);
   return forms;
+}
+
+bool competes_by_cost(std::string_view rule) {
+  const auto* found = std::ranges::find(kRules, rule, &Rule::name);
+  return found != kRules.end() && found->use == Use::ByCost;
 }
 
 std::vector<std::string_view> rewrite_rule_names() {

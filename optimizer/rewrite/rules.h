@@ -9,6 +9,7 @@
 
 namespace sextant {
 
+void keep_engine_faults(PlanContext& context, LogicalQuery& query);
 void inline_ctes(PlanContext& context, LogicalQuery& query);
 void copy_unshareable_ctes(PlanContext& context, LogicalQuery& query);
 void inline_shared_ctes(PlanContext& context, LogicalQuery& query);  // in inline_ctes.cc
@@ -28,6 +29,7 @@ void prune_unread_subqueries(PlanContext& context, LogicalQuery& query);
 void self_join_to_min_max(PlanContext& context, LogicalQuery& query);
 void pull_up_projections(PlanContext& context, LogicalQuery& query);
 void share_subplans(PlanContext& context, LogicalQuery& query);
+void fuse_union_totals(PlanContext& context, LogicalQuery& query);
 void reassociate_left_joins(PlanContext& context, LogicalQuery& query);
 void order_large_joins(PlanContext& context, LogicalQuery& query);
 void push_limits(PlanContext& context, LogicalQuery& query);

@@ -2,46 +2,29 @@
 
 #include "optimizer/functions/registry.h"
 #include "optimizer/ir/nullability.h"
-#include "optimizer/rewrite/inlining.h"
+#include "optimizer/variants/grouped_joins.h"
 
 namespace sextant {
 namespace {
 
-// An early call sees rows that the later joins drop, so it must not be able to fail on them.
 bool can_be_computed_early(const AggregateCall& call) {
-  bool can_fail = false;
-  for_each_expr(call, [&](const Expr* expr) { can_fail |= expr->can_fail; });
-  return call.function->combiner != nullptr && !call.distinct && !can_fail;
+  return call.function->combiner != nullptr && !call.distinct && !can_fail_early(call);
 }
 
 }  // namespace
 
 std::optional<EarlyGrouping> EarlyGrouping::of(PlanBuilder& builder, const LogicalNode* node) {
-  if (node->has_volatile) return {};
-  const Aggregate& aggregate = *node->as<Aggregate>();
-  const auto* project = node->input()->as<Project>();
-  std::optional<JoinBlock> block =
-      JoinBlock::of(project != nullptr ? node->input()->input() : node->input());
-  if (!block || block->relations.size() + block->attached.size() < 2) return {};
-
-  EarlyGrouping result(builder, aggregate);
-  result.block = std::move(*block);
-  LogicalOp inlined = aggregate;
-  if (project != nullptr) {
-    const Substitution definitions(builder.exprs(), project->computed);
-    bool fits = true;
-    for_each_expr(inlined, [&](const Expr* expr) { fits = fits && can_inline(expr, definitions); });
-    if (!fits) return {};
-    inlined = map_exprs(builder.arena(), inlined, definitions).value_or(inlined);
-    std::ranges::copy_if(
-        project->computed, std::back_inserter(result.computed_keys_),
-        [&](const Assignment& each) { return aggregate.keys.contains(each.column); });
+  std::optional<GroupedJoins> grouped = GroupedJoins::of(builder, node);
+  if (!grouped) return {};
+  EarlyGrouping result(builder, *node->as<Aggregate>());
+  for (const AggregateCall& call : grouped->calls) {
+    if (ignores_repeats(call)) continue;
+    if (!can_be_computed_early(call)) return {};
+    result.summed_ |= columns_read(call);
   }
-  for (const AggregateCall& call : std::get<Aggregate>(inlined).calls) {
-    if (!call.order.empty() || (!ignores_repeats(call) && !can_be_computed_early(call))) return {};
-    if (!ignores_repeats(call)) result.summed_ |= columns_read(call);
-    result.calls_.push_back(call);
-  }
+  result.block = std::move(grouped->block);
+  result.calls_ = std::move(grouped->calls);
+  result.computed_keys_ = std::move(grouped->computed_keys);
   return result;
 }
 

@@ -1,6 +1,7 @@
 // A grouping or a window need not see the rows of a key that the joins above will drop. If a
 // filtered table must have a partner for the key, a semi join with a copy of that table drops them
-// first. A runtime filter does as much for less, so this is for engines that have none.
+// first. So does one with a copy of two tables, where the filter reaches the key through the
+// second. A runtime filter does as much for less, so this is for engines that have none.
 
 #include "optimizer/ir/plan_copy.h"
 #include "optimizer/ir/properties.h"
@@ -32,6 +33,7 @@ class SemiJoinReducer {
   SemiJoinReducer(const Site& site, const JoinBlock& block)
       : site_(site), builder_(site.builder), equalities_(block.conjuncts) {
     for (const JoinBlock::Relation& relation : block.relations) consider(relation.filtered);
+    for (const Reducer& direct : std::vector(reducers_)) extend(direct, block);
     for (const auto& [join, right] : block.attached) {
       if (join.kind != JoinKind::Semi) continue;
       equalities_.insert(equalities_.end(), join.conditions.begin(), join.conditions.end());
@@ -46,7 +48,7 @@ class SemiJoinReducer {
     for (const Reducer& reducer : reducers_) {
       for (const ColumnId key : keys_that_part_rows(parting)) {
         const ColumnSet partners = partners_of(key, conditions) & reducer.table->columns;
-        if (partners.empty() || reads_table_of(parting, reducer.table)) continue;
+        if (partners.empty() || reads_table_of(parting, reducer.filtered)) continue;
         const LogicalNode* input =
             semi_joined(parting->input(), key, reducer.table, partners.front());
         relation =
@@ -59,14 +61,30 @@ class SemiJoinReducer {
 
  private:
   struct Reducer {
-    const LogicalNode* table;
+    const LogicalNode* table;  // perhaps joined to `filtered`
+    const LogicalNode* filtered;
     double share;
   };
 
   void consider(const LogicalNode* relation) {
     const double share = site_.kept_share(relation);
     const bool under_test = site_.context.settings.cost_seed != 0 && share < 1;
-    if (share < kWorthReducing || under_test) reducers_.push_back({relation, share});
+    if (share < kWorthReducing || under_test) reducers_.push_back({relation, relation, share});
+  }
+
+  // In member JOIN city, a filter on the city leaves only a fraction of the members.
+  void extend(const Reducer& direct, const JoinBlock& block) {
+    for (const JoinBlock::Relation& relation : block.relations) {
+      if (relation.node->as<Scan>() == nullptr || relation.filtered == direct.table) continue;
+      const auto* link = std::ranges::find_if(block.conjuncts, [&](const Expr* each) {
+        return equates_columns(each) && each->columns.intersects(relation.node->columns) &&
+               each->columns.intersects(direct.table->columns);
+      });
+      if (link == block.conjuncts.end()) continue;
+      reducers_.push_back(
+          {builder_.join(JoinKind::Inner, relation.filtered, direct.table, {link, 1}), direct.table,
+           direct.share});
+    }
   }
 
   ColumnSet partners_of(ColumnId key, ExprList conditions) const {

@@ -10,7 +10,9 @@ std::span<const VariantRule> variant_rules() {
       {.name = "exists_to_min_max", .for_joins = exists_to_min_max},
       {.name = "aggregate_to_window", .for_joins = aggregate_to_window},
       {.name = kSemiJoinReduction, .for_joins = semi_join_reduction},
+      {.name = "split_or", .for_joins = split_or},
       {.name = "reuse_aggregate", .for_grouping = reuse_aggregate},
+      {.name = "group_each_side", .for_grouping = group_each_side},
       {.name = "eager_aggregation", .for_grouping = eager_aggregation},
   });
   return kRules;

@@ -36,6 +36,8 @@ const LogicalNode* merge_scalar_aggregates(const Site& site, JoinBlock block);
 const LogicalNode* exists_to_min_max(const Site& site, JoinBlock block);
 const LogicalNode* aggregate_to_window(const Site& site, JoinBlock block);
 const LogicalNode* semi_join_reduction(const Site& site, JoinBlock block);
+const LogicalNode* split_or(const Site& site, JoinBlock block);
+const LogicalNode* group_each_side(const Site& site);
 const LogicalNode* reuse_aggregate(const Site& site);
 const LogicalNode* eager_aggregation(const Site& site);
 

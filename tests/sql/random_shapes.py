@@ -51,6 +51,9 @@ class ShapeMaker:
             self._spared_rows,
             self._drawn_for_each_row,
             self._outer_aggregate,
+            self._multiplying_joins,
+            self._joined_by_or,
+            self._union_of_totals,
         ]
         return self.random.choice(shapes)()
 
@@ -159,6 +162,65 @@ class ShapeMaker:
         return node(
             "query", f"SELECT {{}}, {{}} {{}} GROUP BY {form}", shown, self._calls(columns), where
         )
+
+    def _table(self) -> Rows:
+        table, alias = self.random.choice(self.tables), f"r{next(self.numbers)}"
+        columns = [Column(f"{alias}.{column.name}", column.kind) for column in table.columns]
+        return Rows(listed([f"{table.name} {alias}"]), [], columns)
+
+    def _multiplying_joins(self) -> Node:
+        hub = self._table()
+        key = self._int(hub)
+        source = hub.tables
+        calls: list[Node] = []
+        for side in (self._table() for _ in range(self.random.randint(1, 3))):
+            join = self.random.choice(["JOIN", "LEFT JOIN"])
+            source = node(
+                "from",
+                f"{{}} {join} {{}} ON {{}}",
+                source,
+                side.tables,
+                self._equal(key, self._int(side)),
+            )
+            column = self.make.column(self.random.choice(["int", "num"]), side.columns)
+            call = self.random.choice(
+                ["sum({})", "avg({})", "count({})", "count(DISTINCT {})", "max({})"]
+            )
+            calls.append(node("item", f"{call} AS v{len(calls)}", column))
+        shown = key if self.chance(0.6) else self._int(hub)
+        return node(
+            "query", "SELECT {}, count(*) AS n, {} FROM {} GROUP BY 1", shown, listed(calls), source
+        )
+
+    def _joined_by_or(self) -> Node:
+        left, right = self._rows(), self._table()
+        arms = [
+            self._equal(self._int(left), self._int(right)) for _ in range(self.random.randint(2, 3))
+        ]
+        both = Rows(
+            listed([left.tables, right.tables]), left.terms, [*left.columns, *right.columns]
+        )
+        return node(
+            "query",
+            "SELECT {} {}",
+            self._shown(both),
+            both.where(node("bool", "({})", listed(arms, " OR "))),
+        )
+
+    def _union_of_totals(self) -> Node:
+        seed, parts = self.random.random(), []
+        for number in range(self.random.randint(2, 3)):
+            rows = self._rows(seed)
+            where = rows.where(self._filter(self.make, rows.columns))
+            parts.append(
+                node(
+                    "part",
+                    f"SELECT {number} AS c, count(*) AS n, sum({{}}) AS v {{}}",
+                    self._int(rows),
+                    where,
+                )
+            )
+        return node("query", "{}", listed(parts, " UNION ALL "))
 
     @staticmethod
     def _crossed(rows: Rows) -> Node:
