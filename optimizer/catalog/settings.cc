@@ -127,7 +127,7 @@ constexpr std::array kSettings = std::to_array<Setting>({
      }},
     {"use_plan",
      [](Settings& settings, std::string_view text) {
-       settings.use_plan = static_cast<PlanUse>(choice(text, {"expected", "always"}));
+       settings.use_plan = static_cast<PlanUse>(choice(text, {"measured", "expected", "always"}));
      }},
     {"verify_plans",
      [](Settings& settings, std::string_view text) {

@@ -30,7 +30,11 @@ enum class FeedbackMode : uint8_t {
 };
 
 // When a bundle advises Sextant's form over the query as written.
-enum class PlanUse : uint8_t { Expected, Always };
+enum class PlanUse : uint8_t {
+  Measured,  // by the plan history, and cautiously by cost without any
+  Expected,  // by cost
+  Always,
+};
 
 // What a request may set. The server keeps none of it between requests.
 struct Settings {
@@ -55,7 +59,7 @@ struct Settings {
   // SQL for an engine must name each column of its result as the query does there. A client that
   // asks the engine for the names turns this off.
   bool exact_names = true;
-  PlanUse use_plan = PlanUse::Expected;
+  PlanUse use_plan = PlanUse::Measured;
   // SQL may be pinned by settings that reach the database's other connections.
   bool pin_database = false;
   // The values of parameters only inform estimates. SQL keeps the parameters, for a driver to bind.

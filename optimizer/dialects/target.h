@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include <array>
 #include "optimizer/ast/ast.h"
 #include "optimizer/catalog/engine_catalog.h"
 #include "optimizer/catalog/engine_profile.h"
@@ -76,6 +77,12 @@ struct QueryForms {
   // of it. It also fails on the forms that keep a subquery's errors from rows that it would spare.
   // Its EXCEPT ALL and INTERSECT ALL do not count repeats.
   bool mistakes_subqueries = false;
+  // It may apply the LIMIT of a correlated EXISTS before the correlation.
+  bool mistakes_correlated_limits = false;
+  // count(DISTINCT 4) is 1 even over no rows.
+  bool groups_by_distinct_constants = false;
+  // With a sort that a window makes needless, it drops the LIMIT that went with it.
+  bool drops_limits_under_windows = false;
   // It takes a NULL in the condition of a CASE for true.
   bool mistakes_null_conditions = false;
   // It confuses the columns of a semi or anti join without keys, and of a function in FROM.
@@ -98,10 +105,10 @@ struct QueryForms {
 struct PinnedPlan {
   bool has_joins = false;
   bool has_join_without_conditions = false;
-  bool probes_index = false;
   bool places_every_build_side = true;
   bool is_distributed = false;
   bool has_settings = true;
+  std::vector<const Table*> tables;
 };
 
 // The text around an expression.
@@ -109,6 +116,9 @@ struct Wrapping {
   std::string before;
   std::string after;
 };
+
+// The text of an operation on two values: before the first, between them and after the second.
+using BinaryText = std::array<std::string_view, 3>;
 
 // The declared name and the qualifier of the column that a name in a query resolves to. Nothing if
 // it is not simply a column.
@@ -129,8 +139,10 @@ class Target {
   // Pinning. The hint goes after SELECT; `built` is the alias of the input that is built.
   virtual std::string join_hint(JoinMethod method, bool broadcasts,
                                 std::string_view built) const = 0;
-  // Beside those of the profile.
-  virtual std::vector<SessionSetting> pinning_settings(const PinnedPlan& plan) const = 0;
+  // What denies it the method that suffers most from a wrong estimate, if it has such a one.
+  virtual std::optional<SessionSetting> restriction() const { return {}; }
+  // Whether that method can be of no use to the plan.
+  virtual bool is_restriction_harmless(const PinnedPlan& /*plan*/) const { return false; }
   // The choices that it will make again for itself.
   virtual std::vector<std::string> unpinned(const PinnedPlan& plan) const = 0;
 
@@ -148,6 +160,11 @@ class Target {
                                                  ColumnLookup lookup) const = 0;
   // What gives sum(sum(x)) the type of sum(x). Nothing where that type is not known for sure.
   virtual std::optional<Wrapping> sum_of_sums(DataType summed, Certainty certainty) const = 0;
+  // An integer or a decimal times a count, with no digit lost, whose sum has the type of a sum of
+  // sums.
+  virtual std::optional<BinaryText> times_count(DataType /*summed*/) const { return {}; }
+  // What gives exactly the avg of integers or decimals, from their sum and their count.
+  virtual std::optional<BinaryText> sum_over_count() const { return {}; }
 };
 
 }  // namespace sextant

@@ -20,10 +20,17 @@ struct SqlBundle {
   Guard guard;
 };
 
-enum class SqlMode : uint8_t { Pinned, RewriteOnly };
+enum class SqlMode : uint8_t {
+  Pinned,
+  Restricted,  // pinned, and under the engine's Target::restriction()
+  RewriteOnly,
+};
 
 // In the dialect of the context's profile. Throws FailedPrecondition if it has none, and
 // Unimplemented if the dialect cannot keep the query's meaning.
 SqlBundle render_sql(PlanContext& context, const PhysicalPlan& plan, SqlMode mode);
+
+// A native query's own text, under the engine's restriction. Empty if either is missing.
+SqlBundle restricted_original(const PlanContext& context);
 
 }  // namespace sextant

@@ -57,8 +57,9 @@ std::string render_reasons(const PlanContext& context, const PhysicalPlan& plan)
   std::string joins;
   for (const Fragment& fragment : plan.fragments | std::views::reverse) {
     for_each_node(fragment, [&](const PlanNode* node) {
-      for (const auto& [rule, before, after] : node->variants) {
-        add_step(rule, ", chosen by cost", render_change(context.builder, before, after));
+      for (const ChosenVariant& variant : node->variants) {
+        add_step(variant.rule, ", chosen by cost",
+                 render_change(context.builder, variant.before, variant.after));
       }
       if (node->options.empty()) return;
       const auto [heading, details] = outline.describe(*node);

@@ -196,6 +196,7 @@ struct ChosenVariant {
   std::string_view rule;
   const LogicalNode* before = nullptr;
   const LogicalNode* after = nullptr;
+  uint32_t choice = 0;  // in an outline
 };
 
 // One way to join some tables, for people.
@@ -204,6 +205,7 @@ struct JoinOption {
   double cost = 0;  // with that of the inputs
 };
 
+struct OutlinedJoin;
 struct PlanNode;
 using PlanInputs = std::span<const PlanNode* const>;
 
@@ -222,6 +224,7 @@ struct PlanNode {
   std::span<const ChosenVariant> variants;  // that gave the subtree its form
   // Of a join, if the context takes notes: its own way, and then the runners-up.
   std::span<const JoinOption> options;
+  const OutlinedJoin* outlined = nullptr;  // of a join, in a plan that is to become SQL
 
   template <typename Op>
   const Op* as() const {
@@ -261,6 +264,8 @@ struct PhysicalPlan {
   uint32_t bound_count = 0;
   Cost cost;  // with that of the spools
   JoinEffort effort;
+  // The binary logarithm of the product of the selectivities of the filters on tables.
+  double log_selectivity = 0;
 
   const PlanNode* root() const { return fragments.back().root; }
 };

@@ -11,8 +11,11 @@ PlanContext::PlanContext(PlanningInputs given)
   builder.set_limits(inputs.limits);
 }
 
-PlanContext::PlanContext(const PlanContext& first, Settings other_settings)
-    : shared_(first.shared_), settings(std::move(other_settings)) {}
+PlanContext::PlanContext(const PlanContext& first, Settings other_settings, Steering other_steering)
+    : shared_(first.shared_),
+      settings(std::move(other_settings)),
+      steering(other_steering),
+      reason_to_keep(first.reason_to_keep) {}
 
 const Table& PlanContext::described(const Table& table) const {
   const auto sampled = std::ranges::find(sampled_tables, table.id, &Table::id);

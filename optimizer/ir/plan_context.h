@@ -23,8 +23,19 @@ struct NativeStatement {
   std::string_view before;
   std::string_view after;
   bool is_for_sql = false;  // so its text can stand in for a plan that the engine cannot take
-  // Why only the text as written is sure to give the engine's own answer; or empty.
-  std::string reason_to_keep;
+};
+
+struct Outline;
+
+// Leads an attempt to another plan than the cheapest.
+struct Steering {
+  enum class Variants : uint8_t { ByCost, None, Eager };
+
+  const Outline* outline = nullptr;  // to follow; read only while the attempt plans
+  // Each filter's selectivity is raised to it: with 0.5, one row in 10,000 becomes one in 100.
+  double selectivity_power = 1;
+  Variants variants = Variants::ByCost;  // and the rewrites that compete by cost
+  bool takes_second_form = false;        // of the query, by cost
 };
 
 // What a request is planned from. None of it changes while that goes on.
@@ -56,7 +67,7 @@ class PlanContext {
  public:
   explicit PlanContext(PlanningInputs given = {});
   // Another attempt at the query that `first` has bound.
-  PlanContext(const PlanContext& first, Settings other_settings);
+  PlanContext(const PlanContext& first, Settings other_settings, Steering other_steering = {});
   PlanContext(const PlanContext&) = delete;
   PlanContext& operator=(const PlanContext&) = delete;
 
@@ -64,6 +75,7 @@ class PlanContext {
   const Snapshot& catalog = inputs.catalog;
   const EngineProfile& profile = inputs.profile;
   const Settings settings = inputs.settings;
+  const Steering steering;
   const std::function<void()>& check_cancelled = inputs.check_cancelled;
 
   // The bound query.
@@ -79,6 +91,8 @@ class PlanContext {
   bool traces = settings.cost_trace;
   std::vector<TracedEstimate> trace;  // if it traces
   std::unique_ptr<PlanNotes> notes;   // null unless they are wanted
+  // Why only the text as written is sure to give the engine's own answer; or empty.
+  std::string reason_to_keep;
 
   // The table with the best statistics that are known of it.
   const Table& described(const Table& table) const;
@@ -91,7 +105,7 @@ class PlanContext {
   // The query is planned, but SQL for its own engine is its text as written. The first reason
   // stands.
   void keep_original(std::string_view reason) {
-    if (statement.reason_to_keep.empty()) statement.reason_to_keep = reason;
+    if (reason_to_keep.empty()) reason_to_keep = reason;
   }
 };
 

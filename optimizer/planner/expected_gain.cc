@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include <array>
 #include "optimizer/catalog/statistics.h"
-#include "optimizer/ir/physical_tools.h"
+#include "optimizer/planner/outline_of.h"
 #include "optimizer/planner/planner.h"
 #include "optimizer/rewrite/rewriter.h"
 #include "optimizer/rewrite/traversal.h"
@@ -13,16 +14,52 @@
 namespace sextant {
 namespace {
 
+constexpr double kCautiousMargin = 1.2;
+constexpr double kCostOfGuard = 1e6;           // and of the settings: about a millisecond
+constexpr std::array kMisestimates{0.5, 1.5};  // see Steering::selectivity_power
+
 bool has_row_counts(const PlanBuilder& builder) {
   return std::ranges::all_of(builder.tables(), [](const std::shared_ptr<const Table>& table) {
     return table->statistics && table->statistics->rows;
   });
 }
 
-bool has_correlated_value(const LogicalQuery& query) {
-  bool found = false;
+// Whether a condition in the subquery equates an outer value to the first column of an index.
+bool probes_index(const LogicalNode* subquery) {
+  ColumnSet indexed;
+  ColumnSet correlated;
+  for_each_node(subquery, [&](const LogicalNode* node) {
+    if (const auto* scan = node->as<Scan>()) {
+      for (const Index& index : scan->source.table->indexes) {
+        if (!index.columns.empty()) indexed.insert(scan->source.column(index.columns.front()));
+      }
+    }
+    for_each_expr(node->op, [&](const Expr* condition) {
+      if (condition->is(Comparison::Equal) &&
+          condition->columns.intersects(subquery->outer_columns))
+        correlated |= condition->columns;
+    });
+  });
+  return indexed.intersects(correlated);
+}
+
+// What an engine that does not unnest them has to run for each outer row.
+struct RepeatedSubqueries {
+  bool scan = false;
+  bool probe = false;
+};
+
+RepeatedSubqueries repeated_subqueries(const LogicalQuery& query) {
+  RepeatedSubqueries found;
   for_each_node(query, [&](const LogicalNode* node) {
-    found |= is_dependent_join(node) && node->as<Join>()->kind == JoinKind::Single;
+    if (!is_dependent_join(node)) return;
+    const JoinKind kind = node->as<Join>()->kind;
+    if (kind == JoinKind::Semi || kind == JoinKind::Anti) return;
+    if (kind == JoinKind::Single && !probes_index(node->right())) {
+      found.scan = true;
+    } else {
+      found.probe = true;
+    }
   });
   return found;
 }
@@ -38,30 +75,40 @@ Settings as_the_engine_plans(Settings settings, const OwnOptimizer& engine) {
   return settings;
 }
 
+// The plan's cost if its filters are far more, or far less, selective than was estimated.
+double cost_if_misestimated(PlanContext& attempt, const LogicalQuery& bound,
+                            const PhysicalPlan& plan, double selectivity_power) {
+  const Outline outline = outline_of(attempt, plan);
+  PlanContext again(attempt, attempt.settings, {&outline, selectivity_power});
+  return plan_query(again, bound).cost.total(attempt.profile.weights);
+}
+
 }  // namespace
 
 bool expects_gain(PlanContext& context, const LogicalQuery& bound, const PhysicalPlan& plan) {
   if (!context.hints.empty()) return true;
   if (!context.profile.sql || !has_row_counts(context.builder)) return false;
   const OwnOptimizer& engine = context.profile.sql->own_optimizer;
-  // With an index to probe, running a subquery for each row is the plan that Sextant would choose.
-  const auto probes_index = [](const Fragment& fragment) {
-    bool found = false;
-    for_each_node(fragment, [&](const PlanNode* node) {
-      found |= node->as<LookupJoin>() != nullptr && node->as<LookupJoin>()->aggregates;
-    });
-    return found;
-  };
-  if (!engine.unnests_subqueries && has_correlated_value(bound) &&
-      std::ranges::none_of(plan.fragments, probes_index)) {
-    return true;
+  const bool is_cautious = context.settings.use_plan == PlanUse::Measured;
+  if (!engine.unnests_subqueries) {
+    const RepeatedSubqueries subqueries = repeated_subqueries(bound);
+    if (subqueries.scan) return true;
+    // Both plans below would unnest it, so neither shows how few probes the engine may need.
+    if (subqueries.probe && is_cautious) return false;
   }
 
   PlanContext attempt(context, as_the_engine_plans(context.settings, engine));
-  const Cost unaided = plan_query(attempt, bound).cost;
-  const CostWeights& weights = context.profile.weights;
-  const double needed = plan.effort.pairs > 0 ? engine.gain_needed : 1;
-  return unaided.total(weights) > needed * plan.cost.total(weights);
+  const PhysicalPlan unaided = plan_query(attempt, bound);
+  const double theirs = unaided.cost.total(context.profile.weights);
+  const double ours = plan.cost.total(context.profile.weights);
+  if (!is_cautious) return theirs > (plan.effort.pairs > 0 ? engine.gain_needed : 1) * ours;
+
+  const auto holds_up = [&](double power) {
+    return cost_if_misestimated(context, bound, plan, power) <=
+           cost_if_misestimated(attempt, bound, unaided, power);
+  };
+  return theirs > (std::max(engine.gain_needed, kCautiousMargin) * ours) + kCostOfGuard &&
+         std::ranges::all_of(kMisestimates, holds_up);
 }
 
 }  // namespace sextant

@@ -7,7 +7,8 @@ namespace sextant {
 
 // Whether `plan` should clearly beat what the engine makes of the query as it was bound. That is
 // found by planning it again with only the rules and the join ordering of the engine's own
-// optimizer. The profile must have a SQL target.
+// optimizer. With `use_plan = measured` the plan must also cost no more when the estimates are far
+// off.
 bool expects_gain(PlanContext& context, const LogicalQuery& bound, const PhysicalPlan& plan);
 
 }  // namespace sextant

@@ -44,6 +44,16 @@ void check_engine_has_operators(PlanContext& context, const PhysicalPlan& plan) 
   }
 }
 
+const PlanTree* chosen_among(std::span<const PlanTree> trees, const PlanContext& context) {
+  std::vector<const PlanTree*> ranked;
+  for (const PlanTree& tree : trees) ranked.push_back(&tree);
+  std::ranges::stable_sort(ranked, {}, [&](const PlanTree* tree) {
+    return std::pair(tree->hints.unobeyed(context.hints.size()),
+                     tree->cost.total(context.profile.weights));
+  });
+  return ranked[context.steering.takes_second_form && ranked.size() > 1 ? 1 : 0];
+}
+
 }  // namespace
 
 std::vector<std::string_view> rule_names() {
@@ -78,18 +88,16 @@ PhysicalPlan plan_query(PlanContext& context, LogicalQuery query, const StageObs
   std::vector<PlanTree> trees;
   trees.reserve(forms.size());
   for (const QueryForm& form : forms) trees.push_back(search(context, form.query));
-  const auto best = std::ranges::min_element(trees, {}, [&](const PlanTree& tree) {
-    return std::pair(tree.hints.unobeyed(context.hints.size()),
-                     tree.cost.total(context.profile.weights));
-  });
+  const PlanTree* best = chosen_among(trees, context);
   best->hints.warn(context);
   end_stage("search");
 
-  const QueryForm& chosen = forms[best - trees.begin()];
+  const QueryForm& chosen = forms[best - trees.data()];
   context.fired_rules = chosen.fired_rules;
   if (context.notes) context.notes->steps = chosen.steps;
   PhysicalPlan plan = cut_into_fragments(context, chosen.query, *best);
   for (const PlanTree& tree : trees) plan.effort.add(tree.effort);
+  plan.log_selectivity = trees.back().log_selectivity;
   check_engine_has_operators(context, plan);
   if (context.settings.verify_plans) verify(plan);
   end_stage("fragment");

@@ -9,6 +9,8 @@ namespace {
 constexpr double kWorthVarying = 1e6;
 // Estimates err, and the query as written is the safer of two plans that cost alike.
 constexpr double kMostOfOriginal = 0.9;
+// For a plan that is going to be measured, and so may take a chance on the estimates.
+constexpr double kMostWhenEager = 2;
 
 // One rule's result can invite another's without end.
 constexpr int kMaxVariantDepth = 2;
@@ -27,10 +29,10 @@ const LogicalNode* apply_variant(const VariantRule& rule, const Site& site,
 }  // namespace
 
 void plan_variants(Searcher& searcher, const LogicalNode* node, const Demand& demand,
-                   Alternatives& result) {
-  // Hints speak of the query as it is written.
+                   HintLedger hints_before, Alternatives& result) {
+  const Steering& steering = searcher.context.steering;
   if ((node->as<Aggregate>() == nullptr && !starts_join_graph(node)) ||
-      !searcher.context.hints.empty() || !searcher.work_tables.empty() ||
+      steering.variants == Steering::Variants::None || !searcher.work_tables.empty() ||
       searcher.variant_depth == kMaxVariantDepth || searcher.variants_tried >= kMaxVariants) {
     return;
   }
@@ -39,7 +41,13 @@ void plan_variants(Searcher& searcher, const LogicalNode* node, const Demand& de
     return nodes.costs().total(nodes.cheapest(plans)->cost);
   };
   const bool under_test = nodes.costs().is_perturbed();
-  if (cost_of(result) < kWorthVarying && !under_test) return;
+  if (cost_of(result) < kWorthVarying && !under_test && steering.outline == nullptr) return;
+  const auto is_better = [&](const Alternatives& plans) {
+    if (steering.outline != nullptr) return true;
+    if (under_test) return nodes.costs().draw() % 4 != 0;
+    const bool is_eager = steering.variants == Steering::Variants::Eager;
+    return cost_of(plans) < (is_eager ? kMostWhenEager : kMostOfOriginal) * cost_of(result);
+  };
 
   const auto estimate = [&](const LogicalNode* relation) -> const Estimate& {
     if (!searcher.planned.contains(relation)) searcher.plan(relation, {relation->columns});
@@ -49,18 +57,24 @@ void plan_variants(Searcher& searcher, const LogicalNode* node, const Demand& de
   std::vector<ChosenVariant> applied;
   for (const VariantRule& rule : variant_rules()) {
     if (!searcher.context.rule_enabled(rule.name)) continue;
+    const uint32_t choice = choice_of(rule.name, searcher.place_of(node));
+    if (steering.outline != nullptr && !steering.outline->has(choice)) continue;
+    const HintLedger hints_so_far = searcher.hints;
     const Site site{searcher.context, searcher.builder, node, demand.columns, estimate};
     const LogicalNode* variant = apply_variant(rule, site, block);
+    searcher.hints = variant != nullptr ? hints_before : hints_so_far;
     if (variant == nullptr) continue;
     ++searcher.variants_tried;
     ++searcher.variant_depth;
     const Alternatives plans = searcher.plan_as_it_stands(variant, demand);
     --searcher.variant_depth;
-    const bool wins = under_test ? nodes.costs().draw() % 4 != 0
-                                 : cost_of(plans) < kMostOfOriginal * cost_of(result);
-    if (!wins) continue;
+    const size_t hints = searcher.context.hints.size();
+    if (!is_better(plans) || searcher.hints.unobeyed(hints) > hints_so_far.unobeyed(hints)) {
+      searcher.hints = hints_so_far;
+      continue;
+    }
 
-    applied.push_back({rule.name, node, variant});
+    applied.push_back({rule.name, node, variant, choice});
     result.plans.clear();
     for (const PlanNode* plan : plans.plans) {
       PlanNode* named = searcher.builder.arena().make<PlanNode>(*plan);

@@ -49,6 +49,7 @@ PlanTree search(PlanContext& context, const LogicalQuery& query) {
   tree.cost = tree.cost + tree.root->cost;
   tree.hints = searcher.hints;
   tree.effort = searcher.effort;
+  tree.log_selectivity = searcher.log_selectivity;
   return tree;
 }
 

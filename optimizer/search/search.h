@@ -18,6 +18,7 @@ struct PlanTree {
   Cost cost;                            // of them all
   HintLedger hints;
   JoinEffort effort;
+  double log_selectivity = 0;  // see PhysicalPlan
 };
 
 // The cheapest plan for a query without dependent joins.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "optimizer/catalog/sketch_hash.h"
 #include "optimizer/ir/operator_tools.h"
 #include "optimizer/search/joins/graph_extraction.h"
 #include "optimizer/search/search.h"
@@ -148,16 +149,30 @@ Searcher::Searcher(PlanContext& context, size_t cte_count)
 Alternatives Searcher::plan(const LogicalNode* node, const Demand& demand) {
   // What a bound or a work table makes of a plan holds only where it was asked for.
   const bool is_reusable = !demand.bound && node->outer_columns.empty();
-  if (const auto known = planned.find(node); is_reusable && known != planned.end()) {
+  // A variant has to take on the hints below it anew.
+  const bool needs_hints = variant_depth > 0 && !context.hints.empty();
+  if (const auto known = planned.find(node);
+      is_reusable && !needs_hints && known != planned.end()) {
     const auto has_columns = [&](const PlanNode* plan) {
       return plan->columns.contains(demand.columns);
     };
     if (std::ranges::all_of(known->second.plans, has_columns)) return known->second;
   }
+  const HintLedger hints_before = hints;
   Alternatives result = plan_as_it_stands(node, demand);
-  plan_variants(*this, node, demand, result);
+  plan_variants(*this, node, demand, hints_before, result);
   if (is_reusable) planned[node] = result;
   return result;
+}
+
+Place Searcher::place_of(const LogicalNode* node) {
+  if (!context.statement.is_for_sql) return 0;
+  if (const auto known = places.find(node); known != places.end()) return known->second;
+  uint64_t hash = node->op.index();
+  if (const auto* scan = node->as<Scan>())
+    hash = sketch_hash(sketch_hash(scan->source.table->name.name), sketch_hash(scan->source.alias));
+  for (const LogicalNode* input : node->inputs) hash = sketch_hash(hash, place_of(input));
+  return places[node] = static_cast<Place>(hash);
 }
 
 Alternatives Searcher::plan_as_it_stands(const LogicalNode* node, const Demand& demand) {

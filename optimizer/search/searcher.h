@@ -5,6 +5,7 @@
 
 #include <absl/container/node_hash_map.h>
 #include "optimizer/estimate/estimate.h"
+#include "optimizer/ir/outline.h"
 #include "optimizer/search/alternatives.h"
 #include "optimizer/search/hint_ledger.h"
 #include "optimizer/search/node_factory.h"
@@ -46,6 +47,9 @@ struct Searcher {
   // The same without variants of the node itself.
   Alternatives plan_as_it_stands(const LogicalNode* node, const Demand& demand);
 
+  // 0 unless the plan is to become SQL, since only such a plan gets an outline.
+  Place place_of(const LogicalNode* node);
+
   PlanContext& context;
   PlanBuilder& builder;
   Estimator estimator;
@@ -56,6 +60,9 @@ struct Searcher {
   std::vector<WorkTable> work_tables;
   HintLedger hints;
   JoinEffort effort;
+  double log_selectivity = 0;   // see PhysicalPlan
+  ColumnSet filtered_mentions;  // that have gone into it
+  absl::flat_hash_map<const LogicalNode*, Place> places;
   int variants_tried = 0;
   int variant_depth = 0;  // of variants within variants
   // Variants share most of their nodes with the original.
@@ -74,9 +81,10 @@ Alternatives plan_union(Searcher& searcher, const LogicalNode* node, const Deman
 Alternatives plan_limit(Searcher& searcher, const LogicalNode* node, const Demand& demand);
 Alternatives plan_recursion(Searcher& searcher, const LogicalNode* node, const Demand& demand);
 Alternatives plan_work_scan(Searcher& searcher, const WorkScan& scan, const Demand& demand);
-// Adds to `result` the plans of the node's variants, where those are cheaper.
+// Adds to `result` the plans of the node's variants, where those are cheaper. `hints_before` is the
+// ledger as it was before the node was planned.
 void plan_variants(Searcher& searcher, const LogicalNode* node, const Demand& demand,
-                   Alternatives& result);
+                   HintLedger hints_before, Alternatives& result);
 
 // On the coordinator and in the query's order.
 const PlanNode* plan_result(Searcher& searcher, const LogicalQuery& query);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include <cmath>
 #include "optimizer/ir/expr_tools.h"
 #include "optimizer/search/index_match.h"
 #include "optimizer/search/partition_pruning.h"
@@ -92,6 +93,11 @@ Alternatives plan_table_access(Searcher& searcher, const LogicalNode* node, cons
 
   Alternatives result{conjuncts.empty() ? std::exchange(table, {})
                                         : searcher.estimator.filter(table, conjuncts)};
+  if (!conjuncts.empty() && !searcher.filtered_mentions.contains(source.mention)) {
+    searcher.filtered_mentions.insert(source.mention);
+    searcher.log_selectivity +=
+        std::log2(std::max(result.estimate.rows, 1.0) / std::max(stored.rows, 1.0));
+  }
   const PlanContext& context = searcher.context;
   if (const auto hint = find_hint(context, HintKind::Rows, source)) {
     result.estimate.rows = context.hints[*hint].rows;

@@ -34,6 +34,8 @@ constexpr QueryForms kForms{.has_filter_in_aggregates = false,
                             .grouping_type = "INT",
                             .fence_call = "random()",
                             .mistakes_subqueries = true,
+                            .groups_by_distinct_constants = true,
+                            .drops_limits_under_windows = true,
                             .mistakes_null_conditions = true,
                             .misplans_nested_loops = true,
                             .semi_join_needs_a_column = true,
@@ -74,10 +76,6 @@ class DataFusion final : public Dialect, public Target {
 
   std::string join_hint(JoinMethod /*method*/, bool /*broadcasts*/,
                         std::string_view /*built*/) const override {
-    return {};
-  }
-
-  std::vector<SessionSetting> pinning_settings(const PinnedPlan& /*plan*/) const override {
     return {};
   }
 

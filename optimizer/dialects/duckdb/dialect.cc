@@ -114,10 +114,6 @@ class DuckDb final : public Dialect, public Target {
     return {};
   }
 
-  std::vector<SessionSetting> pinning_settings(const PinnedPlan& /*plan*/) const override {
-    return {};
-  }
-
   std::vector<std::string> unpinned(const PinnedPlan& plan) const override {
     if (plan.has_joins && !plan.has_settings)
       return {"build sides, without the setting pin_database"};
@@ -132,6 +128,11 @@ class DuckDb final : public Dialect, public Target {
   // A sum already has the widest type of its kind.
   std::optional<Wrapping> sum_of_sums(DataType /*summed*/, Certainty /*certainty*/) const override {
     return Wrapping{};
+  }
+
+  std::optional<BinaryText> times_count(DataType summed) const override {
+    return summed.is_integer() ? BinaryText{"(", ") * CAST(", " AS HUGEINT)"}
+                               : BinaryText{"(", ") * (", ")"};
   }
 };
 

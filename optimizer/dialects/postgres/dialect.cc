@@ -86,9 +86,15 @@ class Postgres final : public Dialect, public Target {
   }
 
   // Where it underestimates an input, PostgreSQL would rescan the other for each of its rows.
-  std::vector<SessionSetting> pinning_settings(const PinnedPlan& plan) const override {
-    if (!plan.has_joins || plan.probes_index) return {};
-    return {{"SET enable_nestloop = off", "RESET enable_nestloop"}};
+  std::optional<SessionSetting> restriction() const override {
+    return SessionSetting{"SET enable_nestloop = off", "RESET enable_nestloop"};
+  }
+
+  // It needs a nested loop to probe an index, and a view or a partitioned table may hide one.
+  bool is_restriction_harmless(const PinnedPlan& plan) const override {
+    return plan.has_joins && std::ranges::all_of(plan.tables, [](const Table* table) {
+             return table->indexes.empty() && (table->signature.empty() || table->signature == "r");
+           });
   }
 
   std::vector<std::string> unpinned(const PinnedPlan& plan) const override {
@@ -105,6 +111,14 @@ class Postgres final : public Dialect, public Target {
   std::optional<Wrapping> sum_of_sums(DataType summed, Certainty certainty) const override {
     if (certainty == Certainty::Guess) return {};
     return summed == kInt16 || summed == kInt32 ? Wrapping{"CAST(", " AS BIGINT)"} : Wrapping{};
+  }
+
+  std::optional<BinaryText> times_count(DataType /*summed*/) const override {
+    return BinaryText{"CAST(", " AS NUMERIC) * CAST(", " AS NUMERIC)"};
+  }
+
+  std::optional<BinaryText> sum_over_count() const override {
+    return BinaryText{"CAST(", " AS NUMERIC) / CAST(", " AS NUMERIC)"};
   }
 };
 

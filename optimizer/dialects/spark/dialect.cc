@@ -62,6 +62,7 @@ constexpr QueryForms kForms{.largest_limit = INT32_MAX,
                             .hashes_null_safe_equality = true,
                             .grouping_type = "TINYINT",
                             .fence_call = "spark_partition_id()",
+                            .mistakes_correlated_limits = true,
                             .omits_total_of_no_rows = true};
 
 class Spark final : public Dialect, public Target {
@@ -113,10 +114,6 @@ class Spark final : public Dialect, public Target {
   std::string join_hint(JoinMethod method, bool broadcasts, std::string_view built) const override {
     const char* shuffled = method == JoinMethod::Merge ? "MERGE" : "SHUFFLE_HASH";
     return absl::StrCat("/*+ ", broadcasts ? "BROADCAST" : shuffled, "(", built, ") */ ");
-  }
-
-  std::vector<SessionSetting> pinning_settings(const PinnedPlan& /*plan*/) const override {
-    return {};
   }
 
   std::vector<std::string> unpinned(const PinnedPlan& plan) const override {

@@ -27,15 +27,16 @@ PinnedPlan summary_of(const PlanContext& context, const ChosenTree& tree) {
   PinnedPlan plan{.has_joins = !tree.joins.empty(), .is_distributed = context.segments() > 1};
   for (const auto& [node, choice] : tree.joins) {
     plan.has_join_without_conditions |= node->as<Join>()->conditions.empty();
-    plan.probes_index |= choice.lookup;
   }
+  for (const std::shared_ptr<const Table>& table : context.builder.tables())
+    plan.tables.push_back(table.get());
   return plan;
 }
 
 std::vector<std::string> unpinned_choices(const Target& target, const ChosenTree& tree,
                                           const PinnedPlan& plan, SqlMode mode) {
   std::vector<std::string> notes;
-  if (mode == SqlMode::Pinned) {
+  if (mode != SqlMode::RewriteOnly) {
     notes = target.unpinned(plan);
   } else if (plan.has_joins) {
     notes.emplace_back("join order, methods and build sides: there are no settings or hints");
@@ -88,11 +89,13 @@ SqlBundle bundle_of_plan(PlanContext& context, const PhysicalPlan& plan, SqlMode
   pinned.places_every_build_side = writer.places_every_build_side();
   pinned.has_settings = pinning == sql_out::Pinning::BySettings;
   std::vector<SessionSetting> settings;
-  if (mode == SqlMode::Pinned) {
+  if (mode != SqlMode::RewriteOnly) {
     // With its join order pinned an engine may know no sizes, and build the larger side.
     if (pinned.has_settings && pinned.has_joins && pinned.places_every_build_side)
       settings = context.profile.sql->pin_joins;
-    std::ranges::move(target.pinning_settings(pinned), std::back_inserter(settings));
+    const std::optional<SessionSetting> restriction = target.restriction();
+    if (restriction && (mode == SqlMode::Restricted || target.is_restriction_harmless(pinned)))
+      settings.push_back(*restriction);
   }
   if (writer.needs_utc()) {
     if (mode == SqlMode::RewriteOnly)
@@ -107,16 +110,17 @@ SqlBundle bundle_of_plan(PlanContext& context, const PhysicalPlan& plan, SqlMode
   return bundle;
 }
 
-SqlBundle bundle_of_original(const NativeStatement& statement) {
+SqlBundle bundle_of_original(const PlanContext& context) {
+  const NativeStatement& statement = context.statement;
   if (statement.text.empty()) {
     throw Error(
         ErrorCode::Unimplemented,
         absl::StrCat("only the query as written is sure to give the engine's answer, since ",
-                     statement.reason_to_keep));
+                     context.reason_to_keep));
   }
   return {.query = std::string(statement.text),
           .unpinned = {
-              absl::StrCat("all: this is the query as written, since ", statement.reason_to_keep)}};
+              absl::StrCat("all: this is the query as written, since ", context.reason_to_keep)}};
 }
 
 }  // namespace
@@ -131,12 +135,23 @@ SqlBundle render_sql(PlanContext& context, const PhysicalPlan& plan, SqlMode mod
   }
   if (!context.builder.exprs().is_native()) return bundle_of_plan(context, plan, mode);
   try {
-    if (context.statement.reason_to_keep.empty()) return bundle_of_plan(context, plan, mode);
+    if (context.reason_to_keep.empty()) return bundle_of_plan(context, plan, mode);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::Unimplemented || context.statement.text.empty()) throw;
     context.keep_original(error.what());
   }
-  return bundle_of_original(context.statement);
+  return bundle_of_original(context);
+}
+
+SqlBundle restricted_original(const PlanContext& context) {
+  const std::optional<SessionSetting> restriction =
+      dialect_of(context.profile.sql->dialect).target()->restriction();
+  if (!restriction) return {};
+  return {.settings = {restriction->apply},
+          .query = std::string(context.statement.text),
+          .restore = {restriction->restore},
+          .unpinned = {"all but one method: this is the query as written"},
+          .guard = {.needs_transaction = true}};
 }
 
 }  // namespace sextant

@@ -184,7 +184,10 @@ std::string NativeWriter::aggregate_over(const AggregateCall& call, std::string_
   if (call.filter != nullptr && (!over.empty() || !has_filter) &&
       function.trait != AggregateTrait::None) {
     if (args.empty()) args.push_back(exprs_.literal(Value::integer(kInt32, 1)));
-    args[0] = exprs_.case_when(std::array{call.filter, args[0], exprs_.null(args[0]->type)});
+    const Expr* passes = target_.forms().mistakes_null_conditions
+                             ? exprs_.coalesce(std::array{call.filter, exprs_.boolean(false)})
+                             : call.filter;
+    args[0] = exprs_.case_when(std::array{passes, args[0], exprs_.null(args[0]->type)});
   } else if (call.filter != nullptr) {
     if (!has_filter) refuse("a filter on this aggregate");
     clauses = absl::StrCat(" FILTER (WHERE ", value(call.filter), ")");

@@ -218,6 +218,12 @@ Enumeration enumerate_joins(const Hypergraph& graph, SetRows rows, JoinBudget bu
   return fits ? all : shortlist(all, graph.size(), rows, budget.costed);
 }
 
+Enumeration greedy_joins(const Hypergraph& graph, SetRows rows) {
+  PairList pairs(graph, EnumerationMethod::Greedy);
+  join_greedily(graph, rows, pairs);
+  return pairs.take();
+}
+
 Enumeration joins_as_written(const Hypergraph& graph) {
   PairList pairs(graph, EnumerationMethod::AsWritten);
   // With the rank of a set's relations for its size, the greedy choice is the earliest join.

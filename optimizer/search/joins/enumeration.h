@@ -37,6 +37,9 @@ struct JoinBudget {
 // The last pair joins all relations.
 Enumeration enumerate_joins(const Hypergraph& graph, SetRows rows, JoinBudget budget);
 
+// One tree, made by always taking the join with the fewest rows.
+Enumeration greedy_joins(const Hypergraph& graph, SetRows rows);
+
 // One tree, which grows from the first relation by always joining the earliest that it can.
 Enumeration joins_as_written(const Hypergraph& graph);
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "optimizer/ir/expr_tools.h"
+#include "optimizer/search/joins/followed_joins.h"
 #include "optimizer/search/joins/runners_up.h"
 #include "optimizer/search/joins/thinning.h"
 
@@ -39,6 +40,8 @@ class JoinPlanBuilder {
                   .width = candidate_.width,
                   .cost = candidate_.cost};
     if (runners_up_ != nullptr) node.options = runners_up_->options(candidate_, arena_);
+    if (problem_.place() != 0)
+      node.outlined = arena_.make<OutlinedJoin>(outlined(problem_.place(), candidate_));
     const uint64_t fingerprint =
         problem_.sizes().fingerprint(candidate_.left.relations | candidate_.right.relations);
     if (shape_.filters.empty()) {

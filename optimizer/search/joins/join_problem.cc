@@ -12,6 +12,7 @@ namespace sextant {
 JoinProblem::JoinProblem(Searcher& searcher, const LogicalNode* root, const Demand& demand)
     : searcher_(searcher),
       demand_(demand),
+      place_(searcher.place_of(root)),
       graph_(extract_join_graph(searcher.builder, root)),
       own_conditions_(graph_.relations.size()) {
   number_classes();

@@ -71,6 +71,7 @@ class JoinProblem {
   JoinProblem& operator=(const JoinProblem&) = delete;
 
   const JoinGraph& graph() const { return graph_; }
+  Place place() const { return place_; }
   const JoinSizes& sizes() const { return *sizes_; }
   const Alternatives& input(size_t relation) const { return inputs_[relation]; }
   const Term& term(TermId id) const { return terms_[id]; }
@@ -126,6 +127,7 @@ class JoinProblem {
 
   Searcher& searcher_;
   const Demand& demand_;
+  Place place_;
   JoinGraph graph_;
   RelationSet pinned_ = 0;
   std::vector<Term> terms_;  // starting with the graph's classes

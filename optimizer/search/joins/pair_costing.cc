@@ -390,6 +390,7 @@ void PairCosting::offer(JoinCandidate& draft, const Cost& cost, double extra,
     draft.broken_hints = below | hints_.broken_by(draft);
     draft.total += kBrokenHintCost * std::popcount(draft.broken_hints & ~below);
   }
+  if (!followed_.empty() && !followed_.has(draft)) draft.total += kBrokenHintCost;
   if (runners_up_ != nullptr) runners_up_->note(draft);
   const bool ordered = keeps_order != nullptr && keeps_order->move == Move::Stay;
   draft.order = ordered ? keeps_order->plan->order : kNoTerm;

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "optimizer/search/joins/followed_joins.h"
 #include "optimizer/search/joins/join_hints.h"
 #include "optimizer/search/joins/set_plans.h"
 
@@ -21,7 +22,8 @@ class PairCosting {
         costs_(searcher.nodes.costs()),
         problem_(problem),
         hints_(hints),
-        tries_all_(hints.steer() || costs_.is_perturbed()),
+        followed_(searcher.context.steering.outline, problem.place()),
+        tries_all_(hints.steer() || !followed_.empty() || costs_.is_perturbed()),
         lookups_(lookups),
         streamed_(streamed),
         runners_up_(runners_up) {}
@@ -65,6 +67,7 @@ class PairCosting {
   CostModel& costs_;
   const JoinProblem& problem_;
   const JoinHints& hints_;
+  FollowedJoins followed_;
   bool tries_all_;  // even the methods that cannot be the cheapest
   std::span<const std::vector<LookupPath>> lookups_;  // by relation
   RelationSet streamed_;

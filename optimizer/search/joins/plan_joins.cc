@@ -71,9 +71,15 @@ class JoinPlanner {
     Hypergraph graph = Hypergraph::of(problem_.graph(), rows);
     hints_.add_edges(graph);
     const JoinBudget allowed = budget();
-    enumeration_ = graph.size() > searcher_.context.settings.reorder_limit
-                       ? joins_as_written(graph)
-                       : enumerate_joins(graph, steered, allowed);
+    if (const FollowedJoins followed(searcher_.context.steering.outline, problem_.place());
+        !followed.empty()) {
+      enumeration_ = greedy_joins(
+          graph, [&](RelationSet set) { return followed.makes(set) ? 0 : 1 + rows(set); });
+    } else if (graph.size() > searcher_.context.settings.reorder_limit) {
+      enumeration_ = joins_as_written(graph);
+    } else {
+      enumeration_ = enumerate_joins(graph, steered, allowed);
+    }
     const bool overran = enumeration_.method > EnumerationMethod::Shortlisted;
     searcher_.pairs_left -=
         std::min(searcher_.pairs_left, enumeration_.listed + (overran ? allowed.listed : 0));
@@ -108,7 +114,9 @@ class JoinPlanner {
     const SetPlans& all = sets[enumeration_.pairs.back().joined];
     if (streaming.relation == 0) searcher_.hints.broken |= broken_ = all.cheapest()->broken_hints;
     for (const JoinCandidate* candidate : all.candidates()) {
-      if (candidate->broken_hints != broken_) continue;
+      const bool leaves_outline = searcher_.context.steering.outline != nullptr &&
+                                  candidate->total > all.cheapest()->total + (kBrokenHintCost / 2);
+      if (candidate->broken_hints != broken_ || leaves_outline) continue;
       searcher_.nodes.offer(
           result,
           build_join_plan(searcher_, problem_, *candidate, demand_.columns, runners_up.get()),

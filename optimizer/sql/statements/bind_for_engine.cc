@@ -73,6 +73,7 @@ LogicalQuery bind_again_to_translate(PlanContext& context, std::string_view text
   context.builder.exprs().set_native(false);
   context.builder.forget_mentions();
   context.statement = {};
+  context.reason_to_keep.clear();
   context.hints.clear();
   return bind_query(context, text, parameters);
 }

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "optimizer/ir/join_graph.h"
+#include "optimizer/ir/physical.h"
+
+namespace sextant {
+
+// Names a subtree of a query by its operators and tables. It ignores every expression, so the
+// subtree has the same place under any literals.
+using Place = uint32_t;
+
+// A rule that competes by cost, where it has won. A rule for the whole query has the place 0.
+uint32_t choice_of(std::string_view rule, Place place = 0);
+
+enum class JoinWay : uint8_t { Hash, Merge, NestedLoop, Lookup };
+
+struct OutlinedJoin {
+  Place graph = 0;  // of the root of its tree of joins
+  RelationSet probing = 0;
+  RelationSet built = 0;  // or broadcast, or looked up; otherwise the greater set
+  JoinWay way = JoinWay::Hash;
+  bool broadcasts = false;
+
+  friend auto operator<=>(const OutlinedJoin&, const OutlinedJoin&) = default;
+};
+
+// How to plan a query, in terms that hold for any of its literals.
+//
+// Say `sale JOIN shop JOIN city WHERE city.name = 'Oslo'` ran fastest when city was joined to shop,
+// and sale then looked up by index. The outline lists those two joins. Following it, the search
+// makes the same plan for 'Lima', whatever it estimates there.
+//
+// An outline only picks among plans that the search could have made. One that does not fit the
+// query is followed as far as it goes, and so can cost time but never change an answer.
+struct Outline {
+  bool as_written = false;          // the query's own text; it has no choices or joins
+  bool is_pinned = false;           // the engine is made to keep the joins
+  bool is_restricted = false;       // the engine is denied its riskiest method
+  std::vector<uint32_t> choices;    // ascending: see choice_of
+  std::vector<OutlinedJoin> joins;  // ascending
+
+  bool has(uint32_t choice) const { return std::ranges::binary_search(choices, choice); }
+
+  friend bool operator==(const Outline&, const Outline&) = default;
+};
+
+}  // namespace sextant
