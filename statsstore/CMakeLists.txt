@@ -5,3 +5,5 @@ sextant_library(sketch sketch sextant_estimate)
 sextant_library(store store sextant_wire absl::crc32c absl::random_random RocksDB::rocksdb-shared)
 
 sextant_library(ledger ledger sextant_sketch sextant_store)
+
+sextant_library(history history sextant_store)

@@ -27,7 +27,10 @@ CONFINED = [
     (r"boost/asio", ("server/", "exec/pool/")),
     (r"google/protobuf/|.*\.pb\.h$", (*WITH_PROTOBUF, "statsstore/", "server/", "clients/")),
     (r"server/rpc/", ("server/rpc/", "clients/")),
-    (r"statsstore/store/", ("statsstore/store/", "statsstore/ledger/", "server/")),
+    (
+        r"statsstore/store/",
+        ("statsstore/store/", "statsstore/ledger/", "statsstore/history/", "server/"),
+    ),
 ]
 IMPURE = {"thread", "filesystem", "fstream", "iostream", "absl/time/clock.h"}
 

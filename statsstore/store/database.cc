@@ -18,7 +18,7 @@
 namespace sextant {
 namespace {
 
-void check_status(const rocksdb::Status& status, std::string_view action,
+void check_status(const rocksdb::Status& status, std::string_view action, std::string_view subject,
                   std::string_view advice = {}) {
   if (status.ok()) return;
   ErrorCode code = ErrorCode::Unavailable;
@@ -28,7 +28,7 @@ void check_status(const rocksdb::Status& status, std::string_view action,
     code = ErrorCode::DataLoss;
   }
   if (status.IsNoSpace()) code = ErrorCode::ResourceExhausted;
-  throw Error(code, absl::StrCat("cannot ", action, " the catalog: ", status.ToString(), advice));
+  throw Error(code, absl::StrCat("cannot ", action, " ", subject, ": ", status.ToString(), advice));
 }
 
 rocksdb::Options database_options() {
@@ -73,14 +73,16 @@ Error in_use_error(const std::filesystem::path& data_dir) {
 }
 
 struct Database::Handles {
+  std::string subject;
   std::unique_ptr<rocksdb::DB> db;
   rocksdb::WriteBatch staged;
   absl::flat_hash_map<std::string, uint64_t> staged_digests;  // 0 for a key that is deleted
   std::atomic<bool> failed = false;
 };
 
-Database::Database(const std::filesystem::path& directory, Access access)
+Database::Database(const std::filesystem::path& directory, Access access, std::string_view subject)
     : handles_(std::make_unique<Handles>()) {
+  handles_->subject = subject;
   rocksdb::Options options = database_options();
   options.create_if_missing = access == Access::Write;
   if (access == Access::Read) check_unused(directory);
@@ -88,7 +90,7 @@ Database::Database(const std::filesystem::path& directory, Access access)
       access == Access::Write ? rocksdb::DB::Open(options, directory, &handles_->db)
                               : rocksdb::DB::OpenForReadOnly(options, directory, &handles_->db);
   if (is_locked(status)) throw in_use_error(directory.parent_path());
-  check_status(status, "open");
+  check_status(status, "open", handles_->subject);
 }
 
 Database::~Database() = default;
@@ -97,7 +99,7 @@ std::optional<std::string> Database::get(std::string_view key) const {
   std::string value;
   const rocksdb::Status status = handles_->db->Get({}, key, &value);
   if (status.IsNotFound()) return std::nullopt;
-  check_status(status, "read");
+  check_status(status, "read", handles_->subject);
   return value;
 }
 
@@ -106,16 +108,16 @@ void Database::scan(std::string_view prefix, const Visitor& visit) const {
   for (entry->Seek(prefix); entry->Valid() && entry->key().starts_with(prefix); entry->Next()) {
     visit(entry->key().ToStringView(), entry->value().ToStringView());
   }
-  check_status(entry->status(), "read");
+  check_status(entry->status(), "read", handles_->subject);
 }
 
 void Database::stage_put(std::string_view key, std::string_view value) {
-  check_status(handles_->staged.Put(key, value), "write");
+  check_status(handles_->staged.Put(key, value), "write", handles_->subject);
   handles_->staged_digests[key] = entry_digest(key, value);
 }
 
 void Database::stage_delete(std::string_view key) {
-  check_status(handles_->staged.Delete(key), "write");
+  check_status(handles_->staged.Delete(key), "write", handles_->subject);
   handles_->staged_digests[key] = 0;
 }
 
@@ -135,16 +137,20 @@ void Database::discard_staged() {
   handles_->staged_digests.clear();
 }
 
-void Database::commit() {
+void Database::commit() { write_staged(true); }
+
+void Database::commit_without_sync() { write_staged(false); }
+
+void Database::write_staged(bool sync) {
   rocksdb::WriteOptions options;
-  options.sync = true;
+  options.sync = sync;
   // RocksDB resumes after a full disk. After a failed sync nobody knows what the disk holds, so it
   // refuses until it is opened again.
   if (handles_->failed) handles_->db->Resume().PermitUncheckedError();
   const rocksdb::Status status = handles_->db->Write(options, &handles_->staged);
   handles_->failed = !status.ok();
   check_status(
-      status, "write",
+      status, "write", handles_->subject,
       status.IsNoSpace() ? "; make room on the disk" : "; mend the disk and restart the server");
   discard_staged();
 }
@@ -153,8 +159,9 @@ bool Database::last_commit_failed() const { return handles_->failed; }
 
 void Database::checkpoint(const std::filesystem::path& directory) const {
   rocksdb::Checkpoint* made = nullptr;
-  check_status(rocksdb::Checkpoint::Create(handles_->db.get(), &made), "copy");
-  check_status(std::unique_ptr<rocksdb::Checkpoint>(made)->CreateCheckpoint(directory), "copy");
+  check_status(rocksdb::Checkpoint::Create(handles_->db.get(), &made), "copy", handles_->subject);
+  check_status(std::unique_ptr<rocksdb::Checkpoint>(made)->CreateCheckpoint(directory), "copy",
+               handles_->subject);
 }
 
 void Database::unshare_files(const std::filesystem::path& directory) {

@@ -29,7 +29,9 @@ class Database {
   // A database that is only read is left exactly as it was found.
   enum class Access : uint8_t { Write, Read };
 
-  explicit Database(const std::filesystem::path& directory, Access access = Access::Write);
+  // `subject` names it in errors.
+  explicit Database(const std::filesystem::path& directory, Access access = Access::Write,
+                    std::string_view subject = "the catalog");
   ~Database();
 
   // Both read what has been committed.
@@ -44,6 +46,8 @@ class Database {
   void discard_staged();
   // All or nothing, and on the disk when it returns.
   void commit();
+  // All or nothing. It outlives the process, but a loss of power may undo it.
+  void commit_without_sync();
   bool last_commit_failed() const;
 
   // Makes a new folder that opens as what has been committed.
@@ -54,6 +58,8 @@ class Database {
 
  private:
   struct Handles;
+
+  void write_staged(bool sync);
 
   std::unique_ptr<Handles> handles_;
 };
