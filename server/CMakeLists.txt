@@ -3,8 +3,8 @@ find_package(spdlog CONFIG REQUIRED GLOBAL)
 
 sextant_library(server .
   sextant_sql sextant_planner sextant_sql_out sextant_html sextant_substrait_export sextant_ledger
-  sextant_tables sextant_pool prometheus-cpp::pull spdlog::spdlog absl::log_initialize)
-foreach(folder access planning statistics)
+  sextant_history sextant_tables sextant_pool prometheus-cpp::pull spdlog::spdlog absl::log_initialize)
+foreach(folder access history planning statistics)
   sextant_folder_sources(sextant_server ${folder})
 endforeach()
 

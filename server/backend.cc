@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "optimizer/catalog/statistics.h"
+#include "server/log.h"
 #include "server/request.h"
 #include "statsstore/ledger/ledger.h"
 
@@ -88,6 +89,12 @@ Backend::Backend(Options server_options)
             DataFolders(options.data_dir).witness),
       files(DataFolders(options.data_dir).tables, store.snapshot(), last_file_id_at_start),
       write_locks(options.max_queued),
+      history_file(DataFolders(options.data_dir).history,
+                   [](std::string_view fault) {
+                     log(LogLevel::Warning, "the plan history has a fault", {{"error", fault}});
+                   }),
+      shapes(history_file, options.history_bytes),
+      feedback(history_file),
       executor({.threads = options.executor_threads,
                 .max_running = options.max_running,
                 .max_queued = options.max_queued,
@@ -97,12 +104,13 @@ Backend::Backend(Options server_options)
                files),
       writer("writer", 1, options.max_requests + 1, options.max_requests + 1),
       catalog("catalog", kCatalogThreads, options.max_queued),
+      reports("reports", 1, options.max_queued),
       planner("planner", options.planner_threads, options.max_queued) {}
 
 std::vector<GaugeReading> Backend::read_gauges() const {
   std::vector<GaugeReading> readings;
   constexpr std::string_view kQueueHelp = "Requests that wait for their turn.";
-  for (const WorkPool* pool : {&planner, &catalog, &writer}) {
+  for (const WorkPool* pool : {&planner, &catalog, &writer, &reports}) {
     const size_t waiting = pool->queued() + (pool == &writer ? write_locks.waiting() : 0);
     readings.push_back(
         {"sextant_queue_depth", kQueueHelp, static_cast<double>(waiting), "pool", pool->name()});
@@ -128,6 +136,11 @@ std::vector<GaugeReading> Backend::read_gauges() const {
   readings.push_back({"sextant_store_writable",
                       "0 if the last write to the catalog failed on the disk.",
                       store.is_writable() ? 1.0 : 0.0});
+  const ShapeStore::Size history = shapes.size();
+  readings.push_back({"sextant_history_shapes", "Shapes in the plan history.",
+                      static_cast<double>(history.shapes)});
+  readings.push_back(
+      {"sextant_history_bytes", "The memory that they take.", static_cast<double>(history.bytes)});
   read_catalog_gauges(store.snapshot(), readings);
   return readings;
 }

@@ -11,12 +11,14 @@
 #include "server/access/coarse_catalog.h"
 #include "server/access/keyring.h"
 #include "server/data_directory.h"
+#include "server/history/tickets.h"
 #include "server/metrics.h"
 #include "server/options.h"
 #include "server/statistics/dynamic_sampling.h"
 #include "server/statistics/feedback.h"
 #include "server/work_pool.h"
 #include "server/write_locks.h"
+#include "statsstore/history/shape_store.h"
 #include "statsstore/store/published.h"
 #include "statsstore/store/store.h"
 
@@ -50,6 +52,9 @@ struct Backend {
   UnseenRows unseen_rows;
   WriteLocks write_locks;
   CoarseCatalog coarse_catalog;
+  HistoryFile history_file;
+  ShapeStore shapes;
+  Tickets tickets;
   Feedback feedback;
   DynamicSampling sampling;
 
@@ -59,6 +64,8 @@ struct Backend {
   WorkPool writer;
   // For other work that waits for the disk: catalog calls, pushes, the batches of a load.
   WorkPool catalog;
+  // For reports of runs and rows, which their callers wait for and nothing long may hold up.
+  WorkPool reports;
   // For work that never waits.
   WorkPool planner;
 };

@@ -63,6 +63,7 @@ uint64_t write_backup(Backend& backend, const Call& call, const fs::path& target
   const Witness witness(copy.witness, backend.store.id(), catalog);
   survey_catalog(copy.catalog, copy.witness);
   copy_data_files(backend.files, catalog, copy.tables, call);
+  backend.history_file.copy_to(copy.history);
   sync_to_disk(partial);
   fs::rename(partial, target);
   sync_to_disk(target.parent_path());
@@ -102,13 +103,14 @@ uint64_t restore_backup(const fs::path& backup, const fs::path& data_dir) {
   // The catalog gets its name last: a server refuses a witness without one.
   const fs::path partial = data_dir / "catalog.partial";
   absl::Cleanup undo = [&] {
-    for (const fs::path& folder : {partial, to.witness, to.tables}) discard(folder);
+    for (const fs::path& folder : {partial, to.witness, to.tables, to.history}) discard(folder);
   };
   fs::copy(from.catalog, partial);
   for (const fs::directory_entry& file : fs::directory_iterator(partial)) sync_to_disk(file);
   survey_catalog(partial, from.witness);
   const Snapshot catalog = Store(partial, restore_statistics, to.witness).snapshot();
   copy_data_files(DataFiles(from.tables), catalog, to.tables, Call());
+  if (fs::exists(from.history)) fs::copy(from.history, to.history);
   fs::rename(partial, to.catalog);
   std::move(undo).Cancel();
   sync_to_disk(data_dir);

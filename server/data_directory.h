@@ -15,11 +15,13 @@ struct DataFolders {
       : catalog(root / "catalog"),
         witness(root / "witness"),
         tables(root / "tables"),
+        history(root / "history"),
         spill(root / "spill") {}
 
   std::filesystem::path catalog;
   std::filesystem::path witness;
   std::filesystem::path tables;
+  std::filesystem::path history;
   std::filesystem::path spill;
 };
 

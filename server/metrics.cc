@@ -8,6 +8,7 @@
 
 #include <optional>
 
+#include <cmath>
 #include "optimizer/types/error.h"
 
 namespace sextant::server {
@@ -47,12 +48,13 @@ class Gauges : public prometheus::Collectable {
 }  // namespace
 
 struct Metrics::State {
+  prometheus::Family<prometheus::Counter>& counters(const char* name, const char* help) const {
+    return prometheus::BuildCounter().Name(name).Help(help).Register(*registry);
+  }
+
   std::shared_ptr<prometheus::Registry> registry = std::make_shared<prometheus::Registry>();
   prometheus::Family<prometheus::Counter>& requests =
-      prometheus::BuildCounter()
-          .Name("sextant_requests_total")
-          .Help("Requests answered, by method and gRPC status code.")
-          .Register(*registry);
+      counters("sextant_requests_total", "Requests answered, by method and gRPC status code.");
   prometheus::Family<prometheus::Histogram>& request_seconds =
       prometheus::BuildHistogram()
           .Name("sextant_request_seconds")
@@ -64,22 +66,37 @@ struct Metrics::State {
           .Help("Time spent in each stage of planning.")
           .Register(*registry);
   prometheus::Family<prometheus::Counter>& refreshes =
-      prometheus::BuildCounter()
-          .Name("sextant_statistics_refreshes_total")
-          .Help("Times that the timer has collected a table's statistics, by outcome.")
-          .Register(*registry);
+      counters("sextant_statistics_refreshes_total",
+               "Times that the timer has collected a table's statistics, by outcome.");
   prometheus::Histogram& q_errors =
       prometheus::BuildHistogram()
           .Name("sextant_estimate_q_error")
           .Help("The factor between a plan node's estimated and reported rows.")
           .Register(*registry)
           .Add({}, prometheus::Histogram::BucketBoundaries{1.1, 1.5, 2, 4, 10, 100, 1000});
+  prometheus::Family<prometheus::Counter>& trials = counters(
+      "sextant_history_trials_total", "Runs that tried another form first, by how that ended.");
+  prometheus::Counter& saved = counters("sextant_history_saved_seconds_total",
+                                        "Time that runs took less than the query as written.")
+                                   .Add({});
+  prometheus::Counter& lost = counters("sextant_history_lost_seconds_total",
+                                       "Time that runs took more, with trials and calls.")
+                                  .Add({});
+  prometheus::Counter& adoptions = counters("sextant_history_adoptions_total",
+                                            "Times that one of Sextant's forms became a baseline.")
+                                       .Add({});
+  prometheus::Counter& reversals =
+      counters("sextant_history_reversals_total",
+               "Times that one was given up as too slow, or as failing.")
+          .Add({});
   std::shared_ptr<Gauges> gauges;
   std::optional<prometheus::Exposer> exposer;
 };
 
 Metrics::Metrics() : state_(std::make_unique<State>()) {
   for (const char* outcome : {"done", "failed"}) state_->refreshes.Add({{"outcome", outcome}});
+  for (const std::string_view outcome : kTrialOutcomes)
+    state_->trials.Add({{"outcome", std::string(outcome)}});
 }
 
 Metrics::~Metrics() = default;
@@ -105,6 +122,18 @@ void Metrics::count_refresh(std::string_view outcome) {
 }
 
 void Metrics::observe_q_error(double factor) { state_->q_errors.Observe(factor); }
+
+void Metrics::count_trial(std::string_view outcome) {
+  state_->trials.Add({{"outcome", std::string(outcome)}}).Increment();
+}
+
+void Metrics::count_time_saved(double seconds) {
+  (seconds > 0 ? state_->saved : state_->lost).Increment(std::abs(seconds));
+}
+
+void Metrics::count_adoption() { state_->adoptions.Increment(); }
+
+void Metrics::count_reversal() { state_->reversals.Increment(); }
 
 int Metrics::serve(const std::string& address,
                    std::function<std::vector<GaugeReading>()> read_gauges) {

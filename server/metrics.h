@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <string>
@@ -29,6 +30,13 @@ class Metrics {
   void time_planning(std::string_view stage, double seconds);
   void count_refresh(std::string_view outcome);
   void observe_q_error(double factor);
+
+  // Of the plan history.
+  static constexpr std::array<std::string_view, 3> kTrialOutcomes{"finished", "stopped", "failed"};
+  void count_trial(std::string_view outcome);
+  void count_time_saved(double seconds);  // negative for a loss
+  void count_adoption();
+  void count_reversal();
 
   // Answers GET /metrics until stop_serving(), reading the gauges for each. Returns the port.
   // Throws Unavailable.

@@ -31,12 +31,13 @@ struct Options {
 
   uint32_t planner_threads = std::max(1U, std::thread::hardware_concurrency());
   uint32_t executor_threads = planner_threads;
-  uint32_t max_requests = 1024;                // under way, of all kinds
-  uint32_t max_running = 8;                    // queries in the executor
-  uint32_t max_queued = 256;                   // requests that wait, in each pool
-  uint32_t max_request_bytes = 64U << 20U;     // of one message
-  uint64_t memory_limit = uint64_t{4} << 30U;  // bytes, for the executor
-  uint64_t spill_limit = uint64_t{64} << 30U;  // bytes of disk, likewise
+  uint32_t max_requests = 1024;                   // under way, of all kinds
+  uint32_t max_running = 8;                       // queries in the executor
+  uint32_t max_queued = 256;                      // requests that wait, in each pool
+  uint32_t max_request_bytes = 64U << 20U;        // of one message
+  uint64_t memory_limit = uint64_t{4} << 30U;     // bytes, for the executor
+  uint64_t spill_limit = uint64_t{64} << 30U;     // bytes of disk, likewise
+  uint64_t history_bytes = uint64_t{160} << 20U;  // of the plan history's shapes
   Limits query_limits;
 
   double refresh_seconds = 0;  // between checks of tables' statistics; 0: never

@@ -12,6 +12,7 @@ void add_sql_command(CLI::App& program);
 void add_plan_command(CLI::App& program);
 void add_load_command(CLI::App& program);
 void add_profile_command(CLI::App& program);
+void add_history_command(CLI::App& program);
 void add_advise_command(CLI::App& program);
 void add_replay_command(CLI::App& program);
 void add_catalog_command(CLI::App& program);

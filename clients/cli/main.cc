@@ -17,6 +17,7 @@ int main(int argc, char** argv) {
     add_plan_command(program);
     add_load_command(program);
     add_profile_command(program);
+    add_history_command(program);
     add_advise_command(program);
     add_replay_command(program);
     add_catalog_command(program);

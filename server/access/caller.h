@@ -11,6 +11,7 @@ inline constexpr Roles kPushRole = 2;
 inline constexpr Roles kQueryRole = 4;
 inline constexpr Roles kAdminRole = 8;
 inline constexpr Roles kEstimateRole = 16;
+inline constexpr Roles kReportRole = 32;
 
 // Who has made a request.
 struct Caller {

@@ -57,7 +57,8 @@ void Keyring::add(std::string_view line) {
   for (const std::string_view roles : std::span(fields).subspan(1, fields.size() - 2)) {
     for (const std::string_view name : absl::StrSplit(roles, ',', absl::SkipEmpty())) {
       const std::optional<Roles> role = role_named(absl::AsciiStrToLower(name));
-      require_of_line(role.has_value(), "the roles are plan, estimate, push, query and admin");
+      require_of_line(role.has_value(),
+                      "the roles are plan, estimate, report, push, query and admin");
       caller.roles |= *role;
     }
   }

@@ -16,12 +16,13 @@ using NamedRoles = std::pair<std::string_view, Roles>;
 
 constexpr auto kRoleNames = std::to_array<NamedRoles>({{"plan", kPlanRole},
                                                        {"estimate", kEstimateRole},
+                                                       {"report", kReportRole},
                                                        {"push", kPushRole},
                                                        {"query", kQueryRole},
                                                        {"admin", kAdminRole}});
 
 constexpr Roles kPlanningRoles = kPlanRole | kEstimateRole | kQueryRole;
-constexpr Roles kAnyRole = kPlanningRoles | kPushRole;
+constexpr Roles kAnyRole = kPlanningRoles | kReportRole | kPushRole;
 
 // What is not listed is for administrators alone.
 constexpr auto kGrants = std::to_array<NamedRoles>({
@@ -38,9 +39,13 @@ constexpr auto kGrants = std::to_array<NamedRoles>({
     {"Statistics.GetStatistics", kAnyRole},
     {"Statistics.PushStatistics", kPushRole},
     {"Statistics.RefreshStatistics", kPushRole},
-    {"Statistics.ReportRows", kPushRole},
+    {"Statistics.ReportRows", kReportRole | kPushRole},
     {"ANALYZE", kPushRole},
     {"Catalog.PutTable", kPushRole},  // short of kRedefineTable: a first push makes its table
+
+    {kReportRun, kReportRole | kPushRole},
+    {"History.ListShapes", kQueryRole},
+    {"History.GetShape", kQueryRole},
 
     {"Catalog.GetTable", kAnyRole},
     {"Catalog.ListTables", kAnyRole},

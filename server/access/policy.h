@@ -10,6 +10,7 @@
 namespace sextant::server {
 
 inline constexpr std::string_view kReadValues = "reading values from statistics";
+inline constexpr std::string_view kReportRun = "History.ReportRun";
 inline constexpr std::string_view kEstimateFromRows = "estimates from samples and sketches";
 inline constexpr std::string_view kDateAhead = "dating statistics ahead of the server's clock";
 inline constexpr std::string_view kRedefineTable = "replacing a table or setting a location";

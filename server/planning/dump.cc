@@ -136,6 +136,7 @@ void write_dump(const PlanContext& context, const v1::PlanRequest& request,
     if (asks_for(request, rendering)) kept.add_renderings(rendering);
   }
   kept.clear_what_if();
+  kept.clear_measuring();
   (*kept.mutable_settings())["now"] =
       Value::integer(kTimestampTz, context.settings.now).to_string();
   for (const std::string_view line : absl::StrSplit(outcome, '\n')) dump.add_plan(line);

@@ -15,6 +15,7 @@
 #include "optimizer/types/printable.h"
 #include "optimizer/wire/plan_message.h"
 #include "server/access/policy.h"
+#include "server/history/advice.h"
 #include "server/planning/dump.h"
 #include "server/planning/sql_rendering.h"
 #include "server/planning/stages.h"
@@ -36,9 +37,9 @@ void take_notes_if_needed(PlanContext& context, const v1::PlanRequest& request) 
   }
 }
 
-void write_response(PlanContext& context, const LogicalQuery& bound, const PhysicalPlan& plan,
-                    const v1::PlanRequest& request, bool may_show_values,
-                    v1::PlanResponse& response) {
+// All but the SQL and the dump.
+void write_response(PlanContext& context, const PhysicalPlan& plan, const v1::PlanRequest& request,
+                    bool may_show_values, v1::PlanResponse& response) {
   write_plan(context, plan, response);
   for (const int rendering : std::set(request.renderings().begin(), request.renderings().end())) {
     context.check_cancelled();
@@ -46,13 +47,6 @@ void write_response(PlanContext& context, const LogicalQuery& bound, const Physi
       case v1::RENDERING_TEXT:
         response.set_text(printable(render_text(context, plan) +
                                     (context.traces ? "\n" + render_trace(context) : "")));
-        break;
-      case v1::RENDERING_SQL:
-        write_sql_bundle(context, bound, plan, SqlMode::Pinned, *response.mutable_sql());
-        break;
-      case v1::RENDERING_SQL_REWRITE_ONLY:
-        if (response.has_sql()) throw Error(ErrorCode::InvalidArgument, "ask for one form of SQL");
-        write_sql_bundle(context, bound, plan, SqlMode::RewriteOnly, *response.mutable_sql());
         break;
       case v1::RENDERING_SUBSTRAIT: response.set_substrait(export_substrait(context, plan)); break;
       case v1::RENDERING_DOT: response.set_dot(render_dot(context, plan)); break;
@@ -62,6 +56,8 @@ void write_response(PlanContext& context, const LogicalQuery& bound, const Physi
       case v1::RENDERING_REASONS:
         response.set_reasons(printable(render_reasons(context, plan)));
         break;
+      case v1::RENDERING_SQL:
+      case v1::RENDERING_SQL_REWRITE_ONLY:
       case v1::RENDERING_DUMP:
       case v1::RENDERING_DUMP_WITH_VALUES: break;
       default:
@@ -100,7 +96,10 @@ void answer(Backend& backend, const Call& call, const v1::PlanRequest& request,
     return;
   }
   response.set_planning_micros(clock.report(backend.metrics));
-  write_response(context, bound, plan, request, may(call.caller, kReadValues), response);
+  const std::optional<Candidate> chosen =
+      advise_sql(backend, call, request, context, bound, plan, response);
+  write_response(chosen && chosen->attempt ? *chosen->attempt : context,
+                 chosen ? chosen->plan : plan, request, may(call.caller, kReadValues), response);
   if (asks_for_dump(request)) {
     write_dump(context, request, render_text(context, plan), dumps_values, response);
   }
@@ -119,7 +118,9 @@ v1::PlanResponse replay(std::string_view dump, const v1::PlanRequest& wishes) {
 
   v1::PlanResponse response;
   response.set_planning_micros(clock.micros());
-  write_response(context, bound, plan, wishes, /*may_show_values=*/true, response);
+  if (const std::optional<SqlMode> mode = sql_mode_of(wishes))
+    write_sql_by_cost(context, bound, plan, *mode, *response.mutable_sql());
+  write_response(context, plan, wishes, /*may_show_values=*/true, response);
   const PlanContext as_dumped(context, std::move(dumped_settings));
   if (const std::string text = render_text(as_dumped, plan); text != problem.plan) {
     response.add_warnings(

@@ -16,6 +16,7 @@
 #include "server/statistics/refresher.h"
 #include "sextant/v1/admin.pb.h"
 #include "sextant/v1/catalog.pb.h"
+#include "sextant/v1/history.pb.h"
 #include "sextant/v1/planner.pb.h"
 #include "sextant/v1/query.pb.h"
 #include "sextant/v1/statistics.pb.h"
@@ -29,6 +30,7 @@ void add_methods_to(Metrics& metrics) {
            v1::BackupRequest::descriptor(),
            v1::PutTableRequest::descriptor(),
            v1::PushStatisticsRequest::descriptor(),
+           v1::ReportRunRequest::descriptor(),
            v1::PlanRequest::descriptor(),
            v1::ExecuteRequest::descriptor(),
        }) {
@@ -69,6 +71,7 @@ Server::Server(const Options& options) {
   Backend& backend = state_->backend;
   state_->credentials = credentials;
   add_methods_to(backend.metrics);
+  if (credentials) backend.history_file.create();
   int metrics_port = 0;
   if (!options.metrics.empty()) {
     metrics_port = backend.metrics.serve(options.metrics, [&] { return backend.read_gauges(); });
@@ -90,6 +93,7 @@ Server::Server(const Options& options) {
            make_admin_service,
            make_catalog_service,
            make_statistics_service,
+           make_history_service,
            make_planner_service,
            make_query_service,
        }) {

@@ -13,6 +13,7 @@ namespace sextant::server {
 std::unique_ptr<grpc::Service> make_admin_service(Backend& backend);
 std::unique_ptr<grpc::Service> make_catalog_service(Backend& backend);
 std::unique_ptr<grpc::Service> make_statistics_service(Backend& backend);
+std::unique_ptr<grpc::Service> make_history_service(Backend& backend);
 std::unique_ptr<grpc::Service> make_planner_service(Backend& backend);
 std::unique_ptr<grpc::Service> make_query_service(Backend& backend);
 

@@ -34,7 +34,7 @@ class StatisticsService final : public v1::Statistics::CallbackService {
   grpc::ServerUnaryReactor* ReportRows(grpc::CallbackServerContext* context,
                                        const v1::ReportRowsRequest* request,
                                        v1::ReportRowsResponse* response) override {
-    return answer_on(backend_, backend_.planner, context, "Statistics.ReportRows", request,
+    return answer_on(backend_, backend_.reports, context, "Statistics.ReportRows", request,
                      response);
   }
 

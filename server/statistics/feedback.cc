@@ -7,13 +7,23 @@
 #include <cmath>
 #include <ranges>
 
+#include <absl/strings/numbers.h>
 #include "optimizer/estimate/estimate.h"
 #include "optimizer/types/error.h"
 #include "server/access/policy.h"
+#include "sextant/store/v1/history.pb.h"
 #include "sextant/v1/planner.pb.h"
 
 namespace sextant::server {
 namespace {
+
+constexpr std::string_view kCountPrefix = "rows/";
+constexpr size_t kFingerprintDigits = 16;
+
+// The counts for everyone have no reporter.
+std::string key_of_count(uint64_t fingerprint, std::string_view reporter) {
+  return absl::StrCat(kCountPrefix, absl::Hex(fingerprint, absl::kZeroPad16), reporter);
+}
 
 using RowsByNode = absl::flat_hash_map<uint32_t, double>;
 
@@ -35,6 +45,24 @@ absl::flat_hash_set<uint32_t> skipped_nodes(const v1::PlanResponse& plan, const 
 }
 
 }  // namespace
+
+Feedback::Feedback(HistoryFile& file) : file_(file) {
+  std::map<std::string, std::pair<LearnedRows, absl::flat_hash_map<uint64_t, uint64_t>>> stored;
+  store::v1::LearnedCount count;
+  file_.scan(kCountPrefix, [&](std::string_view key, std::string_view record) {
+    key.remove_prefix(kCountPrefix.size());
+    uint64_t fingerprint = 0;
+    if (key.size() < kFingerprintDigits || !count.ParseFromString(record) ||
+        !absl::SimpleHexAtoi(key.substr(0, kFingerprintDigits), &fingerprint))
+      return;
+    auto& [rows, reported_in] = stored[std::string(key.substr(kFingerprintDigits))];
+    rows[fingerprint] = count.rows();
+    reported_in[fingerprint] = count.report();
+  });
+  for (auto& [reporter, counts] : stored)
+    (reporter.empty() ? all_ : by_reporter_[reporter])
+        .restore(counts.first, std::move(counts.second));
+}
 
 Feedback::Counts& Feedback::own_counts(const Caller& caller) const {
   const std::scoped_lock lock(mutex_);
@@ -74,28 +102,46 @@ uint32_t Feedback::learn(const v1::PlanResponse& plan, const RowsByNode& rows, M
     }
   }
   if (counts.empty()) return 0;
-  all_.keep(counts);
-  if (reporter != nullptr && !may(*reporter, kEstimateFromRows)) own_counts(*reporter).keep(counts);
+  file_.write(all_.keep(counts, ""));
+  if (reporter != nullptr && !may(*reporter, kEstimateFromRows))
+    file_.write(own_counts(*reporter).keep(counts, reporter->name));
   return counts.size();
 }
 
-void Feedback::Counts::keep(std::span<const std::pair<uint64_t, double>> counts) {
+void Feedback::Counts::restore(const LearnedRows& rows,
+                               absl::flat_hash_map<uint64_t, uint64_t> reported_in) {
+  reported_in_ = std::move(reported_in);
+  reports_ = std::ranges::max(reported_in_ | std::views::values);
+  learned_.store(std::make_shared<const LearnedRows>(rows));
+}
+
+std::vector<HistoryFile::Change> Feedback::Counts::keep(
+    std::span<const std::pair<uint64_t, double>> counts, std::string_view reporter) {
   const std::scoped_lock lock(mutex_);
+  std::vector<HistoryFile::Change> changes;
+  store::v1::LearnedCount count;
   const std::shared_ptr<const LearnedRows> before = learned_.load();
   auto after = std::make_shared<LearnedRows>(before ? *before : LearnedRows{});
   for (const auto& [fingerprint, rows] : counts) {
     (*after)[fingerprint] = rows;
     reported_in_[fingerprint] = ++reports_;
+    count.set_rows(rows);
+    count.set_report(reports_);
+    changes.push_back({key_of_count(fingerprint, reporter), count.SerializeAsString()});
   }
   if (after->size() > kMostCounts) {
     // A tenth at a time, so that few reports pay for it.
     auto ages = reported_in_ | std::views::values | std::ranges::to<std::vector>();
     const auto cut = ages.end() - (kMostCounts * 9 / 10);
     std::ranges::nth_element(ages, cut);
+    for (const auto& [fingerprint, report] : reported_in_) {
+      if (report < *cut) changes.push_back({key_of_count(fingerprint, reporter)});
+    }
     absl::erase_if(reported_in_, [&](const auto& entry) { return entry.second < *cut; });
     absl::erase_if(*after, [&](const auto& entry) { return !reported_in_.contains(entry.first); });
   }
   learned_.store(std::move(after));
+  return changes;
 }
 
 }  // namespace sextant::server

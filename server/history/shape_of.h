@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "optimizer/emit/sql_bundle.h"
+#include "sextant/store/v1/history.pb.h"
+
+namespace sextant::server {
+
+// A ticket with the shape and the situation of a native query, whose cheapest plan is `plan`.
+store::v1::Ticket ticket_for(const PlanContext& context, std::string_view sql,
+                             const PhysicalPlan& plan, SqlMode mode);
+
+std::string shape_name(uint64_t id);
+
+}  // namespace sextant::server
