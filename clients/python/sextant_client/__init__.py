@@ -8,6 +8,7 @@ from sextant_client.importing import ImportReport, import_tables
 from sextant_client.running import run
 from sextant_client.sources.parquet import ParquetFolder
 from sextant_client.sources.pg_dump import PgDump
+from sextant_client.tuning import Tuned, tune
 from sextant_client.verifying import Verdict, verify
 
 __all__ = [
@@ -18,10 +19,12 @@ __all__ = [
     "ParquetFolder",
     "PgDump",
     "SextantError",
+    "Tuned",
     "Verdict",
     "calibrate",
     "import_tables",
     "run",
     "table_of",
+    "tune",
     "verify",
 ]

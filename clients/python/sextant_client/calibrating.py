@@ -16,9 +16,9 @@ from sextant_client.client import Client
 from sextant_client.engines import engine_of
 from sextant_client.engines.engine import Engine
 from sextant_client.errors import SextantError
+from sextant_client.forms import Wishes, plan_for
 from sextant_client.names import quoted
 from sextant_client.queries import Query
-from sextant_client.running import plan_for
 
 _KINDS = {
     "table_scan": "scan",
@@ -67,7 +67,7 @@ def calibrate(
     parts, nanoseconds = [], []
     for sql in [*queries, *_synthetic_queries(client, engine)]:
         try:
-            plan = plan_for(client, engine, Query(sql), None, profile.name, None)
+            plan = plan_for(client, engine, Query(sql), Wishes(profile=profile.name))
             engine.check_guard(plan.sql)
             engine.describe_both(plan.sql, Query(sql))
             with engine.configured(plan.sql):
@@ -163,7 +163,7 @@ def _synthetic_queries(client: Client, engine: Engine) -> Iterator[str]:
     def rows(table: Table) -> float:
         try:
             return plan_for(
-                client, engine, Query(f"SELECT 1 FROM {_name(engine, table)}"), False, None, None
+                client, engine, Query(f"SELECT 1 FROM {_name(engine, table)}"), Wishes(pin=False)
             ).rows
         except SextantError:
             return 0

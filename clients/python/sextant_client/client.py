@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 
 import pyarrow as pa
 from sextant.v1 import catalog_pb2 as catalog
+from sextant.v1 import history_pb2 as history
 from sextant.v1 import planner_pb2 as planner
 from sextant.v1 import profile_pb2 as profiles
 from sextant.v1 import query_pb2 as query_service
@@ -19,9 +20,10 @@ from sextant.v1.types_pb2 import QualifiedName
 from sextant_client.column_types import table_of
 from sextant_client.errors import SextantError
 from sextant_client.names import DEFAULT_SCHEMA, parse_name
+from sextant_client.reports import Reports
 from sextant_client.statistics.numbers import read_numbers
 from sextant_client.statistics.rows import Rows, open_rows, summarise_rows
-from sextant_client.transport import Transport
+from sextant_client.transport import IN_TURNS, TO_ONE_SERVER, Transport
 from sextant_client.values import Scalar, to_value
 
 Settings = Mapping[str, object]
@@ -60,7 +62,10 @@ class Client:
         credentials: Any = None,
         token: str | None = None,
     ) -> None:
-        self._transport = Transport(address, timeout, retries, credentials, token)
+        self._transport = Transport(address, timeout, retries, credentials, token, IN_TURNS)
+        # A run is reported to the server that has planned it.
+        self._measured = Transport(address, timeout, retries, credentials, token, TO_ONE_SERVER)
+        self.reports = Reports(self._measured)
         self.settings = dict(settings or {})
 
     def __enter__(self) -> Self:
@@ -70,6 +75,8 @@ class Client:
         self.close()
 
     def close(self) -> None:
+        self.reports.close()
+        self._measured.close()
         self._transport.close()
 
     def plan(
@@ -80,16 +87,19 @@ class Client:
         engine: str = "",
         render: Sequence[Rendering] = (),
         what_if: Sequence[planner.WhatIf] = (),
+        measuring: planner.Measuring | None = None,
         settings: Settings | None = None,
         timeout: float | None = None,
     ) -> planner.PlanResponse:
         request = planner.PlanRequest(
             engine=engine,
             what_if=what_if,
+            measuring=measuring,
             renderings=[f"RENDERING_{name.upper()}" for name in render],
             **self._query_fields(query, parameters, settings),
         )
-        return self._transport.call("Planner/Plan", request, planner.PlanResponse, timeout)
+        transport = self._transport if measuring is None else self._measured
+        return transport.call("Planner/Plan", request, planner.PlanResponse, timeout)
 
     def stream(
         self,
@@ -166,6 +176,14 @@ class Client:
         return self._transport.call(
             "Statistics/ReportRows", request, statistics_service.ReportRowsResponse, timeout
         ).learned
+
+    def shapes(self, limit: int = 20, *, by_time_saved: bool = False) -> list[history.Shape]:
+        """From the plan history of the server that `run` uses, by the time that they have used."""
+        request = history.ListShapesRequest(limit=limit, by_time_saved=by_time_saved)
+        self.reports.flush()
+        return [
+            *self._measured.call("History/ListShapes", request, history.ListShapesResponse).shapes
+        ]
 
     def table(self, name: str | QualifiedName) -> catalog.Table | None:
         request = catalog.GetTableRequest(name=self._name(name))

@@ -1,7 +1,8 @@
-"""The program sextant-client: imports an engine's tables, verifies plans on it, and calibrates."""
+"""The program sextant-client: imports an engine's tables; verifies, tunes and calibrates."""
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -16,8 +17,10 @@ from sextant_client.connections import OPENERS
 from sextant_client.errors import SextantError, printable
 from sextant_client.importing import import_tables
 from sextant_client.join_tree import JoinTree, tree_text
+from sextant_client.progress import erase_progress, show_progress
 from sextant_client.sources.parquet import ParquetFolder
 from sextant_client.sources.pg_dump import PgDump
+from sextant_client.tuning import Tuned, tune
 from sextant_client.verifying import Verdict, verify
 
 _TARGET_HELP = (
@@ -88,6 +91,34 @@ def _parser() -> argparse.ArgumentParser:
     add.add_argument("--profile", help="default: the engine's own")
     add.add_argument("--set", action="append", default=[], type=_setting, metavar="NAME=VALUE")
 
+    add = commands.add_parser(
+        "tune", parents=[common], help="race the forms of queries, and store the winners"
+    )
+    add.set_defaults(command=_tune)
+    add.add_argument("kind", choices=OPENERS)
+    add.add_argument("target", help=_TARGET_HELP)
+    add.add_argument(
+        "-f",
+        dest="files",
+        nargs="+",
+        action="extend",
+        metavar="FILE",
+        help="a query in each; default: standard input",
+    )
+    add.add_argument(
+        "--budget",
+        type=_duration,
+        default=600,
+        metavar="TIME",
+        help="as in 90s, 10m or 1h; default: 10m",
+    )
+    add.add_argument("--runs", type=int, default=3, help="of each form that may win")
+    pinning = add.add_mutually_exclusive_group()
+    pinning.add_argument("--pin", action="store_true", default=None, help="for run(pin=True)")
+    pinning.add_argument("--no-pin", dest="pin", action="store_false", help="for run(pin=False)")
+    add.add_argument("--profile", help="default: the engine's own")
+    add.add_argument("--set", action="append", default=[], type=_setting, metavar="NAME=VALUE")
+
     add = commands.add_parser("calibrate", parents=[common], help="fit a profile to this machine")
     add.set_defaults(command=_calibrate)
     add.add_argument("kind", choices=OPENERS)
@@ -103,6 +134,13 @@ def _setting(text: str) -> tuple[str, str]:
     if not equals:
         raise argparse.ArgumentTypeError(f'expected NAME=VALUE, not "{text}"')
     return name, value
+
+
+def _duration(text: str) -> float:
+    found = re.fullmatch(r"(\d+(?:\.\d+)?) *(s|m|min|h|)", text.strip().lower())
+    if not found or not float(found[1]):
+        raise argparse.ArgumentTypeError(f'expected a time such as 90s, 10m or 1h, not "{text}"')
+    return float(found[1]) * {"m": 60, "min": 60, "h": 3600}.get(found[2], 1)
 
 
 def _read(file: str) -> str:
@@ -166,6 +204,37 @@ def _verify(client: Client, arguments: argparse.Namespace) -> bool:
             _show("\n  ".join([label, *_verdict_lines(verdict)]))
             failed |= not verdict.same_answer
     return failed
+
+
+def _tune(client: Client, arguments: argparse.Namespace) -> bool:
+    queries = {file: _read(file) for file in arguments.files or ["-"]}
+    failed = False
+    with OPENERS[arguments.kind](arguments.target) as connection:
+        for tuned in tune(
+            client,
+            connection,
+            queries,
+            budget=arguments.budget,
+            runs=arguments.runs,
+            pin=arguments.pin,
+            profile=arguments.profile,
+            settings=dict(arguments.set),
+            progress=show_progress,
+        ):
+            erase_progress()
+            if tuned.error:
+                _show(f"error: {tuned.name}: {tuned.error}", file=sys.stderr)
+            else:
+                _show("\n  ".join([tuned.name, *_tuned_lines(tuned)]))
+            failed |= bool(tuned.error)
+    return failed
+
+
+def _tuned_lines(tuned: Tuned) -> list[str]:
+    lines = [f"shape {tuned.shape}"] if tuned.shape else []
+    for name, seconds in sorted(tuned.seconds.items(), key=lambda each: each[1]):
+        lines.append(f"{'*' if name == tuned.winner else ' '} {seconds * 1000:9.1f} ms  {name}")
+    return [*lines, *tuned.notes]
 
 
 def _calibrate(client: Client, arguments: argparse.Namespace) -> bool:

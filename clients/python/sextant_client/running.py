@@ -1,25 +1,24 @@
-"""Runs a query on an engine, in the form that Sextant gives it."""
+"""Runs a query on an engine, in the form that Sextant advises."""
 
+import time
 import warnings
-from collections import OrderedDict
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
-import xxhash
-from sextant.v1.planner_pb2 import PlanResponse
+from sextant.v1.history_pb2 import ReportRunRequest
+from sextant.v1.planner_pb2 import Measuring, PlanResponse, RunAdvice
 
 from sextant_client.client import Client, Settings
 from sextant_client.engines import engine_of
+from sextant_client.engines.caps import Cap, CapError
 from sextant_client.engines.engine import Engine
 from sextant_client.errors import FallbackWarning, GuardError, SextantError, printable
-from sextant_client.queries import Description, Parameters, Query, shape_of
+from sextant_client.forms import Forms, Wishes, plan_for
+from sextant_client.queries import Parameters, Query, shape_of
 from sextant_client.refreshing import refresh
-
-UNNAMED = "?column?"  # in a plan, where only the engine can name a column
-_MOST_SHAPES = 10_000
-# Of the shapes whose two forms the engine has described alike.
-_descriptions: OrderedDict[bytes, Description] = OrderedDict()
+from sextant_client.reports import Attempt
 
 
 def run(
@@ -35,93 +34,147 @@ def run(
 ) -> pa.Table:
     """Gives the engine's own answer or error, and leaves the session as it was.
 
-    `parameters` are in the driver's own style. The query runs as written if Sextant expects no
-    gain. It also does, with a FallbackWarning, if the server is down, slower than `timeout` or
-    refuses it, if the guard fails, or if Sextant's form fails and may be started again.
+    `parameters` are in the driver's own style. Sextant learns from the time of each run which form
+    of a query is fastest, and that may be the query as written. It also runs as written, with a
+    FallbackWarning, if the server is down, slower than `timeout` or refuses it, if the guard fails,
+    or if Sextant's form fails and may be started again.
 
     By default the plan is pinned as far as that reaches no other connection. `pin=True` says that
     the database is the caller's own. With `pin=False` the engine may order the joins again.
     """
-    engine = engine_of(connection)
-    attempt = _Attempt(client, engine, settings or {})
-    refusal, failure = None, ""
+    call = _Run(client, engine_of(connection), Wishes(pin, profile, settings, timeout))
+    answer, refusal = None, None
     try:
-        if (answer := attempt.answer(sql, parameters, pin, profile, timeout)) is not None:
-            return answer
-    except SextantError as error:
-        refusal = error
-        warnings.warn(f"running the query as written: {error}", FallbackWarning, stacklevel=2)
-    except Exception as error:  # each driver has classes of its own
-        if not engine.may_retry(error, has_side_effects=attempt.has_started_side_effects):
-            raise
-        failure = f"ran the query as written: Sextant's form failed: {error}"
-    answer = engine.execute_original(
-        sql, parameters, has_side_effects=attempt.plan.sql.has_side_effects
-    )
+        try:
+            answer = call.as_advised(sql, parameters)
+        except SextantError as error:
+            refusal = error
+            warnings.warn(f"running the query as written: {error}", FallbackWarning, stacklevel=2)
+        if answer is None:
+            answer = call.as_written(sql, parameters)
+    finally:
+        call.report()
     # Neither is for a query that the engine itself has failed on.
     if refusal is not None:
-        attempt.refresh_after(refusal)
-    if failure:
-        warnings.warn(printable(failure), FallbackWarning, stacklevel=2)
+        call.refresh_after(refusal)
+    if call.failure:
+        warnings.warn(printable(call.failure), FallbackWarning, stacklevel=2)
     return answer
 
 
-class _Attempt:
-    """One try at running Sextant's form."""
+def _left_for_others(attempts: Sequence[Attempt]) -> float:
+    """Once a time-out has ended the original's turns, the others get no more than it has had."""
+    return sum(
+        each.seconds if each.form == RunAdvice.FORM_ORIGINAL else -each.seconds for each in attempts
+    )
 
-    def __init__(self, client: Client, engine: Engine, settings: Settings) -> None:
-        self._client, self._engine, self._settings = client, engine, settings
+
+class _Run:
+    def __init__(self, client: Client, engine: Engine, wishes: Wishes) -> None:
+        self._client, self._engine, self._wishes = client, engine, wishes
+        self._start = time.perf_counter()
         self._query: Query | None = None
-        self.plan = PlanResponse()
-        self.has_started_side_effects = False
+        self._key: Hashable = None  # see Reports
+        self._plan = PlanResponse()
+        self._forms: Forms | None = None
+        self.failure = ""
 
-    def answer(
-        self,
-        sql: str,
-        parameters: Parameters,
-        pin: bool | None,
-        profile: str | None,
-        timeout: float | None,
-    ) -> pa.Table | None:
-        """None if the original is to run."""
-        engine = self._engine
+    def as_advised(self, sql: str, parameters: Parameters) -> pa.Table | None:
+        """None if the original is to run, without a cap."""
+        try:
+            if not self._ask(sql, parameters):
+                return None
+        except SextantError:
+            raise
+        except Exception as error:  # each driver has classes of its own
+            self._survive(error, has_side_effects=False)
+            return None
+        assert self._query is not None
+        forms = self._forms = Forms(self._engine, self._query, self._plan)
+        given_up: set[int] = set()
+        for step in self._steps():
+            is_original = step.form == RunAdvice.FORM_ORIGINAL
+            if is_original and not step.cap_seconds:
+                break
+            cap = Cap(
+                step.cap_seconds, step.least_cap_seconds, is_original and step.least_cap_seconds > 0
+            )
+            if RunAdvice.FORM_ORIGINAL in given_up:
+                cap = Cap(min(cap.seconds, _left_for_others(forms.attempts)))
+            if step.form in given_up or (step.cap_seconds and cap.seconds <= 0):
+                continue
+            try:
+                return forms.start(step.form, cap if step.cap_seconds else None)
+            except CapError as stop:
+                if stop.was_fitted:
+                    given_up.add(step.form)
+            except SextantError:
+                raise
+            except Exception as error:
+                if not is_original:
+                    self._survive(error, has_side_effects=forms.has_started_side_effects)
+                    given_up.add(step.form)
+                elif self._engine.is_refused_write(error):
+                    break
+                else:
+                    raise
+        return None
+
+    def _ask(self, sql: str, parameters: Parameters) -> bool:
+        engine, wishes = self._engine, self._wishes
         if not engine.takes_plans(always=self._setting("use_plan").lower() == "always"):
-            return None
+            return False
         query = self._query = engine.query_of(sql, parameters)
-        plan = self.plan = plan_for(
-            self._client, engine, query, pin, profile, self._settings, timeout
-        )
-        if plan.sql.keep_original:
-            return None
-        engine.check_session(plan)
-        description = self._description(query)
-        self.has_started_side_effects = plan.sql.has_side_effects
-        answer = engine.execute_guarded(plan.sql, query, description)
-        if plan.sql.writes or not any(each.name == UNNAMED for each in plan.result):
-            return answer
-        return answer.rename_columns(description.names)
+        settings = repr((self._client.settings, wishes.settings))
+        self._key = (engine.place(), shape_of(query.text), wishes.pin, wishes.profile, settings)
+        if self._client.reports.may_run_unasked(self._key):
+            return False
+        self._plan = plan_for(self._client, engine, query, wishes, Measuring(caps=engine.can_cap()))
+        return True
+
+    def _steps(self) -> Sequence[RunAdvice.Step]:
+        if self._plan.advice.steps or self._plan.sql.keep_original:
+            return [*self._plan.advice.steps]
+        return [RunAdvice.Step(form=RunAdvice.FORM_PLANNED)]
+
+    def _survive(self, error: Exception, *, has_side_effects: bool) -> None:
+        if not self._engine.may_retry(error, has_side_effects=has_side_effects):
+            raise error
+        self.failure = f"ran the query as written: Sextant's form failed: {error}"
+
+    def as_written(self, sql: str, parameters: Parameters) -> pa.Table:
+        start = time.perf_counter()
+        outcome = ReportRunRequest.OUTCOME_FAILED
+        try:
+            answer = self._engine.execute_original(
+                sql, parameters, has_side_effects=self._plan.sql.has_side_effects
+            )
+            outcome = ReportRunRequest.OUTCOME_FINISHED
+        except Exception as error:
+            if self._engine.is_final(error):
+                outcome = ReportRunRequest.OUTCOME_STOPPED
+            raise
+        finally:
+            seconds = time.perf_counter() - start
+            if self._forms is None:
+                self._client.reports.note_unasked(self._key, seconds)
+            else:
+                self._forms.note(RunAdvice.FORM_ORIGINAL, outcome, seconds)
+        return answer
+
+    def report(self) -> None:
+        """A query that fails as written says nothing against any other form of it."""
+        attempts = self._forms.attempts if self._forms else []
+        ticket = self._plan.advice.ticket
+        if ticket and attempts and attempts[-1].outcome != ReportRunRequest.OUTCOME_FAILED:
+            overhead = time.perf_counter() - self._start - sum(each.seconds for each in attempts)
+            only_reads = not self._plan.sql.has_side_effects
+            self._client.reports.report(
+                self._key, ticket, attempts, overhead, takes_leave=only_reads
+            )
 
     def _setting(self, name: str) -> str:
-        return str(self._settings.get(name, self._client.settings.get(name, "")))
-
-    def _description(self, query: Query) -> Description:
-        """The last net: the engine must give both forms the same names and types."""
-        engine, bundle = self._engine, self.plan.sql
-        is_named = [each.name != UNNAMED or not engine.tells_names for each in self.plan.result]
-        parts = (engine.place(), shape_of(query.text), shape_of(bundle.query), bundle.guard)
-        key = xxhash.xxh3_128_digest(repr((parts, engine.parameter_kinds(query))))
-        # A column without an alias may be named after a literal.
-        if all(is_named) and (known := _descriptions.get(key)):
-            return known
-        original, form = engine.describe_both(bundle, query)
-        names = zip(original.names, form.names, is_named, strict=False)
-        if form.types != original.types or any(a != b and counts for a, b, counts in names):
-            raise GuardError("the engine gives Sextant's form other columns than the original")
-        _descriptions[key] = original
-        if len(_descriptions) > _MOST_SHAPES:
-            with suppress(KeyError):  # another thread was first
-                _descriptions.popitem(last=False)
-        return original
+        return str({**self._client.settings, **(self._wishes.settings or {})}.get(name, ""))
 
     def refresh_after(self, error: SextantError) -> None:
         is_unknown = error.code == "NOT_FOUND" or "is not known" in error.message
@@ -129,37 +182,8 @@ class _Attempt:
             error.is_stale if isinstance(error, GuardError) else is_unknown
         ):
             return
-        names = self._query.words() | {t.table.name.name.lower() for t in self.plan.facts.tables}
-        cause = self.plan.sql.guard or error.message.partition(": ")[2]
+        names = self._query.words() | {t.table.name.name.lower() for t in self._plan.facts.tables}
+        cause = self._plan.sql.guard or error.message.partition(": ")[2]
         # The caller has its answer, whatever goes wrong here; its role may not allow an import.
         with suppress(Exception):
             refresh(self._client, self._engine, names, cause, self._setting("database"))
-
-
-def plan_for(
-    client: Client,
-    engine: Engine,
-    query: Query,
-    pin: bool | None,
-    profile: str | None,
-    settings: Settings | None,
-    timeout: float | None = None,
-) -> PlanResponse:
-    place = engine.place()
-    own: dict[str, object] = {"dialect": engine.dialect, "search_path": place.search_path}
-    if "database" not in client.settings:
-        own["database"] = place.database
-    if engine.tells_names:
-        own["exact_names"] = False
-    if pin:
-        own["pin_database"] = True
-    if query.values:
-        own |= {"keep_parameters": True, "parameter_names": query.names}
-    return client.plan(
-        query.text,
-        query.values_for_estimates(),
-        engine=profile or engine.profile,
-        render=["sql_rewrite_only" if pin is False else "sql"],
-        settings={**own, **(settings or {})},
-        timeout=timeout,
-    )

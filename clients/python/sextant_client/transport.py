@@ -1,6 +1,7 @@
 """Calls over one gRPC channel, with deadlines and retries."""
 
 import itertools
+import json
 import random
 import time
 from collections.abc import Callable, Generator
@@ -16,7 +17,6 @@ LONGEST_PAUSE = 2.0
 CHANNEL_OPTIONS = [
     ("grpc.enable_http_proxy", 0),
     ("grpc.max_receive_message_length", -1),
-    ("grpc.lb_policy_name", "round_robin"),
     ("grpc.use_local_subchannel_pool", 1),
     # By default a server that has come back may go unnoticed for two minutes.
     ("grpc.initial_reconnect_backoff_ms", int(FIRST_PAUSE * 1000)),
@@ -24,31 +24,52 @@ CHANNEL_OPTIONS = [
 ]
 
 
+IN_TURNS: object = [{"round_robin": {}}]
+# It stays with one server for as long as that is up. Different clients draw different ones.
+TO_ONE_SERVER = [{"pick_first": {"shuffleAddressList": True}}]
+
+
 class Transport:
     """A method is named as in "Planner/Plan". A timeout covers all of a call's attempts."""
 
     def __init__(
-        self, address: str, timeout: float | None, retries: int, credentials: Any, token: str | None
+        self,
+        address: str,
+        timeout: float | None,
+        retries: int,
+        credentials: Any,
+        token: str | None,
+        balancing: object,
     ) -> None:
         self._headers = [("authorization", f"Bearer {token}")] if token else []
         self._address = address
         self._timeout = timeout
         self._retries = retries
+        policy = json.dumps({"loadBalancingConfig": balancing})
+        options = [*CHANNEL_OPTIONS, ("grpc.service_config", policy)]
         if credentials is None:
-            self._channel = grpc.insecure_channel(address, CHANNEL_OPTIONS)
+            self._channel = grpc.insecure_channel(address, options)
         else:
-            self._channel = grpc.secure_channel(address, credentials, CHANNEL_OPTIONS)
+            self._channel = grpc.secure_channel(address, credentials, options)
 
     def close(self) -> None:
         self._channel.close()
 
     def call[Response](
-        self, method: str, request: Any, response: type[Response], timeout: float | None = None
+        self,
+        method: str,
+        request: Any,
+        response: type[Response],
+        timeout: float | None = None,
+        *,
+        retries: bool = True,
     ) -> Response:
         """Only for a request that does no harm if it arrives twice."""
         send = self._channel.unary_unary(*_route(method, request, response))
         answer = self._attempt(
-            lambda left: send(request, timeout=left, metadata=self._headers), timeout, self._retries
+            lambda left: send(request, timeout=left, metadata=self._headers),
+            timeout,
+            self._retries if retries else 0,
         )
         return cast(Response, answer)
 

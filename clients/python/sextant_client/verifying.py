@@ -15,9 +15,9 @@ from sextant_client.client import Client, Settings
 from sextant_client.engines import engine_of
 from sextant_client.engines.engine import Engine
 from sextant_client.errors import SextantError
+from sextant_client.forms import UNNAMED, Wishes, plan_for
 from sextant_client.join_tree import JoinTree, same_joins
 from sextant_client.queries import Query
-from sextant_client.running import UNNAMED, plan_for
 
 # Aggregates that add, and so round floats by the order of their rows.
 _SUMS = re.compile(r"\b(f?sum|f?avg|mean|corr|(stddev|var|covar|regr)\w*)\s*\(", re.IGNORECASE)
@@ -60,7 +60,7 @@ def verify(
     if runs < 1:
         raise ValueError("runs must be at least 1")
     engine = engine_of(connection)
-    plan = plan_for(client, engine, Query(sql), pin, profile, settings)
+    plan = plan_for(client, engine, Query(sql), Wishes(pin, profile, settings))
     if plan.sql.has_side_effects:
         raise SextantError(
             "INVALID_ARGUMENT",
@@ -83,12 +83,16 @@ def verify(
     return Verdict(
         plan=plan,
         rows=len(expected.rows),
-        difference=difference(answer, expected, _sorted_positions(plan), bool(_SUMS.search(sql))),
+        difference=difference_for(plan, sql, answer, expected),
         original_seconds=median(original),
         planned_seconds=median(planned),
         intended_joins=[json.loads(tree) for tree in plan.sql.join_trees],
         actual_joins=actual_joins,
     )
+
+
+def difference_for(plan: PlanResponse, sql: str, got: Answer, wanted: Answer) -> str | None:
+    return difference(got, wanted, _sorted_positions(plan), bool(_SUMS.search(sql)))
 
 
 def _with_engines_names(answer: Answer, original: Answer, plan: PlanResponse) -> Answer:

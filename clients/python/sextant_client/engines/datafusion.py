@@ -1,8 +1,10 @@
 """DataFusion, through a SessionContext that has its information schema turned on."""
 
+import asyncio
 import re
 from collections.abc import Iterator, Set
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import pyarrow as pa
@@ -11,6 +13,7 @@ from sextant.v1.planner_pb2 import SqlBundle
 from sextant.v1.types_pb2 import QualifiedName
 
 from sextant_client.column_types import table_of
+from sextant_client.engines.caps import Cap, CapError
 from sextant_client.engines.engine import Engine, Place, text_literal
 from sextant_client.engines.function_kinds import is_null_over_no_rows
 from sextant_client.errors import GuardError
@@ -74,10 +77,33 @@ class DataFusion(Engine):
         return super().describe_both(bundle, query)
 
     def execute_guarded(
-        self, bundle: SqlBundle, query: Query, description: Description
+        self, bundle: SqlBundle, query: Query, description: Description, cap: Cap | None = None
     ) -> pa.Table:
         with panics_as_errors():
-            return super().execute_guarded(bundle, query, description)
+            return super().execute_guarded(bundle, query, description, cap)
+
+    def can_cap(self) -> bool:
+        return True
+
+    def execute_capped(self, sql: str, parameters: Parameters, cap: Cap) -> pa.Table:
+        """Its tasks end when their stream is dropped, which only a reader that awaits can do."""
+        if parameters:
+            return self.execute(sql, parameters)
+
+        async def read() -> pa.Table | None:
+            frame = self._context.sql(sql)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(cap.seconds):
+                    batches = [batch.to_pyarrow() async for batch in frame.execute_stream()]
+                return pa.Table.from_batches(batches) if batches else frame.schema().empty_table()
+            return None
+
+        # The caller's thread may have an event loop already.
+        with ThreadPoolExecutor(1) as thread:
+            answer = thread.submit(asyncio.run, read()).result()
+        if answer is None:
+            raise CapError
+        return answer
 
     def find_place(self) -> Place:
         schema = self.setting("datafusion.catalog.default_schema")

@@ -13,6 +13,7 @@ from sextant.v1.planner_pb2 import SqlBundle
 from sextant.v1.summary_pb2 import TableStatistics
 
 from sextant_client.column_types import result_column
+from sextant_client.engines.caps import Cap, stopped_at
 from sextant_client.engines.duckdb_catalog import OURS, declared_tables
 from sextant_client.engines.duckdb_functions import DESCRIBABLE, DIGEST, FUNCTIONS, overloads
 from sextant_client.engines.engine import Engine, Place, database_name, text_literal
@@ -62,22 +63,38 @@ class DuckDb(Engine):
         columns = self._connection.execute(f"DESCRIBE {sql}", parameters).fetchall()
         return Description([column[0] for column in columns], [column[1] for column in columns])
 
+    def can_cap(self) -> bool:
+        return not self._is_in_transaction
+
     def execute_guarded(
-        self, bundle: SqlBundle, query: Query, description: Description
+        self, bundle: SqlBundle, query: Query, description: Description, cap: Cap | None = None
     ) -> pa.Table:
-        """In one transaction, the guard and the query see one state of the catalog."""
+        """In one transaction, the guard and the query see one state of the catalog.
+
+        A read runs as READ ONLY, so that it fails before any write that Sextant did not know of.
+        """
         if self._is_in_transaction:
             return super().execute_guarded(bundle, query, description)
         with self.configured(bundle):
-            self._connection.begin()
+            self._connection.execute("BEGIN" if bundle.has_side_effects else "BEGIN READ ONLY")
             try:
                 self.check_guard(bundle)
-                answer = self.execute(bundle.query, self.parameters_for(bundle.query, query))
+                answer = self.execute_form(bundle.query, query, cap)
             except BaseException:
                 self._connection.rollback()
                 raise
             self._connection.commit()
             return answer
+
+    def execute_capped(self, sql: str, parameters: Parameters, cap: Cap) -> pa.Table:
+        # While it hands over rows, it reports an interruption under other classes.
+        with stopped_at(
+            cap, self._connection.interrupt, lambda error: "interrupt" in str(error).lower()
+        ):
+            return self.execute(sql, parameters)
+
+    def is_refused_write(self, error: Exception) -> bool:
+        return not self._is_in_transaction and "read-only mode" in str(error)
 
     def is_final(self, error: Exception) -> bool:
         """An interruption by Ctrl-C has no class of DuckDB's."""

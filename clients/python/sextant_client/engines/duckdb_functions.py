@@ -60,13 +60,18 @@ def overloads(rows: Iterable[tuple[Any, ...]]) -> Iterator[Overload]:
     yield from _classified(macros, functions)
 
 
+def _is_subquery(body: str) -> bool:
+    return body.startswith("(SELECT ") and body.endswith(")")
+
+
 def _classified(
     macros: list[tuple[Overload, str]], functions: list[Overload]
 ) -> Iterator[Overload]:
     """A macro is what its body makes it: one that calls sum is an aggregate.
 
-    One is left out if it calls a window function or unnest, or has an aggregate beside a subquery.
-    Its kind is then not known, and Sextant refuses it.
+    One is left out if it calls a window function or unnest, has an aggregate beside a subquery,
+    or is no aggregate and shares its name with one. Its kind is then not known, and Sextant
+    refuses it.
     """
     callable_here = [each for each in functions if each.kind != EngineCatalog.KIND_TABLE]
     aggregates = {f.name for f in callable_here if f.kind == EngineCatalog.KIND_AGGREGATE}
@@ -78,12 +83,24 @@ def _classified(
         for name, body, called in bodies:
             if called & volatile:
                 volatile.add(name)
-            if body.startswith("(SELECT ") and body.endswith(")"):
+            if _is_subquery(body):
                 continue
             if called & unknown or " OVER " in body or (called & aggregates and "SELECT " in body):
                 unknown.add(name)
             elif called & aggregates:
                 aggregates.add(name)
+    unknown |= {
+        name
+        for name, body, called in bodies
+        if name in aggregates and (_is_subquery(body) or not called & aggregates)
+    }
+    while (
+        callers := {
+            name for name, body, called in bodies if called & unknown and not _is_subquery(body)
+        }
+        - unknown
+    ):
+        unknown |= callers
     for macro, _ in macros:
         is_aggregate = macro.name in aggregates
         macro.kind = EngineCatalog.KIND_AGGREGATE if is_aggregate else EngineCatalog.KIND_SCALAR

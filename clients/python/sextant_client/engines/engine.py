@@ -13,6 +13,7 @@ from sextant.v1.catalog_pb2 import Table
 from sextant.v1.planner_pb2 import PlanResponse, SqlBundle
 
 from sextant_client.answers import Answer
+from sextant_client.engines.caps import Cap
 from sextant_client.engines.measured_source import MeasuredSource
 from sextant_client.errors import GuardError
 from sextant_client.join_tree import JoinTree
@@ -79,6 +80,10 @@ class Engine(MeasuredSource):
         """Whether Sextant's form can run in the session's present state, at no risk to it."""
         return True
 
+    def can_cap(self) -> bool:
+        """Whether a query can be stopped now, at no cost to the session."""
+        return False
+
     def query_of(self, sql: str, parameters: Parameters) -> Query:
         return Query.of(sql, parameters)
 
@@ -120,12 +125,24 @@ class Engine(MeasuredSource):
             raise GuardError(reasons[0][0])
 
     def execute_guarded(
-        self, bundle: SqlBundle, query: Query, description: Description
+        self, bundle: SqlBundle, query: Query, description: Description, cap: Cap | None = None
     ) -> pa.Table:
-        """Runs the guard, and Sextant's form under its settings."""
+        """Runs the guard, and the bundle's query under its settings. Raises CapError at the cap."""
         self.check_guard(bundle)
         with self.configured(bundle):
-            return self.execute(bundle.query, self.parameters_for(bundle.query, query))
+            return self.execute_form(bundle.query, query, cap)
+
+    def execute_form(self, form: str, query: Query, cap: Cap | None) -> pa.Table:
+        parameters = query.parameters if form == query.text else self.parameters_for(form, query)
+        return (
+            self.execute(form, parameters)
+            if cap is None
+            else self.execute_capped(form, parameters, cap)
+        )
+
+    def execute_capped(self, sql: str, parameters: Parameters, cap: Cap) -> pa.Table:
+        """Only an engine that `can_cap` is given one."""
+        return self.execute(sql, parameters)
 
     def execute_original(
         self, sql: str, parameters: Parameters, *, has_side_effects: bool
@@ -135,7 +152,13 @@ class Engine(MeasuredSource):
 
     def may_retry(self, error: Exception, *, has_side_effects: bool) -> bool:
         """Whether the original may run after Sextant's form has failed so."""
-        return isinstance(error, self.refusals) or not (has_side_effects or self.is_final(error))
+        if isinstance(error, self.refusals):
+            return True
+        return not has_side_effects and (self.is_refused_write(error) or not self.is_final(error))
+
+    def is_refused_write(self, error: Exception) -> bool:
+        """Whether a query that ran as read-only has failed because it was about to write."""
+        return False
 
     def is_final(self, error: Exception) -> bool:
         """Whether the caller has asked for it, or has to deal with it, as with a deadlock."""
@@ -162,6 +185,10 @@ class Engine(MeasuredSource):
 
     def restore(self, statement: str) -> None:
         self.execute(statement)
+
+
+def is_plain_original(bundle: SqlBundle, query: Query) -> bool:
+    return bundle.query == query.text and not bundle.settings and not bundle.guard
 
 
 def setting_of(statement: str) -> str | None:

@@ -1,5 +1,6 @@
 """PostgreSQL, through psycopg."""
 
+import time
 from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager, nullcontext
 from typing import Any
@@ -18,7 +19,16 @@ from sextant.v1.planner_pb2 import SqlBundle
 from sextant.v1.summary_pb2 import TableStatistics
 
 from sextant_client.answers import Answer
-from sextant_client.engines.engine import Engine, Place, database_name, setting_of, text_literal
+from sextant_client.engines.caps import Cap
+from sextant_client.engines.engine import (
+    Engine,
+    Place,
+    database_name,
+    is_plain_original,
+    setting_of,
+    text_literal,
+)
+from sextant_client.engines.postgres_caps import cap_error, capping
 from sextant_client.engines.postgres_catalog import declared_tables
 from sextant_client.engines.postgres_functions import overloads
 from sextant_client.engines.postgres_pipeline import (
@@ -194,8 +204,11 @@ class Postgres(Engine):
                 raise
             raise GuardError(f"postgres refused Sextant's form: {error}") from error
 
+    def can_cap(self) -> bool:
+        return True
+
     def execute_guarded(
-        self, bundle: SqlBundle, query: Query, description: Description
+        self, bundle: SqlBundle, query: Query, description: Description, cap: Cap | None = None
     ) -> pa.Table:
         """In one round trip.
 
@@ -211,30 +224,52 @@ class Postgres(Engine):
         if stays_open and not pipeline.is_nested:
             opening.append(SAVEPOINT)
         values, dumper = self._dumped(query)
-        form = pipeline.execute(bundle.query, values, description.parameter_types, dumper.formats)
+        types = description.parameter_types or self.parameter_kinds(query)
+        form = pipeline.execute(bundle.query, values, types, dumper.formats)
         names = [setting_of(statement) for statement in bundle.settings]
         pinned: list[str | Command] = [
             *local(bundle.settings),
+            *([capping(cap)] if cap else []),
             form,
             *([] if all(names) else bundle.restore),
         ]
         if stays_open:
-            pinned = [*restored_around([*filter(None, names)], pinned), RELEASE]
-        commands: list[str | Command] = [*opening, bundle.guard, *pinned]
+            changed = [*filter(None, names), *["statement_timeout"] * bool(cap)]
+            pinned = [*restored_around(changed, pinned), RELEASE]
+        commands: list[str | Command] = [*opening, *filter(None, [bundle.guard]), *pinned]
+        place = commands.index(form)
 
+        start = time.monotonic()
         results = pipeline.send(commands, [] if stays_open else ["COMMIT"])
-        if failure := pipeline.first_failure(results):
-            position, error = failure
-            has_started = position >= commands.index(form)
-            # Any other failure aborts the caller's transaction, as the original's would.
-            if stays_open and self.may_retry(
-                error, has_side_effects=has_started and bundle.has_side_effects
-            ):
-                pipeline.send_or_raise(ROLL_BACK)
-            if not has_started and not self.is_final(error):
-                raise GuardError(str(error)) from error
-            raise error
-        return table_of_result(self._connection, results[commands.index(form)])
+        failure = pipeline.first_failure(results)
+        if failure is None:
+            return table_of_result(self._connection, results[place])
+        position, error = failure
+        has_started = position >= place
+        stop = (
+            cap_error(results[place - 1], error, time.monotonic() - start)
+            if cap and has_started
+            else None
+        )
+        # A failure of the original's own aborts the caller's transaction, as it would without us.
+        is_own = (
+            has_started and is_plain_original(bundle, query) and not self.is_refused_write(error)
+        )
+        retries = not is_own and self.may_retry(
+            error, has_side_effects=has_started and bundle.has_side_effects
+        )
+        if stays_open and (stop or retries):
+            pipeline.send_or_raise(ROLL_BACK)
+        elif (
+            not stays_open and not self._connection.closed and Pipeline(self._connection).is_nested
+        ):
+            pipeline.send(["ROLLBACK"])  # the cap has hit the COMMIT
+        if not has_started and not self.is_final(error):
+            raise GuardError(str(error)) from error
+        raise stop or error
+
+    def is_refused_write(self, error: Exception) -> bool:
+        return isinstance(error, psycopg.errors.ReadOnlySqlTransaction)
 
     def is_final(self, error: Exception) -> bool:
         return isinstance(error, _FINAL_ERRORS) or self._connection.closed

@@ -105,9 +105,12 @@ class Pipeline:
             self._pq.pipeline_sync()
         yield from generators.send(self._pq)
         results: list[PGresult] = []
-        for _ in range(sum(len(batch) + 1 for batch in batches)):
-            fetched = yield from generators.fetch_many(self._pq)
-            results += (each for each in fetched if each.status != ExecStatus.PIPELINE_SYNC)
+        for _ in batches:
+            # A cancel that arrives between two statements adds an error of its own.
+            own: list[PGresult] = []
+            while not own or own[-1].status != ExecStatus.PIPELINE_SYNC:
+                own += yield from generators.fetch_many(self._pq)
+            results += own[:-1]
         return results
 
     def first_failure(self, results: Sequence[PGresult]) -> tuple[int, psycopg.Error] | None:

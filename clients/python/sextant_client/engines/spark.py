@@ -1,7 +1,9 @@
 """Spark, through a SparkSession."""
 
 import re
+import uuid
 from collections.abc import Iterator, Set
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -12,6 +14,7 @@ from sextant.v1.summary_pb2 import TableStatistics
 from sextant.v1.types_pb2 import QualifiedName
 
 from sextant_client.column_types import sql_column
+from sextant_client.engines.caps import Cap, stopped_at
 from sextant_client.engines.engine import Engine, Place
 from sextant_client.engines.function_kinds import WINDOW_FUNCTIONS, is_null_over_no_rows
 from sextant_client.errors import GuardError
@@ -58,6 +61,19 @@ class Spark(Engine):
     def execute(self, sql: str, parameters: Parameters = None) -> pa.Table:
         frame = self._frame(sql, parameters)
         return frame.toArrow() if frame.columns else pa.table({})
+
+    def can_cap(self) -> bool:
+        return True
+
+    def execute_capped(self, sql: str, parameters: Parameters, cap: Cap) -> pa.Table:
+        """A tag marks the jobs of this thread alone."""
+        tag = f"sextant-{uuid.uuid4().hex}"
+        self._session.addTag(tag)
+        try:
+            with stopped_at(cap, partial(self._session.interruptTag, tag), self.is_final):
+                return self.execute(sql, parameters)
+        finally:
+            self._session.removeTag(tag)
 
     def _frame(self, sql: str, parameters: Parameters) -> Any:
         return self._session.sql(

@@ -1,0 +1,35 @@
+"""Caps a query by `statement_timeout`. A cancel request could come late, and hit the next one."""
+
+import math
+
+import psycopg
+from psycopg.pq.abc import PGresult
+
+from sextant_client.engines.caps import Cap, CapError
+
+_GROWTH = 8  # from one cap of a form to its next
+
+
+def capping(cap: Cap) -> str:
+    """Sets the cap for the transaction. Gives it in milliseconds or 0, and whether it was fitted.
+
+    It leaves half of the session's own time-out, so that the two can be told apart.
+    """
+    wanted, least = math.ceil(cap.seconds * 1000), math.ceil(cap.least_seconds * 1000)
+    fits_from = wanted * (_GROWTH if cap.stretches else 1)
+    return f"""
+        SELECT cap, cap = own / 2,
+               set_config('statement_timeout', coalesce(nullif(cap, 0), own)::text, true)
+        FROM date_part('epoch', current_setting('statement_timeout')::interval) AS seconds,
+             CAST(seconds * 1000 AS int) AS own,
+             CAST(CASE WHEN own = 0 THEN {wanted} WHEN own / 2 < {least} THEN 0
+                       WHEN own / 2 < {fits_from} THEN own / 2 ELSE {wanted} END AS int) AS cap"""
+
+
+def cap_error(setting: PGresult, error: psycopg.Error, seconds: float) -> CapError | None:
+    """Nothing unless the failure, after so many seconds, was the cap's."""
+    applied = int(bytes(setting.get_value(0, 0) or b"0")) / 1000
+    is_cancelled = isinstance(error, psycopg.errors.QueryCanceled)
+    if not is_cancelled or not 0 < applied <= seconds or "user request" in str(error):
+        return None
+    return CapError(was_fitted=setting.get_value(0, 1) == b"t")
