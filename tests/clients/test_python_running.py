@@ -39,7 +39,10 @@ def connection(name, tpch):
 
 @pytest.fixture(scope="module")
 def api(connection, tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("data")) as server, Client(server.address) as client:
+    with (
+        Server(tmp_path_factory.mktemp("data")) as server,
+        Client(server.address, settings={"use_plan": "expected"}) as client,
+    ):
         import_tables(client, connection)
         yield client
 

@@ -127,7 +127,7 @@ def test_what_cannot_be_written_is_refused_by_name(client):
 
 def test_the_original_is_kept_unless_a_gain_is_expected(warehouse):
     def keeps(engine, query):
-        return bundle_for(warehouse.client, engine, query).keep_original
+        return bundle_for(warehouse.client, engine, query, use_plan="expected").keep_original
 
     assert keeps("spark", "SELECT count(*) FROM lineitem")
     # Spark joins in the written order, while DuckDB finds the good one by itself.

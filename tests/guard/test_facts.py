@@ -155,9 +155,7 @@ def test_a_change_is_noticed(api, imported, monkeypatch, engine, sql, change, wo
     with monkeypatch.context() as patch:
         patch.setattr(api, "plan", plan_without_check)
         # The engine's description would catch some of these too.
-        patch.setattr(
-            "sextant_client.running._Attempt._description", lambda *_: Description([], [])
-        )
+        patch.setattr("sextant_client.forms.Forms._description", lambda *_: Description([], []))
         assert through_run(api, connection, sql) != wanted
     assert through_run(api, connection, sql) == wanted
     # The import that followed has brought the catalog up to date.
