@@ -109,7 +109,9 @@ def test_a_damaged_backup_is_restored_whole_or_not_at_all(source, backups, tmp_p
     rng = random.Random(ways)
     for name in contents(backups / "sound"):
         for how in rng.sample(DAMAGES, ways):
-            backup = shutil.copytree(backups / "sound", tmp_path / f"{name.name} {how}")
+            backup = shutil.copytree(
+                backups / "sound", tmp_path / f"{name.parent} {name.name} {how}"
+            )
             damage(backup / name, how, rng)
             before, restored = contents(backup), tmp_path / f"{backup.name} restored"
             outcome = sextant("restore", backup, "--data-dir", restored, check=False)
