@@ -5,7 +5,9 @@ import sys
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
+import duckdb
 import psycopg
 import pytest
 
@@ -51,10 +53,16 @@ def test_migrations_from_another_connection(api, imported, engine):
         ["DELETE FROM t1 WHERE id = 7", "CREATE UNIQUE INDEX t1_u ON t1 (u)"],
     )
 
+    def succeeds(statement):
+        with suppress(duckdb.ConstraintException):
+            return other.execute(statement) is not None
+
     def migrate():
         while not stop.is_set():
             for statement in (*changes[0], *changes[1]):
-                other.execute(statement)
+                # DuckDB indexes a deleted row for as long as an older transaction can see it.
+                while not succeeds(statement):
+                    stop.wait(0.01)
                 stop.wait(0.01)
 
     with other, ThreadPoolExecutor() as pool:
