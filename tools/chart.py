@@ -5,10 +5,10 @@ import re
 import sys
 from statistics import geometric_mean
 
-RUN = re.compile(r"^(\w+, tpc.*)\nquery .*\n((?:Q.*\n)+)", re.MULTILINE)
+RUN = re.compile(r"^(\w+, .*)\nquery .*\n((?:Q.*\n)+)", re.MULTILINE)
 RATIO = re.compile(r"^Q\d+(?: +[\d.]+)+ +(\d+\.\d\d) ", re.MULTILINE)
 TICKS = (0.25, 0.5, 1, 2, 4, 8, 16, 32, 64)
-LABELS, OCTAVE, ROW = 200, 70, 30  # pixels
+LABELS, OCTAVE, ROW = 260, 70, 30  # pixels
 
 
 def across(ratio: float) -> float:
@@ -24,7 +24,7 @@ def main() -> None:
     width, bottom = across(TICKS[-1]) + 70, ROW * (len(runs) + 1)
     print(f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{bottom + ROW}"')
     print(' font-family="sans-serif" font-size="13"><rect width="100%" height="100%" fill="#fff"/>')
-    print(text(LABELS, 18, "start", "Speed-up of each query; the bar is the geometric mean"))
+    print(text(LABELS, 18, "start", "Settled gain of each query; the bar is the geometric mean"))
     for tick in TICKS:
         shade = "#333" if tick == 1 else "#ddd"
         print(f'<path d="M{across(tick)} {ROW}V{bottom}" stroke="{shade}"/>')

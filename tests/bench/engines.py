@@ -1,190 +1,163 @@
-"""An engine's time for each TPC query as written, and through Sextant, planning included."""
+"""Each query 20 times through `run`, with changing literals, beside its time as written."""
 
 import argparse
-import tempfile
 import time
-from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
-from statistics import geometric_mean
-from typing import Any
+from statistics import geometric_mean, mean
 
-import grpc
+import pyarrow as pa
+from sextant.v1.planner_pb2 import SqlBundle
+from sextant_client import run
+from sextant_client.answers import Answer, difference
+from sextant_client.engines import engine_of
+from sextant_client.engines.caps import Cap, CapError
+from sextant_client.queries import Description, Query
 
-from tests.engines.engines import NAMES, DuckDb, Engine, Postgres, bundle_for, started
-from tests.sql.answers import difference
-from tests.support import tpc
-from tests.support.client import Client
-from tests.support.paths import CORPUS
-from tests.support.peer_engine import EngineError
-from tests.support.server import Server
+from tests.bench._users import User, options, user
+from tests.bench._workloads import VARIANTS
 
-TIME_OUT = 10  # seconds, on PostgreSQL
-LONG = 2  # seconds; such a form runs once, except on Spark, whose first run compiles it
-SLACK = 1e-4  # DataFusion's own quotients have six places
+RUNS = 20
+LONG = 0.15  # seconds; as written, such a query runs only twice with each set of literals
 
 
 @dataclass
-class Form:
-    """One step of getting a query's answer, and its fastest run."""
+class Shape:
+    """Its times, in seconds. A time-out as written counts as the time that was allowed."""
 
-    run: Callable[[], Any]
-    seconds: float = float("inf")
-    result: Any = None
-    failure: str = ""
+    as_written: list[list[float]] = field(default_factory=lambda: [[] for _ in range(VARIANTS)])
+    through_run: list[float] = field(default_factory=list)
+    times_out: bool = False
+    notes: set[str] = field(default_factory=set)
 
-    def time(self) -> None:
-        start = time.perf_counter()
-        try:
-            self.result = self.run()
-        except (EngineError, grpc.RpcError) as error:
-            self.failure = " ".join(str(error).split())[:100]
-        self.seconds = min(self.seconds, time.perf_counter() - start)
+    def written(self, runs: range) -> float:
+        return sum(mean(self.as_written[number % VARIANTS]) for number in runs)
+
+    def gain(self, runs: range) -> float:
+        return self.written(runs) / sum(self.through_run[number] for number in runs)
 
     @property
-    def timed_out(self) -> bool:
-        return "statement timeout" in self.failure
+    def settled_gain(self) -> float:
+        return self.gain(range(RUNS - VARIANTS, RUNS))
 
     @property
-    def failed(self) -> bool:
-        return bool(self.failure) and not self.timed_out
+    def loses_in_all(self) -> bool:
+        return sum(self.through_run) > 1.15 * self.written(range(RUNS)) + 0.002 * RUNS
+
+    def first_is_slower(self, factor: float) -> bool:
+        return self.through_run[0] > factor * self.written(range(1)) + 0.005
 
 
-@dataclass
-class Outcome:
-    original: Form
-    planning: Form  # the whole call, with the rendering
-    rendered: Form | None = None
-    notes: list[str] = field(default_factory=list)
-
-    @property
-    def advised(self) -> float:
-        """After a failure a client runs the original as well."""
-        if self.rendered is None or self.planning.result.keep_original:
-            return self.planning.seconds + self.original.seconds
-        again = self.original.seconds if self.rendered.failed else 0
-        return self.planning.seconds + self.rendered.seconds + again
+def timed(execute: Callable[[], pa.Table]) -> tuple[pa.Table | None, float]:
+    """No table if PostgreSQL's time-out has stopped it."""
+    start = time.perf_counter()
+    try:
+        table = execute()
+    except Exception as error:
+        if "statement timeout" not in str(error):
+            raise
+        table = None
+    return table, time.perf_counter() - start
 
 
-def measure(client: Client, engine: Engine, sql: str, options: argparse.Namespace) -> Outcome:
-    dialect = "postgres" if engine.name == "datafusion" else engine.name
-    settings = dict(setting.split("=") for setting in options.set)
-    plan = partial(
-        bundle_for, client, engine.name, sql, dialect=dialect, verify_plans="false", **settings
+def differs(got: pa.Table, wanted: pa.Table) -> bool:
+    got_answer, wanted_answer = (
+        Answer.of(Description(table.column_names, [*map(str, table.schema.types)]), table)
+        for table in (got, wanted)
     )
-    outcome = Outcome(Form(partial(engine.rows, sql)), Form(plan))
-    outcome.planning.time()
-    bundle = outcome.planning.result
-    if bundle is not None and (options.always or not bundle.keep_original):
-        outcome.rendered = Form(partial(engine.run, bundle))
-    for turn in range(options.runs):
-        for form in filter(None, (outcome.planning, outcome.original, outcome.rendered)):
-            if turn == 0 or (not form.failure and (form.seconds < LONG or engine.name == "spark")):
-                form.time()
-    outcome.notes = list(notes_on(outcome))
-    return outcome
+    return difference(got_answer, wanted_answer, [], sums=True) is not None
 
 
-def notes_on(outcome: Outcome) -> Iterator[str]:
-    original, planning, rendered = outcome.original, outcome.planning, outcome.rendered
-    if planning.failure:
-        yield f"refused: {planning.failure}"
-    elif planning.result.keep_original:
-        yield "keep the original"
-    if original.timed_out:
-        yield "the original timed out"
-    if rendered is None:
-        return
-    if rendered.failure:
-        yield "the rendering timed out" if rendered.timed_out else f"failed: {rendered.failure}"
-    elif not original.failure and (
-        how := difference(rendered.result, original.result, ordered=False, slack=SLACK)
-    ):
-        yield f"the answers differ: {how[:300]}"
-
-
-@contextmanager
-def loaded(name: str, suite: tpc.Suite, options: argparse.Namespace) -> Iterator[Engine]:
-    with started(name, for_speed=True) as engine:
-        if isinstance(engine, Postgres):
-            engine.rows("RESET statement_timeout")
-        if isinstance(engine, DuckDb) and options.parquet:
-            for table, path in suite.files.items():
-                engine.db.read_parquet(str(path)).create_view(table)
-        else:
-            engine.load(suite)
-        if isinstance(engine, Postgres):
-            engine.rows("VACUUM ANALYZE")
-            engine.rows(f"SET statement_timeout = '{TIME_OUT}s'")
-        yield engine
-
-
-def sqlstorm(suite_name: str) -> dict[int, str]:
-    folder = CORPUS / "sqlstorm" / suite_name
-    queries = tpc.numbered_queries(folder)
-    if not queries:
-        raise SystemExit(f"SQLStorm's queries are not in {folder}")
-    return queries
-
-
-def race(
-    client: Client, engine: Engine, queries: dict[int, str], options: argparse.Namespace
-) -> None:
-    print("query   original, ms  planning  rendered   speed-up as advised")
-    ratios = {}
-    remarks: Counter[str] = Counter()
-    for number in options.queries or queries:
-        outcome = measure(client, engine, queries[number], options)
-        if outcome.original.failed:
-            print(f"Q{number:<5} is left out, since the original fails: {outcome.original.failure}")
-            continue
-        ratios[number] = outcome.original.seconds / outcome.advised
-        remarks.update(note.partition(":")[0] for note in outcome.notes)
-        original, planning, rendered = (
-            "" if form is None else f"{form.seconds * 1000:.1f}"
-            for form in (outcome.original, outcome.planning, outcome.rendered)
+def measure(me: User, variants: list[str], arguments: argparse.Namespace) -> Shape:
+    """The two take turns, so that a change in the machine's load falls on both."""
+    engine, shape = engine_of(me.connection), Shape()
+    # It warms the caches for both.
+    cap = None if arguments.engine == "postgres" else Cap(arguments.time_out)
+    query = Query(variants[0])
+    warmed, seconds = timed(
+        partial(
+            engine.execute_guarded, SqlBundle(query=query.text), query, Description([], []), cap
         )
-        figures = f"Q{number:<5}{original:>14}{planning:>10}{rendered:>10}{ratios[number]:>11.2f}"
-        print(figures, "; ".join(outcome.notes), flush=True)
-    worst = min(ratios, key=lambda number: ratios[number])
-    print(f"Geometric mean of {len(ratios)}: {geometric_mean(ratios.values()):.2f}")
-    print(f"Worst: Q{worst}, {ratios[worst]:.2f}")
-    for remark, count in remarks.most_common():
-        print(f"{count:5} {remark}")
+    )
+    shape.times_out = warmed is None
+    for number in range(RUNS):
+        sql, written = variants[number % VARIANTS], shape.as_written[number % VARIANTS]
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            answer, elapsed = timed(partial(run, me.client, me.connection, sql, pin=arguments.pin))
+        shape.through_run.append(elapsed)
+        shape.notes |= {str(warning.message)[:90] for warning in caught}
+        if answer is None:
+            if shape.times_out:
+                raise CapError
+            shape.notes.add("timed out through run")
+        if shape.times_out:
+            written.append(seconds)
+        elif seconds < LONG or number < VARIANTS or number >= RUNS - VARIANTS:
+            wanted, elapsed = timed(
+                partial(engine.execute_original, sql, None, has_side_effects=False)
+            )
+            written.append(elapsed)
+            if number >= RUNS - 1 and answer and wanted and differs(answer, wanted):
+                shape.notes.add(
+                    "other rows, as ties allow"
+                    if answer.num_rows == wanted.num_rows
+                    else "OTHER ROW COUNT"
+                )
+    return shape
 
 
-def arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("engines", nargs="*", choices=NAMES, help="default: all")
-    parser.add_argument("--suite", choices=["tpch", "tpcds"], help="default: both")
-    parser.add_argument("--scale", type=float, default=1)
-    parser.add_argument("--runs", type=int, default=3, help="the fastest counts")
-    parser.add_argument("--queries", type=int, nargs="+", help="default: all")
-    parser.add_argument("--sqlstorm", action="store_true", help="its queries over these tables")
-    parser.add_argument("--keys", action="store_true", help="declare TPC-H's primary keys")
-    parser.add_argument("--parquet", action="store_true", help="let DuckDB read the files")
-    parser.add_argument("--always", action="store_true", help="run what is advised against too")
-    parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE")
-    return parser.parse_args()
+def summarise(shapes: dict[int, Shape]) -> None:
+    def listed(test: Callable[[Shape], bool]) -> str:
+        numbers = [f"Q{number}" for number, shape in shapes.items() if test(shape)]
+        return f"{len(numbers)} {' '.join(numbers)}"
+
+    settled = geometric_mean(shape.settled_gain for shape in shapes.values())
+    totals = [shape.gain(range(RUNS)) for shape in shapes.values()]
+    print(f"Settled gain, geometric mean of {len(shapes)}: {settled:.2f}")
+    print(f"All {RUNS} runs: {geometric_mean(totals):.2f}, and at worst {min(totals):.2f}")
+    print(
+        "Over 1.15 times as long in all, plus 2 ms a run:", listed(lambda each: each.loses_in_all)
+    )
+    for factor in (2, 4):
+        print(
+            f"First run over {factor} times as long, plus 5 ms:",
+            listed(partial(Shape.first_is_slower, factor=factor)),
+        )
+    print("Time out as written, and finish through run:", listed(lambda each: each.times_out))
 
 
 def main() -> None:
-    options = arguments()
-    for suite_name in [options.suite] if options.suite else ["tpch", "tpcds"]:
-        suite = getattr(tpc, suite_name)(options.scale)
-        if not options.keys:
-            suite = tpc.Suite(suite.folder, suite.folder / "schema.sql")
-        queries = sqlstorm(suite_name) if options.sqlstorm else suite.queries
-        with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server:
-            server.push(suite)
-            for name in options.engines or NAMES:
-                ways = [way for way in ("keys", "parquet", "sqlstorm") if getattr(options, way)]
-                print("\n" + ", ".join([name, suite_name, *ways]))
-                with loaded(name, suite, options) as engine:
-                    race(server.client, engine, queries, options)
+    arguments = options(__doc__).parse_args()
+    with user(arguments) as me:
+        print(f"{arguments.engine}, {arguments.workload}{', pin=True' if arguments.pin else ''}")
+        print("query  written, ms     first   settled   gain: in all  settled")
+        shapes = {}
+        for number, variants in me.queries.items():
+            try:
+                shape = shapes[number] = measure(me, variants, arguments)
+            except Exception as error:  # each driver has classes of its own
+                cause = (
+                    "it times out"
+                    if isinstance(error, CapError)
+                    else " ".join(str(error).split())[:80]
+                )
+                print(f"Q{number:<5} is left out: {cause}", flush=True)
+                continue
+            times = (
+                shape.written(range(VARIANTS)) / VARIANTS,
+                shape.through_run[0],
+                mean(shape.through_run[-VARIANTS:]),
+            )
+            print(
+                f"Q{number:<6}",
+                *(f"{seconds * 1000:9.1f}" for seconds in times),
+                f"{shape.gain(range(RUNS)):14.2f}{shape.settled_gain:9.2f}",
+                "; ".join(sorted(shape.notes)),
+                flush=True,
+            )
+        summarise(shapes)
 
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ from pathlib import Path
 from sextant_client import Client, import_tables
 from sextant_client.engines import engine_of
 from sextant_client.engines.postgres_pipeline import Pipeline
+from sextant_client.forms import Wishes, plan_for
 from sextant_client.queries import Query
-from sextant_client.running import plan_for
 
 from tests.support.postgres import Connection, postgres
 from tests.support.server import Server
@@ -30,7 +30,7 @@ QUERIES = {
 
 
 def measure(client: Client, connection: Connection, sql: str, label: str) -> None:
-    bundle = plan_for(client, engine_of(connection), Query(sql), None, None, None).sql
+    bundle = plan_for(client, engine_of(connection), Query(sql), Wishes()).sql
     pipeline = Pipeline(connection)
     settings = [each.replace("SET", "SET LOCAL", 1) for each in bundle.settings]
     times: tuple[list[float], list[float]] = [], []
