@@ -206,9 +206,11 @@ def test_a_query_that_reads_the_settings_gets_no_cap(api, connection):
 def test_near_a_time_out_the_other_forms_get_no_longer_than_the_original(api, connection, advise):
     connection.execute("SET statement_timeout = 1000")
     turns = [step for cap in (0.25, 2, 16) for step in ((ORIGINAL, cap, 0.001), (PLANNED, cap))]
-    advise(f"{HOPELESS} AND true", *turns, (ORIGINAL,))
+    # A query that is expected to take hours has no other form to report on.
+    slow = "SELECT count(*) AS n FROM a, a x, b WHERE a.id + x.id + b.id > 0"
+    advise(f"{slow} AND true", *turns, (ORIGINAL,))
     with pytest.raises(psycopg.errors.QueryCanceled):
-        run(api, connection, HOPELESS)
+        run(api, connection, slow)
     original, planned = api.shapes()[0].classes[0].candidates[:2]
     assert (original.runs, planned.runs <= 2) == (2, True)
 
