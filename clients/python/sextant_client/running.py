@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import pyarrow as pa
 from sextant.v1.history_pb2 import ReportRunRequest
@@ -13,12 +14,16 @@ from sextant.v1.planner_pb2 import Measuring, PlanResponse, RunAdvice
 from sextant_client.client import Client, Settings
 from sextant_client.engines import engine_of
 from sextant_client.engines.caps import Cap, CapError
-from sextant_client.engines.engine import Engine
+from sextant_client.engines.engine import Place
 from sextant_client.errors import FallbackWarning, GuardError, SextantError, printable
 from sextant_client.forms import Forms, Wishes, plan_for
 from sextant_client.queries import Parameters, Query, shape_of
 from sextant_client.refreshing import refresh
 from sextant_client.reports import Attempt
+
+# Of each connection. To ask DuckDB takes a millisecond, which a query that runs as written need not
+# wait for.
+_last_places: WeakKeyDictionary[Any, Place] = WeakKeyDictionary()
 
 
 def run(
@@ -42,7 +47,7 @@ def run(
     By default the plan is pinned as far as that reaches no other connection. `pin=True` says that
     the database is the caller's own. With `pin=False` the engine may order the joins again.
     """
-    call = _Run(client, engine_of(connection), Wishes(pin, profile, settings, timeout))
+    call = _Run(client, connection, Wishes(pin, profile, settings, timeout))
     answer, refusal = None, None
     try:
         try:
@@ -70,8 +75,9 @@ def _left_for_others(attempts: Sequence[Attempt]) -> float:
 
 
 class _Run:
-    def __init__(self, client: Client, engine: Engine, wishes: Wishes) -> None:
-        self._client, self._engine, self._wishes = client, engine, wishes
+    def __init__(self, client: Client, connection: Any, wishes: Wishes) -> None:
+        self._client, self._connection, self._wishes = client, connection, wishes
+        self._engine = engine_of(connection)
         self._start = time.perf_counter()
         self._query: Query | None = None
         self._key: Hashable = None  # see Reports
@@ -122,15 +128,23 @@ class _Run:
 
     def _ask(self, sql: str, parameters: Parameters) -> bool:
         engine, wishes = self._engine, self._wishes
+        query = self._query = engine.query_of(sql, parameters)
+        last_place = _last_places.get(self._connection)
+        if last_place and self._may_run_unasked(last_place, query):
+            return False
         if not engine.takes_plans(always=self._setting("use_plan").lower() == "always"):
             return False
-        query = self._query = engine.query_of(sql, parameters)
-        settings = repr((self._client.settings, wishes.settings))
-        self._key = (engine.place(), shape_of(query.text), wishes.pin, wishes.profile, settings)
-        if self._client.reports.may_run_unasked(self._key):
+        place = _last_places[self._connection] = engine.place()
+        if place != last_place and self._may_run_unasked(place, query):
             return False
         self._plan = plan_for(self._client, engine, query, wishes, Measuring(caps=engine.can_cap()))
         return True
+
+    def _may_run_unasked(self, place: Place, query: Query) -> bool:
+        wishes = self._wishes
+        settings = repr((self._client.settings, wishes.settings))
+        self._key = (place, shape_of(query.text), wishes.pin, wishes.profile, settings)
+        return self._client.reports.may_run_unasked(self._key)
 
     def _steps(self) -> Sequence[RunAdvice.Step]:
         if self._plan.advice.steps or self._plan.sql.keep_original:
