@@ -82,29 +82,40 @@ def measure(me: User, variants: list[str], arguments: argparse.Namespace) -> Sha
         )
     )
     shape.times_out = warmed is None
-    for number in range(RUNS):
+
+    def run_as_written(number: int) -> pa.Table | None:
         sql, written = variants[number % VARIANTS], shape.as_written[number % VARIANTS]
-        with warnings.catch_warnings(record=True, action="always") as caught:
-            answer, elapsed = timed(partial(run, me.client, me.connection, sql, pin=arguments.pin))
-        shape.through_run.append(elapsed)
-        shape.notes |= {str(warning.message)[:90] for warning in caught}
-        if answer is None:
-            if shape.times_out:
-                raise CapError
-            shape.notes.add("timed out through run")
         if shape.times_out:
             written.append(seconds)
         elif seconds < LONG or number < VARIANTS or number >= RUNS - VARIANTS:
-            wanted, elapsed = timed(
+            table, elapsed = timed(
                 partial(engine.execute_original, sql, None, has_side_effects=False)
             )
             written.append(elapsed)
-            if number >= RUNS - 1 and answer and wanted and differs(answer, wanted):
-                shape.notes.add(
-                    "other rows, as ties allow"
-                    if answer.num_rows == wanted.num_rows
-                    else "OTHER ROW COUNT"
-                )
+            return table
+        return None
+
+    def run_through(number: int) -> pa.Table | None:
+        sql = variants[number % VARIANTS]
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            table, elapsed = timed(partial(run, me.client, me.connection, sql, pin=arguments.pin))
+        shape.through_run.append(elapsed)
+        shape.notes |= {str(warning.message)[:90] for warning in caught}
+        if table is None:
+            if shape.times_out:
+                raise CapError
+            shape.notes.add("timed out through run")
+        return table
+
+    for number in range(RUNS):
+        # The second finds its rows in the processor's caches.
+        if number % 2:
+            wanted, answer = run_as_written(number), run_through(number)
+        else:
+            answer, wanted = run_through(number), run_as_written(number)
+    if answer and wanted and differs(answer, wanted):
+        is_as_long = answer.num_rows == wanted.num_rows
+        shape.notes.add("other rows, as ties allow" if is_as_long else "OTHER ROW COUNT")
     return shape
 
 
