@@ -6,9 +6,9 @@
 #include <prometheus/histogram.h>
 #include <prometheus/registry.h>
 
+#include <cmath>
 #include <optional>
 
-#include <cmath>
 #include "optimizer/types/error.h"
 
 namespace sextant::server {

@@ -1,9 +1,9 @@
 #include "optimizer/planner/expected_gain.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
-#include <array>
 #include "optimizer/catalog/statistics.h"
 #include "optimizer/planner/outline_of.h"
 #include "optimizer/planner/planner.h"

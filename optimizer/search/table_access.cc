@@ -1,9 +1,9 @@
 #include "optimizer/search/table_access.h"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
-#include <cmath>
 #include "optimizer/ir/expr_tools.h"
 #include "optimizer/search/index_match.h"
 #include "optimizer/search/partition_pruning.h"

@@ -1,8 +1,8 @@
 #include "server/statistics/file_sketch.h"
 
 #include <algorithm>
-
 #include <future>
+
 #include "statsstore/sketch/table_sketch.h"
 
 namespace sextant::server {

@@ -1,9 +1,9 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <ranges>
 #include <tuple>
 
-#include <array>
-#include <ranges>
 #include "statsstore/history/policy.h"
 
 namespace sextant::history {
@@ -68,6 +68,22 @@ std::pair<Claim, uint32_t> best_claim(const Shape& shape, const LiteralClass& li
     best = std::min(best, {claim_of(shape, literals, timing, cap), typical_seconds(timing),
                            timing.candidate()});
   return {std::get<0>(best), std::get<2>(best)};
+}
+
+// Say the original has taken 100 ms twice, and the baseline takes 50 ms and 100 ms by turns. Its
+// quick runs may be on literals that the original has never had, and for which that would take 8
+// ms.
+bool may_owe_gain_to_literals(const Timing& baseline, const Timing& original) {
+  constexpr int kEnoughRuns = 6;
+  constexpr double kWide = 1.5;
+  constexpr double kAsSlow = 0.8;
+  if (baseline.candidate() == kOriginal || !is_timed(original) ||
+      original.seconds_size() >= kEnoughRuns)
+    return false;
+  // Times that have only risen are a drift, which the baseline's next run will show.
+  const auto slowest = std::ranges::max_element(baseline.seconds());
+  return *slowest > kWide * *std::min_element(slowest, baseline.seconds().end()) &&
+         *slowest > kAsSlow * typical_seconds(original);
 }
 
 // A form has to save more than its call takes.
@@ -174,6 +190,9 @@ class Adviser {
     std::optional<uint32_t> challenger;
     if (literals_.in_doubt() && baseline.candidate() != kOriginal) {
       challenger = kOriginal;
+    } else if (may_owe_gain_to_literals(baseline, literals_.timings(0))) {
+      challenger = kOriginal;
+      cap = 2 * std::max(baseline.slowest(), literals_.timings(0).slowest());
     } else {
       cap = std::min(cap, allowance(shape_));
       if (cap < least_trial_cap(literals_) * seconds) return;

@@ -141,12 +141,22 @@ class Learner {
     literals_.set_in_doubt(is_ours);
   }
 
+  // Where some literals are far lighter than others, a mean tells mostly which ones each form got.
+  bool wins_at_both_ends(const Timing& original, const Timing& holder) const {
+    constexpr double kTie = 1.07;
+    const auto [least, most] = std::ranges::minmax(original.seconds());
+    const auto [holder_least, holder_most] = std::ranges::minmax(holder.seconds());
+    return least < holder_least && most < (kTie * holder_most) + shape_.call_seconds();
+  }
+
   bool displaces(const Timing& challenger, const Timing& holder) const {
     if (holder.failed()) return true;
     if (!is_timed(holder)) return typical_seconds(challenger) < typical_seconds(holder);
     // A tie goes to the query as written.
-    if (challenger.candidate() == kOriginal)
-      return seconds_with_call(shape_, challenger) < seconds_with_call(shape_, holder);
+    if (challenger.candidate() == kOriginal) {
+      return seconds_with_call(shape_, challenger) < seconds_with_call(shape_, holder) ||
+             wins_at_both_ends(challenger, holder);
+    }
     return clearly_beats(shape_, challenger, holder);
   }
 

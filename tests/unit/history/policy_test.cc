@@ -145,6 +145,15 @@ TEST(Policy, TwoPeaksThatEstimatesMissLoseLittleAndStillGain) {
   }
 }
 
+TEST(Policy, AFormIsNotKeptForLightLiteralsThatTheOriginalNeverHad) {
+  const std::vector<double> heavy{1, 1.03};
+  const std::vector<double> light{0.08, 0.45};
+  Simulation simulation(1);
+  for (int run = 0; run < 15; ++run)
+    simulation.run(run % 5 == 2 || run % 5 == 4 ? light : heavy, 0.5);
+  EXPECT_EQ(simulation.shape.classes(0).baseline(), kOriginal);
+}
+
 TEST(Policy, AFormThatFailsIsNotStartedAgain) {
   Simulation simulation;
   simulation.ratio(5, {1, 0.2}, 0.2);
