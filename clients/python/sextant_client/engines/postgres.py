@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence, Set
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -29,8 +29,13 @@ from sextant_client.engines.engine import (
     text_literal,
 )
 from sextant_client.engines.postgres_caps import cap_error, capping
-from sextant_client.engines.postgres_catalog import declared_tables
-from sextant_client.engines.postgres_functions import overloads
+from sextant_client.engines.postgres_catalog import (
+    Cursor,
+    analyzed_statistics,
+    catalog_sql,
+    declared_tables,
+    functions,
+)
 from sextant_client.engines.postgres_pipeline import (
     RELEASE,
     ROLL_BACK,
@@ -40,7 +45,6 @@ from sextant_client.engines.postgres_pipeline import (
     local,
     restored_around,
 )
-from sextant_client.engines.postgres_statistics import analyzed_statistics
 from sextant_client.engines.postgres_values import (
     description_of,
     numbered,
@@ -59,14 +63,6 @@ _FINAL_ERRORS = (
     psycopg.errors.DeadlockDetected,
     psycopg.errors.SerializationFailure,
 )
-# Under these, values are shown as an import reads them.
-_STANDARD_TEXT = (
-    "SET DateStyle = ISO",
-    "SET IntervalStyle = postgres",
-    "SET TimeZone = UTC",
-    "SET extra_float_digits = 3",
-    "SET bytea_output = hex",
-)
 # At a higher level of isolation the caller wants its snapshot kept.
 _HAS_ONLY_READ = """SELECT pg_current_xact_id_if_assigned() IS NULL
                        AND current_setting('transaction_isolation') ^@ 'read'"""
@@ -83,13 +79,9 @@ class Postgres(Engine):
         self._connection = connection
 
     @contextmanager
-    def _cursor(self) -> Iterator[psycopg.Cursor[tuple[Any, ...]]]:
+    def _cursor(self, settings: Sequence[str]) -> Iterator[Cursor]:
         """A failure leaves the user's transaction usable, and none is left open that was not."""
-        is_alone = self._connection.autocommit and not Pipeline(self._connection).is_nested
-        with (
-            nullcontext() if is_alone else self._under([]),
-            psycopg.Cursor(self._connection, row_factory=tuple_row) as cursor,
-        ):
+        with self._under(settings), Cursor(self._connection, row_factory=tuple_row) as cursor:
             yield cursor
 
     def _read(self, sql: str) -> PGresult:
@@ -138,10 +130,7 @@ class Postgres(Engine):
         ]
         known = _places.get(self._connection)
         if known is None or known[0] != reported:
-            ((name, cluster, schemas),) = self.rows(
-                """SELECT current_database()::text, system_identifier::text,
-                          current_schemas(false)::text[] FROM pg_control_system()"""
-            )
+            ((name, cluster, schemas),) = self.rows(catalog_sql("place"))
             place = Place(database_name(name, f"{cluster} {name}"), tuple(schemas))
             known = _places[self._connection] = reported, place
         return known[1]
@@ -296,26 +285,26 @@ class Postgres(Engine):
         return str(self.rows(f"SELECT current_setting({text_literal(name)})")[0][0])
 
     def join_trees(self, sql: str) -> list[JoinTree]:
-        with self._cursor() as cursor:
+        with self._cursor([]) as cursor:
             (((explained,),),) = cursor.execute(f"EXPLAIN (FORMAT json) {sql}", prepare=False)
         return trees_of(_operator(explained["Plan"]))
 
     def relations(self, names: Set[str] | None = None) -> Iterator[Table]:
-        with self._cursor() as cursor:
+        with self._cursor([catalog_sql("settings")]) as cursor:
             tables = declared_tables(cursor, None if names is None else list(names))
         yield from tables
 
     def functions(self) -> EngineCatalog:
-        with self._cursor() as cursor:
-            return EngineCatalog(dialect=self.dialect, overloads=overloads(cursor))
+        with self._cursor([catalog_sql("settings")]) as cursor:
+            return functions(cursor)
 
     def statistics(self, table: Table, *, scan: bool) -> TableStatistics | None:
-        with self._under(_STANDARD_TEXT):
+        with self._under([catalog_sql("settings")]):
             return super().statistics(table, scan=scan)
 
     def kept_statistics(self, table: Table) -> TableStatistics | None:
-        with self._cursor() as cursor:
-            return analyzed_statistics(cursor, table, self.table_sql(table))
+        with self._cursor([catalog_sql("settings")]) as cursor:
+            return analyzed_statistics(cursor, table)
 
     def value_sql(self, column: Table.Column) -> str:
         name = super().value_sql(column)
