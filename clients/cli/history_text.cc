@@ -21,8 +21,18 @@ std::string duration_text(double seconds) {
   return absl::StrFormat("%.1f ms", 1e3 * seconds);
 }
 
+constexpr std::string_view kEstimateNote =
+    "\n~ marks an estimate, by cost alone, of what could be saved. That shape was only observed.\n";
+
+std::string saving_text(const v1::Shape& shape) {
+  return shape.has_estimated_saving_seconds()
+             ? "~" + duration_text(shape.estimated_saving_seconds())
+             : duration_text(shape.saved_seconds());
+}
+
 // That of the class with the most runs.
 std::string usual_choice(const v1::Shape& shape) {
+  if (shape.has_estimated_saving_seconds()) return "as written, observed";
   const auto usual = std::ranges::max_element(shape.classes(), {}, &v1::Shape::LiteralClass::runs);
   if (usual == shape.classes().end()) return {};
   const auto chosen = std::ranges::find_if(usual->candidates(), &v1::Shape::Candidate::chosen);
@@ -39,10 +49,12 @@ std::string shapes_text(const v1::ListShapesResponse& listed) {
   for (const v1::Shape& shape : listed.shapes()) {
     const std::string query = absl::StrReplaceAll(shape.text(), {{"\n", " "}});
     absl::StrAppendFormat(&text, kLine, shape.id(), absl::StrCat(shape.runs()),
-                          duration_text(shape.used_seconds()), duration_text(shape.saved_seconds()),
+                          duration_text(shape.used_seconds()), saving_text(shape),
                           usual_choice(shape),
                           query.substr(0, utf8_offset(query, kShownCharacters)));
   }
+  if (std::ranges::any_of(listed.shapes(), &v1::Shape::has_estimated_saving_seconds))
+    text += kEstimateNote;
   return printable(text);
 }
 
@@ -50,7 +62,7 @@ std::string shape_text(const v1::Shape& shape) {
   std::string text = absl::StrFormat(
       "%s\n\nshape %s, for %s%s%s\nruns: %d, used: %s, saved: %s\n", shape.text(), shape.id(),
       shape.engine(), shape.database().empty() ? "" : " on ", shape.database(), shape.runs(),
-      duration_text(shape.used_seconds()), duration_text(shape.saved_seconds()));
+      duration_text(shape.used_seconds()), saving_text(shape));
   for (const v1::Shape::LiteralClass& literals : shape.classes()) {
     absl::StrAppendFormat(&text, "\nFor literals with which %s are expected (runs: %d):\n",
                           duration_text(literals.expected_seconds()), literals.runs());
@@ -66,6 +78,7 @@ std::string shape_text(const v1::Shape& shape) {
                       "\n");
     }
   }
+  if (shape.has_estimated_saving_seconds()) text += kEstimateNote;
   return printable(text);
 }
 

@@ -111,4 +111,16 @@ bool expects_gain(PlanContext& context, const LogicalQuery& bound, const Physica
          std::ranges::all_of(kMisestimates, holds_up);
 }
 
+double estimated_gain(PlanContext& context, const LogicalQuery& bound, const PhysicalPlan& plan) {
+  // No plan of Sextant's repeats a subquery's scan for each row, so no cost stands for that.
+  constexpr double kGainOfUnnesting = 10;
+  if (!context.reason_to_keep.empty() || !context.profile.sql || !has_row_counts(context.builder))
+    return 1;
+  const OwnOptimizer& engine = context.profile.sql->own_optimizer;
+  if (!engine.unnests_subqueries && repeated_subqueries(bound).scan) return kGainOfUnnesting;
+  PlanContext attempt(context, as_the_engine_plans(context.settings, engine));
+  const double theirs = plan_query(attempt, bound).cost.total(context.profile.weights);
+  return std::max(1.0, theirs / (plan.cost.total(context.profile.weights) + kCostOfGuard));
+}
+
 }  // namespace sextant

@@ -11,4 +11,7 @@ namespace sextant {
 // off.
 bool expects_gain(PlanContext& context, const LogicalQuery& bound, const PhysicalPlan& plan);
 
+// How many times faster `plan` is than the engine's own, by that comparison. At least 1.
+double estimated_gain(PlanContext& context, const LogicalQuery& bound, const PhysicalPlan& plan);
+
 }  // namespace sextant

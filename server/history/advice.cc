@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <list>
 
+#include "optimizer/planner/expected_gain.h"
 #include "server/access/policy.h"
 #include "server/history/shape_of.h"
 #include "server/planning/sql_rendering.h"
@@ -41,6 +42,13 @@ class Consultation {
     shapes.read(ticket_.shape(), shape_);
     const auto next = [this](history::LiteralClass& literals) { return next_candidate(literals); };
     steps_ = history::advise(shape_, caps && !has_side_effects(context_), next, ticket_);
+  }
+
+  void observe() {
+    ticket_.set_purpose(Ticket::PURPOSE_OBSERVED);
+    ticket_.set_estimated_gain(static_cast<float>(estimated_gain(context_, bound_, plan_)));
+    ticket_.add_forms();
+    steps_ = {{}};
   }
 
   void enter_race(uint32_t number) {
@@ -166,6 +174,8 @@ std::optional<Candidate> advise_sql(Backend& backend, const Call& call,
                             ticket_for(context, request.sql(), plan, *mode));
   if (race > 0) {
     consultation.enter_race(race);
+  } else if (request.measuring().observes()) {
+    consultation.observe();
   } else {
     consultation.consult(backend.shapes, reports && request.measuring().caps());
   }

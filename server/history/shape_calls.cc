@@ -66,6 +66,8 @@ void write_shape(uint64_t id, const history::Shape& shape, v1::Shape& out) {
   out.set_runs(shape.runs());
   out.set_used_seconds(shape.used_seconds());
   out.set_saved_seconds(shape.saved_seconds());
+  if (shape.has_estimated_saving_seconds())
+    out.set_estimated_saving_seconds(shape.estimated_saving_seconds());
   write_moment(shape.last_used(), *out.mutable_last_used());
   if (shape.has_pinned()) out.set_pinned(shape.pinned());
   for (const history::LiteralClass& literals : shape.classes())

@@ -21,6 +21,13 @@ class Learner {
     for (const Attempt& attempt : attempts) account(attempt.seconds, 0, 0);
   }
 
+  void learn_observed(std::span<const Attempt> attempts) {
+    const double before = shape_.used_seconds();
+    learn_unasked(attempts);
+    const double saving = (shape_.used_seconds() - before) * (1 - (1 / ticket_.estimated_gain()));
+    shape_.set_estimated_saving_seconds(shape_.estimated_saving_seconds() + saving);
+  }
+
   void learn_race(std::span<const Attempt> attempts) {
     for (const Attempt& attempt : attempts) {
       Timing& timing = timing_for(attempt);
@@ -195,7 +202,10 @@ class Learner {
 Lesson learn(Shape& shape, const Ticket& ticket, std::span<const Attempt> attempts,
              double overhead_seconds) {
   Learner learner(shape, ticket);
-  if (ticket.purpose() == Ticket::PURPOSE_UNASKED) {
+  if (ticket.purpose() != Ticket::PURPOSE_OBSERVED) shape.clear_estimated_saving_seconds();
+  if (ticket.purpose() == Ticket::PURPOSE_OBSERVED) {
+    learner.learn_observed(attempts);
+  } else if (ticket.purpose() == Ticket::PURPOSE_UNASKED) {
     learner.learn_unasked(attempts);
   } else if (ticket.purpose() == Ticket::PURPOSE_RACE) {
     learner.learn_race(attempts);

@@ -37,7 +37,7 @@ void ShapeStore::put(uint64_t id, const store::v1::Shape& shape, std::string rec
   erase(id);
   bytes_ += record.size() + kBytesBesideRecord;
   entries_[id] = {std::move(record), shape.last_used(), static_cast<float>(shape.used_seconds()),
-                  static_cast<float>(shape.saved_seconds())};
+                  static_cast<float>(shape.saved_seconds() + shape.estimated_saving_seconds())};
   if (!shape.has_pinned()) unpinned_by_age_.emplace(shape.last_used(), id);
 }
 
