@@ -7,6 +7,7 @@ sextant_test(sql unit/sql sextant_sql sextant_substrait sextant_explain sextant_
 sextant_test(catalog unit/catalog sextant_catalog)
 sextant_test(store unit/store sextant_store sextant_ledger)
 sextant_test(history unit/history sextant_history sextant_parse)
+sextant_test(proxy unit/proxy sextant_relay)
 sextant_test(storage unit/storage sextant_tables)
 
 add_executable(plan_load EXCLUDE_FROM_ALL bench/driver/plan_load.cc)

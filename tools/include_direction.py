@@ -22,9 +22,10 @@ WITH_PROTOBUF = ("optimizer/substrait/", "optimizer/emit/substrait/", "optimizer
 # Headers that are slow to parse or tie code to a technology, and the folders that may have them.
 CONFINED = [
     (r"grpc(pp)?/|.*\.grpc\.pb\.h$", ("server/rpc/", "clients/")),
+    (r"libpq-fe", ("clients/proxy/daemon/",)),
     (r"rocksdb/", ("statsstore/store/",)),
     (r"arrow/|parquet/", ("exec/storage/",)),
-    (r"boost/asio", ("server/", "exec/pool/")),
+    (r"boost/asio", ("server/", "exec/pool/", "clients/proxy/network/")),
     (r"google/protobuf/|.*\.pb\.h$", (*WITH_PROTOBUF, "statsstore/", "server/", "clients/")),
     (r"server/rpc/", ("server/rpc/", "clients/")),
     (

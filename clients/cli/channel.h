@@ -17,7 +17,8 @@ struct CredentialFlags {
   std::string key;
   std::string token_file;
 
-  void add_to(CLI::App& command);
+  // The flags begin with `prefix`.
+  void add_to(CLI::App& command, const std::string& prefix = "--");
 };
 
 // Every call on it carries the token, if there is one.

@@ -7,6 +7,7 @@
 namespace sextant::cli {
 
 void add_serve_command(CLI::App& program);
+void add_proxy_command(CLI::App& program);
 void add_stats_command(CLI::App& program);
 void add_sql_command(CLI::App& program);
 void add_plan_command(CLI::App& program);

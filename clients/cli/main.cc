@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
     program.require_subcommand(0, 1);
     program.get_formatter()->enable_footer_formatting(false);
     add_serve_command(program);
+    add_proxy_command(program);
     add_stats_command(program);
     add_sql_command(program);
     add_plan_command(program);

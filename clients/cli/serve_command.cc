@@ -1,15 +1,10 @@
-#include <absl/strings/ascii.h>
-#include <absl/strings/str_replace.h>
-
 #include <atomic>
 #include <csignal>
-#include <map>
 #include <memory>
 #include <semaphore>
-#include <sstream>
 
 #include "clients/cli/commands.h"
-#include "clients/cli/source.h"
+#include "clients/cli/service_flags.h"
 #include "server/log.h"
 #include "server/rpc/server.h"
 #include "server/signal_watch.h"
@@ -18,7 +13,6 @@
 namespace sextant::cli {
 namespace {
 
-using server::LogFormat;
 using server::LogLevel;
 
 constexpr uint32_t kMostThreads = 1024;
@@ -26,38 +20,11 @@ constexpr uint32_t kMostRequests = 1'000'000;
 
 struct ServeFlags {
   server::Options options{.listen = "127.0.0.1:7470", .refresh_seconds = 60};
-  std::string log_level = "info";
-  std::string log_format = "text";
-  std::string config;
+  ServiceFlags service;
 };
 
-const std::map<std::string, LogLevel>& log_levels() {
-  static const std::map<std::string, LogLevel> kLevels{{"debug", LogLevel::Debug},
-                                                       {"info", LogLevel::Info},
-                                                       {"warning", LogLevel::Warning},
-                                                       {"error", LogLevel::Error}};
-  return kLevels;
-}
-
-// CLI11 by itself reads such a file only for a program's own flags, not for a command's.
-void fill_in_from_file(CLI::App& command, const std::string& path) {
-  std::istringstream text(read_text_file(path));
-  for (const CLI::ConfigItem& item : CLI::ConfigTOML().from_config(text)) {
-    CLI::Option* flag =
-        command.get_option_no_throw("--" + absl::StrReplaceAll(item.fullname(), {{"_", "-"}}));
-    if (flag == nullptr) throw CLI::ConfigError(path + ": there is no flag " + item.fullname());
-    if (!flag->empty()) continue;
-    flag->add_result(item.inputs);
-    flag->run_callback();
-  }
-}
-
 void serve(const ServeFlags& flags) {
-  server::start_logging(log_levels().at(flags.log_level),
-                        flags.log_format == "json" ? LogFormat::Json : LogFormat::Text);
-  // Whoever reads the log may go away, and a file may reach the size that the process is allowed.
-  (void)std::signal(SIGPIPE, SIG_IGN);
-  (void)std::signal(SIGXFSZ, SIG_IGN);
+  flags.service.prepare_process();
   std::counting_semaphore signalled(0);
   std::atomic told_to_stop = false;
   server::StopDeadline deadline;
@@ -144,17 +111,6 @@ void add_limit_flags(CLI::App& command, server::Options& options) {
             "Of all its tables and expressions");
 }
 
-// CLI11's own reading of the environment passes over a value that is wrong.
-void fill_in_from_environment(CLI::App& command) {
-  for (CLI::Option* flag : command.get_options()) {
-    const std::string name = absl::StrReplaceAll(flag->get_single_name(), {{"-", "_"}});
-    const char* value = std::getenv(("SEXTANT_" + absl::AsciiStrToUpper(name)).c_str());
-    if (value == nullptr || *value == '\0' || !flag->empty()) continue;
-    flag->add_result(value);
-    flag->run_callback();
-  }
-}
-
 }  // namespace
 
 void add_serve_command(CLI::App& program) {
@@ -168,8 +124,6 @@ void add_serve_command(CLI::App& program) {
       ->capture_default_str();
   command.add_option("--metrics", options.metrics, "Where to serve /metrics")
       ->type_name("HOST:PORT");
-  command.add_option("--config", flags->config, "More of these flags, as lines `name = value`")
-      ->type_name("FILE");
   const auto add_seconds = [&](const char* name, double& seconds, const char* help) {
     command.add_option(name, seconds, help)
         ->check(CLI::Range(0.0, 1e6).description(""))
@@ -182,12 +136,7 @@ void add_serve_command(CLI::App& program) {
               "That requests get to end in when it stops");
   add_seconds("--slow-request-seconds", options.slow_seconds,
               "A request that takes longer is logged");
-  command.add_option("--log-level", flags->log_level, "The least that is logged")
-      ->check(CLI::IsMember(log_levels()))
-      ->capture_default_str();
-  command.add_option("--log-format", flags->log_format, "How each line is written")
-      ->check(CLI::IsMember({"text", "json"}))
-      ->capture_default_str();
+  flags->service.add_to(command);
   add_access_flags(command, options);
   add_limit_flags(command, options);
   command.footer(R"(A flag wins over its variable, such as SEXTANT_DATA_DIR, and that over the file.
@@ -196,8 +145,7 @@ Examples:
   sextant serve --data-dir data --metrics 127.0.0.1:9470
   sextant serve --config /etc/sextant/sextant.toml)");
   command.callback([&command, flags] {
-    fill_in_from_environment(command);
-    if (!flags->config.empty()) fill_in_from_file(command, flags->config);
+    flags->service.fill_in(command);
     if (flags->options.data_dir.empty()) throw CLI::RequiredError("--data-dir");
     serve(*flags);
   });

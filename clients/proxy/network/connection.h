@@ -1,0 +1,89 @@
+#pragma once
+
+#include <absl/container/flat_hash_set.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "clients/proxy/network/login.h"
+#include "clients/proxy/network/upstream.h"
+#include "clients/proxy/session/relay.h"
+
+namespace sextant::proxy {
+
+class Connection;
+
+// What all connections share.
+struct Site {
+  const Options& options;
+  Shared& shared;
+  AccessRules rules;
+  Upstream upstream;
+  absl::flat_hash_set<std::shared_ptr<Connection>> connections;
+  bool is_draining = false;
+};
+
+// A client's socket and the one that it gets to PostgreSQL, with a Relay between them. Neither side
+// is read while the other has much left to take.
+class Connection : public std::enable_shared_from_this<Connection> {
+ public:
+  Connection(Site& site, Socket client);
+  ~Connection();
+
+  void start();
+  // Looks at the deadlines. It is called several times a second.
+  void tick(Clock::time_point now);
+  void close_for_shutdown();
+
+ private:
+  enum class State : uint8_t {
+    LoggingIn,
+    Relaying,
+    Parting,    // the client is sent what is left, and then has a moment to close its end
+    Canceling,  // the query of a client that has gone
+    Closed,
+  };
+
+  struct Side {
+    Side(Socket socket, std::string& unsent) : stream(std::move(socket)), unsent(unsent) {}
+
+    size_t backlog() const { return unsent.size() + sending.size(); }
+
+    Stream stream;
+    std::string& unsent;
+    std::string sending;
+    std::unique_ptr<char[]> space;  // for a read
+    bool is_reading = false;
+    bool has_ended = false;
+    bool is_broken = false;  // a write has failed
+  };
+
+  asio::awaitable<void> open();
+  asio::awaitable<void> pass_cancel_on(std::string key);
+  bool may_plan_for(const Greeting& greeting) const;
+
+  void pump();
+  void start_read(Side& side);
+  void start_write(Side& side);
+  void guarded(const auto& action);
+
+  void enter(State state);
+  void tell(const FatalError& error);
+  void part_with(const FatalError& error);
+  void abandon();
+  void close();
+
+  Site& site_;
+  Outbox outbox_;
+  Side client_;
+  Side server_;
+  std::optional<Stream> canceller_;
+  std::optional<Relay> relay_;
+  State state_ = State::LoggingIn;
+  // The last tick that saw any bytes move, or the state change.
+  Clock::time_point active_at_ = Clock::now();
+  bool has_moved_ = false;
+};
+
+}  // namespace sextant::proxy

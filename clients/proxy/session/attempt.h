@@ -1,0 +1,78 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "clients/proxy/protocol/batch.h"
+#include "clients/proxy/protocol/splitter.h"
+#include "clients/proxy/session/client_query.h"
+#include "clients/proxy/session/held_result.h"
+#include "clients/proxy/session/shared.h"
+#include "clients/proxy/session/turns.h"
+
+namespace sextant::proxy {
+
+// What PostgreSQL says of the original.
+struct Description {
+  std::vector<frontend::TypeOid> parameter_types;
+  std::optional<backend::ResultColumns> columns;
+};
+
+// The requests of one turn, and its result. It takes two round trips:
+//
+//   preparation   BEGIN READ ONLY; the guard; SET LOCAL ...; parse and describe the form
+//   execution     bind and execute it, in the client's portal; COMMIT
+//
+// Within the client's own transaction a savepoint stands for BEGIN, and the settings get their
+// earlier values back. READ ONLY makes a query fail before a write that the catalog did not show.
+class Attempt {
+ public:
+  struct Setting {
+    const ClientQuery& query;
+    const Description& original;
+    bool is_nested = false;  // in the client's transaction
+    bool has_side_effects = false;
+  };
+
+  Attempt(Setting setting, Turn turn, const v1::SqlBundle& bundle, Shared& shared, Outbox& outbox);
+
+  Batch preparation();
+  bool has_passed_guard(const Batch& latest) const {
+    return is_prepared_ || latest.answered() >= guard_end_;
+  }
+  // The last net: the form has to give the original's types.
+  bool is_like_original(const Batch& prepared) const;
+  Batch execution(const Batch& prepared);
+  // Ends a preparation or an execution that has failed, and leaves the session as it was before.
+  static Batch rollback(bool is_nested);
+
+  // Takes a response to the execution. Gives whether it was one for the client.
+  bool take(const Piece& piece);
+  // Gives the client what is held. After an error, a simple query gets no word of completion.
+  void deliver(bool has_failed);
+
+  const Turn& turn() const { return turn_; }
+  const HeldResult& result() const { return result_; }
+  double seconds() const { return seconds_since(start_); }
+  bool is_suspended() const { return completion_.starts_with(backend::kPortalSuspended); }
+  bool is_stopped_by_cap(const backend::ErrorFields& error) const;
+
+ private:
+  // A named statement keeps PostgreSQL's cached plan.
+  bool reuses_statement() const;
+  std::vector<std::string> changed_settings() const;
+  void add_head();
+
+  Setting setting_;
+  Turn turn_;
+  const v1::SqlBundle& bundle_;
+  Outbox& outbox_;
+  Clock::time_point start_ = Clock::now();
+  size_t guard_end_ = 0;
+  bool is_prepared_ = false;
+  bool is_executing_ = false;
+  HeldResult result_;
+  std::string completion_;
+};
+
+}  // namespace sextant::proxy

@@ -1,0 +1,43 @@
+#include "clients/proxy/session/session_probe.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_replace.h>
+#include <absl/time/time.h>
+#include <utf8_validity.h>
+
+namespace sextant::proxy {
+namespace {
+
+// As SHOW writes it: 0, 250ms, 30s, 5min, 2h or 1d.
+double seconds_of(std::string_view shown) {
+  constexpr int kHoursInDay = 24;
+  absl::Duration duration;
+  if (!absl::ParseDuration(absl::StrReplaceAll(shown, {{"min", "m"}, {"d", "h"}}), &duration))
+    return 0;
+  return absl::ToDoubleSeconds(duration) * (shown.ends_with('d') ? kHoursInDay : 1);
+}
+
+bool is_off(std::string_view setting) {
+  bool is_on = true;
+  return absl::AsciiStrToLower(setting) == "off" || (absl::SimpleAtob(setting, &is_on) && !is_on);
+}
+
+}  // namespace
+
+const std::string_view SessionProbe::kSql =
+    "SELECT pg_catalog.array_to_string(pg_catalog.current_schemas(false), ','), "
+    "pg_catalog.current_setting('statement_timeout'), "
+    "pg_catalog.current_setting('transaction_isolation'), "
+    "pg_catalog.current_setting('sextant.enabled', true)";
+
+SessionProbe::SessionProbe(const std::vector<std::string>& row) {
+  if (row.size() != 4) return;
+  search_path = row[0];
+  time_out = seconds_of(row[1]);
+  // Above READ COMMITTED the guard always fails.
+  takes_plans =
+      row[2].starts_with("read") && !is_off(row[3]) && utf8_range::IsStructurallyValid(search_path);
+}
+
+}  // namespace sextant::proxy

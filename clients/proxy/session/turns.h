@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <set>
+
+#include "clients/proxy/session/advisor.h"
+
+namespace sextant::proxy {
+
+// One start of a form, or of the original under a cap.
+struct Turn {
+  v1::RunAdvice::Form form = v1::RunAdvice::FORM_ORIGINAL;
+  int cap_millis = 0;      // 0: none
+  bool is_fitted = false;  // to the session's own time-out, so that no later cap could be longer
+
+  bool is_original() const { return form == v1::RunAdvice::FORM_ORIGINAL; }
+};
+
+// Goes through the steps of a plan's advice, and keeps the times for its report.
+class Turns {
+ public:
+  // `time_out` is the session's statement_timeout in seconds, or 0.
+  Turns(v1::PlanResponse plan, double time_out, Clock::time_point start);
+
+  // Nothing once the original is to run as it was sent.
+  std::optional<Turn> next();
+  void skip_to_last_step();
+  void note(const Turn& turn, v1::ReportRunRequest::Outcome outcome, double seconds);
+
+  const v1::SqlBundle& bundle(const Turn& turn) const;
+  bool has_side_effects() const { return plan_.sql().has_side_effects(); }
+  // Nothing if the run teaches nothing.
+  std::optional<v1::ReportRunRequest> report() const;
+
+ private:
+  Turn capped(const v1::RunAdvice::Step& step) const;
+  double seconds_left_for_others() const;
+
+  v1::PlanResponse plan_;
+  double time_out_;
+  Clock::time_point start_;
+  int next_step_ = 0;
+  std::set<v1::RunAdvice::Form> given_up_;
+  v1::ReportRunRequest report_;
+};
+
+}  // namespace sextant::proxy
