@@ -48,9 +48,10 @@ def test_it_serves_and_plans_by_itself(prefix, tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed")
-def test_the_unit_is_valid_and_hardened(prefix, tmp_path):
-    unit = tmp_path / "sextant.service"
-    shipped = (prefix / "share/sextant/deploy/sextant.service").read_text()
+@pytest.mark.parametrize("name", ["sextant.service", "sextant-proxy.service"])
+def test_the_unit_is_valid_and_hardened(prefix, tmp_path, name):
+    unit = tmp_path / name
+    shipped = (prefix / "share/sextant/deploy" / name).read_text()
     unit.write_text(shipped.replace("/opt/sextant", str(prefix)))
     verdict = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
     assert (verdict.returncode, verdict.stderr) == (0, "")

@@ -22,16 +22,21 @@ from tests.support.tpc import Suite
 Connection = psycopg.Connection[tuple[Any, ...]]
 
 
+def ordinary_account() -> dict[str, Any]:
+    """Options for `subprocess`, for a program that refuses to run as root."""
+    if os.geteuid() != 0:
+        return {}
+    return {"user": "nobody", "group": pwd.getpwnam("nobody").pw_gid, "extra_groups": []}
+
+
 @contextmanager
 def postgres(settings: Mapping[str, str] | None = None) -> Iterator[Connection]:
     """A connection that commits each statement. Strings compare by bytes; the zone is UTC."""
     with tempfile.TemporaryDirectory(prefix="postgres") as name:
         folder = Path(name)
         prefix = peer("postgres")
-        account: dict[str, Any] = {}
-        if os.geteuid() == 0:
+        if account := ordinary_account():
             shutil.chown(folder, "nobody")
-            account = {"user": "nobody", "group": pwd.getpwnam("nobody").pw_gid, "extra_groups": []}
 
         def run(program: str, *arguments: str) -> None:
             command = [str(prefix / "bin" / program), "-D", "data", *arguments]
@@ -44,7 +49,12 @@ def postgres(settings: Mapping[str, str] | None = None) -> Iterator[Connection]:
         run("pg_ctl", "start", "-l", "log", "-o", options)
         try:
             with psycopg.connect(
-                host=name, user="test", dbname="postgres", autocommit=True, prepare_threshold=None
+                host=name,
+                port=(settings or {}).get("port"),
+                user="test",
+                dbname="postgres",
+                autocommit=True,
+                prepare_threshold=None,
             ) as connection:
                 yield connection
         finally:

@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 import time
 import urllib.request
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -51,30 +51,19 @@ def fetch(url: str) -> str:
         return str(page.read().decode())
 
 
-class Server:
-    """`sextant serve` on free ports. As a context manager it insists on a clean stop."""
+class Service:
+    """A command that runs until it is stopped. As a context manager it insists on a clean stop."""
 
-    def __init__(
-        self,
-        data_dir: Path,
-        *flags: object,
-        environment: dict[str, str] | None = None,
-        program: Path = PROGRAM,
-    ) -> None:
-        self.data_dir = data_dir
+    def __init__(self, command: Sequence[object], environment: dict[str, str] | None) -> None:
         self._log = tempfile.NamedTemporaryFile("w", suffix=".log")  # noqa: SIM115
         self._stopped = False
-        ports = ("--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0")
-        command = [str(word) for word in (program, "serve", "--data-dir", data_dir, *ports, *flags)]
         self.process = subprocess.Popen(
-            command,
+            [str(word) for word in command],
             stdin=subprocess.DEVNULL,
             stderr=self._log,
             env=os.environ | (environment or {}),
         )
-        self.address = self.await_log(r'listening on ([^\s"]+)["\n]')
         self.metrics_url = self.await_log(r'metrics at ([^\s"]+)["\n]')
-        self.client = Client(self.address)
 
     def __enter__(self) -> Self:
         return self
@@ -106,6 +95,45 @@ class Server:
             return self.process.wait(PATIENCE)
         finally:
             self.process.kill()
+
+    def metrics(self) -> dict[str, float]:
+        """Each series as the scrape writes it, such as 'sextant_tables{kind="owned"}'."""
+        lines = fetch(self.metrics_url).splitlines()
+        pairs = (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
+        return {series: float(value) for series, value in pairs}
+
+    def open_descriptors(self) -> int:
+        return len(list(Path(f"/proc/{self.process.pid}/fd").iterdir()))
+
+    def cpu_seconds(self) -> float:
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().split()
+        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+
+    def resident_bytes(self, *, peak: bool = False) -> int:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.split("VmHWM:" if peak else "VmRSS:")[1].split()[0]) * 1024
+
+
+class Server(Service):
+    """`sextant serve` on free ports."""
+
+    def __init__(
+        self,
+        data_dir: Path,
+        *flags: object,
+        environment: dict[str, str] | None = None,
+        program: Path = PROGRAM,
+    ) -> None:
+        self.data_dir = data_dir
+        ports = ("--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0")
+        super().__init__([program, "serve", "--data-dir", data_dir, *ports, *flags], environment)
+        self.address = self.await_log(r'listening on ([^\s"]+)["\n]')
+        self.client = Client(self.address)
+
+    def stop(self, how: signal.Signals = signal.SIGTERM) -> int:
+        try:
+            return super().stop(how)
+        finally:
             self.client.channel.close()
 
     def cli(
@@ -129,20 +157,3 @@ class Server:
         self.script(suite.schema())
         for table, path in suite.files.items():
             self.cli("load", table, path)
-
-    def metrics(self) -> dict[str, float]:
-        """Each series as the scrape writes it, such as 'sextant_tables{kind="owned"}'."""
-        lines = fetch(self.metrics_url).splitlines()
-        pairs = (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
-        return {series: float(value) for series, value in pairs}
-
-    def open_descriptors(self) -> int:
-        return len(list(Path(f"/proc/{self.process.pid}/fd").iterdir()))
-
-    def cpu_seconds(self) -> float:
-        fields = Path(f"/proc/{self.process.pid}/stat").read_text().split()
-        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
-
-    def resident_bytes(self, *, peak: bool = False) -> int:
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(status.split("VmHWM:" if peak else "VmRSS:")[1].split()[0]) * 1024
