@@ -1,4 +1,4 @@
-"""Starts a server, pushes statistics of TPC-H, and asks for plans over gRPC."""
+"""Starts a server, pushes statistics of TPC-H, asks for plans, and speeds up PostgreSQL."""
 
 import tempfile
 from pathlib import Path
@@ -6,7 +6,7 @@ from statistics import median
 
 from tests.support import tpc
 from tests.support.server import Server
-from tools import stale_statistics
+from tools import proxy_demo, stale_statistics
 
 SCALE = 0.1
 SEGMENTS = 8
@@ -41,6 +41,8 @@ def main() -> None:
         plan_tpch(server, suite)
         heading("Predicting the rows that statistics have not seen")
         stale_statistics.show(server)
+    heading("An unchanged query on PostgreSQL, through `sextant proxy`")
+    proxy_demo.show()
     print("\nTo run a server of your own: build/bin/sextant serve --data-dir DIR")
 
 
