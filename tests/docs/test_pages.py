@@ -89,7 +89,8 @@ def test_the_links_lead_somewhere(page):
             )
 
 
-def test_every_flag_of_the_server_is_in_the_manual():
-    manual = (ROOT / "docs/operations.md").read_text()
-    flags = set(re.findall(r"--[a-z-]+", sextant("serve", "--help").stdout)) - {"--help"}
+@pytest.mark.parametrize(("command", "page"), [("serve", "operations.md"), ("proxy", "proxy.md")])
+def test_every_flag_of_a_service_is_in_the_manual(command, page):
+    manual = (ROOT / "docs" / page).read_text()
+    flags = set(re.findall(r"--[a-z-]+", sextant(command, "--help").stdout)) - {"--help"}
     assert {flag for flag in flags if f"`{flag}" not in manual} == set()
