@@ -41,8 +41,8 @@ dependencies:
   - pytest-xdist=3
   - pip=26
   # Linters
-  - clang-tools=21
-  - clang-21=21.1
+  - clang-tools=22
+  - clang-22=22.1
   - buf=1.66
   - ruff=0.16
   - mypy=1.20
