@@ -2,7 +2,7 @@
 
 import re
 import uuid
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from functools import partial
 from typing import Any
 
@@ -68,12 +68,21 @@ class Spark(Engine):
     def execute_capped(self, sql: str, parameters: Parameters, cap: Cap) -> pa.Table:
         """A tag marks the jobs of this thread alone."""
         tag = f"sextant-{uuid.uuid4().hex}"
-        self._session.addTag(tag)
+        add, stop, remove = self._tag_methods()
+        add(tag)
         try:
-            with stopped_at(cap, partial(self._session.interruptTag, tag), self.is_final):
+            with stopped_at(cap, partial(stop, tag), self.is_final):
                 return self.execute(sql, parameters)
         finally:
-            self._session.removeTag(tag)
+            remove(tag)
+
+    def _tag_methods(self) -> tuple[Callable[[str], object], ...]:
+        """Without Spark Connect, only the thread that gave a session's tag can interrupt it."""
+        session = self._session
+        if ".connect." in type(session).__module__:
+            return session.addTag, session.interruptTag, session.removeTag
+        context = session.sparkContext
+        return context.addJobTag, context.cancelJobsWithTag, context.removeJobTag
 
     def _frame(self, sql: str, parameters: Parameters) -> Any:
         return self._session.sql(
