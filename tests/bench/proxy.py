@@ -141,7 +141,11 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=0.5)
     parser.set_defaults(engine="postgres", queries=None, every=1, time_out=3)
     arguments = parser.parse_args()
-    parts = {"throughput": throughput, "memory": memory, "gain": partial(gain, arguments)}
+    parts: dict[str, Callable[[], None]] = {
+        "throughput": throughput,
+        "memory": memory,
+        "gain": partial(gain, arguments),
+    }
     for name in arguments.parts or parts:
         parts[name]()
         print()

@@ -18,8 +18,8 @@ namespace {
 using Column = v1::Table::Column;
 
 constexpr double kMostPages = 10'000;
-constexpr int kMostRows = 16'384;
-constexpr int kMostValues = 160'000;
+constexpr double kMostRows = 16'384;
+constexpr double kMostValues = 160'000;
 
 // With its partitions and heirs.
 constexpr const char* kPagesSql = R"(
@@ -97,7 +97,8 @@ Sample draw_sample(Reader& reader, const v1::Table& table) {
   sample.table_rows = std::round(seen / fraction);
   if (sample.columns.empty() || seen == 0) return sample;
 
-  const double wanted = std::min<double>(kMostRows, kMostValues / std::ssize(sample.columns));
+  const double wanted =
+      std::min(kMostRows, kMostValues / static_cast<double>(sample.columns.size()));
   sample.rows =
       reader.rows(absl::StrCat("SELECT ", values.substr(2), " FROM ", source, " WHERE random() < ",
                                wanted / seen, " ORDER BY random()"));

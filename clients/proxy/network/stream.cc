@@ -6,6 +6,7 @@
 #include <boost/asio/read.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <cstring>
+#include <tuple>
 
 namespace sextant::proxy {
 
@@ -60,7 +61,7 @@ void Stream::stop_writing() { (void)shutdown(socket_.native_handle(), SHUT_WR); 
 
 void Stream::close() {
   Failure ignored;
-  socket_.close(ignored);
+  std::ignore = socket_.close(ignored);
 }
 
 }  // namespace sextant::proxy

@@ -25,12 +25,14 @@ def declared_tables(cursor: Cursor, names: list[str] | None) -> list[Table]:
 
 def functions(cursor: Cursor) -> EngineCatalog:
     ((text,),) = cursor.execute(catalog_sql("types", "functions"), prepare=False)
-    return EngineCatalog.FromString(_encoded_functions(text))
+    catalog = EngineCatalog()
+    catalog.CopyFrom(_parsed_functions(text))
+    return catalog
 
 
 @lru_cache(maxsize=1)  # there are thousands, and they seldom change
-def _encoded_functions(text: str) -> bytes:
-    return bytes(Parse(text, EngineCatalog()).SerializeToString())
+def _parsed_functions(text: str) -> Any:
+    return Parse(text, EngineCatalog())
 
 
 def analyzed_statistics(cursor: Cursor, table: Table) -> TableStatistics | None:
