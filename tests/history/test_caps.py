@@ -215,6 +215,17 @@ def test_near_a_time_out_the_other_forms_get_no_longer_than_the_original(api, co
     assert (original.runs, planned.runs <= 2) == (2, True)
 
 
+@pytest.mark.parametrize("engine", ["postgres"])
+def test_a_function_that_catches_the_cap_changes_no_answer(api, connection, advise):
+    connection.execute(
+        """CREATE FUNCTION patient(n int) RETURNS int STABLE LANGUAGE plpgsql AS $$BEGIN
+           PERFORM pg_sleep(0.1); RETURN n; EXCEPTION WHEN query_canceled THEN RETURN 0; END$$"""
+    )
+    import_tables(api, connection)
+    advise("SELECT 0", (ORIGINAL, 0.03), (ORIGINAL,))
+    assert rows_of(run(api, connection, "SELECT patient(id) FROM a WHERE id = 7")) == [(7,)]
+
+
 STOPPING = f"""
 import sys, time
 from sextant.v1.planner_pb2 import SqlBundle

@@ -232,6 +232,8 @@ class Postgres(Engine):
         results = pipeline.send(commands, [] if stays_open else ["COMMIT"])
         failure = pipeline.first_failure(results)
         if failure is None:
+            if cap and (late := cap_error(results[place - 1], None, time.monotonic() - start)):
+                raise late
             return table_of_result(self._connection, results[place])
         position, error = failure
         has_started = position >= place

@@ -13,7 +13,8 @@ _GROWTH = 8  # from one cap of a form to its next
 def capping(cap: Cap) -> str:
     """Sets the cap for the transaction. Gives it in milliseconds or 0, and whether it was fitted.
 
-    It leaves half of the session's own time-out, so that the two can be told apart.
+    It leaves half of the session's own time-out, so that the two can be told apart. Any error stops
+    the timer of a `transaction_timeout`, so under one there is no cap.
     """
     wanted, least = math.ceil(cap.seconds * 1000), math.ceil(cap.least_seconds * 1000)
     fits_from = wanted * (_GROWTH if cap.stretches else 1)
@@ -22,14 +23,14 @@ def capping(cap: Cap) -> str:
                set_config('statement_timeout', coalesce(nullif(cap, 0), own)::text, true)
         FROM date_part('epoch', current_setting('statement_timeout')::interval) AS seconds,
              CAST(seconds * 1000 AS int) AS own,
-             CAST(CASE WHEN own = 0 THEN {wanted} WHEN own / 2 < {least} THEN 0
+             CAST(CASE WHEN current_setting('transaction_timeout', true) <> '0' THEN 0
+                       WHEN own = 0 THEN {wanted} WHEN own / 2 < {least} THEN 0
                        WHEN own / 2 < {fits_from} THEN own / 2 ELSE {wanted} END AS int) AS cap"""
 
 
-def cap_error(setting: PGresult, error: psycopg.Error, seconds: float) -> CapError | None:
-    """Nothing unless the failure, after so many seconds, was the cap's."""
+def cap_error(setting: PGresult, error: psycopg.Error | None, seconds: float) -> CapError | None:
+    """Past the cap no outcome counts, since a function may have caught the time-out and gone on."""
     applied = int(bytes(setting.get_value(0, 0) or b"0")) / 1000
-    is_cancelled = isinstance(error, psycopg.errors.QueryCanceled)
-    if not is_cancelled or not 0 < applied <= seconds or "user request" in str(error):
+    if not 0 < applied <= seconds or "user request" in str(error):
         return None
     return CapError(was_fitted=setting.get_value(0, 1) == b"t")

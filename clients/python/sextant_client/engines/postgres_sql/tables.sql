@@ -15,22 +15,25 @@ chosen AS MATERIALIZED (
     AND ($1::text[] IS NULL OR lower(relname COLLATE "default") = ANY ($1))
     AND ($2::oid[] IS NULL OR c.oid = ANY ($2))),
 
--- A view may have side effects if it, or one that it reads, calls a volatile function. Those that
--- are named here are only unrepeatable.
-view_read (reader, oid) AS (
-  SELECT oid, oid FROM chosen WHERE relkind = 'v'
+-- To read a view, or a table with row security, has side effects if that leads to a volatile function.
+-- Those that are named here are only unrepeatable.
+rule AS NOT MATERIALIZED (
+  SELECT 'pg_rewrite'::regclass AS class, r.oid, ev_class AS relation, ev_action AS tree
+  FROM pg_rewrite AS r JOIN pg_class AS c ON c.oid = ev_class WHERE relkind = 'v' AND ev_type = '1'
+  UNION ALL
+  SELECT 'pg_policy'::regclass, p.oid, polrelid, polqual
+  FROM pg_policy AS p JOIN pg_class AS c ON c.oid = polrelid WHERE relrowsecurity AND polcmd IN ('r', '*')),
+reached (reader, oid) AS (
+  SELECT oid, oid FROM chosen
   UNION
-  SELECT reader, inner_view.oid
-  FROM view_read
-  JOIN pg_rewrite AS r ON ev_class = view_read.oid AND ev_type = '1'
-  JOIN pg_depend ON classid = 'pg_rewrite'::regclass AND objid = r.oid AND refclassid = 'pg_class'::regclass
-  JOIN pg_class AS inner_view ON inner_view.oid = refobjid AND relkind = 'v'),
+  SELECT reader, refobjid
+  FROM reached JOIN rule ON relation = reached.oid
+  JOIN pg_depend ON classid = class AND objid = rule.oid AND refclassid = 'pg_class'::regclass),
 volatile_view AS (
-  SELECT reader FROM view_read WHERE oid IN (
-    SELECT ev_class
-    FROM (SELECT ev_class, ev_action::text FROM pg_rewrite
-          WHERE ev_type = '1' AND ev_class IN (SELECT oid FROM view_read) OFFSET 0) AS r,
-         regexp_matches(ev_action, 'funcid (\d+)', 'g') AS found
+  SELECT reader FROM reached WHERE oid IN (
+    SELECT relation
+    FROM (SELECT relation, tree::text FROM rule WHERE relation IN (SELECT oid FROM reached) OFFSET 0) AS r,
+         regexp_matches(tree, 'funcid (\d+)', 'g') AS found
     WHERE EXISTS (
       SELECT FROM pg_proc WHERE oid = found[1]::oid AND provolatile = 'v'
         AND proname NOT IN ('clock_timestamp', 'gen_random_uuid', 'random', 'uuidv4', 'uuidv7')))),
