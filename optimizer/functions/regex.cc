@@ -40,7 +40,7 @@ struct RegexSearch {
 constinit thread_local RegexSearch current_search;
 
 // RE2 calls these when its automaton has filled its cache of states, and when it gives up.
-[[maybe_unused]] const bool kHooksAreSet = [] {
+[[maybe_unused]] const bool kHooksAreSet = []() noexcept {
   re2::hooks::SetDFAStateCacheResetHook([](const re2::hooks::DFAStateCacheReset& reset) {
     if (current_search.regex != nullptr) count_work(reset.state_budget);
   });

@@ -54,8 +54,9 @@ void Binder::note_function(const ast::Call& call, const CallFacts& facts, Functi
                            std::ranges::contains(kOnlyUnrepeatable, call.function.text);
   if (facts.volatility == Volatility::Volatile && !is_harmless)
     builder_.facts().note_side_effects();
-  if (call.function.text == "current_setting")
-    state_.context.keep_original("it reads a setting, which may be one that pins the plan");
+  if (call.function.text == "current_setting" || call.function.text == "set_config")
+    state_.context.keep_original("it uses a setting, which may be one that pins the plan");
+  if (call.function.text == "current_query") state_.context.keep_original("it reads its own text");
   fact.name = call.function.text;
   fact.arguments = call.args.size();
   builder_.facts().note_function(std::move(fact));
