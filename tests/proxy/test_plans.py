@@ -63,6 +63,9 @@ def test_a_setting_or_a_comment_turns_sextant_off(proxy, connect):
     assert runs_form(proxy, connection, JOIN, ANSWER)
     assert not runs_form(proxy, connect(proxy.dsn, options="-c sextant.enabled=0"), JOIN, ANSWER)
     assert not runs_form(proxy, connect(make_conninfo(proxy.dsn, dbname="pattern")), JOIN, ANSWER)
+    connection.execute("BEGIN; SET LOCAL transaction_timeout = '1h'")
+    assert not runs_form(proxy, connection, JOIN, ANSWER)
+    connection.execute("ROLLBACK")
     connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
     assert not runs_form(proxy, connection, JOIN, ANSWER)
     assert proxy.calls == 1
@@ -170,11 +173,11 @@ def test_parameters_inform_the_estimates(tamperer, tampered, connect, style):
         assert tampered.forms == before + 1
 
 
-def test_a_result_too_large_to_hold_is_run_as_written(tamperer, tampered, connect):
+def test_a_result_too_large_to_hold_is_run_again_without_a_cap(tamperer, tampered, connect):
     sql = "SELECT repeat(name, 100) FROM orders o JOIN customer c ON c.id = o.customer"
     tamperer.advise(None, (PLANNED, 60), (ORIGINAL,))
     assert len(connect(tampered.dsn).execute(sql).fetchall()) == 20000
-    assert tampered.forms == 0
+    assert tampered.forms == 1
 
 
 def test_a_function_that_writes_unannounced_does_so_once(direct, start_proxy, connect):
@@ -188,6 +191,53 @@ def test_a_function_that_writes_unannounced_does_so_once(direct, start_proxy, co
     for count, call in enumerate(["note()", "sly()"], 1):
         connection.execute(f"SELECT {call} FROM orders JOIN customer USING (id) WHERE id = 1")
         assert connection.execute("TABLE log").rowcount == count
+
+
+@pytest.mark.parametrize("handler", ["RETURN 0", "RAISE 'oops'"])
+def test_a_function_that_catches_the_cap_changes_no_answer(
+    direct, tamperer, start_proxy, connect, handler
+):
+    connect(direct).execute(
+        f"""CREATE FUNCTION patient(n int) RETURNS int STABLE LANGUAGE plpgsql AS $$BEGIN
+            PERFORM pg_sleep(0.1); RETURN n; EXCEPTION WHEN query_canceled THEN {handler}; END$$"""
+    )
+    proxy = start_proxy("--server", tamperer.address)
+    tamperer.advise(None, (ORIGINAL, 0.03), (ORIGINAL,))
+    sql = "SELECT patient(id) FROM orders WHERE id = 7"
+    assert (connect(proxy.dsn).execute(sql).fetchall(), proxy.fallbacks("cap")) == ([(7,)], 1)
+
+
+def test_a_policy_that_writes_is_not_run_read_only(direct, cluster, start_proxy, connect):
+    cluster.execute("DROP ROLE IF EXISTS watched; CREATE ROLE watched")
+    connect(direct).execute(
+        """CREATE FUNCTION audit() RETURNS bool LANGUAGE plpgsql AS $$BEGIN
+             INSERT INTO log VALUES (1); RETURN true; EXCEPTION WHEN others THEN RETURN true; END$$;
+           ALTER TABLE customer ENABLE ROW LEVEL SECURITY;
+           CREATE POLICY audited ON customer USING (audit());
+           CREATE VIEW seen WITH (security_invoker) AS TABLE customer;
+           GRANT ALL ON ALL TABLES IN SCHEMA public TO watched"""
+    )
+    connection = connect(start_proxy().dsn, options="-c role=watched")
+    for table in ("customer", "seen"):
+        connection.execute(f"SELECT count(*) FROM orders JOIN {table} USING (id)")
+        assert connection.execute("DELETE FROM log").rowcount > 0
+
+
+def test_a_write_in_a_block_is_the_blocks_own(proxy, connect):
+    connection = connect(proxy.dsn, autocommit=False)
+    connection.execute("INSERT INTO log SELECT count(*) FROM orders JOIN customer USING (id)")
+    sql = "SELECT n, xmin = pg_current_xact_id()::xid FROM log /* sextant: off */"
+    assert (connection.execute(sql).fetchall(), proxy.forms) == ([(100, True)], 1)
+
+
+@pytest.mark.parametrize("autocommit", [True, False])
+def test_the_wait_for_a_plan_is_not_idle_time(tamperer, tampered, connect, autocommit):
+    connection = connect(tampered.dsn, autocommit=autocommit)
+    tamperer.edit = lambda plan: time.sleep(0.7)
+    connection.execute(
+        "SET idle_session_timeout = 500; SET idle_in_transaction_session_timeout = 500"
+    )
+    assert connection.execute(JOIN).fetchall() == ANSWER
 
 
 def test_the_sessions_own_time_out_still_holds(start_proxy, connect):

@@ -97,6 +97,14 @@ CONVERSATIONS = {
         0,
         [query("BEGIN"), query(DIVIDING), query(JOIN), query("COMMIT")],
     ),
+    "no savepoint is hidden": (
+        0,
+        [
+            query("BEGIN; SAVEPOINT sextant; INSERT INTO log VALUES (1)"),
+            query(DIVIDING),
+            query("ROLLBACK TO sextant; TABLE log; ROLLBACK"),
+        ],
+    ),
     "a name is given a new text": (
         0,
         [

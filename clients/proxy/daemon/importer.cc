@@ -103,10 +103,6 @@ void Importer::import_changes(const std::stop_token& stop) {
     const auto functions = reader_.messages<v1::EngineCatalog>(catalog_sql::kFunctions);
     survives("the functions", [&] { catalog_.declare(functions.at(0)); });
     functions_ = survey.functions;
-    // Whether a view has side effects depends on them.
-    for (Imported& each : imported_ | std::views::values) {
-      if (each.table.signature().contains('v')) each.definition.clear();
-    }
     ++generation_;
   }
   const size_t declared = declare_changed(survey, stop);

@@ -18,13 +18,15 @@ part (oid, version) AS (
   UNION ALL SELECT indrelid, xmin FROM pg_index
   UNION ALL SELECT conrelid, xmin FROM pg_constraint
   UNION ALL SELECT ev_class, xmin FROM pg_rewrite
+  UNION ALL SELECT polrelid, xmin FROM pg_policy
   UNION ALL SELECT inhparent, xmin FROM pg_inherits)
 SELECT nspname, relname, oid, concat_ws(' ', oid, relkind, relrowsecurity, parts, versions),
        CASE WHEN oid = root THEN sum(rows) OVER family ELSE rows END,
        CASE WHEN oid = root THEN sum(changes) OVER family ELSE changes END,
        relkind IN ('r', 'p', 'm') AND relispopulated AND NOT relispartition
          AND has_schema_privilege(relnamespace, 'USAGE') AND has_table_privilege(oid, 'SELECT')
-         AND NOT row_security_active(oid)
+         AND NOT row_security_active(oid),
+       relkind = 'v' OR relrowsecurity
 FROM relation
 LEFT JOIN (SELECT oid, count(*) AS parts, sum(version::text::bigint) AS versions FROM part GROUP BY oid) AS p USING (oid)
 WINDOW family AS (PARTITION BY root))";
@@ -38,7 +40,9 @@ FROM (SELECT xmin FROM pg_proc WHERE oid >= 16384
 
 Survey take_survey(Reader& reader) {
   Survey survey{.functions = *reader.rows(kFunctionsSql).at(0).at(0)};
-  for (const Reader::Row& row : reader.rows(kRelationsSql)) {
+  for (Reader::Row& row : reader.rows(kRelationsSql)) {
+    // Whether it has side effects to read it depends on the functions.
+    if (row[7] == "t") *row[3] += " " + survey.functions;
     survey.relations[{*row[0], *row[1]}] = {*row[2], *row[3], std::stod(*row[4]),
                                             std::stod(*row[5]), row[6] == "t"};
   }

@@ -9,6 +9,11 @@
 namespace sextant::proxy {
 namespace {
 
+// An error leaves the savepoint behind, where it must not hide one of the client's.
+constexpr std::string_view kSavepoint = R"(SAVEPOINT "sextant:private")";
+constexpr std::string_view kRelease = R"(RELEASE "sextant:private")";
+constexpr std::string_view kRollBack = R"(ROLLBACK TO "sextant:private")";
+
 // The name in "SET name = value", or nothing for another statement.
 std::string_view setting_of(std::string_view statement) {
   if (!absl::ConsumePrefix(&statement, "SET ")) return {};
@@ -43,7 +48,7 @@ Batch Attempt::preparation() {
   if (!setting_.is_nested) {
     batch.run(setting_.has_side_effects ? "BEGIN" : "BEGIN READ ONLY");
   } else {
-    batch.run("SAVEPOINT sextant");
+    batch.run(kSavepoint);
     if (!setting_.has_side_effects) batch.run("SET LOCAL transaction_read_only = on");
   }
   if (!bundle_.guard().empty()) batch.run(bundle_.guard());
@@ -89,6 +94,10 @@ Batch Attempt::execution(const Batch& prepared) {
   frontend::Bind bind = setting_.query.bind();
   if (!reuses_statement()) bind.statement = {};
   batch.add(write(bind));
+  // A write is not started twice, and would take a transaction id for the savepoint.
+  const bool releases_first = setting_.is_nested && setting_.has_side_effects;
+  if (releases_first) batch.run(kRelease);
+  execute_place_ = batch.size();
   batch.add(write(frontend::Execute{bind.portal, setting_.query.most_rows}));
   if (setting_.query.is_simple()) batch.close_portal("");
   is_prepared_ = is_executing_ = true;
@@ -99,15 +108,15 @@ Batch Attempt::execution(const Batch& prepared) {
   const std::vector<std::string> names = changed_settings();
   for (size_t i = 0; i < std::min(names.size(), prepared.row.size()); ++i)
     batch.run("SELECT pg_catalog.set_config($1, $2, true)", {{names[i], prepared.row[i]}});
-  batch.run(setting_.is_nested ? "RELEASE sextant" : "COMMIT");
+  if (!releases_first) batch.run(setting_.is_nested ? kRelease : "COMMIT");
   batch.sync();
   return batch;
 }
 
 Batch Attempt::rollback(bool is_nested) {
   Batch batch("sextant:rollback");  // a statement that has failed still has its portal
-  batch.run(is_nested ? "ROLLBACK TO sextant" : "ROLLBACK");
-  if (is_nested) batch.run("RELEASE sextant");
+  batch.run(is_nested ? kRollBack : "ROLLBACK");
+  if (is_nested) batch.run(kRelease);
   batch.sync();
   return batch;
 }
@@ -124,13 +133,13 @@ void Attempt::add_head() {
   }
 }
 
-bool Attempt::take(const Piece& piece) {
+bool Attempt::take(const Piece& piece, size_t answered) {
   // A deferred trigger may give notices at the COMMIT.
   if (piece.type == backend::kNotice && !completion_.empty()) {
     result_.add(piece.bytes);
     return true;
   }
-  if (!is_executing_) return false;
+  if (!is_executing_ || (answered > 0 && answered < execute_place_)) return false;
   switch (piece.type) {
     case backend::kBindComplete:
       add_head();
@@ -152,9 +161,8 @@ void Attempt::deliver(bool has_failed) {
   if (!has_failed || !setting_.query.is_simple()) outbox_.to_client += completion_;
 }
 
-bool Attempt::is_stopped_by_cap(const backend::ErrorFields& error) const {
-  return error.sqlstate == sqlstate::kQueryCanceled && turn_.cap_millis > 0 &&
-         seconds() * 1000 >= turn_.cap_millis && !error.message.contains("user request");
+bool Attempt::has_reached_cap() const {
+  return turn_.cap_millis > 0 && seconds() * 1000 >= turn_.cap_millis;
 }
 
 }  // namespace sextant::proxy

@@ -46,8 +46,9 @@ class Attempt {
   // Ends a preparation or an execution that has failed, and leaves the session as it was before.
   static Batch rollback(bool is_nested);
 
-  // Takes a response to the execution. Gives whether it was one for the client.
-  bool take(const Piece& piece);
+  // Takes a response, after so many requests of the batch were answered. Gives whether it was one
+  // for the client.
+  bool take(const Piece& piece, size_t answered);
   // Gives the client what is held. After an error, a simple query gets no word of completion.
   void deliver(bool has_failed);
 
@@ -55,7 +56,8 @@ class Attempt {
   const HeldResult& result() const { return result_; }
   double seconds() const { return seconds_since(start_); }
   bool is_suspended() const { return completion_.starts_with(backend::kPortalSuspended); }
-  bool is_stopped_by_cap(const backend::ErrorFields& error) const;
+  // Then no outcome counts, since a function may have caught the time-out and gone on.
+  bool has_reached_cap() const;
 
  private:
   // A named statement keeps PostgreSQL's cached plan.
@@ -69,6 +71,7 @@ class Attempt {
   Outbox& outbox_;
   Clock::time_point start_ = Clock::now();
   size_t guard_end_ = 0;
+  size_t execute_place_ = 0;
   bool is_prepared_ = false;
   bool is_executing_ = false;
   HeldResult result_;

@@ -55,6 +55,11 @@ size_t skip_explain_options(TokenWalk& tokens) {
   return tokens.offset();
 }
 
+bool names_relative_time(std::string_view literal) {
+  static const RE2 kWord(R"((?i)\b(now|today|tomorrow|yesterday)\b)", RE2::Latin1);
+  return RE2::PartialMatch(literal, kWord);
+}
+
 bool begins_write_of_query(TokenWalk& tokens) {
   if (!tokens.accept({"create"})) return tokens.is({"insert"});
   tokens.accept({"temp", "temporary", "unlogged"});
@@ -79,12 +84,12 @@ Glance glance_at(std::string_view statement) {
       glance.only_reads = glance.only_reads && !tokens.is({"into", "update", "delete"});
     }
     glance.has_parameters |= kind == TokenKind::Parameter;
-    glance.has_relative_time |=
-        kind == TokenKind::String && tokens.is({"'now'", "'today'", "'tomorrow'", "'yesterday'"});
     if (kind == TokenKind::Symbol && tokens.text() == ";") break;
 
     const bool is_literal =
         kind != TokenKind::Word && kind != TokenKind::QuotedName && kind != TokenKind::Symbol;
+    glance.has_relative_time |=
+        is_literal && kind != TokenKind::Number && names_relative_time(tokens.text());
     // Without its commas, a list of literals has one shape whatever its length.
     if (!is_literal && !(follows_literal && tokens.text() == ","))
       glance.shape = absl::HashOf(glance.shape, tokens.text());

@@ -64,8 +64,6 @@ Interception::Interception(Shared& shared, Outbox& outbox, ClientQuery query,
     probe.parse(query_.statement.text, query_.statement.declared_types);
   probe.describe(query_.bind().statement);
   probe.run(SessionProbe::kSql);
-  // A simple query that is handed back would not end the probe's implicit transaction.
-  if (query_.is_simple()) probe.sync();
   send(std::move(probe), &Interception::on_probed);
 }
 
@@ -76,7 +74,7 @@ void Interception::send(Batch batch, Step then) {
 }
 
 void Interception::take(const Piece& piece) {
-  if (attempt_ && attempt_->take(piece)) return;
+  if (attempt_ && batch_ && attempt_->take(piece, batch_->answered())) return;
   if (piece.is_whole()) return take_message(piece.type, piece.bytes);
   partial_ += piece.bytes;
   if (piece.missing == 0) take_message(piece.type, std::exchange(partial_, {}));
@@ -98,7 +96,8 @@ void Interception::on_probed(const Batch& probed) {
     outbox_.to_client += probed.notices;
     return fail(probed, probed.error);
   }
-  const SessionProbe session(probed.row);
+  is_probe_open_ = !circumstances_.is_nested;
+  const SessionProbe session(probed.row, circumstances_.is_nested);
   if (!session.takes_plans || !probed.notices.empty()) return hand_back();
   original_ = {probed.parameter_types, probed.columns};
 
@@ -138,6 +137,7 @@ void Interception::on_planned(double time_out, Advisor::Answer answer) {
 void Interception::next_turn() {
   const std::optional<Turn> turn = is_cancelled_ ? std::nullopt : turns_->next();
   if (!turn) return hand_back();
+  is_probe_open_ = false;
   const Attempt::Setting setting{query_, original_, circumstances_.is_nested,
                                  turns_->has_side_effects()};
   attempt_.emplace(setting, *turn, turns_->bundle(*turn), shared_, outbox_);
@@ -156,13 +156,14 @@ void Interception::on_prepared(const Batch& prepared) {
 
 void Interception::on_executed(const Batch& executed) {
   if (!executed.error.empty()) return on_failed(executed);
-  note_turn(Report::OUTCOME_FINISHED);
-  if (attempt_->result().is_lost()) {
-    // The original's Bind needs the portal's name.
-    Batch close;
-    close.close_portal(query_.bind().portal);
-    after_rollback_ = &Interception::hand_back;
-    return send(std::move(close), &Interception::on_rolled_back);
+  const bool is_late = attempt_->has_reached_cap();
+  note_turn(is_late ? Report::OUTCOME_STOPPED : Report::OUTCOME_FINISHED);
+  if (is_late || attempt_->result().is_lost()) {
+    if (is_late) ++shared_.counters.stopped_at_cap;
+    if (attempt_->result().is_lost()) turns_->repeat_without_cap(attempt_->turn());
+    Batch closing;  // the next Bind needs the portal's name
+    closing.close_portal(query_.bind().portal);
+    return tidy_up(std::move(closing), &Interception::next_turn);
   }
   if (!attempt_->turn().is_original()) ++shared_.counters.forms;
   attempt_->deliver(/*has_failed=*/false);
@@ -175,7 +176,7 @@ void Interception::on_failed(const Batch& failed) {
   const HeldResult& result = attempt_->result();
   const auto go_on = result.is_lost() ? &Interception::hand_back : &Interception::next_turn;
 
-  if (!is_cancelled_ && attempt_->is_stopped_by_cap(error)) {
+  if (!is_cancelled_ && attempt_->has_reached_cap() && !error.message.contains("user request")) {
     ++shared_.counters.stopped_at_cap;
     note_turn(Report::OUTCOME_STOPPED);
     return roll_back(failed, go_on);
@@ -208,13 +209,17 @@ void Interception::note_turn(Outcome outcome) {
 
 void Interception::roll_back(const Batch& failed, void (Interception::*then)()) {
   if (failed.status == backend::kIdle) return (this->*then)();
-  after_rollback_ = then;
-  send(Attempt::rollback(circumstances_.is_nested), &Interception::on_rolled_back);
+  tidy_up(Attempt::rollback(circumstances_.is_nested), then);
 }
 
-void Interception::on_rolled_back(const Batch& rollback) {
-  if (rollback.error.empty()) return (this->*after_rollback_)();
-  fail(rollback, rollback.error);
+void Interception::tidy_up(Batch batch, void (Interception::*then)()) {
+  after_tidying_ = then;
+  send(std::move(batch), &Interception::on_tidied);
+}
+
+void Interception::on_tidied(const Batch& tidied) {
+  if (tidied.error.empty()) return (this->*after_tidying_)();
+  fail(tidied, tidied.error);
 }
 
 // The client's own transaction stays aborted, as it would be without the proxy.
@@ -240,6 +245,12 @@ void Interception::answer(char status) {
 
 void Interception::hand_back() {
   if (is_cancelled_) return cancel();
+  // A simple query would not end the probe's implicit transaction.
+  if (query_.is_simple() && std::exchange(is_probe_open_, false)) {
+    Batch ending;
+    ending.sync();
+    return tidy_up(std::move(ending), &Interception::hand_back);
+  }
   verdict_.emplace();
   if (!turns_) return;
   attempt_.reset();

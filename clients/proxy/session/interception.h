@@ -62,7 +62,8 @@ class Interception : public std::enable_shared_from_this<Interception> {
   void pause(Clock::duration duration);
   void note_turn(Outcome outcome);
   void roll_back(const Batch& failed, void (Interception::*then)());
-  void on_rolled_back(const Batch& rollback);
+  void tidy_up(Batch batch, void (Interception::*then)());
+  void on_tidied(const Batch& tidied);
   void fail(const Batch& failed, std::string error);
   void fail_after_rollback();
   void answer(char status);
@@ -79,13 +80,14 @@ class Interception : public std::enable_shared_from_this<Interception> {
 
   std::optional<Batch> batch_;
   Step then_ = nullptr;
-  void (Interception::*after_rollback_)() = nullptr;
+  void (Interception::*after_tidying_)() = nullptr;
   std::string partial_;  // a message that has not yet arrived whole
 
   Description original_;
   std::optional<Turns> turns_;
   std::optional<Attempt> attempt_;
-  std::string error_;  // for the client
+  std::string error_;           // for the client
+  bool is_probe_open_ = false;  // no Sync has followed it, outside a block
   bool is_cancelled_ = false;
   std::optional<Verdict> verdict_;
 };

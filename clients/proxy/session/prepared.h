@@ -30,7 +30,7 @@ class PreparedStatements {
   void note_simple_query();
   // For a setting such as TimeZone, under which a statement's literals were read once and for all.
   void note_other_reading() { doubt_all(/*unnamed_too=*/true); }
-  // For a PREPARE in SQL, which may have given a name a new text.
+  // For a PREPARE or a DO in SQL, which may have given a name a new text.
   void note_other_names() { doubt_all(/*unnamed_too=*/false); }
 
   // Null if it is unknown.

@@ -239,7 +239,9 @@ void Relay::pass_to_client(const Piece& piece) {
         if (settings_.note(piece.body())) statements_.note_other_reading();
         break;
       case backend::kCommandComplete:
-        if (FieldReader(piece.body()).text() == "PREPARE") statements_.note_other_names();
+        if (const std::string_view tag = FieldReader(piece.body()).text();
+            tag == "PREPARE" || tag == "DO")
+          statements_.note_other_names();
         break;
       case backend::kReady:
         if (FieldReader(piece.body()).byte() == backend::kIdle) form_portals_.clear();

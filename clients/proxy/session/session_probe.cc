@@ -29,12 +29,15 @@ const std::string_view SessionProbe::kSql =
     "SELECT pg_catalog.array_to_string(pg_catalog.current_schemas(false), ','), "
     "pg_catalog.current_setting('statement_timeout'), "
     "pg_catalog.current_setting('transaction_isolation'), "
-    "pg_catalog.current_setting('sextant.enabled', true)";
+    "pg_catalog.current_setting('sextant.enabled', true), "
+    "pg_catalog.current_setting('transaction_timeout', true)";
 
-SessionProbe::SessionProbe(const std::vector<std::string>& row) {
-  if (row.size() != 4) return;
+SessionProbe::SessionProbe(const std::vector<std::string>& row, bool is_in_block) {
+  if (row.size() != 5) return;
   search_path = row[0];
   time_out = seconds_of(row[1]);
+  // Any error, such as a cap's, stops the timer of the transaction that it happens in.
+  if (is_in_block && seconds_of(row[4]) > 0) return;
   // Above READ COMMITTED the guard always fails.
   takes_plans =
       row[2].starts_with("read") && !is_off(row[3]) && utf8_range::IsStructurallyValid(search_path);

@@ -11,7 +11,7 @@ namespace sextant::proxy {
 struct SessionProbe {
   static const std::string_view kSql;
 
-  explicit SessionProbe(const std::vector<std::string>& row);
+  SessionProbe(const std::vector<std::string>& row, bool is_in_block);
 
   std::string search_path;
   double time_out = 0;  // statement_timeout, in seconds

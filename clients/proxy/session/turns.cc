@@ -26,6 +26,13 @@ std::optional<Turn> Turns::next() {
 
 void Turns::skip_to_last_step() { next_step_ = std::max(plan_.advice().steps_size() - 1, 0); }
 
+void Turns::repeat_without_cap(const Turn& turn) {
+  plan_.mutable_advice()->clear_steps();
+  plan_.mutable_advice()->add_steps()->set_form(turn.form);
+  next_step_ = 0;
+  given_up_.clear();
+}
+
 // A cap leaves half of the session's own time-out, so that the two can be told apart.
 Turn Turns::capped(const v1::RunAdvice::Step& step) const {
   constexpr double kGrowth = 8;  // from one cap of a form to its next

@@ -25,6 +25,7 @@ class Turns {
   // Nothing once the original is to run as it was sent.
   std::optional<Turn> next();
   void skip_to_last_step();
+  void repeat_without_cap(const Turn& turn);
   void note(const Turn& turn, v1::ReportRunRequest::Outcome outcome, double seconds);
 
   const v1::SqlBundle& bundle(const Turn& turn) const;

@@ -25,6 +25,12 @@ TEST(Glance, AWriteWithinAQueryIsSeen) {
     EXPECT_FALSE(glance_at(sql).only_reads) << sql;
 }
 
+TEST(Glance, ARelativeTimeIsSeenInAnySpelling) {
+  for (const std::string literal : {"'now'", "$$ NOW$$", "E'today'", "'[now,)'"})
+    EXPECT_TRUE(glance_at("SELECT 1 FROM t WHERE a < " + literal).has_relative_time) << literal;
+  EXPECT_FALSE(glance_at("SELECT now() FROM t WHERE a < 'snow'").has_relative_time);
+}
+
 TEST(Glance, AShapeHasNoLiterals) {
   const uint64_t shape = glance_at("SELECT a FROM t WHERE b IN (1) AND c = 'x'").shape;
   EXPECT_EQ(glance_at("SELECT a FROM t -- why\nWHERE b IN (7, 8, 9) AND c = $1").shape, shape);

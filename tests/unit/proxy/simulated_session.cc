@@ -55,8 +55,8 @@ std::string SimulatedSession::respond(char request) {
   }
   // Every statement gives the row that a SessionProbe expects.
   Message row(backend::kDataRow);
-  row.int16(4);
-  for (const std::string_view value : {"public", "0", "read committed", ""})
+  row.int16(5);
+  for (const std::string_view value : {"public", "0", "read committed", "", "0"})
     row.int32(value.size()).bytes(value);
   const std::string result =
       row.finish() + Message(backend::kCommandComplete).text("SELECT 1").finish();
