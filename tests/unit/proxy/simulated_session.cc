@@ -58,8 +58,7 @@ std::string SimulatedSession::respond(char request) {
   row.int16(5);
   for (const std::string_view value : {"public", "0", "read committed", "", "0"})
     row.int32(value.size()).bytes(value);
-  const std::string result =
-      row.finish() + Message(backend::kCommandComplete).text("SELECT 1").finish();
+  std::string result = row.finish() + Message(backend::kCommandComplete).text("SELECT 1").finish();
   switch (request) {
     case frontend::kParse: return Message(backend::kParseComplete).finish();
     case frontend::kBind: return Message(backend::kBindComplete).finish();
