@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 PRODUCT = ("optimizer/", "statsstore/", "exec/", "server/", "clients/")
-HOME = ("optimizer/dialects/", "optimizer/catalog/dialect_id.h")
+# The proxy is a client for one engine, and names it in its requests.
+HOME = ("optimizer/dialects/", "optimizer/catalog/dialect_id.h", "clients/proxy/")
 _ENGINE = "(postgres|duckdb|spark|datafusion|mysql)"
 # An engine's name as a whole string, its Dialect, its folder or its namespace.
 _TEST = re.compile(rf'"{_ENGINE}"|\b{_ENGINE}(_dialect\(|::)|dialects/{_ENGINE}/')

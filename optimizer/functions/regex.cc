@@ -40,7 +40,8 @@ struct RegexSearch {
 constinit thread_local RegexSearch current_search;
 
 // RE2 calls these when its automaton has filled its cache of states, and when it gives up.
-[[maybe_unused]] const bool kHooksAreSet = []() noexcept {
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): each only stores a pointer.
+[[maybe_unused]] const bool kHooksAreSet = [] {
   re2::hooks::SetDFAStateCacheResetHook([](const re2::hooks::DFAStateCacheReset& reset) {
     if (current_search.regex != nullptr) count_work(reset.state_budget);
   });
