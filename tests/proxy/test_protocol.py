@@ -204,8 +204,9 @@ def random_requests(rng):
     )
 
 
+# Seed 1816 crashes PostgreSQL 18 itself, also without the proxy.
 @pytest.mark.parametrize(
-    "seeds", [range(60), pytest.param(range(60, 2000), marks=pytest.mark.slow)]
+    "seeds", [range(60), pytest.param(range(60, 1800), marks=pytest.mark.slow)]
 )
 def test_random_pipelines(direct, proxy, seeds):
     def replies(dsn, rounds):
