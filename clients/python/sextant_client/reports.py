@@ -53,39 +53,26 @@ class Reports:
     def send(
         self, ticket: bytes, attempts: Sequence[Attempt], overhead: float = 0
     ) -> ReportRunResponse:
-        request = ReportRunRequest(ticket=ticket, attempts=attempts, overhead_seconds=overhead)
+        return self._call(
+            ReportRunRequest(ticket=ticket, attempts=attempts, overhead_seconds=overhead)
+        )
+
+    def _call(self, request: ReportRunRequest) -> ReportRunResponse:
         return self._transport.call(
             "History/ReportRun", request, ReportRunResponse, _TIME_OUT, retries=False
         )
 
-    def report(
-        self,
-        key: Hashable,
-        ticket: bytes,
-        attempts: Sequence[Attempt],
-        overhead: float,
-        *,
-        takes_leave: bool,
-    ) -> None:
+    def report(self, key: Hashable, request: ReportRunRequest, *, takes_leave: bool) -> None:
         """In the background. One that is lost costs only what it would have taught."""
         with self._lock, suppress(RuntimeError):  # the interpreter is ending
             if self._backlog < _MOST_BACKLOG:
-                self._pending[key] = self._sender.submit(
-                    self._deliver, key, ticket, attempts, overhead, takes_leave
-                )
+                self._pending[key] = self._sender.submit(self._deliver, key, request, takes_leave)
                 self._backlog += 1
 
-    def _deliver(
-        self,
-        key: Hashable,
-        ticket: bytes,
-        attempts: Sequence[Attempt],
-        overhead: float,
-        takes_leave: bool,
-    ) -> None:
+    def _deliver(self, key: Hashable, request: ReportRunRequest, takes_leave: bool) -> None:
         granted = ReportRunResponse()
         with suppress(SextantError, ValueError):  # the second if the client has been closed
-            granted = self.send(ticket, attempts, overhead)
+            granted = self._call(request)
         with self._lock:
             self._backlog -= 1
             self._pending.pop(key, None)

@@ -183,9 +183,8 @@ class _Run:
         if ticket and attempts and attempts[-1].outcome != ReportRunRequest.OUTCOME_FAILED:
             overhead = time.perf_counter() - self._start - sum(each.seconds for each in attempts)
             only_reads = not self._plan.sql.has_side_effects
-            self._client.reports.report(
-                self._key, ticket, attempts, overhead, takes_leave=only_reads
-            )
+            request = ReportRunRequest(ticket=ticket, attempts=attempts, overhead_seconds=overhead)
+            self._client.reports.report(self._key, request, takes_leave=only_reads)
 
     def _setting(self, name: str) -> str:
         return str({**self._client.settings, **(self._wishes.settings or {})}.get(name, ""))
