@@ -2,7 +2,6 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_replace.h>
 #include <absl/strings/substitute.h>
 #include <google/protobuf/util/json_util.h>
 
@@ -10,6 +9,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "optimizer/dialects/spelling.h"
 #include "sextant/catalog_sql.h"
 
 namespace sextant::proxy {
@@ -26,10 +26,6 @@ constexpr const char* kPagesSql = R"(
 WITH RECURSIVE family (oid) AS (
   SELECT $1::regclass::oid UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = oid)
 SELECT coalesce(sum(pg_relation_size(oid)), 0) / current_setting('block_size')::int FROM family)";
-
-std::string quoted_name(std::string_view name) {
-  return absl::StrCat("\"", absl::StrReplaceAll(name, {{"\"", "\"\""}}), "\"");
-}
 
 enum class Coding : uint8_t { None, Integer, Float, Text };
 
