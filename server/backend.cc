@@ -11,6 +11,7 @@ namespace sextant::server {
 namespace {
 
 constexpr uint32_t kCatalogThreads = 4;
+constexpr uint32_t kSamplerThreads = 2;
 
 uint64_t prove_or_refuse(const std::filesystem::path& data_dir) {
   try {
@@ -105,12 +106,13 @@ Backend::Backend(Options server_options)
       writer("writer", 1, options.max_requests + 1, options.max_requests + 1),
       catalog("catalog", kCatalogThreads, options.max_queued),
       reports("reports", 1, options.max_queued),
+      sampler("sampler", kSamplerThreads, options.max_queued),
       planner("planner", options.planner_threads, options.max_queued) {}
 
 std::vector<GaugeReading> Backend::read_gauges() const {
   std::vector<GaugeReading> readings;
   constexpr std::string_view kQueueHelp = "Requests that wait for their turn.";
-  for (const WorkPool* pool : {&planner, &catalog, &writer, &reports}) {
+  for (const WorkPool* pool : {&planner, &sampler, &catalog, &writer, &reports}) {
     const size_t waiting = pool->queued() + (pool == &writer ? write_locks.waiting() : 0);
     readings.push_back(
         {"sextant_queue_depth", kQueueHelp, static_cast<double>(waiting), "pool", pool->name()});

@@ -66,6 +66,8 @@ struct Backend {
   WorkPool catalog;
   // For reports of runs and rows, which their callers wait for and nothing long may hold up.
   WorkPool reports;
+  // For queries on tables that have to be sampled first.
+  WorkPool sampler;
   // For work that never waits.
   WorkPool planner;
 };

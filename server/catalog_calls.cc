@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <functional>
 
+#include <absl/container/flat_hash_map.h>
+#include "optimizer/catalog/definition.h"
 #include "optimizer/dialects/spelling.h"
 #include "optimizer/sql/parse/source.h"
 #include "optimizer/sql/statements/bind.h"
@@ -12,9 +14,9 @@
 #include "optimizer/wire/engine_catalog_message.h"
 #include "optimizer/wire/value_message.h"
 #include "server/access/policy.h"
+#include "server/redeclaration.h"
 #include "server/request.h"
 #include "server/table_change.h"
-#include "statsstore/ledger/ledger.h"
 
 namespace sextant::server {
 namespace {
@@ -44,12 +46,6 @@ void list_names(const Snapshot& catalog, bool views, const Request& request, Res
   response.set_catalog_version(catalog.version());
 }
 
-bool same_columns(const Table& a, const Table& b) {
-  return std::ranges::equal(a.columns, b.columns, [](const Column& x, const Column& y) {
-    return x.name == y.name && x.type == y.type;
-  });
-}
-
 void replace_table(const Store& store, Transaction& transaction,
                    const std::shared_ptr<const Table>& old, Table table) {
   if (old->kind == TableKind::Owned) {
@@ -57,16 +53,25 @@ void replace_table(const Store& store, Transaction& transaction,
                 absl::StrCat("table \"", display_name(old->name),
                              "\" is owned, and replacing it would lose its rows; drop it first"));
   }
-  if (!same_columns(*old, table)) {
+  absl::flat_hash_map<std::string_view, const Column*> old_columns;
+  for (const Column& column : old->columns) old_columns[column.name] = &column;
+  table.id = old->id;
+  table.last_column_id = old->last_column_id;
+  for (Column& column : table.columns) {
+    const auto known = old_columns.find(column.name);
+    const bool stays =
+        known != old_columns.end() && keeps_statistics(known->second->type, column.type);
+    column.id = stays ? known->second->id : ++table.last_column_id;
+  }
+  validate(table);
+  add_implied(table);
+  if (table.last_column_id - old->last_column_id == table.columns.size()) {
+    // With no column in common it is another table, and the old row count says nothing of it.
     transaction.drop({.table = old});
     transaction.create_table(std::move(table));
-    return;
+  } else if (!have_same_declaration(*old, table)) {
+    redeclare(store, transaction, *old, std::move(table), current_micros());
   }
-  table.id = old->id;
-  table.statistics = old->statistics;
-  for (size_t i = 0; i < table.columns.size(); ++i) table.columns[i].id = old->columns[i].id;
-  transaction.update_table(*old, [&](Table& stored) { stored = std::move(table); });
-  apply_sample_policy(store, transaction, *old);
 }
 
 // Keeps of a declaration only what can steer costs and nothing that a plan would rely on: a false
@@ -116,6 +121,7 @@ void answer(Backend& backend, const Call& call, const v1::PutTableRequest& reque
   if (!request.must_be_new() || !request.table().location().empty()) {
     authorize(call.caller, kRedefineTable);
   }
+  check_location(request.table().location());
   Table table = read_table(request.table());
   if (table.kind == TableKind::Owned) {
     throw Error(ErrorCode::InvalidArgument, "an owned table is made with CREATE TABLE or Load");

@@ -20,7 +20,11 @@ void continue_on(WorkPool& pool, const Stream& stream, const std::function<void(
   const auto task = [stream, work] {
     const std::exception_ptr failure = attempt([&] {
       stream->call().check();
-      work();
+      try {
+        work();
+      } catch (const StartAgainOn& other) {
+        continue_on(*other.pool, stream, work);
+      }
     });
     if (failure) stream->finish(failure);
   };

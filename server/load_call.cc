@@ -7,6 +7,7 @@
 #include "exec/storage/formats/ipc.h"
 #include "exec/storage/formats/row_bytes.h"
 #include "exec/storage/formats/widening.h"
+#include "optimizer/catalog/definition.h"
 #include "optimizer/sql/statements/bind.h"
 #include "optimizer/wire/value_message.h"
 #include "server/request.h"
@@ -129,14 +130,16 @@ void LoadReceiver::take(v1::LoadRequest& request) {
 // Another load may have made the missing table in the meantime, which does just as well.
 std::shared_ptr<const Table> LoadReceiver::current_table() const {
   std::shared_ptr<const Table> current = backend_.store.snapshot().find(table_.name).table;
-  const bool fits = current && (have_one_shape(current->columns, table_.columns) ||
-                                have_one_shape(current->columns, stored_));
+  const bool fits = current && have_same_ids(*current, table_) &&
+                    (have_one_shape(current->columns, table_.columns) ||
+                     have_one_shape(current->columns, stored_));
   if (table_.id == 0 ? !current || fits : fits && current->id == table_.id) {
     if (current) check_owned(*current);
     return current;
   }
-  throw Error(ErrorCode::Aborted, absl::StrCat("another request has dropped, made or widened \"",
-                                               display_name(table_.name), "\" during the load"));
+  throw Error(ErrorCode::Aborted,
+              absl::StrCat("another request has dropped, made, altered or widened \"",
+                           display_name(table_.name), "\" during the load"));
 }
 
 void LoadReceiver::finish(v1::LoadResponse& response) {

@@ -26,8 +26,9 @@ struct Options {
   TlsFiles tls;
   std::string access_file;  // empty: whoever connects may do anything
   bool insecure = false;    // may listen beyond loopback without TLS and authentication
-  std::vector<std::filesystem::path> allowed_roots;  // of the locations that it may read
-  std::filesystem::path backup_root;                 // empty: no backups
+  std::vector<std::string>
+      allowed_roots;  // of the locations that it may read: folders and s3:// prefixes
+  std::filesystem::path backup_root;  // empty: no backups
 
   uint32_t planner_threads = std::max(1U, std::thread::hardware_concurrency());
   uint32_t executor_threads = planner_threads;

@@ -7,6 +7,7 @@
 #include "exec/storage/tables/retyping.h"
 #include "exec/storage/tables/row_order.h"
 #include "optimizer/catalog/definition.h"
+#include "server/redeclaration.h"
 #include "statsstore/ledger/ledger.h"
 #include "statsstore/sketch/merge.h"
 
@@ -61,6 +62,8 @@ uint64_t TableChange::commit(const Table* before, const Table& after, uint64_t u
   uint64_t version = 0;
   write_.commit(before != nullptr ? FileSpan(before->files) : FileSpan(), after.files, [&] {
     version = backend_.store.write([&](Transaction& transaction) {
+      if (before != nullptr && !have_same_ids(*before, after))
+        redeclare(backend_.store, transaction, *before, after, now_);
       const auto table = before != nullptr ? transaction.update_table(*before, take_rows)
                                            : transaction.create_table(after);
       if (statistics) put_statistics(backend_.store, transaction, *table, std::move(*statistics));
@@ -113,8 +116,12 @@ uint64_t TableAppend::commit(const Table* current) {
   return change_.commit(current, after, 0, std::move(statistics));
 }
 
+uint64_t TableAppend::replace(const Table& before) {
+  return change_.commit(&before, appender_.finish(table_), 0, sketch_->summary());
+}
+
 void prepare_owned(Table& table) {
-  for (uint32_t id = 0; Column& column : table.columns) column.id = ++id;
+  number_columns(table);
   validate(table);
   add_implied(table);
 }

@@ -22,8 +22,9 @@ class TableChange {
   TableWrite& write() { return write_; }
 
   // The caller has held the table's write lock since it read `before`.
-  // Stores the files, row order and identity numbers of `after`; with no table `before`, all of it.
-  // The statistics are collected anew once a fair share of the rows has changed unseen.
+  // Stores the files, row order and identity numbers of `after`; all of it if there is no table
+  // `before`, or that has other columns. The statistics are collected anew once a fair share of the
+  // rows has changed unseen.
   uint64_t commit(const Table* before, const Table& after, uint64_t unseen_rows,
                   std::optional<TableStatistics> statistics = {});
   // Takes the table's write lock, collects its statistics, and looks for an order of the rows. Does
@@ -54,6 +55,8 @@ class TableAppend {
   // `current` is the table as the catalog has it now, or null if it is to be made. Its rows are
   // rewritten if the new ones have wider types.
   uint64_t commit(const Table* current);
+  // Stores the table, with these rows alone, in the place of one that has other columns.
+  uint64_t replace(const Table& before);
 
  private:
   Table table_;

@@ -84,9 +84,26 @@ Summary TableStatements::run(sql::Analyze& analyze) const {
         analyze.tables.push_back(relation.table);
     });
   }
-  for (const auto& table : analyze.tables)
-    collect_for(caller_, backend_, *context_, *table, "ANALYZE");
+  for (const auto& table : analyze.tables) {
+    for (std::string& warning :
+         collect_for(caller_, backend_, *context_, *table, "ANALYZE").warnings)
+      context_->warn(std::move(warning));
+  }
   return summarize(*context_, "ANALYZE", backend_.store.snapshot().version());
+}
+
+Summary TableStatements::rewrite(sql::AlterTable& alter) const {
+  Table& table = alter.after;
+  table.files.clear();
+  table.row_order.clear();
+  std::vector<Ordinal> generated;
+  for (Ordinal i = 0; i < table.columns.size(); ++i) {
+    const Column& column = table.columns[i];
+    if (column.identity && column.id > alter.before->last_column_id) generated.push_back(i);
+  }
+  TableAppend append(backend_, *context_, table, generated);
+  execute(std::move(*alter.rows), [&](const Batch& batch) { append.add(batch); });
+  return summarize(*context_, "ALTER TABLE", append.replace(*alter.before));
 }
 
 void TableStatements::check(sql::AlterTable& alter) const {

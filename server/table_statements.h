@@ -25,6 +25,8 @@ class TableStatements {
 
   // Throws unless the rows allow the new declaration.
   void check(sql::AlterTable& alter) const;
+  // For a change of the columns, which needs every row written again.
+  Summary rewrite(sql::AlterTable& alter) const;
 
  private:
   // Gives the number of rows.

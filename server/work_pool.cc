@@ -105,6 +105,10 @@ void WorkPool::post_admitted(std::move_only_function<void()> task) {
 
 const std::string& WorkPool::name() const { return state_->name; }
 
+bool WorkPool::runs_this_thread() const {
+  return state_->tasks.get_executor().running_in_this_thread();
+}
+
 size_t WorkPool::queued() const { return state_->queued; }
 
 }  // namespace sextant::server

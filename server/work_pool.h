@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <memory>
 #include <string>
@@ -23,11 +24,20 @@ class WorkPool {
 
   const std::string& name() const;
   size_t queued() const;
+  bool runs_this_thread() const;
 
  private:
   struct State;
 
   std::unique_ptr<State> state_;
+};
+
+// Thrown by a request that turns out to need the disk or the network, before it has changed
+// anything. Whoever runs it starts it again on this pool.
+struct StartAgainOn : std::exception {
+  explicit StartAgainOn(WorkPool& other) : pool(&other) {}
+
+  WorkPool* pool;
 };
 
 }  // namespace sextant::server

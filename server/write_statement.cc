@@ -1,23 +1,15 @@
 #include "server/write_statement.h"
 
-#include <absl/container/flat_hash_set.h>
 #include <absl/functional/overload.h>
 
 #include <variant>
 
-#include "optimizer/wire/catalog_message.h"
+#include "server/redeclaration.h"
 #include "server/table_change.h"
 #include "server/table_statements.h"
-#include "statsstore/ledger/ledger.h"
 
 namespace sextant::server {
 namespace {
-
-std::string declaration_of(const Table& table) {
-  v1::Table message;
-  write_table(table, message);
-  return message.SerializeAsString();
-}
 
 class Writer {
  public:
@@ -39,17 +31,11 @@ class Writer {
   }
 
   Summary operator()(sql::AlterTable& alter) const {
+    if (alter.rows) return tables_.rewrite(alter);
     if (alter.before->kind == TableKind::Owned) tables_.check(alter);
     return commit("ALTER TABLE", [&](Transaction& transaction) {
-      transaction.update_table(*alter.before, [&](Table& table) {
-        if (declaration_of(table) != declaration_of(*alter.before)) {
-          throw Error(ErrorCode::Aborted, "another request changed the table; try again");
-        }
-        alter.after.statistics = table.statistics;
-        table = std::move(alter.after);
-      });
-      apply_sample_policy(backend_.store, transaction, *alter.before);
-      drop_statistics_of_partitions(transaction, *alter.before);
+      redeclare(backend_.store, transaction, *alter.before, std::move(alter.after),
+                context_->settings.now);
     });
   }
 
@@ -81,21 +67,6 @@ class Writer {
   }
 
  private:
-  void drop_statistics_of_partitions(Transaction& transaction, const Table& before) const {
-    if (!before.partitioning || !before.statistics) return;
-    const auto after = transaction.current(before);
-    absl::flat_hash_set<std::string_view> kept;
-    if (after->partitioning) {
-      for (const Partition& partition : after->partitioning->partitions)
-        kept.insert(partition.name);
-    }
-    std::vector<std::string> dropped;
-    for (const Partition& partition : before.partitioning->partitions) {
-      if (!kept.contains(partition.name)) dropped.push_back(partition.name);
-    }
-    drop_parts(backend_.store, transaction, before, dropped, context_->settings.now);
-  }
-
   Summary commit(std::string_view command, const std::function<void(Transaction&)>& change) const {
     return summarize(*context_, command, backend_.store.write(change));
   }

@@ -78,8 +78,8 @@ Connection::Connection(const ClientFlags& flags) : address_(flags.server) {
     return;
   }
   // It reads and writes files as the user who runs it, and for nobody else.
-  own_server_.emplace(
-      server::Options{.data_dir = flags.data_dir, .allowed_roots = {"/"}, .backup_root = "/"});
+  own_server_.emplace(server::Options{
+      .data_dir = flags.data_dir, .allowed_roots = {"/", "s3://"}, .backup_root = "/"});
   channel_ = own_server_->channel(arguments);
 }
 

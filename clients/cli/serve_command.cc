@@ -5,6 +5,7 @@
 
 #include "clients/cli/commands.h"
 #include "clients/cli/service_flags.h"
+#include "exec/storage/formats/object_store.h"
 #include "server/log.h"
 #include "server/rpc/server.h"
 #include "server/signal_watch.h"
@@ -64,9 +65,11 @@ void add_access_flags(CLI::App& command, server::Options& options) {
                    "Listen beyond loopback without TLS and authentication");
   command
       .add_option("--allow-root", options.allowed_roots,
-                  "Foreign tables' files under it may be read")
+                  "Foreign tables' files under this folder or s3:// prefix may be read")
       ->type_name("DIR")
-      ->check(CLI::ExistingDirectory.description(""));
+      ->check([](std::string root) {
+        return is_object_address(root) ? std::string() : CLI::ExistingDirectory(root);
+      });
   command.add_option("--backup-root", options.backup_root, "Backups may be written under it")
       ->type_name("DIR")
       ->check(CLI::ExistingDirectory.description(""));

@@ -93,6 +93,7 @@ class StatsClient {
     *request.mutable_table() = name_;
     connection_.add_settings(*request.mutable_settings());
     const auto response = connection_.call(&v1::Statistics::Stub::RefreshStatistics, request);
+    for (const std::string& warning : response.warnings()) print_warning(warning);
     print_notice(absl::StrCat("Refreshed the statistics of ", flags_.table,
                               "; files read: ", response.files_read()));
   }

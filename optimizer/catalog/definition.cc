@@ -109,12 +109,24 @@ void check_layout(const Table& table) {
   if (!sorted.empty()) check_column_list(table, "the sort order", sorted);
 }
 
+bool precedes(const PartitionBound& a, const PartitionBound& b) {
+  const size_t common = std::min(a.values.size(), b.values.size());
+  for (size_t i = 0; i < common; ++i) {
+    if (const auto order = compare(a.values[i], b.values[i]); order != 0) return order < 0;
+  }
+  if (a.values.size() == b.values.size()) return !a.past && b.past;
+  return a.values.size() == common ? !a.past : b.past;
+}
+
 void check_partitioning(const Table& table, const Partitioning& partitioning) {
   constexpr size_t kMaxPartitions = 10'000;
   const std::vector<Partition>& partitions = partitioning.partitions;
   if (table.kind == TableKind::Owned) refuse_table(table, "an owned table has no partitions");
-  if (table.columns[partitioning.column].type == kOpaque)
-    refuse_table(table, "an opaque column cannot partition it");
+  check_column_list(table, "the partitioning", partitioning.columns);
+  for (const Ordinal column : partitioning.columns) {
+    if (table.columns[column].type == kOpaque)
+      refuse_table(table, "an opaque column cannot partition it");
+  }
   if (partitions.size() > kMaxPartitions)
     refuse_table(table, "it may have at most ", kMaxPartitions, " partitions");
   if (std::ranges::count_if(partitions, &Partition::is_default) > 1)
@@ -127,8 +139,12 @@ void check_partitioning(const Table& table, const Partitioning& partitioning) {
       refuse_table(table, "partition \"", name,
                    "\" must be one of a range, a list and the default");
     }
-    if ((from && from->is_null()) || (to && to->is_null()) ||
-        (from && to && compare(*from, *to) >= 0)) {
+    if (values.size() % partitioning.columns.size() != 0)
+      refuse_table(table, "partition \"", name, "\" needs a value for each partitioning column");
+    const auto has_null = [](const std::optional<PartitionBound>& bound) {
+      return bound && std::ranges::any_of(bound->values, &Value::is_null);
+    };
+    if (has_null(from) || has_null(to) || (from && to && !precedes(*from, *to))) {
       refuse_table(table, "the range of partition \"", name, "\" is empty");
     }
   }
@@ -174,6 +190,18 @@ void check_name(std::string_view what, std::string_view name) {
   }
 }
 
+void check_location(std::string_view location) {
+  const size_t scheme_end = location.find("://");
+  if (scheme_end == std::string_view::npos) return;
+  const std::string_view rest = location.substr(scheme_end + 3);
+  // A secret may have a slash of its own, so this looks for a colon before the first one.
+  const bool has_password = rest.find(':') < rest.find('/') && rest.contains('@');
+  if (has_password || rest.contains('?')) {
+    throw Error(ErrorCode::InvalidArgument,
+                "an address must not hold credentials or options; give those in the environment");
+  }
+}
+
 void validate(const QualifiedName& name) {
   check_name("a catalog", name.catalog);
   check_name("a schema", name.schema);
@@ -187,6 +215,19 @@ void validate(const Table& table) {
   check_layout(table);
   if (table.partitioning) check_partitioning(table, *table.partitioning);
   check_statistics_policy(table);
+}
+
+void number_columns(Table& table) {
+  table.last_column_id = 0;
+  for (Column& column : table.columns) column.id = ++table.last_column_id;
+}
+
+bool have_same_ids(const Table& a, const Table& b) {
+  return std::ranges::equal(a.columns, b.columns, {}, &Column::id, &Column::id);
+}
+
+bool keeps_statistics(DataType from, DataType to) {
+  return from == to || (from.is_integer() && to.is_integer() && from.id < to.id);
 }
 
 void add_implied(Table& table) {

@@ -20,8 +20,16 @@ Ordinal column_named(const Table& table, std::string_view name);
 
 // These throw InvalidArgument.
 void check_name(std::string_view what, std::string_view name);
+// Refuses an address with a password or a query, either of which would put a secret in the catalog.
+void check_location(std::string_view location);
 void validate(const QualifiedName& name);
 void validate(const Table& table);
+
+// Gives the columns of a new table their ids.
+void number_columns(Table& table);
+bool have_same_ids(const Table& a, const Table& b);
+// Whether a column's statistics still hold when its type changes so.
+bool keeps_statistics(DataType from, DataType to);
 
 // Adds what a valid declaration implies: NOT NULL on an enforced primary key, an index for each
 // enforced key, and a foreign table's row order. Doing it again changes nothing.

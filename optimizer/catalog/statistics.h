@@ -50,8 +50,13 @@ struct TimeSlot {
   double rows = 0;
 };
 
-// Whether a time column's new rows were seen to lie past its old maximum.
-enum class Trend : uint8_t { Unknown, Advancing, Still };
+// Whether a column's new rows were seen to lie past its old maximum. A Rolling one advances, and
+// loses its oldest rows at the same pace.
+enum class Trend : uint8_t { Unknown, Advancing, Still, Rolling };
+
+constexpr bool advances(Trend trend) {
+  return trend == Trend::Advancing || trend == Trend::Rolling;
+}
 
 // Anything may be unknown. Values have the column's type.
 struct ColumnStatistics {
@@ -78,6 +83,7 @@ struct ColumnGroup {
 struct RowReport {
   double rows = 0;
   int64_t at = 0;
+  bool is_net = false;  // the whole table was counted, so rows that left may hide rows that came
 };
 
 // Statistics steer costs. They prove nothing.

@@ -86,17 +86,26 @@ struct Distribution {
   std::string hash_family;       // empty: that of the engine
 };
 
-// A range of the partitioning column's values, or a list of them, or the rest.
+// A place in the order of the partitioning columns: just before the rows that begin with these
+// values, or just past them. SQL's (2024, MAXVALUE) is the place past {2024}.
+struct PartitionBound {
+  std::vector<Value> values;  // of the first columns, one or more
+  bool past = false;
+
+  friend bool operator==(const PartitionBound&, const PartitionBound&) = default;
+};
+
+// A range of the partitioning columns' values, or a list of them, or the rest.
 struct Partition {
   std::string name;
-  std::optional<Value> from;  // inclusive; absent if unbounded
-  std::optional<Value> to;    // exclusive; likewise
-  std::vector<Value> values;
+  std::optional<PartitionBound> from;  // absent if unbounded
+  std::optional<PartitionBound> to;    // likewise
+  std::vector<Value> values;           // one for each column in turn
   bool is_default = false;
 };
 
 struct Partitioning {
-  Ordinal column = 0;
+  std::vector<Ordinal> columns;
   std::vector<Partition> partitions;
 };
 
@@ -125,6 +134,7 @@ struct Table {
   QualifiedName name;
   TableKind kind = TableKind::Foreign;
   std::vector<Column> columns;
+  uint32_t last_column_id = 0;  // the greatest that a column has ever had
   std::vector<UniqueKey> keys;
   std::vector<ForeignKey> foreign_keys;
   std::vector<Index> indexes;  // with one for each enforced key

@@ -9,6 +9,7 @@
 #include "optimizer/estimate/expr_estimate.h"
 #include "optimizer/estimate/fingerprint.h"
 #include "optimizer/estimate/restriction.h"
+#include "optimizer/estimate/sampled_groups.h"
 #include "optimizer/estimate/spread.h"
 #include "optimizer/estimate/table_estimate.h"
 #include "optimizer/types/error.h"
@@ -89,6 +90,18 @@ ColumnEstimate estimate_call(const AggregateCall& call, const Aggregate& op, con
     picked.null_fraction =
         picked.null_fraction > 0 ? std::pow(picked.null_fraction, group_rows) : 0;
     picked.keeps_frequencies = false;
+    const std::string_view name = call.function->name;
+    const bool is_extreme = op.keys.empty() && (name == "min" || name == "max") &&
+                            (arg->type.is_numeric() || arg->type.is_point_in_time());
+    // Of so many values, the greatest is as near to the upper bound as they are to each other.
+    if (const auto bounds = is_extreme ? bounds_of(picked) : std::nullopt) {
+      const double gap = bounds->length() / (input.rows + 1);
+      const Point extreme{name == "max" ? bounds->high.point.number - gap
+                                        : bounds->low.point.number + gap};
+      const double width = std::max(gap, 1.0);
+      picked.range = context.builder.arena().make<ValueRange>(
+          *bounds & ValueRange::between({extreme.number - width}, {extreme.number + width}));
+    }
     return picked;
   }
   const bool counts = trait == AggregateTrait::Count;
@@ -99,6 +112,7 @@ ColumnEstimate estimate_call(const AggregateCall& call, const Aggregate& op, con
   Definition* definition = define(counts ? nullptr : arg, scope, context.builder.arena());
   definition->aggregate = trait;
   definition->group_rows = group_rows;
+  definition->is_one_group = op.keys.empty();
   definition->group_sizes = sketch_of_groups(op.keys, scope);
   if (call.distinct && arg != nullptr) {
     definition->group_rows =
@@ -107,6 +121,22 @@ ColumnEstimate estimate_call(const AggregateCall& call, const Aggregate& op, con
   if (call.filter != nullptr) definition->group_rows = std::max(1.0, definition->group_rows / 2);
   result.definition = definition;
   return result;
+}
+
+const Definition* define_over_partition(const WindowCall& call, const Window& op,
+                                        const Estimate& input, double partitions,
+                                        PlanContext& context) {
+  const AggregateTrait trait = call.aggregate->trait;
+  if (trait == AggregateTrait::None || call.filter != nullptr) return nullptr;
+  const Scope scope(input.columns);
+  Definition* definition = define(trait == AggregateTrait::Count ? nullptr : call.args[0], scope,
+                                  context.builder.arena());
+  definition->aggregate = trait;
+  definition->group_rows = std::max(1.0, input.rows / partitions);
+  definition->group_sizes = sketch_of_groups(op.partition, scope);
+  definition->is_one_group = op.partition.empty();
+  definition->is_window = true;
+  return definition;
 }
 
 uint64_t fingerprint_of_call(const AggregateCall& call, const Scope& scope) {
@@ -231,7 +261,7 @@ Estimate Estimator::project(const Project& op, const Estimate& input) {
   const Scope scope(input.columns);
   for (const auto [id, expr] : op.computed) {
     ColumnEstimate column = renamed(estimate_expr(expr, scope, input.rows, context_), id);
-    if (column.table == nullptr && column.definition == nullptr && expr->type.is_numeric()) {
+    if (column.table == nullptr && column.definition == nullptr) {
       column.definition = define(expr, scope, context_.builder.arena());
     }
     column.fingerprint = input.fingerprint != 0 ? fingerprint_of(expr, scope) : 0;
@@ -264,7 +294,9 @@ Estimate Estimator::aggregate(const Aggregate& op, const Estimate& input) {
     ColumnEstimate key =
         renamed(scope[id], op.grouping_sets.empty() ? id : op.key_outputs[position++]);
     key.keeps_frequencies = false;
-    key.distinct = learned && op.keys.size() == 1 ? rows : std::min(key.distinct, rows);
+    const bool is_counted =
+        op.keys.size() == 1 && op.grouping_sets.empty() && (learned || key.definition != nullptr);
+    key.distinct = is_counted ? rows : std::min(key.distinct, rows);
     key.domain = std::max(key.domain, key.distinct);
     if (key.null_fraction > 0) key.null_fraction = 1 / (key.distinct + 1);
     if (!op.grouping_sets.empty()) key.null_fraction = std::max(key.null_fraction, 0.1);
@@ -305,6 +337,11 @@ Estimate Estimator::window(const Window& op, const Estimate& input) {
       column.range =
           context_.builder.arena().make<ValueRange>(ValueRange::between({1}, {partition_rows}));
     }
+    const bool sees_partition =
+        per_partition || (call.frame.start.edge == FrameEdge::UnboundedPreceding &&
+                          call.frame.end.edge == FrameEdge::UnboundedFollowing);
+    if (call.aggregate != nullptr && sees_partition && call.frame.start.offset == nullptr)
+      column.definition = define_over_partition(call, op, input, partitions, context_);
     result.columns.push_back(column);
   }
   sort_columns(result);
@@ -361,7 +398,7 @@ double Estimator::groups(const Estimate& input, const ColumnSet& columns) {
   const Scope scope(input.columns);
   absl::InlinedVector<const ColumnEstimate*, 8> keys;
   for (const ColumnId id : columns) keys.push_back(&scope[id]);
-  return count_groups(keys, input.rows);
+  return count_groups_with_samples(keys, input, context_);
 }
 
 double Estimator::spread(const ColumnEstimate& column) {

@@ -185,10 +185,32 @@ class ExprEstimator {
     return result;
   }
 
+  // Of a column plus or minus a constant. Null for anything else.
+  const ValueRange* shifted_bounds(const Expr* call) const {
+    const ScalarTrait trait = call->function->trait;
+    if ((trait != ScalarTrait::Sum && trait != ScalarTrait::Difference) || call->args.size() != 2)
+      return nullptr;
+    const Expr* column = call->args[0];
+    const Expr* amount = call->args[1];
+    if (!column->is_column() || !amount->is_literal() || amount->is_null() ||
+        column->type != call->type)
+      return nullptr;
+    const std::optional<ValueRange> bounds = bounds_of(scope_[column->column]);
+    if (!bounds) return nullptr;
+    const double unit = amount->type == kInterval ? unit_length(call->type) : 1;
+    const double shift =
+        (trait == ScalarTrait::Sum ? 1 : -1) * Point::of(*amount->value).number / unit;
+    return context_.builder.arena().make<ValueRange>(ValueRange::between(
+        {bounds->low.point.number + shift}, {bounds->high.point.number + shift}));
+  }
+
   ColumnEstimate of_call(const Expr* call) const {
     ColumnEstimate result = of_any(call);
     const ScalarTrait trait = call->function->trait;
-    if (keeps_values_apart(call)) return result;
+    if (keeps_values_apart(call)) {
+      result.range = shifted_bounds(call);
+      return result;
+    }
     if (call->args.size() != 2 || !call->args[1]->type.is_point_in_time()) {
       // Most other functions give one result for many inputs. For joins the domain stays.
       result.distinct =

@@ -5,6 +5,7 @@
 
 #include "optimizer/catalog/row_sample.h"
 #include "optimizer/catalog/sketch_hash.h"
+#include "optimizer/estimate/join_keys.h"
 #include "optimizer/estimate/sampling.h"
 #include "optimizer/estimate/table_estimate.h"
 
@@ -15,6 +16,8 @@ namespace {
 constexpr size_t kTiers = 24;
 // How many observations in a tier weigh as much as what the tier below it shows.
 constexpr double kPriorWeight = 3;
+// Above this, the frequent values of one table are likely to be among those that the other has.
+constexpr double kSlightOverlap = 0.2;
 
 size_t tier_of(float rows) {
   return std::min<size_t>(kTiers - 1, std::bit_width(static_cast<uint64_t>(std::max(rows, 0.F))));
@@ -82,7 +85,8 @@ bool FanOut::can_take(const ColumnEstimate& key) {
   if (!key.keeps_frequencies || key.range != nullptr) return false;
   const ColumnStatistics& statistics = statistics_of(key);
   return statistics.sketch || !statistics.frequent_values.empty() ||
-         (key.table->statistics != nullptr && key.table->is_key(key.ordinal));
+         (key.table->statistics != nullptr &&
+          key.table->observed_distinct(key.ordinal) >= 0.9 * key.table->observed_rows);
 }
 
 std::unique_ptr<FanOut> FanOut::make(std::span<const Input> inputs, Estimator& estimator) {
@@ -118,10 +122,10 @@ std::unique_ptr<FanOut> FanOut::make(std::span<const Input> inputs, Estimator& e
          .other_values = each > 0 ? values.other_rows() / each : 0,
          .rows_per_other = each});
     for (const FrequentValue& frequent : statistics.frequent_values) {
-      result->witness(sketch_hash(frequent.value));
+      if (result->witness(sketch_hash(frequent.value)) == result->frequent_.size())
+        result->frequent_.push_back(Point::of(frequent.value));
     }
   }
-  result->frequent_count_ = result->hashes_.size();
   for (const Member& member : result->members_) {
     if (member.sketch == nullptr) continue;
     for (const uint64_t hash : member.sketch->hashes) result->witness(hash);
@@ -149,6 +153,11 @@ void FanOut::list_known_rows(Member& member) {
     const bool would_be_listed =
         member.other_values == 0 || (member.sketch != nullptr && hash <= member.sketch->limit);
     member.rows.push_back(would_be_listed ? 0 : kUnknown);
+  }
+  if (const std::optional<ValueRange> bounds = bounds_of(member.input.key)) {
+    for (size_t i = 0; i < frequent_.size(); ++i) {
+      if ((*bounds & ValueRange::between(frequent_[i], frequent_[i])).empty()) member.rows[i] = 0;
+    }
   }
   for (const FrequentValue& frequent : statistics_of(member.input.key).frequent_values) {
     member.rows[witness(sketch_hash(frequent.value))] = static_cast<float>(frequent.rows);
@@ -179,7 +188,14 @@ void FanOut::infer_unknown_rows(size_t member, std::span<const std::vector<float
       seen.add(tiers[i], self.rows[i], 1);
     }
   }
-  const auto means = seen.means(self.rows_per_other, 1);
+  // A value that another member has is here too only as often as the two overlap.
+  double overlap = 1;
+  for (const Member& other : members_) {
+    if (&other != &self)
+      overlap =
+          std::min(overlap, sketched_containment(other.input.key, self.input.key).value_or(1));
+  }
+  const auto means = seen.means(self.rows_per_other * (overlap < kSlightOverlap ? overlap : 1), 1);
   for (size_t i = 0; i < hashes_.size(); ++i) {
     if (self.rows[i] == kUnknown) self.rows[i] = static_cast<float>(means[tiers[i]]);
   }
@@ -199,7 +215,36 @@ void FanOut::read_sample(const Member& member) const {
   }
 }
 
+// A filter on a rare value passes hardly a row of the uniform sample. The rows that were kept for
+// that value stand for all that pass, and show whether those have the frequent keys.
+bool FanOut::apply_rare_filter(Member& member, int64_t now) {
+  const Estimate& relation = *member.input.relation;
+  const TableEstimate& table = *member.input.key.table;
+  if (relation.table != &table || relation.filters.empty() || !escapes_sample(member.kept, table))
+    return false;
+  const RowSample& rare = *table.sample()->rare;
+  const std::vector<uint32_t> passing = rare_rows_passing(relation.filters, table, now);
+  const auto count = static_cast<double>(passing.size());
+  if (!rare.has(member.input.key.ordinal) || count < std::min(kRareSampledRows, relation.rows / 2))
+    return false;
+
+  const Vector keys = rare.columns[member.input.key.ordinal].vector();
+  member.passing.assign(hashes_.size(), 0);
+  double frequent = 0;
+  for (const uint32_t row : passing) {
+    const auto found = keys.is_null(row) ? witness_of_hash_.end()
+                                         : witness_of_hash_.find(sketch_hash(keys.value(row)));
+    if (found == witness_of_hash_.end() || found->second >= frequent_.size()) continue;
+    member.passing[found->second] += static_cast<float>(relation.rows / count);
+    ++frequent;
+  }
+  for (size_t i = frequent_.size(); i < hashes_.size(); ++i)
+    member.passing[i] = static_cast<float>(member.rows[i] * member.kept * (1 - (frequent / count)));
+  return true;
+}
+
 void FanOut::apply_filters(Member& member, Estimator& estimator) {
+  if (apply_rare_filter(member, estimator.context().settings.now)) return;
   const TableEstimate& table = *member.input.key.table;
   const RowSample* sample = usable_sample(member.input);
   std::vector<const Expr*> filters;
@@ -262,7 +307,7 @@ size_t FanOut::root_of(Members members) const {
 }
 
 double FanOut::weight(size_t witness, const Member& root) const {
-  if (witness < frequent_count_) return 1;
+  if (witness < frequent_.size()) return 1;
   const bool sketched = root.sketch != nullptr && hashes_[witness] <= root.sketch->limit;
   return sketched ? 1 / root.sketch->rate() : 0;
 }
@@ -313,7 +358,7 @@ double FanOut::affinity(size_t member, Members partners, const FanOut& there, si
   // A value that is no witness there has as many partners as the infrequent witnesses do.
   double rows = 0;
   double usual = 0;
-  for (size_t i = there.frequent_count_; i < there.hashes_.size(); ++i) {
+  for (size_t i = there.frequent_.size(); i < there.hashes_.size(); ++i) {
     const double weighted = there.weight(i, self_there) * self_there.passing[i];
     rows += weighted;
     usual += weighted * there.product(i, partners_there);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "optimizer/estimate/estimate.h"
+#include "optimizer/estimate/value_range.h"
 
 namespace sextant {
 
@@ -68,6 +69,7 @@ class FanOut {
   void list_known_rows(Member& member);
   void infer_unknown_rows(size_t member, std::span<const std::vector<float>> known);
   void read_sample(const Member& member) const;
+  bool apply_rare_filter(Member& member, int64_t now);
   void apply_filters(Member& member, Estimator& estimator);
   size_t root_of(Members members) const;
   double weight(size_t witness, const Member& root) const;
@@ -76,7 +78,7 @@ class FanOut {
   std::vector<Member> members_;
   absl::flat_hash_map<uint64_t, uint32_t> witness_of_hash_;
   std::vector<uint64_t> hashes_;
-  size_t frequent_count_ = 0;  // the first witnesses, each of which stands only for itself
+  std::vector<Point> frequent_;  // the first witnesses, each of which stands only for itself
 };
 
 }  // namespace sextant

@@ -31,6 +31,7 @@ std::optional<Verdict> by_sample(const FilterParts& parts, const TableEstimate& 
   absl::InlinedVector<const Expr*, 8> conjuncts;
   double tried_share = 1;
   FilterParts untried;
+  double share_if_rare = 1;
   size_t tried_parts = 0;
   bool guessed = false;
   for (const FilterPart& part : parts) {
@@ -48,11 +49,13 @@ std::optional<Verdict> by_sample(const FilterParts& parts, const TableEstimate& 
                      part.conjuncts.end());
     tried_share *= part.share;
     guessed = guessed || part.method == kByGuess;
+    share_if_rare = std::min(share_if_rare, part.share_if_rare);
     ++tried_parts;
   }
   if (tried_parts < 2 && !guessed) return {};
   const std::optional<Trial> trial = try_on_sample(conjuncts, table, now);
   if (!trial) return {};
+  if (trial->passed == 0) tried_share = std::min(tried_share, share_if_rare);
   return Verdict{share_of_all(untried) * reconcile(tried_share, guessed, *trial, table), "sample"};
 }
 
@@ -81,13 +84,39 @@ void correct_by_groups(Verdict& verdict, const FilterParts& parts, const TableEs
   if (best > 1) verdict = {verdict.share * best, "column group"};
 }
 
+// The rows that have a rare value show how the rest of the filter treats all rows with that value.
+void correct_by_rare_rows(Verdict& verdict, const FilterParts& parts, const TableEstimate& table,
+                          int64_t now) {
+  const auto is_rare = [&](const FilterPart& part) {
+    return part.restriction && escapes_sample(part.share, table);
+  };
+  const auto rarest = std::ranges::min_element(parts, {}, &FilterPart::share);
+  if (rarest == parts.end() || !is_rare(*rarest) ||
+      !std::ranges::all_of(rarest->restriction->ranges, &ValueRange::is_point)) {
+    return;
+  }
+  ExprVector conjuncts;
+  for (const FilterPart& part : parts)
+    conjuncts.insert(conjuncts.end(), part.conjuncts.begin(), part.conjuncts.end());
+  const auto passing = static_cast<double>(rare_rows_passing(conjuncts, table, now).size());
+  if (passing == 0) return;
+  const auto with_value =
+      static_cast<double>(rare_rows_passing(rarest->conjuncts, table, now).size());
+  verdict = {std::max(rarest->share * passing / with_value, passing / table.observed_rows),
+             "rare rows"};
+}
+
 Verdict by_statistics(const FilterParts& parts, const Estimate& input, const PlanContext& context) {
   Verdict verdict{share_of_all(parts)};
   if (input.table == nullptr || input.table->statistics == nullptr) return verdict;
-  if (input.table->sample() != nullptr && input.filters.empty()) {
-    if (const auto sampled = by_sample(parts, *input.table, context.settings.now)) return *sampled;
+  const bool has_sample = input.table->sample() != nullptr && input.filters.empty();
+  if (const auto sampled =
+          has_sample ? by_sample(parts, *input.table, context.settings.now) : std::nullopt) {
+    verdict = *sampled;
+  } else {
+    correct_by_groups(verdict, parts, *input.table);
   }
-  correct_by_groups(verdict, parts, *input.table);
+  if (has_sample) correct_by_rare_rows(verdict, parts, *input.table, context.settings.now);
   return verdict;
 }
 

@@ -13,7 +13,9 @@ constexpr double kChanceRows = 8;
 // A long weekend, with a day's delay in loading.
 constexpr double kLongestPause = 4 * kDayLength;
 // The part of the rows that is taken to arrive evenly, so that no hour is expected to be empty.
-constexpr double kEvenShare = 0.2;
+// It is the smaller the more rows each hour's history rests on.
+constexpr double kMostEvenShare = 0.2;
+constexpr double kLeastEvenShare = 0.04;
 
 }  // namespace
 
@@ -23,37 +25,68 @@ Forecast::Forecast(const ColumnStatistics& column, DataType type, double rows)
       values_(column, rows, column.distinct.value_or(rows)),
       most_rows_(rows) {}
 
-std::optional<Forecast> Forecast::of(const TableStatistics& table, Ordinal column, DataType type,
-                                     std::optional<RowReport> report, const Settings& settings) {
+std::optional<Forecast> Forecast::of_time(const TableStatistics& table, Ordinal column,
+                                          DataType type, TimePrediction method, int64_t now) {
   const ColumnStatistics& statistics = table.columns[column];
   const double rows = table.rows.value_or(0) - statistics.nulls.value_or(0);
   const auto observed_at = static_cast<double>(table.observed_at);
-  const auto now = static_cast<double>(settings.now);
-  if (settings.time_prediction == TimePrediction::Off || table.observed_at == 0 || rows <= 0) {
+  const double elapsed = static_cast<double>(now) - observed_at;
+  if (method == TimePrediction::Off || table.observed_at == 0 || rows <= 0 || elapsed <= 0)
     return {};
-  }
-  Forecast forecast(statistics, type, rows);
-  if (!forecast.values_.bounds()) return {};
+  std::optional<TimeCoding> coding = TimeCoding::of(statistics, type);
+  if (!coding) return {};
 
-  if (settings.time_prediction == TimePrediction::Mirror) {
+  std::shared_ptr<const ColumnStatistics> decoded;
+  if (!coding->is_native()) {
+    // A number that merely looks like a time is seldom near the present.
+    const double distance = std::abs(observed_at - coding->moment_at({Point::of(*statistics.max)}));
+    const bool may_advance = advances(statistics.trend) ||
+                             (statistics.trend == Trend::Unknown && distance < 8 * kLongestPause);
+    if (method == TimePrediction::Mirror || !may_advance) return {};
+    decoded = std::make_shared<const ColumnStatistics>(coding->decoded(statistics));
+  }
+  Forecast forecast(decoded ? *decoded : statistics, decoded ? coding->decoded_type() : type, rows);
+  if (!forecast.values_.bounds()) return {};
+  if (decoded) forecast.coding_ = std::move(coding);
+  forecast.decoded_ = std::move(decoded);
+
+  if (method == TimePrediction::Mirror) {
     const double unit = unit_length(type);
     forecast.mirror_ = true;
     forecast.start_ = forecast.values_.bounds()->high.point.number * unit;
     forecast.end_ =
-        forecast.start_ + ((std::floor(now / unit) - std::floor(observed_at / unit)) * unit);
+        forecast.start_ +
+        ((std::floor(static_cast<double>(now) / unit) - std::floor(observed_at / unit)) * unit);
     return forecast.end_ > forecast.start_ ? std::optional(std::move(forecast)) : std::nullopt;
   }
-
-  const double report_delay = report ? static_cast<double>(report->at) - observed_at : 0;
-  const double elapsed = std::max(now - observed_at, report_delay);
-  if (elapsed <= 0 || forecast.has_stopped(observed_at) ||
-      !forecast.learn_rhythm(observed_at, elapsed)) {
-    return {};
-  }
-  if (report_delay > 0) {
-    forecast.scale_to(std::max(0.0, report->rows - *table.rows) * rows / *table.rows, report_delay);
-  }
+  if (forecast.has_stopped(observed_at) || !forecast.learn_rhythm(observed_at, elapsed)) return {};
   return forecast;
+}
+
+std::optional<Forecast> Forecast::of_ids(const TableStatistics& table, Ordinal column,
+                                         DataType type, double rows) {
+  const ColumnStatistics& statistics = table.columns[column];
+  const double values = table.rows.value_or(0) - statistics.nulls.value_or(0);
+  Forecast forecast(statistics, type, values);
+  const std::optional<ValueRange>& bounds = forecast.values_.bounds();
+  if (values <= 0 || !bounds) return {};
+  // Sequences are restarted and bumped, so the later half of the rows shows the density best.
+  const double middle = forecast.values_.place_of_rank(values / 2);
+  forecast.start_ = forecast.reported_until_ = bounds->high.point.number + 1;
+  forecast.most_rows_ = rows * values / *table.rows;
+  forecast.period_ = std::max(1.0, forecast.start_ - middle);
+  forecast.rows_per_period_ = values / 2;
+  forecast.origin_ = forecast.start_;
+  forecast.end_ =
+      forecast.start_ + (forecast.period_ * forecast.most_rows_ / forecast.rows_per_period_);
+  return forecast;
+}
+
+// A few late rows may lie well before the rest.
+double Forecast::oldest_rows(double length) const {
+  constexpr double kStrayShare = 0.002;
+  const double first = values_.place_of_rank(kStrayShare * values_.rows());
+  return values_.rows_before(Cut::before(std::floor(first + (length / unit_length(type_)))));
 }
 
 // Two observations show whether the column moves. From one, only a long silence does, after a
@@ -100,6 +133,8 @@ bool Forecast::learn_rhythm(double observed_at, double elapsed) {
     const double whole = recorded_before(origin_) - recorded_before(origin_ - (periods_ * period_));
     const double latest = recorded_before(origin_) - recorded_before(origin_ - period_);
     rows_per_period_ = whole / periods_;
+    const double rows_per_slot = whole * slot / period_;
+    even_share_ = std::clamp(1 / std::sqrt(rows_per_slot + 1), kLeastEvenShare, kMostEvenShare);
     level_ = std::sqrt((latest + kChanceRows) / (rows_per_period_ + kChanceRows));
   } else {
     // Too short for a rhythm: the rate of the last stretch that is as long as the wait.
@@ -154,7 +189,7 @@ double Forecast::expected_before(double moment) const {
     const double begin = origin_ - (back * period_);
     rhythmic += (recorded_before(begin + offset) - recorded_before(begin)) / periods_;
   }
-  return level_ * std::lerp(rhythmic, even, kEvenShare);
+  return level_ * std::lerp(rhythmic, even, even_share_);
 }
 
 double Forecast::expected(double from, double to) const {
@@ -169,14 +204,26 @@ double Forecast::mirrored(const ValueRange& range) const {
   return values_.rows_in(part);
 }
 
+double Forecast::moment_at(Cut cut) const {
+  if (coding_) return coding_->moment_at(cut);
+  const double place = cut.after ? std::floor(cut.point.number) + 1 : std::ceil(cut.point.number);
+  return place * unit_length(type_);
+}
+
+Value Forecast::value_at(double moment) const {
+  if (coding_) return coding_->value_at(moment);
+  const double greatest = type_.representation() == Representation::Int32 ? INT32_MAX : 9e18;
+  return Value::integer(type_,
+                        std::llround(std::min(std::floor(moment / unit_length(type_)), greatest)));
+}
+
 double Forecast::added(const ValueRange& range) const {
-  if (mirror_) return mirrored(range);
-  const auto moment = [&](Cut cut) {
-    const double place = cut.after ? std::floor(cut.point.number) + 1 : std::ceil(cut.point.number);
-    return std::clamp(place * unit_length(type_), start_, end_);
-  };
-  const double from = moment(range.low);
-  const double to = moment(range.high);
+  return mirror_ ? mirrored(range) : added_between(moment_at(range.low), moment_at(range.high));
+}
+
+double Forecast::added_between(double from, double to) const {
+  from = std::clamp(from, start_, end_);
+  to = std::clamp(to, start_, end_);
   const double unreported = expected(std::max(from, reported_until_), to) * scale_after_report_;
   double reported = 0;
   if (const double until = std::min(to, reported_until_); until > from) {
@@ -187,7 +234,26 @@ double Forecast::added(const ValueRange& range) const {
   return reported + std::min(unreported, most_rows_ + reported_rows_);
 }
 
-double Forecast::earliest() const { return start_ / unit_length(type_); }
-double Forecast::latest() const { return end_ / unit_length(type_); }
+std::optional<double> Forecast::latest() const {
+  if (!coding_) return end_ / unit_length(type_);
+  const Value value = value_at(end_);
+  return value.type() != kString ? std::optional(value.to_double()) : std::nullopt;
+}
+
+std::vector<Forecast::PredictedValue> Forecast::values(int count) const {
+  const double unit = unit_length(type_);
+  const double first = std::floor(start_ / unit);
+  const double length = std::floor(end_ / unit) + 1 - first;
+  std::vector<PredictedValue> values;
+  for (int i = 0; i < count; ++i) {
+    const double from = first + std::floor(length * i / count);
+    const double to = first + std::floor(length * (i + 1) / count);
+    if (from == to) continue;
+    values.push_back({value_at(std::floor((from + to) / 2) * unit),
+                      mirror_ ? mirrored({Cut::before(from), Cut::before(to)})
+                              : added_between(from * unit, to * unit)});
+  }
+  return values;
+}
 
 }  // namespace sextant

@@ -58,17 +58,53 @@ bool reads_only(const Expr* expr, const Estimate& relation, bool inside) {
 
 // Whether it asks for another row of the same table, as in `a.supplier <> b.supplier`.
 bool excludes_own_row(const Expr* condition, const Scope& scope) {
-  if (!condition->is(Comparison::NotEqual) ||
-      !std::ranges::all_of(condition->args, &Expr::is_column)) {
-    return false;
-  }
+  const bool excludes = condition->is(Comparison::NotEqual) || condition->is(Comparison::Less) ||
+                        condition->is(Comparison::Greater);
+  if (!excludes || !std::ranges::all_of(condition->args, &Expr::is_column)) return false;
   const ColumnEstimate& a = scope[condition->args[0]->column];
   const ColumnEstimate& b = scope[condition->args[1]->column];
   return a.table != nullptr && b.table != nullptr && a.ordinal == b.ordinal &&
          a.table->source.table == b.table->source.table;
 }
 
+// Null if a filter on the column has made it other than its table's.
+const DistinctSketch* sketch_of(const ColumnEstimate& column) {
+  if (column.table == nullptr || column.range != nullptr ||
+      column.table->forecast(column.ordinal) != nullptr)
+    return nullptr;
+  const std::optional<DistinctSketch>& sketch = column.table->column(column.ordinal).sketch;
+  return sketch ? &*sketch : nullptr;
+}
+
+DataType stored_type(const ColumnEstimate& column) {
+  return column.table->source.table->columns[column.ordinal].type;
+}
+
 }  // namespace
+
+std::optional<double> sketched_containment(const ColumnEstimate& key, const ColumnEstimate& other) {
+  constexpr double kFewestSeen = 16;
+  constexpr double kEnoughMissing = 64;
+  const DistinctSketch* own = sketch_of(key);
+  const DistinctSketch* others = own != nullptr ? sketch_of(other) : nullptr;
+  if (others == nullptr) return {};
+  if (stored_type(key) != stored_type(other) &&
+      !(stored_type(key).is_integer() && stored_type(other).is_integer()))
+    return {};
+  double seen = 0;
+  double found = 0;
+  auto next = others->hashes.begin();
+  for (const uint64_t hash : own->hashes) {
+    if (hash > others->limit || (found == seen && seen > 2 * kFewestSeen)) break;
+    if (std::min(found, seen - found) >= kEnoughMissing) break;
+    while (next != others->hashes.end() && *next < hash) ++next;
+    ++seen;
+    found += next != others->hashes.end() && *next == hash ? 1 : 0;
+  }
+  const bool is_whole = own->complete() && others->complete();
+  if (found == seen || (seen < kFewestSeen && !is_whole)) return {};
+  return std::max(found, 0.5) / seen;
+}
 
 Overlap overlap_of(const ColumnEstimate& left, const ColumnEstimate& right) {
   const std::optional<ValueRange> a = bounds_of(left);
@@ -112,8 +148,9 @@ Matching match_rows(ExprList conditions, const Scope& scope, double left_rows,
   absl::InlinedVector<KeyPair, 2> keys;
   absl::InlinedVector<const Expr*, 4> on_left;
   absl::InlinedVector<const Expr*, 4> residual;
-  bool needs_other_row = false;
+  const Expr* asks_for_other_row = nullptr;
   double contained = 1;
+  double sparsity = 1;
   for (const Expr* condition : conditions) {
     const bool equates = condition->is(Comparison::Equal) || condition->is(Comparison::NotDistinct);
     const size_t inner = equates && reads_only(condition->args[0], right, true) ? 0 : 1;
@@ -128,19 +165,27 @@ Matching match_rows(ExprList conditions, const Scope& scope, double left_rows,
       const bool guessed =
           key.left.table != nullptr && !key.left.table->observed_distinct(key.left.ordinal);
       const double domain = guessed ? std::min(key.left.domain, key.right.domain) : key.left.domain;
-      contained *= (1 - key.left.null_fraction) *
-                   std::min(overlap.known ? overlap.left : 1, key.right.distinct / domain);
+      double found = std::min(overlap.known ? overlap.left : 1, key.right.distinct / domain);
+      if (const std::optional<double> sketched = sketched_containment(key.left, key.right)) {
+        const double by_sketch = *sketched * std::min(1.0, key.right.distinct / key.right.domain);
+        // The sketch has an error of its own, so it is heard only where it says something new.
+        if (by_sketch < 0.8 * found) {
+          sparsity *= by_sketch / found;
+          found = by_sketch;
+        }
+      }
+      contained *= (1 - key.left.null_fraction) * found;
       keys.push_back(key);
     } else {
       (reads_only(condition, right, false) ? on_left : residual).push_back(condition);
-      needs_other_row = needs_other_row || excludes_own_row(condition, scope);
+      if (excludes_own_row(condition, scope)) asks_for_other_row = condition;
     }
   }
 
   const Selectivity selectivity(scope, std::max(left_rows, right.rows), context);
   const double left_share = selectivity.of_all(on_left);
   const double residual_share = selectivity.of_all(residual);
-  const double key_share = equal_share(keys);
+  const double key_share = equal_share(keys) * sparsity;
   const double partners = key_share * right.rows;
   contained = std::min(contained, partners);
   double passing = 1;
@@ -148,7 +193,12 @@ Matching match_rows(ExprList conditions, const Scope& scope, double left_rows,
     const double candidates = std::max(1.0, partners / contained);
     passing = 1 - std::pow(1 - residual_share, candidates);
     // One of the candidates is the row itself, and the others are not always there.
-    if (needs_other_row) passing *= std::max(0.1, -std::expm1(1 - candidates));
+    if (asks_for_other_row != nullptr && asks_for_other_row->is(Comparison::NotEqual)) {
+      passing *= std::max(0.1, -std::expm1(1 - candidates));
+    } else if (asks_for_other_row != nullptr) {
+      // Of each key's rows, one is the greatest, and finds no greater.
+      passing = std::min(passing, std::max(0.1, 1 - (1 / candidates)));
+    }
   }
   return {key_share * left_share * residual_share, contained * left_share * passing};
 }

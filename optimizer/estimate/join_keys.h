@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include <optional>
 #include "optimizer/estimate/expr_estimate.h"
 #include "optimizer/ir/join_graph.h"
 
@@ -28,6 +29,11 @@ struct Overlap {
   double shared_left() const { return known ? left : 1; }
 };
 Overlap overlap_of(const ColumnEstimate& left, const ColumnEstimate& right);
+
+// Of the values of `key`, the fraction that `other` has too, as their distinct sketches show.
+// Ranges cannot tell that of the odd numbers none is even. Nothing if the sketches do not apply, or
+// show no value missing.
+std::optional<double> sketched_containment(const ColumnEstimate& key, const ColumnEstimate& other);
 
 // Of all pairs of rows, those that agree on the one key, or on all of several. Columns that are
 // joined together are taken to be one key, with no more values than their tables have rows.

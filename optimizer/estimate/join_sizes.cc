@@ -7,6 +7,7 @@
 #include "optimizer/estimate/fan_out.h"
 #include "optimizer/estimate/fingerprint.h"
 #include "optimizer/estimate/join_keys.h"
+#include "optimizer/estimate/joined_samples.h"
 #include "optimizer/estimate/sampling.h"
 #include "optimizer/estimate/selectivity.h"
 #include "optimizer/estimate/table_estimate.h"
@@ -41,6 +42,21 @@ const Estimate* with_nulls(const Estimate& input, double share, Arena& arena) {
   return padded;
 }
 
+// One NULL in its subquery leaves NOT IN without any row.
+double chance_of_no_null(const Join& join, const Estimate& right, const Scope& scope,
+                         PlanContext& context) {
+  if (join.test == nullptr || !join.conditions.empty() || !join.test->is(Comparison::Equal))
+    return 1;
+  double chance = 1;
+  for (const Expr* side : join.test->args) {
+    if (side->columns.empty()) continue;
+    const double present = 1 - estimate_expr(side, scope, right.rows, context).null_fraction;
+    chance *=
+        right.find(side->columns.front()) != nullptr ? std::pow(present, right.rows) : present;
+  }
+  return std::max(chance, kLeastShare);
+}
+
 }  // namespace
 
 JoinSizes::JoinSizes(Estimator& estimator, const JoinGraph& graph,
@@ -63,12 +79,17 @@ JoinSizes::JoinSizes(Estimator& estimator, const JoinGraph& graph,
       if (member.in_range < 1 && outputs_[member.relation]->filters.empty())
         add_ties(equal, member);
     }
+    add_correlations(equal);
   }
 
   predicates_.reserve(graph.predicates.size());
   const Scope scope(outputs_);
+  // Those on the same relations are estimated together, since two of them may form a band.
+  absl::flat_hash_map<RelationSet, ExprVector> together;
+  for (const auto& [expr, relations] : graph.predicates) together[relations].push_back(expr);
   for (const auto& [expr, relations] : graph.predicates) {
-    const double share = Selectivity(scope, kMostRows, estimator.context()).of(expr);
+    const ExprVector conjuncts = std::exchange(together[relations], {});
+    const double share = Selectivity(scope, kMostRows, estimator.context()).of_all(conjuncts);
     predicates_.push_back({relations, std::max(share, kLeastShare), fingerprint_of(expr, scope)});
   }
 }
@@ -104,7 +125,7 @@ void JoinSizes::add_relation(size_t index) {
   if (join->kind == JoinKind::Semi) {
     relation.factor = right.rows > 0 ? std::max(matched, kLeastShare) : 0;
   } else if (join->kind == JoinKind::Anti) {
-    relation.factor = unmatched;
+    relation.factor = unmatched * chance_of_no_null(*join, right, scope, context);
   } else if (join->kind == JoinKind::Mark) {
     const ColumnEstimate mark{
         .column = join->mark,
@@ -158,6 +179,7 @@ void JoinSizes::add_class(const EquivalenceClass& equal) {
       const Overlap overlap = overlap_of(member.key, narrowest.key);
       member.values = std::max(member.values, member.key.domain * overlap.left);
       member.presence = overlap.presence();
+      const std::optional<double> sketched = sketched_containment(narrowest.key, member.key);
       constexpr double kFarWider = 0.5;
       if (overlap.known && overlap.left < kFarWider && member.key.range == nullptr) {
         const Estimate& relation = *outputs_[member.relation];
@@ -169,6 +191,10 @@ void JoinSizes::add_class(const EquivalenceClass& equal) {
         concentration = inside / overlap.left;
         member.in_range = overlap.left;
       }
+      // Without it, all of the narrowest member's values in their common range are taken to be
+      // there.
+      const double assumed = overlap.presence() * std::min(1.0, member.key.domain / member.values);
+      if (sketched && *sketched < 0.8 * assumed) member.presence *= *sketched / assumed;
     }
     if (uneven.size() < FanOut::kMostMembers && FanOut::can_take(member.key)) {
       const double shared =
@@ -221,6 +247,23 @@ void JoinSizes::add_bridges() {
         bridges_.push_back({relation, by_key, other});
       }
     }
+  }
+}
+
+void JoinSizes::add_correlations(const ClassFactor& equal) {
+  const auto is_filtered_parent = [&](const Member& member) {
+    const TableEstimate* table = member.key.table;
+    return table != nullptr && !outputs_[member.relation]->filters.empty() &&
+           member.key.domain >= 0.95 * table->rows;
+  };
+  const auto parent = std::ranges::find_if(equal.members, is_filtered_parent);
+  if (parent == equal.members.end()) return;
+  for (const Member& child : equal.members) {
+    if (&child == &*parent) continue;
+    const double correction = filter_correlation(*outputs_[parent->relation], parent->key,
+                                                 *outputs_[child.relation], child.key, estimator_);
+    if (correction != 1)
+      ties_.push_back({relation_bit(parent->relation) | relation_bit(child.relation), correction});
   }
 }
 

@@ -79,7 +79,9 @@ class JoinSizes {
     size_t other = 0;
     mutable absl::flat_hash_map<RelationSet, double> corrections;
   };
-  // A filter that reaches a key through another table, as a year does the days of its weeks.
+  // Corrects the size of every set that has these relations. Either their filters are correlated,
+  // or one restricts a join key only through another table: in sales JOIN days JOIN weeks,
+  // weeks.year = 2024 narrows days.day.
   struct Tie {
     RelationSet relations = 0;
     double correction = 1;
@@ -89,6 +91,7 @@ class JoinSizes {
   void add_class(const EquivalenceClass& equal);
   void add_composites();
   void add_bridges();
+  void add_correlations(const ClassFactor& equal);
   void add_ties(const ClassFactor& narrow, const Member& wide);
   static long double even_share(const ClassFactor& equal, RelationSet set);
   static double fan_out_correction(const ClassFactor& equal, RelationSet set);

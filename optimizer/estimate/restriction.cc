@@ -61,6 +61,20 @@ struct Inverse {
 struct WrappedColumn {
   ColumnId column = kNoColumn;
   absl::InlinedVector<Inverse, 2> inverses;
+  const Value* in_place_of_null =
+      nullptr;  // where the outermost function is coalesce(..., constant)
+
+  // From the results on which a condition is true. `on_null` is what it gives for NULL.
+  Restriction restricted_to(RangeSet results, std::optional<bool> on_null = {}) const {
+    if (in_place_of_null != nullptr) {
+      const Point point = Point::of(*in_place_of_null);
+      on_null = std::ranges::any_of(results, [&](const ValueRange& range) {
+        return !(range & ValueRange::between(point, point)).empty();
+      });
+    }
+    for (ValueRange& range : results) range = arguments_for(range);
+    return {column, unite(std::move(results)), on_null};
+  }
 
   ValueRange arguments_for(ValueRange range) const {
     for (const Inverse& inverse : inverses) range = {inverse(range.low), inverse(range.high)};
@@ -111,6 +125,11 @@ const Expr* invert_call(const Expr* call, Inverse& inverse, PlanContext& context
 
 std::optional<WrappedColumn> unwrap(const Expr* expr, PlanContext& context) {
   WrappedColumn wrapped;
+  if (expr->kind == ExprKind::Coalesce && expr->args.size() == 2) {
+    wrapped.in_place_of_null = constant_value(expr->args[1], context);
+    if (wrapped.in_place_of_null == nullptr || wrapped.in_place_of_null->is_null()) return {};
+    expr = expr->args[0];
+  }
   while (!expr->is_column()) {
     Inverse inverse;
     const Expr* inner = nullptr;
@@ -146,8 +165,8 @@ std::optional<Restriction> from_comparison(const Expr* compare, PlanContext& con
   if (op == Comparison::LessOrEqual) range.low = kLowestCut;
   if (op == Comparison::Greater) range = {range.high, kHighestCut};
   if (op == Comparison::GreaterOrEqual) range.high = kHighestCut;
-  Restriction restriction{wrapped->column, unite({wrapped->arguments_for(range)})};
-  if (!is_strict(op)) restriction.on_null = false;
+  Restriction restriction =
+      wrapped->restricted_to({range}, is_strict(op) ? std::nullopt : std::optional(false));
   const bool excludes = op == Comparison::NotEqual || op == Comparison::Distinct;
   return excludes ? opposite(std::move(restriction)) : restriction;
 }
@@ -162,9 +181,9 @@ std::optional<Restriction> from_list(const Expr* list, PlanContext& context) {
     if (constant == nullptr) return {};
     if (constant->is_null()) continue;
     const Point point = Point::of(*constant);
-    ranges.push_back(wrapped->arguments_for(ValueRange::between(point, point)));
+    ranges.push_back(ValueRange::between(point, point));
   }
-  return Restriction{wrapped->column, unite(std::move(ranges))};
+  return wrapped->restricted_to(std::move(ranges));
 }
 
 std::optional<Restriction> from_connective(const Expr* connective, PlanContext& context) {
@@ -261,8 +280,9 @@ std::optional<Restriction> restriction_of(const Expr* condition, PlanContext& co
     case ExprKind::Not: return restriction_of(condition->args[0], context).transform(opposite);
     case ExprKind::Column: return Restriction{condition->column, {ValueRange::between({1}, {1})}};
     case ExprKind::IsNull:
-      if (!unwrap(condition->args[0], context)) return {};
-      return Restriction{condition->columns.front(), {}, true};
+      return unwrap(condition->args[0], context).transform([](const WrappedColumn& wrapped) {
+        return wrapped.restricted_to({}, true);
+      });
     default: return {};
   }
 }

@@ -17,7 +17,7 @@ struct Restriction {
 };
 
 // For any mix of AND, OR and NOT over comparisons of one column with constants. The column may be
-// inside casts, truncations, sums with a constant and the extraction of a year.
+// inside casts, truncations, sums with a constant, the extraction of a year and coalesce.
 std::optional<Restriction> restriction_of(const Expr* condition, PlanContext& context);
 
 // Of one or more restrictions on one column.

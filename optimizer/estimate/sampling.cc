@@ -3,23 +3,12 @@
 #include <functional>
 #include <ranges>
 #include "optimizer/catalog/row_sample.h"
+#include "optimizer/estimate/sampled_exprs.h"
 #include "optimizer/ir/evaluator.h"
 #include "optimizer/ir/planning_meter.h"
 
 namespace sextant {
 namespace {
-
-constexpr uint32_t kLargestTriedExpr = 500;
-
-bool has_parameter(const Expr* expr) {
-  if (expr->volatility == Volatility::Immutable) return false;
-  return expr->kind == ExprKind::Parameter || std::ranges::any_of(expr->args, has_parameter);
-}
-
-bool can_evaluate(const Expr* condition) {
-  return condition->size <= kLargestTriedExpr && !condition->is_volatile() &&
-         !has_parameter(condition);
-}
 
 bool has_call(const Expr* expr) {
   return expr->kind == ExprKind::Call || std::ranges::any_of(expr->args, has_call);
@@ -28,18 +17,27 @@ bool has_call(const Expr* expr) {
 // Conjuncts, compiled for the columns of a table's sample.
 class SampleFilter {
  public:
-  SampleFilter(ExprList conjuncts, const TableEstimate& table, int64_t now)
-      : table_(table), layout_(layout_of(conjuncts)), predicate_(conjuncts, layout_, now) {}
+  // By default on its uniform sample.
+  SampleFilter(ExprList conjuncts, const TableEstimate& table, int64_t now,
+               const RowSample* rows = nullptr)
+      : table_(table),
+        sample_(rows != nullptr ? *rows : *table.sample()),
+        layout_(layout_of(conjuncts)),
+        predicate_(conjuncts, layout_, now) {}
 
   // Rows are numbered from `first`.
   Selection select(size_t first, size_t count) {
+    return select(first, count, Selection::all(count));
+  }
+
+  Selection select(size_t first, size_t count, Selection among) {
     batch_.size = count;
     batch_.columns.clear();
     for (const ColumnId column : layout_) {
-      const VectorBuffer& values = table_.sample()->columns[table_.source.ordinal(column)];
+      const VectorBuffer& values = sample_.columns[table_.source.ordinal(column)];
       batch_.columns.push_back(values.vector().slice(first, count));
     }
-    return predicate_.select(batch_);
+    return predicate_.select(batch_, among);
   }
 
  private:
@@ -49,6 +47,7 @@ class SampleFilter {
   }
 
   const TableEstimate& table_;
+  const RowSample& sample_;
   std::vector<ColumnId> layout_;
   Predicate predicate_;
   Batch batch_;
@@ -135,29 +134,47 @@ std::optional<std::vector<uint8_t>> sample_rows_passing(ExprList conjuncts,
   });
 }
 
+std::vector<uint32_t> select_sampled_rows(ExprList conjuncts, const TableEstimate& table,
+                                          Selection among, int64_t now, const RowSample* rows) {
+  if (among.empty()) return {};
+  SampleFilter filter(conjuncts, table, now, rows);
+  const Selection passed = filter.select(0, among[among.size() - 1] + 1, among);
+  std::vector<uint32_t> result(passed.size());
+  for (size_t i = 0; i < result.size(); ++i) result[i] = passed[i];
+  return result;
+}
+
+std::vector<uint32_t> rare_rows_passing(ExprList conjuncts, const TableEstimate& table,
+                                        int64_t now) {
+  const RowSample* rare = table.sample() != nullptr ? table.sample()->rare.get() : nullptr;
+  const auto is_held = [&](ColumnId id) { return rare->has(table.source.ordinal(id)); };
+  const auto can_try_there = [&](const Expr* conjunct) {
+    return can_evaluate(conjunct) && std::ranges::all_of(conjunct->columns, is_held);
+  };
+  if (rare == nullptr || !std::ranges::all_of(conjuncts, can_try_there)) return {};
+  return speculate(
+      [&] { return select_sampled_rows(conjuncts, table, Selection::all(rare->size), now, rare); });
+}
+
+bool escapes_sample(double selectivity, const TableEstimate& table) {
+  return table.sample() != nullptr && table.sample()->rare != nullptr &&
+         selectivity * static_cast<double>(table.sample()->size) < 2 * kRareSampledRows;
+}
+
 std::optional<double> try_on_predicted_values(const Expr* condition, const ColumnEstimate& column,
                                               int64_t now) {
   constexpr int kStretches = 96;
   const Forecast* forecast = column.table->forecast(column.ordinal);
   if (forecast == nullptr || !can_evaluate(condition)) return {};
-  const double first = std::floor(forecast->earliest());
-  const double length = std::floor(forecast->latest()) + 1 - first;
-  const DataType type = column.table->source.table->columns[column.ordinal].type;
   return speculate([&]() -> std::optional<double> {
-    VectorBuffer values(type);
-    std::vector<ValueRange> stretches;
-    for (int i = 0; i < kStretches; ++i) {
-      const double from = first + std::floor(length * i / kStretches);
-      const double to = first + std::floor(length * (i + 1) / kStretches);
-      if (from == to) continue;
-      values.append(Value::integer(type, static_cast<int64_t>(std::floor((from + to) / 2))));
-      stretches.push_back({Cut::before(from), Cut::before(to)});
-    }
+    VectorBuffer values(column.table->source.table->columns[column.ordinal].type);
+    const std::vector<Forecast::PredictedValue> predicted = forecast->values(kStretches);
+    for (const auto& [value, rows] : predicted) values.append(value);
     const ColumnId id = condition->columns.front();
     Predicate predicate({&condition, 1}, {&id, 1}, now);
     const Selection passed = predicate.select({{values.vector()}, values.size()});
     double rows = 0;
-    for (size_t i = 0; i < passed.size(); ++i) rows += forecast->added(stretches[passed[i]]);
+    for (size_t i = 0; i < passed.size(); ++i) rows += predicted[passed[i]].rows;
     return rows;
   });
 }

@@ -26,7 +26,19 @@ std::optional<std::vector<uint8_t>> sample_rows_passing(ExprList conjuncts,
                                                         const TableEstimate& table, size_t rows,
                                                         int64_t now);
 
-// For a condition on one time column: how many of the rows that it is predicted to have gained
+// Those of some ascending rows of the sample, or of `rows`, that pass. It throws what they throw.
+std::vector<uint32_t> select_sampled_rows(ExprList conjuncts, const TableEstimate& table,
+                                          Selection among, int64_t now,
+                                          const RowSample* rows = nullptr);
+
+// Whether the rows that pass a filter are too few for the uniform sample, and may be among the
+// rare.
+bool escapes_sample(double selectivity, const TableEstimate& table);
+// Which of the rows with rare values pass. None if that cannot be told.
+std::vector<uint32_t> rare_rows_passing(ExprList conjuncts, const TableEstimate& table,
+                                        int64_t now);
+
+// For a condition on one advancing column: how many of the rows that it is predicted to have gained
 // pass.
 std::optional<double> try_on_predicted_values(const Expr* condition, const ColumnEstimate& column,
                                               int64_t now);

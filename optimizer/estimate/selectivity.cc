@@ -3,6 +3,9 @@
 #include <cmath>
 #include <utility>
 
+#include <absl/strings/str_cat.h>
+#include "optimizer/estimate/band.h"
+#include "optimizer/estimate/sampled_exprs.h"
 #include "optimizer/estimate/sampling.h"
 #include "optimizer/estimate/spread.h"
 #include "optimizer/estimate/table_estimate.h"
@@ -11,123 +14,8 @@
 namespace sextant {
 namespace {
 
-constexpr double kUnknownBound = 1.0 / 3;
 constexpr double kUnknownCondition = 0.25;
 constexpr double kUnknownNulls = 0.01;
-// A normal distribution is a rough model, and its tails are not to be trusted further than this.
-constexpr double kLeastModelledShare = 1e-5;
-
-// Shares of a column's values, not counting NULL.
-class ValueShares {
- public:
-  ValueShares(const ColumnEstimate& column, PlanContext& context)
-      : column_(column), context_(context), bounds_(bounds_of(column)) {
-    if (column.table == nullptr || column.table->statistics == nullptr) return;
-    const TableEstimate& table = *column.table;
-    distribution_.emplace(table.distribution(column.ordinal));
-    forecast_ = table.forecast(column.ordinal);
-    total_ = distribution_->rows();
-    if (forecast_ != nullptr) {
-      total_ = table.rows * table.observed_values(column.ordinal) / table.observed_rows;
-      if (context.settings.time_prediction == TimePrediction::Adaptive) {
-        old_scale_ = std::max(0.0, total_ - forecast_->added({})) / distribution_->rows();
-      }
-    }
-    if (column.range != nullptr && distribution_->bounds()) {
-      total_ = old_rows(*column.range) + new_rows(*column.range);
-    }
-    if (total_ <= 0) distribution_.reset();
-  }
-
-  std::string_view method() const { return method_; }
-  bool predicts() const { return forecast_ != nullptr; }
-
-  double predicted_in(const ValueRange& range) const {
-    return distribution_ ? new_rows(within_column(range)) / total_ : 0;
-  }
-
-  double in(const ValueRange& range) {
-    const ValueRange part = within_column(range);
-    if (part.empty()) return 0;
-    if (!range.has_low() && !range.has_high()) return 1;
-    if (column_.true_share >= 0) {
-      const auto has = [&](double truth) {
-        return !(part & ValueRange::between({truth}, {truth})).empty();
-      };
-      return (has(1) ? column_.true_share : 0) + (has(0) ? 1 - column_.true_share : 0);
-    }
-    if (range.is_point()) return at(part);
-    if (distribution_ && distribution_->bounds()) {
-      const ColumnStatistics& statistics = column_.table->column(column_.ordinal);
-      method_ = statistics.frequent_values.empty() ? "interpolation" : "frequent values";
-      if (!statistics.histogram.empty()) method_ = "histogram";
-      return old_rows(part) / total_;
-    }
-    if (const std::optional<double> share = computed(part)) return *share;
-    if (bounds_) {
-      method_ = "interpolation";
-      return evenly_before(part.high) - evenly_before(part.low);
-    }
-    return range.has_low() && range.has_high() ? kUnknownBound * kUnknownBound : kUnknownBound;
-  }
-
- private:
-  ValueRange within_column(const ValueRange& range) const {
-    return column_.range != nullptr ? range & *column_.range : range;
-  }
-  double old_rows(const ValueRange& range) const {
-    return distribution_->rows_in(range) * old_scale_;
-  }
-  double new_rows(const ValueRange& range) const {
-    return forecast_ != nullptr && !range.empty() ? forecast_->added(range) : 0;
-  }
-
-  double at(const ValueRange& point) {
-    const bool counts =
-        column_.definition != nullptr && column_.definition->aggregate == AggregateTrait::Count;
-    if (const std::optional<double> share = counts ? computed(point) : std::nullopt) return *share;
-    method_ = "distinct count";
-    if (distribution_ && column_.keeps_frequencies &&
-        (column_.range == nullptr || distribution_->bounds())) {
-      const bool lists = !column_.table->column(column_.ordinal).frequent_values.empty();
-      if (lists) method_ = "frequent values";
-      if (lists || forecast_ != nullptr) return old_rows(point) / total_;
-    }
-    if (bounds_ && (point & *bounds_).empty()) return 0;
-    // A domain as large as the table is no more than a guess.
-    const bool known =
-        column_.table == nullptr || column_.table->observed_distinct(column_.ordinal);
-    return 1 / (known ? column_.domain : column_.distinct);
-  }
-
-  std::optional<double> computed(const ValueRange& range) {
-    if (column_.definition == nullptr) return {};
-    const std::optional<double> share = share_of_computed(*column_.definition, range, context_);
-    if (!share) return {};
-    method_ = column_.definition->aggregate == AggregateTrait::None ? "spread" : "group sizes";
-    const double whole = column_.range != nullptr
-                             ? *share_of_computed(*column_.definition, *column_.range, context_)
-                             : 1;
-    return std::max(*share, kLeastModelledShare) / std::max(whole, kLeastModelledShare);
-  }
-
-  double evenly_before(Cut cut) const {
-    if (cut <= bounds_->low) return 0;
-    if (cut >= bounds_->high) return 1;
-    const double one = 1 / column_.domain;
-    return ((1 - one) * position_between(cut.point, bounds_->low.point, bounds_->high.point)) +
-           (cut.after ? one : 0);
-  }
-
-  const ColumnEstimate& column_;
-  PlanContext& context_;
-  std::optional<ValueRange> bounds_;
-  std::optional<ValueDistribution> distribution_;
-  const Forecast* forecast_ = nullptr;
-  double total_ = 0;
-  double old_scale_ = 1;
-  std::string_view method_ = kByGuess;
-};
 
 // A table whose NULLs were never counted may still have some.
 double null_fraction_of(const ColumnEstimate& column) {
@@ -142,6 +30,20 @@ double null_fraction_of(const ColumnEstimate& column) {
 double choices(const Expr* expr, const ColumnEstimate& estimate) {
   const bool guessed = estimate.table == nullptr && estimate.range == nullptr && !expr->is_column();
   return guessed ? std::min(estimate.distinct, kFewResults) : estimate.distinct;
+}
+
+// For `ts = max(ts) OVER (PARTITION BY usr)` and the like: one row of each partition is equal, and
+// the others lie on one side. The query is taken to ask for the side that they are on.
+std::optional<double> share_beside_own_extreme(Comparison op, const Expr* value,
+                                               const ColumnEstimate& other) {
+  const Definition* window = other.definition;
+  if (window == nullptr || window->aggregate != AggregateTrait::Pick || window->expr != value)
+    return {};
+  const double distinct = window->inputs.size() == 1 ? window->inputs[0].distinct : kMostRows;
+  const double equal = std::max(1 / window->group_rows, 1 / distinct);
+  const bool excludes = op == Comparison::Less || op == Comparison::Greater ||
+                        op == Comparison::NotEqual || op == Comparison::Distinct;
+  return excludes ? 1 - equal : equal;
 }
 
 // One part for each restricted column, made by `combine`, and one for each other term.
@@ -190,8 +92,36 @@ ExprVector approximated(ExprList conjuncts) {
 
 FilterParts Selectivity::parts(ExprList conjuncts) const {
   FilterParts parts = group_by_column(approximated(conjuncts), all_of, context_);
-  for (FilterPart& part : parts) measure(part);
+  join_bands(parts);
+  for (FilterPart& part : parts) {
+    if (part.method.empty()) measure(part);
+  }
   return parts;
+}
+
+void Selectivity::join_bands(FilterParts& parts) const {
+  // The two bounds of a band are written near each other.
+  constexpr size_t kFarthest = 4;
+  const auto is_open = [&](size_t i) {
+    return i < parts.size() && !parts[i].restriction &&
+           parts[i].conjuncts[0]->kind == ExprKind::Compare &&
+           parts[i].conjuncts[0]->columns.size() > 1;
+  };
+  for (size_t i = 0; i < parts.size(); ++i) {
+    for (size_t j = i; j <= i + kFarthest && is_open(i); ++j) {
+      const auto share =
+          is_open(j) ? share_in_band(parts[i].conjuncts[0], parts[j].conjuncts[0], scope_, context_)
+                     : std::nullopt;
+      if (!share) continue;
+      parts[i].share = *share;
+      parts[i].method = "band";
+      if (j > i) {
+        parts[i].conjuncts.push_back(parts[j].conjuncts[0]);
+        parts.erase(parts.begin() + j);
+      }
+      break;
+    }
+  }
 }
 
 // Time columns that advance do so together: their new rows are the same rows.
@@ -233,7 +163,7 @@ void Selectivity::measure_connective(FilterPart& part) const {
   part.predicted = std::max(0.0, part.share - old_share);
 }
 
-// For any function of an advancing time column. No sample holds its new values.
+// For any function of an advancing column. No sample holds its new values.
 bool Selectivity::measure_over_time(FilterPart& part, const ColumnEstimate& column) const {
   if (column.table == nullptr || column.range != nullptr) return false;
   const TableEstimate& table = *column.table;
@@ -255,6 +185,11 @@ bool Selectivity::measure_over_time(FilterPart& part, const ColumnEstimate& colu
 void Selectivity::measure(FilterPart& part) const {
   if (!part.restriction) {
     const Expr* condition = part.conjuncts[0];
+    if (const std::optional<double> share = share_over_outer_join(condition, scope_, context_)) {
+      part.method = "sample";
+      part.share = *share;
+      return;
+    }
     part.method = kByGuess;
     if (condition->columns.size() == 1) {
       const ColumnEstimate& column = scope_[condition->columns.front()];
@@ -263,6 +198,7 @@ void Selectivity::measure(FilterPart& part) const {
       const bool sampled = column.table != nullptr && can_try(condition, *column.table);
       const std::optional<double> share =
           sampled ? std::nullopt : try_on_listed_values(condition, column, context_.settings.now);
+      if (sampled) part.share_if_rare = of_rare_values(condition, column);
       if (share) {
         part.method = "listed values";
         part.share = *share * (1 - column.null_fraction);
@@ -331,10 +267,31 @@ double Selectivity::of_unrestricted(const Expr* condition) const {
   }
 }
 
+// What is looked up by a function of a column, or by its first letters, and is in no sampled row.
+double Selectivity::of_rare_values(const Expr* condition, const ColumnEstimate& column) const {
+  const double one_value = 1 / column.distinct;
+  if (condition->is(Comparison::Equal)) return one_value;
+  if (condition->kind != ExprKind::Call ||
+      condition->function->trait != ScalarTrait::PatternMatch ||
+      condition->function->name != "like" || !condition->args[0]->is_column()) {
+    return 1;
+  }
+  const Value* pattern = constant_value(condition->args[1], context_);
+  if (pattern == nullptr || pattern->is_null()) return 1;
+  const std::string_view letters = pattern->as_string();
+  const std::string_view prefix = letters.substr(0, letters.find_first_of("%_\\"));
+  if (prefix.empty()) return 1;
+  const std::string past = absl::StrCat(prefix, "\xFF");
+  return std::max(one_value,
+                  ValueShares(column, context_).in(ValueRange::between({0, prefix}, {0, past})));
+}
+
 double Selectivity::of_comparison(Comparison op, const Expr* left, const Expr* right) const {
   const ColumnEstimate a = estimate(left);
   const ColumnEstimate b = estimate(right);
   const double present = (1 - a.null_fraction) * (1 - b.null_fraction);
+  if (const auto share = share_beside_own_extreme(op, left, b)) return present * *share;
+  if (const auto share = share_beside_own_extreme(mirrored(op), right, a)) return present * *share;
   double values = std::max({a.distinct, b.distinct, std::min(a.domain, b.domain)});
   if (left->is_constant()) values = choices(right, b);
   if (right->is_constant()) values = choices(left, a);
@@ -350,8 +307,21 @@ double Selectivity::of_comparison(Comparison op, const Expr* left, const Expr* r
   const std::optional<Spread> x = spread_of(left, scope_, context_);
   const std::optional<Spread> y = x ? spread_of(right, scope_, context_) : std::nullopt;
   if (!y) return present * kUnknownBound;
-  const Spread difference{x->mean - y->mean, x->variance + y->variance};
   const bool less = op == Comparison::Less || op == Comparison::LessOrEqual;
+  // A side that hardly varies, such as a subquery's average, acts as a constant.
+  const auto beside_constant = [&](const ColumnEstimate& column, double constant, bool below) {
+    const ValueRange range = below ? ValueRange{kLowestCut, Cut::before(constant)}
+                                   : ValueRange{Cut::past(constant), kHighestCut};
+    ValueShares shares(column, context_);
+    return present *
+           std::clamp(shares.in(range) + shares.predicted_in(range), 1 / column.domain, 1.0);
+  };
+  constexpr double kNarrow = 1e-3;
+  if (a.table != nullptr && y->variance < kNarrow * x->variance)
+    return beside_constant(a, y->mean, less);
+  if (b.table != nullptr && x->variance < kNarrow * y->variance)
+    return beside_constant(b, x->mean, !less);
+  const Spread difference{x->mean - y->mean, x->variance + y->variance};
   const double share = difference.share_in(less ? ValueRange{kLowestCut, Cut::before(0)}
                                                 : ValueRange{Cut::past(0), kHighestCut});
   // Values that are compared are seldom independent.

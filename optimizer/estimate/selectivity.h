@@ -7,6 +7,7 @@
 
 #include "optimizer/estimate/expr_estimate.h"
 #include "optimizer/estimate/restriction.h"
+#include "optimizer/estimate/value_shares.h"
 
 namespace sextant {
 
@@ -17,6 +18,7 @@ struct FilterPart {
   double share = 1;      // of the rows that pass
   double predicted = 0;  // the part of `share` that arrived after the statistics
   std::string_view method;
+  double share_if_rare = 1;  // at most, if no sampled row passes
 
   bool is_mostly_predicted() const { return predicted > share / 3; }
 };
@@ -26,8 +28,6 @@ using FilterParts = absl::InlinedVector<FilterPart, 4>;
 ExprVector approximated(ExprList conjuncts);
 
 double share_of_all(const FilterParts& parts);
-
-inline constexpr std::string_view kByGuess = "guess";
 
 // The share of rows on which conditions are true, from summaries of single columns. Different
 // columns are taken to be independent.
@@ -41,11 +41,13 @@ class Selectivity {
   double of(const Expr* condition) const;
 
  private:
+  void join_bands(FilterParts& parts) const;
   void measure(FilterPart& part) const;
   void measure_ranges(FilterPart& part, const ColumnEstimate& column, const RangeSet& ranges) const;
   double of_unrestricted(const Expr* condition) const;
   void measure_connective(FilterPart& part) const;
   bool measure_over_time(FilterPart& part, const ColumnEstimate& column) const;
+  double of_rare_values(const Expr* condition, const ColumnEstimate& column) const;
   double of_comparison(Comparison op, const Expr* left, const Expr* right) const;
   double of_pattern(const Expr* call) const;
   double null_share(const Expr* condition) const;

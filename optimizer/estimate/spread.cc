@@ -68,6 +68,7 @@ GroupSizes sketched_sizes(const DistinctSketch& sketch, double mean) {
 
 // With nothing to go by, evenly from 1 to twice the mean.
 GroupSizes group_sizes(const Definition& definition) {
+  if (definition.is_one_group) return {{definition.group_rows, 1}};
   if (definition.group_sizes != nullptr && !definition.group_sizes->rows.empty()) {
     return sketched_sizes(*definition.group_sizes, definition.group_rows);
   }
@@ -102,6 +103,8 @@ class SpreadEstimator {
   // Calls `visit(spread, share)` for each size of group.
   template <typename Visit>
   bool for_each_part(const Definition& definition, Visit visit) {
+    const bool is_number = definition.expr == nullptr || definition.expr->type.is_numeric();
+    if (!is_number || definition.aggregate == AggregateTrait::Pick) return false;
     std::optional<Spread> one = Spread{1};
     if (definition.aggregate != AggregateTrait::Count) {
       one = of(definition.expr, Scope(definition.inputs));
@@ -111,11 +114,14 @@ class SpreadEstimator {
       visit(*one, 1);
       return true;
     }
-    for (const auto [rows, share] : group_sizes(definition)) {
+    const GroupSizes sizes = group_sizes(definition);
+    double mean_rows = 0;
+    for (const auto [rows, share] : sizes) mean_rows += rows * share;
+    for (const auto [rows, share] : sizes) {
       visit(definition.aggregate == AggregateTrait::Average
                 ? Spread{one->mean, one->variance / rows}
                 : Spread{one->mean * rows, one->variance * rows},
-            share);
+            definition.is_window ? share * rows / mean_rows : share);
     }
     return true;
   }
@@ -123,11 +129,9 @@ class SpreadEstimator {
  private:
   std::optional<Spread> of_column(const ColumnEstimate& column) {
     Moments moments;
-    if (column.definition != nullptr) {
-      for_each_part(*column.definition,
-                    [&](Spread part, double share) { moments.add(part, share); });
+    const auto add = [&](Spread part, double share) { moments.add(part, share); };
+    if (column.definition != nullptr && for_each_part(*column.definition, add))
       return moments.spread();
-    }
     const std::optional<ValueRange> bounds = bounds_of(column);
     if (!bounds) return {};
     const double low = bounds->low.point.number;
@@ -170,8 +174,14 @@ class SpreadEstimator {
   }
 
   std::optional<Spread> of_arithmetic(const Expr* call, const Scope& scope) {
-    const std::optional<Spread> a = of(call->args[0], scope);
-    std::optional<Spread> b = of(call->args[1], scope);
+    // An interval is in microseconds, and a number beside a date in days.
+    const auto operand = [&](const Expr* arg) {
+      const bool is_time = arg->type.is_point_in_time() || arg->type == kInterval;
+      return is_time && !call->type.is_numeric() ? in_units_of(call->type, arg, scope)
+                                                 : of(arg, scope);
+    };
+    const std::optional<Spread> a = operand(call->args[0]);
+    std::optional<Spread> b = operand(call->args[1]);
     if (!a || !b) return {};
     const ScalarTrait trait = call->function->trait;
     if (trait == ScalarTrait::Sum) return Spread{a->mean + b->mean, a->variance + b->variance};

@@ -19,6 +19,8 @@ struct Definition {
   AggregateTrait aggregate = AggregateTrait::None;
   double group_rows = 1;                        // on average
   const DistinctSketch* group_sizes = nullptr;  // in proportion
+  bool is_one_group = false;
+  bool is_window = false;  // each of a group's rows has the result
 };
 
 struct Spread {

@@ -6,6 +6,7 @@
 
 #include "optimizer/estimate/expr_estimate.h"
 #include "optimizer/estimate/fingerprint.h"
+#include "optimizer/estimate/growth.h"
 
 namespace sextant {
 namespace {
@@ -103,21 +104,12 @@ TableEstimate::TableEstimate(const TableRef& table, const PlanContext& context) 
   rows = std::clamp(count, 1.0, kMostRows);
   observed_rows = recorded > 0 ? std::clamp(*recorded, 1.0, kMostRows) : rows;
   if (recorded == 0 && count > 0) statistics = nullptr;  // they describe none of its rows
-  if (statistics == nullptr) return;
+  if (statistics == nullptr || !statistics->rows || *statistics->rows <= 0) return;
 
-  const std::vector<Column>& columns = table.table->columns;
-  const double known_rows = rows;
-  for (Ordinal i = 0; i < std::min(columns.size(), statistics->columns.size()); ++i) {
-    if (!columns[i].type.is_point_in_time()) continue;
-    if (std::optional<Forecast> forecast =
-            Forecast::of(*statistics, i, columns[i].type, report, settings)) {
-      const double base = settings.time_prediction == TimePrediction::Mirror
-                              ? observed_rows
-                              : std::min(observed_rows, known_rows);
-      rows = std::max(rows, base + forecast->added({}));
-      forecasts.emplace_back(i, *std::move(forecast));
-    }
-  }
+  Growth growth = predict_growth(*table.table, *statistics, report, settings);
+  rows = std::clamp(growth.rows, 1.0, kMostRows);
+  expired_rows = growth.expired_rows;
+  forecasts = std::move(growth.forecasts);
 }
 
 const ColumnStatistics& TableEstimate::column(Ordinal ordinal) const {
@@ -163,7 +155,8 @@ std::optional<ValueRange> bounds_of(const ColumnEstimate& column) {
   if (column.table != nullptr) {
     bounds = bounds_of(column.table->column(column.ordinal));
     if (const Forecast* forecast = column.table->forecast(column.ordinal); bounds && forecast) {
-      bounds->high = std::max(bounds->high, Cut::past(forecast->latest()));
+      const std::optional<double> latest = forecast->latest();
+      if (latest) bounds->high = std::max(bounds->high, Cut::past(*latest));
     }
   }
   if (column.range != nullptr) bounds = bounds.value_or(ValueRange{}) & *column.range;

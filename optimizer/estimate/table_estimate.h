@@ -18,6 +18,7 @@ struct TableEstimate {
   const TableStatistics* statistics = nullptr;
   double observed_rows = 0;  // at least 1; a guess if there is no count
   double rows = 0;           // with those that have been reported or predicted since
+  double expired_rows = 0;   // the oldest of the observed ones, which have left
   std::vector<std::pair<Ordinal, Forecast>> forecasts;
 
   // Knows nothing if the table has no statistics.

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <ranges>
 
+#include <numeric>
 #include "optimizer/estimate/time_scale.h"
 
 namespace sextant {
@@ -131,6 +132,17 @@ double ValueDistribution::rows_before(Cut cut) const {
     others = std::max(0.0, others - rows_per_other_value_);
   }
   return std::min(rows_, others + sum_of_rows(std::span(values.begin(), end)));
+}
+
+double ValueDistribution::place_of_rank(double rank) const {
+  constexpr int kHalvings = 16;
+  double low = bounds_->low.point.number;
+  double high = bounds_->high.point.number;
+  for (int i = 0; i < kHalvings; ++i) {
+    const double middle = std::midpoint(low, high);
+    (rows_before(Cut::past(middle)) < rank ? low : high) = middle;
+  }
+  return high;
 }
 
 double ValueDistribution::rows_in(const ValueRange& range) const {

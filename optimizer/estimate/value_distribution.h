@@ -25,6 +25,8 @@ class ValueDistribution {
   double other_rows_through(Point point) const;
   double rows_before(Cut cut) const;
   double rows_in(const ValueRange& range) const;
+  // Of numbers or times: the place that has so many rows before it.
+  double place_of_rank(double rank) const;
 
  private:
   const FrequentValue* find_frequent(Point point) const;

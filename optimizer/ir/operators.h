@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include <algorithm>
 #include "optimizer/catalog/table.h"
 #include "optimizer/ir/expr.h"
 #include "optimizer/types/direction.h"
@@ -41,7 +42,7 @@ struct TableRef {
   ColumnId column(Ordinal ordinal) const { return first_column + ordinal; }
   Ordinal ordinal(ColumnId column) const { return column - first_column; }
   bool is_partitioned_by(ColumnId id) const {
-    return table->partitioning && column(table->partitioning->column) == id;
+    return table->partitioning && std::ranges::contains(table->partitioning->columns, ordinal(id));
   }
   ColumnSet all_columns() const { return ColumnSet::range(first_column, table->columns.size()); }
 };

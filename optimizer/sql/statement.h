@@ -33,11 +33,13 @@ struct CreateView {
   bool or_replace = false;
 };
 
-// CREATE INDEX, DROP INDEX and ALTER TABLE. The columns keep their types and places. New keys come
-// after the old ones; they and new NOT NULL marks have yet to be checked against an owned table.
+// CREATE INDEX, DROP INDEX and ALTER TABLE. New keys come after the old ones; they and new NOT NULL
+// marks have yet to be checked against an owned table.
 struct AlterTable {
   std::shared_ptr<const Table> before;
   Table after;
+  // All the rows of an owned table that gains, loses or retypes a column, as they are to be stored.
+  std::optional<LogicalQuery> rows;
 };
 
 // DROP TABLE and DROP VIEW.

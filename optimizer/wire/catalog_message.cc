@@ -60,31 +60,53 @@ void read_constraints(const v1::Table& message, Table& table) {
 }
 
 void write_partitioning(const Table& table, v1::Partitioning& out) {
-  out.set_column(table.columns[table.partitioning->column].name);
-  for (const Partition& partition : table.partitioning->partitions) {
+  const std::vector<Ordinal>& columns = table.partitioning->columns;
+  out.set_column(table.columns[columns.front()].name);
+  for (const Ordinal column : std::span(columns).subspan(1))
+    out.add_further_columns(table.columns[column].name);
+  for (const auto& [name, from, to, values, is_default] : table.partitioning->partitions) {
     v1::Partitioning::Partition& message = *out.add_partitions();
-    message.set_name(partition.name);
-    if (partition.from) write_value(*partition.from, *message.mutable_lower());
-    if (partition.to) write_value(*partition.to, *message.mutable_upper());
-    for (const Value& value : partition.values) write_value(value, *message.add_values());
-    message.set_is_default(partition.is_default);
+    message.set_name(name);
+    for (size_t i = 0; from && i < from->values.size(); ++i)
+      write_value(from->values[i],
+                  i == 0 ? *message.mutable_lower() : *message.add_further_lower());
+    for (size_t i = 0; to && i < to->values.size(); ++i)
+      write_value(to->values[i], i == 0 ? *message.mutable_upper() : *message.add_further_upper());
+    message.set_excludes_lower(from && from->past);
+    message.set_includes_upper(to && to->past);
+    for (const Value& value : values) write_value(value, *message.add_values());
+    message.set_is_default(is_default);
   }
 }
 
 Partitioning read_partitioning(const Table& table, const v1::Partitioning& message) {
-  Partitioning partitioning{column_named(table, message.column())};
-  const DataType type = table.columns[partitioning.column].type;
-  const auto read_bound = [&](const v1::Value& bound) {
-    Value value = read_value(bound, type);
-    if (value.type() == type) return value;
+  Partitioning partitioning{{column_named(table, message.column())}};
+  std::vector<Ordinal>& columns = partitioning.columns;
+  for (const std::string& name : message.further_columns())
+    columns.push_back(column_named(table, name));
+  const auto add_value = [&](const v1::Value& written, std::vector<Value>& values) {
+    const DataType type = table.columns[columns[values.size() % columns.size()]].type;
+    if (values.emplace_back(read_value(written, type)).type() == type) return;
     throw Error(ErrorCode::InvalidArgument,
                 absl::StrCat("a partition's bound must be of type ", type.name()));
   };
+  const auto read_bound = [&](const v1::Value& first, const auto& further, bool past) {
+    if (std::cmp_greater_equal(further.size(), columns.size()))
+      throw Error(ErrorCode::InvalidArgument, "a partition's bound has more values than columns");
+    PartitionBound bound{.past = past};
+    add_value(first, bound.values);
+    for (const v1::Value& value : further) add_value(value, bound.values);
+    return bound;
+  };
   for (const v1::Partitioning::Partition& declared : message.partitions()) {
     Partition& partition = partitioning.partitions.emplace_back(declared.name());
-    if (declared.has_lower()) partition.from = read_bound(declared.lower());
-    if (declared.has_upper()) partition.to = read_bound(declared.upper());
-    for (const v1::Value& value : declared.values()) partition.values.push_back(read_bound(value));
+    if (declared.has_lower())
+      partition.from =
+          read_bound(declared.lower(), declared.further_lower(), declared.excludes_lower());
+    if (declared.has_upper())
+      partition.to =
+          read_bound(declared.upper(), declared.further_upper(), declared.includes_upper());
+    for (const v1::Value& value : declared.values()) add_value(value, partition.values);
     partition.is_default = declared.is_default();
   }
   return partitioning;

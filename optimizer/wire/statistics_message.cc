@@ -21,7 +21,7 @@ namespace {
 using google::protobuf::util::TimeUtil;
 using SampleMessage = v1::ColumnStatistics::Sample;
 
-static_assert(static_cast<int>(Trend::Still) == v1::ColumnStatistics::TREND_STILL);
+static_assert(static_cast<int>(Trend::Rolling) == v1::ColumnStatistics::TREND_ROLLING);
 
 [[noreturn]] void refuse_statistics(const std::string& why) {
   throw Error(ErrorCode::InvalidArgument, why);
@@ -33,12 +33,17 @@ std::string column_key(const Column& column, ColumnKeys keys) {
 
 class ColumnFinder {
  public:
-  ColumnFinder(const Table& table, ColumnKeys keys) : table_(table) {
+  ColumnFinder(const Table& table, ColumnKeys keys) : table_(table), keys_(keys) {
     for (Ordinal i = 0; i < table.columns.size(); ++i) {
       const std::string key = column_key(table.columns[i], keys);
       exact_.emplace(key, i);
       folded_.emplace(absl::AsciiStrToLower(key), i);
     }
+  }
+
+  // A stored summary may be older than the table's columns.
+  bool is_dropped(const std::string& key) const {
+    return keys_ == ColumnKeys::Ids && !exact_.contains(key);
   }
 
   Ordinal operator()(const std::string& key) const {
@@ -54,6 +59,7 @@ class ColumnFinder {
 
  private:
   const Table& table_;
+  ColumnKeys keys_;
   absl::flat_hash_map<std::string, Ordinal> exact_;
   absl::flat_hash_map<std::string, Ordinal> folded_;
 };
@@ -231,6 +237,8 @@ void write_statistics(const TableStatistics& statistics, const Table& table,
     write_column_statistics(statistics.columns[i], column);
     if (statistics.sample && statistics.sample->has(i)) {
       write_sample(statistics.sample->columns[i].vector(), *column.mutable_sample());
+      if (const auto& rare = statistics.sample->rare; rare && rare->has(i))
+        write_sample(rare->columns[i].vector(), *column.mutable_rare_rows());
     }
     if (column.ByteSizeLong() > 0) {
       (*out.mutable_columns())[column_key(table.columns[i], keys)] = std::move(column);
@@ -256,8 +264,11 @@ TableStatistics read_statistics(const v1::TableStatistics& message, const Table&
   statistics.columns.resize(table.columns.size());
   std::vector<bool> described(table.columns.size());
   RowSample sample;
+  RowSample rare;
   sample.columns.resize(table.columns.size());
+  rare.columns.resize(table.columns.size());
   for (const auto& [key, column] : message.columns()) {
+    if (find.is_dropped(key)) continue;
     const Ordinal i = find(key);
     const DataType type = table.columns[i].type;
     try {
@@ -267,15 +278,21 @@ TableStatistics read_statistics(const v1::TableStatistics& message, const Table&
           read_column_statistics(column, type, has_comparable_values(table.columns[i]));
       if (column.has_sample() && type != kOpaque)
         add_to_sample(sample, i, read_sample(column.sample(), type));
+      if (column.has_rare_rows() && type != kOpaque)
+        add_to_sample(rare, i, read_sample(column.rare_rows(), type));
     } catch (const Error& error) {
       refuse_statistics(absl::StrCat("bad statistics for table \"", display_name(table.name),
                                      "\", column \"", table.columns[i].name, "\": ", error.what()));
     }
   }
+  if (rare.size > 0) sample.rare = std::make_shared<RowSample>(std::move(rare));
   if (sample.size > 0) statistics.sample = std::make_shared<RowSample>(std::move(sample));
   for (const auto& group : message.groups()) {
+    if (std::ranges::any_of(group.columns(), [&](const auto& key) { return find.is_dropped(key); }))
+      continue;
     ColumnGroup& read = statistics.groups.emplace_back();
     for (const std::string& key : group.columns()) read.columns.push_back(find(key));
+    std::ranges::sort(read.columns);
     read.distinct = group.distinct();
     if (group.has_sketch()) read.sketch = read_sketch(group.sketch());
   }

@@ -1,5 +1,8 @@
 #include "server/access/roots.h"
 
+#include <absl/strings/str_cat.h>
+#include <absl/strings/strip.h>
+
 namespace sextant::server {
 
 std::filesystem::path real_path(const std::filesystem::path& path) {
@@ -14,6 +17,13 @@ std::filesystem::path real_path(const std::filesystem::path& path) {
 bool is_within(const std::filesystem::path& path, const std::filesystem::path& root) {
   const std::filesystem::path within = path.lexically_relative(real_path(root));
   return !path.empty() && !within.empty() && *within.begin() != "..";
+}
+
+bool is_within_prefix(std::string_view address, std::string_view root) {
+  const std::string folder = absl::StrCat(address, "/");
+  // A store, or a proxy before it, may resolve these as a path would.
+  const bool may_climb = folder.contains("/../") || folder.contains("/./") || folder.contains('\0');
+  return !may_climb && folder.starts_with(absl::StrCat(absl::StripSuffix(root, "/"), "/"));
 }
 
 }  // namespace sextant::server

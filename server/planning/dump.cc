@@ -52,6 +52,7 @@ void dump_table(const Table& table, bool with_values, Dump& dump) {
   if (!statistics.report) return;
   entry.set_reported_rows(statistics.report->rows);
   entry.set_reported_at(statistics.report->at);
+  entry.set_report_is_net(statistics.report->is_net);
 }
 
 void require_count(double rows) {
@@ -67,7 +68,8 @@ Table undump_table(const Dump::Entry& entry) {
   validate(statistics, table);
   statistics.revision = entry.revision();
   require_count(entry.reported_rows());
-  if (entry.has_reported_rows()) statistics.report = {entry.reported_rows(), entry.reported_at()};
+  if (entry.has_reported_rows())
+    statistics.report = {entry.reported_rows(), entry.reported_at(), entry.report_is_net()};
   table.statistics = std::make_shared<const TableStatistics>(std::move(statistics));
   return table;
 }

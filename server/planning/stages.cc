@@ -45,6 +45,8 @@ LogicalQuery import_timed(PlanContext& context, std::string_view substrait,
 
 PhysicalPlan plan_timed(Backend& backend, const Caller& caller, PlanContext& context,
                         LogicalQuery query, StageClock& clock) {
+  if (backend.planner.runs_this_thread() && backend.sampling.would_read(context, backend.options))
+    throw StartAgainOn(backend.sampler);
   backend.sampling.prepare(caller, context, backend.store, backend.options);
   return plan_query(context, std::move(query), [&](std::string_view stage) { clock.done(stage); });
 }

@@ -17,6 +17,20 @@ class StatisticsService final : public v1::Statistics::CallbackService {
                      response);
   }
 
+  grpc::ServerUnaryReactor* CheckSource(grpc::CallbackServerContext* context,
+                                        const v1::CheckSourceRequest* request,
+                                        v1::CheckSourceResponse* response) override {
+    return answer_on(backend_, backend_.catalog, context, "Statistics.CheckSource", request,
+                     response);
+  }
+
+  grpc::ServerUnaryReactor* PushParts(grpc::CallbackServerContext* context,
+                                      const v1::PushPartsRequest* request,
+                                      v1::PushPartsResponse* response) override {
+    return answer_on(backend_, backend_.catalog, context, "Statistics.PushParts", request,
+                     response);
+  }
+
   grpc::ServerUnaryReactor* GetStatistics(grpc::CallbackServerContext* context,
                                           const v1::GetStatisticsRequest* request,
                                           v1::GetStatisticsResponse* response) override {

@@ -10,15 +10,10 @@ class UnaryReactor final : public grpc::ServerUnaryReactor {
       : exchange_(backend, context, method) {}
 
   void start(WorkPool& pool, std::function<void(const Call&)> work) {
-    const auto run = [this, work = std::move(work)] {
-      Finish(exchange_.conclude(attempt([&] {
-        exchange_.call().check();
-        work(exchange_.call());
-      })));
-    };
+    work_ = std::move(work);
     const auto admit = [&] {
       exchange_.admit();
-      pool.post(run);
+      post_on(pool);
     };
     if (const std::exception_ptr refusal = attempt(admit)) Finish(exchange_.conclude(refusal));
   }
@@ -27,7 +22,24 @@ class UnaryReactor final : public grpc::ServerUnaryReactor {
   void OnDone() override { delete this; }
 
  private:
+  void post_on(WorkPool& pool) {
+    pool.post([this] {
+      bool has_moved = false;
+      const std::exception_ptr failure = attempt([&] {
+        exchange_.call().check();
+        try {
+          work_(exchange_.call());
+        } catch (const StartAgainOn& other) {
+          post_on(*other.pool);
+          has_moved = true;
+        }
+      });
+      if (!has_moved) Finish(exchange_.conclude(failure));
+    });
+  }
+
   Exchange exchange_;
+  std::function<void(const Call&)> work_;
 };
 
 }  // namespace

@@ -19,6 +19,8 @@ namespace sextant::server {
 // kept in memory for a while, and never stored. Any thread may call this.
 class DynamicSampling {
  public:
+  // Whether prepare() would have to read files.
+  bool would_read(const PlanContext& context, const Options& options);
   // Gives the context statistics for those of its query's tables that have none.
   void prepare(const Caller& caller, PlanContext& context, Store& store, const Options& options);
 
@@ -28,7 +30,8 @@ class DynamicSampling {
   struct Sampled {
     std::shared_ptr<const TableStatistics> statistics;
     std::shared_ptr<const TableStatistics> coarse;
-    std::string location;
+    std::string failure;                 // in place of those two
+    std::shared_ptr<const Table> table;  // as it was declared then
     Clock::time_point at;
   };
 

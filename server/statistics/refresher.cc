@@ -9,6 +9,7 @@
 #include <random>
 #include <thread>
 
+#include "optimizer/estimate/time_coding.h"
 #include "optimizer/types/ordering.h"
 #include "server/access/policy.h"
 #include "server/call.h"
@@ -29,8 +30,9 @@ constexpr int64_t kConfirmationMicros = 10 * kMicrosPerMinute;
 constexpr int kMostDoublings = 6;
 
 bool has_time_column(const Table& table) {
-  return std::ranges::any_of(table.columns,
-                             [](const Column& column) { return column.type.is_point_in_time(); });
+  return std::ranges::any_of(std::views::iota(size_t{0}, table.columns.size()), [&](size_t i) {
+    return TimeCoding::of(table.statistics->columns[i], table.columns[i].type).has_value();
+  });
 }
 
 bool is_due(const Table& table, int64_t now) {
@@ -53,14 +55,14 @@ bool is_readable(const Table& table, const Options& options) {
   return table.kind == TableKind::Owned || has_readable_location(table, options);
 }
 
-uint32_t collect_statistics(Backend& backend, const PlanContext& context, const Table& table,
-                            const std::string& source) {
+Collected collect_statistics(Backend& backend, const PlanContext& context, const Table& table,
+                             const std::string& source) {
   if (table.kind == TableKind::Foreign) {
-    return Location(backend.store, table, backend.options)
-        .collect(context.settings.now, context.check_cancelled);
+    return Location(backend.store, table, backend.options, context.check_cancelled)
+        .collect(context.settings.now);
   }
   TableChange(backend, context, source).analyze(table);
-  return table.files.size();
+  return {.files_read = static_cast<uint32_t>(table.files.size())};
 }
 
 void check_date(const Caller& caller, int64_t observed_at, int64_t now) {
@@ -72,8 +74,8 @@ void check_date(const Caller& caller, int64_t observed_at, int64_t now) {
   }
 }
 
-uint32_t collect_for(const Caller& caller, Backend& backend, const PlanContext& context,
-                     const Table& table, const std::string& source) {
+Collected collect_for(const Caller& caller, Backend& backend, const PlanContext& context,
+                      const Table& table, const std::string& source) {
   check_date(caller, context.settings.now, context.settings.now);
   try {
     // The caller's own catalog may be the coarse one, whose tables cannot be written back.
@@ -87,6 +89,18 @@ uint32_t collect_for(const Caller& caller, Backend& backend, const PlanContext& 
     if (may(caller, kReadValues)) throw;
     throw Error(error.code(), without_values(error));
   }
+}
+
+void report_count(Store& store, const Table& table, double rows, int64_t now) {
+  const TableStatistics& statistics = *table.statistics;
+  const RowReport last =
+      statistics.report.value_or(RowReport{statistics.rows.value_or(0), statistics.observed_at});
+  const bool due = has_time_column(table) && now - last.at > kConfirmationMicros;
+  if (rows == last.rows && !due && !is_stale(table, now)) return;
+  store.write([&](Transaction& transaction) {
+    if (transaction.current(table)->statistics != table.statistics) return;
+    put_count(store, transaction, table, {rows, now});
+  });
 }
 
 class Refresher::State {
@@ -160,7 +174,7 @@ class Refresher::State {
     const int64_t now = current_micros();
     if (table.files.empty()) return false;
     if (table.statistics && !is_due(table, now) && !lacks_declared_group(table)) {
-      report_count(table, static_cast<double>(count_rows(table.files)), now);
+      report_count(backend_.store, table, static_cast<double>(count_rows(table.files)), now);
       return false;
     }
     std::packaged_task<void()> analyze([&] {
@@ -178,29 +192,16 @@ class Refresher::State {
   bool check_foreign(const Table& table) {
     if (!has_readable_location(table, backend_.options)) return false;
     const int64_t now = current_micros();
-    const Location location(backend_.store, table, backend_.options);
+    const Location location(backend_.store, table, backend_.options, [this] { running_.check(); });
     const double changed = location.changed_share();
     if (changed == 0 || (changed <= kMostUnseenShare && !is_due(table, now))) {
       if (const std::optional<double> rows = location.count_rows()) {
-        report_count(table, *rows, now);
+        report_count(backend_.store, table, *rows, now);
         return false;
       }
     }
-    location.collect(now, [this] { running_.check(); });
+    location.collect(now);
     return true;
-  }
-
-  // Stored only if it is news.
-  void report_count(const Table& table, double rows, int64_t now) {
-    const TableStatistics& statistics = *table.statistics;
-    const RowReport last =
-        statistics.report.value_or(RowReport{statistics.rows.value_or(0), statistics.observed_at});
-    const bool due = has_time_column(table) && now - last.at > kConfirmationMicros;
-    if (rows == last.rows && !due && !is_stale(table, now)) return;
-    backend_.store.write([&](Transaction& transaction) {
-      if (transaction.current(table)->statistics != table.statistics) return;
-      put_count(backend_.store, transaction, table, {rows, now});
-    });
   }
 
   Backend& backend_;

@@ -6,6 +6,7 @@
 
 #include "server/access/caller.h"
 #include "server/backend.h"
+#include "server/statistics/location.h"
 
 namespace sextant::server {
 
@@ -19,11 +20,14 @@ void check_date(const Caller& caller, int64_t observed_at, int64_t now);
 // Collects the table's statistics as of the context's `now`, and gives how many files it read. An
 // owned table's are collected on the writer's thread alone. Throws FailedPrecondition for a table
 // that is not readable.
-uint32_t collect_statistics(Backend& backend, const PlanContext& context, const Table& table,
-                            const std::string& source);
+Collected collect_statistics(Backend& backend, const PlanContext& context, const Table& table,
+                             const std::string& source);
 // The same, but an error quotes no value to one who may not read it.
-uint32_t collect_for(const Caller& caller, Backend& backend, const PlanContext& context,
-                     const Table& table, const std::string& source);
+Collected collect_for(const Caller& caller, Backend& backend, const PlanContext& context,
+                      const Table& table, const std::string& source);
+
+// Stores the row count of a table that has statistics, if it is news.
+void report_count(Store& store, const Table& table, double rows, int64_t now);
 
 // Keeps fresh the statistics of the tables that the server can read. A timer has it check each of
 // them in turn, on a thread of its own. All that it needs to know is stored with the statistics, so

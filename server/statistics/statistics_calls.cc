@@ -30,7 +30,7 @@ void answer(Backend& backend, const Call& call, const v1::PushStatisticsRequest&
             v1::PushStatisticsResponse& response) {
   const auto table = table_named(backend.store.snapshot(), request.table());
   Push push{read_push_mode(request.mode()), request.partition(), request.idempotency_key(),
-            read_statistics(request.statistics(), *table)};
+            read_statistics(request.statistics(), *table), request.source_version()};
   if (push.statistics.source.empty()) push.statistics.source = "a push";
   response.set_catalog_version(backend.store.write([&](Transaction& transaction) {
     // The clock is read in turn, so that pushes without a time of their own are never late.
@@ -41,6 +41,56 @@ void answer(Backend& backend, const Call& call, const v1::PushStatisticsRequest&
         apply_push(backend.store, transaction, *table, std::move(push), current_micros());
     response.set_outcome(wire_enum<v1::PushStatisticsResponse::Outcome>(outcome));
   }));
+}
+
+void answer(Backend& backend, const Call& call, const v1::CheckSourceRequest& request,
+            v1::CheckSourceResponse& response) {
+  if (request.failed()) {
+    backend.metrics.count_refresh("failed");
+    return;
+  }
+  const auto table = table_named(backend.store.snapshot(), request.table());
+  const int64_t now = read_settings(request.settings()).now;
+  check_date(call.caller, now, now);
+  if (table->statistics) {
+    response.set_source_version(source_version_of(backend.store, *table));
+    response.set_rows(table->statistics->rows.value_or(0));
+    response.set_stale(is_stale(*table, now));
+  }
+  if (!request.source_version().empty() && request.source_version() == response.source_version()) {
+    const std::optional<RowReport>& count = table->statistics->report;
+    report_count(backend.store, *table, count ? count->rows : response.rows(), now);
+    return;
+  }
+  for (const PartEntry& part : list_parts(backend.store, *table).parts)
+    (*response.mutable_stamps())[part.name] = part.stamp;
+}
+
+void answer(Backend& backend, const Call& call, const v1::PushPartsRequest& request,
+            v1::PushPartsResponse& response) {
+  const auto table = table_named(backend.store.snapshot(), request.table());
+  const int64_t now = read_settings(request.settings()).now;
+  check_date(call.caller, now, now);
+  std::vector<PartSummary> parts;
+  for (const v1::PushPartsRequest::Part& part : request.parts()) {
+    parts.push_back({part.name(), part.stamp(), read_statistics(part.statistics(), *table),
+                     part.extended_stamp()});
+    parts.back().statistics.observed_at = now;
+  }
+  if (!parts.empty()) {
+    backend.store.write([&](Transaction& transaction) {
+      put_parts(backend.store, transaction, *table, std::move(parts));
+    });
+  }
+  if (request.has_ending()) {
+    const v1::PushPartsRequest::Ending& ending = request.ending();
+    backend.store.write([&](Transaction& transaction) {
+      finish_parts(backend.store, transaction, *table,
+                   {ending.stamps().begin(), ending.stamps().end()}, ending.source_version(), now);
+    });
+    backend.metrics.count_refresh("done");
+  }
+  response.set_catalog_version(backend.store.snapshot().version());
 }
 
 void answer(Backend& backend, const Call& call, const v1::GetStatisticsRequest& request,
@@ -77,7 +127,9 @@ void answer(Backend& backend, const Call& call, const v1::RefreshStatisticsReque
             v1::RefreshStatisticsResponse& response) {
   const auto table = table_named(backend.store.snapshot(), request.table());
   PlanContext context(planning_inputs(backend, call, read_settings(request.settings())));
-  response.set_files_read(collect_for(call.caller, backend, context, *table, "refresh"));
+  const Collected collected = collect_for(call.caller, backend, context, *table, "refresh");
+  response.set_files_read(collected.files_read);
+  response.mutable_warnings()->Assign(collected.warnings.begin(), collected.warnings.end());
   response.set_catalog_version(backend.store.snapshot().version());
 }
 

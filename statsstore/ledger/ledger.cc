@@ -7,13 +7,16 @@
 #include <tuple>
 #include <utility>
 
+#include "optimizer/catalog/definition.h"
 #include "optimizer/catalog/row_sample.h"
 #include "optimizer/types/error.h"
 #include "statsstore/ledger/entries.h"
 #include "statsstore/ledger/format_1.h"
 #include "statsstore/ledger/outlook.h"
 #include "statsstore/ledger/trend.h"
+#include "statsstore/sketch/merge.h"
 #include "statsstore/sketch/row_sampler.h"
+#include "statsstore/sketch/table_sketch.h"
 
 namespace sextant {
 namespace {
@@ -22,13 +25,21 @@ constexpr size_t kMaxLabelBytes = 1024;
 // Of a table's appended summaries, so many bytes are kept apart for the sake of late pushes.
 constexpr uint64_t kMostSpareBytes = uint64_t{256} << 20U;
 
+void check_labels(std::initializer_list<std::string_view> labels) {
+  if (std::ranges::max(labels, {}, &std::string_view::size).size() <= kMaxLabelBytes) return;
+  throw Error(ErrorCode::InvalidArgument,
+              absl::StrCat(
+                  "a partition's name, an idempotency key, a stamp and a source each have at most ",
+                  kMaxLabelBytes, " bytes"));
+}
+
+[[noreturn]] void refuse_changed_part() {
+  throw Error(ErrorCode::Aborted, "another request changed the table's statistics; try again");
+}
+
 void check_push(const Push& push) {
   const auto refuse = [](const std::string& why) { throw Error(ErrorCode::InvalidArgument, why); };
-  if (std::max({push.partition.size(), push.idempotency_key.size(),
-                push.statistics.source.size()}) > kMaxLabelBytes) {
-    refuse(absl::StrCat("a partition's name, an idempotency key and a source each have at most ",
-                        kMaxLabelBytes, " bytes"));
-  }
+  check_labels({push.partition, push.idempotency_key, push.statistics.source, push.source_version});
   if (push.mode == PushMode::Drop) {
     if (push.partition.empty()) refuse("name the partition to drop");
   } else if (!push.statistics.rows) {
@@ -71,15 +82,16 @@ class Ledger {
         records_(store, *table_),
         ledger_(records_.ledger()),
         parts_(records_),
-        counts_(ledger_, parts_) {}
+        counts_(ledger_, parts_) {
+    if (!have_same_ids(table, *table_) ||
+        !std::ranges::equal(table.columns, table_->columns, {}, &Column::type, &Column::type)) {
+      throw Error(ErrorCode::Aborted, "another request changed the table's columns; try again");
+    }
+  }
 
   PushOutcome push(Push push, int64_t clock) {
     check_push(push);
-    validate(push.statistics, *table_);
-    if (push.statistics.sample) {
-      push.statistics.sample =
-          table_->statistics_policy.samples ? fit_sample(*push.statistics.sample) : nullptr;
-    }
+    admit(push.statistics);
     const std::string& key = push.idempotency_key;
     if (!key.empty() && records_.has_seen_key(key)) return PushOutcome::Repeated;
     const bool rowless = table_->statistics && !table_->statistics->rows;
@@ -95,6 +107,9 @@ class Ledger {
                                display_name(table_->name), "\", which have no row count"));
     }
     if (applied && !key.empty()) records_.remember_key(key);
+    const bool counts = push.mode != PushMode::Drop && is_row_count(push.statistics);
+    if (applied && (!counts || !push.source_version.empty()))
+      ledger_.set_source_version(push.source_version);
     keep_within_limits();
     publish();
     return applied ? PushOutcome::Applied : PushOutcome::Late;
@@ -111,7 +126,7 @@ class Ledger {
     publish(std::move(summary));
   }
 
-  void put_files(std::span<const FileSummary> files) {
+  void put_parts(std::vector<PartSummary> parts) {
     upgrade();
     // Plans keep the old statistics, whose record may be about to change.
     if (table_->statistics && ledger_.published() != kTotalRecord) {
@@ -119,68 +134,119 @@ class Ledger {
       ledger_.set_published(kTotalRecord);
     }
     if (table_->statistics) *ledger_.mutable_outlook() = outlook_of(*table_->statistics);
-    for (const FileSummary& file : files) {
-      const Moment moment = next_moment(file.statistics.observed_at);
-      counts_.note_push(moment);
-      parts_.edit(file.name, [&](PartLog& log) {
-        log.clear();
-        log.add(summary_entry(PushMode::Replace, *table_, file.statistics, moment),
-                &file.statistics);
-        log.set_stamp(file.stamp);
-      });
+    for (PartSummary& part : parts) {
+      check_labels({part.name, part.stamp, part.statistics.source});
+      if (!part.statistics.rows)
+        throw Error(ErrorCode::InvalidArgument, "the statistics of a part need `rows`");
+      admit(part.statistics);
+      put_part(part);
     }
-    if (!files.empty()) parts_.merge_changes_beside(files.back().name);
+    // Until the end, the parts that are to be dropped are there as well.
+    if (parts_.root().tally().parts() > 2 * kMaxPartitions) refuse_more_parts();
+    if (!parts.empty()) parts_.merge_changes_beside(parts.back().name);
     ledger_.set_unfinished(true);
+    ledger_.clear_source_version();
     records_.commit(transaction_);
   }
 
-  void finish_files(std::span<const std::string> names, int64_t now) {
+  void finish_parts(const PartStamps& stamps, const std::string& source_version, int64_t now) {
+    check_labels({source_version});
+    if (stamps.size() > kMaxPartitions) refuse_more_parts();
     upgrade();
     bring_back({.horizon = now, .target = now});
-    const absl::flat_hash_set<std::string_view> kept(names.begin(), names.end());
-    std::vector<std::string> gone;
-    parts_.for_each_link([&](const PartLink& link) {
-      if (link.branch() == 0 && !kept.contains(link.name())) gone.push_back(link.name());
-    });
-    for (const std::string& name : gone) parts_.edit(name, [](PartLog& log) { log.clear(); });
+    keep_only(stamps);
+    if (stamps.empty()) {
+      PartSummary nothing{.statistics = TableSketch(*table_).summary()};
+      nothing.statistics.observed_at = now;
+      if (table_->statistics) nothing.statistics.source = table_->statistics->source;
+      put_part(nothing);
+    }
     std::optional<TableStatistics> total = summary_of_parts();
     TableStatistics seen = total.value_or(
         TableStatistics{.columns = std::vector<ColumnStatistics>(table_->columns.size())});
     seen.observed_at = now;
     if (table_->statistics) observe_trends(*table_, *table_->statistics, seen, true);
     start_afresh(next_moment(now), seen);
+    ledger_.set_source_version(source_version);
     publish(std::move(total));
   }
 
-  void drop_parts(std::span<const std::string> names, int64_t now) {
-    if (names.empty()) return;
+  void follow_declaration(const DeclarationChange& change) {
+    const bool has_unwanted_samples =
+        !table_->statistics_policy.samples && (ledger_.has_samples() || has_format_1(ledger_));
+    const bool affects_summaries =
+        table_->statistics && (change.has_other_columns || !change.dropped_parts.empty());
+    if (!has_unwanted_samples && !affects_summaries) return;
     upgrade();
-    for (const std::string& name : names) {
+    for (const std::string& name : change.dropped_parts) {
       parts_.edit(name, [&](PartLog& log) {
         // The declaration has lost the partition, whatever the dates of its statistics.
-        log.redate({.horizon = now, .target = now});
-        log.add(drop_entry(next_moment(now)), nullptr);
+        log.redate({.horizon = change.now, .target = change.now});
+        log.add(drop_entry(next_moment(change.now)), nullptr);
       });
     }
+    if (has_unwanted_samples) remove_samples();
+    // Stored summaries know columns by their ids, so reading them again is all that is needed.
+    has_news_ |= change.has_other_columns;
     keep_within_limits();
     publish();
   }
 
+ private:
+  void admit(TableStatistics& statistics) const {
+    validate(statistics, *table_);
+    if (statistics.sample)
+      statistics.sample =
+          table_->statistics_policy.samples ? fit_sample(*statistics.sample) : nullptr;
+  }
+
+  void put_part(PartSummary& part) {
+    const Moment moment = next_moment(part.statistics.observed_at);
+    counts_.note_push(moment);
+    parts_.edit(part.name, [&](PartLog& log) {
+      if (!part.stamp.empty() && log.stamp() == part.stamp) return;
+      if (!part.extended_stamp.empty()) {
+        if (log.stamp() != part.extended_stamp) refuse_changed_part();
+        part.statistics = merge(records_.read_summary(log.summaries().front()), part.statistics);
+      }
+      log.clear();
+      log.add(summary_entry(PushMode::Replace, *table_, part.statistics, moment), &part.statistics);
+      log.set_stamp(part.stamp);
+    });
+  }
+
+  void keep_only(const PartStamps& stamps) {
+    std::vector<std::string> gone;
+    size_t found = 0;
+    parts_.for_each_link([&](const PartLink& link) {
+      if (link.branch() != 0) return;
+      const auto wanted = stamps.find(link.name());
+      if (wanted == stamps.end()) {
+        gone.push_back(link.name());
+      } else if (wanted->second == link.stamp()) {
+        ++found;
+      }
+    });
+    if (found != stamps.size()) refuse_changed_part();
+    for (const std::string& name : gone) parts_.edit(name, [](PartLog& log) { log.clear(); });
+  }
+
   // Reading a summary leaves its sample out.
-  void apply_sample_policy() {
-    if (table_->statistics_policy.samples || !(ledger_.has_samples() || has_format_1(ledger_)))
-      return;
-    upgrade();
+  void remove_samples() {
     parts_.merge_changes();
     for (const std::string& name : summary_records(parts_)) {
       records_.write_summary(name, records_.read_summary(name));
     }
     ledger_.set_has_samples(false);
     has_news_ = true;
-    publish();
   }
 
- private:
+  [[noreturn]] void refuse_more_parts() const {
+    throw Error(ErrorCode::ResourceExhausted,
+                absl::StrCat("table \"", display_name(table_->name), "\" has ", kMaxPartitions,
+                             " partitions, which is the most; use coarser ones"));
+  }
+
   Moment next_moment(int64_t at) { return make_moment(at, records_.next_number()); }
 
   void upgrade() {
@@ -267,6 +333,7 @@ class Ledger {
     *ledger_.mutable_replaced() = moment;
     ledger_.set_unfinished(false);
     ledger_.clear_counts();
+    ledger_.clear_source_version();
     counts_.note_push(moment);
     forget_sightings(records_, [](const Moment& /*any*/) { return true; });
     LedgerRecord::Sighting sighting;
@@ -277,11 +344,7 @@ class Ledger {
 
   void keep_within_limits() {
     const auto tally = [&]() -> const Tally& { return parts_.root().tally(); };
-    if (tally().parts() > kMaxPartitions && tally().parts() > parts_before_) {
-      throw Error(ErrorCode::ResourceExhausted,
-                  absl::StrCat("table \"", display_name(table_->name), "\" has ", kMaxPartitions,
-                               " partitions or files, which is the most; use coarser ones"));
-    }
+    if (tally().parts() > kMaxPartitions && tally().parts() > parts_before_) refuse_more_parts();
     while (tally().spare_bytes() > kMostSpareBytes) {
       const uint64_t oldest = tally().oldest_spare().number();
       parts_.edit_where([&](const Tally& each) { return each.oldest_spare().number() == oldest; },
@@ -374,23 +437,23 @@ void put_count(const Store& store, Transaction& transaction, const Table& table,
              {.statistics = {.rows = count.rows, .observed_at = count.at}}, count.at);
 }
 
-void drop_parts(const Store& store, Transaction& transaction, const Table& table,
-                std::span<const std::string> names, int64_t now) {
-  Ledger(store, transaction, table).drop_parts(names, now);
+void follow_declaration(const Store& store, Transaction& transaction, const Table& table,
+                        const DeclarationChange& change) {
+  Ledger(store, transaction, table).follow_declaration(change);
 }
 
-void apply_sample_policy(const Store& store, Transaction& transaction, const Table& table) {
-  Ledger(store, transaction, table).apply_sample_policy();
+void put_parts(const Store& store, Transaction& transaction, const Table& table,
+               std::vector<PartSummary> parts) {
+  Ledger(store, transaction, table).put_parts(std::move(parts));
 }
 
-void put_files(const Store& store, Transaction& transaction, const Table& table,
-               std::span<const FileSummary> files) {
-  Ledger(store, transaction, table).put_files(files);
+void finish_parts(const Store& store, Transaction& transaction, const Table& table,
+                  const PartStamps& stamps, const std::string& source_version, int64_t now) {
+  Ledger(store, transaction, table).finish_parts(stamps, source_version, now);
 }
 
-void finish_files(const Store& store, Transaction& transaction, const Table& table,
-                  std::span<const std::string> names, int64_t now) {
-  Ledger(store, transaction, table).finish_files(names, now);
+std::string source_version_of(const Store& store, const Table& table) {
+  return Records(store, table).ledger().source_version();
 }
 
 // It takes no lock, so a change may remove a branch that it was about to read.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "optimizer/catalog/statistics.h"
 #include "statsstore/store/store.h"
 
@@ -25,6 +26,7 @@ struct Push {
   std::string partition;
   std::string idempotency_key;
   TableStatistics statistics;  // with no column described, a row count
+  std::string source_version;
 };
 
 // `clock` is the real time: what is stored with a later date yields to a push of the present.
@@ -40,26 +42,35 @@ void put_statistics(const Store& store, Transaction& transaction, const Table& t
 // A row count that the server has taken itself, of a table that has statistics.
 void put_count(const Store& store, Transaction& transaction, const Table& table, RowReport count);
 
-// Forgets those of these partitions that have statistics of their own.
-void drop_parts(const Store& store, Transaction& transaction, const Table& table,
-                std::span<const std::string> names, int64_t now);
-
-// Removes the stored samples if the table's policy, as the transaction has it, allows none.
-void apply_sample_policy(const Store& store, Transaction& transaction, const Table& table);
-
-struct FileSummary {
-  std::string name;
-  std::string stamp;
-  TableStatistics statistics;
+// What a new declaration means for a table's statistics.
+struct DeclarationChange {
+  bool has_other_columns = false;
+  std::vector<std::string> dropped_parts;
+  int64_t now = 0;
 };
+// Also removes the stored samples if the table's policy, as the transaction has it, allows none.
+void follow_declaration(const Store& store, Transaction& transaction, const Table& table,
+                        const DeclarationChange& change);
 
-// For a table that is collected file by file. They are stored a few at a time as they are read, and
-// plans see them once finish_files() has dropped every other part. They cost least in order of
-// part_key().
-void put_files(const Store& store, Transaction& transaction, const Table& table,
-               std::span<const FileSummary> files);
-void finish_files(const Store& store, Transaction& transaction, const Table& table,
-                  std::span<const std::string> names, int64_t now);
+struct PartSummary {
+  std::string name;
+  std::string stamp;  // changes when the part's rows do
+  TableStatistics statistics;
+  std::string extended_stamp;  // if set, the rows were added to the part when it had this stamp
+};
+// By the name of each part.
+using PartStamps = std::map<std::string, std::string, std::less<>>;
+
+// For a table that is collected part by part. They are stored a few at a time as they are read, and
+// plans see them once finish_parts() has dropped every other part. Both throw Aborted if a stamp
+// shows that another caller has changed a part.
+void put_parts(const Store& store, Transaction& transaction, const Table& table,
+               std::vector<PartSummary> parts);
+void finish_parts(const Store& store, Transaction& transaction, const Table& table,
+                  const PartStamps& stamps, const std::string& source_version, int64_t now);
+
+// That of the last summary, if it came with one.
+std::string source_version_of(const Store& store, const Table& table);
 
 struct PartEntry {
   std::string name;
@@ -69,7 +80,7 @@ struct PartEntry {
 };
 struct PartList {
   std::vector<PartEntry> parts;  // in order of name
-  bool unfinished = false;       // files have been put since finish_files()
+  bool unfinished = false;       // parts have been put since finish_parts()
 };
 PartList list_parts(const Store& store, const Table& table);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "statsstore/ledger/ascending_ids.h"
 #include "statsstore/ledger/trend.h"
 #include "statsstore/sketch/merge.h"
 
@@ -45,13 +46,14 @@ TableStatistics make_total(const Records& records, const TableCounts& counts,
     total = merge(counted_statistics(table, *base, base->rows()), total);
   }
   set_trends(records, total);
+  find_ascending_ids(table, total);
   date_by_heads(table, tally, total);
   const Moment& replaced = records.ledger().replaced();
   if (has_happened(replaced)) total.observed_at = std::max(total.observed_at, replaced.at());
   total.report.reset();
   const int64_t counted_at = count.moment().at();
   if (has_happened(count.moment()) && (counted_at > total.observed_at || rows != total.rows)) {
-    total.report = {rows, std::max(counted_at, total.observed_at)};
+    total.report = {rows, std::max(counted_at, total.observed_at), counts.current() != nullptr};
   }
   return total;
 }
@@ -65,6 +67,7 @@ LedgerRecord::Outlook outlook_of(const TableStatistics& total) {
   if (total.report) {
     outlook.set_reported_rows(total.report->rows);
     outlook.set_reported_at(total.report->at);
+    outlook.set_report_is_net(total.report->is_net);
   }
   return outlook;
 }
@@ -75,7 +78,7 @@ void apply_outlook(const LedgerRecord::Outlook& outlook, TableStatistics& summar
     summary.columns[i].trend = static_cast<Trend>(outlook.trends(static_cast<int>(i)));
   }
   if (outlook.has_reported_rows())
-    summary.report = {outlook.reported_rows(), outlook.reported_at()};
+    summary.report = {outlook.reported_rows(), outlook.reported_at(), outlook.report_is_net()};
 }
 
 }  // namespace sextant

@@ -29,6 +29,7 @@ class PartLog {
   void redate(Redating redating);
   // Runs the two oldest summaries together.
   void settle();
+  const std::string& stamp() const { return link_.stamp(); }
   void set_stamp(std::string stamp) { link_.set_stamp(std::move(stamp)); }
 
   double rows_added_after(const Moment& moment) const;

@@ -6,7 +6,9 @@
 #include <tuple>
 #include <utility>
 
+#include <cmath>
 #include "optimizer/catalog/snapshot.h"
+#include "optimizer/estimate/time_coding.h"
 #include "optimizer/types/error.h"
 
 namespace sextant {
@@ -47,10 +49,14 @@ Tally tally_of_summary(const Table& table, const TableStatistics& summary, const
   tally.set_parts(1);
   *tally.mutable_summarised() = moment;
   for (size_t i = 0; i < summary.columns.size(); ++i) {
-    if (!table.columns[i].type.is_point_in_time() || !summary.columns[i].max) continue;
+    const std::optional<Value>& max = summary.columns[i].max;
+    const std::optional<TimeCoding> coding =
+        TimeCoding::of(summary.columns[i], table.columns[i].type);
+    if (!coding || !max) continue;
     Tally::Head& head = *tally.add_heads();
     head.set_column(table.columns[i].id);
-    head.set_max(summary.columns[i].max->as_integer());
+    head.set_max(coding->is_native() ? max->as_integer()
+                                     : std::llround(coding->moment_at({Point::of(*max)})));
     head.set_at(moment.at());
   }
   if (tally.heads().empty()) *tally.mutable_undated() = moment;

@@ -23,8 +23,8 @@ ValueDistribution distribution_of(const TableStatistics& table, Ordinal column) 
   return {table.columns[column], values, table.columns[column].distinct.value_or(values)};
 }
 
-Trend trend_between(const TableStatistics& before, const TableStatistics& after, Ordinal column,
-                    DataType type) {
+Trend time_trend(const TableStatistics& before, const TableStatistics& after, Ordinal column,
+                 DataType type) {
   const ValueDistribution old_values = distribution_of(before, column);
   const ValueDistribution new_values = distribution_of(after, column);
   const auto elapsed = static_cast<double>(after.observed_at - before.observed_at);
@@ -43,12 +43,52 @@ Trend trend_between(const TableStatistics& before, const TableStatistics& after,
     return Trend::Still;
   }
   // History that is being loaded moves much faster than the clock.
-  if (advance > 0) return advance <= (4 * elapsed) + kDayLength ? Trend::Advancing : Trend::Unknown;
+  if (advance > (4 * elapsed) + kDayLength) return Trend::Unknown;
+  if (advance > 0) {
+    const double expiry =
+        (new_values.bounds()->low.point.number - old_values.bounds()->low.point.number) *
+        unit_length(type);
+    return expiry >= advance / 2 ? Trend::Rolling : Trend::Advancing;
+  }
 
   const std::optional<Forecast> forecast =
-      Forecast::of(before, column, type, {}, {.now = after.observed_at});
+      Forecast::of_time(before, column, type, TimePrediction::Adaptive, after.observed_at);
   const bool overdue = forecast && forecast->added({{last, true}, kHighestCut}) >= kTellingRows;
   return overdue ? Trend::Still : Trend::Unknown;
+}
+
+// Ids have no clock to be late by, so they can only be seen to advance: by about as much as the new
+// rows would take at the old density.
+Trend id_trend(const TableStatistics& before, const TableStatistics& after, Ordinal column) {
+  const ColumnStatistics& old_ids = before.columns[column];
+  const ColumnStatistics& new_ids = after.columns[column];
+  const double added = after.rows.value_or(0) - before.rows.value_or(0);
+  if (!old_ids.min || !old_ids.max || !new_ids.max || added < kTellingRows || !(before.rows > 0))
+    return Trend::Unknown;
+  const double span = old_ids.max->to_double() - old_ids.min->to_double();
+  const double pace =
+      (new_ids.max->to_double() - old_ids.max->to_double()) / (span * added / *before.rows);
+  return span >= kTellingRows && pace > 0.5 && pace < 2 ? Trend::Advancing : Trend::Unknown;
+}
+
+Trend trend_between(const TableStatistics& before, const TableStatistics& after, Ordinal column,
+                    DataType type) {
+  const std::optional<Value>& old_max = before.columns[column].max;
+  if (old_max && old_max->type() != type) return Trend::Unknown;  // a load has widened the column
+  if (type.is_point_in_time()) return time_trend(before, after, column, type);
+  const auto decoded = [&](const TableStatistics& table) -> std::optional<TableStatistics> {
+    const std::optional<TimeCoding> coding = TimeCoding::of(table.columns[column], type);
+    if (!coding) return {};
+    return TableStatistics{.rows = table.rows,
+                           .observed_at = table.observed_at,
+                           .columns = {coding->decoded(table.columns[column])}};
+  };
+  const std::optional<TableStatistics> old_times = decoded(before);
+  const std::optional<TableStatistics> new_times = decoded(after);
+  if (old_times && new_times &&
+      old_times->columns[0].max->type() == new_times->columns[0].max->type())
+    return time_trend(*old_times, *new_times, 0, new_times->columns[0].max->type());
+  return type.is_integer() ? id_trend(before, after, column) : Trend::Unknown;
 }
 
 using Sighting = LedgerRecord::Sighting;
@@ -57,15 +97,21 @@ std::string sighting_record(const Sighting& sighting) {
   return absl::StrCat(kSightingRecords, sighting.moment().number());
 }
 
-// Nothing if it tells of no time column.
+// With the bounds of integers, which may be ids. Nothing if it tells of neither.
 std::optional<TableStatistics> time_columns(const Table& table, const TableStatistics& summary) {
   TableStatistics result{.rows = summary.rows,
                          .columns = std::vector<ColumnStatistics>(table.columns.size())};
   bool tells = false;
   for (Ordinal i = 0; i < summary.columns.size(); ++i) {
-    if (!table.columns[i].type.is_point_in_time()) continue;
-    result.columns[i] = summary.columns[i];
-    result.columns[i].sketch.reset();
+    const ColumnStatistics& column = summary.columns[i];
+    if (TimeCoding::of(column, table.columns[i].type)) {
+      result.columns[i] = column;
+      result.columns[i].sketch.reset();
+    } else if (table.columns[i].type.is_integer()) {
+      result.columns[i] = {.min = column.min, .max = column.max, .trend = column.trend};
+    } else {
+      continue;
+    }
     tells = tells || summary.columns[i].max || summary.columns[i].trend != Trend::Unknown;
   }
   return tells ? std::optional(std::move(result)) : std::nullopt;
@@ -142,18 +188,15 @@ void observe_trends(const Table& table, const TableStatistics& before, TableStat
                     bool whole) {
   std::vector<Trend> seen(table.columns.size());
   for (Ordinal i = 0; i < table.columns.size(); ++i) {
-    const DataType type = table.columns[i].type;
-    if (type.is_point_in_time()) seen[i] = trend_between(before, after, i, type);
+    seen[i] = trend_between(before, after, i, table.columns[i].type);
   }
-  const bool some_advanced = std::ranges::contains(seen, Trend::Advancing);
+  const bool some_advanced = std::ranges::any_of(seen, advances);
   for (Ordinal i = 0; i < table.columns.size(); ++i) {
     Trend& trend = after.columns[i].trend;
     if (trend != Trend::Unknown) continue;  // a push has declared it
     // A part may be a backfill, which does not undo what was seen before.
-    const bool could_have_moved =
-        whole || (some_advanced && before.columns[i].trend != Trend::Advancing);
-    const bool telling =
-        seen[i] == Trend::Advancing || (seen[i] == Trend::Still && could_have_moved);
+    const bool could_have_moved = whole || (some_advanced && !advances(before.columns[i].trend));
+    const bool telling = advances(seen[i]) || (seen[i] == Trend::Still && could_have_moved);
     trend = telling ? seen[i] : before.columns[i].trend;
   }
 }
@@ -216,8 +259,8 @@ void date_by_heads(const Table& table, const Tally& tally, TableStatistics& tota
     const auto head = std::ranges::find(tally.heads(), table.columns[i].id, &Tally::Head::column);
     if (head == tally.heads().end()) continue;
     total.observed_at = head->at();
-    if (Forecast::of(total, i, table.columns[i].type, {},
-                     {.now = std::max(latest, head->at() + 1)})) {
+    if (Forecast::of_time(total, i, table.columns[i].type, TimePrediction::Adaptive,
+                          std::max(latest, head->at() + 1))) {
       observed_at = std::max(observed_at.value_or(head->at()), head->at());
     }
   }

@@ -19,17 +19,6 @@ constexpr size_t kMostWorkingBytes = 32 << 20;
 constexpr size_t kLongTextBytes = 512;
 constexpr size_t kMostLongTextBytes = 2 << 20;
 
-RowSample rows_of(const RowSample& sample, Selection rows) {
-  RowSample result{.size = rows.size()};
-  result.columns.resize(sample.columns.size());
-  for (Ordinal i = 0; i < sample.columns.size(); ++i) {
-    if (sample.columns[i].size() == 0 && sample.size > 0) continue;
-    result.columns[i] = VectorBuffer(sample.columns[i].type());
-    if (!rows.empty()) result.columns[i].append(sample.columns[i].vector(), rows);
-  }
-  return result;
-}
-
 bool has_null(const Vector& column) {
   return column.may_have_nulls() &&
          std::ranges::any_of(std::views::iota(size_t{0}, column.size()),
@@ -51,6 +40,47 @@ double bytes_per_row(const Vector& column) {
   return flag + 3 + (static_cast<double>(bytes) / static_cast<double>(column.size()));
 }
 
+// The first of the rare rows, as many as there is room for, with the sample's columns.
+std::shared_ptr<const RowSample> fit_rare_rows(const RowSample& rare, const RowSample& sample) {
+  constexpr double kRoom = 32'000;
+  double row_bytes = 1;
+  for (Ordinal i = 0; i < rare.columns.size(); ++i) {
+    if (rare.has(i) && sample.has(i)) row_bytes += bytes_per_row(rare.columns[i].vector());
+  }
+  auto result = std::make_shared<RowSample>();
+  result->size = std::min({rare.size, kMostRareRows, static_cast<size_t>(kRoom / row_bytes)});
+  result->columns.resize(rare.columns.size());
+  for (Ordinal i = 0; i < rare.columns.size(); ++i) {
+    if (!rare.has(i) || !sample.has(i)) continue;
+    result->columns[i] = VectorBuffer(rare.columns[i].type());
+    result->columns[i].append(rare.columns[i].vector().slice(0, result->size));
+  }
+  return result->size > 0 ? result : nullptr;
+}
+
+RowSample concatenated(const RowSample& a, const RowSample& b) {
+  RowSample both{.size = a.size + b.size};
+  both.columns.resize(a.columns.size());
+  for (Ordinal i = 0; i < a.columns.size(); ++i) {
+    if (!a.has(i) || !b.has(i)) continue;
+    both.columns[i] = VectorBuffer(a.columns[i].type());
+    both.columns[i].append(a.columns[i].vector());
+    both.columns[i].append(b.columns[i].vector());
+  }
+  return both;
+}
+
+// They take turns, so that neither is lost when the end is cut off.
+std::shared_ptr<const RowSample> merge_rare_rows(const RowSample& a, const RowSample& b) {
+  if (!a.rare || !b.rare) return a.rare ? a.rare : b.rare;
+  std::vector<uint32_t> order;
+  for (uint32_t i = 0; i < std::max(a.rare->size, b.rare->size); ++i) {
+    if (i < a.rare->size) order.push_back(i);
+    if (i < b.rare->size) order.push_back(a.rare->size + i);
+  }
+  return std::make_shared<RowSample>(rows_of(concatenated(*a.rare, *b.rare), Selection(order)));
+}
+
 // From 0 to 1, as if by chance, and the same for the same numbers.
 double draw(double a, double b) {
   return static_cast<double>(sketch_hash(std::bit_cast<uint64_t>(a), std::bit_cast<uint64_t>(b)) >>
@@ -59,6 +89,17 @@ double draw(double a, double b) {
 }
 
 }  // namespace
+
+RowSample rows_of(const RowSample& sample, Selection rows) {
+  RowSample result{.size = rows.size()};
+  result.columns.resize(sample.columns.size());
+  for (Ordinal i = 0; i < sample.columns.size(); ++i) {
+    if (sample.columns[i].size() == 0 && sample.size > 0) continue;
+    result.columns[i] = VectorBuffer(sample.columns[i].type());
+    if (!rows.empty()) result.columns[i].append(sample.columns[i].vector(), rows);
+  }
+  return result;
+}
 
 RowSampler::RowSampler(const Table& table, std::vector<Ordinal> columns)
     : columns_(std::move(columns)), capacity_(kMostSampleRows) {
@@ -134,6 +175,7 @@ std::shared_ptr<const RowSample> fit_sample(const RowSample& sample, size_t most
     result->columns[i] = VectorBuffer(sample.columns[i].type());
     result->columns[i].append(sample.columns[i].vector().slice(0, result->size));
   }
+  if (sample.rare) result->rare = fit_rare_rows(*sample.rare, *result);
   return result;
 }
 
@@ -154,16 +196,10 @@ std::shared_ptr<const RowSample> merge_samples(const RowSample& a, double a_rows
   enter(b.size, b_rows, a.size, draw(b_rows, a_rows + 1));
   std::ranges::sort(lots);
 
-  RowSample both{.size = a.size + b.size};
-  both.columns.resize(a.columns.size());
-  for (Ordinal i = 0; i < a.columns.size(); ++i) {
-    if (!a.has(i) || !b.has(i)) continue;
-    both.columns[i] = VectorBuffer(a.columns[i].type());
-    both.columns[i].append(a.columns[i].vector());
-    both.columns[i].append(b.columns[i].vector());
-  }
   const auto order = lots | std::views::values | std::ranges::to<std::vector>();
-  return fit_sample(rows_of(both, Selection(order)));
+  RowSample both = rows_of(concatenated(a, b), Selection(order));
+  both.rare = merge_rare_rows(a, b);
+  return fit_sample(both);
 }
 
 }  // namespace sextant

@@ -30,6 +30,8 @@ class RowSampler {
   size_t capacity_;
 };
 
+RowSample rows_of(const RowSample& sample, Selection rows);
+
 // As much of the sample as there is room for, with at most `most_rows`. Columns so wide that they
 // would leave few rows are dropped. Null if nothing is left.
 std::shared_ptr<const RowSample> fit_sample(const RowSample& sample, size_t most_rows = SIZE_MAX);

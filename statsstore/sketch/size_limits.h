@@ -16,6 +16,10 @@ inline constexpr size_t kMostSketchHashes = 1024;
 inline constexpr size_t kMostListedCharacters = 100;  // of a bound or a frequent value
 inline constexpr size_t kMostSampledCharacters = 1000;
 inline constexpr size_t kMostSampleRows = 16'384;
+// Rows with rare values: in all, for one value, and the most values that their column may have.
+inline constexpr size_t kMostRareRows = 256;
+inline constexpr size_t kRareRowsPerValue = 32;
+inline constexpr size_t kFewValues = 256;
 
 // A year of days, or eight weeks of hours.
 constexpr size_t most_time_slots(DataType type) { return type == kDate ? 366 : 8 * 7 * 24; }

@@ -6,6 +6,7 @@
 
 #include "optimizer/catalog/sketch_hash.h"
 #include "statsstore/sketch/column_sketch.h"
+#include "statsstore/sketch/rare_rows.h"
 #include "statsstore/sketch/row_sampler.h"
 #include "statsstore/sketch/size_limits.h"
 #include "statsstore/sketch/value_lists.h"
@@ -52,7 +53,8 @@ struct TableSketch::State {
       : table(source),
         ordinals(summarised_columns(source)),
         key(sole_primary_key(source)),
-        sampler(source, ordinals) {
+        sampler(source, ordinals),
+        rare_rows(source, ordinals) {
     const size_t capacity = std::clamp(kCountedValues / (ordinals.size() + 1),
                                        4 * kMostSketchHashes, 32 * kMostSketchHashes);
     for (const Ordinal i : ordinals) columns.emplace_back(table.columns[i].type, capacity);
@@ -78,6 +80,7 @@ struct TableSketch::State {
       if (values.may_have_nulls()) std::ranges::fill(hashes, 0);
       sketch_hashes(values, hashes);
       columns[i].add(values, hashes, picks);
+      rare_rows.look_at(i, values, hashes);
       // So the sample holds the rows that other tables' sketches of this key refer to.
       if (ordinals[i] == key) lots = hashes;
       for (GroupSketch& group : groups) {
@@ -89,6 +92,7 @@ struct TableSketch::State {
     std::ranges::fill(picked, 0);
     for (GroupSketch& group : groups) group.counter.add(group.hashes, nullptr, picks);
     sampler.add(batch, lots);
+    rare_rows.keep(batch);
     rows += batch.size;
   }
 
@@ -98,6 +102,7 @@ struct TableSketch::State {
   std::vector<ColumnSketch> columns;  // one for each of `ordinals`
   std::vector<GroupSketch> groups;
   RowSampler sampler;
+  RareRows rare_rows;
   uint64_t rows = 0;
 
   // For each row of the slice in hand.
@@ -126,7 +131,9 @@ TableStatistics TableSketch::summary() const {
   const auto rows = static_cast<double>(state.rows);
   TableStatistics result{.rows = rows, .row_width = 0};
   result.columns.resize(state.table.columns.size());
-  const RowSample sample = state.sampler.sample();
+  RowSample sample = state.sampler.sample();
+  if (state.rows > kMostSampleRows)
+    sample.rare = state.rare_rows.with_fewer_than(kRareSampledRows * rows / kMostSampleRows);
   for (size_t i = 0; i < state.ordinals.size(); ++i) {
     const Ordinal ordinal = state.ordinals[i];
     result.columns[ordinal] = state.columns[i].summary(sample.columns[ordinal].vector());

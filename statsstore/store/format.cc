@@ -73,6 +73,7 @@ StoreHeader decode_header(std::string_view bytes) {
 void write_stored_table(const Table& table, store::v1::Table& message) {
   message.set_id(table.id);
   message.set_provisional(table.provisional);
+  message.set_last_column_id(table.last_column_id);
   write_table(table, *message.mutable_declaration());
   for (const Column& column : table.columns) {
     store::v1::Table::Column& stored = *message.add_columns();
@@ -97,11 +98,13 @@ Table read_stored_table(const store::v1::Table& message) {
   Table table = read_table(message.declaration());
   table.id = message.id();
   table.provisional = message.provisional();
+  table.last_column_id = message.last_column_id();
   // Where it is not recorded, a load may have made any table that lacks what only DDL can give.
   const bool may_be_inferred = table.kind == TableKind::Owned && table.sort_order.empty() &&
                                std::ranges::none_of(table.columns, &Column::identity);
   for (int i = 0; i < message.columns_size(); ++i) {
     table.columns[i].id = message.columns(i).id();
+    table.last_column_id = std::max(table.last_column_id, table.columns[i].id);
     table.columns[i].next_identity = message.columns(i).next_identity();
     if (!message.columns(i).tells_inference())
       table.columns[i].inferred = may_be_inferred && !has_declared_digits(table.columns[i].type);

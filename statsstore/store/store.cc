@@ -51,7 +51,7 @@ std::shared_ptr<const Table> Transaction::current(const Table& known) const {
 std::shared_ptr<const Table> Transaction::create_table(Table table) {
   if (const Relation holder = catalog_.find(table.name)) throw_taken(holder);
   table.id = ++last_table_id_;
-  for (uint32_t id = 0; Column& column : table.columns) column.id = ++id;
+  number_columns(table);
   return put_table(std::move(table));
 }
 

@@ -32,7 +32,9 @@ void keep_local_choices(const v1::Table& old, v1::Table& table) {
   }
   if (std::ranges::all_of(old.distribution().columns(), exists))
     *table.mutable_distribution() = old.distribution();
-  if (exists(old.partitioning().column())) *table.mutable_partitioning() = old.partitioning();
+  if (exists(old.partitioning().column()) &&
+      std::ranges::all_of(old.partitioning().further_columns(), exists))
+    *table.mutable_partitioning() = old.partitioning();
   if (std::ranges::all_of(old.sort_order(), exists, &v1::Table::OrderedColumn::column))
     *table.mutable_sort_order() = old.sort_order();
   table.set_location(old.location());

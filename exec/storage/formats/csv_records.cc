@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "exec/storage/formats/arrow_status.h"
+#include "exec/storage/formats/object_store.h"
 
 namespace sextant {
 namespace {
@@ -38,7 +39,7 @@ arrow::util::Codec* codec_for(std::string_view path) {
 CsvRecords::CsvRecords(const std::string& path, char delimiter, uint64_t skipped_lines)
     : delimiter_(delimiter) {
   arrow::util::InitializeUTF8();
-  const auto file = check(arrow::io::ReadableFile::Open(path));
+  const auto file = open_input(path);
   file_bytes_ = check(file->GetSize());
   stream_ = file_ = file;
   if (auto* codec = codec_for(path)) {

@@ -55,7 +55,16 @@ FoundType partition_type(const PartitionValue& part) {
 // `may_be_text` is false for a Parquet column, whose values were not written as text.
 FoundType type_for_both(const std::string& name, const FoundType& earlier, const FoundType& found,
                         bool may_be_text) {
-  if (const std::optional<FoundType> both = merge_types(earlier, found)) return *both;
+  if (std::optional<FoundType> both = merge_types(earlier, found)) {
+    // Text gets the type that it would get in one file.
+    if (may_be_text && both->type.id == TypeId::Decimal && both->decimal &&
+        earlier.type != found.type) {
+      const bool is_short = both->decimal->precision <= kMaxInt64DecimalDigits;
+      both->type = DataType::decimal(is_short ? kMaxInt64DecimalDigits : kMaxDecimalDigits,
+                                     both->decimal->scale);
+    }
+    return *both;
+  }
   if (may_be_text) return {.type = kString};
   throw Error(ErrorCode::InvalidArgument,
               absl::StrCat("column \"", name, "\" is ", found.type.name(), " here but ",
@@ -92,9 +101,23 @@ void check_repeats_column(const PartitionValue& part, const Column& column, cons
 constexpr std::string_view kWidenByFlag =
     "set --widen to widen the column's type, or --keep-types to convert values to it";
 
-[[noreturn]] void refuse_other_columns() {
-  throw Error(ErrorCode::InvalidArgument,
-              "its columns are not those of the first file; read it on its own");
+// A file may have columns that earlier ones lack, or lack some that they have. One that does both
+// is more likely of another table.
+void add_gained_columns(std::span<const Column> given, std::vector<Column>& known) {
+  std::vector<bool> is_known(given.size());
+  bool lacks_some = false;
+  for (const std::optional<size_t> place : find_columns(given, known)) {
+    if (place) is_known[*place] = true;
+    lacks_some |= !place;
+  }
+  for (size_t i = 0; i < given.size(); ++i) {
+    if (is_known[i]) continue;
+    if (lacks_some) {
+      throw Error(ErrorCode::InvalidArgument,
+                  "its columns are not those of the first file; read it on its own");
+    }
+    known.push_back(given[i]);
+  }
 }
 
 }  // namespace
@@ -120,6 +143,7 @@ class InputFiles::State {
         widen_table();
       }
       for (Column& column : table_) column.inferred &= !options_.leniency.keeps_types;
+      choose_columns(table.empty() || options_.is_whole_table);
       open_file();
     });
   }
@@ -144,7 +168,8 @@ class InputFiles::State {
   uint64_t total_bytes = 0;
 
  private:
-  // Where one of the columns comes from: a column of the reader's batches, or a folder's name.
+  // Where one of the columns comes from: a column of the reader's batches, a folder's name, or
+  // NULL.
   struct Source {
     std::optional<ColumnCast> cast;
     VectorBuffer constant;
@@ -204,18 +229,14 @@ class InputFiles::State {
       const auto reader = open_reader({}, file_options_);
       std::vector<Column> given = reader->columns();
       const auto partition = add_partition_columns(file(), given);
-      if (current_ == 0) table_ = given;
-      if (given.size() != table_.size()) refuse_other_columns();
-      std::vector<size_t> places;
-      for (const std::optional<size_t> place : find_columns(given, table_)) {
-        if (!place) refuse_other_columns();
-        places.push_back(*place);
-      }
-      const std::vector<FoundType> found = find_types(*reader, places, partition);
-      types.resize(found.size());
-      for (size_t i = 0; i < types.size(); ++i) {
-        const bool is_text = !file().is_parquet || places[i] >= reader->columns().size();
-        types[i] = type_for_both(table_[i].name, types[i], found[i], is_text);
+      add_gained_columns(given, table_);
+      const ColumnMatch match = match_columns(given, table_, [](const std::string&) {});
+      const std::vector<FoundType> found = find_types(*reader, match.sources, partition);
+      types.resize(table_.size());
+      for (size_t i = 0; i < found.size(); ++i) {
+        const Ordinal ordinal = match.ordinals[i];
+        const bool is_text = !file().is_parquet || match.sources[i] >= reader->columns().size();
+        types[ordinal] = type_for_both(table_[ordinal].name, types[ordinal], found[i], is_text);
       }
     }
     current_ = 0;
@@ -250,24 +271,47 @@ class InputFiles::State {
     current_ = 0;
   }
 
+  ColumnMatch match_file(std::span<const Column> given, const WarningSink& sink) const {
+    if (!options_.is_whole_table) return match_columns(given, table_, sink, options_.leniency);
+    // Columns may have been both added and dropped since the file was written.
+    return match_columns(given, table_, sink, {.extra_columns = true});
+  }
+
+  void choose_columns(bool all) {
+    std::vector<bool> is_given(table_.size(), all);
+    InputOptions quiet = file_options_;
+    quiet.warn = [](const std::string&) {};
+    for (current_ = 0; current_ < files_.size(); ++current_) {
+      if (std::ranges::all_of(is_given, std::identity())) break;
+      std::vector<Column> given = open_reader(table_, quiet)->columns();
+      add_partition_columns(file(), given);
+      for (const Ordinal ordinal : match_file(given, quiet.warn).ordinals) is_given[ordinal] = true;
+    }
+    current_ = 0;
+    for (Ordinal i = 0; i < table_.size(); ++i) {
+      if (!is_given[i]) continue;
+      ordinals.push_back(i);
+      columns.push_back(table_[i]);
+    }
+  }
+
   void open_file() {
     is_reading_ = false;
     reader_ = open_reader(table_, file_options_);
     std::vector<Column> given = reader_->columns();
     const auto partition = add_partition_columns(file(), given);
-    const ColumnMatch match = match_columns(given, table_, file_options_.warn, options_.leniency);
-    if (current_ == 0) {
-      ordinals = match.ordinals;
-      for (const Ordinal ordinal : ordinals) columns.push_back(table_[ordinal]);
-    }
-    if (match.ordinals != ordinals) refuse_other_columns();
+    const ColumnMatch match = match_file(given, file_options_.warn);
 
     sources_.clear();
     std::vector<size_t> places;
     std::vector<Column> targets;
-    for (size_t i = 0; i < columns.size(); ++i) {
-      const size_t place = match.sources[i];
+    for (size_t i = 0, matched = 0; i < columns.size(); ++i) {
       Source& source = sources_.emplace_back(std::nullopt, VectorBuffer(columns[i].type));
+      if (matched == match.ordinals.size() || match.ordinals[matched] != ordinals[i]) {
+        source.constant.append_nulls(1);
+        continue;
+      }
+      const size_t place = match.sources[matched++];
       ColumnCast cast(given[place].type, columns[i], file_options_.warn, options_.leniency);
       if (place < reader_->columns().size()) {
         source.cast = std::move(cast);

@@ -23,8 +23,8 @@ class InputFiles {
   InputFiles(std::vector<InputPath> files, std::span<const Column> table, InputOptions options);
   ~InputFiles();
 
-  // Those of the table's columns that the files have, in the table's order. A nested column is
-  // opaque, and its values are JSON.
+  // Those of the table's columns that any of the files has, in the table's order; in the others it
+  // is NULL. A nested column is opaque, and its values are JSON.
   const std::vector<Column>& columns() const;
   // The place in the table of each of them.
   const std::vector<Ordinal>& ordinals() const;

@@ -45,6 +45,8 @@ struct InputOptions {
   Leniency leniency;
   // Whether the table's inferred types are widened to hold the files' values.
   bool widens = false;  // --widen
+  // The files are all of the table's rows, so a column that they lack is NULL.
+  bool is_whole_table = false;
 };
 
 }  // namespace sextant

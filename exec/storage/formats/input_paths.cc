@@ -4,10 +4,15 @@
 #include <arrow/util/uri.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstring>
 #include <filesystem>
-#include <fstream>
 
+#include <absl/strings/str_split.h>
+#include <arrow/buffer.h>
+#include <arrow/io/interfaces.h>
+#include "exec/storage/formats/arrow_status.h"
+#include "exec/storage/formats/object_store.h"
 #include "exec/storage/formats/table_formats.h"
 #include "optimizer/types/error.h"
 
@@ -42,60 +47,102 @@ void check_linked_folder(const fs::path& link, const fs::path& folder) {
                            "followed; remove it, and read that folder by its name"));
 }
 
-InputPath describe_path(const fs::path& file) {
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream) throw fs::filesystem_error("", file, std::error_code(errno, std::system_category()));
-  std::string magic(4, '\0');
-  stream.read(magic.data(), std::ssize(magic));
-  return {.path = file,
-          .bytes = fs::file_size(file),
-          .is_parquet = magic == "PAR1" || file.extension() == ".parquet"};
+bool is_hidden(std::string_view name) {
+  return name.starts_with('.') || (name.starts_with('_') && !name.contains('='));
 }
 
-std::vector<fs::path> files_below(const fs::path& folder) {
-  refuse_if_within_table_format(folder);
-  std::vector<fs::path> files;
-  for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
-    const std::string name = entry->path().filename();
-    if (name.starts_with('.') || (name.starts_with('_') && !name.contains('='))) {
+ListedFile listed_file(const fs::directory_entry& entry) {
+  const auto modified = std::chrono::clock_cast<std::chrono::system_clock>(entry.last_write_time());
+  return {entry.path(), entry.file_size(),
+          std::chrono::nanoseconds(modified.time_since_epoch()).count(), entry.is_symlink()};
+}
+
+std::vector<ListedFile> local_files(const fs::path& path) try {
+  if (fs::is_other(path)) {
+    throw Error(
+        ErrorCode::InvalidArgument,
+        absl::StrCat(path.string(), ": a pipe or a device cannot be read; save it as a file"));
+  }
+  if (!fs::is_directory(path)) {
+    const ListedFile file = listed_file(fs::directory_entry(path));
+    if (describe_file(file, path).is_parquet)
+      refuse_if_within_table_format(fs::canonical(path).parent_path());
+    return {file};
+  }
+  refuse_if_within_table_format(path);
+  std::vector<ListedFile> files;
+  for (fs::recursive_directory_iterator entry(path), end; entry != end; ++entry) {
+    if (is_hidden(entry->path().filename().native())) {
       entry.disable_recursion_pending();
     } else if (!entry->is_directory()) {
-      if (entry->file_size() > 0) files.push_back(entry->path());
+      if (ListedFile file = listed_file(*entry); file.bytes > 0) files.push_back(std::move(file));
     } else {
       refuse_if_table_format(entry->path());
-      if (entry->is_symlink()) check_linked_folder(entry->path(), folder);
+      if (entry->is_symlink()) check_linked_folder(entry->path(), path);
     }
   }
-  if (files.empty()) {
-    throw Error(ErrorCode::NotFound, absl::StrCat(folder.string(), ": the folder has no files"));
-  }
-  std::ranges::sort(files, [](auto& a, auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
   return files;
+} catch (const fs::filesystem_error& error) {
+  throw Error(ErrorCode::NotFound,
+              absl::StrCat(error.path1().string(), ": ", error.code().message()));
+}
+
+std::vector<ListedFile> visible_objects(const std::string& address) {
+  std::vector<ListedFile> files = list_objects(address);
+  std::erase_if(files, [&](const ListedFile& file) {
+    const std::string_view below =
+        std::string_view(file.path).substr(std::min(address.size(), file.path.size()));
+    const std::vector<std::string_view> names = absl::StrSplit(below, '/');
+    return !below.empty() && (file.bytes == 0 || std::ranges::any_of(names, is_hidden));
+  });
+  return files;
+}
+
+constexpr std::string_view kParquetMagic = "PAR1";
+
+bool has_magic(const std::string& path, std::string_view magic, bool at_end) try {
+  const auto file = open_input(path);
+  const int64_t last = check(file->GetSize()) - std::ssize(magic);
+  if (last < (at_end ? 1 : 0)) return false;
+  const auto bytes =
+      check(file->ReadAt(at_end ? last : 0, std::ssize(magic)), ErrorCode::Unavailable);
+  return std::string_view(*bytes) == magic;
+} catch (const Error& error) {
+  throw Error(error.code(), absl::StrCat(path, ": ", error.what()));
 }
 
 }  // namespace
 
-std::vector<InputPath> list_input_paths(std::span<const std::string> paths) try {
+std::vector<ListedFile> list_files(const std::string& path) {
+  std::vector<ListedFile> files =
+      is_object_address(path) ? visible_objects(path) : local_files(path);
+  std::ranges::sort(files, [](const ListedFile& a, const ListedFile& b) {
+    return strverscmp(a.path.c_str(), b.path.c_str()) < 0;
+  });
+  return files;
+}
+
+InputPath describe_file(const ListedFile& file, const std::string& listed) {
+  InputPath input{file.path, file.bytes,
+                  file.path.ends_with(".parquet") || has_magic(file.path, kParquetMagic, false)};
+  if (file.path != listed) input.partition = partition_of(file.path, listed);
+  return input;
+}
+
+std::vector<InputPath> list_input_paths(std::span<const std::string> paths) {
   std::vector<InputPath> inputs;
   for (const std::string& path : paths) {
-    if (fs::is_other(path)) {
-      throw Error(ErrorCode::InvalidArgument,
-                  absl::StrCat(path, ": a pipe or a device cannot be read; save it as a file"));
-    }
-    if (fs::is_directory(path)) {
-      for (const fs::path& file : files_below(path)) {
-        inputs.push_back(describe_path(file));
-        inputs.back().partition = partition_of(file, path);
-      }
-    } else if (inputs.emplace_back(describe_path(path)).is_parquet) {
-      refuse_if_within_table_format(fs::canonical(path).parent_path());
-    }
+    const std::vector<ListedFile> files = list_files(path);
+    if (files.empty())
+      throw Error(ErrorCode::NotFound, absl::StrCat(path, ": the folder has no files"));
+    for (const ListedFile& file : files) inputs.push_back(describe_file(file, path));
   }
   if (inputs.empty()) throw Error(ErrorCode::NotFound, "no files are named");
   return inputs;
-} catch (const fs::filesystem_error& error) {
-  throw Error(ErrorCode::NotFound,
-              absl::StrCat(error.path1().string(), ": ", error.code().message()));
+}
+
+bool has_usual_end(const InputPath& file) {
+  return has_magic(file.path, file.is_parquet ? kParquetMagic : "\n", true);
 }
 
 }  // namespace sextant

@@ -13,6 +13,7 @@
 #include "exec/storage/formats/arrow_status.h"
 #include "exec/storage/formats/file_reader.h"
 #include "exec/storage/formats/int96_column.h"
+#include "exec/storage/formats/object_store.h"
 #include "exec/storage/formats/parquet_batch_rows.h"
 
 namespace sextant {
@@ -32,7 +33,8 @@ class ParquetReader final : public FileReader {
   ParquetReader(const std::string& path, const InputOptions& options) : options_(options) {
     parquet::ReaderProperties properties;
     properties.enable_buffered_stream();
-    properties.set_buffer_size(1 << 16);
+    // Each read of an object is a request.
+    properties.set_buffer_size(is_object_address(path) ? 1 << 21 : 1 << 16);
     properties.set_page_checksum_verification(true);
     parquet::ArrowReaderProperties arrow_properties;
     arrow_properties.set_pre_buffer(false);
@@ -40,7 +42,7 @@ class ParquetReader final : public FileReader {
     // As nanoseconds, Spark's timestamps would overflow outside the years 1677 to 2262.
     arrow_properties.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
     parquet::arrow::FileReaderBuilder builder;
-    check_parquet(builder.OpenFile(path, /*memory_map=*/false, properties));
+    check_parquet(builder.Open(open_input(path), properties));
     check_parquet(builder.properties(arrow_properties)->Build(&file_));
     for (const auto& field : file_->manifest().schema_fields) columns_.push_back(column_of(field));
   }
@@ -182,7 +184,7 @@ std::unique_ptr<FileReader> open_parquet(const std::string& path, const InputOpt
 
 uint64_t count_parquet_rows(const std::string& path) {
   parquet::arrow::FileReaderBuilder builder;
-  check_parquet(builder.OpenFile(path));
+  check_parquet(builder.Open(open_input(path)));
   return std::max<int64_t>(builder.raw_reader()->metadata()->num_rows(), 0);
 }
 

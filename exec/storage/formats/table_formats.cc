@@ -28,15 +28,29 @@ std::optional<std::string_view> table_format_of(const std::filesystem::path& fol
   return std::nullopt;
 }
 
+[[noreturn]] void refuse_table(std::string_view folder, std::string_view format) {
+  throw Error(ErrorCode::FailedPrecondition,
+              absl::StrCat(
+                  folder, " is ", format,
+                  " table, whose files also hold deleted rows; export its current rows "
+                  "to plain Parquet in another folder",
+                  format == "a Hudi" ? "" : ", or take its statistics with sextant-client import"));
+}
+
 }  // namespace
 
 void refuse_if_table_format(const std::filesystem::path& folder) {
-  const std::optional<std::string_view> format = table_format_of(folder);
-  if (!format) return;
-  throw Error(ErrorCode::FailedPrecondition,
-              absl::StrCat(folder.string(), " is ", *format,
-                           " table, whose files also hold deleted rows; export its current rows "
-                           "to plain Parquet in another folder"));
+  if (const std::optional<std::string_view> format = table_format_of(folder))
+    refuse_table(folder.native(), *format);
+}
+
+void refuse_if_log_of_table_format(std::string_view path) {
+  const auto refuse_within = [&](std::string_view log, std::string_view format) {
+    if (path.contains(log)) refuse_table(path.substr(0, path.find(log)), format);
+  };
+  refuse_within("/_delta_log/", "a Delta Lake");
+  refuse_within("/.hoodie/", "a Hudi");
+  if (path.contains(".metadata.json")) refuse_within("/metadata/", "an Iceberg");
 }
 
 void refuse_if_within_table_format(const std::filesystem::path& folder) {

@@ -30,7 +30,7 @@ std::string place_text(DataType type, double place) {
 
 double end_of_scale(const ValueDistribution& values, const Forecast* forecast) {
   const double observed = values.bounds()->high.point.number;
-  return forecast ? std::max(observed, forecast->latest()) : observed;
+  return forecast ? std::max(observed, forecast->latest().value_or(observed)) : observed;
 }
 
 std::vector<Bar> bars_of_equal_width(const ValueDistribution& values, const Forecast* forecast,

@@ -60,13 +60,19 @@ struct CollectStatistics {
   bool samples = true;
 };
 
+// The values of a range's bound, up to its first MINVALUE or MAXVALUE.
+struct PartitionBound {
+  Exprs values;
+  bool ends_with_maxvalue = false;
+};
+
 struct Partition {
   Name name;
   bool is_default = false;
   bool follows_previous = false;  // its range starts where the one before ends
-  const Expr* from = nullptr;
-  const Expr* to = nullptr;
-  Exprs values;
+  PartitionBound from;
+  PartitionBound to;
+  std::span<const Exprs> values;
 };
 
 struct DropPartition {
@@ -85,7 +91,7 @@ struct CreateTable {
   CollectStatistics statistics;
   std::optional<int64_t> next_identity;
   Names query_columns;
-  Name partition_column;
+  Names partition_columns;
   std::span<const Partition> partitions;
   const Query* query = nullptr;
 };
@@ -109,8 +115,36 @@ struct SetDefault {
   ColumnDefault value;
 };
 
-using Alteration = std::variant<Constraint, Distribution, SetNotNull, SetDefault, CollectStatistics,
-                                Partition, DropPartition>;
+struct AddColumn {
+  ColumnDefinition column;
+  std::span<const Constraint> constraints;
+  bool if_not_exists = false;
+};
+
+struct DropColumn {
+  Name column;
+  bool if_exists = false;
+};
+
+struct RenameColumn {
+  Name column;
+  Name new_name;
+};
+
+struct SetType {
+  Name column;
+  const TypeName* type = nullptr;
+  const Expr* conversion = nullptr;  // after USING
+};
+
+struct SetLocation {
+  Offset at = 0;
+  std::string_view location;
+};
+
+using Alteration =
+    std::variant<Constraint, Distribution, SetNotNull, SetDefault, CollectStatistics, Partition,
+                 DropPartition, AddColumn, DropColumn, RenameColumn, SetType, SetLocation>;
 
 struct AlterTable {
   Path name;

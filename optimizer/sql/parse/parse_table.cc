@@ -163,37 +163,4 @@ ast::CollectStatistics Parser::collect_statistics() {
   return collect;
 }
 
-ast::AlterTable Parser::alter_table() {
-  accept("foreign");
-  if (!accept("table")) source().unsupported(here(), "ALTER of anything but a table");
-  ast::AlterTable alter{.if_exists = accept_all({"if", "exists"})};
-  accept("only");
-  alter.name = table_name();
-  alter.alterations = comma_list([&] { return alteration(); });
-  return alter;
-}
-
-ast::Alteration Parser::alteration() {
-  const Offset start = here();
-  if (accept_all({"set", "distributed"})) return distribution();
-  if (accept_all({"collect", "statistics"})) return collect_statistics();
-  if (accept_all({"add", "partition"})) return partition(name("a partition name"));
-  if (accept_all({"drop", "partition"})) return ast::DropPartition{name("a partition name")};
-  if (accept("add")) {
-    if (!at_table_constraint()) source().unsupported(start, "adding a column");
-    return constraint();
-  }
-  if (accept("alter")) {
-    accept("column");
-    const ast::Name column = name("a column name");
-    if (accept_all({"set", "not", "null"})) return ast::SetNotNull{column, true};
-    if (accept_all({"drop", "not", "null"})) return ast::SetNotNull{column, false};
-    if (accept_all({"set", "default"})) return ast::SetDefault{column, column_default()};
-    if (accept_all({"drop", "default"})) return ast::SetDefault{column};
-  } else if (!at_any({"drop", "rename", "set", "owner"})) {
-    fail_expected("ADD, ALTER COLUMN, COLLECT STATISTICS or SET DISTRIBUTED");
-  }
-  source().unsupported(start, "this form of ALTER TABLE");
-}
-
 }  // namespace sextant::sql

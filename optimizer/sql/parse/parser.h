@@ -138,11 +138,16 @@ class Parser : TokenCursor {
   bool ignored_option();
   ast::Distribution distribution();
   ast::CollectStatistics collect_statistics();
+
+  // parse_alter.cc
   ast::AlterTable alter_table();
   ast::Alteration alteration();
+  ast::AddColumn added_column();
+  ast::Alteration altered_column(Offset start);
 
   // parse_partition.cc
   void partitioning(ast::CreateTable& table);
+  ast::PartitionBound partition_bound();
   ast::Partition partition(ast::Name partition_name);
   ast::AlterTable partition_of(ast::Path partition_name);
 

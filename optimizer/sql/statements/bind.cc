@@ -48,8 +48,7 @@ Snapshot apply_ddl(Snapshot catalog, std::string_view script) {
         Overloaded{
             [&](CreateTable& create) {
               create.table.id = catalog.version() + 1;
-              uint32_t id = 0;
-              for (Column& column : create.table.columns) column.id = ++id;
+              number_columns(create.table);
               put(create.table);
             },
             [&](AlterTable& alter) { put(alter.after); },

@@ -30,6 +30,7 @@ Statement StatementBinder::operator()(const ast::CreateTable& create) {
     return Skipped{absl::StrCat("\"", display_name(existing.name()), "\" already exists")};
   }
   table.kind = create.foreign ? TableKind::Foreign : TableKind::Owned;
+  check_location(create.location);
   table.location = create.location;
   for (const ast::ColumnDefinition& definition : create.columns) {
     table.columns.push_back(column(definition, table.kind));
@@ -66,20 +67,6 @@ Statement StatementBinder::operator()(const ast::CreateTable& create) {
   validate(table);
   add_implied(table);
   return bound;
-}
-
-Statement StatementBinder::operator()(const ast::AlterTable& alter) {
-  if (alter.if_exists && !find(alter.name)) {
-    return Skipped{absl::StrCat("there is no table \"", dotted(identifiers(alter.name)), "\"")};
-  }
-  const std::shared_ptr<const Table> before = table_named(alter.name);
-  Table table = *before;
-  for (const ast::Alteration& alteration : alter.alterations) {
-    std::visit([&](const auto& change) { apply(table, change); }, alteration);
-  }
-  validate(table);
-  add_implied(table);
-  return AlterTable{before, std::move(table)};
 }
 
 Column StatementBinder::column(const ast::ColumnDefinition& definition, TableKind kind) {
@@ -190,22 +177,6 @@ void StatementBinder::apply(Table& table, const ast::CollectStatistics& collect)
     policy.max_age = static_cast<int64_t>(std::min<Int128>(age, INT64_MAX));
   }
   table.statistics_policy = std::move(policy);
-}
-
-void StatementBinder::apply(Table& table, const ast::SetNotNull& change) {
-  const Ordinal place = ordinal(table, change.column);
-  const auto holds_column = [&](const UniqueKey& key) {
-    return key.primary && key.enforced && std::ranges::contains(key.columns, place);
-  };
-  if (!change.not_null && std::ranges::any_of(table.keys, holds_column)) {
-    source_.fail(change.column.at, "a column of the primary key cannot hold NULL");
-  }
-  table.columns[place].not_null = change.not_null;
-}
-
-void StatementBinder::apply(Table& table, const ast::SetDefault& change) {
-  Column& column = table.columns[ordinal(table, change.column)];
-  if (table.kind == TableKind::Owned) set_default(column, change.value);
 }
 
 }  // namespace sextant::sql

@@ -32,6 +32,8 @@ class StatementBinder {
 
   // bind_table.cc
   Statement operator()(const ast::CreateTable& create);
+
+  // bind_alter.cc
   Statement operator()(const ast::AlterTable& alter);
 
   // bind_catalog.cc
@@ -44,6 +46,13 @@ class StatementBinder {
   Statement operator()(const ast::DropFunction& drop);
 
  private:
+  // A table while ALTER TABLE changes it.
+  struct TableDraft {
+    Table table;
+    Block& old_rows;
+    std::vector<const Expr*> values;  // for each column of an owned table, from the old rows
+  };
+
   LogicalQuery finish(Rows rows);
   Relation find(ast::Path name) const;
   std::shared_ptr<const Table> table_named(ast::Path name);
@@ -67,6 +76,11 @@ class StatementBinder {
   void apply(Table& table, const ast::CollectStatistics& collect);
   void apply(Table& table, const ast::SetNotNull& change);
   void apply(Table& table, const ast::SetDefault& change);
+  void apply(TableDraft& draft, const ast::AddColumn& add);
+  void apply(TableDraft& draft, const ast::DropColumn& drop);
+  void apply(TableDraft& draft, const ast::SetType& change);
+  void apply(Table& table, const ast::RenameColumn& rename);
+  void apply(Table& table, const ast::SetLocation& change);
   void apply(Table& table, const ast::Partition& written);
   void apply(Table& table, const ast::DropPartition& drop);
   void partition(Table& table, const ast::CreateTable& create);

@@ -1,0 +1,174 @@
+#include "optimizer/estimate/time_coding.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_format.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cmath>
+
+#include "optimizer/estimate/time_scale.h"
+
+namespace sextant {
+namespace {
+
+constexpr size_t kDayDigits = 8;
+constexpr size_t kSecondDigits = 14;
+constexpr size_t kLongestText = 40;
+// Numbers are taken for times only if they lie in the years 1990 to 2099.
+constexpr double kFirstSecond = 631'152'000;
+constexpr double kLastSecond = 4'102'444'800;
+
+// The digits of yyyymmddhhmmss, as many as there are.
+std::string digits_of(std::string_view text) {
+  std::string digits;
+  for (const char c : text.substr(0, kLongestText)) {
+    if (absl::ascii_isdigit(c) && digits.size() < kSecondDigits) digits += c;
+  }
+  return digits;
+}
+
+struct CalendarReading {
+  double moment = 0;
+  bool is_exact = true;  // otherwise it is the next moment that exists, as for month 13
+};
+
+CalendarReading read_calendar(std::string digits) {
+  using namespace std::chrono;
+  digits.resize(kSecondDigits, '0');
+  const auto field = [&](size_t first, size_t length) {
+    int number = 0;
+    return absl::SimpleAtoi(std::string_view(digits).substr(first, length), &number) ? number : 0;
+  };
+  const auto start_of = [](year_month_day date) {
+    return static_cast<double>(sys_days(date).time_since_epoch().count()) * kDayLength;
+  };
+  const int month_number = field(4, 2);
+  const year_month month =
+      year(field(0, 4)) / January + months(std::clamp(month_number, 1, 13) - 1);
+  const year_month_day date = month / field(6, 2);
+  if (month_number < 1 || month_number > 12 || field(6, 2) == 0)
+    return {start_of(month / 1), false};
+  if (!date.ok()) return {start_of((month + months(1)) / 1), false};
+  const double seconds = (field(8, 2) * 3600.0) + (field(10, 2) * 60.0) + field(12, 2);
+  return {start_of(date) + std::min(seconds * kMicrosPerSecond, kDayLength),
+          field(8, 2) < 24 && field(10, 2) < 60 && field(12, 2) < 60};
+}
+
+bool is_plausible(double moment) {
+  return moment >= kFirstSecond * kMicrosPerSecond && moment < kLastSecond * kMicrosPerSecond;
+}
+
+}  // namespace
+
+std::optional<TimeCoding> TimeCoding::of(const ColumnStatistics& column, DataType type) {
+  if (type.is_point_in_time()) return TimeCoding(Form::Native, type, unit_length(type));
+  if (!column.min || !column.max) return {};
+  if (type == kString) {
+    const std::string& text = column.max->as_string();
+    const bool may_be =
+        text.size() >= kDayDigits && text.size() <= kLongestText && text.starts_with("20");
+    return may_be ? of_calendar(*column.min, *column.max) : std::nullopt;
+  }
+  if ((!type.is_integer() && type != kFloat64) || column.min->to_double() < 19'900'101) return {};
+  // Both readings fit 2026112314, and as seconds it would lie in 2034.
+  if (auto calendar = type.is_integer() ? of_calendar(*column.min, *column.max) : std::nullopt)
+    return calendar;
+  for (const double step : {1e6, 1e3, 1.0, 1e-3}) {
+    if (is_plausible(column.min->to_double() * step) &&
+        is_plausible(column.max->to_double() * step))
+      return TimeCoding(Form::Epoch, type, step);
+  }
+  return {};
+}
+
+std::optional<TimeCoding> TimeCoding::of_calendar(const Value& least, const Value& greatest) {
+  constexpr std::array<double, 4> kSteps{kDayLength, kHourLength, kMicrosPerMinute,
+                                         kMicrosPerSecond};
+  const std::string example = greatest.to_string();
+  const size_t count = digits_of(example).size();
+  if (count < kDayDigits || count % 2 != 0) return {};
+  if (greatest.type().is_integer() && example.size() != count) return {};
+  for (const Value* value : {&least, &greatest}) {
+    const std::string digits = digits_of(value->to_string());
+    const CalendarReading reading = read_calendar(digits);
+    if (digits.size() != count || !reading.is_exact || !is_plausible(reading.moment)) return {};
+  }
+  TimeCoding coding(Form::Calendar, greatest.type(), kSteps[(count - kDayDigits) / 2]);
+  coding.digits_ = count;
+  coding.example_ = example;
+  return coding;
+}
+
+DataType TimeCoding::decoded_type() const { return step_ == kDayLength ? kDate : kTimestamp; }
+
+ColumnStatistics TimeCoding::decoded(const ColumnStatistics& column) const {
+  const DataType type = decoded_type();
+  // The hour 14 stands for rows up to 14:59:59.
+  const auto decode = [&](const Value& value) {
+    const double end = moment_at({Point::of(value), true}) / unit_length(type);
+    return Value::integer(type, std::llround(end) - 1);
+  };
+  ColumnStatistics result{
+      .nulls = column.nulls, .distinct = column.distinct, .trend = column.trend};
+  result.min = decode(*column.min);
+  result.max = decode(*column.max);
+  // A stray value between the two need not keep its place when it is read as a time.
+  const auto is_in_order = [&](const Value& value, const Value* previous) {
+    return compare(value, previous != nullptr ? *previous : *result.min) >= 0 &&
+           compare(value, *result.max) <= 0;
+  };
+  for (const auto& [value, rows] : column.frequent_values) {
+    auto& listed = result.frequent_values;
+    if (Value time = decode(value);
+        is_in_order(time, listed.empty() ? nullptr : &listed.back().value))
+      listed.push_back({std::move(time), rows});
+  }
+  for (const auto& [upper, rows] : column.histogram) {
+    auto& listed = result.histogram;
+    if (Value time = decode(upper);
+        is_in_order(time, listed.empty() ? nullptr : &listed.back().upper))
+      listed.push_back({std::move(time), rows});
+  }
+  return result;
+}
+
+double TimeCoding::moment_at(Cut cut) const {
+  const double number = cut.point.number;
+  const double first_after = cut.after ? std::floor(number) + 1 : std::ceil(number);
+  if (form_ != Form::Calendar || std::isinf(number)) return first_after * step_;
+  if (type_ != kString) {
+    const double clamped = std::clamp(first_after, 0.0, std::pow(10, digits_) - 1);
+    return read_calendar(absl::StrFormat("%0*.0f", digits_, clamped)).moment;
+  }
+  const std::string_view text = cut.point.text;
+  if (text.empty() || !absl::ascii_isdigit(text.front()))
+    return (text < example_ ? -1 : 1) * std::numeric_limits<double>::infinity();
+  // A shorter text sorts before all the values that begin with it, and a longer one after its own.
+  const std::string digits = digits_of(text);
+  const CalendarReading reading = read_calendar(digits.substr(0, digits_));
+  const bool is_past = digits.size() > digits_ || (digits.size() == digits_ && cut.after);
+  return reading.moment + (is_past && reading.is_exact ? step_ : 0);
+}
+
+Value TimeCoding::value_at(double moment) const {
+  if (form_ != Form::Calendar) {
+    constexpr double kFarthest = 9e18;
+    const double number = std::clamp(std::floor(moment / step_), -kFarthest, kFarthest);
+    if (type_.is_float()) return Value::floating(type_, number);
+    const bool is_narrow = type_.representation() == Representation::Int32;
+    return Value::integer(type_,
+                          std::llround(is_narrow ? std::min<double>(number, INT32_MAX) : number));
+  }
+  const auto micros = std::llround(std::min(moment, kLastSecond * kMicrosPerSecond));
+  const std::string digits = digits_of(Value::integer(kTimestamp, micros).to_string());
+  std::string text = example_;
+  for (size_t used = 0; char& c : text) {
+    if (absl::ascii_isdigit(c) && used < digits_) c = digits[used++];
+  }
+  return Value::parse(type_, text);
+}
+
+}  // namespace sextant
