@@ -22,6 +22,8 @@ RPCS = {
     "Query.Load": "",
     "Catalog.ListEngineCatalogs": EVERYONE,
     "Catalog.PutEngineCatalog": "",
+    "Statistics.CheckSource": "",
+    "Statistics.PushParts": "",
     "Statistics.GetStatistics": EVERYONE,
     "Statistics.PushStatistics": "push",
     "Statistics.RefreshStatistics": "push",

@@ -65,14 +65,6 @@ def test_a_collection_that_was_broken_off_ends_as_one_that_was_not(reader, lake)
     assert columns[0] == columns[1] and columns[0].max.integer == 2999
 
 
-def test_too_many_files_are_refused_before_any_is_read(reader, lake):
-    locate(reader, lake / "t", 10_001)
-    version = reader.client.statistics("t").catalog_version
-    with fails("RESOURCE_EXHAUSTED", "10001 files"):
-        reader.client.execute("ANALYZE t")
-    assert reader.client.statistics("t").catalog_version == version
-
-
 def test_plans_keep_the_old_statistics_until_all_files_are_read(lake):
     flags = ("--allow-root", lake, "--refresh-seconds", 0)
     with Server(lake.parent / "data", *flags) as server:

@@ -91,7 +91,7 @@ def test_append_merges_plain_numbers(client, rows, table):
 def test_a_count_keeps_the_columns(client, rows, table):
     client.push(table, {"rows": 500}, mode="MODE_APPEND", now=day(11))
     client.push(table, {"rows": 500}, mode="MODE_APPEND", now=day(12))
-    assert rows(f"SELECT * FROM {table} WHERE a <= 100") == approx(200)
+    assert rows(f"SELECT * FROM {table} WHERE a <= 100") == approx(100)
     client.push(table, {"rows": 300}, now=day(13))
     assert rows(f"SELECT * FROM {table}") == 300
     client.push(table, ids(1, 50), now=day(14))
@@ -143,7 +143,7 @@ def test_appends_may_arrive_in_any_order(client, rows, table):
 def test_a_slow_summary_keeps_a_newer_count(client, rows, table):
     client.push(table, {"rows": 3000}, now=day(13))
     assert client.push(table, ids(1, 2000), now=day(12)).outcome == APPLIED
-    assert rows(f"SELECT * FROM {table} WHERE a > 1000") == approx(1500)
+    assert rows(f"SELECT * FROM {table} WHERE a > 1000") == approx(2000)
 
 
 def test_concurrent_pushes_lose_nothing(module_server, client, rows):

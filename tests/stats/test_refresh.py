@@ -1,12 +1,15 @@
 """Statistics that the server collects by itself."""
 
+import os
+import socket
 import time
 
 import grpc
 import pytest
 from pytest import approx
 
-from tests.support.client import statistics_pb
+from tests.support.client import planner_pb, statistics_pb
+from tests.support.s3 import S3
 from tests.support.server import PATIENCE, Server
 from tests.support.statistics import column, declare, push_rows, write_parquet
 
@@ -87,6 +90,7 @@ def test_the_timer_counts_small_changes_and_collects_large_ones(lake):
 def test_the_timer_backs_off_and_recovers(lake):
     broken = lake / "t" / "3.parquet"
     broken.write_bytes(b"PAR1")
+    os.utime(broken, (0, 0))  # a new one would be waited for
     with serve(lake, 0.02) as server:
         locate(server, lake / "t")
         started = time.monotonic()
@@ -94,8 +98,9 @@ def test_the_timer_backs_off_and_recovers(lake):
         # It has waited 2, 4 and 8 rounds, each at least three quarters of the interval.
         assert time.monotonic() - started >= 14 * 0.015
         assert 'table="t" error="a file is damaged' in server.log()
-        broken.unlink()
-        wait_until(lambda: server.client.statistics("t").statistics.rows == 3000)
+        assert server.client.statistics("t").statistics.rows == 3000
+        write_ids(broken, 3000, 4000)
+        wait_until(lambda: server.client.statistics("t").statistics.rows == 4000)
 
 
 def test_the_timer_refreshes_an_owned_table_by_age(lake):
@@ -155,3 +160,61 @@ def test_stale_tables_are_flagged(server):
         [old, changed]
     )
     assert server.metrics()["sextant_tables_with_stale_statistics"] == 2
+
+
+def test_a_half_written_file_waits_for_the_next_round(lake):
+    whole = write_ids(lake / "whole.parquet", 3000, 3500).read_bytes()
+    (lake / "t" / "0.parquet").write_bytes(whole[:-100])
+    with serve(lake) as server:
+        locate(server, lake / "t")
+        assert refresh(server) == 2
+        (lake / "t" / "0.parquet").write_bytes(whole)
+        assert refresh(server) == 1
+        assert server.client.statistics("t").statistics.rows == 3500
+
+
+def test_an_emptied_location_counts_nothing_and_a_missing_one_changes_nothing(lake):
+    with serve(lake) as server:
+        locate(server, lake / "t")
+        refresh(server)
+        (lake / "t").rename(lake / "away")
+        with pytest.raises(grpc.RpcError):
+            refresh(server)
+        assert server.client.statistics("t").statistics.rows == 3000
+        (lake / "t").mkdir()
+        refresh(server)
+        assert server.client.statistics("t").statistics.rows == 0
+        (lake / "away" / "1.parquet").rename(lake / "t" / "1.parquet")
+        refresh(server)
+        assert server.client.statistics("t").statistics.rows == 1000
+
+
+def test_more_files_than_a_table_has_parts(tmp_path):
+    content = write_ids(tmp_path / "two.parquet", 0, 2).read_bytes()
+    (folder := tmp_path / "lake").mkdir()
+    for number in range(12_000):
+        (folder / f"{number}.parquet").write_bytes(content[: -1 if number == 5000 else None])
+    with serve(folder) as server:
+        locate(server, folder)
+        assert refresh(server) == 11_999
+        for number in (5000, 12_000, 12_001):
+            (folder / f"{number}.parquet").write_bytes(content)
+        assert refresh(server) == 3
+        (folder / "77.parquet").unlink()
+        assert refresh(server) < 24
+        assert server.client.statistics("t").statistics.rows == 2 * 12_001
+
+
+def test_sampling_holds_up_no_other_plan(tmp_path):
+    """A store that takes the connection and never answers."""
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        environment = S3(f"http://127.0.0.1:{silent.getsockname()[1]}").environment
+        flags = ("--allow-root", "s3://lake", "--planner-threads", 1, "--refresh-seconds", 0)
+        with Server(tmp_path, *flags, environment=environment) as server:
+            locate(server, "s3://lake/t")
+            waiting = server.client.planner.Plan.future(planner_pb.PlanRequest(sql="TABLE t"))
+            with silent.accept()[0]:
+                assert server.client.plan("SELECT 1").rows == 1
+                assert not waiting.done()
+                silent.close()
+            assert any("could not be sampled" in warning for warning in waiting.result().warnings)
