@@ -37,6 +37,8 @@ dependencies:
   - python-xxhash=3.7
   - python-duckdb=1.5.1
   - psycopg=3.3
+  - deltalake=1.5
+  - distributed
   - pytest=9.1
   - pytest-xdist=3
   - pip=26

@@ -2,6 +2,7 @@
 
 The filters and joins are those of STATS-CEB. The third set is drawn here: joins whose filters pick
 users or posts by columns that go with their number of partners. DuckDB counts their rows.
+The last set has the hard shapes in ../shared/cases/estimates, which PostgreSQL counts.
 """
 
 import argparse
@@ -75,6 +76,22 @@ def postgres_rows(connection: Connection, query: str) -> float:
     return float(plans[0]["Plan"]["Plan Rows"])
 
 
+def hard_shapes(server: Server, connection: Connection) -> Iterator[tuple[str, int]]:
+    """Each script makes its own tables, on both sides."""
+    for name in ("anti-and-outer-joins.sql", "expressions.sql"):
+        script = (CORPUS.parent / "cases" / "estimates" / name).read_text()
+        for statement in re.findall(r"^\w.*(?=;$)", script, re.MULTILINE):
+            if statement.startswith("SELECT"):
+                ((rows,),) = connection.execute(
+                    f"SELECT count(*) FROM ({statement}) q".encode()
+                ).fetchall()
+                yield statement, rows
+            else:
+                server.client.execute(statement)
+                connection.execute(statement.encode())
+    connection.execute("ANALYZE")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0, help="of the joins that are drawn here")
@@ -94,6 +111,7 @@ def main() -> None:
         server.script(re.sub("CREATE TABLE", "CREATE FOREIGN TABLE", schema))
         for table in TABLES:
             server.cli("stats", "push", table, DATA / f"{table}.csv")
+        sets["hard shapes"] = dict(hard_shapes(server, connection))
 
         print(f"{'q-error':<24}{'Sextant':>25}{'PostgreSQL':>25}\n{'':24}{HEADINGS}{HEADINGS}")
         for name, queries in sets.items():

@@ -8,12 +8,15 @@ import tempfile
 import time
 import urllib.request
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from tests.support.client import Client
 from tests.support.paths import PROGRAM
 from tests.support.tpc import Suite
+
+if TYPE_CHECKING:
+    from tests.support.client import Client
 
 PATIENCE = 60  # seconds
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -128,13 +131,20 @@ class Server(Service):
         ports = ("--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0")
         super().__init__([program, "serve", "--data-dir", data_dir, *ports, *flags], environment)
         self.address = self.await_log(r'listening on ([^\s"]+)["\n]')
-        self.client = Client(self.address)
+
+    @cached_property
+    def client(self) -> "Client":
+        # It needs grpcio-tools, which the environment of Iceberg's tests cannot have.
+        from tests.support.client import Client
+
+        return Client(self.address)
 
     def stop(self, how: signal.Signals = signal.SIGTERM) -> int:
         try:
             return super().stop(how)
         finally:
-            self.client.channel.close()
+            if "client" in vars(self):
+                self.client.channel.close()
 
     def cli(
         self, *arguments: object, stdin: str = "", check: bool = True

@@ -19,10 +19,12 @@ from sextant.v1.types_pb2 import QualifiedName
 
 from sextant_client.column_types import table_of
 from sextant_client.errors import SextantError
+from sextant_client.files.opening import Rows, open_rows
 from sextant_client.names import DEFAULT_SCHEMA, parse_name
 from sextant_client.reports import Reports
+from sextant_client.source_calls import SourceCalls
 from sextant_client.statistics.numbers import read_numbers
-from sextant_client.statistics.rows import Rows, open_rows, summarise_rows
+from sextant_client.statistics.rows import summarise_rows
 from sextant_client.transport import IN_TURNS, TO_ONE_SERVER, Transport
 from sextant_client.values import Scalar, to_value
 
@@ -66,6 +68,7 @@ class Client:
         # A run is reported to the server that has planned it.
         self._measured = Transport(address, timeout, retries, credentials, token, TO_ONE_SERVER)
         self.reports = Reports(self._measured)
+        self.source_calls = SourceCalls(self._transport, lambda: self._merged(None))
         self.settings = dict(settings or {})
 
     def __enter__(self) -> Self:

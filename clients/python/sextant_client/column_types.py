@@ -106,6 +106,8 @@ def table_of(name: str | QualifiedName, schema: pa.Schema) -> Table:
 def _arrow_column(field: pa.Field) -> Table.Column:
     """Always nullable: one file or batch cannot speak for the rest of a table."""
     kind = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
+    if isinstance(kind, pa.BaseExtensionType):
+        kind = pa.string() if kind == pa.uuid() else kind.storage_type
     if pa.types.is_decimal(kind):
         known = _decimal(kind.precision, kind.scale)
     elif kind == pa.uint64():

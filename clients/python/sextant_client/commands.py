@@ -5,21 +5,17 @@ import os
 import re
 import sys
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any, TextIO
 
 import grpc
 
 from sextant_client.calibrating import calibrate
 from sextant_client.client import Client
 from sextant_client.connections import OPENERS
-from sextant_client.errors import SextantError, printable
-from sextant_client.importing import import_tables
+from sextant_client.errors import SextantError, one_line
+from sextant_client.import_command import FILE_SOURCES, import_command
 from sextant_client.join_tree import JoinTree, tree_text
-from sextant_client.progress import erase_progress, show_progress
-from sextant_client.sources.parquet import ParquetFolder
-from sextant_client.sources.pg_dump import PgDump
+from sextant_client.terminal import erase_progress, read_text, show, show_progress
 from sextant_client.tuning import Tuned, tune
 from sextant_client.verifying import Verdict, verify
 
@@ -36,14 +32,13 @@ def main(words: Sequence[str] | None = None) -> int:
             return int(arguments.command(client, arguments))
     except ModuleNotFoundError as error:
         extra = f"sextant-client[{arguments.kind}]"
-        _show(f"error: {error}; it comes with the extra {extra}", file=sys.stderr)
+        show(f"error: {error}; it comes with the extra {extra}", file=sys.stderr)
     except Exception as error:  # each driver has classes of its own
-        _show(f"error: {str(error).strip()}", file=sys.stderr)
+        show(
+            f"error: {error if isinstance(error, SextantError) else one_line(error)}",
+            file=sys.stderr,
+        )
     return 1
-
-
-def _show(text: str, file: TextIO | None = None) -> None:
-    print(printable(text), file=file)
 
 
 def _connect(arguments: argparse.Namespace) -> Client:
@@ -51,7 +46,9 @@ def _connect(arguments: argparse.Namespace) -> Client:
     credentials = None
     if arguments.tls or any(files):
         credentials = grpc.ssl_channel_credentials(*(file and file.read_bytes() for file in files))
-    token = _read(arguments.token_file) if arguments.token_file else os.getenv("SEXTANT_TOKEN", "")
+    token = (
+        read_text(arguments.token_file) if arguments.token_file else os.getenv("SEXTANT_TOKEN", "")
+    )
     return Client(
         arguments.server, timeout=arguments.timeout, credentials=credentials, token=token.strip()
     )
@@ -70,9 +67,20 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     add = commands.add_parser("import", parents=[common], help="declare tables, with statistics")
-    add.set_defaults(command=_import)
-    add.add_argument("kind", choices=[*OPENERS, "parquet", "pg-dump"])
-    add.add_argument("target", help=f"{_TARGET_HELP}. pg-dump: a file, or - for standard input")
+    add.set_defaults(command=import_command)
+    add.add_argument("kind", choices=[*OPENERS, *FILE_SOURCES, "pg-dump"])
+    add.add_argument(
+        "target",
+        help=f"{_TARGET_HELP}. parquet, delta, iceberg: a path, or an address such as "
+        "s3://bucket/folder. iceberg: also a catalog's URI or name. "
+        "pg-dump: a file, or - for standard input",
+    )
+    add.add_argument(
+        "--every",
+        type=_duration,
+        metavar="TIME",
+        help="keep importing what changes, as in 30s, 5m or 1h",
+    )
     add.add_argument("--only", action="append", default=[], metavar="PATTERN", help="as in sales.*")
     add.add_argument("--no-scan", action="store_true", help="take the source's own statistics")
     add.add_argument("--prune", action="store_true", help="drop tables that the source has lost")
@@ -137,53 +145,14 @@ def _setting(text: str) -> tuple[str, str]:
 
 
 def _duration(text: str) -> float:
-    found = re.fullmatch(r"(\d+(?:\.\d+)?) *(s|m|min|h|)", text.strip().lower())
+    found = re.fullmatch(r"(\d+(?:\.\d+)?) *(s|m|min|h|d|)", text.strip().lower())
     if not found or not float(found[1]):
         raise argparse.ArgumentTypeError(f'expected a time such as 90s, 10m or 1h, not "{text}"')
-    return float(found[1]) * {"m": 60, "min": 60, "h": 3600}.get(found[2], 1)
-
-
-def _read(file: str) -> str:
-    return sys.stdin.read() if file == "-" else Path(file).read_text("utf-8-sig")
-
-
-def _open_source(kind: str, target: str) -> AbstractContextManager[Any]:
-    if kind == "parquet":
-        return nullcontext(ParquetFolder(target))
-    return nullcontext(PgDump(_read(target))) if kind == "pg-dump" else OPENERS[kind](target)
-
-
-def _import(client: Client, arguments: argparse.Namespace) -> bool:
-    with _open_source(arguments.kind, arguments.target) as source:
-        report = import_tables(
-            client,
-            source,
-            only=arguments.only,
-            scan=not arguments.no_scan,
-            prune=arguments.prune,
-            trust_foreign_keys=arguments.trust_foreign_keys,
-            database=arguments.database,
-        )
-    for name, rows in report.imported.items():
-        _show(name if rows is None else f"{name}: {rows:,.0f} rows")
-    for name in report.dropped:
-        _show(f"{name}: dropped")
-    for name, problem in report.problems.items():
-        _show(f"warning: {name}: {problem}", file=sys.stderr)
-    if report.shares_names:
-        _show(
-            f"note: another database has these names; plan with --set database={report.database}",
-            file=sys.stderr,
-        )
-    if report.functions_left_out:
-        _show("warning: only an administrator can import the engine's functions", file=sys.stderr)
-    if not report.imported:
-        _show("error: no table was imported", file=sys.stderr)
-    return not report.imported
+    return float(found[1]) * {"m": 60, "min": 60, "h": 3600, "d": 86_400}.get(found[2], 1)
 
 
 def _verify(client: Client, arguments: argparse.Namespace) -> bool:
-    queries = {file: _read(file) for file in arguments.files or ()} or {"query": arguments.sql}
+    queries = {file: read_text(file) for file in arguments.files or ()} or {"query": arguments.sql}
     failed = False
     with OPENERS[arguments.kind](arguments.target) as connection:
         for label, sql in queries.items():
@@ -198,16 +167,16 @@ def _verify(client: Client, arguments: argparse.Namespace) -> bool:
                     settings=dict(arguments.set),
                 )
             except SextantError as error:
-                _show(f"error: {label}: {error}", file=sys.stderr)
+                show(f"error: {label}: {error}", file=sys.stderr)
                 failed = True
                 continue
-            _show("\n  ".join([label, *_verdict_lines(verdict)]))
+            show("\n  ".join([label, *_verdict_lines(verdict)]))
             failed |= not verdict.same_answer
     return failed
 
 
 def _tune(client: Client, arguments: argparse.Namespace) -> bool:
-    queries = {file: _read(file) for file in arguments.files or ["-"]}
+    queries = {file: read_text(file) for file in arguments.files or ["-"]}
     failed = False
     with OPENERS[arguments.kind](arguments.target) as connection:
         for tuned in tune(
@@ -223,9 +192,9 @@ def _tune(client: Client, arguments: argparse.Namespace) -> bool:
         ):
             erase_progress()
             if tuned.error:
-                _show(f"error: {tuned.name}: {tuned.error}", file=sys.stderr)
+                show(f"error: {tuned.name}: {tuned.error}", file=sys.stderr)
             else:
-                _show("\n  ".join([tuned.name, *_tuned_lines(tuned)]))
+                show("\n  ".join([tuned.name, *_tuned_lines(tuned)]))
             failed |= bool(tuned.error)
     return failed
 
@@ -238,16 +207,16 @@ def _tuned_lines(tuned: Tuned) -> list[str]:
 
 
 def _calibrate(client: Client, arguments: argparse.Namespace) -> bool:
-    queries = [_read(file) for file in arguments.files]
+    queries = [read_text(file) for file in arguments.files]
     with OPENERS[arguments.kind](arguments.target) as connection:
         result = calibrate(client, connection, arguments.name, queries, base=arguments.profile)
     client.declare(result.profile)
     weights = result.profile.weights
     for resource in ("cpu", "memory", "disk", "network"):
-        _show(f"{resource:<10}{getattr(weights, resource):g}")
+        show(f"{resource:<10}{getattr(weights, resource):g}")
     for kind, weight in sorted(weights.operators.items()):
-        _show(f"{kind:<10}{weight:g}")
-    _show(
+        show(f"{kind:<10}{weight:g}")
+    show(
         f'Stored as "{arguments.name}". Over {result.queries} queries costs miss times by a factor'
         f" of {result.error_after:.2f}, against {result.error_before:.2f} before",
         file=sys.stderr,

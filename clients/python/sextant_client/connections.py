@@ -6,16 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from sextant_client.engines.engine import text_literal
-from sextant_client.files import open_files, refuse_table_formats
+from sextant_client.files.listing import list_files
+from sextant_client.files.opening import open_rows
 from sextant_client.names import quoted
 from sextant_client.sources.parquet import ParquetFolder
 
 
 def _parquet_tables(folder: str) -> dict[str, Path]:
-    paths = ParquetFolder(folder).paths
-    for path in paths.values():
-        refuse_table_formats(path)
-    return paths
+    places = ParquetFolder(folder).places()
+    for place in places.values():
+        list_files(place)  # which refuses a table format
+    return {name: Path(place.path) for name, place in places.items()}
 
 
 @contextmanager
@@ -28,8 +29,8 @@ def _duckdb(target: str) -> Iterator[Any]:
         for table, path in _parquet_tables(target).items() if is_folder else ():
             files = text_literal(str(path / "**" / "*.parquet" if path.is_dir() else path))
             # DuckDB would also make a column of each key=value folder above the path.
-            columns = ", ".join(map(quoted, open_files([path]).schema.names))
-            query = f"SELECT {columns} FROM read_parquet({files})"
+            columns = ", ".join(map(quoted, open_rows(path).schema.names))
+            query = f"SELECT {columns} FROM read_parquet({files}, union_by_name = true)"
             connection.execute(f"CREATE VIEW {quoted(table)} AS {query}")
         yield connection
 

@@ -1,14 +1,36 @@
 """What the client raises and warns of."""
 
+import os
 import re
 
 # Surrogates stand for the bytes of a file's name that are not UTF-8.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
+_SHORTEST_SECRET = 6
+_LONGEST_LINE = 1000
+
+
 def printable(text: str) -> str:
     """Spells out control characters, with which a name in a message could drive a terminal."""
     return _CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text)
+
+
+def one_line(error: BaseException) -> str:
+    """What a failure says, without the credentials that libraries like to quote."""
+    text = error.message if isinstance(error, SextantError) else str(error) or type(error).__name__
+    text = re.sub(r"\x1b\[[\d;]*m", "", text)
+    text = re.sub(r"(://[^/\s:]*:)\S*@", r"\1***@", text)
+    text = re.sub(
+        r"(?i)\b(password|secret|token|signature|credential|sig)=[^\s&]+", r"\1=***", text
+    )
+    for name, secret in os.environ.items():
+        if (
+            re.search("SECRET|TOKEN|PASSWORD|CREDENTIAL|_KEY", name)
+            and len(secret) >= _SHORTEST_SECRET
+        ):
+            text = text.replace(secret, "***")
+    return " ".join(text.split())[:_LONGEST_LINE]
 
 
 class SextantError(Exception):

@@ -1,6 +1,7 @@
 """Declares another system's tables as foreign, with their statistics."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -8,13 +9,19 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from sextant.v1.catalog_pb2 import Table, View
+from sextant.v1.statistics_pb2 import PushPartsRequest
 from sextant.v1.summary_pb2 import ColumnStatistics, TableStatistics
 from sextant.v1.types_pb2 import QualifiedName
+from xxhash import xxh3_64_hexdigest
 
 from sextant_client.client import Client
+from sextant_client.column_types import table_of
+from sextant_client.engine_versions import EngineVersions
 from sextant_client.engines import engine_of
-from sextant_client.errors import SextantError
+from sextant_client.errors import SextantError, one_line
+from sextant_client.file_runs import push_changed_files
 from sextant_client.names import DEFAULT_CATALOG, display_name
+from sextant_client.sources.snapshots import FileSource
 from sextant_client.sources.source import Source, Unreadable
 
 # With these the server turns down one table, and may take the next.
@@ -25,6 +32,7 @@ _REFUSALS = (
     "FAILED_PRECONDITION",
     "OUT_OF_RANGE",
     "UNIMPLEMENTED",
+    "ABORTED",
 )
 
 
@@ -37,6 +45,9 @@ class ImportReport:
     # Why something was left out, or has no new statistics.
     problems: dict[str, str] = field(default_factory=dict)
     dropped: list[str] = field(default_factory=list)
+    # Those of the imported tables whose statistics were current already.
+    unchanged: list[str] = field(default_factory=list)
+    files_read: int = 0
     # The caller's role may not store the engine's functions, so only the common ones are known.
     functions_left_out: bool = False
     # For the setting "database", which chooses among databases that have the same tables.
@@ -53,62 +64,143 @@ def import_tables(
     prune: bool = False,
     trust_foreign_keys: bool = False,
     database: str | None = None,
+    changed_only: bool = False,
+    progress: Callable[[float], None] = lambda _: None,
 ) -> ImportReport:
-    """Imports from an engine's connection, a ParquetFolder or a PgDump. It can be repeated.
+    """Imports from an engine's connection, a ParquetFolder, DeltaTables, IcebergTables or a PgDump.
 
     `only` has patterns such as "orders" or "sales.*". Without `scan` no row is read, and the
     statistics are those that the source keeps. With `prune`, foreign tables that the source no
     longer has are dropped from the schemas that it still has. Rows that were loaded with triggers
     off break a foreign key without a trace, so plans rely on one only with `trust_foreign_keys`.
     `database` replaces the name by which the source is told from others.
+
+    It can be repeated. Of files, it then reads only those that have changed. With `changed_only` it
+    also skips an engine's tables that seem unchanged. `progress` is told how much of a table
+    has been read.
     """
-    origin = source if isinstance(source, Source) else engine_of(source)
-    database = database or str(client.settings.get("database", "")) or origin.database()
-    importer = Importer(client, origin, database)
-    report = importer.report
-    relations = list(origin.relations())
-    for relation in relations:
-        name = display_name(relation.name)
-        if not _is_chosen(relation.name, only):
-            continue
-        if isinstance(relation, Unreadable):
-            report.problems[name] = relation.reason
-            continue
-        try:
-            importer.add(relation, scan, trust_foreign_keys)
-        except SextantError as error:
-            if error.code not in _REFUSALS:
-                raise
-            report.problems[name] = error.message
-        except Exception as error:  # each driver has classes of its own
-            report.problems[name] = str(error).strip()
-    importer.declare_functions()
+    origin = source if isinstance(source, Source | FileSource) else engine_of(source)
+    database = database or str(client.settings.get("database", ""))
+    if isinstance(origin, FileSource):
+        importer = Importer(client, database)
+        names = origin.names()
+        for name in names:
+            if _is_chosen(name, only):
+                with importer.noting_failure(name):
+                    importer.add_files(origin, name, scan, progress)
+    else:
+        importer = Importer(client, database or origin.database())
+        relations = list(origin.relations())
+        names = [relation.name for relation in relations]
+        for relation in relations:
+            if _is_chosen(relation.name, only):
+                with importer.noting_failure(relation.name):
+                    importer.add(origin, relation, scan, trust_foreign_keys, changed_only)
+        importer.declare_functions(origin)
     if prune:
-        importer.prune([relation.name for relation in relations], only)
-    return report
+        importer.prune(names, only)
+    return importer.report
 
 
 class Importer:
-    def __init__(self, client: Client, source: Source, database: str) -> None:
-        self._client, self._source, self.database = client, source, database
+    def __init__(self, client: Client, database: str) -> None:
+        self._client, self._calls, self.database = client, client.source_calls, database
         self._catalogs: dict[str, str] = {}
         self.report = ImportReport(database=database)
 
-    def add(self, relation: Table | View, scan: bool, trust_foreign_keys: bool) -> None:
+    @contextmanager
+    def noting_failure(self, name: QualifiedName) -> Iterator[None]:
+        """One table's failure does not stop the others."""
+        try:
+            yield
+        except ModuleNotFoundError:
+            raise
+        except Exception as error:  # each driver has classes of its own
+            if isinstance(error, SextantError) and error.code not in _REFUSALS:
+                raise
+            self.report.problems[display_name(name)] = one_line(error)
+            self._calls.report_failure()
+
+    def add(
+        self,
+        source: Source,
+        relation: Table | View | Unreadable,
+        scan: bool,
+        trust_foreign_keys: bool,
+        changed_only: bool,
+    ) -> None:
         name, report = display_name(relation.name), self.report
+        if isinstance(relation, Unreadable):
+            report.problems[name] = relation.reason
+            return
         relation = deepcopy(relation)  # the source may be imported again
-        if isinstance(relation, Table) and (old := self.prepare(relation, trust_foreign_keys)):
-            other = display_name(old.name)
-            if other != name and other in report.imported:
-                report.problems[name] = f"only case tells its name from {other}"
-                return
+        if isinstance(relation, Table):
+            self._check_spelling(relation, self.prepare(relation, trust_foreign_keys))
         self._client.declare(relation)
         report.imported[name] = None
-        if isinstance(relation, Table):
-            started = datetime.now(UTC)
-            if statistics := self._source.statistics(relation, scan=scan):
-                self._push(relation.name, statistics, started)
-                report.imported[name] = statistics.rows
+        if not isinstance(relation, Table):
+            return
+        version = ""
+        if changed_only and (mark := source.change_mark(relation)):
+            versions = EngineVersions(self._calls, relation.name, _method(relation, scan), mark)
+            if (rows := versions.catch_up()) is not None:
+                report.imported[name] = rows
+                report.unchanged += [name] if versions.is_unchanged else []
+                return
+            version = versions.after_reading()
+        started = datetime.now(UTC)
+        if statistics := source.statistics(relation, scan=scan):
+            statistics.observed_at.FromDatetime(started)
+            self._push(relation.name, statistics, version)
+            report.imported[name] = statistics.rows
+
+    def add_files(
+        self, source: FileSource, name: QualifiedName, scan: bool, progress: Callable[[float], None]
+    ) -> None:
+        snapshot, shown = source.snapshot(name), display_name(name)
+        name = QualifiedName(catalog=self._catalog_of(name), schema=name.schema, name=name.name)
+        if (old := self._client.table(name)) and not old.owned:
+            version = f"{_method(old, scan)} {snapshot.version}"
+            if (stored := self._calls.check(name, version)).source_version == version:
+                self.report.imported[shown] = stored.rows
+                self.report.unchanged.append(shown)
+                return
+
+        files = snapshot.files()  # a damaged list of files must change nothing
+        table = table_of(name, snapshot.reader().schema)
+        self._check_spelling(table, self.prepare(table, trust_foreign_keys=None))
+        if old:
+            _keep_keys(old, table)
+        self._client.declare(table)
+        table = self._client.table(name) or table
+        method = _method(table, scan)
+        version = f"{method} {snapshot.version}"
+        if scan:
+            ending = PushPartsRequest.Ending(source_version=version)
+            self.report.files_read += push_changed_files(
+                self._calls,
+                table,
+                snapshot,
+                ending,
+                self._calls.check(name).stamps,
+                method=method,
+                source=source.format_name,
+                progress=progress,
+            )
+            self.report.imported[shown] = self._calls.check(name, version).rows
+        else:
+            statistics = snapshot.kept_statistics(table)
+            statistics.bytes, statistics.source = (
+                sum(file.size for file in files),
+                source.format_name,
+            )
+            self._push(name, statistics, version)
+            self.report.imported[shown] = statistics.rows
+
+    def _check_spelling(self, table: Table, old: Table | None) -> None:
+        other = old and display_name(old.name)
+        if other != display_name(table.name) and other in self.report.imported:
+            raise ValueError(f"only case tells its name from {other}")
 
     def prepare(self, table: Table, trust_foreign_keys: bool | None) -> Table | None:
         """Makes the source's declaration fit the catalog, and gives the one that it will replace.
@@ -145,11 +237,11 @@ class Importer:
             self._catalogs[key] = self.database if is_taken else DEFAULT_CATALOG
         return self._catalogs[key]
 
-    def _push(self, table: QualifiedName, statistics: TableStatistics, at: datetime) -> None:
+    def _push(self, table: QualifiedName, statistics: TableStatistics, version: str) -> None:
         """A value that Sextant cannot hold costs its own column's values, and nothing else."""
         while True:
             try:
-                self._client.push(table, statistics, observed_at=at)
+                self._calls.push(table, statistics, version)
                 return
             except SextantError as error:
                 named = (name for name in statistics.columns if f'column "{name}"' in error.message)
@@ -162,9 +254,9 @@ class Importer:
                     raise
                 self.report.problems[f"{display_name(table)}.{name}"] = error.message
 
-    def declare_functions(self) -> None:
+    def declare_functions(self, source: Source) -> None:
         """Plans rely on them, so only an administrator may store them."""
-        if functions := self._source.functions():
+        if functions := source.functions():
             functions.database = self.database
             try:
                 self._client.declare(functions)
@@ -185,10 +277,28 @@ class Importer:
                     self.report.dropped.append(display_name(name))
 
 
+def _method(table: Table, scan: bool) -> str:
+    """Changes when other statistics are to be collected from the same rows."""
+    columns = [(column.name, column.type.SerializeToString()) for column in table.columns]
+    policy = table.statistics_policy
+    groups = [list(group.columns) for group in policy.groups]
+    return str(
+        xxh3_64_hexdigest(repr((columns, list(policy.columns), groups, policy.no_samples, scan)))
+    )
+
+
+def _keep_keys(old: Table, new: Table) -> None:
+    """Files have no keys, so any that the table has were declared in Sextant."""
+    types = {column.name: column.type for column in new.columns}
+    same = {column.name for column in old.columns if types.get(column.name) == column.type}
+    new.keys.extend(key for key in old.keys if same.issuperset(key.columns))
+    new.foreign_keys.extend(key for key in old.foreign_keys if same.issuperset(key.columns))
+
+
 def _drop_values(column: ColumnStatistics) -> bool:
     """Gives whether it had any."""
     size = column.ByteSize()
-    for values in ("min", "max", "frequent_values", "histogram", "sample"):
+    for values in ("min", "max", "frequent_values", "histogram", "sample", "rare_rows"):
         column.ClearField(values)
     return bool(column.ByteSize() < size)
 
@@ -213,7 +323,7 @@ def _keep_local_choices(old: Table, new: Table) -> None:
     new.statistics_policy.groups.extend(g for g in policy.groups if names.issuperset(g.columns))
     if names.issuperset(old.distribution.columns):
         new.distribution.CopyFrom(old.distribution)
-    if old.partitioning.column in names:
+    if names.issuperset([old.partitioning.column, *old.partitioning.further_columns]):
         new.partitioning.CopyFrom(old.partitioning)
     if all(key.column in names for key in old.sort_order):
         new.sort_order.extend(old.sort_order)

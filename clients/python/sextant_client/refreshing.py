@@ -4,7 +4,6 @@ import time
 from functools import cache
 from weakref import WeakKeyDictionary
 
-from sextant.v1.catalog_pb2 import Table
 from sextant.v1.summary_pb2 import TableStatistics
 
 from sextant_client.client import Client
@@ -27,11 +26,11 @@ def refresh(client: Client, engine: Engine, names: set[str], cause: str, databas
     if key in recent:
         return
     _tried_in_vain[client] = recent | {key: now}
-    importer = Importer(client, engine, database or engine.database())
+    importer = Importer(client, database or engine.database())
     if _refresh_tables(client, engine, importer, names):
         _tried_in_vain[client] = recent
     else:
-        importer.declare_functions()
+        importer.declare_functions(engine)
 
 
 def _refresh_tables(client: Client, engine: Engine, importer: Importer, names: set[str]) -> bool:
@@ -49,16 +48,10 @@ def _refresh_tables(client: Client, engine: Engine, importer: Importer, names: s
         # A table that nobody has imported stays out, unless it takes the place of one of its name.
         if old is None and not any(name.name == table.name.name for name in known()):
             continue
-        statistics = client.statistics(table.name) if old else None
         client.declare(table)
         has_changed |= client.table(table.name) != old
-        if old is None:
-            kept = engine.kept_statistics(table)
-            statistics = kept and TableStatistics(rows=kept.rows, source=engine.profile)
-        elif statistics is not None:
-            _keep_surviving_columns(statistics, old, table)
-        if statistics is not None and client.statistics(table.name) is None:
-            client.push(table.name, statistics)
+        if old is None and (kept := engine.kept_statistics(table)):
+            client.push(table.name, TableStatistics(rows=kept.rows, source=engine.profile))
     if has_changed:
         return True
     # A name may lead further along the search path, now that a table is gone.
@@ -73,14 +66,3 @@ def _refresh_tables(client: Client, engine: Engine, importer: Importer, names: s
                 client.drop_table(name)
                 has_changed = True
     return has_changed
-
-
-def _keep_surviving_columns(statistics: TableStatistics, old: Table, new: Table) -> None:
-    """The server forgets all of a table's statistics when one of its columns changes."""
-    types = {column.name: column.type for column in new.columns}
-    changed = {column.name for column in old.columns if types.get(column.name) != column.type}
-    for name in changed & set(statistics.columns):
-        del statistics.columns[name]
-    groups = [group for group in statistics.groups if changed.isdisjoint(group.columns)]
-    del statistics.groups[:]
-    statistics.groups.extend(groups)

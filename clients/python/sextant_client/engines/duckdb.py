@@ -20,7 +20,7 @@ from sextant_client.engines.engine import Engine, Place, database_name, text_lit
 from sextant_client.join_tree import JoinTree, Operator, trees_of
 from sextant_client.names import DEFAULT_SCHEMA, IDENTIFIER, quoted, unquoted
 from sextant_client.queries import Description, Parameters, Query
-from sextant_client.sources.source import Unreadable
+from sextant_client.sources.source import ChangeMark, Unreadable
 
 
 class DuckDb(Engine):
@@ -159,6 +159,18 @@ class DuckDb(Engine):
         # Its approx_count_distinct can be a quarter off. This counts a share of the hashes exactly.
         share = max(1, sampled // 2000)
         return f"count(DISTINCT {value}) FILTER (hash({value}) % {share} = 0) * {share}"
+
+    def change_mark(self, table: Table) -> ChangeMark | None:
+        """Where a table's blocks are, and what is still in the log. The count shows deletes."""
+        ((path,),) = self.rows(f"SELECT path FROM duckdb_databases() WHERE {OURS}")
+        if table.signature != "table" or not path:
+            return None
+        name, log = self.table_sql(table), Path(f"{path}.wal")
+        blocks = self.rows(
+            f"""SELECT (SELECT count(*) FROM {name}), bit_xor(hash(blocks))
+                FROM pragma_storage_info({text_literal(name)}) blocks"""
+        )
+        return ChangeMark(f"{blocks} {log.stat().st_mtime_ns if log.exists() else ''}")
 
     def kept_statistics(self, table: Table) -> TableStatistics | None:
         """A table's count reads no column. The catalog's estimate would include deleted rows."""

@@ -14,13 +14,19 @@ from sextant_client.queries import Parameters
 from sextant_client.sources.source import Source
 from sextant_client.statistics.coding import Coding
 from sextant_client.statistics.summary import (
-    SAMPLE_ROWS,
+    FEW_VALUES,
+    MOST_RARE_ROWS,
+    RARE_SAMPLED_ROWS,
+    SENT_ROWS,
     ColumnCounts,
     summarise,
     summarised_columns,
 )
 
 VOLATILE_VIEW = "volatile view"  # the signature of one that may have side effects
+SAMPLE_ROWS = 30_000  # that frequent values and histograms are made from
+# Rare values are looked for, with a scan each, in so many columns of a table up to this size.
+_MOST_RARE_COLUMNS, _LARGEST_DIMENSION = 12, 5_000_000
 _COLUMNS_A_QUERY = 200  # engines limit the length of a select list
 
 
@@ -63,11 +69,43 @@ class MeasuredSource(Source):
         """The engine counts. Only a sample of the rows leaves it."""
         ((rows,),) = self.rows(f"SELECT count(*) FROM {self.table_sql(table)}")
         columns = summarised_columns(table)
-        sample = self._sample(table, [c for c in columns if Coding(c.type).is_listed], rows)
+        sample = self._sample(table, [c for c in columns if _is_fetched(Coding(c.type))], rows)
         counts: dict[str, ColumnCounts] = {}
         for start in range(0, len(columns), _COLUMNS_A_QUERY):
             counts |= self._count(table, columns[start : start + _COLUMNS_A_QUERY], rows, sample)
-        return summarise(table, rows, counts, sample)
+        return summarise(table, rows, counts, sample, self._rare_rows(table, rows, counts, sample))
+
+    def _rare_rows(
+        self, table: Table, rows: int, counts: dict[str, ColumnCounts], sample: dict[str, pa.Array]
+    ) -> dict[str, pa.Array]:
+        """They tell which keys a rare value goes with, so only a table with a key needs them."""
+        has_key = any((each.distinct or 0) > 0.9 * rows for each in counts.values())
+        if (
+            not has_key
+            or not SAMPLE_ROWS < rows <= _LARGEST_DIMENSION
+            or table.statistics_policy.no_samples
+        ):
+            return {}
+        columns = [column for column in table.columns if column.name in sample]
+        values = ", ".join(f"{self.value_sql(c)} AS v{i}" for i, c in enumerate(columns))
+        source, fewest = self.table_sql(table), round(RARE_SAMPLED_ROWS * rows / SENT_ROWS)
+        parts = []
+        for column in [c for c in columns if len(sample[c.name].unique()) <= FEW_VALUES][
+            :_MOST_RARE_COLUMNS
+        ]:
+            value = self.value_sql(column)
+            rare = f"SELECT {value} FROM {source} GROUP BY 1 HAVING count(*) < {fewest}"
+            chosen = f"{value} IN ({rare}) LIMIT {MOST_RARE_ROWS // 2}"
+            parts.append(self.execute(f"SELECT {values} FROM {source} WHERE {chosen}"))
+        if not (parts := sorted((part for part in parts if len(part)), key=len)):
+            return {}
+        found = pa.concat_tables(
+            pa.table({c.name: Coding(c.type).plain(part[i]) for i, c in enumerate(columns)})
+            for part in parts
+        )
+        # A row may have rare values in several columns.
+        distinct = found.group_by(found.column_names, use_threads=False).aggregate([])
+        return {name: distinct[name].combine_chunks() for name in found.column_names}
 
     def _sample(self, table: Table, columns: list[Table.Column], rows: int) -> dict[str, pa.Array]:
         if not columns:
@@ -109,6 +147,11 @@ class MeasuredSource(Source):
                 bounds=[v for end in ends for v in coding.plain(end).drop_null().to_pylist()],
             )
         return counts
+
+
+def _is_fetched(coding: Coding) -> bool:
+    """A binary value may be a whole file."""
+    return coding.is_counted and not coding.is_binary
 
 
 def _with_labels_as_text(table: Table) -> Table:

@@ -54,6 +54,7 @@ from sextant_client.engines.postgres_values import (
 from sextant_client.errors import GuardError
 from sextant_client.join_tree import JoinTree, Operator, trees_of
 from sextant_client.queries import Description, Parameters, Query
+from sextant_client.sources.source import ChangeMark
 from sextant_client.statistics.coding import Coding
 
 _JOINS = ("Hash Join", "Merge Join", "Nested Loop")
@@ -303,6 +304,11 @@ class Postgres(Engine):
     def statistics(self, table: Table, *, scan: bool) -> TableStatistics | None:
         with self._under([catalog_sql("settings")]):
             return super().statistics(table, scan=scan)
+
+    def change_mark(self, table: Table) -> ChangeMark | None:
+        with self._cursor([catalog_sql("settings")]) as cursor:
+            cursor.execute(catalog_sql("changes"), [super().table_sql(table)], prepare=False)
+            return next((ChangeMark(*row) for row in cursor), None)
 
     def kept_statistics(self, table: Table) -> TableStatistics | None:
         with self._cursor([catalog_sql("settings")]) as cursor:

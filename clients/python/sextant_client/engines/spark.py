@@ -21,7 +21,7 @@ from sextant_client.errors import GuardError
 from sextant_client.join_tree import JoinTree, Operator, indented_operators, trees_of
 from sextant_client.names import DEFAULT_SCHEMA, quoted
 from sextant_client.queries import Description, Parameters, Query
-from sextant_client.sources.source import Unreadable
+from sextant_client.sources.source import ChangeMark, Unreadable
 
 _DECLARED_TEXT = "__CHAR_VARCHAR_TYPE_STRING"  # a table's char(n) shows as a string
 _BUILT_IN = "org.apache.spark.sql.catalyst."
@@ -187,6 +187,12 @@ class Spark(Engine):
 
     def distinct_sql(self, value: str, sampled: int) -> str:
         return f"approx_count_distinct({value}, 0.02)"
+
+    def change_mark(self, table: Table) -> ChangeMark | None:
+        """Spark never writes to a file twice."""
+        self._session.catalog.refreshTable(self.table_sql(table))
+        files = self._session.table(self.table_sql(table)).inputFiles()
+        return ChangeMark(" ".join(sorted(files))) if files else None
 
     def kept_statistics(self, table: Table) -> TableStatistics | None:
         """Those of ANALYZE TABLE."""

@@ -15,6 +15,15 @@ class Unreadable:
     reason: str
 
 
+@dataclass(frozen=True)
+class ChangeMark:
+    """What a look at a table's metadata tells of its changes."""
+
+    identity: str  # changes whenever the rows do, unless the two counters show that
+    written: int = 0  # rows that have ever been inserted, updated or deleted
+    gained: int = 0  # inserted less deleted
+
+
 class Source(ABC):
     @abstractmethod
     def relations(self) -> Iterator[Table | View | Unreadable]:
@@ -23,6 +32,10 @@ class Source(ABC):
     @abstractmethod
     def statistics(self, table: Table, *, scan: bool) -> TableStatistics | None:
         """Without `scan`, only what is known without reading the rows."""
+
+    def change_mark(self, table: Table) -> ChangeMark | None:
+        """None if only reading the rows can tell whether they have changed."""
+        return None
 
     def database(self) -> str:
         """What tells it from another source of the same tables. Empty unless it is an engine."""

@@ -1,5 +1,6 @@
 """A column's values in the plain form in which they are counted, ordered and hashed."""
 
+import math
 import struct
 from collections.abc import Callable
 from decimal import Decimal
@@ -12,8 +13,9 @@ from sextant.v1.summary_pb2 import ColumnStatistics
 from sextant.v1.types_pb2 import DataType, Value
 
 from sextant_client.column_types import ARROW_TYPES, MAX_DECIMAL_DIGITS
+from sextant_client.statistics.value_lists import LONGEST_LISTED
 
-LONGEST_STRING = 100  # characters
+_LONGEST_SAMPLED = 1000  # characters
 MICROS_PER_HOUR = 3_600_000_000
 _MICROS_PER_DAY = 24 * MICROS_PER_HOUR
 _INT64_DIGITS = 18
@@ -32,15 +34,22 @@ class Coding:
         self.is_point_in_time = kind.id == types.TYPE_ID_DATE or kind.id in _TIMESTAMPS
         # Of any other column only the NULLs are counted.
         self.is_counted = self.is_decimal or kind.id in ARROW_TYPES
-        self.is_listed = self.is_counted and kind.id != types.TYPE_ID_BINARY
+        self.is_binary = kind.id == types.TYPE_ID_BINARY
         self._is_wide = self.is_decimal and kind.precision > _INT64_DIGITS
 
     def plain(self, values: pa.Array | pa.ChunkedArray) -> pa.Array:
-        """NaN and infinite dates have no place among bounds and buckets, and count as NULL."""
+        """An infinite date counts as the nearest that Sextant can hold."""
         if isinstance(values, pa.ChunkedArray):
             values = values.combine_chunks()
         if pa.types.is_dictionary(values.type):
             values = values.dictionary_decode()
+        if isinstance(values.type, pa.BaseExtensionType):
+            is_uuid = values.type == pa.uuid() and self.is_text
+            values = (
+                pa.array([v and str(v) for v in values.to_pylist()], pa.string())
+                if is_uuid
+                else values.storage
+            )
         if self.is_decimal:
             exact = values.cast(pa.decimal128(MAX_DECIMAL_DIGITS, self.kind.scale), safe=False)
             unscaled = exact.view(pa.decimal128(MAX_DECIMAL_DIGITS, 0))
@@ -49,7 +58,7 @@ class Coding:
         values = pc.cast(values, options=options)
         if self.kind.id in _FLOATS:
             # Adding zero turns -0 into 0.
-            return pc.if_else(pc.is_nan(values), None, pc.add(values.cast(pa.float64()), 0.0))
+            return pc.if_else(pc.is_nan(values), math.nan, pc.add(values.cast(pa.float64()), 0.0))
         if self.kind.id in (types.TYPE_ID_STRING, types.TYPE_ID_BINARY):
             return values
         if self.kind.id == types.TYPE_ID_DATE:
@@ -60,14 +69,18 @@ class Coding:
             return _within(integers, _FIRST_DAY * _MICROS_PER_DAY, end)
         return integers
 
-    def shortened(self, plain: pa.Array) -> pa.Array:
-        return pc.utf8_slice_codeunits(plain, 0, LONGEST_STRING) if self.is_text else plain
+    def shortened(self, plain: pa.Array, length: int = _LONGEST_SAMPLED) -> pa.Array:
+        if self.is_binary:
+            return pc.binary_slice(plain, 0, length)
+        return pc.utf8_slice_codeunits(plain, 0, length) if self.is_text else plain
 
     def value(self, plain: Any) -> Value:
         if self.is_decimal:
             return Value(text=self._decimal_text(plain))
         if self.is_text:
-            return Value(text=plain[:LONGEST_STRING])
+            return Value(text=plain[:LONGEST_LISTED])
+        if self.is_binary:
+            return Value(binary=plain[:LONGEST_LISTED])
         if self.kind.id == types.TYPE_ID_BOOL:
             return Value(boolean=bool(plain))
         return Value(floating=plain) if self.kind.id in _FLOATS else Value(integer=plain)
@@ -76,7 +89,7 @@ class Coding:
         """What the server's sketches hash for a plain value."""
         if self.is_text:
             return str.encode
-        if self.kind.id == types.TYPE_ID_BINARY:
+        if self.is_binary:
             return bytes
         if self._is_wide:
             return _wide_bytes
@@ -85,6 +98,8 @@ class Coding:
     def sample(self, plain: pa.Array) -> ColumnStatistics.Sample:
         is_null = plain.is_null().to_pylist() if plain.null_count else []
         values = plain.drop_null().to_pylist()
+        if self.is_binary:
+            return ColumnStatistics.Sample(is_null=is_null, texts=[f"\\x{v.hex()}" for v in values])
         if self._is_wide or self.is_text:
             texts = values if self.is_text else map(self._decimal_text, values)
             return ColumnStatistics.Sample(is_null=is_null, texts=texts)
@@ -110,7 +125,9 @@ def value_counts(plain: pa.Array) -> list[tuple[Any, int]]:
 
 
 def _within(values: pa.Array, first: int, end: int) -> pa.Array:
-    return pc.if_else(pc.and_(pc.greater_equal(values, first), pc.less(values, end)), values, None)
+    return pc.min_element_wise(
+        pc.max_element_wise(values, first, skip_nulls=False), end - 1, skip_nulls=False
+    )
 
 
 def _wide_bytes(unscaled: Decimal) -> bytes:

@@ -12,13 +12,21 @@ from sextant.v1.catalog_pb2 import Table
 from sextant.v1.summary_pb2 import ColumnStatistics, DistinctSketch, TableStatistics
 
 from sextant_client.statistics.coding import Coding, total_bytes, value_counts
+from sextant_client.statistics.value_lists import (
+    MOST_FREQUENT_VALUES,
+    frequent_threshold,
+    histogram,
+    most_frequent,
+)
 
-SAMPLE_ROWS = 30_000  # that frequent values and histograms are made from
-MOST_FREQUENT_VALUES = 512
+SENT_ROWS = 16_384
+# A value is rare if the sample is expected to have fewer rows of it than this, and its column has
+# at most so many values.
+RARE_SAMPLED_ROWS, FEW_VALUES = 4, 256
+MOST_RARE_ROWS = 256
 _MANY_ROWS = 10  # the server plans every role from a value that so many rows share
-_BUCKETS = 128
-_SENT_ROWS = 16_384
-_SENT_BYTES = 800_000
+_SENT_BYTES = 950_000
+_FEWEST_SENT_ROWS = 512
 _DAYS_KEPT, _HOURS_KEPT = 366, 1344
 
 
@@ -28,64 +36,86 @@ class ColumnCounts:
 
     nulls: int = 0
     distinct: float | None = None
+    width: float | None = None
     bounds: list[Any] = field(default_factory=list)  # the least and the greatest are among these
-    frequencies: Counter[Any] | None = None  # of every value
+    frequencies: Mapping[Any, float] | None = None
+    lists_all: bool = True  # or else `frequencies` has only the most frequent values
     slots: Counter[int] = field(default_factory=Counter)  # rows by day, or for a timestamp by hour
     sketch: DistinctSketch | None = None
 
 
 def summarised_columns(table: Table) -> list[Table.Column]:
-    chosen = table.statistics_policy.columns
-    return [column for column in table.columns if not chosen or column.name in chosen]
+    policy = table.statistics_policy
+    chosen = {*policy.columns, *(name for group in policy.groups for name in group.columns)}
+    return [column for column in table.columns if not policy.columns or column.name in chosen]
 
 
 def summarise(
-    table: Table, rows: int, counts: Mapping[str, ColumnCounts], sample: Mapping[str, pa.Array]
+    table: Table,
+    rows: int,
+    counts: Mapping[str, ColumnCounts],
+    sample: Mapping[str, pa.Array],
+    rare_rows: Mapping[str, pa.Array] | None = None,
 ) -> TableStatistics:
     """The sample has plain values, of rows in random order. It may lack any column."""
     result = TableStatistics(rows=rows)
     codings = {column.name: Coding(column.type) for column in table.columns}
-    listed: dict[str, pa.Array] = {}
     for name, counted in counts.items():
-        coding, out = codings[name], result.columns[name]
+        out = result.columns[name]
         out.nulls = counted.nulls
         if counted.distinct is not None:
             out.distinct = counted.distinct
         if counted.sketch is not None:
             out.sketch.CopyFrom(counted.sketch)
-        if name not in sample or sample[name].null_count == len(sample[name]):
-            seen = []
-        else:
-            if (size := total_bytes(sample[name])) is not None:
-                out.width = size / (len(sample[name]) - sample[name].null_count)
-            seen = value_counts(coding.shortened(sample[name]))
-        if coding.is_listed:
-            seen = sorted(seen if counted.frequencies is None else counted.frequencies.items())
-            _describe_values(coding, counted, seen, rows - counted.nulls, out)
-            if name in sample:
-                listed[name] = coding.shortened(sample[name])
-    if listed and not table.statistics_policy.no_samples:
-        size = min(rows, _rows_to_send(listed))
-        for name, values in listed.items():
-            result.columns[name].sample.CopyFrom(codings[name].sample(values[:size]))
+        sampled = sample[name].drop_null() if name in sample else pa.array([])
+        if counted.width is not None:
+            out.width = counted.width
+        elif len(sampled) and (size := total_bytes(sampled)) is not None:
+            out.width = size / len(sampled)
+        if codings[name].is_counted:
+            _describe_values(codings[name], counted, sampled, rows - counted.nulls, out)
+    if rows and not table.statistics_policy.no_samples:
+        fitted = _fit(
+            {name: codings[name].shortened(values) for name, values in sample.items()}, rows
+        )
+        for name, values in fitted.items():
+            result.columns[name].sample.CopyFrom(codings[name].sample(values))
+            if rare_rows and len(rare := rare_rows[name][:MOST_RARE_ROWS]):
+                result.columns[name].rare_rows.CopyFrom(
+                    codings[name].sample(codings[name].shortened(rare))
+                )
     return result
 
 
-def _rows_to_send(sample: Mapping[str, pa.Array]) -> int:
-    rows = len(next(iter(sample.values())))
-    size = sum(rows * 5 + (total_bytes(values) or 0) for values in sample.values())
-    return min(_SENT_ROWS, rows * _SENT_BYTES // max(size, _SENT_BYTES))
+def _fit(sample: Mapping[str, pa.Array], rows: int) -> dict[str, pa.Array]:
+    """A little more than the server keeps, without the columns that would leave few rows."""
+    widths = {
+        name: 3 + (total_bytes(values) or 0) / len(values)
+        for name, values in sample.items()
+        if len(values)
+    }
+    kept, row_bytes = [], 0.0
+    for name in sorted(widths, key=widths.__getitem__):
+        if (row_bytes + widths[name]) * min(rows, _FEWEST_SENT_ROWS) <= _SENT_BYTES:
+            kept.append(name)
+            row_bytes += widths[name]
+    return {
+        name: sample[name][: min(rows, SENT_ROWS, int(_SENT_BYTES / row_bytes))] for name in kept
+    }
 
 
 def _describe_values(
-    coding: Coding,
-    counted: ColumnCounts,
-    seen: list[tuple[Any, int]],
-    rows: int,
-    out: ColumnStatistics,
+    coding: Coding, counted: ColumnCounts, sampled: pa.Array, rows: int, out: ColumnStatistics
 ) -> None:
+    is_exact = counted.frequencies is not None and counted.lists_all
+    seen = (
+        counted.frequencies
+        if is_exact
+        else dict(value_counts(coding.shortened(sampled)) if len(sampled) else ())
+    )
+    steps = sorted(each for each in (seen or {}).items() if each[0] == each[0])  # NaN has no place
     # The rows may have changed between the count and the sample.
-    ends = [*counted.bounds, *(value for value, _ in seen[:1] + seen[-1:])]
+    ends = [*counted.bounds, *(value for value, _ in steps[:1] + steps[-1:])]
     if not ends or rows <= 0:
         return
     out.min.CopyFrom(coding.value(min(ends)))
@@ -94,36 +124,46 @@ def _describe_values(
     for slot, count in sorted(counted.slots.items())[-kept:]:
         out.timeline.slots.append(slot)
         out.timeline.rows.append(count)
-    if not seen:
+    if not steps:
         return
 
-    weight = rows / sum(count for _, count in seen)
-    distinct = max(counted.distinct or 0, len(seen))
-    out.distinct = distinct
+    if counted.sketch is None:
+        out.distinct = max(counted.distinct or 0, len(steps))
+    if counted.frequencies is None:
+        frequent = most_frequent(_scaled_up(steps, out.distinct, rows), 0)
+    else:
+        frequent = most_frequent(counted.frequencies, frequent_threshold(rows, out.distinct))
+    for value, share in frequent.items():
+        out.frequent_values.add(value=coding.value(value), rows=share)
+    add_histogram(
+        coding,
+        [each for each in steps if each[0] not in frequent],
+        rows - sum(frequent.values()),
+        out,
+    )
+    if out.histogram and not is_exact:
+        out.histogram[-1].upper.CopyFrom(out.max)
+
+
+def add_histogram(
+    coding: Coding, steps: list[tuple[Any, float]], rows: float, out: ColumnStatistics
+) -> None:
+    """The steps ascend, and their counts are scaled to add up to `rows`."""
+    if steps and rows > 0:
+        weight = rows / sum(count for _, count in steps)
+        for upper, depth in histogram([(value, count * weight) for value, count in steps]):
+            out.histogram.add(upper=coding.value(upper), rows=depth)
+
+
+def _scaled_up(sampled: list[tuple[Any, float]], distinct: float, rows: int) -> dict[Any, float]:
+    """The rows of the values that stand out in a sample."""
+    size = sum(count for _, count in sampled)
+    has_all = len(sampled) <= MOST_FREQUENT_VALUES and distinct <= len(sampled) * 1.05
+    # A sample's counts vary more than the table's own.
+    least = 0 if has_all else size / distinct + 4 * math.sqrt(size / distinct) + 3
     # Scaling a sample up must not pass off the value of a few rows as one that many share.
-    frequent = {
-        value: count
-        for value, count in _standing_out(seen, distinct).items()
-        if not count < _MANY_ROWS <= count * weight
+    return {
+        value: count * rows / size
+        for value, count in sampled
+        if count >= least and not count < _MANY_ROWS <= count * rows / size
     }
-    for value, count in frequent.items():
-        out.frequent_values.add(value=coding.value(value), rows=count * weight)
-    rest = [(value, count) for value, count in seen if value not in frequent]
-    depth = sum(count for _, count in rest) / _BUCKETS
-    filled = 0
-    for position, (value, count) in enumerate(rest, 1):
-        filled += count
-        if filled >= depth or position == len(rest):
-            upper = max(ends) if position == len(rest) else value
-            out.histogram.add(upper=coding.value(upper), rows=filled * weight)
-            filled = 0
-
-
-def _standing_out(seen: list[tuple[Any, int]], distinct: float) -> dict[Any, int]:
-    if len(seen) <= MOST_FREQUENT_VALUES and distinct <= len(seen) * 1.05:
-        return dict(seen)
-    # Chance alone seldom takes a count this far above the mean.
-    mean = sum(count for _, count in seen) / distinct
-    least = mean + 4 * math.sqrt(mean) + 3
-    common = Counter({value: count for value, count in seen if count >= least})
-    return dict(common.most_common(MOST_FREQUENT_VALUES))

@@ -1,0 +1,56 @@
+"""A CSV file with a header, which may be compressed."""
+
+from collections.abc import Collection, Iterator
+
+import pyarrow as pa
+import pyarrow.csv
+
+from sextant_client.files.listing import Place
+from sextant_client.files.text_types import TextSurvey, from_text
+
+_DELIMITERS = ",;\t|"
+
+
+def read_csv(places: list[Place], texts: Collection[str]) -> pa.RecordBatchReader:
+    """Every value is read before the types are chosen. `texts` names those that are text."""
+    surveys: dict[str, TextSurvey] = {}
+    for place in places:
+        for batch in _texts_of(place):
+            for name in batch.schema.names:
+                survey = surveys.setdefault(name, TextSurvey())
+                if name.lower() not in texts:
+                    survey.add(batch[name])
+    schema = pa.schema((name, survey.type()) for name, survey in surveys.items())
+
+    def typed(batch: pa.RecordBatch) -> pa.RecordBatch:
+        given = dict(zip(batch.schema.names, batch.columns, strict=True))
+        missing = pa.nulls(len(batch), pa.string())
+        return pa.record_batch(
+            [from_text(given.get(each.name, missing), each.type) for each in schema], schema
+        )
+
+    return pa.RecordBatchReader.from_batches(
+        schema, (typed(batch) for place in places for batch in _texts_of(place))
+    )
+
+
+def _texts_of(place: Place) -> Iterator[pa.RecordBatch]:
+    """An empty field is NULL unless it is quoted. The first batch has no rows."""
+    with place.filesystem.open_input_stream(place.path) as stream:
+        header = stream.read(1 << 16).lstrip().partition(b"\n")[0].decode(errors="replace")
+    delimiter = max(_DELIMITERS, key=header.count)
+    parsing = pyarrow.csv.ParseOptions(
+        delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=delimiter in header
+    )
+    with place.filesystem.open_input_stream(place.path) as stream:
+        names = pyarrow.csv.open_csv(stream, parse_options=parsing).schema.names
+    as_text = pyarrow.csv.ConvertOptions(
+        column_types=dict.fromkeys(names, pa.string()),
+        null_values=[""],
+        strings_can_be_null=True,
+        quoted_strings_can_be_null=False,
+    )
+    with place.filesystem.open_input_stream(place.path) as stream:
+        reader = pyarrow.csv.open_csv(stream, parse_options=parsing, convert_options=as_text)
+        yield pa.RecordBatch.from_pylist([], reader.schema)
+        yield from reader

@@ -1,0 +1,113 @@
+"""Reads the files of one table as rows of one schema, however its columns have changed."""
+
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.fs
+import pyarrow.parquet
+
+_SMALL_BYTES = 8 << 20
+_FILES_AHEAD = 8
+
+
+@dataclass(frozen=True, slots=True)
+class DataFile:
+    path: str
+    size: int
+    revision: str = ""  # changes when its rows do
+    partition: Mapping[str, Any] = field(default_factory=dict)  # columns that it has one value of
+    deletes: Any = None  # as its reader wants them
+
+
+class RowReader(ABC):
+    """It can be pickled, and holds no list of files."""
+
+    schema: pa.Schema
+    is_remote: bool
+
+    @abstractmethod
+    def read_file(self, file: DataFile, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
+        """The rows that are not deleted. `schema` has some of the table's columns."""
+
+    def read(
+        self, files: Sequence[DataFile], columns: Sequence[str] | None = None
+    ) -> pa.RecordBatchReader:
+        schema = self.schema if columns is None else pa.schema(map(self.schema.field, columns))
+        return pa.RecordBatchReader.from_batches(schema, self.batches(files, schema))
+
+    def batches(self, files: Sequence[DataFile], schema: pa.Schema) -> Iterator[pa.RecordBatch]:
+        """A store answers late, so several small files are asked for at once."""
+        with ThreadPoolExecutor(_FILES_AHEAD) as threads:
+            pending: deque[Future[list[pa.RecordBatch]]] = deque()
+            for file in files:
+                is_fetched = self.is_remote and file.size <= _SMALL_BYTES
+                while len(pending) > (_FILES_AHEAD if is_fetched else 0):
+                    yield from pending.popleft().result()
+                if is_fetched:
+                    pending.append(threads.submit(list, self._read_named(file, schema)))
+                else:
+                    yield from self._read_named(file, schema)
+            for fetched in pending:
+                yield from fetched.result()
+
+    def _read_named(self, file: DataFile, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
+        try:
+            yield from self.read_file(file, schema)
+        except pa.ArrowInvalid as error:
+            raise pa.ArrowInvalid(f"{file.path}: {error}") from error
+
+
+def open_parquet(filesystem: pyarrow.fs.FileSystem, path: str) -> pyarrow.parquet.ParquetFile:
+    # As nanoseconds, Spark's timestamps would wrap around outside the years 1677 to 2262.
+    return pyarrow.parquet.ParquetFile(
+        path, filesystem=filesystem, coerce_int96_timestamp_unit="us"
+    )
+
+
+@dataclass
+class ParquetReader(RowReader):
+    """A file's `deletes` are a boolean array, true for the rows that stay."""
+
+    filesystem: pyarrow.fs.FileSystem
+    schema: pa.Schema
+    stored_names: Mapping[str, str] = field(default_factory=dict)  # where files have others
+
+    def __post_init__(self) -> None:
+        self.is_remote = not isinstance(self.filesystem, pyarrow.fs.LocalFileSystem)
+
+    def read_file(self, file: DataFile, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
+        with open_parquet(self.filesystem, file.path) as parquet:
+            names = parquet.schema_arrow.names
+            own = {name.lower(): name for name in names} | {name: name for name in names}
+            stored = (self.stored_names.get(name, name) for name in schema.names)
+            sources = [own.get(name) or own.get(name.lower()) for name in stored]
+            first = 0
+            for batch in parquet.iter_batches(
+                columns=[name for name in sources if name], use_threads=False
+            ):
+                rows = batch.select([])
+                for column, source in zip(schema, sources, strict=True):
+                    if source and column.name not in file.partition:
+                        values = _as_type(batch[source], column.type)
+                    else:
+                        values = pa.repeat(
+                            pa.scalar(file.partition.get(column.name), column.type), len(batch)
+                        )
+                    rows = rows.append_column(column, values)
+                yield rows if file.deletes is None else _without_deleted(rows, file.deletes[first:])
+                first += len(batch)
+
+
+def _as_type(values: pa.Array, kind: pa.DataType) -> pa.Array:
+    return values if values.type == kind else values.cast(kind)
+
+
+def _without_deleted(rows: pa.RecordBatch, stays: pa.Array) -> pa.RecordBatch:
+    """The mask may end with the last deleted row."""
+    rest = pa.repeat(True, max(0, len(rows) - len(stays)))
+    return rows.filter(pa.concat_arrays([stays[: len(rows)], rest]))
