@@ -19,3 +19,6 @@ lint:
 breaking:
   use:
     - FILE
+  # Without this option no Go stubs could be generated.
+  except:
+    - FILE_SAME_GO_PACKAGE
