@@ -139,6 +139,25 @@ const Definition* define_over_partition(const WindowCall& call, const Window& op
   return definition;
 }
 
+// What a window function's values are, whatever its input.
+void describe_window_value(const WindowCall& call, double partition_rows, ColumnEstimate& column,
+                           PlanContext& context) {
+  using enum WindowKind;
+  const WindowKind kind = call.function->kind;
+  Arena& arena = context.builder.arena();
+  if (kind == PercentRank || kind == CumeDist) {
+    column.range = arena.make<ValueRange>(ValueRange::between({0}, {1}));
+  } else if (kind == Ntile && !call.args.empty()) {
+    const double tiles = constant_number(call.args[0], context).value_or(partition_rows);
+    column.distinct = column.domain = std::max(1.0, std::min(tiles, partition_rows));
+    column.range = arena.make<ValueRange>(ValueRange::between({1}, {column.distinct}));
+  } else if ((kind == Lag || kind == Lead) && (call.args.size() < 3 || call.args[2]->is_null())) {
+    const double offset =
+        call.args.size() > 1 ? constant_number(call.args[1], context).value_or(1) : 1;
+    column.null_fraction = std::min(1.0, std::abs(offset) / partition_rows);
+  }
+}
+
 uint64_t fingerprint_of_call(const AggregateCall& call, const Scope& scope) {
   if (call.function->native != nullptr && call.function->trait == AggregateTrait::None) return 0;
   uint64_t result = blend(fingerprint_of(call.function->name), call.distinct ? 2 : 1);
@@ -337,6 +356,8 @@ Estimate Estimator::window(const Window& op, const Estimate& input) {
       column.range =
           context_.builder.arena().make<ValueRange>(ValueRange::between({1}, {partition_rows}));
     }
+    if (call.function != nullptr && !numbers_rows)
+      describe_window_value(call, partition_rows, column, context_);
     const bool sees_partition =
         per_partition || (call.frame.start.edge == FrameEdge::UnboundedPreceding &&
                           call.frame.end.edge == FrameEdge::UnboundedFollowing);

@@ -57,6 +57,29 @@ double chance_of_no_null(const Join& join, const Estimate& right, const Scope& s
   return std::max(chance, kLeastShare);
 }
 
+// A filter on a unique key's table may pick the few keys that most left rows refer to, as in
+// orders.customer IN (SELECT id FROM customers WHERE tier = 'enterprise').
+std::optional<Matching> match_uneven_key(const Expr* condition, const Estimate& left,
+                                         const Estimate& right, Estimator& estimator) {
+  if (!condition->is(Comparison::Equal) || right.filters.empty() || left.table == nullptr)
+    return {};
+  std::array<FanOut::Input, 2> sides{{{&left}, {&right}}};
+  for (const Expr* arg : condition->args) {
+    for (FanOut::Input& side : sides) {
+      if (const ColumnEstimate* key = arg->is_column() ? side.relation->find(arg->column) : nullptr)
+        side.key = *key;
+    }
+  }
+  if (!FanOut::can_take(sides[0].key) || !FanOut::can_take(sides[1].key) ||
+      sides[1].key.domain < 0.99 * sides[1].key.table->rows) {
+    return {};
+  }
+  const std::unique_ptr<FanOut> fan_out = FanOut::make(sides, estimator);
+  const double pair_share = fan_out ? fan_out->equal_share(0b11) : 0;
+  if (pair_share <= 0) return {};
+  return Matching{pair_share, std::min(1.0, pair_share * right.rows)};
+}
+
 }  // namespace
 
 JoinSizes::JoinSizes(Estimator& estimator, const JoinGraph& graph,
@@ -113,7 +136,14 @@ void JoinSizes::add_relation(size_t index) {
   PlanContext& context = estimator_.context();
   Arena& arena = context.builder.arena();
   const Scope scope(outputs_);
-  const auto [pair_share, matched] = match_rows(conditions, scope, left_rows, right, context);
+  const RelationSet needs = graph_.relations[index].needs;
+  std::optional<Matching> by_frequencies;
+  if (std::has_single_bit(needs) && conditions.size() == 1) {
+    by_frequencies =
+        match_uneven_key(conditions[0], *outputs_[first_relation(needs)], right, estimator_);
+  }
+  const auto [pair_share, matched] =
+      by_frequencies ? *by_frequencies : match_rows(conditions, scope, left_rows, right, context);
   const double unmatched = std::max(1 - matched, kLeastUnmatched);
   const double left_joined = std::max(1.0, (pair_share * right.rows) + 1 - matched);
 
@@ -260,10 +290,11 @@ void JoinSizes::add_correlations(const ClassFactor& equal) {
   if (parent == equal.members.end()) return;
   for (const Member& child : equal.members) {
     if (&child == &*parent) continue;
-    const double correction = filter_correlation(*outputs_[parent->relation], parent->key,
-                                                 *outputs_[child.relation], child.key, estimator_);
-    if (correction != 1)
-      ties_.push_back({relation_bit(parent->relation) | relation_bit(child.relation), correction});
+    const RelationSet both = relation_bit(parent->relation) | relation_bit(child.relation);
+    const double correction =
+        filter_correlation(*outputs_[parent->relation], parent->key, *outputs_[child.relation],
+                           child.key, fan_out_correction(equal, both), estimator_);
+    if (correction != 1) ties_.push_back({both, correction});
   }
 }
 

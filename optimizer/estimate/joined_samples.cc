@@ -87,7 +87,8 @@ struct PassingPairs {
 }  // namespace
 
 double filter_correlation(const Estimate& parent, const ColumnEstimate& key, const Estimate& child,
-                          const ColumnEstimate& reference, Estimator& estimator) {
+                          const ColumnEstimate& reference, double assumed_lift,
+                          Estimator& estimator) {
   constexpr double kTellingPairs = 8;
   const ExprVector parent_filters = filters_beside(parent, key);
   const ExprVector child_filters =
@@ -130,7 +131,13 @@ double filter_correlation(const Estimate& parent, const ColumnEstimate& key, con
   const double expected = passing.parent * passing.child / static_cast<double>(count);
   const bool is_clear =
       expected > 0 && std::abs(passing.both - expected) > (3 * std::sqrt(expected)) + 2;
-  return is_clear ? std::max(passing.both, 0.5) / expected : 1;
+  if (!is_clear) return 1;
+  const double both = std::max(passing.both, 0.5);
+  const double assumed_share = parent_share * assumed_lift;
+  if (assumed_lift != 1 && parent_filters.size() == parent.filters.size())
+    return both / passing.child / assumed_share;
+  // No child has more than one parent.
+  return std::min(both / expected, 1 / assumed_share);
 }
 
 }  // namespace sextant

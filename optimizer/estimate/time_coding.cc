@@ -20,6 +20,14 @@ constexpr size_t kLongestText = 40;
 // Numbers are taken for times only if they lie in the years 1990 to 2099.
 constexpr double kFirstSecond = 631'152'000;
 constexpr double kLastSecond = 4'102'444'800;
+constexpr double kFirstCalendarDay = 19'900'101;
+constexpr double kFirstEpochDay = kFirstSecond / 86'400;
+
+std::optional<double> number_in(std::string_view text) {
+  int64_t number = 0;
+  return absl::SimpleAtoi(text, &number) ? std::optional(static_cast<double>(number))
+                                         : std::nullopt;
+}
 
 // The digits of yyyymmddhhmmss, as many as there are.
 std::string digits_of(std::string_view text) {
@@ -66,19 +74,23 @@ bool is_plausible(double moment) {
 std::optional<TimeCoding> TimeCoding::of(const ColumnStatistics& column, DataType type) {
   if (type.is_point_in_time()) return TimeCoding(Form::Native, type, unit_length(type));
   if (!column.min || !column.max) return {};
-  if (type == kString) {
-    const std::string& text = column.max->as_string();
-    const bool may_be =
-        text.size() >= kDayDigits && text.size() <= kLongestText && text.starts_with("20");
-    return may_be ? of_calendar(*column.min, *column.max) : std::nullopt;
-  }
-  if ((!type.is_integer() && type != kFloat64) || column.min->to_double() < 19'900'101) return {};
+  const bool is_whole = type.is_integer() || (type.id == TypeId::Decimal && type.scale == 0);
+  if (type != kString && !is_whole && type != kFloat64) return {};
+  const bool may_be_calendar = type == kString
+                                   ? column.max->as_string().size() <= kLongestText &&
+                                         column.max->as_string().starts_with("20")
+                                   : is_whole && column.min->to_double() >= kFirstCalendarDay;
   // Both readings fit 2026112314, and as seconds it would lie in 2034.
-  if (auto calendar = type.is_integer() ? of_calendar(*column.min, *column.max) : std::nullopt)
+  if (auto calendar = may_be_calendar ? of_calendar(*column.min, *column.max) : std::nullopt)
     return calendar;
-  for (const double step : {1e6, 1e3, 1.0, 1e-3}) {
-    if (is_plausible(column.min->to_double() * step) &&
-        is_plausible(column.max->to_double() * step))
+  const auto number_of = [&](const Value& value) {
+    return type == kString ? number_in(value.as_string()).value_or(0) : value.to_double();
+  };
+  const double least = number_of(*column.min);
+  const double greatest = least >= kFirstEpochDay ? number_of(*column.max) : 0;
+  for (const double step : {kDayLength, 1e6, 1e3, 1.0, 1e-3}) {
+    if (step == kDayLength && !type.is_integer()) continue;
+    if (is_plausible(least * step) && is_plausible(greatest * step))
       return TimeCoding(Form::Epoch, type, step);
   }
   return {};
@@ -90,7 +102,7 @@ std::optional<TimeCoding> TimeCoding::of_calendar(const Value& least, const Valu
   const std::string example = greatest.to_string();
   const size_t count = digits_of(example).size();
   if (count < kDayDigits || count % 2 != 0) return {};
-  if (greatest.type().is_integer() && example.size() != count) return {};
+  if (greatest.type() != kString && example.size() != count) return {};
   for (const Value* value : {&least, &greatest}) {
     const std::string digits = digits_of(value->to_string());
     const CalendarReading reading = read_calendar(digits);
@@ -136,7 +148,11 @@ ColumnStatistics TimeCoding::decoded(const ColumnStatistics& column) const {
 }
 
 double TimeCoding::moment_at(Cut cut) const {
-  const double number = cut.point.number;
+  double number = cut.point.number;
+  if (form_ == Form::Epoch && type_ == kString && !std::isinf(number)) {
+    constexpr double kNever = std::numeric_limits<double>::infinity();
+    number = number_in(cut.point.text).value_or(cut.point.text < "1" ? -kNever : kNever);
+  }
   const double first_after = cut.after ? std::floor(number) + 1 : std::ceil(number);
   if (form_ != Form::Calendar || std::isinf(number)) return first_after * step_;
   if (type_ != kString) {
@@ -158,9 +174,15 @@ Value TimeCoding::value_at(double moment) const {
     constexpr double kFarthest = 9e18;
     const double number = std::clamp(std::floor(moment / step_), -kFarthest, kFarthest);
     if (type_.is_float()) return Value::floating(type_, number);
+    if (type_ == kString) return Value::parse(type_, absl::StrFormat("%.0f", number));
+    if (type_.id == TypeId::Decimal)
+      return Value::parse(
+          type_, absl::StrFormat("%.0f", std::min(number, 0.999 * std::pow(10, type_.precision))));
     const bool is_narrow = type_.representation() == Representation::Int32;
-    return Value::integer(type_,
-                          std::llround(is_narrow ? std::min<double>(number, INT32_MAX) : number));
+    return Value::integer(
+        type_,
+        std::llround(is_narrow ? std::min<double>(number, type_ == kInt16 ? INT16_MAX : INT32_MAX)
+                               : number));
   }
   const auto micros = std::llround(std::min(moment, kLastSecond * kMicrosPerSecond));
   const std::string digits = digits_of(Value::integer(kTimestamp, micros).to_string());

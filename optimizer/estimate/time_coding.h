@@ -11,8 +11,8 @@ namespace sextant {
 
 // How the values of a column stand for moments, which are in microseconds since 1970. Besides dates
 // and timestamps, a column may hold text such as '2026-11-23' or '2026-11-23T14:05:00', numbers
-// such as 20261123 or 2026112314, or the seconds, milli-, micro- or nanoseconds since 1970. Its
-// least and greatest value tell which.
+// such as 20261123 or 2026112314, or the days, seconds, milli-, micro- or nanoseconds since 1970.
+// Its least and greatest value tell which.
 class TimeCoding {
  public:
   // Nothing if the column does not seem to hold times.
