@@ -12,6 +12,8 @@ namespace sextant::substrait {
 namespace {
 
 constexpr uint32_t kSpecificationVersion = 101;
+// The last that has the literal limits and rows of values which DataFusion reads.
+constexpr uint32_t kVersionForDataFusion = 97;
 
 bool starts_with(Order order, Order prefix) {
   return std::ranges::mismatch(prefix, order).in1 == prefix.end();
@@ -59,7 +61,8 @@ PlanWriter::PlanWriter(PlanContext& context, const ChosenTree& tree, Consumer co
                                : standard_writer(exprs_, plan_)) {}
 
 v1::Plan PlanWriter::write() && {
-  plan_.mutable_version()->set_minor_number(kSpecificationVersion);
+  plan_.mutable_version()->set_minor_number(for_datafusion() ? kVersionForDataFusion
+                                                             : kSpecificationVersion);
   plan_.mutable_version()->set_producer("sextant");
   plan_.mutable_execution_behavior()->set_variable_eval_mode(
       v1::ExecutionBehavior::VARIABLE_EVALUATION_MODE_PER_PLAN);

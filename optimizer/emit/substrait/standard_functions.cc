@@ -52,7 +52,7 @@ constexpr auto kStandardOverloads = std::to_array<Overloads>({
     {"mod", "arithmetic", kIntegerPairs, "division_type=TRUNCATE on_domain_error=ERROR"},
     {"negate abs", "arithmetic", "i16 i32 i64", kChecked},
     {"negate abs", "arithmetic", "fp32 fp64"},
-    {"negate abs", "arithmetic_decimal", "dec"},
+    {"abs", "arithmetic_decimal", "dec"},
     {"bitwise_and bitwise_or bitwise_xor", "arithmetic", kIntegerPairs},
     {"exp sin cos tan atan sinh cosh tanh degrees radians sign", "arithmetic", "fp64"},
     {"sqrt asin acos", "arithmetic", "fp64", kInDomain},
@@ -162,6 +162,11 @@ class StandardWriter final : public ExprWriter {
     const ScalarFunction& function = *expr->function;
     const ExprList args = expr->args;
     if (function.name == "now" || function.name == "current_date") return clock(expr->type);
+    // The specification negates no decimals.
+    if (function.name == "negate" && expr->type.id == TypeId::Decimal) {
+      const Expr* zero = exprs().literal(Value::parse(expr->type, "0"));
+      return write(exprs().cast(exprs().call(builtin::kSubtract, {zero, args[0]}), expr->type));
+    }
     std::optional<Invocation> written;
     if (function.name == "extract") {
       written = extraction(args);

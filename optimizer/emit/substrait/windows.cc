@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include <cmath>
 #include "optimizer/emit/substrait/plan_writer.h"
 #include "optimizer/functions/registry.h"
 
@@ -21,6 +22,19 @@ bool reads_frame(const WindowCall& call) {
 // Its moving minimum and maximum keep a value that has left the frame.
 bool slides_in_datafusion(const AggregateFunction& function) {
   return function.trait != AggregateTrait::None && function.trait != AggregateTrait::Pick;
+}
+
+// The specification's frames reach only so many rows or units, never 1.5 or a parameter.
+std::optional<int64_t> whole_number(const Expr* distance) {
+  constexpr double kLargestExact = 9e15;
+  if (distance == nullptr || !distance->is_literal() || distance->is_null() ||
+      !distance->type.is_numeric())
+    return {};
+  const double number = distance->value->to_double();
+  if (number < 0) return {};
+  if (distance->type.is_integer()) return distance->value->as_integer();
+  if (number > kLargestExact || number != std::floor(number)) return {};
+  return static_cast<int64_t>(number);
 }
 
 }  // namespace
@@ -126,19 +140,16 @@ void PlanWriter::write_bound(FrameBound bound, FrameUnit unit, v1::WindowFunctio
     }
     distance = distance->args[distance->args[1]->is_constant() ? 1 : 0];
   }
-  const bool is_count = distance != nullptr && distance->is_literal() && !distance->is_null() &&
-                        distance->type.is_integer() && distance->value->as_integer() >= 0;
-  if (bound.edge == FrameEdge::CurrentRow || (is_count && distance->value->as_integer() == 0)) {
+  const std::optional<int64_t> count = whole_number(distance);
+  if (bound.edge == FrameEdge::CurrentRow || count == 0) {
     out.mutable_current_row();
   } else if (distance == nullptr) {
     out.mutable_unbounded();
   } else {
-    if (for_datafusion() && (!is_count || unit == FrameUnit::Range))
-      refuse("this offset of a frame");
+    if (!count || (for_datafusion() && unit == FrameUnit::Range)) refuse("this offset of a frame");
     auto& side =
         bound.edge == FrameEdge::Preceding ? *out.mutable_preceding() : *out.mutable_following();
-    if (is_count) side.set_offset(distance->value->as_integer());
-    *side.mutable_offset_expr() = writer_->write(distance).message;
+    side.set_offset(*count);
   }
 }
 
