@@ -67,6 +67,10 @@ constexpr std::array kSettings = std::to_array<Setting>({
      [](Settings& settings, std::string_view text) {
        settings.cost_seed = number_between<uint64_t>(text, 0, std::numeric_limits<uint64_t>::max());
      }},
+    {"plan_cache",
+     [](Settings& settings, std::string_view text) {
+       settings.plan_cache = Value::parse(kBool, text).as_bool();
+     }},
     {"cost_trace",
      [](Settings& settings, std::string_view text) {
        settings.cost_trace = Value::parse(kBool, text).as_bool();

@@ -65,6 +65,11 @@ struct Settings {
   // The values of parameters only inform estimates. SQL keeps the parameters, for a driver to bind.
   bool keep_parameters = false;
   std::vector<std::string> parameter_names;  // of the values, if the query calls them by name
+  // The server may reuse an earlier plan.
+  bool plan_cache = true;
+  // Fragments are to run as separate queries, so nothing but rows passes from one to another. The
+  // server sets it by the renderings that are asked for.
+  bool isolates_fragments = false;
   // Record where each estimate came from.
   bool cost_trace = false;
   // Check the plan after every rule.

@@ -154,6 +154,7 @@ struct Table {
   // Of an imported table: the database that it is in, and what kind of relation it was there.
   std::string database;
   std::string signature;
+  std::string imported_from;  // the format and address of its files; only clients read it
 };
 
 struct View {

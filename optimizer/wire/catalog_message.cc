@@ -216,6 +216,7 @@ void write_table(const Table& table, v1::Table& out) {
   out.set_provisional(table.provisional);
   out.set_database(table.database);
   out.set_signature(table.signature);
+  out.set_imported_from(table.imported_from);
   write_policy(table, *out.mutable_statistics_policy());
   if (table.partitioning) write_partitioning(table, *out.mutable_partitioning());
 }
@@ -226,7 +227,8 @@ Table read_table(const v1::Table& message) {
               .location = message.location(),
               .provisional = message.provisional(),
               .database = message.database(),
-              .signature = message.signature()};
+              .signature = message.signature(),
+              .imported_from = message.imported_from()};
   for (const v1::Table::Column& column : message.columns())
     table.columns.push_back(read_column(column));
   // Before any column is looked up among too many.

@@ -49,7 +49,7 @@ _ARROW_SPELLINGS = {
     types.TYPE_ID_INT64: "int64|uint32",
     types.TYPE_ID_FLOAT32: "float|halffloat",
     types.TYPE_ID_FLOAT64: "double",
-    types.TYPE_ID_STRING: "(large_)?string(_view)?",
+    types.TYPE_ID_STRING: "(large_)?string(_view)?|null",
     types.TYPE_ID_BINARY: "(large_|fixed_size_)?binary(_view)?",
     types.TYPE_ID_DATE: "date32|date64",
     types.TYPE_ID_TIME: "time32|time64",

@@ -20,6 +20,7 @@ def one_line(error: BaseException) -> str:
     """What a failure says, without the credentials that libraries like to quote."""
     text = error.message if isinstance(error, SextantError) else str(error) or type(error).__name__
     text = re.sub(r"\x1b\[[\d;]*m", "", text)
+    text = re.split(r"(?i)\n\s*(stack backtrace:|0: )", text)[0]  # of a library in Rust
     text = re.sub(r"(://[^/\s:]*:)\S*@", r"\1***@", text)
     text = re.sub(
         r"(?i)\b(password|secret|token|signature|credential|sig)=[^\s&]+", r"\1=***", text

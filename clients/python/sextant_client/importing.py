@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from sextant.v1.catalog_pb2 import Table, View
-from sextant.v1.statistics_pb2 import PushPartsRequest
+from sextant.v1.statistics_pb2 import CheckSourceResponse, PushPartsRequest
 from sextant.v1.summary_pb2 import ColumnStatistics, TableStatistics
 from sextant.v1.types_pb2 import QualifiedName
 from xxhash import xxh3_64_hexdigest
@@ -20,7 +20,14 @@ from sextant_client.engine_versions import EngineVersions
 from sextant_client.engines import engine_of
 from sextant_client.errors import SextantError, one_line
 from sextant_client.file_runs import push_changed_files
+from sextant_client.local_choices import (
+    keep_keys,
+    keep_local_choices,
+    rename_columns,
+    renamed_columns,
+)
 from sextant_client.names import DEFAULT_CATALOG, display_name
+from sextant_client.sources.origins import remember
 from sextant_client.sources.snapshots import FileSource
 from sextant_client.sources.source import Source, Unreadable
 
@@ -71,7 +78,8 @@ def import_tables(
 
     `only` has patterns such as "orders" or "sales.*". Without `scan` no row is read, and the
     statistics are those that the source keeps. With `prune`, foreign tables that the source no
-    longer has are dropped from the schemas that it still has. Rows that were loaded with triggers
+    longer has are dropped from the schemas that it still has; a source of files drops only what was
+    imported from it. Rows that were loaded with triggers
     off break a foreign key without a trace, so plans rely on one only with `trust_foreign_keys`.
     `database` replaces the name by which the source is told from others.
 
@@ -84,6 +92,7 @@ def import_tables(
     if isinstance(origin, FileSource):
         importer = Importer(client, database)
         names = origin.names()
+        remember(client, origin)
         for name in names:
             if _is_chosen(name, only):
                 with importer.noting_failure(name):
@@ -98,7 +107,7 @@ def import_tables(
                     importer.add(origin, relation, scan, trust_foreign_keys, changed_only)
         importer.declare_functions(origin)
     if prune:
-        importer.prune(names, only)
+        importer.prune(names, only, origin.origin if isinstance(origin, FileSource) else "")
     return importer.report
 
 
@@ -159,18 +168,29 @@ class Importer:
     ) -> None:
         snapshot, shown = source.snapshot(name), display_name(name)
         name = QualifiedName(catalog=self._catalog_of(name), schema=name.schema, name=name.name)
+        stored = CheckSourceResponse()
         if (old := self._client.table(name)) and not old.owned:
             version = f"{_method(old, scan)} {snapshot.version}"
-            if (stored := self._calls.check(name, version)).source_version == version:
+            stored = self._calls.check(name, version)
+            if stored.source_version == version and (
+                old.provisional or old.imported_from == source.origin
+            ):
                 self.report.imported[shown] = stored.rows
                 self.report.unchanged.append(shown)
                 return
 
         files = snapshot.files()  # a damaged list of files must change nothing
         table = table_of(name, snapshot.reader().schema)
-        self._check_spelling(table, self.prepare(table, trust_foreign_keys=None))
+        table.imported_from = source.origin
+        self._check_spelling(table, old)
+        is_same_shape = old is not None and _columns(old) == _columns(table)
+        column_ids = snapshot.column_ids(snapshot.version)
         if old:
-            _keep_keys(old, table)
+            earlier = snapshot.column_ids(stored.source_version.partition(" ")[2])
+            rename_columns(old, renamed_columns(earlier, column_ids))
+        self._fit(table, old, trust_foreign_keys=None)
+        if old:
+            keep_keys(old, table)
         self._client.declare(table)
         table = self._client.table(name) or table
         method = _method(table, scan)
@@ -182,8 +202,8 @@ class Importer:
                 table,
                 snapshot,
                 ending,
-                self._calls.check(name).stamps,
-                method=method,
+                self._calls.check(name).stamps if is_same_shape else {},
+                method=f"{method}{column_ids or ''}",
                 source=source.format_name,
                 progress=progress,
             )
@@ -207,10 +227,14 @@ class Importer:
 
         With None, those foreign keys are trusted that an earlier import was told to.
         """
-        table.database = self.database
         for name in (table.name, *(key.referenced_table for key in table.foreign_keys)):
             name.catalog = self._catalog_of(name)
         old = self._client.table(table.name)
+        self._fit(table, old, trust_foreign_keys)
+        return old
+
+    def _fit(self, table: Table, old: Table | None, trust_foreign_keys: bool | None) -> None:
+        table.database = self.database
         trusted = (
             [key for key in old.foreign_keys if not key.not_enforced]
             if old and old.database
@@ -220,8 +244,7 @@ class Importer:
             was_trusted = trust_foreign_keys is None and key in trusted
             key.not_enforced |= not (trust_foreign_keys or was_trusted)
         if old is not None:
-            _keep_local_choices(old, table)
-        return old
+            keep_local_choices(old, table)
 
     def _catalog_of(self, name: QualifiedName) -> str:
         """The first database that brings a name has it in the default catalog."""
@@ -265,34 +288,31 @@ class Importer:
                     raise
                 self.report.functions_left_out = True
 
-    def prune(self, present: list[QualifiedName], only: Sequence[str]) -> None:
+    def prune(self, present: list[QualifiedName], only: Sequence[str], origin: str) -> None:
         schemas = {name.schema for name in present}
         kept = {display_name(name).lower() for name in present}
         for name in list(self._client.tables()):
             is_ours = name.catalog in (DEFAULT_CATALOG, self.database) and name.schema in schemas
             if is_ours and _is_chosen(name, only) and display_name(name).lower() not in kept:
                 table = self._client.table(name)
-                if table is not None and not table.owned and table.database in ("", self.database):
+                if table is None or table.owned or table.imported_from != origin:
+                    continue
+                if table.database in ("", self.database):
                     self._client.drop_table(name)
                     self.report.dropped.append(display_name(name))
 
 
+def _columns(table: Table) -> list[tuple[str, bytes]]:
+    return [(column.name, column.type.SerializeToString()) for column in table.columns]
+
+
 def _method(table: Table, scan: bool) -> str:
     """Changes when other statistics are to be collected from the same rows."""
-    columns = [(column.name, column.type.SerializeToString()) for column in table.columns]
-    policy = table.statistics_policy
+    columns, policy = _columns(table), table.statistics_policy
     groups = [list(group.columns) for group in policy.groups]
     return str(
         xxh3_64_hexdigest(repr((columns, list(policy.columns), groups, policy.no_samples, scan)))
     )
-
-
-def _keep_keys(old: Table, new: Table) -> None:
-    """Files have no keys, so any that the table has were declared in Sextant."""
-    types = {column.name: column.type for column in new.columns}
-    same = {column.name for column in old.columns if types.get(column.name) == column.type}
-    new.keys.extend(key for key in old.keys if same.issuperset(key.columns))
-    new.foreign_keys.extend(key for key in old.foreign_keys if same.issuperset(key.columns))
 
 
 def _drop_values(column: ColumnStatistics) -> bool:
@@ -308,23 +328,3 @@ def _is_chosen(name: QualifiedName, patterns: Sequence[str]) -> bool:
         fnmatchcase(display_name(name) if "." in pattern else name.name, pattern)
         for pattern in patterns
     )
-
-
-def _keep_local_choices(old: Table, new: Table) -> None:
-    """What a user has told Sextant about a table, and no source knows, outlives an import."""
-    names = {column.name for column in new.columns}
-    policy = old.statistics_policy
-    new.statistics_policy.no_samples = policy.no_samples
-    new.statistics_policy.max_age_micros = policy.max_age_micros
-    # An empty list would mean all the columns, which may have been left out on purpose.
-    kept = [name for name in policy.columns if name in names]
-    new.statistics_policy.columns.extend(kept)
-    new.statistics_policy.no_samples |= bool(policy.columns) and not kept
-    new.statistics_policy.groups.extend(g for g in policy.groups if names.issuperset(g.columns))
-    if names.issuperset(old.distribution.columns):
-        new.distribution.CopyFrom(old.distribution)
-    if names.issuperset([old.partitioning.column, *old.partitioning.further_columns]):
-        new.partitioning.CopyFrom(old.partitioning)
-    if all(key.column in names for key in old.sort_order):
-        new.sort_order.extend(old.sort_order)
-    new.location = old.location

@@ -41,7 +41,7 @@ struct S3Library {
   S3Library& operator=(const S3Library&) = delete;
   ~S3Library() {
     store.reset();
-    arrow::fs::FinalizeS3().Warn();
+    if (const arrow::Status status = arrow::fs::FinalizeS3(); !status.ok()) status.Warn();
   }
 
   std::shared_ptr<arrow::fs::S3FileSystem> store;

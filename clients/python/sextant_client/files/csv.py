@@ -1,8 +1,11 @@
 """A CSV file with a header, which may be compressed."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
+from itertools import chain
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from sextant_client.files.listing import Place
@@ -44,6 +47,9 @@ def _texts_of(place: Place) -> Iterator[pa.RecordBatch]:
     )
     with place.filesystem.open_input_stream(place.path) as stream:
         names = pyarrow.csv.open_csv(stream, parse_options=parsing).schema.names
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(f'{place.address}: the header names the column "{repeated[0]}" twice')
+    is_padded = len(names) > 1 and all(name.startswith(" ") for name in names[1:])
     as_text = pyarrow.csv.ConvertOptions(
         column_types=dict.fromkeys(names, pa.string()),
         null_values=[""],
@@ -52,5 +58,6 @@ def _texts_of(place: Place) -> Iterator[pa.RecordBatch]:
     )
     with place.filesystem.open_input_stream(place.path) as stream:
         reader = pyarrow.csv.open_csv(stream, parse_options=parsing, convert_options=as_text)
-        yield pa.RecordBatch.from_pylist([], reader.schema)
-        yield from reader
+        for batch in chain([pa.RecordBatch.from_pylist([], reader.schema)], reader):
+            columns = map(pc.utf8_trim_whitespace, batch.columns) if is_padded else batch.columns
+            yield pa.record_batch(list(columns), [name.strip() for name in names])

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
 import pyarrow as pa
@@ -13,6 +14,7 @@ import pyarrow.parquet
 
 _SMALL_BYTES = 8 << 20
 _FILES_AHEAD = 8
+WHOLE = (0.0, 1.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +24,7 @@ class DataFile:
     revision: str = ""  # changes when its rows do
     partition: Mapping[str, Any] = field(default_factory=dict)  # columns that it has one value of
     deletes: Any = None  # as its reader wants them
+    portion: tuple[float, float] = WHOLE  # of its rows, for a ParquetReader; see row_groups_in
 
 
 class RowReader(ABC):
@@ -69,6 +72,17 @@ def open_parquet(filesystem: pyarrow.fs.FileSystem, path: str) -> pyarrow.parque
     )
 
 
+def row_groups_in(
+    metadata: pyarrow.parquet.FileMetaData, portion: tuple[float, float]
+) -> tuple[list[int], range]:
+    """Those whose middle rows lie in that stretch of the file, and the positions of their rows."""
+    sizes = [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
+    starts = [0, *accumulate(sizes)]
+    low, high = (fraction * starts[-1] for fraction in portion)
+    groups = [g for g, size in enumerate(sizes) if size and low <= starts[g] + size / 2 < high]
+    return groups, range(starts[groups[0]], starts[groups[-1] + 1]) if groups else range(0)
+
+
 @dataclass
 class ParquetReader(RowReader):
     """A file's `deletes` are a boolean array, true for the rows that stay."""
@@ -86,9 +100,10 @@ class ParquetReader(RowReader):
             own = {name.lower(): name for name in names} | {name: name for name in names}
             stored = (self.stored_names.get(name, name) for name in schema.names)
             sources = [own.get(name) or own.get(name.lower()) for name in stored]
-            first = 0
+            groups, positions = row_groups_in(parquet.metadata, file.portion)
+            first = positions.start
             for batch in parquet.iter_batches(
-                columns=[name for name in sources if name], use_threads=False
+                row_groups=groups, columns=[name for name in sources if name], use_threads=False
             ):
                 rows = batch.select([])
                 for column, source in zip(schema, sources, strict=True):

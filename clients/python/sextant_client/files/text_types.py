@@ -9,7 +9,7 @@ _DATE = r"\d{4}-\d\d-\d\d"
 _TIME = r"\d\d:\d\d(:\d\d(\.\d{1,6})?)?"
 # The first that all values fit is taken.
 _SPELLINGS = {
-    "number": r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?",
+    "number": r"[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|(?i:nan|inf|infinity))",
     "date": _DATE,
     "timestamp": rf"{_DATE}([ T]{_TIME})?",
     "zoned": rf"{_DATE}[ T]{_TIME}(Z|[-+]\d\d(:?\d\d)?)",
@@ -25,6 +25,7 @@ _TYPES = {
 }
 # As a number, 02134, +4930123456 or 12e3 would lose its spelling.
 _CODE = r"^([-+]?0\d|\+\d{7}|[-+]?\d\d+[eE])"
+_MISSING = r"(?i)^(null|na|#?n/a|\\N)$"  # in any column but one of text
 _INT64_DIGITS, _DOUBLE_DIGITS, _DECIMAL_DIGITS, _AMOUNT_PLACES = 18, 15, 38, 6
 
 
@@ -36,11 +37,11 @@ class TextSurvey:
     is_empty: bool = True
     whole_digits: int = 0
     places: set[int] = field(default_factory=set)
-    has_exponent: bool = False
+    has_exponent: bool = False  # or is not finite
     has_trailing_zero: bool = False
 
     def add(self, texts: pa.Array) -> None:
-        texts = texts.drop_null()
+        texts = _without_missing(texts).drop_null()
         if not len(texts):
             return
         self.is_empty = False
@@ -51,7 +52,7 @@ class TextSurvey:
                 self.whole_digits, pc.max(pc.utf8_length(parts.field(0))).as_py()
             )
             self.places |= set(pc.utf8_length(parts.field(1)).unique().to_pylist())
-            self.has_exponent |= _any_match(texts, "[eE]")
+            self.has_exponent |= _any_match(texts, "(?i)[en]")
             self.has_trailing_zero |= _any_match(texts, r"\.\d*0$")
 
     def type(self) -> pa.DataType:
@@ -73,12 +74,18 @@ class TextSurvey:
 
 
 def from_text(texts: pa.Array, kind: pa.DataType) -> pa.Array:
+    if kind != pa.string():
+        texts = _without_missing(texts)
     if pa.types.is_time(kind):
         day = pc.binary_join_element_wise("1970-01-01", texts, " ")
         return day.cast(pa.timestamp("us")).cast(kind)
     if pa.types.is_integer(kind):
         texts = pc.utf8_rtrim(pc.utf8_ltrim(texts, "+"), ".")
     return texts.cast(kind)
+
+
+def _without_missing(texts: pa.Array) -> pa.Array:
+    return pc.if_else(pc.match_substring_regex(texts, _MISSING), None, texts)
 
 
 def _any_match(texts: pa.Array, pattern: str) -> bool:

@@ -1,11 +1,12 @@
 """Delta Lake tables, through the package `deltalake`."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 from urllib.parse import unquote
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from sextant.v1.catalog_pb2 import Table
 from sextant.v1.summary_pb2 import TableStatistics
 from sextant.v1.types_pb2 import QualifiedName
@@ -37,6 +38,7 @@ class DeltaTables(FileSource):
 
     def __init__(self, location: File, schema: str = DEFAULT_SCHEMA) -> None:
         self._place, self._schema = place_of(location), schema
+        self.origin = f"delta {self._place.address}"
         self._tables: dict[str, Place] = {}
 
     def names(self) -> list[QualifiedName]:
@@ -72,6 +74,14 @@ def _load(place: Place, **options: Any) -> Any:
     return DeltaTable(place.address, storage_options=storage if place.scheme else None, **options)
 
 
+def _physical_names(table: Any) -> dict[str, str]:
+    """Empty without column mapping."""
+    if table.metadata().configuration.get("delta.columnMapping.mode", "none") == "none":
+        return {}
+    fields = table.schema().fields
+    return {f.name: f.metadata.get("delta.columnMapping.physicalName", f.name) for f in fields}
+
+
 class _DeltaSnapshot(Snapshot):
     def __init__(self, place: Place) -> None:
         self._place = place
@@ -95,10 +105,21 @@ class _DeltaSnapshot(Snapshot):
 
     @cached_property
     def _stored_names(self) -> dict[str, str]:
-        if self._head.metadata().configuration.get("delta.columnMapping.mode", "none") == "none":
+        return _physical_names(self._head)
+
+    def column_ids(self, version: str) -> dict[str, str]:
+        from deltalake.exceptions import DeltaError
+
+        table_id, _, number = version.partition(" ")
+        if version == self.version or not self._stored_names:
+            return self._stored_names
+        if table_id != self._head.metadata().id:
             return {}
-        fields = self._head.schema().fields
-        return {f.name: f.metadata.get("delta.columnMapping.physicalName", f.name) for f in fields}
+        try:
+            earlier = _load(self._place, version=int(number), without_files=True)
+        except DeltaError:
+            return {}
+        return _physical_names(earlier) or {f.name: f.name for f in earlier.schema().fields}
 
     def reader(self) -> ParquetReader:
         fields = pa.schema(self._table.schema().to_arrow())
@@ -175,7 +196,13 @@ class _DeltaSnapshot(Snapshot):
                 least, greatest = (
                     self._of_files(end, field.name).cast(field.type) for end in ("min", "max")
                 )
-                bounds[field.name] = FileBounds(
-                    least, greatest, self._of_files("null_count", field.name)
-                )
+                bounds[field.name] = FileBounds(least, greatest, self._nulls(field.name, rows))
         return summarise_bounds(table, rows, bounds)
+
+    def _nulls(self, column: str, rows: list[int]) -> pa.Array:
+        """A file that counts other columns' NULLs, but not this one's as others do, lacks it."""
+        counts = self._of_files("null_count", column)
+        if counts.null_count in (0, len(counts)):
+            return counts
+        has_counts = reduce(pc.or_, map(pc.is_valid, self._actions["null_count"].flatten()))
+        return pc.if_else(pc.and_(counts.is_null(), has_counts), pa.array(rows), counts)

@@ -20,6 +20,7 @@ from sextant_client.sources.snapshots import FileSource, Snapshot
 from sextant_client.statistics.file_bounds import FileBounds, summarise_bounds
 
 _CATALOG_ADDRESS = re.compile(r"(https?|thrift|sqlite|postgresql(\+\w+)?)://")
+_CREDENTIALS = re.compile(r"(?<=://).*@|\?.*")
 _METADATA_FILE = re.compile(r"v?(\d+)\b.*\.metadata\.json(\.gz)?")
 
 
@@ -37,6 +38,12 @@ class IcebergTables(FileSource):
         is_text = isinstance(location, str | os.PathLike)
         self._catalog: Any = _catalog_at(os.fspath(location)) if is_text else location
         self._location, self._schema = location, schema
+        self.has_catalog = self._catalog is not None
+        if not self.has_catalog:
+            self.origin = f"iceberg {place_of(location).address}"
+        else:
+            name = os.fspath(location) if is_text else self._catalog.name
+            self.origin = f"iceberg {_CREDENTIALS.sub('', name)}"
         self._tables: dict[str, Any] = {}  # an identifier in the catalog, or a metadata file
 
     def names(self) -> list[QualifiedName]:
@@ -159,6 +166,17 @@ class _IcebergSnapshot(Snapshot):
             f"{metadata.table_uuid} {metadata.current_snapshot_id} {metadata.current_schema_id}"
         )
 
+    def column_ids(self, version: str) -> dict[str, str]:
+        metadata = self._table.metadata
+        table_id, schema_id = version.partition(" ")[0], version.rpartition(" ")[2]
+        schemas = metadata.schemas if table_id == str(metadata.table_uuid) else ()
+        return {
+            field.name: str(field.field_id)
+            for schema in schemas
+            if str(schema.schema_id) == schema_id
+            for field in schema.fields
+        }
+
     def reader(self) -> RowReader:
         return _IcebergReader(self._table.metadata, self._table.io)
 
@@ -177,14 +195,29 @@ class _IcebergSnapshot(Snapshot):
                 task.file.file_path,
                 task.file.file_size_in_bytes,
                 " ".join(sorted(deletes.file_path for deletes in task.delete_files)),
-                deletes=task,
+                self._partition_of(task.file),
+                task,
             )
             for task in reversed(tasks)
         ]
 
-    def kept_statistics(self, table: Table) -> TableStatistics:
-        from pyiceberg.conversions import from_bytes
+    def _partition_of(self, file: Any) -> dict[str, Any]:
+        """Only a column that partitions by its own value has one value in the file."""
+        return {name: file.partition[n] for n, name in self._identity_fields.get(file.spec_id, ())}
 
+    @cached_property
+    def _identity_fields(self) -> dict[int, list[tuple[int, str]]]:
+        names = {field.field_id: field.name for field in self._table.schema().fields}
+        return {
+            spec.spec_id: [
+                (n, names[field.source_id])
+                for n, field in enumerate(spec.fields)
+                if str(field.transform) == "identity" and field.source_id in names
+            ]
+            for spec in self._table.metadata.partition_specs
+        }
+
+    def kept_statistics(self, table: Table) -> TableStatistics:
         tasks = [file.deletes for file in self._files]
         files = [task.file for task in tasks]
         bounds = {}
@@ -198,7 +231,7 @@ class _IcebergSnapshot(Snapshot):
             least, greatest = (
                 pa.array(
                     [
-                        None if end is None else from_bytes(field.field_type, end)
+                        None if end is None else _bound(field.field_type, end)
                         for end in entries(kind)
                     ],
                     column.type,
@@ -216,6 +249,15 @@ class _IcebergSnapshot(Snapshot):
             ]
             bounds[field.name] = FileBounds(least, greatest, pa.array(nulls, pa.int64()))
         return summarise_bounds(table, _rows_left(tasks), bounds)
+
+
+def _bound(kind: Any, written: bytes) -> Any:
+    """A file that is older than its column's promotion to 8 bytes has bounds of 4."""
+    from pyiceberg import types
+    from pyiceberg.conversions import from_bytes
+
+    narrow = {types.LongType(): types.IntegerType(), types.DoubleType(): types.FloatType()}
+    return from_bytes(narrow.get(kind, kind) if len(written) == 4 else kind, written)
 
 
 def _rows_left(tasks: list[Any]) -> list[int]:

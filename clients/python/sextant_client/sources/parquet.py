@@ -33,6 +33,7 @@ class ParquetFolder(FileSource):
 
     def __init__(self, folder: File, schema: str = DEFAULT_SCHEMA) -> None:
         self._folder, self._schema = place_of(folder), schema
+        self.origin = f"parquet {self._folder.address}"
         refuse_if_within_table_format(self._folder)
 
     def places(self) -> dict[str, Place]:

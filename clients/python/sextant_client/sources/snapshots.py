@@ -26,9 +26,17 @@ class Snapshot(ABC):
     def kept_statistics(self, table: Table) -> TableStatistics:
         """From the metadata alone."""
 
+    def column_ids(self, version: str) -> dict[str, str]:
+        """By name, what identifies each column in this version or an earlier one of the table.
+
+        Empty if columns are known only by their names, or that version is gone.
+        """
+        return {}
+
 
 class FileSource(ABC):
     format_name: str  # for people
+    origin: str  # for Table.imported_from
 
     @abstractmethod
     def names(self) -> list[QualifiedName]: ...

@@ -54,6 +54,8 @@ class Coding:
             exact = values.cast(pa.decimal128(MAX_DECIMAL_DIGITS, self.kind.scale), safe=False)
             unscaled = exact.view(pa.decimal128(MAX_DECIMAL_DIGITS, 0))
             return unscaled if self._is_wide else unscaled.cast(pa.int64())
+        if pa.types.is_timestamp(values.type) and values.type.unit == "ns":
+            values = pc.floor_temporal(values.cast(pa.timestamp("ns")), unit="microsecond")
         options = pc.CastOptions(ARROW_TYPES[self.kind.id], allow_time_truncate=True)
         values = pc.cast(values, options=options)
         if self.kind.id in _FLOATS:

@@ -37,7 +37,10 @@ def summarise_bounds(
     result = TableStatistics(rows=sum(rows))
     for column in summarised_columns(table):
         known, coding = bounds.get(column.name), Coding(column.type)
-        if known is None or not coding.is_counted or not result.rows:
+        if known is None or not coding.is_counted:
+            continue
+        if not result.rows:
+            result.columns[column.name].nulls = 0  # a bare count would keep the old values
             continue
         nulls = [
             min(count, null or 0) for count, null in zip(rows, known.nulls.to_pylist(), strict=True)
