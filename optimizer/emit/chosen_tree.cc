@@ -30,10 +30,15 @@ Order order_taken_by_limit(const PlanNode* limit) {
   return ordered ? limit->input()->order : Order{};
 }
 
+struct FragmentLeaves {
+  IncomingRows incoming;
+  StoredRows stored;
+};
+
 class TreeBuilder {
  public:
-  TreeBuilder(PlanBuilder& builder, ChosenTree& tree)
-      : builder_(builder), exprs_(builder.exprs()), tree_(tree) {}
+  TreeBuilder(PlanBuilder& builder, ChosenTree& tree, const FragmentLeaves* leaves = nullptr)
+      : builder_(builder), exprs_(builder.exprs()), tree_(tree), leaves_(leaves) {}
 
   const LogicalNode* convert(const PlanNode* node) {
     const LogicalNode* logical =
@@ -59,7 +64,10 @@ class TreeBuilder {
     return convert(node->input());
   }
   const LogicalNode* convert(const PlanNode* node, const Motion& /*op*/) {
-    return convert(node->input());
+    return leaves_ != nullptr ? leaves_->incoming(node) : convert(node->input());
+  }
+  const LogicalNode* convert(const PlanNode* node, const CteScan& op) {
+    return leaves_ != nullptr ? leaves_->incoming(node) : builder_.make(op);
   }
   const LogicalNode* convert(const PlanNode* node, const Spool& /*op*/) {
     return convert(node->input());
@@ -103,11 +111,11 @@ class TreeBuilder {
     const LogicalNode* left = convert(node->inputs[0]);
     const LogicalNode* right = convert(node->inputs[1]);
     const LogicalNode* joined = builder_.join(join.kind, left, right, conditions, test, join.mark);
-    tree_.joins[joined] = {.method = join.method,
-                           .build = join.build,
-                           .left_motion = motion_into_join(node->inputs[0]),
-                           .right_motion = motion_into_join(node->inputs[1]),
-                           .copied = copied_input(node)};
+    JoinChoice& choice = tree_.joins[joined] = {.method = join.method, .build = join.build};
+    if (leaves_ != nullptr) return joined;
+    choice.left_motion = motion_into_join(node->inputs[0]);
+    choice.right_motion = motion_into_join(node->inputs[1]);
+    choice.copied = copied_input(node);
     return joined;
   }
 
@@ -133,7 +141,7 @@ class TreeBuilder {
   }
 
   const LogicalNode* convert(const PlanNode* node, const PhysicalAggregate& op) {
-    if (op.phase != AggregatePhase::Final) return convert(node, op.aggregate);
+    if (leaves_ != nullptr || op.phase != AggregatePhase::Final) return convert(node, op.aggregate);
     const PlanNode* partial = node->input();
     while (partial->as<Motion>() != nullptr || partial->as<Sort>() != nullptr) {
       partial = partial->input();
@@ -158,15 +166,17 @@ class TreeBuilder {
   // A limit on each segment only spares the one above it some rows.
   const LogicalNode* limit(const PlanNode* node, const Limit& op) {
     const LogicalNode* input = convert(node->input());
-    return is_partitioned(node->locus.kind) ? input : builder_.make(op, {input});
+    return leaves_ == nullptr && is_partitioned(node->locus.kind) ? input
+                                                                  : builder_.make(op, {input});
   }
 
   const LogicalNode* filtered_scan(const PlanNode* node, const TableRef& source, ExprList filters) {
     const ColumnSet columns = (node->columns | columns_named(node->op)) & source.all_columns();
     const TableStatistics* statistics = source.table->statistics.get();
     const bool is_whole = filters.empty() && node->inputs.empty();
+    const TableRef read = leaves_ != nullptr ? leaves_->stored(source, columns, filters) : source;
     const LogicalNode* scan =
-        estimated(builder_.make(Scan{source, columns}),
+        estimated(builder_.make(Scan{read, columns}),
                   is_whole ? node->rows : stored_rows(statistics, node->rows));
     return estimated(builder_.filter(scan, filters), node->rows);
   }
@@ -178,6 +188,7 @@ class TreeBuilder {
   PlanBuilder& builder_;
   ExprFactory& exprs_;
   ChosenTree& tree_;
+  const FragmentLeaves* leaves_;  // null if the whole plan is converted
 };
 
 }  // namespace
@@ -192,6 +203,14 @@ ChosenTree chosen_tree(PlanBuilder& builder, const PhysicalPlan& plan) {
     tree.query.ctes[spool->cte] = {spool->name, converter.convert(fragment.root), true};
   }
   tree.query.root = converter.convert(plan.root());
+  return tree;
+}
+
+ChosenTree chosen_tree(PlanBuilder& builder, const Fragment& fragment, IncomingRows incoming,
+                       StoredRows stored) {
+  ChosenTree tree;
+  const FragmentLeaves leaves{incoming, stored};
+  tree.query.root = TreeBuilder(builder, tree, &leaves).convert(fragment.root);
   return tree;
 }
 

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include <absl/functional/function_ref.h>
 #include "optimizer/ir/physical.h"
 #include "optimizer/ir/plan_builder.h"
 
@@ -31,5 +32,18 @@ struct ChosenTree {
 };
 
 ChosenTree chosen_tree(PlanBuilder& builder, const PhysicalPlan& plan);
+
+// Gives what stands in a fragment's tree for a Motion or a CteScan.
+using IncomingRows = absl::FunctionRef<const LogicalNode*(const PlanNode*)>;
+// Gives what stands there for a stored table, of which these columns are read under these filters.
+using StoredRows = absl::FunctionRef<TableRef(const TableRef&, const ColumnSet&, ExprList)>;
+
+// What one instance of the fragment computes, so partial aggregates and limits on each segment
+// stay. The query has only its root.
+ChosenTree chosen_tree(PlanBuilder& builder, const Fragment& fragment, IncomingRows incoming,
+                       StoredRows stored);
+
+// Whether a worker provides the table to one fragment, under a name without a schema.
+inline bool is_fragments_own(const Table& table) { return table.name.schema.empty(); }
 
 }  // namespace sextant

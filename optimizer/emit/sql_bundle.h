@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "optimizer/dialects/guard.h"
+#include "optimizer/emit/chosen_tree.h"
 #include "optimizer/ir/physical.h"
 #include "optimizer/ir/plan_context.h"
 
@@ -29,6 +30,13 @@ enum class SqlMode : uint8_t {
 // In the dialect of the context's profile. Throws FailedPrecondition if it has none, and
 // Unimplemented if the dialect cannot keep the query's meaning.
 SqlBundle render_sql(PlanContext& context, const PhysicalPlan& plan, SqlMode mode);
+
+// One fragment's query, pinned by settings for a database that the worker has to itself.
+SqlBundle render_sql(PlanContext& context, const ChosenTree& fragment);
+
+// A condition on one table, which names the columns without the table. Empty if the dialect cannot
+// write it.
+std::string render_condition(PlanContext& context, const TableRef& source, const Expr* condition);
 
 // A native query's own text, under the engine's restriction. Empty if either is missing.
 SqlBundle restricted_original(const PlanContext& context);

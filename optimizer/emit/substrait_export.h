@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "optimizer/emit/chosen_tree.h"
 #include "optimizer/ir/physical.h"
 #include "optimizer/ir/plan_context.h"
 
@@ -11,5 +12,6 @@ namespace sextant {
 // profile has that dialect, and otherwise by the specification. Throws Unimplemented, naming the
 // construct, where the meaning cannot be kept. Wants a stack of kPlannerStackBytes.
 std::string export_substrait(PlanContext& context, const PhysicalPlan& plan);
+std::string export_substrait(PlanContext& context, const ChosenTree& tree);
 
 }  // namespace sextant

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "optimizer/explain/physical_text.h"
+#include "optimizer/ir/dispatch.h"
 #include "optimizer/ir/physical_tools.h"
 
 namespace sextant {
@@ -55,7 +56,8 @@ PlanOutline::PlanOutline(const PlanContext& context, const PhysicalPlan& plan)
 
 std::string PlanOutline::title(const Fragment& fragment) const {
   return absl::StrCat("Fragment ", fragment.id, ": ", locus_text(text_, fragment.root->locus), ", ",
-                      fragment.instances, fragment.instances == 1 ? " instance" : " instances");
+                      fragment.instances, fragment.instances == 1 ? " instance" : " instances",
+                      dispatch_keys(fragment).empty() ? "" : ", of which one has rows");
 }
 
 OperatorText PlanOutline::describe(const PlanNode& node) const {

@@ -48,7 +48,8 @@ class FilterWirer {
     return kept;
   }
 
-  static Filters passing(const PlanNode* node, size_t input, Filters filters) {
+  Filters passing(const PlanNode* node, size_t input, Filters filters) const {
+    if (context_.settings.isolates_fragments && node->as<Motion>() != nullptr) return {};
     if (node->as<Limit>() != nullptr || node->as<TopK>() != nullptr) return {};
     if (const auto* window = node->as<Window>()) return on_columns(filters, window->partition);
     if (const auto* union_all = node->as<UnionAll>()) {

@@ -23,7 +23,8 @@ Methods available_methods(const PlanContext& context) {
                           (context.rule_enabled(kStreamAggregate) || !profile.hash_aggregate),
       .two_phase_aggregate = context.rule_enabled(kTwoPhaseAggregate),
       .runtime_filters = profile.runtime_filters && context.rule_enabled(kRuntimeFilters),
-      .top_k_bounds = profile.top_k_bounds && context.rule_enabled(kTopKPushdown),
+      .top_k_bounds = profile.top_k_bounds && !context.settings.isolates_fragments &&
+                      context.rule_enabled(kTopKPushdown),
   };
 }
 

@@ -2,8 +2,10 @@
 
 #include <variant>
 
+#include <map>
 #include "optimizer/estimate/learnable.h"
 #include "optimizer/explain/trace_text.h"
+#include "optimizer/ir/dispatch.h"
 #include "optimizer/ir/planning_meter.h"
 #include "optimizer/wire/facts_message.h"
 #include "optimizer/wire/scalar_writer.h"
@@ -308,6 +310,19 @@ void write_nodes(const PlanNode& node, const CostWeights& weights, ScalarWriter&
   std::visit(OperatorWriter(scalars, node, out), node.op);
 }
 
+void list_parameters(v1::PlanResponse& out) {
+  std::map<uint32_t, const v1::DataType*> types;
+  for (const v1::Expression& expr : out.expressions()) {
+    if (expr.kind() == v1::Expression::KIND_PARAMETER)
+      types.emplace(expr.parameter(), &expr.type());
+  }
+  for (const auto& [number, type] : types) {
+    v1::PlanResponse::Parameter& parameter = *out.add_parameters();
+    parameter.set_number(number);
+    *parameter.mutable_type() = *type;
+  }
+}
+
 void write_trace(const PlanContext& context, v1::PlanResponse& out) {
   const std::vector<std::string> predicates = traced_predicates(context);
   for (size_t i = 0; i < predicates.size(); ++i) {
@@ -337,6 +352,7 @@ void write_plan(const PlanContext& context, const PhysicalPlan& plan, v1::PlanRe
       message.set_exchange(std::get<Motion>(fragment.consumer->op).exchange);
     }
     write_nodes(*fragment.root, weights, scalars, message);
+    scalars.write(dispatch_keys(fragment), message.mutable_dispatch_keys());
     write_locus(fragment.root->locus, scalars, *message.mutable_locus());
   }
   const std::vector<uint64_t> fingerprints = learnable_fingerprints(plan);
@@ -357,6 +373,7 @@ void write_plan(const PlanContext& context, const PhysicalPlan& plan, v1::PlanRe
   out.mutable_join_search()->set_pairs(plan.effort.pairs);
   out.set_catalog_version(context.catalog.version());
   out.mutable_warnings()->Add(context.warnings.begin(), context.warnings.end());
+  list_parameters(out);
   write_trace(context, out);
   write_facts(facts_of(context.builder, plan), *out.mutable_facts());
 }

@@ -17,6 +17,7 @@
 #include "server/access/policy.h"
 #include "server/history/advice.h"
 #include "server/planning/dump.h"
+#include "server/planning/fragment_rendering.h"
 #include "server/planning/sql_rendering.h"
 #include "server/planning/stages.h"
 #include "server/planning/what_if.h"
@@ -41,6 +42,7 @@ void take_notes_if_needed(PlanContext& context, const v1::PlanRequest& request) 
 void write_response(PlanContext& context, const PhysicalPlan& plan, const v1::PlanRequest& request,
                     bool may_show_values, v1::PlanResponse& response) {
   write_plan(context, plan, response);
+  if (asks_for_fragment_queries(request)) write_fragment_queries(context, plan, request, response);
   for (const int rendering : std::set(request.renderings().begin(), request.renderings().end())) {
     context.check_cancelled();
     switch (rendering) {
@@ -58,6 +60,8 @@ void write_response(PlanContext& context, const PhysicalPlan& plan, const v1::Pl
         break;
       case v1::RENDERING_SQL:
       case v1::RENDERING_SQL_REWRITE_ONLY:
+      case v1::RENDERING_FRAGMENT_SQL:
+      case v1::RENDERING_FRAGMENT_SUBSTRAIT:
       case v1::RENDERING_DUMP:
       case v1::RENDERING_DUMP_WITH_VALUES: break;
       default:
@@ -75,6 +79,7 @@ void answer(Backend& backend, const Call& call, const v1::PlanRequest& request,
   if (dumps_values) authorize(call.caller, kReadValues);
   PlanningInputs inputs =
       planning_inputs(backend, call, read_settings(request.settings()), request.engine());
+  inputs.settings.isolates_fragments = asks_for_fragment_queries(request);
   for (const v1::WhatIf& change : request.what_if()) {
     call.check();
     suppose(inputs, change);
@@ -109,6 +114,7 @@ v1::PlanResponse replay(std::string_view dump, const v1::PlanRequest& wishes) {
   Problem problem = read_dump(dump);
   Settings dumped_settings = problem.inputs.settings;
   for (const auto& [name, value] : wishes.settings()) problem.inputs.settings.set(name, value);
+  problem.inputs.settings.isolates_fragments = asks_for_fragment_queries(problem.request);
   PlanContext context(std::move(problem.inputs));
   take_notes_if_needed(context, wishes);
   StageClock clock;

@@ -55,10 +55,12 @@ LogicalQuery read_query(PlanContext& context, const v1::PlanRequest& request, St
   const std::vector<Value> parameters = read_parameters(request.parameters());
   if (request.has_substrait()) return import_timed(context, request.substrait(), parameters, clock);
   if (!request.has_sql()) throw Error(ErrorCode::InvalidArgument, "give either sql or substrait");
-  const bool wants_sql =
-      asks_for(request, v1::RENDERING_SQL) || asks_for(request, v1::RENDERING_SQL_REWRITE_ONLY);
+  const bool wants_sql = asks_for(request, v1::RENDERING_FRAGMENT_SQL) ||
+                         asks_for(request, v1::RENDERING_SQL) ||
+                         asks_for(request, v1::RENDERING_SQL_REWRITE_ONLY);
   // Substrait names its functions by the standard's meaning, and so is always a translation.
-  LogicalQuery query = asks_for(request, v1::RENDERING_SUBSTRAIT)
+  LogicalQuery query = asks_for(request, v1::RENDERING_SUBSTRAIT) ||
+                               asks_for(request, v1::RENDERING_FRAGMENT_SUBSTRAIT)
                            ? sql::bind_query(context, request.sql(), parameters)
                            : sql::bind_for_engine(context, request.sql(), parameters, wants_sql);
   clock.done("sql");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <absl/strings/str_join.h>
 #include "optimizer/dialects/dialect.h"
 #include "optimizer/emit/sql/join_trees.h"
 #include "optimizer/emit/sql/query_writer.h"
@@ -123,16 +124,20 @@ SqlBundle bundle_of_original(const PlanContext& context) {
               absl::StrCat("all: this is the query as written, since ", context.reason_to_keep)}};
 }
 
-}  // namespace
-
-SqlBundle render_sql(PlanContext& context, const PhysicalPlan& plan, SqlMode mode) {
-  const PlanningMeter meter(context);
+void check_has_dialect(const PlanContext& context) {
   if (!context.profile.sql) {
     throw Error(ErrorCode::FailedPrecondition,
                 absl::StrCat("the profile of engine \"", context.profile.name,
                              "\" has no SQL dialect; name an engine such as duckdb, postgres, "
                              "datafusion or spark"));
   }
+}
+
+}  // namespace
+
+SqlBundle render_sql(PlanContext& context, const PhysicalPlan& plan, SqlMode mode) {
+  const PlanningMeter meter(context);
+  check_has_dialect(context);
   if (!context.builder.exprs().is_native()) return bundle_of_plan(context, plan, mode);
   try {
     if (context.reason_to_keep.empty()) return bundle_of_plan(context, plan, mode);
@@ -141,6 +146,35 @@ SqlBundle render_sql(PlanContext& context, const PhysicalPlan& plan, SqlMode mod
     context.keep_original(error.what());
   }
   return bundle_of_original(context);
+}
+
+SqlBundle render_sql(PlanContext& context, const ChosenTree& fragment) {
+  const PlanningMeter meter(context);
+  check_has_dialect(context);
+  const Dialect& dialect = dialect_of(context.profile.sql->dialect);
+  sql_out::QueryWriter writer(context, fragment, dialect, sql_out::Pinning::BySettings);
+  SqlBundle bundle{.query = writer.query()};
+  if (!fragment.joins.empty() && writer.places_every_build_side()) {
+    for (const SessionSetting& setting : context.profile.sql->pin_joins)
+      bundle.settings.push_back(setting.apply);
+  }
+  if (writer.needs_utc()) bundle.settings.push_back(dialect.target()->utc_setting().apply);
+  return bundle;
+}
+
+std::string render_condition(PlanContext& context, const TableRef& source, const Expr* condition) {
+  const Dialect& dialect = dialect_of(context.profile.sql->dialect);
+  const std::unique_ptr<ExprWriter> writer = sql_out::expr_writer(dialect, context.builder.exprs());
+  for (const ColumnId column : condition->columns) {
+    const std::string& name = source.table->columns[source.ordinal(column)].name;
+    writer->define(column, dialect.target()->spelling().name(name));
+  }
+  try {
+    return absl::StrJoin(writer->conjuncts({&condition, 1}), " AND ");
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::Unimplemented) throw;
+    return {};
+  }
 }
 
 SqlBundle restricted_original(const PlanContext& context) {

@@ -19,12 +19,12 @@ std::string union_all_of(const std::vector<std::string>& queries) {
   return absl::StrJoin(queries, absl::StrCat(kNewLine, "UNION ALL", kNewLine));
 }
 
+}  // namespace
+
 std::unique_ptr<ExprWriter> expr_writer(const Dialect& dialect, ExprFactory& exprs) {
   if (!exprs.is_native()) return dialect.target()->translator(exprs);
   return std::make_unique<NativeWriter>(*dialect.target(), dialect.syntax(), exprs);
 }
-
-}  // namespace
 
 QueryWriter::QueryWriter(PlanContext& context, const ChosenTree& tree, const Dialect& dialect,
                          Pinning pinning)

@@ -19,6 +19,9 @@ enum class Pinning : uint8_t {
   BySettings,  // as well
 };
 
+// The one that suits how the query was bound.
+std::unique_ptr<ExprWriter> expr_writer(const Dialect& dialect, ExprFactory& exprs);
+
 // Writes the chosen tree as one query, whose joins nest as the tree's do.
 class QueryWriter {
  public:

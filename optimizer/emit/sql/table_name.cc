@@ -1,10 +1,12 @@
 #include "optimizer/emit/sql/table_name.h"
 
 #include <algorithm>
+#include "optimizer/emit/chosen_tree.h"
 
 namespace sextant::sql_out {
 
 NameParts table_name(const PlanContext& context, const Target& target, const Table& table) {
+  if (is_fragments_own(table)) return {table.name.name};
   const QueryForms& forms = target.forms();
   const PlanFacts& facts = context.builder.facts().recorded();
   // The guard cannot ask such an engine what a name means. But the name as written means in the new

@@ -23,13 +23,17 @@ void check_depth_for_datafusion(const std::string& bytes) {
 }  // namespace
 
 std::string export_substrait(PlanContext& context, const PhysicalPlan& plan) {
+  const PlanningMeter meter(context);
+  return export_substrait(context, chosen_tree(context.builder, plan));
+}
+
+std::string export_substrait(PlanContext& context, const ChosenTree& tree) {
   using enum substrait::Consumer;
   const PlanningMeter meter(context);
   const std::optional<SqlTarget>& target = context.profile.sql;
   const auto consumer =
       target && dialect_of(target->dialect).target()->forms().reads_substrait_by_names ? DataFusion
                                                                                        : Standard;
-  const ChosenTree tree = chosen_tree(context.builder, plan);
   std::string bytes = substrait::PlanWriter(context, tree, consumer).write().SerializeAsString();
   if (consumer == DataFusion) check_depth_for_datafusion(bytes);
   return bytes;

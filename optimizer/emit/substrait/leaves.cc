@@ -41,6 +41,7 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Scan& op,
 // Leaves out the default catalog, and the default schema unless the search path would mislead.
 void PlanWriter::name_table(const Table& table, v1::ReadRel::NamedTable& out) const {
   const QualifiedName& name = table.name;
+  if (is_fragments_own(table)) return out.add_names(name.name);
   const bool has_catalog = name.catalog != kDefaultCatalog;
   const Relation found =
       context_.catalog.find(std::array{Identifier{name.name}}, context_.settings.search_path);

@@ -244,6 +244,9 @@ double PairCosting::passing_fraction(const JoinCandidate& draft, JoinSide build)
       (searcher_.context.profile.sql && leaf != nullptr && leaf->as<TableScan>() == nullptr)) {
     return 1;
   }
+  const bool may_cross_motion =
+      leaf == nullptr || (probes_left ? draft.left : draft.right).move != Move::Stay;
+  if (searcher_.context.settings.isolates_fragments && may_cross_motion) return 1;
   if (costs_.is_perturbed()) return kWorthFiltering / 2;
   constexpr double kFalsePositives = 0.02;
   const double probing = (probes_left ? draft.left : draft.right).plan->rows;
