@@ -34,6 +34,8 @@ Rendering = Literal[
     "sql",
     "sql_rewrite_only",
     "substrait",
+    "fragment_sql",
+    "fragment_substrait",
     "dot",
     "html",
     "reasons",

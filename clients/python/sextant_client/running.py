@@ -46,8 +46,16 @@ def run(
 
     By default the plan is pinned as far as that reaches no other connection. `pin=True` says that
     the database is the caller's own. With `pin=False` the engine may order the joins again.
+
+    With a Dask client for `connection`, the query is cut into fragments that the cluster's workers
+    run with DuckDB, or with `profile="datafusion"`. It is then refused if it cannot be cut.
     """
-    call = _Run(client, connection, Wishes(pin, profile, settings, timeout))
+    wishes = Wishes(pin, profile, settings, timeout)
+    if any(base.__module__.startswith("distributed.") for base in type(connection).__mro__):
+        from sextant_client.cluster.running import run_on_cluster
+
+        return run_on_cluster(client, connection, Query.of(sql, parameters), wishes).rows
+    call = _Run(client, connection, wishes)
     answer, refusal = None, None
     try:
         try:

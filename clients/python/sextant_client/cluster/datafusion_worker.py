@@ -1,0 +1,73 @@
+"""Runs a fragment's Substrait on DataFusion."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+from sextant.v1 import types_pb2 as types
+from sextant.v1.plan_pb2 import FragmentQuery
+
+from sextant_client.cluster.duckdb_worker import hashed_parts
+from sextant_client.cluster.pruning import without_pruned_files
+from sextant_client.cluster.tables import StoredTable
+from sextant_client.cluster.task import Session, Task
+from sextant_client.column_types import ARROW_TYPES
+
+RENDERING = "fragment_substrait"
+
+_VIEWS = {types.TYPE_ID_STRING: pa.string_view(), types.TYPE_ID_BINARY: pa.binary_view()}
+
+
+def pruned(table: StoredTable, scan: FragmentQuery.Scan, _: Session) -> StoredTable:
+    def select(sql: str, partitions: pa.Table) -> pa.Table:
+        return _context({"partitions": partitions}).sql(sql).to_arrow_table()
+
+    return without_pruned_files(table, scan, select)
+
+
+def run(task: Task, inputs: Sequence[pa.Table]) -> list[pa.Table]:
+    from datafusion import substrait
+
+    query = task.query
+    tables = {
+        each.name: _typed(rows, each.columns)
+        for each, rows in zip(query.inputs, inputs, strict=True)
+    }
+    for scan, share in zip(query.scans, task.shares, strict=True):
+        rows = share.reader.read(share.files, [column.name for column in scan.columns]).read_all()
+        tables[scan.name] = _typed(rows, scan.columns)
+    context = _context(tables)
+    plan = substrait.Consumer.from_substrait_plan(
+        context, substrait.Serde.deserialize_bytes(query.substrait)
+    )
+    frame = context.create_dataframe_from_logical_plan(plan)
+    batches = frame.collect()
+    rows = pa.Table.from_batches(batches) if batches else frame.schema().empty_table()
+    return hashed_parts(task, _typed(rows, query.output, as_views=False))
+
+
+def _context(tables: dict[str, pa.Table]) -> Any:
+    from datafusion import SessionContext
+
+    context = SessionContext()
+    for name, rows in tables.items():
+        context.register_record_batches(
+            name, [rows.to_batches() or [pa.RecordBatch.from_pylist([], rows.schema)]]
+        )
+    return context
+
+
+def _typed(
+    rows: pa.Table, fields: Sequence[FragmentQuery.Field], *, as_views: bool = True
+) -> pa.Table:
+    """DataFusion wants exactly the types that the plan declares, and Arrow cannot filter views."""
+    kinds = ARROW_TYPES | (_VIEWS if as_views else {})
+    columns = [
+        column.cast(
+            pa.decimal128(field.type.precision, field.type.scale)
+            if field.type.id == types.TYPE_ID_DECIMAL
+            else kinds.get(field.type.id, column.type)
+        )
+        for field, column in zip(fields, rows.columns, strict=True)
+    ]
+    return pa.table(columns, [field.name for field in fields])

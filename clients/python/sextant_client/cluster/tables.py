@@ -1,0 +1,85 @@
+"""The files that a query reads, and each instance's share of them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from sextant.v1.catalog_pb2 import Distribution
+from sextant.v1.plan_pb2 import FragmentQuery
+from sextant.v1.planner_pb2 import WhatIf
+from sextant.v1.types_pb2 import QualifiedName
+
+from sextant_client.client import Client
+from sextant_client.column_types import table_of
+from sextant_client.errors import SextantError
+from sextant_client.files.rows import DataFile, ParquetReader, RowReader
+from sextant_client.importing import Importer
+from sextant_client.local_choices import renamed_columns
+from sextant_client.names import display_name
+from sextant_client.sources.origins import source_of
+
+_MOST_PLACEMENTS = 4
+
+
+@dataclass(frozen=True)
+class StoredTable:
+    """A snapshot of a table, or a share of one."""
+
+    reader: RowReader
+    files: Sequence[DataFile]
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for file in self.files)
+
+    def check_readable(self, scan: FragmentQuery.Scan) -> None:
+        """Column mapping renames the fields of a struct too, and only whole columns are mapped."""
+        is_mapped = isinstance(self.reader, ParquetReader) and self.reader.stored_names
+        for column in scan.columns:
+            if is_mapped and "struct<" in str(self.reader.schema.field(column.name).type):
+                name = f"{display_name(scan.table)}.{column.name}"
+                raise SextantError("UNIMPLEMENTED", f"{name} is a struct under column mapping")
+
+    def shared_out(self, instances: int) -> list["StoredTable"]:
+        """Each gets a stretch of the same number of bytes, which may begin and end within files."""
+        shares: list[list[DataFile]] = [[] for _ in range(instances)]
+        length, start = max(self.size, 1) / instances, 0
+        for file in self.files:
+            if isinstance(self.reader, ParquetReader):
+                cuts = [(n * length - start) / max(file.size, 1) for n in range(1, instances)]
+                ends = [0.0, *(min(max(cut, 0.0), 1.0) for cut in cuts), 1.0]
+                for share, low, high in zip(shares, ends, ends[1:], strict=False):
+                    share += [replace(file, portion=(low, high))] if low < high else []
+            else:
+                shares[min(int((start + file.size / 2) / length), instances - 1)].append(file)
+            start += file.size
+        return [StoredTable(self.reader, files) for files in shares]
+
+
+def open_table(client: Client, name: QualifiedName) -> StoredTable:
+    """At its current version. If its columns have changed, it is imported again first."""
+    table = client.table(name)
+    if table is None or (source := source_of(client, table)) is None:
+        reason = "a cluster reads only tables that were imported from Parquet, Delta or Iceberg"
+        raise SextantError("FAILED_PRECONDITION", f'table "{display_name(name)}": {reason}')
+    snapshot = source.snapshot(name)
+    reader = snapshot.reader()
+    imported = client.source_calls.check(name).source_version.partition(" ")[2]
+    if table.columns != table_of(name, reader.schema).columns or renamed_columns(
+        snapshot.column_ids(imported), snapshot.column_ids(snapshot.version)
+    ):
+        Importer(client, table.database).add_files(source, name, scan=True, progress=lambda _: None)
+    return StoredTable(reader, snapshot.files())
+
+
+def placements(tables: Sequence[tuple[QualifiedName, StoredTable]]) -> Iterator[list[WhatIf]]:
+    """Ways to read the tables, for the planner to cost. The last shares all of them out.
+
+    Every worker can reach every file, so it may read a smaller table whole rather than be sent it.
+    """
+    by_size = [name for name, table in sorted(tables, key=lambda each: -each[1].size)]
+    for shared in (*range(1, min(len(tables), _MOST_PLACEMENTS)), len(tables)):
+        kinds = [Distribution.KIND_RANDOM] * shared + [Distribution.KIND_REPLICATED] * len(tables)
+        yield [
+            WhatIf(table=name, distribution=Distribution(kind=kind))
+            for name, kind in zip(by_size, kinds, strict=False)
+        ]
