@@ -4,7 +4,7 @@ find_package(spdlog CONFIG REQUIRED GLOBAL)
 sextant_library(server .
   sextant_sql sextant_planner sextant_sql_out sextant_html sextant_substrait_export sextant_ledger
   sextant_history sextant_tables sextant_pool prometheus-cpp::pull spdlog::spdlog absl::log_initialize)
-foreach(folder access history planning statistics)
+foreach(folder access catalog history planning statements statistics)
   sextant_folder_sources(sextant_server ${folder})
 endforeach()
 

@@ -28,6 +28,7 @@ CONFINED = [
     (r"boost/asio", ("server/", "exec/pool/", "clients/proxy/network/")),
     (r"google/protobuf/|.*\.pb\.h$", (*WITH_PROTOBUF, "statsstore/", "server/", "clients/")),
     (r"server/rpc/", ("server/rpc/", "clients/")),
+    (r"server/statements/", ("server/statements/", "server/rpc/")),
     (
         r"statsstore/store/",
         ("statsstore/store/", "statsstore/ledger/", "statsstore/history/", "server/"),

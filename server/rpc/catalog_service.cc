@@ -1,6 +1,6 @@
 #include "optimizer/wire/value_message.h"
-#include "server/catalog_calls.h"
-#include "server/profile_calls.h"
+#include "server/catalog/catalog_calls.h"
+#include "server/catalog/profile_calls.h"
 #include "server/rpc/services.h"
 #include "server/rpc/unary.h"
 #include "sextant/v1/catalog.grpc.pb.h"

@@ -3,9 +3,9 @@
 #include <deque>
 #include <mutex>
 
-#include "server/execute.h"
-#include "server/response_stream.h"
 #include "server/rpc/exchange.h"
+#include "server/statements/execute.h"
+#include "server/statements/response_stream.h"
 
 namespace sextant::server {
 namespace {

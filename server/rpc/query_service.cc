@@ -1,7 +1,7 @@
-#include "server/load_call.h"
 #include "server/rpc/execute_reactor.h"
 #include "server/rpc/services.h"
 #include "server/rpc/upload.h"
+#include "server/statements/load_call.h"
 #include "sextant/v1/query.grpc.pb.h"
 
 namespace sextant::server {

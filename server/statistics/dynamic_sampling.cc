@@ -6,7 +6,7 @@
 
 #include "optimizer/types/error.h"
 #include "server/access/policy.h"
-#include "server/redeclaration.h"
+#include "server/catalog/redeclaration.h"
 #include "server/statistics/location.h"
 #include "statsstore/sketch/coarse.h"
 

@@ -13,11 +13,11 @@
 #include "optimizer/types/ordering.h"
 #include "server/access/policy.h"
 #include "server/call.h"
+#include "server/catalog/table_change.h"
 #include "server/log.h"
 #include "server/planning/stages.h"
 #include "server/request.h"
 #include "server/statistics/location.h"
-#include "server/table_change.h"
 #include "statsstore/ledger/ledger.h"
 
 namespace sextant::server {

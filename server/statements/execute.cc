@@ -1,4 +1,4 @@
-#include "server/execute.h"
+#include "server/statements/execute.h"
 
 #include <algorithm>
 #include <optional>
@@ -6,9 +6,9 @@
 #include "optimizer/sql/statements/bind.h"
 #include "server/access/policy.h"
 #include "server/planning/stages.h"
-#include "server/read_statement.h"
 #include "server/request.h"
-#include "server/write_statement.h"
+#include "server/statements/read_statement.h"
+#include "server/statements/write_statement.h"
 
 namespace sextant::server {
 namespace {

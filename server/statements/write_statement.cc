@@ -1,12 +1,12 @@
-#include "server/write_statement.h"
+#include "server/statements/write_statement.h"
 
 #include <absl/functional/overload.h>
 
 #include <variant>
 
-#include "server/redeclaration.h"
-#include "server/table_change.h"
-#include "server/table_statements.h"
+#include "server/catalog/redeclaration.h"
+#include "server/catalog/table_change.h"
+#include "server/statements/table_statements.h"
 
 namespace sextant::server {
 namespace {

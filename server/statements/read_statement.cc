@@ -1,4 +1,4 @@
-#include "server/read_statement.h"
+#include "server/statements/read_statement.h"
 
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_split.h>
@@ -10,8 +10,8 @@
 #include "optimizer/explain/plan_text.h"
 #include "optimizer/explain/trace_text.h"
 #include "optimizer/types/printable.h"
+#include "server/statements/summary.h"
 #include "server/statistics/learning_sink.h"
-#include "server/summary.h"
 
 namespace sextant::server {
 namespace {

@@ -11,7 +11,7 @@
 #include "optimizer/ir/evaluator.h"
 #include "optimizer/ir/plan_context.h"
 #include "server/call.h"
-#include "server/table_change.h"
+#include "server/catalog/table_change.h"
 #include "sextant/v1/query.pb.h"
 
 namespace sextant::server {

@@ -1,4 +1,4 @@
-#include "server/write_locks.h"
+#include "server/catalog/write_locks.h"
 
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>

@@ -5,7 +5,7 @@
 #include "optimizer/sql/statement.h"
 #include "server/backend.h"
 #include "server/planning/stages.h"
-#include "server/response_stream.h"
+#include "server/statements/response_stream.h"
 
 namespace sextant::server {
 

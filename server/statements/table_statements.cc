@@ -1,4 +1,4 @@
-#include "server/table_statements.h"
+#include "server/statements/table_statements.h"
 
 #include <absl/strings/str_cat.h>
 
@@ -6,8 +6,8 @@
 #include "exec/storage/tables/rewriter.h"
 #include "optimizer/catalog/definition.h"
 #include "optimizer/planner/planner.h"
+#include "server/catalog/table_change.h"
 #include "server/statistics/refresher.h"
-#include "server/table_change.h"
 
 namespace sextant::server {
 

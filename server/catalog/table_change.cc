@@ -1,4 +1,4 @@
-#include "server/table_change.h"
+#include "server/catalog/table_change.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include "exec/storage/tables/retyping.h"
 #include "exec/storage/tables/row_order.h"
 #include "optimizer/catalog/definition.h"
-#include "server/redeclaration.h"
+#include "server/catalog/redeclaration.h"
 #include "statsstore/ledger/ledger.h"
 #include "statsstore/sketch/merge.h"
 

@@ -5,7 +5,7 @@
 #include "optimizer/sql/statement.h"
 #include "server/access/caller.h"
 #include "server/backend.h"
-#include "server/summary.h"
+#include "server/statements/summary.h"
 
 namespace sextant::server {
 

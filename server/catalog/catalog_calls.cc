@@ -1,4 +1,4 @@
-#include "server/catalog_calls.h"
+#include "server/catalog/catalog_calls.h"
 
 #include <absl/strings/str_cat.h>
 
@@ -14,9 +14,9 @@
 #include "optimizer/wire/engine_catalog_message.h"
 #include "optimizer/wire/value_message.h"
 #include "server/access/policy.h"
-#include "server/redeclaration.h"
+#include "server/catalog/redeclaration.h"
+#include "server/catalog/table_change.h"
 #include "server/request.h"
-#include "server/table_change.h"
 
 namespace sextant::server {
 namespace {

@@ -1,4 +1,4 @@
-#include "server/profile_calls.h"
+#include "server/catalog/profile_calls.h"
 
 #include <absl/strings/str_cat.h>
 

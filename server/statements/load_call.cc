@@ -1,4 +1,4 @@
-#include "server/load_call.h"
+#include "server/statements/load_call.h"
 
 #include <absl/strings/str_cat.h>
 

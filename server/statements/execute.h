@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "server/backend.h"
-#include "server/response_stream.h"
+#include "server/statements/response_stream.h"
 #include "sextant/v1/query.pb.h"
 
 namespace sextant::server {

@@ -1,4 +1,4 @@
-#include "server/redeclaration.h"
+#include "server/catalog/redeclaration.h"
 
 #include <absl/container/flat_hash_set.h>
 
