@@ -49,7 +49,7 @@ void discard(const fs::path& path) {
 }
 
 // The folder gets its name only when it is whole.
-uint64_t write_backup(Backend& backend, const Call& call, const fs::path& target) {
+uint64_t write_backup(AdminArea& area, const Call& call, const fs::path& target) {
   const fs::path partial = target.string() + ".partial";
   if (!fs::create_directories(partial)) {
     throw Error(ErrorCode::AlreadyExists,
@@ -58,12 +58,12 @@ uint64_t write_backup(Backend& backend, const Call& call, const fs::path& target
   const absl::Cleanup clean_up = [&] { discard(partial); };
   const DataFolders copy(partial);
   // The snapshot keeps its files from being removed.
-  const Snapshot catalog = backend.store.checkpoint(copy.catalog);
+  const Snapshot catalog = area.store.checkpoint(copy.catalog);
   // The copy has to prove itself, as it will when it is restored.
-  const Witness witness(copy.witness, backend.store.id(), catalog);
+  const Witness witness(copy.witness, area.store.id(), catalog);
   survey_catalog(copy.catalog, copy.witness);
-  copy_data_files(backend.files, catalog, copy.tables, call);
-  backend.history_file.copy_to(copy.history);
+  copy_data_files(area.files, catalog, copy.tables, call);
+  area.history_file.copy_to(copy.history);
   sync_to_disk(partial);
   fs::rename(partial, target);
   sync_to_disk(target.parent_path());
@@ -72,16 +72,16 @@ uint64_t write_backup(Backend& backend, const Call& call, const fs::path& target
 
 }  // namespace
 
-void answer(Backend& backend, const Call& call, const v1::BackupRequest& request,
+void answer(AdminArea& area, const Call& call, const v1::BackupRequest& request,
             v1::BackupResponse& response) {
   try {
     response.set_catalog_version(
-        write_backup(backend, call, backup_target(backend.options, request.path())));
+        write_backup(area, call, backup_target(area.options, request.path())));
   } catch (const fs::filesystem_error& failure) {
     throw Error(ErrorCode::FailedPrecondition,
                 absl::StrCat("cannot write the backup: ", failure.what()));
   }
-  backend.files.sweep();
+  area.files.sweep();
 }
 
 uint64_t restore_backup(const fs::path& backup, const fs::path& data_dir) {

@@ -3,15 +3,26 @@
 #include <cstdint>
 #include <filesystem>
 
-#include "server/backend.h"
+#include "exec/storage/tables/data_files.h"
 #include "server/call.h"
+#include "server/options.h"
 #include "sextant/v1/admin.pb.h"
+#include "statsstore/history/history_file.h"
+#include "statsstore/store/store.h"
 
 // A backup is a data directory.
 
 namespace sextant::server {
 
-void answer(Backend& backend, const Call& call, const v1::BackupRequest& request,
+// What the calls of the Admin service use.
+struct AdminArea {
+  Store& store;
+  DataFiles& files;
+  HistoryFile& history_file;
+  const Options& options;
+};
+
+void answer(AdminArea& area, const Call& call, const v1::BackupRequest& request,
             v1::BackupResponse& response);
 
 // Copies a backup to a data directory that is missing or empty. Gives its catalog's version.

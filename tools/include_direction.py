@@ -27,6 +27,7 @@ CONFINED = [
     (r"arrow/|parquet/", ("exec/storage/",)),
     (r"boost/asio", ("server/", "exec/pool/", "clients/proxy/network/")),
     (r"google/protobuf/|.*\.pb\.h$", (*WITH_PROTOBUF, "statsstore/", "server/", "clients/")),
+    (r"server/rpc/backend\.h", ("server/rpc/backend.cc", "server/rpc/server.cc")),
     (r"server/rpc/", ("server/rpc/", "clients/")),
     (r"server/statements/", ("server/statements/", "server/rpc/")),
     (

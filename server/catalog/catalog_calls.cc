@@ -116,7 +116,7 @@ void check_view(const Snapshot& catalog, const View& view, const Call& call, con
 
 }  // namespace
 
-void answer(Backend& backend, const Call& call, const v1::PutTableRequest& request,
+void answer(CatalogArea& area, const Call& call, const v1::PutTableRequest& request,
             v1::PutTableResponse& response) {
   if (!request.must_be_new() || !request.table().location().empty()) {
     authorize(call.caller, kRedefineTable);
@@ -131,36 +131,36 @@ void answer(Backend& backend, const Call& call, const v1::PutTableRequest& reque
     const Relation old = find_relation(transaction.catalog(), request.table().name());
     if (old) table.name = old.name();
     if (old.table && !request.must_be_new()) {
-      replace_table(backend.store, transaction, old.table, std::move(table));
+      replace_table(area.store, transaction, old.table, std::move(table));
       return;
     }
     if (old.view && old.view->is_engines && !request.must_be_new()) transaction.drop(old);
     transaction.create_table(std::move(table));
   };
-  response.set_catalog_version(backend.store.write(put, expected_version(request)));
+  response.set_catalog_version(area.store.write(put, expected_version(request)));
 }
 
-void answer(Backend& backend, const Call& /*call*/, const v1::GetTableRequest& request,
+void answer(CatalogArea& area, const Call& /*call*/, const v1::GetTableRequest& request,
             v1::GetTableResponse& response) {
-  const Snapshot catalog = backend.store.snapshot();
+  const Snapshot catalog = area.store.snapshot();
   write_table(*table_named(catalog, request.name()), *response.mutable_table());
   response.set_catalog_version(catalog.version());
 }
 
-void answer(Backend& backend, const Call& /*call*/, const v1::ListTablesRequest& request,
+void answer(CatalogArea& area, const Call& /*call*/, const v1::ListTablesRequest& request,
             v1::ListTablesResponse& response) {
-  list_names(backend.store.snapshot(), false, request, response);
+  list_names(area.store.snapshot(), false, request, response);
 }
 
-void answer(Backend& backend, const Call& /*call*/, const v1::DropTableRequest& request,
+void answer(CatalogArea& area, const Call& /*call*/, const v1::DropTableRequest& request,
             v1::DropTableResponse& response) {
   response.set_catalog_version(
-      drop_relations(backend, {{.table = table_named(backend.store.snapshot(), request.name())}},
+      drop_relations(area.tables, {{.table = table_named(area.store.snapshot(), request.name())}},
                      expected_version(request)));
-  backend.files.sweep();
+  area.tables.files.sweep();
 }
 
-void answer(Backend& backend, const Call& call, const v1::PutViewRequest& request,
+void answer(CatalogArea& area, const Call& call, const v1::PutViewRequest& request,
             v1::PutViewResponse& response) {
   const auto put = [&](Transaction& transaction) {
     View view = read_view(request.view());
@@ -168,42 +168,42 @@ void answer(Backend& backend, const Call& call, const v1::PutViewRequest& reques
       view.name = old.name();
     }
     transaction.put_view(view, /*replace=*/true);
-    check_view(transaction.catalog(), view, call, backend.options.query_limits);
+    check_view(transaction.catalog(), view, call, area.query_limits);
   };
-  response.set_catalog_version(backend.store.write(put, expected_version(request)));
+  response.set_catalog_version(area.store.write(put, expected_version(request)));
 }
 
-void answer(Backend& backend, const Call& /*call*/, const v1::GetViewRequest& request,
+void answer(CatalogArea& area, const Call& /*call*/, const v1::GetViewRequest& request,
             v1::GetViewResponse& response) {
-  const Snapshot catalog = backend.store.snapshot();
+  const Snapshot catalog = area.store.snapshot();
   write_view(*view_named(catalog, request.name()), *response.mutable_view());
   response.set_catalog_version(catalog.version());
 }
 
-void answer(Backend& backend, const Call& /*call*/, const v1::ListViewsRequest& request,
+void answer(CatalogArea& area, const Call& /*call*/, const v1::ListViewsRequest& request,
             v1::ListViewsResponse& response) {
-  list_names(backend.store.snapshot(), true, request, response);
+  list_names(area.store.snapshot(), true, request, response);
 }
 
-void answer(Backend& backend, const Call& /*call*/, const v1::DropViewRequest& request,
+void answer(CatalogArea& area, const Call& /*call*/, const v1::DropViewRequest& request,
             v1::DropViewResponse& response) {
   const auto drop = [&](Transaction& transaction) {
     transaction.drop({.view = view_named(transaction.catalog(), request.name())});
   };
-  response.set_catalog_version(backend.store.write(drop, expected_version(request)));
+  response.set_catalog_version(area.store.write(drop, expected_version(request)));
 }
 
-void answer(Backend& backend, const Call& /*call*/, const v1::PutEngineCatalogRequest& request,
+void answer(CatalogArea& area, const Call& /*call*/, const v1::PutEngineCatalogRequest& request,
             v1::PutEngineCatalogResponse& response) {
   const EngineCatalog catalog = read_engine_catalog(request.catalog());
   const auto put = [&](Transaction& transaction) { transaction.put_engine_catalog(catalog); };
-  response.set_catalog_version(backend.store.write(put, expected_version(request)));
+  response.set_catalog_version(area.store.write(put, expected_version(request)));
 }
 
-void answer(Backend& backend, const Call& /*call*/,
+void answer(CatalogArea& area, const Call& /*call*/,
             const v1::ListEngineCatalogsRequest& /*request*/,
             v1::ListEngineCatalogsResponse& response) {
-  const Snapshot catalog = backend.store.snapshot();
+  const Snapshot catalog = area.store.snapshot();
   catalog.engine_catalogs().for_each_after(
       "", [&](const std::string& /*key*/, const auto& functions) {
         write_engine_catalog(*functions, *response.add_catalogs());
@@ -212,24 +212,24 @@ void answer(Backend& backend, const Call& /*call*/,
   response.set_catalog_version(catalog.version());
 }
 
-void answer(Backend& backend, const Call& /*call*/, const v1::PutFunctionRequest& request,
+void answer(CatalogArea& area, const Call& /*call*/, const v1::PutFunctionRequest& request,
             v1::PutFunctionResponse& response) {
   const DeclaredFunction function = read_function(request.function());
   validate(function);
   const auto put = [&](Transaction& transaction) { transaction.set_function(function); };
-  response.set_catalog_version(backend.store.write(put, expected_version(request)));
+  response.set_catalog_version(area.store.write(put, expected_version(request)));
 }
 
-void answer(Backend& backend, const Call& /*call*/, const v1::GetFunctionRequest& request,
+void answer(CatalogArea& area, const Call& /*call*/, const v1::GetFunctionRequest& request,
             v1::GetFunctionResponse& response) {
-  const Snapshot catalog = backend.store.snapshot();
+  const Snapshot catalog = area.store.snapshot();
   write_function(function_named(catalog, request.name()), *response.mutable_function());
   response.set_catalog_version(catalog.version());
 }
 
-void answer(Backend& backend, const Call& /*call*/, const v1::ListFunctionsRequest& request,
+void answer(CatalogArea& area, const Call& /*call*/, const v1::ListFunctionsRequest& request,
             v1::ListFunctionsResponse& response) {
-  const Snapshot catalog = backend.store.snapshot();
+  const Snapshot catalog = area.store.snapshot();
   catalog.functions().for_each_after(
       request.after(), [&](const std::string& name, const DeclaredFunction&) {
         response.set_more(std::cmp_equal(response.names_size(), page_size_of(request)));
@@ -239,12 +239,12 @@ void answer(Backend& backend, const Call& /*call*/, const v1::ListFunctionsReque
   response.set_catalog_version(catalog.version());
 }
 
-void answer(Backend& backend, const Call& /*call*/, const v1::DropFunctionRequest& request,
+void answer(CatalogArea& area, const Call& /*call*/, const v1::DropFunctionRequest& request,
             v1::DropFunctionResponse& response) {
   const auto drop = [&](Transaction& transaction) {
     transaction.set_function({function_named(transaction.catalog(), request.name()).name});
   };
-  response.set_catalog_version(backend.store.write(drop, expected_version(request)));
+  response.set_catalog_version(area.store.write(drop, expected_version(request)));
 }
 
 }  // namespace sextant::server

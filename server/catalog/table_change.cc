@@ -23,11 +23,11 @@ double summarised_rows(const TableStatistics* statistics) {
 
 }  // namespace
 
-TableChange::TableChange(Backend& backend, const PlanContext& context, std::string_view source)
-    : backend_(backend),
+TableChange::TableChange(OwnedTables& tables, const PlanContext& context, std::string_view source)
+    : tables_(tables),
       now_(context.settings.now),
       source_(source),
-      write_(backend.files, backend.executor.cache(), context.check_cancelled) {}
+      write_(tables.files, tables.executor.cache(), context.check_cancelled) {}
 
 TableStatistics TableChange::collect_statistics(const Table& table) const {
   TableSketch sketch(table);
@@ -38,11 +38,11 @@ TableStatistics TableChange::collect_statistics(const Table& table) const {
 uint64_t TableChange::commit(const Table* before, const Table& after, uint64_t unseen_rows,
                              std::optional<TableStatistics> statistics) {
   if (before != nullptr && !statistics && before->files == after.files) {
-    return backend_.store.snapshot().version();
+    return tables_.store.snapshot().version();
   }
   const double seen = summarised_rows(statistics ? &*statistics : after.statistics.get());
   const double drift = std::abs(static_cast<double>(count_rows(after.files)) - seen);
-  if (before != nullptr) unseen_rows += backend_.unseen_rows.get(before->id);
+  if (before != nullptr) unseen_rows += tables_.unseen_rows.get(before->id);
   if (std::max(drift, static_cast<double>(unseen_rows)) > seen * kUnseenShare) {
     statistics = collect_statistics(after);
     unseen_rows = 0;
@@ -61,35 +61,35 @@ uint64_t TableChange::commit(const Table* before, const Table& after, uint64_t u
   };
   uint64_t version = 0;
   write_.commit(before != nullptr ? FileSpan(before->files) : FileSpan(), after.files, [&] {
-    version = backend_.store.write([&](Transaction& transaction) {
+    version = tables_.store.write([&](Transaction& transaction) {
       if (before != nullptr && !have_same_ids(*before, after))
-        redeclare(backend_.store, transaction, *before, after, now_);
+        redeclare(tables_.store, transaction, *before, after, now_);
       const auto table = before != nullptr ? transaction.update_table(*before, take_rows)
                                            : transaction.create_table(after);
-      if (statistics) put_statistics(backend_.store, transaction, *table, std::move(*statistics));
+      if (statistics) put_statistics(tables_.store, transaction, *table, std::move(*statistics));
     });
   });
-  if (before != nullptr) backend_.unseen_rows.set(before->id, unseen_rows);
+  if (before != nullptr) tables_.unseen_rows.set(before->id, unseen_rows);
   return version;
 }
 
 uint64_t TableChange::analyze(const Table& known) {
-  const WriteLocks::Lock lock(backend_.write_locks, {relation_target(known.name)},
+  const WriteLocks::Lock lock(tables_.write_locks, {relation_target(known.name)},
                               write_.check_cancelled());
-  const Snapshot catalog = backend_.store.snapshot();
+  const Snapshot catalog = tables_.store.snapshot();
   const std::shared_ptr<const Table> current = catalog.find(known.name).table;
   if (!current || current->id != known.id) return catalog.version();
   const Table& table = *current;
   Table after = table;
   after.row_order = find_row_order(write_, table);
-  backend_.unseen_rows.set(table.id, 0);
+  tables_.unseen_rows.set(table.id, 0);
   return commit(&table, after, 0, collect_statistics(table));
 }
 
-TableAppend::TableAppend(Backend& backend, const PlanContext& context, const Table& table,
+TableAppend::TableAppend(OwnedTables& tables, const PlanContext& context, const Table& table,
                          std::vector<Ordinal> generated, Origin origin)
     : table_(table),
-      change_(backend, context, origin == Origin::Load ? "load" : "write"),
+      change_(tables, context, origin == Origin::Load ? "load" : "write"),
       appender_(change_.write(), table, std::move(generated)) {
   if (origin == Origin::Load || table.files.empty()) sketch_.emplace(table_);
   table_.files.clear();
@@ -126,16 +126,16 @@ void prepare_owned(Table& table) {
   add_implied(table);
 }
 
-uint64_t drop_relations(Backend& backend, const std::vector<Relation>& relations,
+uint64_t drop_relations(OwnedTables& tables, const std::vector<Relation>& relations,
                         std::optional<uint64_t> expected_version) {
   const auto drop = [&](Transaction& transaction) {
     for (const Relation& relation : relations) transaction.drop(relation);
   };
-  const uint64_t version = backend.store.write(drop, expected_version);
+  const uint64_t version = tables.store.write(drop, expected_version);
   for (const Relation& relation : relations) {
     if (!relation.table) continue;
-    for (const FilePtr& file : relation.table->files) backend.files.retire(file);
-    backend.unseen_rows.set(relation.table->id, 0);
+    for (const FilePtr& file : relation.table->files) tables.files.retire(file);
+    tables.unseen_rows.set(relation.table->id, 0);
   }
   return version;
 }

@@ -7,7 +7,7 @@
 
 #include "exec/storage/tables/appender.h"
 #include "optimizer/ir/plan_context.h"
-#include "server/backend.h"
+#include "server/catalog/owned_tables.h"
 #include "statsstore/sketch/table_sketch.h"
 
 namespace sextant::server {
@@ -17,7 +17,7 @@ namespace sextant::server {
 class TableChange {
  public:
   // `source` is a literal that says, in the statistics, who collected them.
-  TableChange(Backend& backend, const PlanContext& context, std::string_view source = "write");
+  TableChange(OwnedTables& tables, const PlanContext& context, std::string_view source = "write");
 
   TableWrite& write() { return write_; }
 
@@ -34,7 +34,7 @@ class TableChange {
   TableStatistics collect_statistics(const Table& table) const;
 
  private:
-  Backend& backend_;
+  OwnedTables& tables_;
   int64_t now_;
   std::string_view source_;
   TableWrite write_;
@@ -46,7 +46,7 @@ class TableAppend {
   // The rows of a load are always summarised; those of a statement, if they are the first.
   enum class Origin : uint8_t { Load, Statement };
 
-  TableAppend(Backend& backend, const PlanContext& context, const Table& table,
+  TableAppend(OwnedTables& tables, const PlanContext& context, const Table& table,
               std::vector<Ordinal> generated, Origin origin = Origin::Statement);
 
   uint64_t rows() const { return rows_; }
@@ -72,7 +72,7 @@ void prepare_owned(Table& table);
 
 // Drops tables and views together, and retires their files. The caller has held their write locks
 // since it read them.
-uint64_t drop_relations(Backend& backend, const std::vector<Relation>& relations,
+uint64_t drop_relations(OwnedTables& tables, const std::vector<Relation>& relations,
                         std::optional<uint64_t> expected_version = {});
 
 }  // namespace sextant::server

@@ -157,7 +157,7 @@ class Consultation {
 
 }  // namespace
 
-std::optional<Candidate> advise_sql(Backend& backend, const Call& call,
+std::optional<Candidate> advise_sql(HistoryArea& area, const Call& call,
                                     const v1::PlanRequest& request, PlanContext& context,
                                     const LogicalQuery& bound, const PhysicalPlan& plan,
                                     v1::PlanResponse& response) {
@@ -177,10 +177,10 @@ std::optional<Candidate> advise_sql(Backend& backend, const Call& call,
   } else if (request.measuring().observes()) {
     consultation.observe();
   } else {
-    consultation.consult(backend.shapes, reports && request.measuring().caps());
+    consultation.consult(area.shapes, reports && request.measuring().caps());
   }
   std::optional<Candidate> planned = consultation.write_sql(response, reports);
-  if (reports) consultation.write_advice(backend.tickets, *response.mutable_advice());
+  if (reports) consultation.write_advice(area.tickets, *response.mutable_advice());
   return planned;
 }
 

@@ -46,19 +46,19 @@ void count_lesson(Metrics& metrics, const history::Ticket& ticket, const history
 
 }  // namespace
 
-void answer(Backend& backend, const Call& /*call*/, const v1::ReportRunRequest& request,
+void answer(HistoryArea& area, const Call& /*call*/, const v1::ReportRunRequest& request,
             v1::ReportRunResponse& response) {
   using history::Ticket;
   Ticket ticket;
-  backend.tickets.read(request.ticket(), ticket);
+  area.tickets.read(request.ticket(), ticket);
   const std::vector<history::Attempt> attempts = read_attempts(request, ticket.forms_size());
   const double overhead = checked_seconds(request.overhead_seconds());
-  if (!backend.tickets.use(ticket)) return;
+  if (!area.tickets.use(ticket)) return;
 
-  backend.shapes.change(ticket.shape(), [&](history::Shape& shape) {
+  area.shapes.change(ticket.shape(), [&](history::Shape& shape) {
     shape.MergeFrom(ticket.header());
     shape.set_last_used(current_micros());
-    count_lesson(backend.metrics, ticket, attempts.front(),
+    count_lesson(area.metrics, ticket, attempts.front(),
                  history::learn(shape, ticket, attempts, overhead));
     if (ticket.purpose() != Ticket::PURPOSE_CAPPED && ticket.purpose() != Ticket::PURPOSE_TRIAL)
       return;
@@ -70,7 +70,7 @@ void answer(Backend& backend, const Call& /*call*/, const v1::ReportRunRequest& 
   ticket.set_purpose(Ticket::PURPOSE_UNASKED);
   ticket.mutable_forms()->DeleteSubrange(1, ticket.forms_size() - 1);
   ticket.clear_recipes_used();
-  response.set_ticket(backend.tickets.issue(ticket));
+  response.set_ticket(area.tickets.issue(ticket));
 }
 
 }  // namespace sextant::server

@@ -76,31 +76,31 @@ void write_shape(uint64_t id, const history::Shape& shape, v1::Shape& out) {
 
 }  // namespace
 
-void answer(Backend& backend, const Call& /*call*/, const v1::ListShapesRequest& request,
+void answer(HistoryArea& area, const Call& /*call*/, const v1::ListShapesRequest& request,
             v1::ListShapesResponse& response) {
   constexpr uint32_t kUsualLimit = 20;
   constexpr uint32_t kGreatestLimit = 10'000;
   if (request.limit() > kGreatestLimit)
     throw Error(ErrorCode::InvalidArgument, "at most 10,000 shapes can be listed");
   history::Shape shape;
-  for (const uint64_t id : backend.shapes.top(request.limit() > 0 ? request.limit() : kUsualLimit,
-                                              request.by_time_saved())) {
-    if (backend.shapes.read(id, shape)) write_shape(id, shape, *response.add_shapes());
+  for (const uint64_t id : area.shapes.top(request.limit() > 0 ? request.limit() : kUsualLimit,
+                                           request.by_time_saved())) {
+    if (area.shapes.read(id, shape)) write_shape(id, shape, *response.add_shapes());
   }
-  response.set_total(backend.shapes.size().shapes);
+  response.set_total(area.shapes.size().shapes);
 }
 
-void answer(Backend& backend, const Call& /*call*/, const v1::GetShapeRequest& request,
+void answer(HistoryArea& area, const Call& /*call*/, const v1::GetShapeRequest& request,
             v1::GetShapeResponse& response) {
-  const uint64_t id = shape_named(backend.shapes, request.id());
+  const uint64_t id = shape_named(area.shapes, request.id());
   history::Shape shape;
-  if (!backend.shapes.read(id, shape)) throw no_such_shape(request.id());
+  if (!area.shapes.read(id, shape)) throw no_such_shape(request.id());
   write_shape(id, shape, *response.mutable_shape());
 }
 
-void answer(Backend& backend, const Call& /*call*/, const v1::PinShapeRequest& request,
+void answer(HistoryArea& area, const Call& /*call*/, const v1::PinShapeRequest& request,
             v1::PinShapeResponse& /*response*/) {
-  backend.shapes.change(shape_named(backend.shapes, request.id()), [&](history::Shape& shape) {
+  area.shapes.change(shape_named(area.shapes, request.id()), [&](history::Shape& shape) {
     if (shape.classes().empty()) throw no_such_shape(request.id());
     const uint32_t number = request.candidate();
     if (history::candidate_numbered(shape, number).number() != number)
@@ -109,12 +109,12 @@ void answer(Backend& backend, const Call& /*call*/, const v1::PinShapeRequest& r
   });
 }
 
-void answer(Backend& backend, const Call& /*call*/, const v1::ForgetShapesRequest& request,
+void answer(HistoryArea& area, const Call& /*call*/, const v1::ForgetShapesRequest& request,
             v1::ForgetShapesResponse& response) {
   std::vector<uint64_t> ids;
-  if (request.all()) ids = backend.shapes.ids_between(0, UINT64_MAX, SIZE_MAX);
-  for (const std::string& name : request.ids()) ids.push_back(shape_named(backend.shapes, name));
-  response.set_forgotten(backend.shapes.forget(ids));
+  if (request.all()) ids = area.shapes.ids_between(0, UINT64_MAX, SIZE_MAX);
+  for (const std::string& name : request.ids()) ids.push_back(shape_named(area.shapes, name));
+  response.set_forgotten(area.shapes.forget(ids));
 }
 
 }  // namespace sextant::server

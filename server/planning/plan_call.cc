@@ -72,13 +72,13 @@ void write_response(PlanContext& context, const PhysicalPlan& plan, const v1::Pl
 
 }  // namespace
 
-void answer(Backend& backend, const Call& call, const v1::PlanRequest& request,
+void answer(PlanningArea& area, const Call& call, const v1::PlanRequest& request,
             v1::PlanResponse& response) {
   StageClock clock;
   const bool dumps_values = asks_for(request, v1::RENDERING_DUMP_WITH_VALUES);
   if (dumps_values) authorize(call.caller, kReadValues);
   PlanningInputs inputs =
-      planning_inputs(backend, call, read_settings(request.settings()), request.engine());
+      area.planner.inputs_for(call, read_settings(request.settings()), request.engine());
   inputs.settings.isolates_fragments = asks_for_fragment_queries(request);
   for (const v1::WhatIf& change : request.what_if()) {
     call.check();
@@ -92,7 +92,7 @@ void answer(Backend& backend, const Call& call, const v1::PlanRequest& request,
 
   PhysicalPlan plan;
   try {
-    plan = plan_timed(backend, call.caller, context, bound, clock);
+    plan = area.planner.plan(call.caller, context, bound, clock);
   } catch (const Error& error) {
     call.check();
     if (!asks_for_dump(request)) throw;
@@ -100,9 +100,9 @@ void answer(Backend& backend, const Call& call, const v1::PlanRequest& request,
     write_dump(context, request, error.what(), dumps_values, response);
     return;
   }
-  response.set_planning_micros(clock.report(backend.metrics));
+  response.set_planning_micros(clock.report(area.metrics));
   const std::optional<Candidate> chosen =
-      advise_sql(backend, call, request, context, bound, plan, response);
+      advise_sql(area.history, call, request, context, bound, plan, response);
   write_response(chosen && chosen->attempt ? *chosen->attempt : context,
                  chosen ? chosen->plan : plan, request, may(call.caller, kReadValues), response);
   if (asks_for_dump(request)) {

@@ -1,10 +1,7 @@
 #include "server/planning/stages.h"
 
-#include "optimizer/dialects/profiles.h"
-#include "optimizer/planner/planner.h"
 #include "optimizer/sql/statements/bind.h"
 #include "optimizer/substrait/substrait_import.h"
-#include "server/access/policy.h"
 #include "server/request.h"
 
 namespace sextant::server {
@@ -18,20 +15,6 @@ double StageClock::report(Metrics& metrics) const {
   return micros();
 }
 
-PlanningInputs planning_inputs(Backend& backend, const Call& call, Settings settings,
-                               std::string_view engine) {
-  const bool uses_rows = may(call.caller, kEstimateFromRows);
-  PlanningInputs inputs{
-      .catalog = uses_rows ? backend.store.snapshot() : backend.coarse_catalog.of(backend.store),
-      .settings = std::move(settings),
-      .limits = backend.options.query_limits,
-      .check_cancelled = [&call] { call.check(); }};
-  inputs.profile = find_profile(inputs.catalog, engine);
-  if (inputs.settings.feedback != FeedbackMode::Off)
-    inputs.learned_rows = backend.feedback.learned_for(call.caller);
-  return inputs;
-}
-
 bool asks_for(const v1::PlanRequest& request, v1::Rendering rendering) {
   return std::ranges::contains(request.renderings(), rendering);
 }
@@ -41,14 +24,6 @@ LogicalQuery import_timed(PlanContext& context, std::string_view substrait,
   LogicalQuery query = import_substrait(context, substrait, parameters);
   clock.done("substrait");
   return query;
-}
-
-PhysicalPlan plan_timed(Backend& backend, const Caller& caller, PlanContext& context,
-                        LogicalQuery query, StageClock& clock) {
-  if (backend.planner.runs_this_thread() && backend.sampling.would_read(context, backend.options))
-    throw StartAgainOn(backend.sampler);
-  backend.sampling.prepare(caller, context, backend.store, backend.options);
-  return plan_query(context, std::move(query), [&](std::string_view stage) { clock.done(stage); });
 }
 
 LogicalQuery read_query(PlanContext& context, const v1::PlanRequest& request, StageClock& clock) {

@@ -9,8 +9,8 @@
 #include "optimizer/ir/logical.h"
 #include "optimizer/ir/physical.h"
 #include "optimizer/ir/plan_context.h"
-#include "server/backend.h"
 #include "server/call.h"
+#include "server/metrics.h"
 #include "sextant/v1/planner.pb.h"
 
 namespace sextant::server {
@@ -32,17 +32,9 @@ class StageClock {
   absl::InlinedVector<std::pair<std::string_view, Call::Clock::time_point>, 8> ends_;
 };
 
-// Over the current catalog, as far as the caller may know it. Planning from them stops when the
-// call does.
-PlanningInputs planning_inputs(Backend& backend, const Call& call, Settings settings,
-                               std::string_view engine = {});
-
 bool asks_for(const v1::PlanRequest& request, v1::Rendering rendering);
 
 LogicalQuery import_timed(PlanContext& context, std::string_view substrait,
                           std::span<const Value> parameters, StageClock& clock);
 LogicalQuery read_query(PlanContext& context, const v1::PlanRequest& request, StageClock& clock);
-PhysicalPlan plan_timed(Backend& backend, const Caller& caller, PlanContext& context,
-                        LogicalQuery query, StageClock& clock);
-
 }  // namespace sextant::server

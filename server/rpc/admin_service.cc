@@ -6,24 +6,21 @@
 namespace sextant::server {
 namespace {
 
-class AdminService final : public v1::Admin::CallbackService {
+class AdminService final : public v1::Admin::CallbackService, public AreaService<AdminArea> {
  public:
-  explicit AdminService(Backend& backend) : backend_(backend) {}
+  using AreaService::AreaService;
 
   grpc::ServerUnaryReactor* Backup(grpc::CallbackServerContext* context,
                                    const v1::BackupRequest* request,
                                    v1::BackupResponse* response) override {
-    return answer_on(backend_, backend_.writer, context, "Admin.Backup", request, response);
+    return answer_on(pools().writer, context, "Admin.Backup", request, response);
   }
-
- private:
-  Backend& backend_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> make_admin_service(Backend& backend) {
-  return std::make_unique<AdminService>(backend);
+std::unique_ptr<grpc::Service> make_admin_service(Reception& reception, AdminArea& area) {
+  return std::make_unique<AdminService>(reception, area);
 }
 
 }  // namespace sextant::server

@@ -8,26 +8,26 @@
 namespace sextant::server {
 namespace {
 
-class CatalogService final : public v1::Catalog::CallbackService {
+class CatalogService final : public v1::Catalog::CallbackService, public AreaService<CatalogArea> {
  public:
-  explicit CatalogService(Backend& backend) : backend_(backend) {}
+  using AreaService::AreaService;
 
   grpc::ServerUnaryReactor* PutTable(grpc::CallbackServerContext* context,
                                      const v1::PutTableRequest* request,
                                      v1::PutTableResponse* response) override {
-    return answer_on(backend_, backend_.catalog, context, "Catalog.PutTable", request, response);
+    return answer_on(pools().catalog, context, "Catalog.PutTable", request, response);
   }
 
   grpc::ServerUnaryReactor* GetTable(grpc::CallbackServerContext* context,
                                      const v1::GetTableRequest* request,
                                      v1::GetTableResponse* response) override {
-    return answer_on(backend_, backend_.planner, context, "Catalog.GetTable", request, response);
+    return answer_on(pools().planner, context, "Catalog.GetTable", request, response);
   }
 
   grpc::ServerUnaryReactor* ListTables(grpc::CallbackServerContext* context,
                                        const v1::ListTablesRequest* request,
                                        v1::ListTablesResponse* response) override {
-    return answer_on(backend_, backend_.planner, context, "Catalog.ListTables", request, response);
+    return answer_on(pools().planner, context, "Catalog.ListTables", request, response);
   }
 
   grpc::ServerUnaryReactor* DropTable(grpc::CallbackServerContext* context,
@@ -40,25 +40,25 @@ class CatalogService final : public v1::Catalog::CallbackService {
   grpc::ServerUnaryReactor* PutView(grpc::CallbackServerContext* context,
                                     const v1::PutViewRequest* request,
                                     v1::PutViewResponse* response) override {
-    return answer_on(backend_, backend_.catalog, context, "Catalog.PutView", request, response);
+    return answer_on(pools().catalog, context, "Catalog.PutView", request, response);
   }
 
   grpc::ServerUnaryReactor* GetView(grpc::CallbackServerContext* context,
                                     const v1::GetViewRequest* request,
                                     v1::GetViewResponse* response) override {
-    return answer_on(backend_, backend_.planner, context, "Catalog.GetView", request, response);
+    return answer_on(pools().planner, context, "Catalog.GetView", request, response);
   }
 
   grpc::ServerUnaryReactor* ListViews(grpc::CallbackServerContext* context,
                                       const v1::ListViewsRequest* request,
                                       v1::ListViewsResponse* response) override {
-    return answer_on(backend_, backend_.planner, context, "Catalog.ListViews", request, response);
+    return answer_on(pools().planner, context, "Catalog.ListViews", request, response);
   }
 
   grpc::ServerUnaryReactor* DropView(grpc::CallbackServerContext* context,
                                      const v1::DropViewRequest* request,
                                      v1::DropViewResponse* response) override {
-    return answer_on(backend_, backend_.catalog, context, "Catalog.DropView", request, response);
+    return answer_on(pools().catalog, context, "Catalog.DropView", request, response);
   }
 
   grpc::ServerUnaryReactor* PutFunction(grpc::CallbackServerContext* context,
@@ -71,14 +71,13 @@ class CatalogService final : public v1::Catalog::CallbackService {
   grpc::ServerUnaryReactor* GetFunction(grpc::CallbackServerContext* context,
                                         const v1::GetFunctionRequest* request,
                                         v1::GetFunctionResponse* response) override {
-    return answer_on(backend_, backend_.planner, context, "Catalog.GetFunction", request, response);
+    return answer_on(pools().planner, context, "Catalog.GetFunction", request, response);
   }
 
   grpc::ServerUnaryReactor* ListFunctions(grpc::CallbackServerContext* context,
                                           const v1::ListFunctionsRequest* request,
                                           v1::ListFunctionsResponse* response) override {
-    return answer_on(backend_, backend_.planner, context, "Catalog.ListFunctions", request,
-                     response);
+    return answer_on(pools().planner, context, "Catalog.ListFunctions", request, response);
   }
 
   grpc::ServerUnaryReactor* DropFunction(grpc::CallbackServerContext* context,
@@ -91,40 +90,37 @@ class CatalogService final : public v1::Catalog::CallbackService {
   grpc::ServerUnaryReactor* PutEngineCatalog(grpc::CallbackServerContext* context,
                                              const v1::PutEngineCatalogRequest* request,
                                              v1::PutEngineCatalogResponse* response) override {
-    return answer_on(backend_, backend_.catalog, context, "Catalog.PutEngineCatalog", request,
-                     response);
+    return answer_on(pools().catalog, context, "Catalog.PutEngineCatalog", request, response);
   }
 
   grpc::ServerUnaryReactor* ListEngineCatalogs(grpc::CallbackServerContext* context,
                                                const v1::ListEngineCatalogsRequest* request,
                                                v1::ListEngineCatalogsResponse* response) override {
-    return answer_on(backend_, backend_.planner, context, "Catalog.ListEngineCatalogs", request,
-                     response);
+    return answer_on(pools().planner, context, "Catalog.ListEngineCatalogs", request, response);
   }
 
   grpc::ServerUnaryReactor* PutProfile(grpc::CallbackServerContext* context,
                                        const v1::PutProfileRequest* request,
                                        v1::PutProfileResponse* response) override {
-    return answer_on(backend_, backend_.catalog, context, "Catalog.PutProfile", request, response);
+    return answer_on(pools().catalog, context, "Catalog.PutProfile", request, response);
   }
 
   grpc::ServerUnaryReactor* GetProfile(grpc::CallbackServerContext* context,
                                        const v1::GetProfileRequest* request,
                                        v1::GetProfileResponse* response) override {
-    return answer_on(backend_, backend_.planner, context, "Catalog.GetProfile", request, response);
+    return answer_on(pools().planner, context, "Catalog.GetProfile", request, response);
   }
 
   grpc::ServerUnaryReactor* ListProfiles(grpc::CallbackServerContext* context,
                                          const v1::ListProfilesRequest* request,
                                          v1::ListProfilesResponse* response) override {
-    return answer_on(backend_, backend_.planner, context, "Catalog.ListProfiles", request,
-                     response);
+    return answer_on(pools().planner, context, "Catalog.ListProfiles", request, response);
   }
 
   grpc::ServerUnaryReactor* DropProfile(grpc::CallbackServerContext* context,
                                         const v1::DropProfileRequest* request,
                                         v1::DropProfileResponse* response) override {
-    return answer_on(backend_, backend_.catalog, context, "Catalog.DropProfile", request, response);
+    return answer_on(pools().catalog, context, "Catalog.DropProfile", request, response);
   }
 
  private:
@@ -135,19 +131,17 @@ class CatalogService final : public v1::Catalog::CallbackService {
                                            std::string_view method, const Request* request,
                                            Response* response) {
     const auto work = [this, target, request, response](const Call& call) {
-      const WriteLocks::Lock lock(backend_.write_locks, {target}, [&] { call.check(); });
-      answer(backend_, call, *request, *response);
+      const WriteLocks::Lock lock(area().tables.write_locks, {target}, [&] { call.check(); });
+      answer(area(), call, *request, *response);
     };
-    return start_unary(backend_, backend_.writer, *context, method, work);
+    return start_unary(reception(), pools().writer, *context, method, work);
   }
-
-  Backend& backend_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> make_catalog_service(Backend& backend) {
-  return std::make_unique<CatalogService>(backend);
+std::unique_ptr<grpc::Service> make_catalog_service(Reception& reception, CatalogArea& area) {
+  return std::make_unique<CatalogService>(reception, area);
 }
 
 }  // namespace sextant::server

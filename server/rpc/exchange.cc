@@ -66,8 +66,9 @@ Caller identify(const Keyring& keyring, const grpc::CallbackServerContext& conte
 
 }  // namespace
 
-Exchange::Exchange(Backend& backend, grpc::CallbackServerContext& context, std::string_view method)
-    : backend_(backend),
+Exchange::Exchange(Reception& reception, grpc::CallbackServerContext& context,
+                   std::string_view method)
+    : reception_(reception),
       context_(context),
       method_(method),
       request_id_(request_id_of(context)),
@@ -76,24 +77,24 @@ Exchange::Exchange(Backend& backend, grpc::CallbackServerContext& context, std::
 }
 
 void Exchange::admit() {
-  const std::shared_ptr<const Keyring> keyring = backend_.keyring.load();
+  const std::shared_ptr<const Keyring> keyring = reception_.keyring.load();
   call_.caller = keyring ? identify(*keyring, context_) : Caller{.roles = kAdminRole};
   authorize(call_.caller, method_);
   is_open_ = true;
-  if (++backend_.open_requests > backend_.options.max_requests) {
+  if (++reception_.open_requests > reception_.options.max_requests) {
     throw Error(ErrorCode::ResourceExhausted,
-                absl::StrCat("the server has ", backend_.options.max_requests,
+                absl::StrCat("the server has ", reception_.options.max_requests,
                              " requests under way; try again later"));
   }
 }
 
 grpc::Status Exchange::conclude(const std::exception_ptr& failure) const {
-  if (is_open_) --backend_.open_requests;
+  if (is_open_) --reception_.open_requests;
   grpc::Status status = status_of(failure);
   const std::string code =
       absl::StatusCodeToString(static_cast<absl::StatusCode>(status.error_code()));
   const std::chrono::duration<double> elapsed = Call::Clock::now() - arrival_;
-  backend_.metrics.count_request(method_, code, elapsed.count());
+  reception_.metrics.count_request(method_, code, elapsed.count());
   log_outcome(status, code, elapsed.count());
   return status;
 }
@@ -105,7 +106,7 @@ void Exchange::log_outcome(const grpc::Status& status, std::string_view code,
   const bool is_fault =
       outcome == grpc::INTERNAL || outcome == grpc::DATA_LOSS || outcome == grpc::UNAVAILABLE;
   const bool is_denied = outcome == grpc::UNAUTHENTICATED || outcome == grpc::PERMISSION_DENIED;
-  const bool is_slow = seconds >= backend_.options.slow_seconds;
+  const bool is_slow = seconds >= reception_.options.slow_seconds;
   const auto [level, message] = is_fault    ? std::pair(LogLevel::Error, "request failed")
                                 : is_denied ? std::pair(LogLevel::Warning, "request denied")
                                 : is_slow   ? std::pair(LogLevel::Warning, "slow request")

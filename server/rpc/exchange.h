@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "server/backend.h"
 #include "server/call.h"
+#include "server/rpc/reception.h"
 
 namespace sextant::server {
 
@@ -16,9 +16,9 @@ namespace sextant::server {
 class Exchange {
  public:
   // `method` is a literal.
-  Exchange(Backend& backend, grpc::CallbackServerContext& context, std::string_view method);
+  Exchange(Reception& reception, grpc::CallbackServerContext& context, std::string_view method);
 
-  Backend& backend() const { return backend_; }
+  const Pools& pools() const { return reception_.pools; }
   Call& call() { return call_; }
   const Call& call() const { return call_; }
 
@@ -30,7 +30,7 @@ class Exchange {
  private:
   void log_outcome(const grpc::Status& status, std::string_view code, double seconds) const;
 
-  Backend& backend_;
+  Reception& reception_;
   grpc::CallbackServerContext& context_;
   std::string_view method_;
   std::string request_id_;

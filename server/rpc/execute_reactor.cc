@@ -15,8 +15,8 @@ namespace {
 class ExecuteReactor final : public grpc::ServerWriteReactor<v1::ExecuteResponse>,
                              public ResponseStream {
  public:
-  ExecuteReactor(Backend& backend, grpc::CallbackServerContext& context)
-      : exchange_(backend, context, "Query.Execute") {}
+  ExecuteReactor(Reception& reception, grpc::CallbackServerContext& context)
+      : exchange_(reception, context, "Query.Execute") {}
 
   void live_until_done(std::shared_ptr<ExecuteReactor> self) { self_ = std::move(self); }
 
@@ -117,15 +117,16 @@ class ExecuteReactor final : public grpc::ServerWriteReactor<v1::ExecuteResponse
 
 }  // namespace
 
-grpc::ServerWriteReactor<v1::ExecuteResponse>* start_execute(Backend& backend,
+grpc::ServerWriteReactor<v1::ExecuteResponse>* start_execute(Reception& reception,
+                                                             StatementsArea& area,
                                                              grpc::CallbackServerContext& context,
                                                              const v1::ExecuteRequest& request) {
-  const auto reactor = std::make_shared<ExecuteReactor>(backend, context);
+  const auto reactor = std::make_shared<ExecuteReactor>(reception, context);
   reactor->live_until_done(reactor);
   if (const std::exception_ptr refusal = attempt([&] { reactor->admit(); })) {
     reactor->finish(refusal);
   } else {
-    execute(backend, request, reactor);
+    execute(area, request, reactor);
   }
   return reactor.get();
 }

@@ -2,12 +2,14 @@
 
 #include <grpcpp/support/server_callback.h>
 
-#include "server/backend.h"
+#include "server/rpc/reception.h"
+#include "server/statements/statements_area.h"
 #include "sextant/v1/query.pb.h"
 
 namespace sextant::server {
 
-grpc::ServerWriteReactor<v1::ExecuteResponse>* start_execute(Backend& backend,
+grpc::ServerWriteReactor<v1::ExecuteResponse>* start_execute(Reception& reception,
+                                                             StatementsArea& area,
                                                              grpc::CallbackServerContext& context,
                                                              const v1::ExecuteRequest& request);
 

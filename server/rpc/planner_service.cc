@@ -26,9 +26,10 @@ class PlanMessages final : public grpc::MessageHolder<v1::PlanRequest, v1::PlanR
 };
 
 class PlannerService final : public v1::Planner::CallbackService,
+                             public AreaService<PlanningArea>,
                              grpc::MessageAllocator<v1::PlanRequest, v1::PlanResponse> {
  public:
-  explicit PlannerService(Backend& backend) : backend_(backend) {
+  PlannerService(Reception& front, PlanningArea& planning) : AreaService(front, planning) {
     SetMessageAllocatorFor_Plan(this);
   }
 
@@ -39,17 +40,14 @@ class PlannerService final : public v1::Planner::CallbackService,
   grpc::ServerUnaryReactor* Plan(grpc::CallbackServerContext* context,
                                  const v1::PlanRequest* request,
                                  v1::PlanResponse* response) override {
-    return answer_on(backend_, backend_.planner, context, "Planner.Plan", request, response);
+    return answer_on(pools().planner, context, "Planner.Plan", request, response);
   }
-
- private:
-  Backend& backend_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> make_planner_service(Backend& backend) {
-  return std::make_unique<PlannerService>(backend);
+std::unique_ptr<grpc::Service> make_planner_service(Reception& reception, PlanningArea& area) {
+  return std::make_unique<PlannerService>(reception, area);
 }
 
 }  // namespace sextant::server

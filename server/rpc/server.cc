@@ -11,54 +11,28 @@
 #include "grpc/health/v1/health.pb.h"
 #include "optimizer/types/error.h"
 #include "server/log.h"
+#include "server/rpc/backend.h"
 #include "server/rpc/listener.h"
-#include "server/rpc/services.h"
-#include "server/statistics/refresher.h"
-#include "sextant/v1/admin.pb.h"
-#include "sextant/v1/catalog.pb.h"
-#include "sextant/v1/history.pb.h"
-#include "sextant/v1/planner.pb.h"
-#include "sextant/v1/query.pb.h"
-#include "sextant/v1/statistics.pb.h"
 
 namespace sextant::server {
 
-namespace {
-
-void add_methods_to(Metrics& metrics) {
-  for (const google::protobuf::Descriptor* message : {
-           v1::BackupRequest::descriptor(),
-           v1::PutTableRequest::descriptor(),
-           v1::PushStatisticsRequest::descriptor(),
-           v1::ReportRunRequest::descriptor(),
-           v1::PlanRequest::descriptor(),
-           v1::ExecuteRequest::descriptor(),
-       }) {
-    const google::protobuf::ServiceDescriptor& service = *message->file()->service(0);
-    for (int i = 0; i < service.method_count(); ++i) {
-      metrics.add_method(absl::StrCat(service.name(), ".", service.method(i)->name()));
-    }
-  }
-}
-
-}  // namespace
-
 struct Server::State {
-  explicit State(const Options& options) : backend(options) {}
+  explicit State(const Options& options) : drain_seconds(options.drain_seconds), backend(options) {}
   State(const State&) = delete;
   State& operator=(const State&) = delete;
   ~State() {
     if (rpc) {
       rpc->GetHealthCheckService()->Shutdown();
-      const std::chrono::milliseconds drain(std::llround(backend.options.drain_seconds * 1e3));
+      const std::chrono::milliseconds drain(std::llround(drain_seconds * 1e3));
       rpc->Shutdown(std::chrono::system_clock::now() + drain);
     }
-    backend.metrics.stop_serving();
+    backend.stop_serving_metrics();
   }
 
   std::shared_ptr<grpc::ServerCredentials> credentials;
+  double drain_seconds;
   Backend backend;
-  std::optional<Refresher> refresher;
+  std::unique_ptr<Refresher> refresher;
   std::vector<std::unique_ptr<grpc::Service>> services;
   std::unique_ptr<grpc::Server> rpc;
 };
@@ -70,12 +44,8 @@ Server::Server(const Options& options) {
   state_ = std::make_unique<State>(options);
   Backend& backend = state_->backend;
   state_->credentials = credentials;
-  add_methods_to(backend.metrics);
-  if (credentials) backend.history_file.create();
-  int metrics_port = 0;
-  if (!options.metrics.empty()) {
-    metrics_port = backend.metrics.serve(options.metrics, [&] { return backend.read_gauges(); });
-  }
+  if (credentials) backend.create_history_file();
+  const int metrics_port = options.metrics.empty() ? 0 : backend.serve_metrics();
 
   grpc::EnableDefaultHealthCheckService(true);
   google::protobuf::LinkMessageReflection<grpc::health::v1::HealthCheckRequest>();
@@ -89,16 +59,8 @@ Server::Server(const Options& options) {
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   int port = 0;
   if (credentials) builder.AddListeningPort(options.listen, credentials, &port);
-  for (const auto make_service : {
-           make_admin_service,
-           make_catalog_service,
-           make_statistics_service,
-           make_history_service,
-           make_planner_service,
-           make_query_service,
-       }) {
-    builder.RegisterService(state_->services.emplace_back(make_service(backend)).get());
-  }
+  state_->services = backend.make_services();
+  for (const auto& service : state_->services) builder.RegisterService(service.get());
   state_->rpc = builder.BuildAndStart();
   if (!state_->rpc) {
     throw Error(ErrorCode::Unavailable,
@@ -106,7 +68,7 @@ Server::Server(const Options& options) {
                              ": the port is in use, or the address is not this machine's"));
   }
 
-  if (options.refresh_seconds > 0) state_->refresher.emplace(backend);
+  if (options.refresh_seconds > 0) state_->refresher = backend.start_refresher();
   if (metrics_port != 0) {
     log(LogLevel::Info,
         absl::StrCat("metrics at http://", metrics_host, ":", metrics_port, "/metrics"));
@@ -116,16 +78,7 @@ Server::Server(const Options& options) {
 
 Server::~Server() = default;
 
-void Server::reload_access() {
-  Backend& backend = state_->backend;
-  if (backend.options.access_file.empty()) return;
-  try {
-    backend.keyring.store(std::make_shared<const Keyring>(backend.options.access_file));
-    log(LogLevel::Info, "reloaded the access file");
-  } catch (const Error& error) {
-    log(LogLevel::Error, "kept the old access file", {{"error", error.what()}});
-  }
-}
+void Server::reload_access() { state_->backend.reload_access(); }
 
 std::shared_ptr<grpc::Channel> Server::channel(const grpc::ChannelArguments& arguments) {
   return state_->rpc->InProcessChannel(arguments);

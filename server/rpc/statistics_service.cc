@@ -6,60 +6,52 @@
 namespace sextant::server {
 namespace {
 
-class StatisticsService final : public v1::Statistics::CallbackService {
+class StatisticsService final : public v1::Statistics::CallbackService,
+                                public AreaService<StatisticsArea> {
  public:
-  explicit StatisticsService(Backend& backend) : backend_(backend) {}
+  using AreaService::AreaService;
 
   grpc::ServerUnaryReactor* PushStatistics(grpc::CallbackServerContext* context,
                                            const v1::PushStatisticsRequest* request,
                                            v1::PushStatisticsResponse* response) override {
-    return answer_on(backend_, backend_.catalog, context, "Statistics.PushStatistics", request,
-                     response);
+    return answer_on(pools().catalog, context, "Statistics.PushStatistics", request, response);
   }
 
   grpc::ServerUnaryReactor* CheckSource(grpc::CallbackServerContext* context,
                                         const v1::CheckSourceRequest* request,
                                         v1::CheckSourceResponse* response) override {
-    return answer_on(backend_, backend_.catalog, context, "Statistics.CheckSource", request,
-                     response);
+    return answer_on(pools().catalog, context, "Statistics.CheckSource", request, response);
   }
 
   grpc::ServerUnaryReactor* PushParts(grpc::CallbackServerContext* context,
                                       const v1::PushPartsRequest* request,
                                       v1::PushPartsResponse* response) override {
-    return answer_on(backend_, backend_.catalog, context, "Statistics.PushParts", request,
-                     response);
+    return answer_on(pools().catalog, context, "Statistics.PushParts", request, response);
   }
 
   grpc::ServerUnaryReactor* GetStatistics(grpc::CallbackServerContext* context,
                                           const v1::GetStatisticsRequest* request,
                                           v1::GetStatisticsResponse* response) override {
-    return answer_on(backend_, backend_.catalog, context, "Statistics.GetStatistics", request,
-                     response);
+    return answer_on(pools().catalog, context, "Statistics.GetStatistics", request, response);
   }
 
   grpc::ServerUnaryReactor* RefreshStatistics(grpc::CallbackServerContext* context,
                                               const v1::RefreshStatisticsRequest* request,
                                               v1::RefreshStatisticsResponse* response) override {
-    return answer_on(backend_, backend_.writer, context, "Statistics.RefreshStatistics", request,
-                     response);
+    return answer_on(pools().writer, context, "Statistics.RefreshStatistics", request, response);
   }
 
   grpc::ServerUnaryReactor* ReportRows(grpc::CallbackServerContext* context,
                                        const v1::ReportRowsRequest* request,
                                        v1::ReportRowsResponse* response) override {
-    return answer_on(backend_, backend_.reports, context, "Statistics.ReportRows", request,
-                     response);
+    return answer_on(pools().reports, context, "Statistics.ReportRows", request, response);
   }
-
- private:
-  Backend& backend_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> make_statistics_service(Backend& backend) {
-  return std::make_unique<StatisticsService>(backend);
+std::unique_ptr<grpc::Service> make_statistics_service(Reception& reception, StatisticsArea& area) {
+  return std::make_unique<StatisticsService>(reception, area);
 }
 
 }  // namespace sextant::server

@@ -6,8 +6,8 @@ namespace {
 // Deletes itself when gRPC is done with it, which is never before Finish.
 class UnaryReactor final : public grpc::ServerUnaryReactor {
  public:
-  UnaryReactor(Backend& backend, grpc::CallbackServerContext& context, std::string_view method)
-      : exchange_(backend, context, method) {}
+  UnaryReactor(Reception& reception, grpc::CallbackServerContext& context, std::string_view method)
+      : exchange_(reception, context, method) {}
 
   void start(WorkPool& pool, std::function<void(const Call&)> work) {
     work_ = std::move(work);
@@ -44,10 +44,10 @@ class UnaryReactor final : public grpc::ServerUnaryReactor {
 
 }  // namespace
 
-grpc::ServerUnaryReactor* start_unary(Backend& backend, WorkPool& pool,
+grpc::ServerUnaryReactor* start_unary(Reception& reception, WorkPool& pool,
                                       grpc::CallbackServerContext& context, std::string_view method,
                                       std::function<void(const Call&)> work) {
-  auto* reactor = new UnaryReactor(backend, context, method);
+  auto* reactor = new UnaryReactor(reception, context, method);
   reactor->start(pool, std::move(work));
   return reactor;
 }

@@ -6,13 +6,14 @@
 
 #include <mutex>
 #include "server/rpc/exchange.h"
+#include "server/statements/statements_area.h"
 
 namespace sextant::server {
 
 // Serves a call in which the client streams. The next message is read only when the last has been
 // taken, and no thread waits for it. A Receiver has
 //
-//   Receiver(Backend&, const Call&)
+//   Receiver(StatementsArea&, const Call&)
 //   void take(Request&)      on the catalog pool, for each message in order
 //   void finish(Response&)   on the writer, after the last
 //
@@ -21,24 +22,24 @@ namespace sextant::server {
 template <typename Receiver, typename Request, typename Response>
 class UploadReactor final : public grpc::ServerReadReactor<Request> {
  public:
-  UploadReactor(Backend& backend, grpc::CallbackServerContext& context, std::string_view method,
-                Response& response)
-      : exchange_(backend, context, method), context_(context), response_(response) {
+  UploadReactor(Reception& reception, StatementsArea& area, grpc::CallbackServerContext& context,
+                std::string_view method, Response& response)
+      : exchange_(reception, context, method), context_(context), response_(response) {
     const auto admit = [&] {
       exchange_.admit();
-      backend.catalog.post(
-          [this] { step([this] { receiver_.emplace(exchange_.backend(), exchange_.call()); }); });
+      reception.pools.catalog.post(
+          [this, &area] { step([&] { receiver_.emplace(area, exchange_.call()); }); });
     };
     if (const std::exception_ptr refusal = attempt(admit)) end(refusal);
   }
 
   void OnReadDone(bool got_one) override {
     if (got_one) {
-      exchange_.backend().catalog.post_admitted(
+      exchange_.pools().catalog.post_admitted(
           [this] { step([this] { receiver_->take(request_); }); });
       return;
     }
-    exchange_.backend().writer.post_admitted([this] {
+    exchange_.pools().writer.post_admitted([this] {
       end(in_turn([this] {
         // A broken stream ends just as a whole one does.
         if (context_.IsCancelled()) exchange_.call().cancel();

@@ -31,51 +31,52 @@ void continue_on(WorkPool& pool, const Stream& stream, const std::function<void(
   if (const std::exception_ptr refusal = attempt([&] { pool.post(task); })) stream->finish(refusal);
 }
 
-std::shared_ptr<PlanContext> context_for(Backend& backend, const v1::ExecuteRequest& request,
+std::shared_ptr<PlanContext> context_for(StatementsArea& area, const v1::ExecuteRequest& request,
                                          const Stream& stream) {
   // Its snapshot may be the last that holds a replaced data file.
-  const auto release = [&files = backend.files](const PlanContext* context) {
+  const auto release = [&files = area.tables.files](const PlanContext* context) {
     delete context;
     files.sweep();
   };
   return {
-      new PlanContext(planning_inputs(backend, stream->call(), read_settings(request.settings()))),
+      new PlanContext(area.planner.inputs_for(stream->call(), read_settings(request.settings()))),
       release};
 }
 
 // Binding shows what the statement writes. If the catalog has moved on by the time that it holds
 // the locks, it is bound again, against what the writes before it have left.
-Summary bind_and_write(Backend& backend, const v1::ExecuteRequest& request,
+Summary bind_and_write(StatementsArea& area, const v1::ExecuteRequest& request,
                        const sql::ParsedStatement& parsed, const Stream& stream) {
   std::optional<WriteLocks::Lock> lock;
   for (;;) {
-    const std::shared_ptr<PlanContext> context = context_for(backend, request, stream);
+    const std::shared_ptr<PlanContext> context = context_for(area, request, stream);
     sql::Statement statement =
         sql::bind_statement(*context, parsed, read_parameters(request.parameters()));
     if (WriteTargets targets = write_targets(statement); !lock || lock->targets() != targets) {
-      lock.emplace(backend.write_locks, std::move(targets), context->check_cancelled);
-      if (backend.store.snapshot().version() != context->catalog.version()) continue;
+      lock.emplace(area.tables.write_locks, std::move(targets), context->check_cancelled);
+      if (area.store.snapshot().version() != context->catalog.version()) continue;
     }
-    return run_write(backend, stream->call().caller, context, std::move(statement));
+    return run_write(area, stream->call().caller, context, std::move(statement));
   }
 }
 
-void read_or_hand_over(Backend& backend, const v1::ExecuteRequest& request, const Stream& stream) {
+void read_or_hand_over(StatementsArea& area, const v1::ExecuteRequest& request,
+                       const Stream& stream) {
   StageClock clock;
   const Call& call = stream->call();
-  const std::shared_ptr<PlanContext> context = context_for(backend, request, stream);
+  const std::shared_ptr<PlanContext> context = context_for(area, request, stream);
   if (request.has_substrait()) {
     authorize(call.caller, "SELECT");
     LogicalQuery query =
         import_timed(*context, request.substrait(), read_parameters(request.parameters()), clock);
-    start_read(backend, context, std::move(query), clock, stream);
+    start_read(area, context, std::move(query), clock, stream);
     return;
   }
   if (!request.has_sql()) throw Error(ErrorCode::InvalidArgument, "give either sql or substrait");
   const SourcePosition start{std::max(request.start().line(), 1U),
                              std::max(request.start().column(), 1U)};
   const auto parsed = std::make_shared<const sql::ParsedStatement>(
-      request.sql(), start, context->settings.dialect, backend.options.query_limits);
+      request.sql(), start, context->settings.dialect, area.options.query_limits);
   authorize(call.caller, parsed->kind());
   call.sql = request.sql();
   call.dialect = context->settings.dialect;
@@ -84,22 +85,22 @@ void read_or_hand_over(Backend& backend, const v1::ExecuteRequest& request, cons
                 "the server keeps no settings; send them in the settings of each request");
   }
   if (!parsed->is_read_only()) {
-    continue_on(backend.writer, stream, [&backend, &request, parsed, stream] {
-      stream->succeed(bind_and_write(backend, request, *parsed, stream));
+    continue_on(area.writer_pool, stream, [&area, &request, parsed, stream] {
+      stream->succeed(bind_and_write(area, request, *parsed, stream));
     });
     return;
   }
   sql::Statement statement =
       sql::bind_statement(*context, *parsed, read_parameters(request.parameters()));
   clock.done("sql");
-  start_read(backend, context, std::move(statement), clock, stream);
+  start_read(area, context, std::move(statement), clock, stream);
 }
 
 }  // namespace
 
-void execute(Backend& backend, const v1::ExecuteRequest& request, const Stream& stream) {
-  continue_on(backend.planner, stream,
-              [&backend, &request, stream] { read_or_hand_over(backend, request, stream); });
+void execute(StatementsArea& area, const v1::ExecuteRequest& request, const Stream& stream) {
+  continue_on(area.planner_pool, stream,
+              [&area, &request, stream] { read_or_hand_over(area, request, stream); });
 }
 
 }  // namespace sextant::server

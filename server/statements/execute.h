@@ -2,14 +2,14 @@
 
 #include <memory>
 
-#include "server/backend.h"
 #include "server/statements/response_stream.h"
+#include "server/statements/statements_area.h"
 #include "sextant/v1/query.pb.h"
 
 namespace sextant::server {
 
 // Starts a statement and returns at once. The stream is finished, once, whatever happens.
-void execute(Backend& backend, const v1::ExecuteRequest& request,
+void execute(StatementsArea& area, const v1::ExecuteRequest& request,
              const std::shared_ptr<ResponseStream>& stream);
 
 }  // namespace sextant::server

@@ -52,9 +52,9 @@ void LoadReceiver::start(const v1::LoadRequest& request, const std::vector<Colum
   const WarningSink warn = [this](const std::string& message) { context_->warn(message); };
   context_ =
       std::make_unique<PlanContext>(PlanningInputs{.settings = read_settings(request.settings()),
-                                                   .limits = backend_.options.query_limits,
+                                                   .limits = area_.options.query_limits,
                                                    .check_cancelled = check_cancelled_});
-  table_ = table_to_load(backend_.store.snapshot(), request, given);
+  table_ = table_to_load(area_.store.snapshot(), request, given);
   given_ = given;
   match_ = match_columns(given, table_.columns, warn);
   stored_ = table_.columns;
@@ -72,7 +72,7 @@ void LoadReceiver::start(const v1::LoadRequest& request, const std::vector<Colum
     if (table_.columns[ordinal].identity) generated.push_back(ordinal);
   }
   defaults_.emplace(defaults, std::span<const ColumnId>(), context_->settings.now);
-  append_.emplace(backend_, *context_, table_, generated, TableAppend::Origin::Load);
+  append_.emplace(area_.tables, *context_, table_, generated, TableAppend::Origin::Load);
   table_.files.clear();
 }
 
@@ -129,7 +129,7 @@ void LoadReceiver::take(v1::LoadRequest& request) {
 
 // Another load may have made the missing table in the meantime, which does just as well.
 std::shared_ptr<const Table> LoadReceiver::current_table() const {
-  std::shared_ptr<const Table> current = backend_.store.snapshot().find(table_.name).table;
+  std::shared_ptr<const Table> current = area_.store.snapshot().find(table_.name).table;
   const bool fits = current && have_same_ids(*current, table_) &&
                     (have_one_shape(current->columns, table_.columns) ||
                      have_one_shape(current->columns, stored_));
@@ -146,7 +146,7 @@ void LoadReceiver::finish(v1::LoadResponse& response) {
   if (!complete_) {
     throw Error(ErrorCode::InvalidArgument, "no message was marked as the last; nothing is loaded");
   }
-  const WriteLocks::Lock lock(backend_.write_locks, {relation_target(table_.name)},
+  const WriteLocks::Lock lock(area_.tables.write_locks, {relation_target(table_.name)},
                               check_cancelled_);
   response.set_catalog_version(append_->commit(current_table().get()));
   response.set_rows(append_->rows());

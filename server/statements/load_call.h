@@ -12,6 +12,7 @@
 #include "optimizer/ir/plan_context.h"
 #include "server/call.h"
 #include "server/catalog/table_change.h"
+#include "server/statements/statements_area.h"
 #include "sextant/v1/query.pb.h"
 
 namespace sextant::server {
@@ -20,10 +21,10 @@ namespace sextant::server {
 // only in finish().
 class LoadReceiver {
  public:
-  LoadReceiver(Backend& backend, const Call& call)
-      : backend_(backend),
+  LoadReceiver(StatementsArea& area, const Call& call)
+      : area_(area),
         check_cancelled_([&call] { call.check(); }),
-        meter_(backend.executor.memory(), check_cancelled_) {}
+        meter_(area.executor.memory(), check_cancelled_) {}
 
   void take(v1::LoadRequest& request);
   void finish(v1::LoadResponse& response);
@@ -35,7 +36,7 @@ class LoadReceiver {
   std::span<const Vector> evaluate_defaults(size_t rows);
   std::shared_ptr<const Table> current_table() const;
 
-  Backend& backend_;
+  StatementsArea& area_;
   std::function<void()> check_cancelled_;
   std::unique_ptr<PlanContext> context_;  // from the first message on
   exec::BudgetMeter meter_;               // of the defaults

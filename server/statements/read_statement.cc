@@ -125,7 +125,7 @@ class ActualsSender final : public exec::ResultSink {
 
 }  // namespace
 
-void start_read(Backend& backend, const std::shared_ptr<PlanContext>& context,
+void start_read(StatementsArea& area, const std::shared_ptr<PlanContext>& context,
                 sql::Statement statement, StageClock& clock,
                 const std::shared_ptr<ResponseStream>& stream) {
   auto* explain = std::get_if<sql::Explain>(&statement);
@@ -134,8 +134,8 @@ void start_read(Backend& backend, const std::shared_ptr<PlanContext>& context,
   }
   LogicalQuery& logical = explain != nullptr ? explain->query : std::get<LogicalQuery>(statement);
   const auto plan = std::make_shared<const PhysicalPlan>(
-      plan_timed(backend, stream->call().caller, *context, std::move(logical), clock));
-  const double planning_micros = clock.report(backend.metrics);
+      area.planner.plan(stream->call().caller, *context, std::move(logical), clock));
+  const double planning_micros = clock.report(area.metrics);
   if (explain != nullptr && explain->mode != sql::ExplainMode::Analyze) {
     send_explanation(
         *stream, *context,
@@ -150,12 +150,12 @@ void start_read(Backend& backend, const std::shared_ptr<PlanContext>& context,
                            .collect_actuals = explain != nullptr || learns};
   std::shared_ptr<exec::ResultSink> sink;
   if (explain != nullptr) {
-    sink = std::make_shared<ActualsSender>(backend.planner, query, planning_micros, stream);
+    sink = std::make_shared<ActualsSender>(area.planner_pool, query, planning_micros, stream);
   } else {
     sink = std::make_shared<RowSender>(query, stream);
   }
-  if (learns) sink = with_learning(backend, query, std::move(sink));
-  stream->attach(backend.executor.start(std::move(query), std::move(sink)));
+  if (learns) sink = with_learning(area.statistics.feedback, area.metrics, query, std::move(sink));
+  stream->attach(area.executor.start(std::move(query), std::move(sink)));
 }
 
 }  // namespace sextant::server

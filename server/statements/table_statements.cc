@@ -19,7 +19,7 @@ uint64_t TableStatements::execute(LogicalQuery query,
     rows += batch.size;
     consume(batch);
   };
-  backend_.executor.run({context_, std::move(plan)}, count_and_consume, context_->check_cancelled);
+  area_.executor.run({context_, std::move(plan)}, count_and_consume, context_->check_cancelled);
   return rows;
 }
 
@@ -28,7 +28,7 @@ Summary TableStatements::run(sql::CreateTable& create) const {
     for (Column& column : create.table.columns) column.inferred = true;
   }
   prepare_owned(create.table);
-  TableAppend append(backend_, *context_, create.table, {});
+  TableAppend append(area_.tables, *context_, create.table, {});
   std::optional<uint64_t> rows;
   if (create.rows) {
     rows = execute(std::move(*create.rows), [&](const Batch& batch) { append.add(batch); });
@@ -37,13 +37,13 @@ Summary TableStatements::run(sql::CreateTable& create) const {
 }
 
 Summary TableStatements::run(sql::Insert& insert) const {
-  TableAppend append(backend_, *context_, *insert.table, insert.generated);
+  TableAppend append(area_.tables, *context_, *insert.table, insert.generated);
   execute(std::move(insert.rows), [&](const Batch& batch) { append.add(batch); });
   return summarize(*context_, "INSERT", append.commit(insert.table.get()), append.rows());
 }
 
 Summary TableStatements::run(sql::Delete& remove) const {
-  TableChange change(backend_, *context_);
+  TableChange change(area_.tables, *context_);
   Deleter deleter(change.write(), *remove.table);
   const uint64_t rows =
       execute(std::move(remove.rows), [&](const Batch& batch) { deleter.add(batch.columns[0]); });
@@ -52,7 +52,7 @@ Summary TableStatements::run(sql::Delete& remove) const {
 }
 
 Summary TableStatements::run(sql::Update& update) const {
-  TableChange change(backend_, *context_);
+  TableChange change(area_.tables, *context_);
   Updater updater(change.write(), *update.table);
   const uint64_t rows =
       execute(std::move(update.rows), [&](const Batch& batch) { updater.add(batch); });
@@ -67,8 +67,8 @@ Summary TableStatements::run(sql::Truncate& truncate) const {
     files.insert(files.end(), table->files.begin(), table->files.end());
   }
   uint64_t version = 0;
-  TableChange(backend_, *context_).write().commit(files, {}, [&] {
-    version = backend_.store.write([&](Transaction& transaction) {
+  TableChange(area_.tables, *context_).write().commit(files, {}, [&] {
+    version = area_.store.write([&](Transaction& transaction) {
       for (const auto& table : truncate.tables) {
         transaction.update_table(*table, [](Table& emptied) { emptied.files.clear(); });
       }
@@ -80,16 +80,16 @@ Summary TableStatements::run(sql::Truncate& truncate) const {
 Summary TableStatements::run(sql::Analyze& analyze) const {
   if (analyze.tables.empty()) {
     context_->catalog.for_each([&](const Relation& relation) {
-      if (relation.table && is_readable(*relation.table, backend_.options))
+      if (relation.table && is_readable(*relation.table, area_.options))
         analyze.tables.push_back(relation.table);
     });
   }
   for (const auto& table : analyze.tables) {
     for (std::string& warning :
-         collect_for(caller_, backend_, *context_, *table, "ANALYZE").warnings)
+         collect_for(caller_, area_.statistics, *context_, *table, "ANALYZE").warnings)
       context_->warn(std::move(warning));
   }
-  return summarize(*context_, "ANALYZE", backend_.store.snapshot().version());
+  return summarize(*context_, "ANALYZE", area_.store.snapshot().version());
 }
 
 Summary TableStatements::rewrite(sql::AlterTable& alter) const {
@@ -101,7 +101,7 @@ Summary TableStatements::rewrite(sql::AlterTable& alter) const {
     const Column& column = table.columns[i];
     if (column.identity && column.id > alter.before->last_column_id) generated.push_back(i);
   }
-  TableAppend append(backend_, *context_, table, generated);
+  TableAppend append(area_.tables, *context_, table, generated);
   execute(std::move(*alter.rows), [&](const Batch& batch) { append.add(batch); });
   return summarize(*context_, "ALTER TABLE", append.replace(*alter.before));
 }
@@ -109,7 +109,7 @@ Summary TableStatements::rewrite(sql::AlterTable& alter) const {
 void TableStatements::check(sql::AlterTable& alter) const {
   validate(alter.after);
   add_implied(alter.after);
-  TableChange change(backend_, *context_);
+  TableChange change(area_.tables, *context_);
   check_new_constraints(change.write(), *alter.before, alter.after);
 }
 

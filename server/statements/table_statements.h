@@ -4,7 +4,7 @@
 
 #include "optimizer/sql/statement.h"
 #include "server/access/caller.h"
-#include "server/backend.h"
+#include "server/statements/statements_area.h"
 #include "server/statements/summary.h"
 
 namespace sextant::server {
@@ -13,8 +13,8 @@ namespace sextant::server {
 // write_targets().
 class TableStatements {
  public:
-  TableStatements(Backend& backend, const Caller& caller, std::shared_ptr<PlanContext> context)
-      : backend_(backend), caller_(caller), context_(std::move(context)) {}
+  TableStatements(StatementsArea& area, const Caller& caller, std::shared_ptr<PlanContext> context)
+      : area_(area), caller_(caller), context_(std::move(context)) {}
 
   Summary run(sql::CreateTable& create) const;
   Summary run(sql::Insert& insert) const;
@@ -32,7 +32,7 @@ class TableStatements {
   // Gives the number of rows.
   uint64_t execute(LogicalQuery query, const std::function<void(const Batch&)>& consume) const;
 
-  Backend& backend_;
+  StatementsArea& area_;
   const Caller& caller_;
   std::shared_ptr<PlanContext> context_;
 };

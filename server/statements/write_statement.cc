@@ -13,8 +13,8 @@ namespace {
 
 class Writer {
  public:
-  Writer(Backend& backend, const Caller& caller, const std::shared_ptr<PlanContext>& context)
-      : backend_(backend), context_(context), tables_(backend, caller, context) {}
+  Writer(StatementsArea& area, const Caller& caller, const std::shared_ptr<PlanContext>& context)
+      : area_(area), context_(context), tables_(area, caller, context) {}
 
   Summary operator()(sql::CreateTable& create) const {
     if (create.table.kind == TableKind::Owned) return tables_.run(create);
@@ -34,7 +34,7 @@ class Writer {
     if (alter.rows) return tables_.rewrite(alter);
     if (alter.before->kind == TableKind::Owned) tables_.check(alter);
     return commit("ALTER TABLE", [&](Transaction& transaction) {
-      redeclare(backend_.store, transaction, *alter.before, std::move(alter.after),
+      redeclare(area_.store, transaction, *alter.before, std::move(alter.after),
                 context_->settings.now);
     });
   }
@@ -42,7 +42,7 @@ class Writer {
   Summary operator()(sql::Drop& drop) const {
     const bool views = !drop.relations.empty() && drop.relations.front().view;
     return summarize(*context_, views ? "DROP VIEW" : "DROP TABLE",
-                     drop_relations(backend_, drop.relations));
+                     drop_relations(area_.tables, drop.relations));
   }
 
   Summary operator()(sql::SetFunction& set) const {
@@ -68,10 +68,10 @@ class Writer {
 
  private:
   Summary commit(std::string_view command, const std::function<void(Transaction&)>& change) const {
-    return summarize(*context_, command, backend_.store.write(change));
+    return summarize(*context_, command, area_.store.write(change));
   }
 
-  Backend& backend_;
+  StatementsArea& area_;
   const std::shared_ptr<PlanContext>& context_;
   TableStatements tables_;
 };
@@ -103,9 +103,9 @@ WriteTargets write_targets(const sql::Statement& statement) {
   return targets;
 }
 
-Summary run_write(Backend& backend, const Caller& caller,
+Summary run_write(StatementsArea& area, const Caller& caller,
                   const std::shared_ptr<PlanContext>& context, sql::Statement statement) {
-  return std::visit(Writer(backend, caller, context), statement);
+  return std::visit(Writer(area, caller, context), statement);
 }
 
 }  // namespace sextant::server

@@ -4,7 +4,7 @@
 
 #include "optimizer/sql/statement.h"
 #include "server/access/caller.h"
-#include "server/backend.h"
+#include "server/statements/statements_area.h"
 #include "server/statements/summary.h"
 
 namespace sextant::server {
@@ -15,7 +15,7 @@ WriteTargets write_targets(const sql::Statement& statement);
 
 // Runs a statement that changes the catalog or a table's rows. The caller has held the locks of its
 // targets since before the snapshot that it was bound against.
-Summary run_write(Backend& backend, const Caller& caller,
+Summary run_write(StatementsArea& area, const Caller& caller,
                   const std::shared_ptr<PlanContext>& context, sql::Statement statement);
 
 }  // namespace sextant::server

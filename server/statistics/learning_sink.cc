@@ -9,9 +9,9 @@ namespace {
 
 class LearningSink final : public exec::ResultSink {
  public:
-  LearningSink(Backend& backend, const exec::QueryRequest& query,
+  LearningSink(Feedback& feedback, Metrics& metrics, const exec::QueryRequest& query,
                std::shared_ptr<exec::ResultSink> sink)
-      : backend_(backend), sink_(std::move(sink)) {
+      : feedback_(feedback), metrics_(metrics), sink_(std::move(sink)) {
     write_plan(*query.context, *query.plan, plan_);
   }
 
@@ -23,22 +23,24 @@ class LearningSink final : public exec::ResultSink {
       for (uint32_t id = 1; id < outcome.actuals.size(); ++id) {
         rows[id] = static_cast<double>(outcome.actuals[id].rows);
       }
-      backend_.feedback.learn(plan_, rows, backend_.metrics);
+      feedback_.learn(plan_, rows, metrics_);
     }
     sink_->finish(std::move(outcome));
   }
 
  private:
-  Backend& backend_;
+  Feedback& feedback_;
+  Metrics& metrics_;
   std::shared_ptr<exec::ResultSink> sink_;
   v1::PlanResponse plan_;
 };
 
 }  // namespace
 
-std::shared_ptr<exec::ResultSink> with_learning(Backend& backend, const exec::QueryRequest& query,
+std::shared_ptr<exec::ResultSink> with_learning(Feedback& feedback, Metrics& metrics,
+                                                const exec::QueryRequest& query,
                                                 std::shared_ptr<exec::ResultSink> sink) {
-  return std::make_shared<LearningSink>(backend, query, std::move(sink));
+  return std::make_shared<LearningSink>(feedback, metrics, query, std::move(sink));
 }
 
 }  // namespace sextant::server

@@ -15,7 +15,6 @@
 #include "server/call.h"
 #include "server/catalog/table_change.h"
 #include "server/log.h"
-#include "server/planning/stages.h"
 #include "server/request.h"
 #include "server/statistics/location.h"
 #include "statsstore/ledger/ledger.h"
@@ -55,13 +54,13 @@ bool is_readable(const Table& table, const Options& options) {
   return table.kind == TableKind::Owned || has_readable_location(table, options);
 }
 
-Collected collect_statistics(Backend& backend, const PlanContext& context, const Table& table,
+Collected collect_statistics(StatisticsArea& area, const PlanContext& context, const Table& table,
                              const std::string& source) {
   if (table.kind == TableKind::Foreign) {
-    return Location(backend.store, table, backend.options, context.check_cancelled)
+    return Location(area.store, table, area.options, context.check_cancelled)
         .collect(context.settings.now);
   }
-  TableChange(backend, context, source).analyze(table);
+  TableChange(area.tables, context, source).analyze(table);
   return {.files_read = static_cast<uint32_t>(table.files.size())};
 }
 
@@ -74,17 +73,17 @@ void check_date(const Caller& caller, int64_t observed_at, int64_t now) {
   }
 }
 
-Collected collect_for(const Caller& caller, Backend& backend, const PlanContext& context,
+Collected collect_for(const Caller& caller, StatisticsArea& area, const PlanContext& context,
                       const Table& table, const std::string& source) {
   check_date(caller, context.settings.now, context.settings.now);
   try {
     // The caller's own catalog may be the coarse one, whose tables cannot be written back.
-    const auto stored = backend.store.snapshot().find(table.name).table;
+    const auto stored = area.store.snapshot().find(table.name).table;
     if (!stored || stored->id != table.id) {
       throw Error(ErrorCode::Aborted, absl::StrCat("\"", display_name(table.name),
                                                    "\" was dropped by another request"));
     }
-    return collect_statistics(backend, context, *stored, source);
+    return collect_statistics(area, context, *stored, source);
   } catch (const Error& error) {
     if (may(caller, kReadValues)) throw;
     throw Error(error.code(), without_values(error));
@@ -105,7 +104,7 @@ void report_count(Store& store, const Table& table, double rows, int64_t now) {
 
 class Refresher::State {
  public:
-  explicit State(Backend& backend) : backend_(backend) {
+  State(StatisticsArea& area, WorkPool& writer_pool) : area_(area), writer_pool_(writer_pool) {
     running_.caller.roles = kAdminRole;
     wait();
     thread_ = std::jthread([this] { events_.run(); });
@@ -127,7 +126,7 @@ class Refresher::State {
   void wait() {
     const double jitter = std::uniform_real_distribution(0.75, 1.25)(random_);
     timer_.expires_after(std::chrono::duration_cast<Call::Clock::duration>(
-        Seconds(backend_.options.refresh_seconds * jitter)));
+        Seconds(area_.options.refresh_seconds * jitter)));
     timer_.async_wait([this](boost::system::error_code /*cancelled*/) {
       run_round();
       wait();
@@ -136,7 +135,7 @@ class Refresher::State {
 
   void run_round() {
     absl::flat_hash_map<uint64_t, Failures> still_failing;
-    backend_.store.snapshot().for_each([&](const Relation& relation) {
+    area_.store.snapshot().for_each([&](const Relation& relation) {
       if (!relation.table || events_.stopped()) return;
       const auto earlier = failing_.find(relation.table->id);
       Failures failures = earlier != failing_.end() ? earlier->second : Failures{};
@@ -153,16 +152,16 @@ class Refresher::State {
   bool attempt_check(const Table& known) {
     try {
       // The round may have been going for a long time.
-      const auto table = backend_.store.snapshot().find(known.name).table;
+      const auto table = area_.store.snapshot().find(known.name).table;
       if (table &&
           (table->kind == TableKind::Owned ? check_owned(*table) : check_foreign(*table))) {
-        backend_.metrics.count_refresh("done");
+        area_.metrics.count_refresh("done");
         log(LogLevel::Info, "refreshed statistics", {{"table", display_name(known.name)}});
       }
       return true;
     } catch (const std::exception& failure) {
       if (events_.stopped()) return false;
-      backend_.metrics.count_refresh("failed");
+      area_.metrics.count_refresh("failed");
       log(LogLevel::Warning, "cannot refresh statistics",
           {{"table", display_name(known.name)}, {"error", without_values(failure)}});
       return false;
@@ -174,29 +173,29 @@ class Refresher::State {
     const int64_t now = current_micros();
     if (table.files.empty()) return false;
     if (table.statistics && !is_due(table, now) && !lacks_declared_group(table)) {
-      report_count(backend_.store, table, static_cast<double>(count_rows(table.files)), now);
+      report_count(area_.store, table, static_cast<double>(count_rows(table.files)), now);
       return false;
     }
     std::packaged_task<void()> analyze([&] {
-      const auto current = backend_.store.snapshot().find(table.name).table;
+      const auto current = area_.store.snapshot().find(table.name).table;
       if (!current || current->id != table.id) return;
-      PlanContext context(planning_inputs(backend_, running_, {.now = current_micros()}));
-      collect_statistics(backend_, context, *current, "refresh");
+      PlanContext context(area_.planner.inputs_for(running_, {.now = current_micros()}));
+      collect_statistics(area_, context, *current, "refresh");
     });
     std::future<void> done = analyze.get_future();
-    backend_.writer.post(std::move(analyze));
+    writer_pool_.post(std::move(analyze));
     done.get();
     return true;
   }
 
   bool check_foreign(const Table& table) {
-    if (!has_readable_location(table, backend_.options)) return false;
+    if (!has_readable_location(table, area_.options)) return false;
     const int64_t now = current_micros();
-    const Location location(backend_.store, table, backend_.options, [this] { running_.check(); });
+    const Location location(area_.store, table, area_.options, [this] { running_.check(); });
     const double changed = location.changed_share();
     if (changed == 0 || (changed <= kMostUnseenShare && !is_due(table, now))) {
       if (const std::optional<double> rows = location.count_rows()) {
-        report_count(backend_.store, table, *rows, now);
+        report_count(area_.store, table, *rows, now);
         return false;
       }
     }
@@ -204,7 +203,8 @@ class Refresher::State {
     return true;
   }
 
-  Backend& backend_;
+  StatisticsArea& area_;
+  WorkPool& writer_pool_;
   Call running_;
   absl::flat_hash_map<uint64_t, Failures> failing_;
   std::minstd_rand random_{std::random_device{}()};
@@ -213,7 +213,8 @@ class Refresher::State {
   std::jthread thread_;
 };
 
-Refresher::Refresher(Backend& backend) : state_(std::make_unique<State>(backend)) {}
+Refresher::Refresher(StatisticsArea& area, WorkPool& writer_pool)
+    : state_(std::make_unique<State>(area, writer_pool)) {}
 Refresher::~Refresher() = default;
 
 }  // namespace sextant::server

@@ -5,8 +5,9 @@
 #include <string>
 
 #include "server/access/caller.h"
-#include "server/backend.h"
 #include "server/statistics/location.h"
+#include "server/statistics/statistics_area.h"
+#include "server/work_pool.h"
 
 namespace sextant::server {
 
@@ -20,10 +21,10 @@ void check_date(const Caller& caller, int64_t observed_at, int64_t now);
 // Collects the table's statistics as of the context's `now`, and gives how many files it read. An
 // owned table's are collected on the writer's thread alone. Throws FailedPrecondition for a table
 // that is not readable.
-Collected collect_statistics(Backend& backend, const PlanContext& context, const Table& table,
+Collected collect_statistics(StatisticsArea& area, const PlanContext& context, const Table& table,
                              const std::string& source);
 // The same, but an error quotes no value to one who may not read it.
-Collected collect_for(const Caller& caller, Backend& backend, const PlanContext& context,
+Collected collect_for(const Caller& caller, StatisticsArea& area, const PlanContext& context,
                       const Table& table, const std::string& source);
 
 // Stores the row count of a table that has statistics, if it is news.
@@ -34,7 +35,7 @@ void report_count(Store& store, const Table& table, double rows, int64_t now);
 // after a restart it goes on where it was.
 class Refresher {
  public:
-  explicit Refresher(Backend& backend);
+  Refresher(StatisticsArea& area, WorkPool& writer_pool);
   // Interrupts the table in hand.
   ~Refresher();
 

@@ -6,7 +6,6 @@
 #include "optimizer/wire/statistics_message.h"
 #include "optimizer/wire/value_message.h"
 #include "server/access/policy.h"
-#include "server/planning/stages.h"
 #include "server/request.h"
 #include "server/statistics/refresher.h"
 #include "statsstore/ledger/ledger.h"
@@ -26,49 +25,49 @@ PushMode read_push_mode(v1::PushStatisticsRequest::Mode mode) {
 
 }  // namespace
 
-void answer(Backend& backend, const Call& call, const v1::PushStatisticsRequest& request,
+void answer(StatisticsArea& area, const Call& call, const v1::PushStatisticsRequest& request,
             v1::PushStatisticsResponse& response) {
-  const auto table = table_named(backend.store.snapshot(), request.table());
+  const auto table = table_named(area.store.snapshot(), request.table());
   Push push{read_push_mode(request.mode()), request.partition(), request.idempotency_key(),
             read_statistics(request.statistics(), *table), request.source_version()};
   if (push.statistics.source.empty()) push.statistics.source = "a push";
-  response.set_catalog_version(backend.store.write([&](Transaction& transaction) {
+  response.set_catalog_version(area.store.write([&](Transaction& transaction) {
     // The clock is read in turn, so that pushes without a time of their own are never late.
     const int64_t now = read_settings(request.settings()).now;
     if (!request.statistics().has_observed_at()) push.statistics.observed_at = now;
     check_date(call.caller, push.statistics.observed_at, now);
     const PushOutcome outcome =
-        apply_push(backend.store, transaction, *table, std::move(push), current_micros());
+        apply_push(area.store, transaction, *table, std::move(push), current_micros());
     response.set_outcome(wire_enum<v1::PushStatisticsResponse::Outcome>(outcome));
   }));
 }
 
-void answer(Backend& backend, const Call& call, const v1::CheckSourceRequest& request,
+void answer(StatisticsArea& area, const Call& call, const v1::CheckSourceRequest& request,
             v1::CheckSourceResponse& response) {
   if (request.failed()) {
-    backend.metrics.count_refresh("failed");
+    area.metrics.count_refresh("failed");
     return;
   }
-  const auto table = table_named(backend.store.snapshot(), request.table());
+  const auto table = table_named(area.store.snapshot(), request.table());
   const int64_t now = read_settings(request.settings()).now;
   check_date(call.caller, now, now);
   if (table->statistics) {
-    response.set_source_version(source_version_of(backend.store, *table));
+    response.set_source_version(source_version_of(area.store, *table));
     response.set_rows(table->statistics->rows.value_or(0));
     response.set_stale(is_stale(*table, now));
   }
   if (!request.source_version().empty() && request.source_version() == response.source_version()) {
     const std::optional<RowReport>& count = table->statistics->report;
-    report_count(backend.store, *table, count ? count->rows : response.rows(), now);
+    report_count(area.store, *table, count ? count->rows : response.rows(), now);
     return;
   }
-  for (const PartEntry& part : list_parts(backend.store, *table).parts)
+  for (const PartEntry& part : list_parts(area.store, *table).parts)
     (*response.mutable_stamps())[part.name] = part.stamp;
 }
 
-void answer(Backend& backend, const Call& call, const v1::PushPartsRequest& request,
+void answer(StatisticsArea& area, const Call& call, const v1::PushPartsRequest& request,
             v1::PushPartsResponse& response) {
-  const auto table = table_named(backend.store.snapshot(), request.table());
+  const auto table = table_named(area.store.snapshot(), request.table());
   const int64_t now = read_settings(request.settings()).now;
   check_date(call.caller, now, now);
   std::vector<PartSummary> parts;
@@ -78,24 +77,24 @@ void answer(Backend& backend, const Call& call, const v1::PushPartsRequest& requ
     parts.back().statistics.observed_at = now;
   }
   if (!parts.empty()) {
-    backend.store.write([&](Transaction& transaction) {
-      put_parts(backend.store, transaction, *table, std::move(parts));
+    area.store.write([&](Transaction& transaction) {
+      put_parts(area.store, transaction, *table, std::move(parts));
     });
   }
   if (request.has_ending()) {
     const v1::PushPartsRequest::Ending& ending = request.ending();
-    backend.store.write([&](Transaction& transaction) {
-      finish_parts(backend.store, transaction, *table,
+    area.store.write([&](Transaction& transaction) {
+      finish_parts(area.store, transaction, *table,
                    {ending.stamps().begin(), ending.stamps().end()}, ending.source_version(), now);
     });
-    backend.metrics.count_refresh("done");
+    area.metrics.count_refresh("done");
   }
-  response.set_catalog_version(backend.store.snapshot().version());
+  response.set_catalog_version(area.store.snapshot().version());
 }
 
-void answer(Backend& backend, const Call& call, const v1::GetStatisticsRequest& request,
+void answer(StatisticsArea& area, const Call& call, const v1::GetStatisticsRequest& request,
             v1::GetStatisticsResponse& response) {
-  const Snapshot catalog = backend.store.snapshot();
+  const Snapshot catalog = area.store.snapshot();
   const auto table = table_named(catalog, request.table());
   const int64_t now = read_settings(request.settings()).now;
   response.set_catalog_version(catalog.version());
@@ -114,7 +113,7 @@ void answer(Backend& backend, const Call& call, const v1::GetStatisticsRequest& 
   }
   response.set_stale(is_stale(*table, now));
   if (!sees_values) return;  // parts are often named by their values
-  for (const PartEntry& part : list_parts(backend.store, *table).parts) {
+  for (const PartEntry& part : list_parts(area.store, *table).parts) {
     if (part.name.empty()) continue;
     auto& partition = *response.add_partitions();
     partition.set_name(part.name);
@@ -123,21 +122,20 @@ void answer(Backend& backend, const Call& call, const v1::GetStatisticsRequest& 
   }
 }
 
-void answer(Backend& backend, const Call& call, const v1::RefreshStatisticsRequest& request,
+void answer(StatisticsArea& area, const Call& call, const v1::RefreshStatisticsRequest& request,
             v1::RefreshStatisticsResponse& response) {
-  const auto table = table_named(backend.store.snapshot(), request.table());
-  PlanContext context(planning_inputs(backend, call, read_settings(request.settings())));
-  const Collected collected = collect_for(call.caller, backend, context, *table, "refresh");
+  const auto table = table_named(area.store.snapshot(), request.table());
+  PlanContext context(area.planner.inputs_for(call, read_settings(request.settings())));
+  const Collected collected = collect_for(call.caller, area, context, *table, "refresh");
   response.set_files_read(collected.files_read);
   response.mutable_warnings()->Assign(collected.warnings.begin(), collected.warnings.end());
-  response.set_catalog_version(backend.store.snapshot().version());
+  response.set_catalog_version(area.store.snapshot().version());
 }
 
-void answer(Backend& backend, const Call& call, const v1::ReportRowsRequest& request,
+void answer(StatisticsArea& area, const Call& call, const v1::ReportRowsRequest& request,
             v1::ReportRowsResponse& response) {
-  response.set_learned(backend.feedback.learn(request.plan(),
-                                              {request.rows().begin(), request.rows().end()},
-                                              backend.metrics, &call.caller));
+  response.set_learned(area.feedback.learn(
+      request.plan(), {request.rows().begin(), request.rows().end()}, area.metrics, &call.caller));
 }
 
 }  // namespace sextant::server

@@ -15,8 +15,10 @@ from tools.include_direction import fault
         ("exec/pool/executor.cc", "statsstore/sketch/merge.h"),
         ("statsstore/sketch/merge.cc", "exec/pool/executor.h"),
         ("statsstore/sketch/merge.cc", "statsstore/store/store.h"),
-        ("server/backend.cc", "clients/cli/terminal.h"),
-        ("server/backend.cc", "sextant/v1/query.grpc.pb.h"),
+        ("server/backup.cc", "clients/cli/terminal.h"),
+        ("server/backup.cc", "sextant/v1/query.grpc.pb.h"),
+        ("server/rpc/catalog_service.cc", "server/rpc/backend.h"),
+        ("server/planning/plan_call.cc", "server/statements/execute.h"),
     ],
 )
 def test_refuses(source, header):
@@ -28,7 +30,7 @@ def test_refuses(source, header):
     [
         ("optimizer/ir/expr.h", "optimizer/types/value.h"),
         ("optimizer/wire/plan_message.cc", "sextant/v1/plan.pb.h"),
-        ("server/backend.cc", "exec/pool/executor.h"),
+        ("server/backup.cc", "exec/pool/executor.h"),
         ("clients/cli/main.cc", "server/rpc/server.h"),
         ("tests/unit/store/store_test.cc", "rocksdb/db.h"),
     ],

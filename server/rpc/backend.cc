@@ -1,10 +1,18 @@
-#include "server/backend.h"
+#include "server/rpc/backend.h"
+
+#include <absl/strings/str_cat.h>
 
 #include <algorithm>
 
 #include "optimizer/catalog/statistics.h"
 #include "server/log.h"
 #include "server/request.h"
+#include "sextant/v1/admin.pb.h"
+#include "sextant/v1/catalog.pb.h"
+#include "sextant/v1/history.pb.h"
+#include "sextant/v1/planner.pb.h"
+#include "sextant/v1/query.pb.h"
+#include "sextant/v1/statistics.pb.h"
 #include "statsstore/ledger/ledger.h"
 
 namespace sextant::server {
@@ -63,61 +71,95 @@ void read_catalog_gauges(const Snapshot& catalog, std::vector<GaugeReading>& rea
                       (static_cast<double>(now) - static_cast<double>(oldest)) / 1e6});
 }
 
-}  // namespace
-
-uint64_t UnseenRows::get(uint64_t table_id) const {
-  const std::scoped_lock lock(mutex_);
-  const auto found = rows_.find(table_id);
-  return found != rows_.end() ? found->second : 0;
-}
-
-void UnseenRows::set(uint64_t table_id, uint64_t rows) {
-  const std::scoped_lock lock(mutex_);
-  if (rows == 0) {
-    rows_.erase(table_id);
-  } else {
-    rows_[table_id] = rows;
+void add_methods_to(Metrics& metrics) {
+  for (const google::protobuf::Descriptor* message : {
+           v1::BackupRequest::descriptor(),
+           v1::PutTableRequest::descriptor(),
+           v1::PushStatisticsRequest::descriptor(),
+           v1::ReportRunRequest::descriptor(),
+           v1::PlanRequest::descriptor(),
+           v1::ExecuteRequest::descriptor(),
+       }) {
+    const google::protobuf::ServiceDescriptor& service = *message->file()->service(0);
+    for (int i = 0; i < service.method_count(); ++i) {
+      metrics.add_method(absl::StrCat(service.name(), ".", service.method(i)->name()));
+    }
   }
 }
 
-Backend::Backend(Options server_options)
-    : options(std::move(server_options)),
-      keyring(options.access_file.empty() ? nullptr
-                                          : std::make_shared<const Keyring>(options.access_file)),
-      directory_lock(options.data_dir),
-      last_file_id_at_start(prove_or_refuse(options.data_dir)),
-      store(DataFolders(options.data_dir).catalog, restore_statistics,
-            DataFolders(options.data_dir).witness),
-      files(DataFolders(options.data_dir).tables, store.snapshot(), last_file_id_at_start),
-      write_locks(options.max_queued),
-      history_file(DataFolders(options.data_dir).history,
-                   [](std::string_view fault) {
-                     log(LogLevel::Warning, "the plan history has a fault", {{"error", fault}});
-                   }),
-      shapes(history_file, options.history_bytes),
-      feedback(history_file),
-      executor({.threads = options.executor_threads,
-                .max_running = options.max_running,
-                .max_queued = options.max_queued,
-                .memory_limit = options.memory_limit,
-                .spill_folder = emptied(DataFolders(options.data_dir).spill),
-                .spill_limit = options.spill_limit},
-               files),
-      writer("writer", 1, options.max_requests + 1, options.max_requests + 1),
-      catalog("catalog", kCatalogThreads, options.max_queued),
-      reports("reports", 1, options.max_queued),
-      sampler("sampler", kSamplerThreads, options.max_queued),
-      planner("planner", options.planner_threads, options.max_queued) {}
+}  // namespace
+
+Backend::Backend(Options options)
+    : options_(std::move(options)),
+      keyring_(options_.access_file.empty()
+                   ? nullptr
+                   : std::make_shared<const Keyring>(options_.access_file)),
+      directory_lock_(options_.data_dir),
+      last_file_id_at_start_(prove_or_refuse(options_.data_dir)),
+      store_(DataFolders(options_.data_dir).catalog, restore_statistics,
+             DataFolders(options_.data_dir).witness),
+      files_(DataFolders(options_.data_dir).tables, store_.snapshot(), last_file_id_at_start_),
+      write_locks_(options_.max_queued),
+      history_file_(DataFolders(options_.data_dir).history,
+                    [](std::string_view fault) {
+                      log(LogLevel::Warning, "the plan history has a fault", {{"error", fault}});
+                    }),
+      shapes_(history_file_, options_.history_bytes),
+      feedback_(history_file_),
+      executor_({.threads = options_.executor_threads,
+                 .max_running = options_.max_running,
+                 .max_queued = options_.max_queued,
+                 .memory_limit = options_.memory_limit,
+                 .spill_folder = emptied(DataFolders(options_.data_dir).spill),
+                 .spill_limit = options_.spill_limit},
+                files_),
+      writer_pool_("writer", 1, options_.max_requests + 1, options_.max_requests + 1),
+      catalog_pool_("catalog", kCatalogThreads, options_.max_queued),
+      reports_pool_("reports", 1, options_.max_queued),
+      sampler_pool_("sampler", kSamplerThreads, options_.max_queued),
+      planner_pool_("planner", options_.planner_threads, options_.max_queued) {
+  add_methods_to(metrics_);
+}
+
+std::vector<std::unique_ptr<grpc::Service>> Backend::make_services() {
+  std::vector<std::unique_ptr<grpc::Service>> services;
+  services.push_back(make_admin_service(reception_, admin_));
+  services.push_back(make_catalog_service(reception_, catalog_));
+  services.push_back(make_statistics_service(reception_, statistics_));
+  services.push_back(make_history_service(reception_, history_));
+  services.push_back(make_planner_service(reception_, planning_));
+  services.push_back(make_query_service(reception_, statements_));
+  return services;
+}
+
+std::unique_ptr<Refresher> Backend::start_refresher() {
+  return std::make_unique<Refresher>(statistics_, writer_pool_);
+}
+
+int Backend::serve_metrics() {
+  return metrics_.serve(options_.metrics, [this] { return read_gauges(); });
+}
+
+void Backend::reload_access() {
+  if (options_.access_file.empty()) return;
+  try {
+    keyring_.store(std::make_shared<const Keyring>(options_.access_file));
+    log(LogLevel::Info, "reloaded the access file");
+  } catch (const Error& error) {
+    log(LogLevel::Error, "kept the old access file", {{"error", error.what()}});
+  }
+}
 
 std::vector<GaugeReading> Backend::read_gauges() const {
   std::vector<GaugeReading> readings;
   constexpr std::string_view kQueueHelp = "Requests that wait for their turn.";
-  for (const WorkPool* pool : {&planner, &sampler, &catalog, &writer, &reports}) {
-    const size_t waiting = pool->queued() + (pool == &writer ? write_locks.waiting() : 0);
+  for (const WorkPool* pool :
+       {&planner_pool_, &sampler_pool_, &catalog_pool_, &writer_pool_, &reports_pool_}) {
+    const size_t waiting = pool->queued() + (pool == &writer_pool_ ? write_locks_.waiting() : 0);
     readings.push_back(
         {"sextant_queue_depth", kQueueHelp, static_cast<double>(waiting), "pool", pool->name()});
   }
-  const exec::ExecutorLoad load = executor.load();
+  const exec::ExecutorLoad load = executor_.load();
   constexpr std::string_view kMemoryHelp = "Bytes that count against the memory limit.";
   readings.insert(readings.end(), {
                                       {"sextant_queue_depth", kQueueHelp,
@@ -130,20 +172,20 @@ std::vector<GaugeReading> Backend::read_gauges() const {
                                        static_cast<double>(load.cache_bytes), "use", "cache"},
                                   });
   readings.push_back({"sextant_executor_memory_limit_bytes", "The memory limit.",
-                      static_cast<double>(options.memory_limit)});
+                      static_cast<double>(options_.memory_limit)});
   readings.push_back({"sextant_executor_spilled_bytes", "Bytes that running queries have on disk.",
                       static_cast<double>(load.spilled_bytes)});
   readings.push_back({"sextant_open_requests", "Requests that are under way.",
-                      static_cast<double>(open_requests)});
+                      static_cast<double>(reception_.open_requests)});
   readings.push_back({"sextant_store_writable",
                       "0 if the last write to the catalog failed on the disk.",
-                      store.is_writable() ? 1.0 : 0.0});
-  const ShapeStore::Size history = shapes.size();
+                      store_.is_writable() ? 1.0 : 0.0});
+  const ShapeStore::Size history = shapes_.size();
   readings.push_back({"sextant_history_shapes", "Shapes in the plan history.",
                       static_cast<double>(history.shapes)});
   readings.push_back(
       {"sextant_history_bytes", "The memory that they take.", static_cast<double>(history.bytes)});
-  read_catalog_gauges(store.snapshot(), readings);
+  read_catalog_gauges(store_.snapshot(), readings);
   return readings;
 }
 
