@@ -23,7 +23,10 @@ struct OperatorWeights {
   double motion = 1;
 };
 
-// What one unit of each resource costs. With the defaults a cost is about a nanosecond.
+// With the default weights, one unit of cost is about a nanosecond.
+inline constexpr double kSecondsPerCost = 1e-9;
+
+// What one unit of each resource costs.
 struct CostWeights {
   double cpu = 1;        // a nanosecond of work
   double memory = 0.05;  // a byte held

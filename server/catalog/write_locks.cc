@@ -53,12 +53,6 @@ size_t WriteLocks::waiting() const {
   return count_waiting();
 }
 
-bool WriteLocks::is_claimed(const std::string& target) const {
-  const std::scoped_lock lock(mutex_);
-  return std::ranges::any_of(
-      claims_, [&](const Claim& claim) { return std::ranges::contains(claim.targets, target); });
-}
-
 size_t WriteLocks::count_waiting() const {
   return std::ranges::count(claims_, false, &Claim::is_granted);
 }

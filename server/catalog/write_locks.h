@@ -49,8 +49,6 @@ class WriteLocks {
   explicit WriteLocks(size_t max_waiting) : max_waiting_(max_waiting) {}
 
   size_t waiting() const;
-  // Whether a write holds the target or waits for it.
-  bool is_claimed(const std::string& target) const;
 
  private:
   size_t count_waiting() const;

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "optimizer/catalog/engine_profile.h"
 #include "optimizer/catalog/sketch_hash.h"
 #include "optimizer/catalog/statistics.h"
 #include "optimizer/dialects/dialect.h"
@@ -54,7 +55,6 @@ void write_situation(const PlanContext& context, const PhysicalPlan& plan,
     revisions.add(table->statistics->revision);
     log_rows += std::log2(1 + table->statistics->rows.value_or(0));
   }
-  constexpr double kSecondsPerCost = 1e-9;
   // Below this, the time goes to what the cost leaves out, such as parsing.
   constexpr double kFixedSeconds = 1e-3;
   out.set_log_seconds(static_cast<float>(

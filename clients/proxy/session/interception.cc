@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "clients/proxy/session/session_probe.h"
+#include "optimizer/catalog/engine_profile.h"
 
 namespace sextant::proxy {
 namespace {
@@ -28,7 +29,6 @@ bool expects_large_result(const v1::PlanResponse& plan) {
 
 // Such as a look-up by key: there is nothing to reorder, and nothing to save.
 bool is_one_cheap_read(const v1::PlanResponse& plan) {
-  constexpr double kSecondsPerCost = 1e-9;
   int reads = 0;
   for (const v1::Fragment& fragment : plan.fragments()) {
     for (const v1::Node& node : fragment.nodes())
