@@ -48,7 +48,7 @@ void discard(const fs::path& path) {
   fs::remove_all(path, ignored);
 }
 
-// The folder gets its name only when it is whole.
+// Writes to a ".partial" folder, and renames that to `target` only when it is complete.
 uint64_t write_backup(AdminArea& area, const Call& call, const fs::path& target) {
   const fs::path partial = target.string() + ".partial";
   if (!fs::create_directories(partial)) {
@@ -59,7 +59,7 @@ uint64_t write_backup(AdminArea& area, const Call& call, const fs::path& target)
   const DataFolders copy(partial);
   // The snapshot keeps its files from being removed.
   const Snapshot catalog = area.store.checkpoint(copy.catalog);
-  // The copy has to prove itself, as it will when it is restored.
+  // Check the copy now, in the way that a restore will check it.
   const Witness witness(copy.witness, area.store.id(), catalog);
   survey_catalog(copy.catalog, copy.witness);
   copy_data_files(area.files, catalog, copy.tables, call);
@@ -100,7 +100,8 @@ uint64_t restore_backup(const fs::path& backup, const fs::path& data_dir) {
   }
   prove_current(from);
 
-  // The catalog gets its name last: a server refuses a witness without one.
+  // The catalog is renamed into place last. A server refuses a directory that has a witness but no
+  // catalog, so it never opens a half-finished restore.
   const fs::path partial = data_dir / "catalog.partial";
   absl::Cleanup undo = [&] {
     for (const fs::path& folder : {partial, to.witness, to.tables, to.history}) discard(folder);

@@ -99,14 +99,14 @@ Table as_provisional(const Table& declared) {
   return table;
 }
 
-// `catalog` has the view already, so that one that reads itself is found out.
+// `catalog` already holds the view, so that a view which refers to itself is detected.
 void check_view(const Snapshot& catalog, const View& view, const Call& call, const Limits& limits) {
   PlanContext context({.catalog = catalog,
                        .settings = {.dialect = sql::Source::stored(view.sql).dialect,
                                     .search_path = view.search_path},
                        .limits = limits,
                        .check_cancelled = [&] { call.check(); }});
-  // By itself first, for errors at the query's own lines.
+  // Bind the view's query alone first, so that errors point at its own lines.
   sql::bind_query(context, view.sql);
   PlanContext as_a_table(context, {});
   sql::bind_query(as_a_table,

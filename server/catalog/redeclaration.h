@@ -12,7 +12,7 @@ namespace sextant::server {
 void redeclare(const Store& store, Transaction& transaction, const Table& before, Table after,
                int64_t now);
 
-// Whether they say the same, apart from rows and statistics.
+// Whether the two tables are declared alike. Their rows and statistics may differ.
 bool have_same_declaration(const Table& a, const Table& b);
 
 }  // namespace sextant::server

@@ -14,7 +14,8 @@
 namespace sextant::server {
 namespace {
 
-// A table is read whole after this share of it has changed, which costs each row a constant.
+// Statistics are collected from the whole table again once this fraction of its rows has changed,
+// so the amortized cost of each written row is constant.
 constexpr double kUnseenShare = 0.2;
 
 double summarised_rows(const TableStatistics* statistics) {

@@ -22,9 +22,9 @@ class TableChange {
   TableWrite& write() { return write_; }
 
   // The caller has held the table's write lock since it read `before`.
-  // Stores the files, row order and identity numbers of `after`; all of it if there is no table
-  // `before`, or that has other columns. The statistics are collected anew once a fair share of the
-  // rows has changed unseen.
+  // Stores the files, row order and identity numbers of `after`. If `before` is null or has other
+  // columns, it stores the whole declaration. `unseen_rows` counts the changed rows that the
+  // statistics do not reflect; once enough have accumulated, the statistics are collected again.
   uint64_t commit(const Table* before, const Table& after, uint64_t unseen_rows,
                   std::optional<TableStatistics> statistics = {});
   // Takes the table's write lock, collects its statistics, and looks for an order of the rows. Does
@@ -43,7 +43,8 @@ class TableChange {
 // Adds rows to an owned table, which need not have been stored yet.
 class TableAppend {
  public:
-  // The rows of a load are always summarised; those of a statement, if they are the first.
+  // A load's rows are always summarised for statistics. A statement's are only if the table is
+  // empty.
   enum class Origin : uint8_t { Load, Statement };
 
   TableAppend(OwnedTables& tables, const PlanContext& context, const Table& table,
@@ -66,8 +67,8 @@ class TableAppend {
   uint64_t rows_ = 0;
 };
 
-// Makes the declaration of a new owned table what the store will make it, so that its files can be
-// written first.
+// Completes a new owned table's declaration as the store will, so that its files can be written
+// before it is stored.
 void prepare_owned(Table& table);
 
 // Drops tables and views together, and retires their files. The caller has held their write locks

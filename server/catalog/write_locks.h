@@ -13,7 +13,8 @@
 
 namespace sextant::server {
 
-// What a write changes. A name serves rather than an id, since it may be about to be made.
+// The objects that a write changes. They are given by name, since one that is about to be created
+// has no id yet.
 using WriteTargets = std::vector<std::string>;
 
 std::string relation_target(const QualifiedName& name);

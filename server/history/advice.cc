@@ -20,7 +20,8 @@ using history::Ticket;
 constexpr int kPlannedForm = 1;
 constexpr int kOtherForm = 2;
 
-// Hints are their author's decision, and a translation has no original to fall back on.
+// Whether the plan history applies. It does not override hints, which are their author's decision,
+// and it skips a translated query, which has no original to fall back on.
 bool has_history(const PlanContext& context, const v1::PlanRequest& request) {
   return context.settings.use_plan == PlanUse::Measured && context.statement.is_for_sql &&
          context.hints.empty() && request.what_if().empty() && context.settings.cost_seed == 0;
@@ -109,7 +110,7 @@ class Consultation {
     return result;
   }
 
-  // Each recipe plans the query again, so one call asks only a few.
+  // Each recipe plans the query again, so one call tries only a few recipes.
   std::optional<StoredCandidate> next_candidate(history::LiteralClass& literals) {
     constexpr uint32_t kMostInOneCall = 4;
     const auto is_known = [&](const Outline& outline) {

@@ -9,8 +9,9 @@
 
 namespace sextant::server {
 
-// Fills in the response's SQL, and its advice if the caller measures. Changes no history. Gives the
-// candidate that the SQL is, unless that is simply the cheapest plan.
+// Fills in the response's SQL and, if the caller measures its runs, the advice. It does not change
+// the history. Gives the candidate that the SQL was written from, or nothing if that is simply the
+// cheapest plan.
 std::optional<Candidate> advise_sql(HistoryArea& area, const Call& call,
                                     const v1::PlanRequest& request, PlanContext& context,
                                     const LogicalQuery& bound, const PhysicalPlan& plan,

@@ -26,7 +26,7 @@ class Digest {
   uint64_t hash_ = 0;
 };
 
-// With all else that decides which forms there are.
+// Hashes the shape's text together with everything else that decides which forms the query has.
 uint64_t id_of(const PlanContext& context, std::string_view text, SqlMode mode) {
   const Settings& settings = context.settings;
   const bool pins_database =

@@ -38,7 +38,7 @@ void take_notes_if_needed(PlanContext& context, const v1::PlanRequest& request) 
   }
 }
 
-// All but the SQL and the dump.
+// Writes the plan and each requested rendering, except for the SQL and the dump.
 void write_response(PlanContext& context, const PhysicalPlan& plan, const v1::PlanRequest& request,
                     bool may_show_values, v1::PlanResponse& response) {
   write_plan(context, plan, response);

@@ -18,13 +18,13 @@ namespace sextant::server {
 // Times the stages of planning one query, from its own creation on.
 class StageClock {
  public:
-  // `stage` is a literal.
+  // Marks the end of a stage. `stage` must be a string literal.
   void done(std::string_view stage) { ends_.emplace_back(stage, Call::Clock::now()); }
-  // That all of them took.
+  // The time that all finished stages took together.
   double micros() const {
     return std::chrono::duration<double, std::micro>(ends_.back().second - start_).count();
   }
-  // Gives the same.
+  // Records each stage's time in the metrics, and gives micros().
   double report(Metrics& metrics) const;
 
  private:

@@ -124,7 +124,8 @@ class CatalogService final : public v1::Catalog::CallbackService, public AreaSer
   }
 
  private:
-  // For a call that has to take turns with the statements that write its target.
+  // Answers under the target's write lock, so that the call takes turns with statements that write
+  // the same target.
   template <typename Request, typename Response>
   grpc::ServerUnaryReactor* answer_in_turn(const std::string& target,
                                            grpc::CallbackServerContext* context,

@@ -42,7 +42,7 @@ std::string request_id_of(const grpc::CallbackServerContext& context) {
   return absl::StrCat(absl::Hex(random(), absl::kZeroPad16));
 }
 
-// A token counts for more than the certificate of the connection, which may be a proxy's.
+// A token takes precedence over the connection's certificate, which may be a proxy's.
 Caller identify(const Keyring& keyring, const grpc::CallbackServerContext& context) {
   constexpr std::string_view kScheme = "Bearer ";
   if (const std::string_view header = header_of(context, "authorization"); !header.empty()) {

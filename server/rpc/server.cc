@@ -52,10 +52,10 @@ Server::Server(const Options& options) {
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
   builder.SetMaxReceiveMessageSize(static_cast<int>(options.max_request_bytes));
-  // Finds the clients that vanished without a word, whose work would go on.
+  // Keepalive pings detect clients that vanished without closing, whose work would otherwise go on.
   constexpr int kKeepaliveMillis = 60'000;
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMillis);
-  // Otherwise a second server would share the port, and half of the requests, without a word.
+  // Otherwise a second server would share the port, and silently take half of the requests.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   int port = 0;
   if (credentials) builder.AddListeningPort(options.listen, credentials, &port);

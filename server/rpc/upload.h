@@ -41,7 +41,7 @@ class UploadReactor final : public grpc::ServerReadReactor<Request> {
     }
     exchange_.pools().writer.post_admitted([this] {
       end(in_turn([this] {
-        // A broken stream ends just as a whole one does.
+        // gRPC ends a broken stream just as it ends a complete one, so check for cancellation.
         if (context_.IsCancelled()) exchange_.call().cancel();
         exchange_.call().check();
         receiver_->finish(response_);

@@ -33,7 +33,7 @@ void continue_on(WorkPool& pool, const Stream& stream, const std::function<void(
 
 std::shared_ptr<PlanContext> context_for(StatementsArea& area, const v1::ExecuteRequest& request,
                                          const Stream& stream) {
-  // Its snapshot may be the last that holds a replaced data file.
+  // The context's snapshot may be the last to hold a replaced data file, which can then be removed.
   const auto release = [&files = area.tables.files](const PlanContext* context) {
     delete context;
     files.sweep();

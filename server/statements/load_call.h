@@ -38,14 +38,14 @@ class LoadReceiver {
 
   StatementsArea& area_;
   std::function<void()> check_cancelled_;
-  std::unique_ptr<PlanContext> context_;  // from the first message on
-  exec::BudgetMeter meter_;               // of the defaults
-  Table table_;                           // with no id if it is to be made
+  std::unique_ptr<PlanContext> context_;  // set by the first message
+  exec::BudgetMeter meter_;               // meters the evaluation of defaults
+  Table table_;                           // has no id if the load creates it
   std::vector<Column> stored_;            // the table's columns before any was widened
   bool widens_ = false;
   std::vector<Column> given_;
   ColumnMatch match_;
-  std::vector<ColumnCast> casts_;  // for each match
+  std::vector<ColumnCast> casts_;  // one for each matched column
   std::vector<Ordinal> defaulted_;
   std::optional<Evaluator> defaults_;
   std::optional<TableAppend> append_;

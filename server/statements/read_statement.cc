@@ -102,7 +102,7 @@ class ActualsSender final : public exec::ResultSink {
     if (outcome.spilled > 0)
       absl::StrAppendFormat(&totals, ", spilled: %.1f MB",
                             static_cast<double>(outcome.spilled) / 1e6);
-    // Rendering recurses as planning does.
+    // Rendering recurses as deeply as planning, so it needs the planner pool's large stacks.
     planner_.post_admitted([query = query_, stream = stream_, outcome = std::move(outcome),
                             totals = std::move(totals)] {
       const std::exception_ptr failure = attempt([&] {

@@ -15,9 +15,9 @@ class ResponseStream {
   virtual ~ResponseStream() = default;
 
   virtual const Call& call() const = 0;
-  // The query to cancel with the call, and to resume when the client has caught up.
+  // Names the query to cancel if the call is cancelled, and to resume when the client catches up.
   virtual void attach(std::shared_ptr<exec::Query> query) = 0;
-  // False: the client is behind, and the attached query should pause.
+  // Gives false if the client is behind, in which case the attached query should pause.
   virtual bool send(v1::ExecuteResponse response) = 0;
   // Ends the call after what has been sent. The request is gone from then on.
   virtual void finish(std::exception_ptr failure) = 0;

@@ -11,7 +11,7 @@ namespace sextant::server {
 
 using Summary = v1::ExecuteResponse::Summary;
 
-// With the context's warnings.
+// Makes a statement's summary, which includes the context's warnings.
 inline Summary summarize(const PlanContext& context, std::string_view command,
                          uint64_t catalog_version, std::optional<uint64_t> rows = {}) {
   Summary summary;

@@ -25,11 +25,11 @@ class TableStatements {
 
   // Throws unless the rows allow the new declaration.
   void check(sql::AlterTable& alter) const;
-  // For a change of the columns, which needs every row written again.
+  // Changes the columns by writing every row again.
   Summary rewrite(sql::AlterTable& alter) const;
 
  private:
-  // Gives the number of rows.
+  // Runs the query, and gives the number of rows that it produced.
   uint64_t execute(LogicalQuery query, const std::function<void(const Batch&)>& consume) const;
 
   StatementsArea& area_;

@@ -24,7 +24,7 @@ namespace {
 
 using Seconds = std::chrono::duration<double>;
 
-// A table that has not changed says so this often, so that no growth is predicted for it.
+// An unchanged table's row count is stored again this often, so that no growth is predicted for it.
 constexpr int64_t kConfirmationMicros = 10 * kMicrosPerMinute;
 constexpr int kMostDoublings = 6;
 
@@ -122,7 +122,8 @@ class Refresher::State {
     int rounds_to_skip = 0;
   };
 
-  // With jitter, so that servers that started together do not read together.
+  // Schedules the next round. The delay varies, so that servers that started together do not all
+  // read at once.
   void wait() {
     const double jitter = std::uniform_real_distribution(0.75, 1.25)(random_);
     timer_.expires_after(std::chrono::duration_cast<Call::Clock::duration>(
@@ -151,7 +152,7 @@ class Refresher::State {
 
   bool attempt_check(const Table& known) {
     try {
-      // The round may have been going for a long time.
+      // Look the table up again, since the round may have begun long ago.
       const auto table = area_.store.snapshot().find(known.name).table;
       if (table &&
           (table->kind == TableKind::Owned ? check_owned(*table) : check_foreign(*table))) {
@@ -168,7 +169,7 @@ class Refresher::State {
     }
   }
 
-  // Both give whether they collected statistics.
+  // This and check_foreign() give whether they collected statistics.
   bool check_owned(const Table& table) {
     const int64_t now = current_micros();
     if (table.files.empty()) return false;

@@ -23,11 +23,11 @@ void check_date(const Caller& caller, int64_t observed_at, int64_t now);
 // that is not readable.
 Collected collect_statistics(StatisticsArea& area, const PlanContext& context, const Table& table,
                              const std::string& source);
-// The same, but an error quotes no value to one who may not read it.
+// Collects statistics on behalf of a caller. An error quotes no value that the caller may not read.
 Collected collect_for(const Caller& caller, StatisticsArea& area, const PlanContext& context,
                       const Table& table, const std::string& source);
 
-// Stores the row count of a table that has statistics, if it is news.
+// Stores the row count of a table that has statistics, unless it would tell nothing new.
 void report_count(Store& store, const Table& table, double rows, int64_t now);
 
 // Keeps fresh the statistics of the tables that the server can read. A timer has it check each of
@@ -36,7 +36,7 @@ void report_count(Store& store, const Table& table, double rows, int64_t now);
 class Refresher {
  public:
   Refresher(StatisticsArea& area, WorkPool& writer_pool);
-  // Interrupts the table in hand.
+  // Interrupts the check that is under way.
   ~Refresher();
 
  private:

@@ -32,7 +32,8 @@ void answer(StatisticsArea& area, const Call& call, const v1::PushStatisticsRequ
             read_statistics(request.statistics(), *table), request.source_version()};
   if (push.statistics.source.empty()) push.statistics.source = "a push";
   response.set_catalog_version(area.store.write([&](Transaction& transaction) {
-    // The clock is read in turn, so that pushes without a time of their own are never late.
+    // The clock is read inside the transaction, so that a push without a time of its own is never
+    // dated before one that committed earlier.
     const int64_t now = read_settings(request.settings()).now;
     if (!request.statistics().has_observed_at()) push.statistics.observed_at = now;
     check_date(call.caller, push.statistics.observed_at, now);
