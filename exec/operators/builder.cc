@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <format>
 
-#include "exec/operators/projection.h"
 #include "optimizer/types/error.h"
 
 namespace sextant::exec {
@@ -79,25 +78,6 @@ std::vector<std::unique_ptr<Step>> Builder::take_steps() {
     if (auto* step = std::get_if<std::unique_ptr<Step>>(&item)) steps.push_back(std::move(*step));
   }
   return steps;
-}
-
-Positions Builder::compute(Stream& stream, const PlanNode& node, ExprList exprs) const {
-  const size_t width = stream.layout.size();
-  Positions positions;
-  std::vector<const Expr*> computed;
-  for (const Expr* expr : exprs) {
-    if (expr->is_column()) {
-      positions.push_back(position_in(stream.layout, expr->column));
-    } else {
-      positions.push_back(width + computed.size());
-      computed.push_back(expr);
-    }
-  }
-  if (computed.empty()) return positions;
-  stream.add(
-      {node.id, false, projection(context_, stream.layout, first_positions(width), computed)});
-  stream.layout.resize(width + computed.size(), kNoColumn);
-  return positions;
 }
 
 void Builder::drain(Stream stream, const Sink& sink) {

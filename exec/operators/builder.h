@@ -68,8 +68,6 @@ class Builder {
   // `choose` may add steps, and may give null for no rows. Its source cuts between groups.
   Pipeline when_due(const PlanNode& node,
                     std::function<std::shared_ptr<Source>(Builder&)> choose) const;
-  // Where the stream has the values of the expressions; those that are not columns are added to it.
-  Positions compute(Stream& stream, const PlanNode& node, ExprList exprs) const;
 
   void drain(Stream stream, const Sink& sink);
   void add_work(const PlanNode& node, std::function<size_t()> count,

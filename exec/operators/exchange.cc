@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "exec/operators/merge.h"
+#include "exec/operators/projection.h"
 
 namespace sextant::exec {
 namespace {
@@ -27,7 +28,7 @@ void Exchanges::send(Builder& builder, const Fragment& fragment, Stream stream) 
     return;
   }
   Dealer::Rules rules{.columns = std::move(columns),
-                      .keys = builder.compute(stream, node, motion->keys),
+                      .keys = compute_columns(builder, stream, node, motion->keys),
                       .to_segments = true,
                       .first_turn = builder.instance()};
   builder.drain(std::move(stream), {node.id, [output, rules = std::move(rules)] {

@@ -1,6 +1,7 @@
 #include "exec/cache/row_fetcher.h"
 #include "exec/operators/group_states.h"
 #include "exec/operators/join_probe.h"
+#include "exec/operators/projection.h"
 #include "exec/operators/table_access.h"
 
 namespace sextant::exec {
@@ -120,7 +121,7 @@ Stream build_op(Builder& builder, const PlanNode& node, const LookupJoin& op) {
   });
 
   Stream stream = builder.build(*node.input());
-  ProbeSpec spec{.kind = op.kind, .keys = builder.compute(stream, node, op.probe)};
+  ProbeSpec spec{.kind = op.kind, .keys = compute_columns(builder, stream, node, op.probe)};
   spec.sides.probe = stream.layout;
   if (op.aggregates) {
     for (const Ordinal ordinal : probed) spec.sides.inner.push_back(op.source.column(ordinal));

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "exec/operators/sort.h"
+#include "exec/operators/sort_columns.h"
 
 namespace sextant::exec {
 namespace {

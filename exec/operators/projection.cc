@@ -101,4 +101,24 @@ Stream build_op(Builder& builder, const PlanNode& node, const Spool&) {
   return stream;
 }
 
+Positions compute_columns(const Builder& builder, Stream& stream, const PlanNode& node,
+                          ExprList exprs) {
+  const size_t width = stream.layout.size();
+  Positions positions;
+  std::vector<const Expr*> computed;
+  for (const Expr* expr : exprs) {
+    if (expr->is_column()) {
+      positions.push_back(position_in(stream.layout, expr->column));
+    } else {
+      positions.push_back(width + computed.size());
+      computed.push_back(expr);
+    }
+  }
+  if (computed.empty()) return positions;
+  stream.add({node.id, false,
+              projection(builder.context(), stream.layout, first_positions(width), computed)});
+  stream.layout.resize(width + computed.size(), kNoColumn);
+  return positions;
+}
+
 }  // namespace sextant::exec

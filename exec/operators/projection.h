@@ -13,4 +13,9 @@ std::function<std::unique_ptr<Operator>()> projection(const QueryContext& contex
                                                       Positions kept,
                                                       std::vector<const Expr*> computed = {});
 
+// Returns the position of each expression's value in the stream. Expressions that are not plain
+// columns are computed by a projection, which is added to the stream.
+Positions compute_columns(const Builder& builder, Stream& stream, const PlanNode& node,
+                          ExprList exprs);
+
 }  // namespace sextant::exec

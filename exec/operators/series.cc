@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "exec/operators/builder.h"
+#include "exec/operators/projection.h"
 #include "exec/operators/range_source.h"
 #include "optimizer/functions/kernel.h"
 #include "optimizer/functions/registry.h"
@@ -182,7 +183,8 @@ Stream build_op(Builder& builder, const PlanNode& node, const Series& op) {
     return Stream::from(node, std::make_shared<SeriesSource>(builder.context(), op), {op.column});
   }
   Stream stream = builder.build(*node.input());
-  const Positions arguments = builder.compute(stream, node, std::array{op.start, op.stop, op.step});
+  const Positions arguments =
+      compute_columns(builder, stream, node, std::array{op.start, op.stop, op.step});
   Layout output = layout_of(node.columns - ColumnSet{op.column});
   stream.add(
       {node.id, true,

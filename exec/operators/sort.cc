@@ -4,6 +4,7 @@
 
 #include "exec/data/integers.h"
 #include "exec/operators/merge.h"
+#include "exec/operators/sort_columns.h"
 
 namespace sextant::exec {
 namespace {
@@ -142,14 +143,6 @@ Stream build_sorted(Builder& builder, const PlanNode& node, Order order, RowRang
 }
 
 }  // namespace
-
-std::vector<SortColumn> sort_columns(const Batch& rows, const Layout& layout, Order order) {
-  std::vector<SortColumn> columns;
-  for (const SortKey& key : order) {
-    columns.push_back({rows.columns[position_in(layout, key.column)], key});
-  }
-  return columns;
-}
 
 SortingSource::SortingSource(const QueryContext& context, std::shared_ptr<Chunks> input,
                              Layout layout, std::vector<SortKey> order)

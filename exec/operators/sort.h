@@ -10,8 +10,6 @@
 
 namespace sextant::exec {
 
-std::vector<SortColumn> sort_columns(const Batch& rows, const Layout& layout, Order order);
-
 // A source over collected rows whose morsels are parts of their sorted order. Each is sorted by the
 // thread that reads it, so a reader that stops early leaves the later ones unsorted.
 class SortingSource : public Source {

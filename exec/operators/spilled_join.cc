@@ -1,5 +1,6 @@
 #include "exec/operators/spilled_join.h"
 
+#include "exec/operators/leftovers.h"
 #include "exec/operators/merge.h"
 
 namespace sextant::exec {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "exec/operators/built_join.h"
+#include "exec/operators/kept_columns.h"
 #include "exec/operators/parts.h"
 
 namespace sextant::exec {
