@@ -3,11 +3,15 @@ find_library(libedit edit REQUIRED)
 
 add_subdirectory(proxy)
 
+sextant_library(advisor advisor sextant_wire)
+sextant_cold_code(sextant_advisor)
+
 add_executable(sextant)
 sextant_folder_sources(sextant cli)
 sextant_cold_code(sextant)
 target_compile_definitions(sextant PRIVATE SEXTANT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(sextant PRIVATE sextant_rpc sextant_proxy CLI11::CLI11 re2::re2 utf8_range::utf8_validity ${libedit})
+target_link_libraries(sextant PRIVATE sextant_advisor sextant_rpc sextant_proxy
+  CLI11::CLI11 re2::re2 utf8_range::utf8_validity ${libedit})
 
 # cpp/ is a project of its own. Its header is put where it would be installed, for the linter.
 configure_file(cpp/client.h ${PROJECT_BINARY_DIR}/generated/sextant/client.h COPYONLY)

@@ -28,6 +28,8 @@ CONFINED = [
     (r"boost/asio", ("server/", "exec/pool/", "clients/proxy/network/")),
     (r"google/protobuf/|.*\.pb\.h$", (*WITH_PROTOBUF, "statsstore/", "server/", "clients/")),
     (r"server/rpc/backend\.h", ("server/rpc/backend.cc", "server/rpc/server.cc")),
+    (r"clients/cli/", ("clients/cli/",)),
+    (r"clients/advisor/", ("clients/advisor/", "clients/cli/")),
     (r"server/rpc/", ("server/rpc/", "clients/")),
     (r"server/statements/", ("server/statements/", "server/rpc/")),
     (

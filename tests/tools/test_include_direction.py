@@ -19,6 +19,7 @@ from tools.include_direction import fault
         ("server/backup.cc", "sextant/v1/query.grpc.pb.h"),
         ("server/rpc/catalog_service.cc", "server/rpc/backend.h"),
         ("server/planning/plan_call.cc", "server/statements/execute.h"),
+        ("clients/advisor/workload.cc", "clients/cli/terminal.h"),
     ],
 )
 def test_refuses(source, header):

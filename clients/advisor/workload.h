@@ -1,16 +1,18 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "clients/cli/connection.h"
 #include "sextant/v1/planner.pb.h"
 
-namespace sextant::cli {
+namespace sextant::advisor {
 
-// Where a table's rows might be: hashed on a column, replicated, or with neither as declared.
+// A distribution to try for a table: hashed on `column`, or replicated. With neither set, the table
+// keeps its declared distribution.
 struct Placement {
   std::string column;
   bool replicated = false;
@@ -18,7 +20,7 @@ struct Placement {
   friend auto operator<=>(const Placement&, const Placement&) = default;
 };
 
-// By the table's place in the workload.
+// A placement for each table, in the order of Workload::tables().
 using Layout = std::vector<Placement>;
 
 // Queries, with what they would cost under other distributions.
@@ -31,7 +33,12 @@ class Workload {
   // Columns that might be hashed on: one that is grouped by, or two that are joined.
   using Key = std::map<size_t, std::string>;
 
-  explicit Workload(const Connection& connection) : connection_(connection) {}
+  // Calls Planner.Plan, and throws if that fails.
+  using PlanCall = std::function<v1::PlanResponse(const v1::PlanRequest&)>;
+  // Receives each distinct warning of the planner once.
+  using Warn = std::function<void(std::string_view)>;
+
+  Workload(PlanCall plan, Warn warn) : plan_(std::move(plan)), warn_(std::move(warn)) {}
 
   // Throws if it cannot be planned.
   void add(v1::PlanRequest query);
@@ -40,7 +47,7 @@ class Workload {
   const std::vector<Table>& tables() const { return tables_; }
   const std::set<Key>& keys() const { return keys_; }
 
-  // Of all the queries. Each is planned once for each layout of its own tables.
+  // The total cost of the queries. Each is planned once for each layout of its own tables.
   v1::Cost cost(const Layout& layout);
 
  private:
@@ -54,9 +61,10 @@ class Workload {
   void add_keys(const v1::PlanResponse& plan, Query& query);
   const v1::Cost& cost(Query& query, const Layout& layout) const;
 
-  const Connection& connection_;
+  PlanCall plan_;
+  Warn warn_;
   std::vector<Query> queries_;
-  std::set<std::string> warnings_;  // printed already
+  std::set<std::string> warnings_;  // reported already
   std::vector<Table> tables_;
   std::set<Key> keys_;
 };
@@ -65,4 +73,4 @@ class Workload {
 std::string sql_name(std::string_view name);
 std::string sql_name(const v1::QualifiedName& name);
 
-}  // namespace sextant::cli
+}  // namespace sextant::advisor

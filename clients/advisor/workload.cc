@@ -1,13 +1,14 @@
-#include "clients/cli/workload.h"
+#include "clients/advisor/workload.h"
 
 #include <absl/strings/str_cat.h>
 
-#include "clients/cli/terminal.h"
+#include <algorithm>
+#include <ranges>
+
 #include "optimizer/catalog/snapshot.h"
 #include "optimizer/dialects/spelling.h"
-#include "sextant/v1/planner.grpc.pb.h"
 
-namespace sextant::cli {
+namespace sextant::advisor {
 namespace {
 
 const v1::TableSource* source_of(const v1::Node& node) {
@@ -28,9 +29,9 @@ void Workload::add(v1::PlanRequest query) {
   // Without lookups every table is scanned, and every join lists its keys.
   v1::PlanRequest plain = query;
   (*plain.mutable_settings())["disabled_rules"] = "lookup_join";
-  const v1::PlanResponse plan = connection_.call(&v1::Planner::Stub::Plan, plain);
+  const v1::PlanResponse plan = plan_(plain);
   for (const std::string& warning : plan.warnings()) {
-    if (warnings_.insert(warning).second) print_warning(warning);
+    if (warnings_.insert(warning).second) warn_(warning);
   }
   add_keys(plan, queries_.emplace_back(std::move(query)));
 }
@@ -42,7 +43,7 @@ size_t Workload::place_of(const v1::QualifiedName& name, const v1::PlanRequest& 
   v1::PlanRequest whole = like;
   whole.set_sql("SELECT * FROM " + sql_name(name));
   whole.mutable_settings()->erase("dialect");
-  const v1::PlanResponse plan = connection_.call(&v1::Planner::Stub::Plan, whole);
+  const v1::PlanResponse plan = plan_(whole);
   const v1::Node& scan = plan.fragments(0).nodes(0);
   tables_.push_back({name, scan.rows() * scan.width()});
   return tables_.size() - 1;
@@ -92,7 +93,7 @@ const v1::Cost& Workload::cost(Query& query, const Layout& layout) const {
                                                : v1::Distribution::KIND_HASH);
     if (!placement.replicated) distribution.add_columns(placement.column);
   }
-  return query.costs[own] = connection_.call(&v1::Planner::Stub::Plan, request).cost();
+  return query.costs[own] = plan_(request).cost();
 }
 
 v1::Cost Workload::cost(const Layout& layout) {
@@ -105,4 +106,4 @@ v1::Cost Workload::cost(const Layout& layout) {
   return sum;
 }
 
-}  // namespace sextant::cli
+}  // namespace sextant::advisor
