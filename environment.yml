@@ -24,6 +24,7 @@ dependencies:
   - libhwy=1.4
   - libedit=3.1
   - libutf8proc=2.11
+  - nlohmann_json=3.12
   - libpq=18
   # Tests
   - gtest=1.17

@@ -1,6 +1,8 @@
 find_package(utf8proc CONFIG REQUIRED GLOBAL)
+find_package(nlohmann_json CONFIG REQUIRED GLOBAL)
 
 sextant_library(types types absl::flat_hash_map absl::flat_hash_set absl::strings absl::time xxhash)
+target_link_libraries(sextant_types PRIVATE nlohmann_json::nlohmann_json utf8proc::utf8proc)
 
 sextant_library(functions functions sextant_types absl::random_random absl::str_format re2::re2
   OpenSSL::Crypto utf8proc::utf8proc)

@@ -11,13 +11,14 @@
 #include "clients/cli/plan_colours.h"
 #include "clients/cli/terminal.h"
 #include "exec/storage/formats/csv_quoting.h"
+#include "optimizer/types/display_width.h"
+#include "optimizer/types/json_string.h"
 #include "optimizer/types/printable.h"
-#include "optimizer/types/utf8.h"
 
 namespace sextant::cli {
 namespace {
 
-// As JSON writes them. In a table they would break the lines, or drive the terminal.
+// Spells out control characters, which would break a table's lines or drive the terminal.
 std::string escape_controls(std::string_view text) {
   std::string escaped;
   for (const char c : text) {
@@ -60,12 +61,12 @@ class TablePrinter final : public RowPrinter {
 
   void add_cell(std::vector<std::string>& cells, std::string_view text) {
     size_t& width = widths_[cells.size()];
-    width = std::max<size_t>(width, utf8_length(cells.emplace_back(escape_controls(text))));
+    width = std::max<size_t>(width, display_width(cells.emplace_back(escape_controls(text))));
   }
 
   void print_line(const std::vector<std::string>& cells) {
     for (size_t i = 0; i < cells.size(); ++i) {
-      const std::string padding(widths_[i] - utf8_length(cells[i]), ' ');
+      const std::string padding(widths_[i] - display_width(cells[i]), ' ');
       if (i > 0) out_ << " | ";
       if (columns_[i].type.is_numeric()) {
         out_ << padding << cells[i];
@@ -155,10 +156,8 @@ class JsonPrinter final : public RowPrinter {
   void finish() override { out_ << "]\n"; }
 
  private:
-  static std::string quoted(std::string_view text) {
-    const std::string escaped = absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"\"", "\\\""}});
-    return absl::StrCat("\"", escape_controls(escaped), "\"");
-  }
+  // JSON allows DEL and the C1 controls in a string, but a terminal would obey them.
+  static std::string quoted(std::string_view text) { return printable(json_string(text)); }
 
   static std::string literal(const Value& value) {
     if (value.is_null()) return "null";

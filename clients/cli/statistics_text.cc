@@ -12,6 +12,7 @@
 
 #include "optimizer/catalog/snapshot.h"
 #include "optimizer/estimate/value_distribution.h"
+#include "optimizer/types/display_width.h"
 #include "optimizer/types/ordering.h"
 #include "optimizer/types/printable.h"
 #include "optimizer/wire/statistics_message.h"
@@ -86,17 +87,15 @@ std::string histogram_text(const ColumnStatistics& column, double rows) {
 }
 
 std::string aligned(const std::vector<ColumnLine>& lines) {
-  const auto width_of = [](const std::string& text) {
-    return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
-  };
-  std::array<std::ptrdiff_t, std::tuple_size_v<ColumnLine>> widths{};
+  std::array<int64_t, std::tuple_size_v<ColumnLine>> widths{};
   for (const ColumnLine& line : lines) {
-    for (size_t i = 0; i < line.size(); ++i) widths[i] = std::max(widths[i], width_of(line[i]));
+    for (size_t i = 0; i < line.size(); ++i)
+      widths[i] = std::max(widths[i], display_width(line[i]));
   }
   std::string text;
   for (const ColumnLine& line : lines) {
     for (size_t i = 0; i < line.size(); ++i) {
-      const std::string padding(widths[i] - width_of(line[i]), ' ');
+      const std::string padding(widths[i] - display_width(line[i]), ' ');
       const bool is_count = i == 2 || i == 3;
       absl::StrAppend(&text, is_count ? padding : "", line[i], is_count ? "" : padding, "  ");
     }

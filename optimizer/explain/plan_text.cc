@@ -10,7 +10,7 @@
 
 #include "optimizer/explain/plan_outline.h"
 #include "optimizer/ir/planning_meter.h"
-#include "optimizer/types/utf8.h"
+#include "optimizer/types/display_width.h"
 
 namespace sextant {
 namespace {
@@ -92,19 +92,19 @@ class PlanWriter {
   // `lead` comes before the first line, and `margin` before the others.
   void write_wrapped(const std::string& lead, const std::string& margin, std::string_view text,
                      std::string_view figures = {}) {
-    const int64_t end = std::max(width_, utf8_length(margin) + kNarrowestText);
+    const int64_t end = std::max(width_, display_width(margin) + kNarrowestText);
     std::string line = lead;
-    int64_t used = utf8_length(line);
+    int64_t used = display_width(line);
     const auto next_line = [&] {
       add_line(line);
       line = margin + " ";
-      used = utf8_length(line);
+      used = display_width(line);
     };
     for (bool first = true; const std::string_view word : absl::StrSplit(text, ' ')) {
-      if (!first && used + 1 + utf8_length(word) > end) next_line();
+      if (!first && used + 1 + display_width(word) > end) next_line();
       const std::string_view space = std::exchange(first, false) ? "" : " ";
       absl::StrAppend(&line, space, word);
-      used += std::ssize(space) + utf8_length(word);
+      used += std::ssize(space) + display_width(word);
     }
     if (!figures.empty()) {
       if (used + 2 + std::ssize(figures) > end) next_line();

@@ -12,7 +12,7 @@
 #include "optimizer/explain/plan_outline.h"
 #include "optimizer/ir/physical_tools.h"
 #include "optimizer/ir/planning_meter.h"
-#include "optimizer/types/utf8.h"
+#include "optimizer/types/display_width.h"
 
 namespace sextant {
 namespace {
@@ -21,8 +21,8 @@ namespace {
 std::string cut_to_width(const std::string& text, int64_t width) {
   std::vector<std::string> lines = absl::StrSplit(text, '\n');
   for (std::string& line : lines) {
-    if (utf8_length(line) <= width || !line.contains("  | ")) continue;
-    line.resize(utf8_offset(line, width - 1));
+    if (display_width(line) <= width || !line.contains("  | ")) continue;
+    line.resize(prefix_of_width(line, width - 1).size());
     line += "…";
   }
   return absl::StrJoin(lines, "\n");

@@ -7,24 +7,9 @@
 #include <cmath>
 
 #include "optimizer/types/error.h"
+#include "optimizer/types/json_string.h"
 
 namespace sextant {
-namespace {
-
-void append_json_string(std::string_view value, std::string& text) {
-  text += '"';
-  for (const char c : value) {
-    if (static_cast<unsigned char>(c) < ' ') {
-      absl::StrAppend(&text, "\\u", absl::Hex(c, absl::kZeroPad4));
-      continue;
-    }
-    if (c == '"' || c == '\\') text += '\\';
-    text += c;
-  }
-  text += '"';
-}
-
-}  // namespace
 
 JsonWriter::JsonWriter(const arrow::Array& array) : array_(&array) {
   switch (array.type_id()) {
@@ -70,7 +55,7 @@ void JsonWriter::append_object(int64_t row, std::string& text) const {
   text += '{';
   for (int i = 0; i < array_->num_fields(); ++i) {
     if (i > 0) text += ',';
-    append_json_string(array_->type()->field(i)->name(), text);
+    text += json_string(array_->type()->field(i)->name());
     text += ':';
     children_[i].append(row, text);
   }
@@ -83,13 +68,13 @@ void JsonWriter::append_leaf(int64_t row, std::string& text) const {
   if (value.is_null()) {
     text += "null";
   } else if (!losses_.empty() && losses_[row] != Loss::None) {
-    append_json_string(exact_text(*array_, row), text);
+    text += json_string(exact_text(*array_, row));
   } else if (type == kBool) {
     text += value.as_bool() ? "true" : "false";
   } else if (type.is_numeric() && std::isfinite(value.to_double())) {
     text += value.to_string();
   } else {
-    append_json_string(value.to_string(), text);
+    text += json_string(value.to_string());
   }
 }
 

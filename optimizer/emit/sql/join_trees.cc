@@ -1,24 +1,12 @@
 #include "optimizer/emit/sql/join_trees.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 
 #include "optimizer/ir/ctes.h"
+#include "optimizer/types/json_string.h"
 
 namespace sextant::sql_out {
 namespace {
-
-std::string json_string(std::string_view text) {
-  std::string json = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\' || absl::ascii_iscntrl(c)) {
-      absl::StrAppend(&json, "\\u", absl::Hex(static_cast<unsigned char>(c), absl::kZeroPad4));
-    } else {
-      json += c;
-    }
-  }
-  return json += '"';
-}
 
 class TreeLister {
  public:
