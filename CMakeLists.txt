@@ -25,6 +25,12 @@ add_subdirectory(tests)
 
 install(DIRECTORY deploy docs proto/sextant DESTINATION share/sextant)
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/sextant)
+# Adds the bundled libraries' licences and the files that the docs link to. It comes last, since it
+# reads what has been installed.
+find_path(conda_environment conda-meta/history PATHS ENV CMAKE_PREFIX_PATH NO_DEFAULT_PATH REQUIRED)
+install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND
+  \"${conda_environment}/bin/python\" \"${PROJECT_SOURCE_DIR}/tools/complete_install.py\"
+  \"${PROJECT_SOURCE_DIR}\" \"${conda_environment}\" \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}\")")
 
 # Asio has fences that TSan cannot follow, beside locks that it can.
 if(SEXTANT_SANITIZER STREQUAL thread)

@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.paths import BUILD, CACHE, ROOT
 from tests.support.server import Server
+from tools.complete_install import HEADER_ONLY, linked_paths
 
 pytestmark = pytest.mark.slow
 
@@ -45,6 +46,30 @@ def test_it_serves_and_plans_by_itself(prefix, tmp_path):
         assert "2024-07-01 12:00:00" in run("sql", "-c", noon)
         mapped = Path(f"/proc/{server.process.pid}/maps").read_text()
         assert str(prefix) in mapped and str(CACHE) not in mapped and str(ROOT) not in mapped
+
+
+def test_every_bundled_library_has_its_licence(prefix):
+    licences = prefix / "share/sextant/licenses"
+    lines = (licences / "README.md").read_text().splitlines()[4:]
+    rows = [line.strip("| ").split(" | ") for line in lines]
+    listed = {file for *_, files in rows for file in files.split()}
+    assert {file.name for file in (prefix / "lib/sextant").iterdir()} <= listed
+    assert HEADER_ONLY.issubset(name for name, *_ in rows)
+    for name, _, licence, _ in rows:
+        # SQLite is in the public domain, and its package has no licence file.
+        assert licence == "blessing" or any((licences / name).iterdir()), name
+
+
+def test_the_links_in_the_docs_work(prefix):
+    share = (prefix / "share/sextant").resolve()
+    pages = [page for page in share.rglob("*.md") if not page.is_relative_to(share / "licenses")]
+    links = [(page, target) for page in pages for target in linked_paths(page)]
+    assert links
+    for unit in (share / "deploy").glob("*.service"):
+        named = re.findall(r"Documentation=file:/opt/sextant/share/sextant/(\S+)", unit.read_text())
+        links += [(unit, share / path) for path in named]
+    broken = [(page, to) for page, to in links if not (to.exists() and to.is_relative_to(share))]
+    assert broken == []
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed")
