@@ -25,7 +25,7 @@ void RowFetcher::fetch(std::span<const size_t> columns, Selection positions, boo
   const Selection rows(rows_.data(), positions.size());
   for (const size_t column : columns) {
     *out++ = in_one_file_ ? pin(column, files_[0]).select(rows, columns_[column].scratch)
-                          : gather(column, rows.size());
+                          : copy_values(column, rows.size());
   }
 }
 
@@ -64,21 +64,21 @@ const Vector& RowFetcher::pin(size_t column, size_t file) {
   return pinned->rows();
 }
 
-Vector RowFetcher::gather(size_t column, size_t size) {
-  VectorBuffer& gathered = columns_[column].gathered;
-  gathered.reset(size);
-  visit_representation(gathered.type().representation(), [&]<typename T>(std::type_identity<T>) {
-    T* values = gathered.values<T>();
+Vector RowFetcher::copy_values(size_t column, size_t size) {
+  VectorBuffer& copied = columns_[column].copied;
+  copied.reset(size);
+  visit_representation(copied.type().representation(), [&]<typename T>(std::type_identity<T>) {
+    T* values = copied.values<T>();
     for (size_t i = 0; i < size; ++i) {
       const Vector* source = files_[i] == kNoRow ? nullptr : &pin(column, files_[i]);
       if (source == nullptr || source->is_null(rows_[i])) {
-        gathered.set_null(i);
+        copied.set_null(i);
       } else {
         values[i] = source->at<T>(rows_[i]);
       }
     }
   });
-  return gathered.vector();
+  return copied.vector();
 }
 
 }  // namespace sextant::exec

@@ -21,13 +21,13 @@ class RowFetcher {
  private:
   struct FetchedColumn {
     std::vector<PinnedColumn> files;
-    VectorBuffer gathered;
+    VectorBuffer copied;
     std::vector<uint32_t> scratch;
   };
 
   void locate(Selection positions, bool has_missing);
   const Vector& pin(size_t column, size_t file);
-  Vector gather(size_t column, size_t size);
+  Vector copy_values(size_t column, size_t size);
 
   const StoredTable& table_;
   std::vector<Ordinal> ordinals_;

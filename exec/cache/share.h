@@ -9,7 +9,8 @@
 
 namespace sextant::exec {
 
-// The rows of a table that one of several segments holds. By default, all of them.
+// Selects the rows of a table that belong to one segment of a cluster. For a table hashed on id,
+// those are the rows whose id hashes to that segment. A default Share has all the rows.
 class Share {
  public:
   Share() = default;

@@ -30,11 +30,12 @@ struct Matches {
   }
 };
 
-// Finds the rows that have a key: the table of a hash join, and the index of a lookup join.
+// Maps a key to the rows that have it. It is the hash table of a hash join, and the index of a
+// lookup join. Built from the keys 7, 9, 7, it finds rows 0 and 2 for the key 7.
 //
 // Keys get consecutive numbers, from an IntegerSet where that suits and from a KeyTable otherwise.
-// Or, where threads share the work, a key's number is that of one of its rows. The rows are then
-// listed by number, unless they lie so already.
+// In a parallel build, a key's number is instead that of one of its rows. The rows are then listed
+// by key number, unless they are in that order already.
 class KeyMap {
  public:
   struct Options {

@@ -11,8 +11,9 @@
 
 namespace sextant::exec {
 
-// What a scan knows of a join's build keys: their range, and the very set of them if they are
-// integers that lie close, else a Bloom filter. It never drops one of the keys.
+// A summary of a join's build keys, with which a scan on the probe side drops rows that cannot
+// match. It has the keys' range, and either their exact set, if they are dense integers, or a Bloom
+// filter. It has no false negatives.
 class RuntimeFilter {
  public:
   // `keys` has a column from each instance of the join.

@@ -11,7 +11,9 @@
 
 namespace sextant::exec {
 
-// A sort rank that no row of the result is above. It only ever falls.
+// An upper bound on the sort rank of any row in a top-k result. For `ORDER BY price LIMIT 10`, it
+// is the rank of the tenth lowest price seen so far, so a scan can drop dearer rows. It only
+// decreases.
 class TopKBound {
  public:
   int64_t rank() const { return rank_.load(std::memory_order_relaxed); }
@@ -21,7 +23,8 @@ class TopKBound {
   std::atomic<int64_t> rank_ = kGreatestCode;
 };
 
-// Keeps the k least ranks that any thread has seen, so the bound falls as fast as all of them read.
+// Keeps the k smallest ranks that any thread has seen, so that every thread's rows tighten the
+// bound.
 class BestRanks {
  public:
   // A rank, and what tells its row or group from others. Equal entries count once.

@@ -15,8 +15,9 @@ namespace sextant::exec {
 
 ColumnSet columns_read(std::span<const AggregateCall> calls);
 
-// The calls of one aggregation, ready to run. A group's states lie side by side. Threads may share
-// it.
+// The aggregate calls of one aggregation, each with its kernel and the offset of its state. The
+// states of one group lie side by side: for `SELECT sum(x), count(*) ... GROUP BY k`, each group
+// has the state of the sum and then that of the count. Threads may share a CallSet.
 class CallSet {
  public:
   struct Call {
@@ -26,7 +27,8 @@ class CallSet {
     size_t offset = 0;  // of its state
     Types input_types;  // of the arguments, then of the order's columns
 
-    // Its rows are held until all have come, to be sorted or rid of repeats.
+    // A deferred call, such as count(DISTINCT x), buffers its input until all rows have arrived,
+    // because they must first be deduplicated or sorted.
     bool is_deferred() const { return plan.distinct || !plan.order.empty(); }
   };
 
@@ -40,7 +42,8 @@ class CallSet {
   size_t state_size_ = 0;
 };
 
-// Computes what each call takes from a batch, for one thread.
+// Evaluates the arguments of each aggregate call over a batch, for one thread. For `sum(a * b)
+// FILTER (WHERE c > 0)`, it selects the rows with c > 0 and computes a * b for those.
 class CallInputs {
  public:
   struct Input {
@@ -62,7 +65,7 @@ class CallInputs {
     Input input;
   };
 
-  // The calls without a filter share one, and with it their common subexpressions.
+  // All calls without a filter use this evaluator, so common subexpressions are computed once.
   Evaluator arguments_;
   std::vector<PerCall> calls_;
 };

@@ -39,7 +39,7 @@ void GroupRanker::add(const Batch& keys, size_t first) {
     if (ranks[i] < bound) rows_.push_back(static_cast<uint32_t>(first + i));
   }
   if (rows_.empty()) return;
-  // Two threads may start the same group; its hash makes it count once.
+  // Two threads may create the same group. Identifying it by its hash makes it count only once.
   uint64_t* hashes = room_for(hashes_, rows_.size());
   hash_columns(selector_.select(keys.columns, Selection(rows_)).columns, rows_.size(), hashes);
   for (const uint32_t row : rows_) entries_.emplace_back(ranks[row - first], *hashes++);

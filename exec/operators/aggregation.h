@@ -24,13 +24,15 @@ struct Aggregation {
   Types key_types;
   CallSet calls;
 
-  // Of a top-k bound.
+  // These are set only if the aggregation has a top-k bound.
   std::optional<BestRanks> best;
   SortKey bound_key;
   size_t bound_column = 0;  // among the keys
 };
 
-// Tells the aggregation's top-k bound, if it has one, of the groups that one thread starts.
+// Tightens the aggregation's top-k bound, if it has one, as one thread creates groups. In `GROUP BY
+// day ORDER BY day LIMIT 10`, once ten days have been seen, the scan can drop rows of any day later
+// than the tenth.
 class GroupRanker {
  public:
   explicit GroupRanker(Aggregation& aggregation)

@@ -22,8 +22,9 @@ inline Layout layout_of(const ColumnSet& columns) { return {columns.begin(), col
 size_t position_in(const Layout& layout, ColumnId column);
 Positions positions_in(const Layout& layout, ColumnList columns);
 
-// The rows of a plan node: what these pipelines give, one after another. The layout has the node's
-// columns, and may have more.
+// The output of a plan node, as pipelines that have no sink yet. Its rows are those of each
+// pipeline in turn: a UNION ALL of two scans has two pipelines. The layout has the node's columns,
+// and may have more.
 struct Stream {
   std::vector<Pipeline> pipelines;
   Layout layout;
@@ -32,7 +33,7 @@ struct Stream {
   void add(const Stage& stage);
 };
 
-// Stands among a fragment's steps where another fragment must have run.
+// Marks the point in a fragment's steps by which another fragment must have run.
 struct Dependency {
   uint32_t fragment = 0;
 };
@@ -41,8 +42,12 @@ using ScheduleItem = std::variant<std::unique_ptr<Step>, Dependency>;
 class Exchanges;
 class RecursiveRows;
 
-// Turns one instance of a fragment into steps, which run in the order in which they are added. All
-// the instances of a fragment add the same sequence of them.
+// Compiles one instance of a fragment into steps, which run in the order in which they are added.
+// Every instance of a fragment adds the same sequence of steps.
+//
+// A streaming operator only adds a stage to its input's pipelines, while a pipeline breaker adds
+// steps. For a hash join of two scans, build() adds steps that collect and index the build side,
+// and returns a stream that scans the other table and probes.
 class Builder {
  public:
   Builder(QueryContext& context, std::shared_ptr<Exchanges> exchanges, uint32_t instance,
@@ -62,10 +67,11 @@ class Builder {
   Stream build(const PlanNode& node);
   // The same, for a reader that does or does not rely on the order that the plan promises.
   Stream build(const PlanNode& node, bool order_matters);
-  // To the reader of the node that is being built.
+  // Whether the consumer of the node that is being built relies on its order.
   bool order_matters() const { return order_matters_; }
-  // A pipeline whose source is chosen only when its turn has come, such as by what has spilled.
-  // `choose` may add steps, and may give null for no rows. Its source cuts between groups.
+  // Returns a pipeline whose source is chosen just before it runs, when it is known, for example,
+  // whether its input has spilled. `choose` may add steps, and may return null for no rows. The
+  // source that it returns must keep each group in one morsel (see Source::cut_between_groups).
   Pipeline when_due(const PlanNode& node,
                     std::function<std::shared_ptr<Source>(Builder&)> choose) const;
 
@@ -77,10 +83,10 @@ class Builder {
   void depend_on(uint32_t fragment) { items_.emplace_back(Dependency{fragment}); }
 
   std::vector<ScheduleItem> take_items() { return std::move(items_); }
-  // For a builder whose dependencies have run.
+  // Like take_items(), but drops the dependencies, which must have run already.
   std::vector<std::unique_ptr<Step>> take_steps();
 
-  // For one round of a recursion, whose work table the rows are.
+  // Returns a builder for one iteration of a recursive CTE, with `rows` as its work table.
   Builder for_round(ColumnId table, std::shared_ptr<RecursiveRows> rows) const;
   const std::shared_ptr<RecursiveRows>& work_table(ColumnId table) const {
     return work_tables_.at(table);

@@ -24,8 +24,8 @@ void publish_keys(QueryContext& context, RuntimeFilterBuild filter, const Batch&
   if (slot.keys.size() == instances) slot.filter.emplace(slot.keys, context.memory());
 }
 
-// Of the columns in the stream, those that the join reads or emits; and its keys, which are added
-// to the stream.
+// Chooses the stream's columns that the join reads or emits, and the join keys. Keys that are
+// expressions are computed and added to the stream.
 KeptColumns keep_columns(const Builder& builder, const PlanNode& node, bool left, Stream& stream) {
   const PhysicalJoin& join = *node.as<PhysicalJoin>();
   ColumnSet needed = node.columns | columns_of(join.residual);
@@ -55,7 +55,8 @@ struct JoinState {
   std::shared_ptr<SpilledJoin> spilled;  // null if the built side is in memory
 };
 
-// For each row: slots, lists of rows, and a copy of the keys in buffers that double.
+// Estimates the hash table's bytes per build row: its slots, its lists of rows, and a copy of the
+// keys, counted twice because their buffers grow by doubling.
 size_t index_bytes(const KeptColumns& built) {
   constexpr size_t kSlotBytes = 32;
   constexpr size_t kUsualTextBytes = 48;
@@ -80,7 +81,7 @@ void build_side(Builder& builder, const PlanNode& node, const std::shared_ptr<Jo
   state->built =
       std::make_shared<BuiltRows>(join, chunks->new_chunk(), kept.keys, context.memory());
   collect(builder, node, std::move(stream), kept.sources, chunks);
-  put_together(builder, node, chunks);
+  concatenate_chunks(builder, node, chunks);
   builder.add_work(node, [&context, &node, &join, state, chunks] {
     if (chunks->has_spilled() && SpilledJoin::suits(join)) {
       state->spilled = std::make_shared<SpilledJoin>(context, node, state->spec);

@@ -7,18 +7,23 @@
 
 namespace sextant::exec {
 
-// The side of a hash, merge or nested-loop join that is held in memory.
+// The build side of a hash, merge or nested-loop join, held in memory with the means to search it.
+// In `orders JOIN customers ON o_custkey = c_custkey`, with customers as the build side, it finds
+// the customers for each batch of o_custkey values. A hash join looks them up in a hash table, a
+// merge join searches the sorted keys, and a nested-loop join offers every row.
 class BuiltRows {
  public:
   // `keys` are the places of the join's keys in the rows.
   BuiltRows(const PhysicalJoin& join, RowBuffer no_rows, Positions keys, MemoryBudget& budget);
 
-  // The two halves of building. Between them, keys() may be read from other threads.
+  // Building is set_rows() followed by index(). Other threads may read keys() once the rows are
+  // set.
   void set_rows(RowBuffer rows);
-  // With `piece_rows`, it may leave pieces of key_map() to be added.
+  // With `piece_rows`, it may leave pieces of key_map() for the caller to add in parallel.
   void index(std::optional<size_t> piece_rows = {});
   KeyMap* key_map() { return map_ ? &*map_ : nullptr; }
-  // For one part of a built side: what NOT IN asks is then answered for all the parts.
+  // Declares these rows to be one partition of a spilled build side. NOT IN depends on whether the
+  // whole side is empty or has a NULL key, so those answers then cover all partitions.
   void stand_for_whole(bool has_null_key) { whole_has_null_key_ = has_null_key; }
 
   const RowBuffer& rows() const { return rows_; }
@@ -47,7 +52,7 @@ class BuiltRows {
   std::optional<bool> whole_has_null_key_;
 };
 
-// For probes of those rows. `keys` are places in the probe side.
+// Describes how to probe `built`. `keys` are the positions of the join keys in the probe side.
 ProbeSpec probe_spec(const PhysicalJoin& join, JoinLayouts sides, Positions keys,
                      const std::shared_ptr<BuiltRows>& built);
 

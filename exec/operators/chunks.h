@@ -11,8 +11,10 @@
 
 namespace sextant::exec {
 
-// Rows that threads set down in chunks, to be read when all have finished. Once they outgrow the
-// memory that the query can spare, all of them go to its spill file.
+// Materialized rows: threads append them in chunks, and they are read once all writers have
+// finished. The input of a sort, for example, is collected here, and a sequence number on each
+// chunk restores the order of the input. If the rows outgrow the memory that the query can spare,
+// all of them move to its spill file.
 class Chunks {
  public:
   // Small enough to grow in cache.
@@ -28,8 +30,8 @@ class Chunks {
     SpillFile::Extent spilled;
   };
 
-  // It is one of `instances` lists like it, which are held at once. `working_bytes` is what the
-  // reader will need for each row, beside the row itself.
+  // `instances` is the number of lists like this one that are held at once. `working_bytes` is the
+  // memory that the reader will need for each row, in addition to the row itself.
   Chunks(const QueryContext& context, Types types, uint32_t instances, size_t working_bytes = 0)
       : context_(context),
         types_(std::move(types)),
@@ -50,7 +52,7 @@ class Chunks {
   size_t width() const { return types_.size(); }
   size_t rows() const { return rows_; }
   bool has_spilled() const { return spills_ && rows_ > 0; }
-  // To hold the rows and work on them.
+  // The memory needed to hold the rows and work on them.
   size_t bytes_needed() const { return bytes_ + (rows_ * working_bytes_); }
   size_t bytes_needed(const Chunk& chunk) const {
     return chunk.bytes + (chunk.rows * working_bytes_);
@@ -64,8 +66,8 @@ class Chunks {
   RowBuffer copy(std::span<const Chunk* const> chunks) const;
   void clear();
 
-  // Lets threads share the copying that take_all() would do; nothing else may read the rows then.
-  // Gives the count of pieces to copy, which is 0 if there is too little to share.
+  // Prepares to do the copying of take_all() in parallel; nothing else may read the rows after
+  // this. Returns the number of pieces to copy, which is 0 if there are too few rows to divide.
   size_t begin_taking();
   void copy_piece(size_t piece) { taking_->copy(piece); }
 

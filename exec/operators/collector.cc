@@ -8,7 +8,7 @@
 namespace sextant::exec {
 namespace {
 
-// So that all the chunks that a thread has open at once are small beside its memory.
+// Chunks are sized so that all that a thread has open at once take little of its memory.
 size_t chunk_bytes(const QueryContext& context, size_t open_chunks) {
   constexpr size_t kMost = size_t{4} << 20U;
   return std::clamp(context.part_bytes() / (2 * open_chunks), Chunks::kLeastChunkBytes, kMost);
@@ -90,7 +90,8 @@ void collect(Builder& builder, const PlanNode& node, Stream stream, Positions co
                  }});
 }
 
-void put_together(Builder& builder, const PlanNode& node, const std::shared_ptr<Chunks>& chunks) {
+void concatenate_chunks(Builder& builder, const PlanNode& node,
+                        const std::shared_ptr<Chunks>& chunks) {
   builder.add_work(
       node, [chunks] { return chunks->begin_taking(); },
       [chunks](size_t piece) { chunks->copy_piece(piece); });
@@ -101,7 +102,7 @@ std::shared_ptr<Source> read_chunks(const QueryContext& context, ChunkLists list
   return std::make_shared<ChunkSource>(context, std::move(lists), std::move(columns));
 }
 
-Dealer::Dealer(ChunkLists lists, const Rules& rules)
+Partitioner::Partitioner(ChunkLists lists, const Rules& rules)
     : lists_(std::move(lists)),
       columns_(rules.columns),
       keys_(rules.keys),
@@ -111,7 +112,7 @@ Dealer::Dealer(ChunkLists lists, const Rules& rules)
       rows_(lists_.size()),
       chunks_(lists_.size()) {}
 
-void Dealer::write(const Batch& batch) {
+void Partitioner::write(const Batch& batch) {
   const auto count = static_cast<uint32_t>(lists_.size());
   uint64_t* hashes = room_for(hashes_, batch.size);
   const bool hashed = keys_.width() > 0;
@@ -133,11 +134,11 @@ void Dealer::write(const Batch& batch) {
   }
 }
 
-void Dealer::close() {
+void Partitioner::close() {
   for (size_t list = 0; list < chunks_.size(); ++list) send(list);
 }
 
-void Dealer::send(size_t list) {
+void Partitioner::send(size_t list) {
   std::optional<RowBuffer>& chunk = chunks_[list];
   if (chunk) lists_[list]->add(0, std::move(*chunk));
   chunk.reset();

@@ -16,21 +16,25 @@ std::shared_ptr<Chunks> make_chunks(const Builder& builder, Types types, size_t 
 void collect(Builder& builder, const PlanNode& node, Stream stream, Positions columns,
              std::shared_ptr<Chunks> chunks);
 
-// Adds the step that leaves take_all() little to do, unless the rows have spilled.
-void put_together(Builder& builder, const PlanNode& node, const std::shared_ptr<Chunks>& chunks);
+// Adds a step that concatenates the chunks in parallel, so that a later take_all() is cheap. It
+// does nothing if the rows have spilled.
+void concatenate_chunks(Builder& builder, const PlanNode& node,
+                        const std::shared_ptr<Chunks>& chunks);
 
-// Those columns of the lists' rows, in order.
+// Returns a source that reads the given columns of the lists' rows, in order.
 std::shared_ptr<Source> read_chunks(const QueryContext& context, ChunkLists lists,
                                     Positions columns);
 
-// Which of several parts of one process takes a key. Slots are placed by the high bits of a hash,
-// so parts go by the low ones.
+// Maps a hash to one of `parts` partitions within a process. It uses the low bits, because hash
+// tables choose a slot by the high bits.
 constexpr uint32_t part_of(uint64_t hash, uint32_t parts) {
   return static_cast<uint32_t>(((hash & 0xffff'ffff) * parts) >> 32U);
 }
 
-// Deals rows out to lists, in no order: by their keys, or in turn if they have none.
-class Dealer final : public Writer {
+// Partitions rows among several lists, without keeping their order: by the hash of their keys, or
+// round-robin if there are no keys. A Redistribute motion on customer_id, for example, has a list
+// for each receiving segment. A spilled join has one for each partition.
+class Partitioner final : public Writer {
  public:
   struct Rules {
     Positions columns;
@@ -40,7 +44,7 @@ class Dealer final : public Writer {
     uint64_t first_turn = 0;
   };
 
-  Dealer(ChunkLists lists, const Rules& rules);
+  Partitioner(ChunkLists lists, const Rules& rules);
 
   void write(const Batch& batch) override;
   void close() override;

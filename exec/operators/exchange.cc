@@ -27,12 +27,12 @@ void Exchanges::send(Builder& builder, const Fragment& fragment, Stream stream) 
     collect(builder, node, std::move(stream), std::move(columns), add_part(builder, *output));
     return;
   }
-  Dealer::Rules rules{.columns = std::move(columns),
-                      .keys = compute_columns(builder, stream, node, motion->keys),
-                      .to_segments = true,
-                      .first_turn = builder.instance()};
+  Partitioner::Rules rules{.columns = std::move(columns),
+                           .keys = compute_columns(builder, stream, node, motion->keys),
+                           .to_segments = true,
+                           .first_turn = builder.instance()};
   builder.drain(std::move(stream), {node.id, [output, rules = std::move(rules)] {
-                                      return std::make_unique<Dealer>(output->parts, rules);
+                                      return std::make_unique<Partitioner>(output->parts, rules);
                                     }});
 }
 

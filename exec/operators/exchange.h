@@ -14,17 +14,19 @@ namespace sextant::exec {
 struct FragmentOutput {
   uint32_t fragment = 0;
   Layout layout;
-  // Of a Redistribute, one for each receiver; otherwise one for each sender.
+  // A Redistribute has a list for each receiver. Any other output has a list for each sender.
   ChunkLists parts;
 };
 
-// Joins the fragments of a query: a fragment's rows are held until its readers have run.
+// Carries rows between the fragments of a query, holding each fragment's output until its readers
+// have run. For a Redistribute among four segments, each of the four senders partitions its rows
+// into the same four lists, and each receiver then reads one list.
 class Exchanges {
  public:
   // Adds the steps that write the rows of the builder's instance.
   void send(Builder& builder, const Fragment& fragment, Stream stream);
 
-  // Of a fragment that has been built.
+  // The output that a motion or a CTE scan reads. The fragment that writes it must have been built.
   const std::shared_ptr<FragmentOutput>& of(const Motion& motion) const {
     return motions_.at(&motion);
   }

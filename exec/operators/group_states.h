@@ -12,7 +12,9 @@
 
 namespace sextant::exec {
 
-// The states of an aggregation's calls, for groups numbered from 0.
+// The running states of an aggregation's calls, for groups numbered from 0. For `avg(x) GROUP BY
+// k`, each group has a sum and a count: update() adds rows to them, merge() combines the states of
+// two threads, and finish() divides. The keys are kept elsewhere, as in GroupTable.
 class GroupStates {
  public:
   GroupStates(const CallSet& calls, MemoryBudget& budget);
@@ -22,26 +24,28 @@ class GroupStates {
   void resize(size_t groups);
   void clear();
 
-  // Adds each row of the batch that was evaluated to its group; with null, all to group 0.
+  // Adds row i of the evaluated batch to group `groups[i]`, or to group 0 if `groups` is null.
   void update(const CallInputs& inputs, const uint32_t* groups);
 
   // Adds the rows of group `sources[i]` of `other` to group `targets[i]`, in order of i. The rows
   // of deferred calls are left to merge_deferred, so `other` may be this very object.
   void merge(const GroupStates& other, Selection sources, Selection targets);
-  // `targets` has a group, or kNoRow, for each of the other's.
+  // Merges the buffered rows of deferred calls. `targets` maps each group of `other` to a group
+  // here, or to kNoRow to skip it.
   void merge_deferred(const GroupStates& other, std::span<const uint32_t> targets);
   // Whether a group may take more memory with each of its rows.
   bool grows_with_rows() const { return !deferred_.empty() || heap_.memory_bytes() > 0; }
   bool has_deferred() const { return !deferred_.empty(); }
 
-  // Gives the deferred calls their rows. Nothing is added or merged from here afterwards.
+  // Runs the deferred calls over their buffered rows. After this, no rows may be added and these
+  // states may not be merged into others.
   void settle();
   // Appends to `out` a view of each call's results for consecutive groups, held in `results`.
   void finish(size_t first, size_t count, std::vector<VectorBuffer>& results,
               std::vector<Vector>& out) const;
 
  private:
-  // Rows of a group number and the call's inputs.
+  // The buffered input of a deferred call. Each row has a group number and then the call's inputs.
   struct Deferred {
     size_t call;
     std::optional<KeyTable> distinct;

@@ -10,11 +10,11 @@
 namespace sextant::exec {
 namespace {
 
-void merge_share(const Aggregation& aggregation, GroupTable& source, const GroupPart& part) {
+void merge_partition(const Aggregation& aggregation, GroupTable& source, const GroupPart& part) {
   GroupTable& target = *part.table;
   const size_t size = source.states.size();
   if (part.keys.size() == aggregation.keys.size()) {
-    target.finder.table().reserve(size / part.shares);
+    target.finder.table().reserve(size / part.partitions);
   }
   const size_t room = std::min(size, kStrideRows);
   std::vector<uint32_t> target_of(target.states.has_deferred() ? size : 0, kNoRow);
@@ -27,7 +27,7 @@ void merge_share(const Aggregation& aggregation, GroupTable& source, const Group
     const Batch& keys = selector.slice(source.keys().columns, first, std::min(room, size - first));
     hash_columns(keys.columns, keys.size, hashes.data());
     const Selection rows = select_where(Selection::all(keys.size), own.data(), [&](uint32_t row) {
-      return part_of(hashes[row], part.shares) == part.share;
+      return part_of(hashes[row], part.partitions) == part.partition;
     });
     target.finder.table().insert(keys, hashes.data(), rows, ids.data());
     target.states.resize(target.keys().size);
@@ -111,7 +111,7 @@ void GroupPart::merge(const Aggregation& aggregation,
     for (const size_t key : keys) types.push_back(aggregation.key_types[key]);
     table = std::make_unique<GroupTable>(aggregation.calls, types, aggregation.context.memory());
   }
-  for (const auto& source : sources) merge_share(aggregation, *source, *this);
+  for (const auto& source : sources) merge_partition(aggregation, *source, *this);
 }
 
 std::shared_ptr<Source> read_groups(std::shared_ptr<Aggregation> aggregation,

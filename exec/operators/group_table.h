@@ -9,12 +9,15 @@
 
 namespace sextant::exec {
 
+// The hash table of a hash aggregation. It numbers the distinct keys and keeps the aggregate states
+// of each. Given the keys 'a', 'b', 'a', place() returns two group numbers, the first of them
+// twice, and the caller updates `states` with them.
 struct GroupTable {
   GroupTable(const CallSet& calls, const Types& key_types, MemoryBudget& budget);
 
   const Batch& keys() { return finder.table().keys(); }
 
-  // Gives the group of each row, which it adds if it is new; null if there are no keys.
+  // Returns the group of each row, creating groups for new keys. Returns null if there are no keys.
   const uint32_t* place(const Batch& keys);
 
   MemoryBudget memory;
@@ -23,15 +26,17 @@ struct GroupTable {
   std::vector<uint32_t> placed;
 };
 
-// One share of the groups of one grouping set.
+// One hash partition of the groups of one grouping set, which one thread merges. `GROUP BY ROLLUP
+// (a, b)` has the sets (a, b), (a) and (), and each set has one or more of these parts.
 struct GroupPart {
   size_t set = 0;
   Positions keys;  // among all the keys
-  uint32_t share = 0;
-  uint32_t shares = 1;
+  uint32_t partition = 0;
+  uint32_t partitions = 1;
   std::unique_ptr<GroupTable> table;
 
-  // Takes in its share of tables that have all the keys. It makes its own table if it has none.
+  // Merges in this partition's groups from tables that are grouped by all the keys. Creates `table`
+  // if it is null.
   void merge(const Aggregation& aggregation, std::span<const std::unique_ptr<GroupTable>> sources);
 };
 

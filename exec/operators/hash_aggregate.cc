@@ -1,8 +1,10 @@
-// Each thread groups its rows by all the keys in a table of its own. The tables are then merged,
-// each thread taking the groups of some hashes. A grouping set is the same merge on fewer keys.
+// Hash aggregation has two phases. First each thread pre-aggregates its rows, by all the keys, in a
+// table of its own. Then the tables are merged, each thread taking one hash partition of the
+// groups. A grouping set is the same merge on fewer keys.
 //
-// Once the tables are full they take no new groups, and the rows of those go to disk as they came.
-// Each share of the hashes is then merged, given its spilled rows and emitted, before the next.
+// When memory runs out, the tables accept no new groups, and the rows of such groups are spilled
+// unaggregated. Each partition is then merged, updated with its spilled rows and emitted before the
+// next one.
 
 #include <algorithm>
 #include <mutex>
@@ -26,7 +28,8 @@ class EarlyGroups {
     overflow->spill_from_the_start();
   }
 
-  // Tables pass from one pipeline's threads to the next's, so there are no more than threads.
+  // The threads of a later pipeline reuse the tables of an earlier one, so there are never more
+  // tables than threads.
   std::unique_ptr<GroupTable> borrow_table() {
     const std::scoped_lock lock(mutex_);
     if (tables.empty()) {
@@ -43,7 +46,8 @@ class EarlyGroups {
     tables.push_back(std::move(table));
   }
 
-  // A table may double with the next batch, and the merge takes as much again.
+  // Leaves room for the tables to double with the next batch, and for the merge, which needs as
+  // much again.
   bool is_full() {
     if (!is_full_ && !aggregation->keys.empty() &&
         aggregation->context.must_spill(2 * table_bytes, instances_)) {
@@ -98,12 +102,12 @@ class GroupWriter final : public Writer {
 
   void close() override {
     if (table_) groups_.return_table(std::move(table_));
-    if (spilling_) spilling_->dealer.close();
+    if (spilling_) spilling_->partitioner.close();
   }
 
  private:
   struct Spilling {
-    Dealer dealer;
+    Partitioner partitioner;
     Selector all_columns;
     KeyTable::Scratch scratch;
     std::vector<uint32_t> found;
@@ -113,11 +117,11 @@ class GroupWriter final : public Writer {
   void write_without_growing(const Batch& batch) {
     if (!spilling_) {
       const Positions columns = positions_in(aggregation_.input, groups_.overflow_layout);
-      spilling_.emplace(Dealer({groups_.overflow}, {.columns = columns}),
+      spilling_.emplace(Partitioner({groups_.overflow}, {.columns = columns}),
                         Selector(first_positions(aggregation_.input.size())));
     }
-    auto& [dealer, all_columns, scratch, found, rows] = *spilling_;
-    if (table_->states.grows_with_rows()) return dealer.write(batch);
+    auto& [partitioner, all_columns, scratch, found, rows] = *spilling_;
+    if (table_->states.grows_with_rows()) return partitioner.write(batch);
 
     uint32_t* groups = room_for(found, batch.size);
     table_->finder.table().find(key_selector_.pick(batch), groups, scratch);
@@ -126,7 +130,7 @@ class GroupWriter final : public Writer {
                           [=](uint32_t row) { return (groups[row] != kNoRow) == known; });
     };
     if (const Selection others = rows_whose_group_is(false); !others.empty()) {
-      dealer.write(all_columns.select(batch.columns, others));
+      partitioner.write(all_columns.select(batch.columns, others));
     }
     const Selection known = rows_whose_group_is(true);
     if (known.empty()) return;
@@ -148,18 +152,19 @@ std::vector<GroupPart> plan_merge(EarlyGroups& early) {
   constexpr size_t kGroupsWorthSplitting = 1U << 14U;
   size_t groups = 0;
   for (const auto& table : early.tables) groups += table->states.size();
-  const uint32_t shares = groups < kGroupsWorthSplitting ? 1 : early.aggregation->context.threads();
+  const uint32_t partitions =
+      groups < kGroupsWorthSplitting ? 1 : early.aggregation->context.threads();
   std::vector<GroupPart> parts;
   if (early.aggregation->plan.grouping_sets.empty() &&
-      (early.tables.size() == 1 || (shares == 1 && groups > 0))) {
+      (early.tables.size() == 1 || (partitions == 1 && groups > 0))) {
     parts.push_back({.keys = early.keys_of(0), .table = early.borrow_table()});
     return parts;
   }
   const std::span<const ColumnSet> sets = early.sets();
   for (size_t set = 0; set < sets.size(); ++set) {
-    const uint32_t count = sets[set].empty() || sets.size() > shares ? 1 : shares;
-    for (uint32_t share = 0; share < count; ++share) {
-      parts.push_back({set, early.keys_of(set), share, count});
+    const uint32_t count = sets[set].empty() || sets.size() > partitions ? 1 : partitions;
+    for (uint32_t partition = 0; partition < count; ++partition) {
+      parts.push_back({set, early.keys_of(set), partition, count});
     }
   }
   return parts;
@@ -178,24 +183,26 @@ std::shared_ptr<Source> merge_in_memory(Builder& builder, const PlanNode& node,
   return read_groups(early->aggregation, parts);
 }
 
-struct SpilledShare {
+struct SpilledPartition {
   size_t set;
-  uint32_t share;
-  uint32_t shares;
+  uint32_t partition;
+  uint32_t partitions;
   std::shared_ptr<Chunks> rows;
 };
 
-std::shared_ptr<Source> group_share(const EarlyGroups& early, const SpilledShare& share) {
+std::shared_ptr<Source> aggregate_partition(const EarlyGroups& early,
+                                            const SpilledPartition& partition) {
   const Aggregation& aggregation = *early.aggregation;
   const auto parts = std::make_shared<std::vector<GroupPart>>();
-  GroupPart& part =
-      parts->emplace_back(share.set, early.keys_of(share.set), share.share, share.shares);
+  GroupPart& part = parts->emplace_back(partition.set, early.keys_of(partition.set),
+                                        partition.partition, partition.partitions);
   part.merge(aggregation, early.tables);
 
   const Layout& layout = early.overflow_layout;
-  Selector keys(positions_in(layout, layout_of(early.sets()[share.set])));
+  Selector keys(positions_in(layout, layout_of(early.sets()[partition.set])));
   CallInputs inputs(aggregation.calls, layout, aggregation.context.now());
-  WholeReader rows(read_chunks(aggregation.context, {share.rows}, first_positions(layout.size())));
+  WholeReader rows(
+      read_chunks(aggregation.context, {partition.rows}, first_positions(layout.size())));
   while (const Batch* batch = rows.next()) {
     aggregation.context.check_stopped();
     const uint32_t* groups = part.table->place(keys.pick(*batch));
@@ -206,22 +213,24 @@ std::shared_ptr<Source> group_share(const EarlyGroups& early, const SpilledShare
   return read_groups(early.aggregation, parts);
 }
 
-std::shared_ptr<Source> merge_share_by_share(Builder& builder, const PlanNode& node,
-                                             const std::shared_ptr<EarlyGroups>& early) {
+std::shared_ptr<Source> merge_spilled_partitions(Builder& builder, const PlanNode& node,
+                                                 const std::shared_ptr<EarlyGroups>& early) {
   const QueryContext& context = builder.context();
   const uint32_t count = count_parts(context, *early->overflow, early->table_bytes);
-  std::vector<SpilledShare> shares;
+  std::vector<SpilledPartition> partitions;
   for (size_t set = 0; set < early->sets().size(); ++set) {
     const Layout keys = layout_of(early->sets()[set]);
     const ChunkLists lists = make_parts(*early->overflow, keys.empty() ? 1 : count);
-    deal_out(builder, node, early->overflow, positions_in(early->overflow_layout, keys), lists);
-    for (uint32_t share = 0; share < lists.size(); ++share) {
-      shares.push_back({set, share, static_cast<uint32_t>(lists.size()), lists[share]});
+    partition_rows(builder, node, early->overflow, positions_in(early->overflow_layout, keys),
+                   lists);
+    for (uint32_t partition = 0; partition < lists.size(); ++partition) {
+      partitions.push_back({set, partition, static_cast<uint32_t>(lists.size()), lists[partition]});
     }
   }
   builder.add_work(node, [early] { early->overflow->clear(); });
-  return part_by_part(shares.size(),
-                      [early, shares](size_t i) { return group_share(*early, shares[i]); });
+  return part_by_part(partitions.size(), [early, partitions](size_t i) {
+    return aggregate_partition(*early, partitions[i]);
+  });
 }
 
 }  // namespace
@@ -234,7 +243,7 @@ Stream hash_aggregate(Builder& builder, const PlanNode& node,
   return {{builder.when_due(node,
                             [&node, early](Builder& late) {
                               return early->overflow->has_spilled()
-                                         ? merge_share_by_share(late, node, early)
+                                         ? merge_spilled_partitions(late, node, early)
                                          : merge_in_memory(late, node, early);
                             })},
           aggregation->output_layout()};

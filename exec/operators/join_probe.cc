@@ -8,7 +8,8 @@
 namespace sextant::exec {
 namespace {
 
-// Inner, Left, Full and Single: gives pairs, and in their places the probe rows that have none.
+// Inner, Left, Full and Single joins. Emits the matching pairs and, where the kind of join keeps
+// them, the unmatched probe rows, in the order of the probe side.
 class PairJoin final : public Operator {
  public:
   PairJoin(const QueryContext& context, const ProbeSpec& spec, const ColumnSet& output)
@@ -245,7 +246,7 @@ class MarkingJoin final : public Operator {
     }
     const Selection rows(matches.rows, 0);
     for (size_t i = 0; i < matches.size; ++i) {
-      // The rows of one key are marked together, so the first tells for all.
+      // All build rows of one key are marked together, so it is enough to check the first.
       if (marks_.is_set(rows[matches.begin[i]])) continue;
       for (uint32_t place = matches.begin[i]; place < matches.end[i]; ++place) {
         marks_.set(rows[place]);

@@ -10,7 +10,8 @@
 
 namespace sextant::exec {
 
-// Which built rows have met a match, for a join that emits some of them after its probes.
+// Records which build rows have found a match, for a join that emits build rows after probing. A
+// FULL JOIN, for example, ends by emitting those that are still unmarked.
 class BuiltMarks {
  public:
   void reset(size_t rows) { marks_ = std::vector<std::atomic<uint8_t>>(rows); }
@@ -27,7 +28,9 @@ class BuiltMarks {
   std::vector<std::atomic<uint8_t>> marks_;
 };
 
-// What a join does with each row of the side that streams.
+// Describes what a join does with each row of its probe side, which is the input that streams. For
+// `a LEFT JOIN b ON a.k = b.k AND a.x < b.y` with b as the build side, `keys` locates a.k,
+// `make_inner` searches b, and `residual` holds a.x < b.y.
 struct ProbeSpec {
   JoinKind kind = JoinKind::Inner;
   bool probes_are_left = true;
@@ -42,9 +45,9 @@ struct ProbeSpec {
       nullptr;  // set if inner rows are emitted afterwards; make_inner keeps it alive
 };
 
-// Of the batches that the probe gives, for a node that emits those columns.
+// The layout of the probe's output, for a node that emits `columns`.
 Layout joined_layout(const ProbeSpec& spec, const ColumnSet& columns);
-// The spec outlives it.
+// `spec` must outlive the operator.
 std::unique_ptr<Operator> make_probe(const QueryContext& context, const ProbeSpec& spec,
                                      const ColumnSet& columns);
 

@@ -6,7 +6,8 @@
 
 namespace sextant::exec {
 
-// What a join keeps of one input.
+// The columns of one input that a join stores: those that it tests or emits, and its keys. For
+// `SELECT b.name FROM a JOIN b ON a.id = b.id + 1`, it keeps b.name and the computed key b.id + 1.
 struct KeptColumns {
   Layout layout;      // followed by the keys that are computed
   Positions sources;  // in the input

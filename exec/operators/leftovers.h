@@ -6,8 +6,8 @@
 
 namespace sextant::exec {
 
-// The built rows that a join emits when its probes have ended: those with a match for Semi, and
-// otherwise those without, with NULLs for the other side.
+// Reads the build rows that a join emits after probing has ended. A semi join emits those that
+// found a match. Other joins emit those that found none, with NULLs for the probe side's columns.
 std::shared_ptr<Source> read_leftovers(const QueryContext& context, const PhysicalJoin& join,
                                        std::shared_ptr<BuiltRows> built, const Layout& built_layout,
                                        const Layout& output);

@@ -42,8 +42,9 @@ class IndexedRows final : public InnerRows {
   std::vector<uint32_t> positions_;
 };
 
-// The inner row of a probe is the aggregate of the table's rows that it finds: the probed columns,
-// then the calls' results. It has the number of the probe row.
+// A lookup that aggregates. Each probe row gets one inner row, which summarizes the table rows that
+// it finds: the probed columns, then the results of the calls. That inner row has the same number
+// as the probe row.
 class AggregatedRows final : public InnerRows {
  public:
   AggregatedRows(const QueryContext& context, const LookupJoin& op, const IndexedTable& table,

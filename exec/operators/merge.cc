@@ -16,8 +16,9 @@ struct MergeSpec {
   RowRange kept;
 };
 
-// Each run offers its next few rows. All that come no later than the least of those offers' ends
-// are sorted together, which beats a heap that compares row by row.
+// Merges sorted runs a block at a time, which is faster than a heap that compares row by row. Each
+// run offers its next few rows, and all offered rows up to the smallest of the offers' last rows
+// are sorted together. If two runs offer 1 4 9 and 2 3 5, then 1 2 3 4 5 are emitted and 9 waits.
 class RunMerger final : public Reader {
  public:
   explicit RunMerger(const MergeSpec& spec)
@@ -145,7 +146,8 @@ class RunMaker {
     std::ranges::iota(sorted, 0);
     sort_rows(sort_columns(rows.rows(), layout_, order_), sorted, context_.memory(),
               context_.signals().check);
-    // The merge holds a chunk of every run, which together take about what one run did.
+    // The merge holds one chunk of every run at once, so chunks are sized to add up to about one
+    // run.
     const size_t step = std::clamp(rows.size() / runs->size(), kLeastChunkRows, 4 * kStrideRows);
     for (size_t first = 0; first < sorted.size(); first += step) {
       RowBuffer chunk = input_->new_chunk();

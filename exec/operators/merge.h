@@ -7,7 +7,7 @@
 
 namespace sextant::exec {
 
-// What sorting takes for each row, beside the row.
+// The working memory that sorting needs for each row, in addition to the row itself.
 inline constexpr size_t kSortingBytes = 28;
 
 // Merges sorted lists, as one morsel. Rows that tie come in the order of their lists, which are
@@ -16,7 +16,8 @@ std::shared_ptr<Source> merge_runs(const QueryContext& context,
                                    std::shared_ptr<const ChunkLists> runs, Layout layout,
                                    Order order, RowRange kept = {});
 
-// Adds the steps that sort as many of the rows at a time as fit in memory, and merges the results.
+// External merge sort. Adds the steps that write sorted runs, each as large as fits in memory, and
+// returns a source that merges them.
 std::shared_ptr<Source> sort_on_disk(Builder& builder, const PlanNode& node,
                                      const std::shared_ptr<Chunks>& rows, const Layout& layout,
                                      Order order, RowRange kept = {});

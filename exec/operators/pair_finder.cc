@@ -17,12 +17,11 @@ Positions positions_among(const Layout& layout, const ColumnSet& columns) {
 
 void InnerViews::fetch(Columns source, std::span<const size_t> columns, Selection rows,
                        bool has_missing, Vector* out) {
-  while (gathered_.size() < source.size()) gathered_.emplace_back(source[gathered_.size()].type());
+  while (copies_.size() < source.size()) copies_.emplace_back(source[copies_.size()].type());
   scratch_.resize(source.size());
   for (const size_t column : columns) {
-    if (has_missing) gathered_[column].gather_or_null(source[column], rows);
-    *out++ =
-        has_missing ? gathered_[column].vector() : source[column].select(rows, scratch_[column]);
+    if (has_missing) copies_[column].gather_or_null(source[column], rows);
+    *out++ = has_missing ? copies_[column].vector() : source[column].select(rows, scratch_[column]);
   }
 }
 
@@ -71,8 +70,8 @@ Pairs PairFinder::next(uint32_t quota) {
     return {size == probe_->size ? Selection::all(size) : Selection(matches_.probes.data(), size),
             {matches_.begin.data(), size}};
   }
-  // Most probes have few rows. Writing that many at once, needed or not, spares a branch that no
-  // processor predicts.
+  // Most probe rows have few matches. Always writing this many pairs, needed or not, avoids an
+  // unpredictable branch.
   constexpr uint32_t kRowsAtOnce = 8;
   uint32_t* probes = room_for(probes_, batch_rows_ + kRowsAtOnce);
   uint32_t* rows = room_for(rows_, batch_rows_ + kRowsAtOnce);

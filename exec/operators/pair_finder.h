@@ -17,7 +17,8 @@
 
 namespace sextant::exec {
 
-// One thread's way to the side of a join that does not stream.
+// One thread's access to the inner side of a join, the side that does not stream: the build side,
+// or the table of a lookup join.
 class InnerRows {
  public:
   virtual ~InnerRows() = default;
@@ -39,7 +40,7 @@ class InnerViews {
              Vector* out);
 
  private:
-  std::vector<VectorBuffer> gathered_;
+  std::vector<VectorBuffer> copies_;
   std::vector<std::vector<uint32_t>> scratch_;
 };
 
@@ -72,7 +73,10 @@ class PairColumns {
   Batch batch_;
 };
 
-// Lists the pairs of a batch of probes a batch at a time, and keeps those that pass the conditions.
+// Enumerates the candidate pairs for a batch of probe rows, and filters them by the join's residual
+// conditions. If probe row 0 finds the inner rows 5 and 8, and probe row 2 finds row 1, the pairs
+// are (0, 5), (0, 8) and (2, 1). There may be far more pairs than probe rows, so next() returns
+// them a batch at a time.
 class PairFinder {
  public:
   PairFinder(const QueryContext& context, std::unique_ptr<InnerRows> inner,
@@ -89,7 +93,8 @@ class PairFinder {
   bool at_end() const { return cursor_ == matches_.size; }
   // The probe rows before this one have had all their pairs.
   size_t first_open_probe() const { return at_end() ? probe_->size : matches_.probes[cursor_]; }
-  // The next candidates, of which no probe row has more than `quota` in one round.
+  // Returns the next candidate pairs. A probe row gets at most `quota` of them in one round, which
+  // lets a semi join stop at its first match.
   Pairs next(uint32_t quota = kNoRow);
   // Begins another round over the probe rows that have candidates left and are not `settled`.
   void start_round(const uint8_t* settled);

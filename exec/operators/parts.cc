@@ -41,7 +41,7 @@ uint32_t count_parts(const QueryContext& context, const Chunks& rows, size_t oth
   constexpr size_t kMostParts = 1024;
   constexpr size_t kLeastShare = size_t{1} << 20U;
   const size_t bytes = rows.bytes_needed() + other_bytes;
-  // Past this count the open chunks of all the parts take more than one whole part does.
+  // With more parts than this, their write buffers together take more memory than a whole part.
   const auto most_useful = static_cast<size_t>(std::sqrt(bytes / (2 * Chunks::kLeastChunkBytes)));
   const size_t wanted =
       std::min({bytes / context.part_bytes(), most_useful,
@@ -55,13 +55,13 @@ ChunkLists make_parts(const Chunks& rows, uint32_t count) {
   return parts;
 }
 
-void deal_out(Builder& builder, const PlanNode& node, const std::shared_ptr<Chunks>& rows,
-              Positions keys, const ChunkLists& parts) {
+void partition_rows(Builder& builder, const PlanNode& node, const std::shared_ptr<Chunks>& rows,
+                    Positions keys, const ChunkLists& parts) {
   const QueryContext& context = builder.context();
   const Positions all = first_positions(rows->width());
   builder.drain({{Pipeline{0, read_chunks(context, {rows}, all)}}},
-                {node.id, [parts, rules = Dealer::Rules{all, std::move(keys)}] {
-                   return std::make_unique<Dealer>(parts, rules);
+                {node.id, [parts, rules = Partitioner::Rules{all, std::move(keys)}] {
+                   return std::make_unique<Partitioner>(parts, rules);
                  }});
 }
 

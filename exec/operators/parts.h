@@ -5,22 +5,22 @@
 
 #include "exec/operators/collector.h"
 
-// An operator whose rows have spilled cuts them into parts by the hash of its keys, and works on
-// one part at a time on each thread.
+// An operator whose input has spilled splits it into parts, which are hash partitions on its keys.
+// Rows with equal keys land in the same part, so each thread can process one part at a time.
 
 namespace sextant::exec {
 
-// So that each part fits in a thread's share of the memory, if the keys are even.
+// Chooses a number of parts such that each fits in one thread's memory, unless the keys are skewed.
 uint32_t count_parts(const QueryContext& context, const Chunks& rows, size_t other_bytes = 0);
 
 // Empty lists for rows like these.
 ChunkLists make_parts(const Chunks& rows, uint32_t count);
 
 // Adds the steps that copy the rows to the parts.
-void deal_out(Builder& builder, const PlanNode& node, const std::shared_ptr<Chunks>& rows,
-              Positions keys, const ChunkLists& parts);
+void partition_rows(Builder& builder, const PlanNode& node, const std::shared_ptr<Chunks>& rows,
+                    Positions keys, const ChunkLists& parts);
 
-// Each morsel is all the rows of the source that `open` gives for it.
+// Returns a source with one morsel for each part, which holds all the rows of `open(part)`.
 std::shared_ptr<Source> part_by_part(size_t count,
                                      std::function<std::shared_ptr<Source>(size_t part)> open);
 

@@ -11,14 +11,16 @@
 
 namespace sextant::exec {
 
-// A source whose rows lie in parts of known size, and can be produced from anywhere in them.
+// A base for sources with random access to their rows, which lie in parts of known size. A subclass
+// reports the sizes and produces any range on request, and this class cuts the parts into morsels
+// and batches. An aggregation's result, for example, has a part for each merged hash table.
 class RangeSource : public Source {
  public:
   size_t prepare() final;
   std::unique_ptr<Reader> make_reader() final;
 
  protected:
-  // Gives those of `count` rows of a part, from `first`, that the source emits.
+  // Produces the `count` rows of a part that start at `first`. It may filter some of them out.
   using Produce = std::move_only_function<const Batch&(size_t part, uint64_t first, size_t count)>;
 
   explicit RangeSource(const QueryContext& context) : context_(context) {}

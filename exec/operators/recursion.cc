@@ -11,7 +11,8 @@
 
 namespace sextant::exec {
 
-// All the rows of one instance of a recursion. The work table is the last of them.
+// All the rows that one instance of a recursive CTE has produced. The work table, which the next
+// round reads, is the rows that the last round added.
 class RecursiveRows {
  public:
   RecursiveRows(const Builder& builder, const Types& types, bool distinct)
@@ -73,7 +74,7 @@ void collect_input(Builder& builder, const PlanNode& node, size_t input, Recursi
   collect(builder, node, std::move(stream), std::move(columns), rows.arrived);
 }
 
-// Ends a round and, unless that added nothing, is followed by the next.
+// Ends a round, and schedules another unless this one added no rows.
 class RoundEnd final : public Step {
  public:
   RoundEnd(const Builder& builder, const PlanNode& node, std::shared_ptr<RecursiveRows> rows)

@@ -11,7 +11,7 @@ namespace {
 
 constexpr size_t kWindowsPerSample = 8;
 constexpr size_t kWindowsPerReorder = 32;
-constexpr size_t kWindowsOfRest = 128;
+constexpr size_t kWindowsToSkip = 128;
 constexpr double kUselessPassRate = 0.9;
 
 struct ImpliedRange {
@@ -149,7 +149,7 @@ Selection ScanFilter::select(Pinned columns, size_t first_row, const Batch& batc
   const bool sampled = windows_ % kWindowsPerSample == 1;
   for (Test& test : tests_) {
     if (rows.empty()) break;
-    if (test.rests_until > windows_) continue;
+    if (test.skipped_until > windows_) continue;
     rows = sampled ? measure(test, window, rows) : test.apply(window, rows);
   }
   return rows;
@@ -165,7 +165,7 @@ Selection ScanFilter::measure(Test& test, const Window& window, Selection rows) 
   test.rows_out = (test.rows_out * kDecay) + static_cast<double>(passed.size());
   if (test.duty == Duty::Optional && test.rows_in > kRowsToJudge &&
       test.rows_out > test.rows_in * kUselessPassRate) {
-    test.rests_until = windows_ + kWindowsOfRest;
+    test.skipped_until = windows_ + kWindowsToSkip;
   }
   return passed;
 }

@@ -26,21 +26,23 @@ struct RangeTest {
   }
 };
 
-// A scan's filters, runtime filters and top-k bound, as one thread applies them. It times its
-// tests, runs first those that drop most for their cost, and rests the optional ones that drop
-// little.
+// Applies a scan's predicates, runtime filters and top-k bound, for one thread. It measures the
+// time and selectivity of each test, and runs the tests in order of cost per row dropped. In `WHERE
+// note LIKE '%late%' AND day = DATE '2024-01-01'`, the cheap and selective test of `day` soon runs
+// first. An optional test, such as a runtime filter, is suspended for a while if it drops few rows.
 class ScanFilter {
  public:
   using Pinned = std::span<const PinnedColumn>;
 
   ScanFilter(QueryContext& context, const TableScan& scan, const Layout& layout);
 
-  // Whether the bounds of the block that has this row, or else of the whole file, allow a match.
-  // Only skipping_columns() need be pinned.
+  // Whether the minimum and maximum values of the block that contains `row` allow a match. Without
+  // a row, it tests those of the whole file. Only skipping_columns() need be pinned.
   bool may_match(Pinned columns, std::optional<size_t> row) const;
   const Positions& skipping_columns() const { return skipping_columns_; }
 
-  // Those of `rows` that pass. The batch is the rows from `first_row` of the columns, in one block.
+  // Returns those of `rows` that pass. `batch` holds the rows of `columns` from `first_row` on, and
+  // must lie within one block.
   Selection select(Pinned columns, size_t first_row, const Batch& batch, Selection rows);
 
  private:
@@ -61,7 +63,7 @@ class ScanFilter {
     double rows_in = 0;
     double rows_out = 0;
     double nanos = 0;
-    size_t rests_until = 0;  // a count of windows
+    size_t skipped_until = 0;  // a count of windows
   };
 
   void add_conjuncts(QueryContext& context, ExprList conjuncts, const Layout& layout);

@@ -19,8 +19,8 @@ void send_to_client(Builder& builder, Stream stream, ResultStream& result) {
                 {0, [&result, positions] { return result.make_writer(positions); }});
 }
 
-// Takes the fragment's steps, its instances in turn at each, and another fragment's where first
-// due.
+// Appends a fragment's steps: the first step of every instance, then the second of every instance,
+// and so on. A fragment that it depends on is inserted where it is first needed.
 void interleave(std::vector<FragmentItems>& fragments, uint32_t fragment,
                 std::vector<std::unique_ptr<Step>>& steps) {
   FragmentItems instances = std::exchange(fragments[fragment], {});

@@ -8,8 +8,9 @@
 
 namespace sextant::exec {
 
-// The steps that run the context's plan. Every instance of a join has built before anything beneath
-// its probe side begins, in whatever fragment, so its runtime filters are ready and never awaited.
+// Returns the steps that run the context's plan. Every instance of a join finishes its build side
+// before anything beneath its probe side starts, even in another fragment. So a scan never has to
+// wait for a runtime filter.
 std::vector<std::unique_ptr<Step>> schedule(QueryContext& context, ResultStream& result);
 
 }  // namespace sextant::exec

@@ -50,8 +50,8 @@ class SortedRows final : public SortingSource {
   RowRange kept_;
 };
 
-// Keeps the rows that may be among the first k: it drops those past the bound as they come, and
-// sorts to cut the rest down whenever they have doubled.
+// Collects one thread's candidates for the top k rows. It drops rows beyond the shared bound as
+// they arrive. Whenever the rest have doubled, it sorts them and keeps the first k.
 class TopKWriter final : public Writer {
  public:
   struct Shared {
@@ -136,7 +136,7 @@ Stream build_sorted(Builder& builder, const PlanNode& node, Order order, RowRang
   }
   const auto sort = [&node, chunks, layout, order, kept](Builder& late) -> std::shared_ptr<Source> {
     if (chunks->has_spilled()) return sort_on_disk(late, node, chunks, layout, order, kept);
-    put_together(late, node, chunks);
+    concatenate_chunks(late, node, chunks);
     return std::make_shared<SortedRows>(late.context(), chunks, layout, order, kept);
   };
   return {{builder.when_due(node, sort)}, layout};

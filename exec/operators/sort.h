@@ -10,8 +10,9 @@
 
 namespace sextant::exec {
 
-// A source over collected rows whose morsels are parts of their sorted order. Each is sorted by the
-// thread that reads it, so a reader that stops early leaves the later ones unsorted.
+// Sorts collected rows lazily and in parallel. The rows are range-partitioned on the sort order,
+// and each part is a morsel, sorted by the thread that reads it. With the parts A-H, I-P and Q-Z, a
+// reader that stops within A-H never pays for sorting the other two.
 class SortingSource : public Source {
  public:
   SortingSource(const QueryContext& context, std::shared_ptr<Chunks> input, Layout layout,

@@ -8,14 +8,15 @@ namespace {
 
 class Diverter final : public Operator {
  public:
-  Diverter(ChunkLists parts, const Dealer::Rules& rules) : dealer_(std::move(parts), rules) {}
+  Diverter(ChunkLists parts, const Partitioner::Rules& rules)
+      : partitioner_(std::move(parts), rules) {}
 
-  void push(const Batch& batch) override { dealer_.write(batch); }
+  void push(const Batch& batch) override { partitioner_.write(batch); }
   const Batch* next() override { return nullptr; }
-  void close() override { dealer_.close(); }
+  void close() override { partitioner_.close(); }
 
  private:
-  Dealer dealer_;
+  Partitioner partitioner_;
 };
 
 }  // namespace
@@ -85,7 +86,8 @@ SpilledJoin::SpilledJoin(const QueryContext& context, const PlanNode& node, Spec
   probe_parts_ = make_parts(Chunks(context, spec_.probes.types, 1), count);
 }
 
-// NOT IN with its left side built would have to show every part all the probes' NULLs.
+// Partitioning needs keys. NOT IN with its left side built is excluded too, because a NULL among
+// the probe rows would affect every partition.
 bool SpilledJoin::suits(const PhysicalJoin& join) {
   return !join.keys.empty() && !(join.null_aware && join.build == JoinSide::Left);
 }
@@ -93,7 +95,7 @@ bool SpilledJoin::suits(const PhysicalJoin& join) {
 std::unique_ptr<Operator> SpilledJoin::make_diverter() const {
   const KeptColumns& probes = spec_.probes;
   return std::make_unique<Diverter>(probe_parts_,
-                                    Dealer::Rules{probes.sources, probes.keys_in_input()});
+                                    Partitioner::Rules{probes.sources, probes.keys_in_input()});
 }
 
 bool SpilledJoin::has_null_key() const {
@@ -108,7 +110,7 @@ bool SpilledJoin::has_null_key() const {
 
 std::shared_ptr<Source> SpilledJoin::finish(Builder& builder) {
   has_null_key_ = join_.null_aware && has_null_key();
-  deal_out(builder, node_, spec_.built_rows, spec_.built.keys, built_parts_);
+  partition_rows(builder, node_, spec_.built_rows, spec_.built.keys, built_parts_);
   builder.add_work(node_, [rows = spec_.built_rows] { rows->clear(); });
   std::shared_ptr<Source> joined = part_by_part(
       built_parts_.size(),

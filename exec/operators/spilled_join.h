@@ -7,8 +7,9 @@
 
 namespace sextant::exec {
 
-// A join whose built side has spilled. Both sides are cut into parts by their keys, and each pair
-// of parts is joined by itself.
+// A Grace hash join, used when the build side has spilled. Both inputs are partitioned by the hash
+// of the join keys, and each pair of partitions is joined in memory. In `orders JOIN customers`,
+// customer 7 and all of that customer's orders land in partitions of the same number.
 class SpilledJoin : public std::enable_shared_from_this<SpilledJoin> {
  public:
   struct Spec {
@@ -24,9 +25,11 @@ class SpilledJoin : public std::enable_shared_from_this<SpilledJoin> {
   // Whether a join can be done in parts at all.
   static bool suits(const PhysicalJoin& join);
 
-  // Stands where the probe would, and emits nothing.
+  // Returns an operator that replaces the probe. It writes probe rows to their partitions and emits
+  // nothing.
   std::unique_ptr<Operator> make_diverter() const;
-  // When all the probes have been diverted. Adds the steps that the joined rows need.
+  // Called once all probe rows are partitioned. Adds the remaining steps, and returns the source of
+  // the joined rows.
   std::shared_ptr<Source> finish(Builder& builder);
 
  private:

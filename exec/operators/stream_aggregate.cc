@@ -63,7 +63,7 @@ class StreamAggregator final : public Operator {
     return count > 0;
   }
 
-  // Gives the first `count` groups. One that is left stays open.
+  // Emits the first `count` groups. If a group remains, it stays open for more rows.
   void emit(size_t count) {
     if (count == 0) return;
     std::swap(open_, emitted_);

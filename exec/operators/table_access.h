@@ -8,7 +8,9 @@
 
 namespace sextant::exec {
 
-// The columns of a table that one instance of a node reads, and its share of the rows.
+// Describes what one instance of a node reads from a table: the columns, and the rows that belong
+// to its segment. If the table is hashed on id over four segments, instance 2 reads the rows whose
+// id hashes to segment 2, so it needs id even if the query does not.
 struct TableAccess {
   // The layout has `columns`, and those that decide the share.
   TableAccess(const Builder& builder, const TableRef& source, ColumnSet columns)

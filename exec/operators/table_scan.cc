@@ -71,8 +71,8 @@ class ScanSource final : public Source {
   size_t morsel_rows_ = 0;
 };
 
-// Filters a window of rows at a time, and gathers the numbers of those that pass until they fill a
-// good part of a batch. It copies no value: batches are views of the cached columns.
+// Filters a range of rows at a time, and accumulates the numbers of those that pass until they fill
+// a good part of a batch. It copies no values: batches are views of the cached columns.
 class ScanReader final : public Reader {
  public:
   explicit ScanReader(const ScanSource& source)

@@ -52,9 +52,9 @@ class WindowSource final : public SortingSource {
       next_ = 0;
       if (sorted.empty()) return;
       for (const Vector& column : source_.rows().rows().columns) {
-        VectorBuffer gathered(column.type());
-        gathered.gather(column, Selection(sorted));
-        add_column(std::move(gathered));
+        VectorBuffer reordered(column.type());
+        reordered.gather(column, Selection(sorted));
+        add_column(std::move(reordered));
       }
       compute_calls();
     }
@@ -73,8 +73,8 @@ class WindowSource final : public SortingSource {
     }
 
     void compute_calls() {
-      // These values are for whole partitions. The query's own meter would take them for a sign
-      // that smaller batches might fit.
+      // These values span whole partitions, so they get a meter of their own. The query's meter
+      // would take their size as a sign that it should retry with smaller batches.
       WorkMeter& outer = *meter_in_force();
       BudgetMeter meter(source_.context().memory(), [&outer] { outer.check(0); });
       const MeterScope metered(meter);
@@ -114,11 +114,11 @@ std::shared_ptr<Source> compute_window(Builder& builder, const PlanNode& node,
   const QueryContext& context = builder.context();
   const Window& op = *node.as<Window>();
   if (!rows->has_spilled() || op.partition.empty()) {
-    put_together(builder, node, rows);
+    concatenate_chunks(builder, node, rows);
     return std::make_shared<WindowSource>(context, rows, layout, op);
   }
   const ChunkLists parts = make_parts(*rows, count_parts(context, *rows));
-  deal_out(builder, node, rows, positions_in(layout, layout_of(op.partition)), parts);
+  partition_rows(builder, node, rows, positions_in(layout, layout_of(op.partition)), parts);
   builder.add_work(node, [rows] { rows->clear(); });
   return part_by_part(parts.size(), [&context, &op, parts, layout](size_t part) {
     return std::make_shared<WindowSource>(context, parts[part], layout, op);

@@ -9,8 +9,10 @@
 namespace sextant::exec {
 namespace {
 
-// Aggregates frames by merging states: one for each row, a segment tree above them if frames slide,
-// and one for each distinct frame. A frame that extends the one before starts from its state.
+// Computes an aggregate over window frames by merging aggregate states. There is a state for each
+// row and one for each distinct frame. A sliding frame, such as ROWS 100 PRECEDING, is assembled
+// from a segment tree over the rows' states. A frame that extends the previous one, as in a running
+// total, starts from that frame's state.
 class FrameAggregator {
  public:
   FrameAggregator(const WindowRows& input, const WindowCall& call)
@@ -70,7 +72,7 @@ class FrameAggregator {
     }
   }
 
-  // In the order of the rows, on which some aggregates depend.
+  // States are merged in row order, because some aggregates depend on it.
   void merge_rows(uint32_t state, FrameRows rows) {
     if (first_leaf_ == 0) {
       for (uint32_t row = rows.begin; row < rows.end; ++row) merge(state, row);

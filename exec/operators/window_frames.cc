@@ -57,8 +57,9 @@ bool overflows(Evaluator& bound, const Batch& batch, Selection rows) {
   }
 }
 
-// The rows, in order, whose bound is within the range of its type. The others have the greatest
-// keys if the bound `adds` its distance, else the least, so a binary search tries only a few.
+// Returns, in order, the rows whose RANGE bound does not overflow its type. Overflow happens at the
+// greatest keys if the bound `adds` its distance, and otherwise at the least, so a binary search
+// finds the limit with few evaluations.
 std::vector<uint32_t> rows_with_a_bound(Evaluator& bound, const Batch& batch, const Vector& keys,
                                         bool adds) {
   std::vector<uint32_t> rows(batch.size);

@@ -8,7 +8,8 @@
 
 namespace sextant::exec {
 
-// Runs of equal rows.
+// Divides sorted rows into runs of equal keys, such as a window's partitions or peer groups. For
+// the keys a, a, b, `of_row` is 0, 0, 1 and `starts` is 0, 2, 3.
 struct Runs {
   std::vector<uint32_t> of_row;
   std::vector<uint32_t> starts;  // and the end of the last
