@@ -4,11 +4,11 @@
 #include <array>
 #include <cmath>
 
+#include "optimizer/estimate/normal_approximation.h"
+#include "optimizer/estimate/range_selectivity.h"
 #include "optimizer/estimate/restriction.h"
 #include "optimizer/estimate/sampled_exprs.h"
-#include "optimizer/estimate/spread.h"
 #include "optimizer/estimate/time_scale.h"
-#include "optimizer/estimate/value_shares.h"
 #include "optimizer/ir/evaluator.h"
 #include "optimizer/ir/planning_meter.h"
 
@@ -107,8 +107,8 @@ std::vector<std::array<double, 2>> typical_limits(const BandEdge& low, const Ban
       return limits;
     });
   }
-  const std::optional<Spread> from = spread_of(low.limit, scope, context);
-  const std::optional<Spread> to = spread_of(high.limit, scope, context);
+  const std::optional<Normal> from = approximate_as_normal(low.limit, scope, context);
+  const std::optional<Normal> to = approximate_as_normal(high.limit, scope, context);
   std::vector<std::array<double, 2>> limits;
   if (!from || !to) return limits;
   for (const double deviations : {-1.3, -0.4, 0.4, 1.3}) {
@@ -118,8 +118,8 @@ std::vector<std::array<double, 2>> typical_limits(const BandEdge& low, const Ban
   return limits;
 }
 
-std::optional<double> share_between(const BandEdge& low, const BandEdge& high, const Scope& scope,
-                                    PlanContext& context) {
+std::optional<double> selectivity_between(const BandEdge& low, const BandEdge& high,
+                                          const Scope& scope, PlanContext& context) {
   const ColumnEstimate& column = scope[low.column->column];
   double present = 1 - column.null_fraction;
   for (const ColumnId id : low.limit->columns | high.limit->columns) {
@@ -132,7 +132,7 @@ std::optional<double> share_between(const BandEdge& low, const BandEdge& high, c
       bounds ? typical_limits(low, high, scope, context) : std::vector<std::array<double, 2>>();
   if (limits.empty()) return {};
   const bool is_whole = low.column->type.is_integer() || low.column->type == kDate;
-  ValueShares shares(column, context);
+  RangeSelectivity by_range(column, context);
   double sum = 0;
   for (const auto [from, to] : limits) {
     ValueRange range{low.cut_at(from), high.cut_at(to)};
@@ -144,15 +144,15 @@ std::optional<double> share_between(const BandEdge& low, const BandEdge& high, c
     } else if (!range.is_point()) {
       range.low.after = range.high.after = true;
     }
-    if (!range.empty()) sum += shares.in(range) + shares.predicted_in(range);
+    if (!range.empty()) sum += by_range.in(range) + by_range.predicted_in(range);
   }
   return present * std::clamp(sum / static_cast<double>(limits.size()), 0.1 / column.domain, 1.0);
 }
 
 }  // namespace
 
-std::optional<double> share_in_band(const Expr* first, const Expr* second, const Scope& scope,
-                                    PlanContext& context) {
+std::optional<double> band_selectivity(const Expr* first, const Expr* second, const Scope& scope,
+                                       PlanContext& context) {
   const BandEdges others = edges_of(second, context);
   if (others.empty()) return {};
   BandEdges edges = edges_of(first, context);
@@ -162,9 +162,9 @@ std::optional<double> share_in_band(const Expr* first, const Expr* second, const
   for (const BandEdge& edge : edges) {
     for (const BandEdge& other : others) {
       if (edge.column != other.column || edge.is_upper == other.is_upper) continue;
-      const auto share =
-          share_between(edge.is_upper ? other : edge, edge.is_upper ? edge : other, scope, context);
-      if (share) return share;
+      const auto selectivity = selectivity_between(edge.is_upper ? other : edge,
+                                                   edge.is_upper ? edge : other, scope, context);
+      if (selectivity) return selectivity;
     }
   }
   return {};

@@ -11,7 +11,7 @@
 namespace sextant {
 
 // The selectivity of two conditions, or of one given twice, if they form a band.
-std::optional<double> share_in_band(const Expr* first, const Expr* second, const Scope& scope,
-                                    PlanContext& context);
+std::optional<double> band_selectivity(const Expr* first, const Expr* second, const Scope& scope,
+                                       PlanContext& context);
 
 }  // namespace sextant

@@ -8,9 +8,9 @@
 
 #include "optimizer/estimate/expr_estimate.h"
 #include "optimizer/estimate/fingerprint.h"
+#include "optimizer/estimate/normal_approximation.h"
 #include "optimizer/estimate/restriction.h"
 #include "optimizer/estimate/sampled_groups.h"
-#include "optimizer/estimate/spread.h"
 #include "optimizer/estimate/table_estimate.h"
 #include "optimizer/types/error.h"
 
@@ -19,7 +19,7 @@ namespace {
 
 constexpr double kUnknownSeriesRows = 1000;
 constexpr double kValuesForEachRow = 10;  // of a series or a function that depends on the row
-constexpr double kUnknownLimitShare = 0.1;
+constexpr double kUnknownLimitFraction = 0.1;
 
 void sort_columns(Estimate& estimate) {
   if (!std::ranges::is_sorted(estimate.columns, {}, &ColumnEstimate::column)) {
@@ -294,7 +294,7 @@ Estimate Estimator::aggregate(const Aggregate& op, const Estimate& input) {
   const Scope scope(input.columns);
   Estimate result{.fingerprint = op.grouping_sets.empty() ? blend(input.fingerprint, 1) : 0};
   for (const ColumnId key : op.keys) {
-    result.fingerprint = gather(result.fingerprint, scope[key].fingerprint);
+    result.fingerprint = blend_unordered(result.fingerprint, scope[key].fingerprint);
   }
   const auto groups_by = [&](const ColumnSet& keys) {
     return keys.empty() ? 1 : std::min(groups(input, keys), input.rows);
@@ -379,9 +379,9 @@ Estimate Estimator::union_all(const UnionAll& op, std::span<const Estimate* cons
     ValueRange hull{kHighestCut, kLowestCut};
     for (size_t input = 0; input < inputs.size(); ++input) {
       const ColumnEstimate& source = inputs[input]->column(op.sources[input][i]);
-      const double share = inputs[input]->rows / std::max(result.rows, 1.0);
-      column.null_fraction += share * source.null_fraction;
-      column.width += share * source.width;
+      const double fraction = inputs[input]->rows / std::max(result.rows, 1.0);
+      column.null_fraction += fraction * source.null_fraction;
+      column.width += fraction * source.width;
       // Branches usually draw on one domain, except where each adds its own label.
       if (source.domain <= 1) ++constants;
       column.distinct += source.distinct;
@@ -403,7 +403,8 @@ Estimate Estimator::union_all(const UnionAll& op, std::span<const Estimate* cons
 Estimate Estimator::limit(const Limit& op, const Estimate& input) {
   double rows = input.rows - std::max(0.0, constant_number(op.offset, context_).value_or(0));
   if (op.count != nullptr && !op.count->is_null()) {
-    rows = std::min(rows, constant_number(op.count, context_).value_or(rows * kUnknownLimitShare));
+    rows =
+        std::min(rows, constant_number(op.count, context_).value_or(rows * kUnknownLimitFraction));
   }
   Estimate result{std::max(rows, std::min(input.rows, 1.0)), input.columns};
   for (ColumnEstimate& column : result.columns) {
@@ -422,7 +423,7 @@ double Estimator::groups(const Estimate& input, const ColumnSet& columns) {
   return count_groups_with_samples(keys, input, context_);
 }
 
-double Estimator::spread(const ColumnEstimate& column) {
+double Estimator::max_parallelism(const ColumnEstimate& column) {
   double heaviest = std::max(column.null_fraction, 1 / column.distinct);
   if (column.keeps_frequencies && column.range == nullptr) {
     const TableEstimate& table = *column.table;

@@ -28,7 +28,7 @@ struct ColumnEstimate {
   const TableEstimate* table = nullptr;  // where the values come from, if they are a table's
   Ordinal ordinal = 0;
   bool keeps_frequencies = false;          // each value has the share that it has in the table
-  float true_share = -1;                   // of a mark
+  float true_fraction = -1;                // of a mark
   const ValueRange* range = nullptr;       // bounds tighter than the table's
   const Definition* definition = nullptr;  // of a computed column
   uint64_t fingerprint = 0;
@@ -84,7 +84,7 @@ class Estimator {
 
   // Over how many places hashing on the column can share out its rows: 1 over the share of its most
   // frequent value, which may be NULL.
-  static double spread(const ColumnEstimate& column);
+  static double max_parallelism(const ColumnEstimate& column);
 
   PlanContext& context() const { return context_; }
   // Whether the query may still read so many values of samples and sketches to size its joins.

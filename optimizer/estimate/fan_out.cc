@@ -95,7 +95,7 @@ std::unique_ptr<FanOut> FanOut::make(std::span<const Input> inputs, Estimator& e
   size_t work = 0;
   for (const Input& input : inputs) {
     const ColumnStatistics& statistics = statistics_of(input.key);
-    domain = std::max(domain, input.key.domain * input.shared);
+    domain = std::max(domain, input.key.domain * input.range_overlap);
     work += statistics.frequent_values.size() +
             (statistics.sketch ? statistics.sketch->rows.size() : 0);
   }
@@ -320,7 +320,7 @@ double FanOut::product(size_t witness, Members members) const {
   return rows;
 }
 
-double FanOut::equal_share(Members members) const {
+double FanOut::equality_selectivity(Members members) const {
   const size_t root_index = root_of(members);
   const Member& root = members_[root_index];
   const Members others = members & ~(Members{1} << root_index);
@@ -347,8 +347,8 @@ double FanOut::equal_share(Members members) const {
   return (1 - root.input.key.null_fraction) * joined / root_rows / other_rows;
 }
 
-double FanOut::affinity(size_t member, Members partners, const FanOut& there, size_t member_there,
-                        Members partners_there) const {
+double FanOut::lift(size_t member, Members partners, const FanOut& there, size_t member_there,
+                    Members partners_there) const {
   const Member& self = members_[member];
   const Member& self_there = there.members_[member_there];
   read_sample(self);

@@ -26,7 +26,7 @@ class FanOut {
   struct Input {
     const Estimate* relation = nullptr;
     ColumnEstimate key;
-    double shared = 1;         // of its key's range, with the narrowest member's
+    double range_overlap = 1;  // of its key's range, with the narrowest member's
     double concentration = 1;  // how many times likelier its filter passes a row there
   };
 
@@ -36,13 +36,13 @@ class FanOut {
   static std::unique_ptr<FanOut> make(std::span<const Input> inputs, Estimator& estimator);
 
   // Of all combinations of the members' rows, those that agree on the key.
-  double equal_share(Members members) const;
+  double equality_selectivity(Members members) const;
 
   bool is_unique(size_t member) const { return members_[member].unique; }
   // For a table that is `member` here and `member_there` in another join: by how much its rows that
   // find `partners` here are more likely than the rest to find `partners_there`.
-  double affinity(size_t member, Members partners, const FanOut& there, size_t member_there,
-                  Members partners_there) const;
+  double lift(size_t member, Members partners, const FanOut& there, size_t member_there,
+              Members partners_there) const;
 
  private:
   static constexpr uint32_t kNoWitness = UINT32_MAX;

@@ -12,7 +12,7 @@ namespace {
 
 // The share of rows that pass all of a filter.
 struct Verdict {
-  double share = 1;
+  double selectivity = 1;
   std::string_view method = "independence";
 };
 
@@ -29,16 +29,16 @@ double reconcile(double summarised, bool guessed, Trial trial, const TableEstima
 std::optional<Verdict> by_sample(const FilterParts& parts, const TableEstimate& table,
                                  int64_t now) {
   absl::InlinedVector<const Expr*, 8> conjuncts;
-  double tried_share = 1;
+  double tried_selectivity = 1;
   FilterParts untried;
-  double share_if_rare = 1;
+  double selectivity_if_rare = 1;
   size_t tried_parts = 0;
   bool guessed = false;
   for (const FilterPart& part : parts) {
     // The sample has none of the rows that are only predicted.
-    const bool worthwhile = (!part.restriction || part.share < 0.995) &&
-                            part.predicted <= 0.1 * part.share &&
-                            (!part.restriction || part.share > 0);
+    const bool worthwhile = (!part.restriction || part.selectivity < 0.995) &&
+                            part.predicted <= 0.1 * part.selectivity &&
+                            (!part.restriction || part.selectivity > 0);
     const auto possible = [&](const Expr* conjunct) { return can_try(conjunct, table); };
     if (!worthwhile || !std::ranges::all_of(part.conjuncts, possible)) {
       untried.push_back(part);
@@ -47,16 +47,18 @@ std::optional<Verdict> by_sample(const FilterParts& parts, const TableEstimate& 
     // Ranges first: they are cheap, and leave fewer rows for the rest.
     conjuncts.insert(part.restriction ? conjuncts.begin() : conjuncts.end(), part.conjuncts.begin(),
                      part.conjuncts.end());
-    tried_share *= part.share;
+    tried_selectivity *= part.selectivity;
     guessed = guessed || part.method == kByGuess;
-    share_if_rare = std::min(share_if_rare, part.share_if_rare);
+    selectivity_if_rare = std::min(selectivity_if_rare, part.selectivity_if_rare);
     ++tried_parts;
   }
   if (tried_parts < 2 && !guessed) return {};
   const std::optional<Trial> trial = try_on_sample(conjuncts, table, now);
   if (!trial) return {};
-  if (trial->passed == 0) tried_share = std::min(tried_share, share_if_rare);
-  return Verdict{share_of_all(untried) * reconcile(tried_share, guessed, *trial, table), "sample"};
+  if (trial->passed == 0) tried_selectivity = std::min(tried_selectivity, selectivity_if_rare);
+  return Verdict{
+      combined_selectivity(untried) * reconcile(tried_selectivity, guessed, *trial, table),
+      "sample"};
 }
 
 // Equalities on all the columns of a counted group pick one of its combinations.
@@ -73,24 +75,24 @@ void correct_by_groups(Verdict& verdict, const FilterParts& parts, const TableEs
           !std::ranges::contains(group.columns, table.source.ordinal(part.restriction->column))) {
         continue;
       }
-      independent *= part.share;
-      least = std::min(least, part.share);
+      independent *= part.selectivity;
+      least = std::min(least, part.selectivity);
       combinations *= static_cast<double>(part.restriction->ranges.size());
       ++found;
     }
     if (found != group.columns.size() || independent <= 0) continue;
     best = std::max(best, std::min(least, combinations / group.distinct) / independent);
   }
-  if (best > 1) verdict = {verdict.share * best, "column group"};
+  if (best > 1) verdict = {verdict.selectivity * best, "column group"};
 }
 
 // The rows that have a rare value show how the rest of the filter treats all rows with that value.
 void correct_by_rare_rows(Verdict& verdict, const FilterParts& parts, const TableEstimate& table,
                           int64_t now) {
   const auto is_rare = [&](const FilterPart& part) {
-    return part.restriction && escapes_sample(part.share, table);
+    return part.restriction && escapes_sample(part.selectivity, table);
   };
-  const auto rarest = std::ranges::min_element(parts, {}, &FilterPart::share);
+  const auto rarest = std::ranges::min_element(parts, {}, &FilterPart::selectivity);
   if (rarest == parts.end() || !is_rare(*rarest) ||
       !std::ranges::all_of(rarest->restriction->ranges, &ValueRange::is_point)) {
     return;
@@ -102,12 +104,12 @@ void correct_by_rare_rows(Verdict& verdict, const FilterParts& parts, const Tabl
   if (passing == 0) return;
   const auto with_value =
       static_cast<double>(rare_rows_passing(rarest->conjuncts, table, now).size());
-  verdict = {std::max(rarest->share * passing / with_value, passing / table.observed_rows),
+  verdict = {std::max(rarest->selectivity * passing / with_value, passing / table.observed_rows),
              "rare rows"};
 }
 
 Verdict by_statistics(const FilterParts& parts, const Estimate& input, const PlanContext& context) {
-  Verdict verdict{share_of_all(parts)};
+  Verdict verdict{combined_selectivity(parts)};
   if (input.table == nullptr || input.table->statistics == nullptr) return verdict;
   const bool has_sample = input.table->sample() != nullptr && input.filters.empty();
   if (const auto sampled =
@@ -123,21 +125,21 @@ Verdict by_statistics(const FilterParts& parts, const Estimate& input, const Pla
 Verdict judge(const FilterParts& parts, const Estimate& input, const PlanContext& context) {
   Verdict verdict = by_statistics(parts, input, context);
   if (const double power = context.steering.selectivity_power; power != 1)
-    verdict.share = std::pow(verdict.share, power);
+    verdict.selectivity = std::pow(verdict.selectivity, power);
   return verdict;
 }
 
 // Statistics prove nothing, so at least one row is expected.
-double rows_passing(const Estimate& input, double share) {
-  return std::clamp(input.rows * share, std::min(input.rows, 1.0), input.rows);
+double rows_passing(const Estimate& input, double selectivity) {
+  return std::clamp(input.rows * selectivity, std::min(input.rows, 1.0), input.rows);
 }
 
 void narrow(ColumnEstimate& column, const FilterPart& part, Arena& arena) {
   const RangeSet& ranges = part.restriction->ranges;
   const double nulls = part.restriction->on_null == true ? column.null_fraction : 0;
   const double values =
-      std::max(0.0, part.share - nulls) / std::max(1e-12, 1 - column.null_fraction);
-  column.null_fraction = part.share > 0 ? std::min(1.0, nulls / part.share) : 0;
+      std::max(0.0, part.selectivity - nulls) / std::max(1e-12, 1 - column.null_fraction);
+  column.null_fraction = part.selectivity > 0 ? std::min(1.0, nulls / part.selectivity) : 0;
   if (std::ranges::all_of(ranges, &ValueRange::is_point)) {
     column.domain = std::clamp(static_cast<double>(ranges.size()), 1.0, column.domain);
     column.distinct = std::min(column.distinct, column.domain);
@@ -150,27 +152,29 @@ void narrow(ColumnEstimate& column, const FilterPart& part, Arena& arena) {
   const ValueRange hull{ranges.front().low, ranges.back().high};
   if (!hull.has_low() && !hull.has_high()) return;
   column.range = arena.make<ValueRange>(column.range != nullptr ? hull & *column.range : hull);
-  if (column.true_share >= 0) column.true_share = hull.high > Cut::before(1) ? 1 : 0;
+  if (column.true_fraction >= 0) column.true_fraction = hull.high > Cut::before(1) ? 1 : 0;
 }
 
 void trace_filter(const Estimate& input, ExprList conjuncts, const FilterParts& parts,
                   Verdict verdict, PlanContext& context) {
   const std::string table =
       input.table != nullptr ? display_name(input.table->source.table->name) : std::string();
-  double old_share = 1;
+  double old_selectivity = 1;
   for (const FilterPart& part : parts) {
-    if (part.predicted > 0) old_share *= 1 - (part.predicted / part.share);
+    if (part.predicted > 0) old_selectivity *= 1 - (part.predicted / part.selectivity);
     // A sample's answer takes the place of the guesses.
     if (part.method == kByGuess && verdict.method == "sample") continue;
     const ColumnSet columns = columns_of(part.conjuncts);
     trace(context,
           {table, columns.size() == 1 ? context.builder.exprs().info(columns.front()).name : "",
-           part.conjuncts, part.method, input.rows * (part.share - part.predicted),
+           part.conjuncts, part.method, input.rows * (part.selectivity - part.predicted),
            input.rows * part.predicted});
   }
   if (parts.size() == 1 && verdict.method == Verdict{}.method) return;
-  const double rows = input.rows * verdict.share;
-  trace(context, {table, {}, conjuncts, verdict.method, rows * old_share, rows * (1 - old_share)});
+  const double rows = input.rows * verdict.selectivity;
+  trace(
+      context,
+      {table, {}, conjuncts, verdict.method, rows * old_selectivity, rows * (1 - old_selectivity)});
 }
 
 }  // namespace
@@ -179,8 +183,8 @@ double Estimator::selectivity(const Estimate& input, ExprList conjuncts) {
   if (conjuncts.empty()) return 1;
   const FilterParts parts =
       Selectivity(Scope(input.columns), input.rows, context_).parts(conjuncts);
-  const double share = judge(parts, input, context_).share;
-  return input.rows > 0 ? rows_passing(input, share) / input.rows : share;
+  const double estimated = judge(parts, input, context_).selectivity;
+  return input.rows > 0 ? rows_passing(input, estimated) / input.rows : estimated;
 }
 
 Estimate Estimator::filter(const Estimate& input, ExprList conjuncts) {
@@ -189,14 +193,14 @@ Estimate Estimator::filter(const Estimate& input, ExprList conjuncts) {
   const Scope scope(input.columns);
   for (const Expr* conjunct : conjuncts) {
     if (result.fingerprint == 0) break;
-    result.fingerprint = gather(result.fingerprint, fingerprint_of(conjunct, scope));
+    result.fingerprint = blend_unordered(result.fingerprint, fingerprint_of(conjunct, scope));
   }
 
   const FilterParts parts = Selectivity(scope, input.rows, context_).parts(conjuncts);
   const std::optional<double> learned = learned_rows(result.fingerprint, context_);
   const Verdict verdict =
       learned ? Verdict{*learned / input.rows, "feedback"} : judge(parts, input, context_);
-  result.rows = learned ? *learned : rows_passing(input, verdict.share);
+  result.rows = learned ? *learned : rows_passing(input, verdict.selectivity);
   if (context_.traces) trace_filter(input, conjuncts, parts, verdict, context_);
 
   // A restricted column loses values to its own restriction, and then like any other to the rest.
@@ -210,7 +214,7 @@ Estimate Estimator::filter(const Estimate& input, ExprList conjuncts) {
     double rows = input.rows;
     if (part != parts.end() && part->restriction->column == column.column) {
       narrow(column, *part, arena);
-      rows = rows_passing(input, part->share);
+      rows = rows_passing(input, part->selectivity);
     }
     column.distinct = distinct_after(column.distinct, rows, result.rows / rows);
     column.distinct = std::clamp(result.rows, 1.0, column.distinct);

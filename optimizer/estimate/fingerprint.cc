@@ -40,7 +40,7 @@ uint64_t fingerprint_of(const Expr* expr, const Scope& scope) {
   const bool unordered =
       expr->kind == ExprKind::And || expr->kind == ExprKind::Or || expr->kind == ExprKind::InList;
   for (const Expr* arg : args) {
-    result = (unordered ? gather : blend)(result, fingerprint_of(arg, scope));
+    result = (unordered ? blend_unordered : blend)(result, fingerprint_of(arg, scope));
   }
   return result;
 }

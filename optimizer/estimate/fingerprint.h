@@ -21,7 +21,9 @@ constexpr uint64_t blend(uint64_t a, uint64_t b) {
 }
 
 // The order does not matter.
-constexpr uint64_t gather(uint64_t a, uint64_t b) { return a == 0 || b == 0 ? 0 : a + blend(b, 1); }
+constexpr uint64_t blend_unordered(uint64_t a, uint64_t b) {
+  return a == 0 || b == 0 ? 0 : a + blend(b, 1);
+}
 
 uint64_t fingerprint_of(std::string_view name);
 // Changes whenever the table's statistics do.

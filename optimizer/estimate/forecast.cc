@@ -14,8 +14,8 @@ constexpr double kChanceRows = 8;
 constexpr double kLongestPause = 4 * kDayLength;
 // The part of the rows that is taken to arrive evenly, so that no hour is expected to be empty.
 // It is the smaller the more rows each hour's history rests on.
-constexpr double kMostEvenShare = 0.2;
-constexpr double kLeastEvenShare = 0.04;
+constexpr double kMostUniformWeight = 0.2;
+constexpr double kLeastUniformWeight = 0.04;
 
 }  // namespace
 
@@ -84,8 +84,8 @@ std::optional<Forecast> Forecast::of_ids(const TableStatistics& table, Ordinal c
 
 // A few late rows may lie well before the rest.
 double Forecast::oldest_rows(double length) const {
-  constexpr double kStrayShare = 0.002;
-  const double first = values_.place_of_rank(kStrayShare * values_.rows());
+  constexpr double kOutlierFraction = 0.002;
+  const double first = values_.place_of_rank(kOutlierFraction * values_.rows());
   return values_.rows_before(Cut::before(std::floor(first + (length / unit_length(type_)))));
 }
 
@@ -134,7 +134,8 @@ bool Forecast::learn_rhythm(double observed_at, double elapsed) {
     const double latest = recorded_before(origin_) - recorded_before(origin_ - period_);
     rows_per_period_ = whole / periods_;
     const double rows_per_slot = whole * slot / period_;
-    even_share_ = std::clamp(1 / std::sqrt(rows_per_slot + 1), kLeastEvenShare, kMostEvenShare);
+    uniform_weight_ =
+        std::clamp(1 / std::sqrt(rows_per_slot + 1), kLeastUniformWeight, kMostUniformWeight);
     level_ = std::sqrt((latest + kChanceRows) / (rows_per_period_ + kChanceRows));
   } else {
     // Too short for a rhythm: the rate of the last stretch that is as long as the wait.
@@ -189,7 +190,7 @@ double Forecast::expected_before(double moment) const {
     const double begin = origin_ - (back * period_);
     rhythmic += (recorded_before(begin + offset) - recorded_before(begin)) / periods_;
   }
-  return level_ * std::lerp(rhythmic, even, even_share_);
+  return level_ * std::lerp(rhythmic, even, uniform_weight_);
 }
 
 double Forecast::expected(double from, double to) const {

@@ -75,7 +75,7 @@ class Forecast {
   int periods_ = 0;
   double rows_per_period_ = 0;
   double level_ = 1;
-  double even_share_ = 0;
+  double uniform_weight_ = 0;
 
   // Up to `reported_until_` the number of new rows is known.
   double reported_until_ = 0;

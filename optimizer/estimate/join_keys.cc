@@ -115,7 +115,7 @@ Overlap overlap_of(const ColumnEstimate& left, const ColumnEstimate& right) {
           std::clamp((common / b->length()) + (1 / right.domain), kLeastOverlap, 1.0), true};
 }
 
-double equal_share(const KeyPair& key) {
+double equality_selectivity(const KeyPair& key) {
   const auto& [left, right] = key;
   const Overlap overlap = overlap_of(left, right);
   const double values =
@@ -124,14 +124,14 @@ double equal_share(const KeyPair& key) {
   return (1 - left.null_fraction) * (1 - right.null_fraction) * overlap.presence() / values;
 }
 
-double equal_share(std::span<const KeyPair> keys) {
+double equality_selectivity(std::span<const KeyPair> keys) {
   double independent = 1;
   double least = 1;
   double present = 1;
   for (const KeyPair& key : keys) {
-    const double share = equal_share(key);
-    independent *= share;
-    least = std::min(least, share);
+    const double selectivity = equality_selectivity(key);
+    independent *= selectivity;
+    least = std::min(least, selectivity);
     present *= (1 - key.left.null_fraction) * (1 - key.right.null_fraction);
   }
   if (keys.size() < 2) return independent;
@@ -183,15 +183,15 @@ Matching match_rows(ExprList conditions, const Scope& scope, double left_rows,
   }
 
   const Selectivity selectivity(scope, std::max(left_rows, right.rows), context);
-  const double left_share = selectivity.of_all(on_left);
-  const double residual_share = selectivity.of_all(residual);
-  const double key_share = equal_share(keys) * sparsity;
-  const double partners = key_share * right.rows;
+  const double left_selectivity = selectivity.of_all(on_left);
+  const double residual_selectivity = selectivity.of_all(residual);
+  const double key_selectivity = equality_selectivity(keys) * sparsity;
+  const double partners = key_selectivity * right.rows;
   contained = std::min(contained, partners);
   double passing = 1;
   if (!residual.empty() && contained > 0) {
     const double candidates = std::max(1.0, partners / contained);
-    passing = 1 - std::pow(1 - residual_share, candidates);
+    passing = 1 - std::pow(1 - residual_selectivity, candidates);
     // One of the candidates is the row itself, and the others are not always there.
     if (asks_for_other_row != nullptr && asks_for_other_row->is(Comparison::NotEqual)) {
       passing *= std::max(0.1, -std::expm1(1 - candidates));
@@ -200,7 +200,8 @@ Matching match_rows(ExprList conditions, const Scope& scope, double left_rows,
       passing = std::min(passing, std::max(0.1, 1 - (1 / candidates)));
     }
   }
-  return {key_share * left_share * residual_share, contained * left_share * passing};
+  return {key_selectivity * left_selectivity * residual_selectivity,
+          contained * left_selectivity * passing};
 }
 
 }  // namespace sextant

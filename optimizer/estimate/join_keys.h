@@ -26,7 +26,7 @@ struct Overlap {
   // Below 1 where neither range holds the other, so that neither side finds all its partners.
   double presence() const { return known ? std::max(left, right) : 1; }
 
-  double shared_left() const { return known ? left : 1; }
+  double left_or_all() const { return known ? left : 1; }
 };
 Overlap overlap_of(const ColumnEstimate& left, const ColumnEstimate& right);
 
@@ -37,13 +37,13 @@ std::optional<double> sketched_containment(const ColumnEstimate& key, const Colu
 
 // Of all pairs of rows, those that agree on the one key, or on all of several. Columns that are
 // joined together are taken to be one key, with no more values than their tables have rows.
-double equal_share(const KeyPair& key);
-double equal_share(std::span<const KeyPair> keys);
+double equality_selectivity(const KeyPair& key);
+double equality_selectivity(std::span<const KeyPair> keys);
 
 // What a join that is not Inner does with its left rows.
 struct Matching {
-  double pair_share = 1;     // of all pairs of rows, those that satisfy the conditions
-  double matched_share = 1;  // of the left rows, those that have a partner
+  double pair_selectivity = 1;  // of all pairs of rows, those that satisfy the conditions
+  double matched_fraction = 1;  // of the left rows, those that have a partner
 };
 
 // `scope` has the columns of both sides. The conditions include the join's test.

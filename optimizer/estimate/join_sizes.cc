@@ -17,7 +17,7 @@ namespace {
 
 // A query that looks for rows without a partner expects some.
 constexpr double kLeastUnmatched = 0.02;
-constexpr double kLeastShare = 1e-30;
+constexpr double kLeastSelectivity = 1e-30;
 
 // Numbers the relations of `all` from 0, and gives those of `set` by these numbers.
 FanOut::Members renumber(RelationSet set, RelationSet all) {
@@ -34,10 +34,10 @@ size_t number_among(size_t relation, RelationSet all) {
 
 bool has_several(RelationSet set) { return (set & (set - 1)) != 0; }
 
-const Estimate* with_nulls(const Estimate& input, double share, Arena& arena) {
+const Estimate* with_nulls(const Estimate& input, double fraction, Arena& arena) {
   auto* padded = arena.make<Estimate>(input.rows, input.columns);
   for (ColumnEstimate& column : padded->columns) {
-    column.null_fraction = std::lerp(column.null_fraction, 1, std::clamp(share, 0.0, 1.0));
+    column.null_fraction = std::lerp(column.null_fraction, 1, std::clamp(fraction, 0.0, 1.0));
   }
   return padded;
 }
@@ -54,7 +54,7 @@ double chance_of_no_null(const Join& join, const Estimate& right, const Scope& s
     chance *=
         right.find(side->columns.front()) != nullptr ? std::pow(present, right.rows) : present;
   }
-  return std::max(chance, kLeastShare);
+  return std::max(chance, kLeastSelectivity);
 }
 
 // A filter on a unique key's table may pick the few keys that most left rows refer to, as in
@@ -75,9 +75,9 @@ std::optional<Matching> match_uneven_key(const Expr* condition, const Estimate& 
     return {};
   }
   const std::unique_ptr<FanOut> fan_out = FanOut::make(sides, estimator);
-  const double pair_share = fan_out ? fan_out->equal_share(0b11) : 0;
-  if (pair_share <= 0) return {};
-  return Matching{pair_share, std::min(1.0, pair_share * right.rows)};
+  const double pair_selectivity = fan_out ? fan_out->equality_selectivity(0b11) : 0;
+  if (pair_selectivity <= 0) return {};
+  return Matching{pair_selectivity, std::min(1.0, pair_selectivity * right.rows)};
 }
 
 }  // namespace
@@ -100,9 +100,9 @@ JoinSizes::JoinSizes(Estimator& estimator, const JoinGraph& graph,
   for (const ClassFactor& equal : classes_) {
     for (const Member& member : equal.members) {
       if (member.in_range < 1 && outputs_[member.relation]->filters.empty())
-        add_ties(equal, member);
+        add_indirect_filters(equal, member);
     }
-    add_correlations(equal);
+    add_filter_correlations(equal);
   }
 
   predicates_.reserve(graph.predicates.size());
@@ -112,8 +112,9 @@ JoinSizes::JoinSizes(Estimator& estimator, const JoinGraph& graph,
   for (const auto& [expr, relations] : graph.predicates) together[relations].push_back(expr);
   for (const auto& [expr, relations] : graph.predicates) {
     const ExprVector conjuncts = std::exchange(together[relations], {});
-    const double share = Selectivity(scope, kMostRows, estimator.context()).of_all(conjuncts);
-    predicates_.push_back({relations, std::max(share, kLeastShare), fingerprint_of(expr, scope)});
+    const double selectivity = Selectivity(scope, kMostRows, estimator.context()).of_all(conjuncts);
+    predicates_.push_back(
+        {relations, std::max(selectivity, kLeastSelectivity), fingerprint_of(expr, scope)});
   }
 }
 
@@ -142,18 +143,19 @@ void JoinSizes::add_relation(size_t index) {
     by_frequencies =
         match_uneven_key(conditions[0], *outputs_[first_relation(needs)], right, estimator_);
   }
-  const auto [pair_share, matched] =
+  const auto [pair_selectivity, matched] =
       by_frequencies ? *by_frequencies : match_rows(conditions, scope, left_rows, right, context);
   const double unmatched = std::max(1 - matched, kLeastUnmatched);
-  const double left_joined = std::max(1.0, (pair_share * right.rows) + 1 - matched);
+  const double left_joined = std::max(1.0, (pair_selectivity * right.rows) + 1 - matched);
 
-  RelationFactor relation{1, std::max(pair_share, kLeastShare), right.fingerprint};
+  RelationFactor relation{1, std::max(pair_selectivity, kLeastSelectivity), right.fingerprint};
   uint64_t how = static_cast<uint64_t>(join->kind) + (join->test != nullptr ? 16 : 0);
-  for (const Expr* condition : conditions) how = gather(how, fingerprint_of(condition, scope));
+  for (const Expr* condition : conditions)
+    how = blend_unordered(how, fingerprint_of(condition, scope));
   relation.fingerprint = blend(relation.fingerprint, how);
 
   if (join->kind == JoinKind::Semi) {
-    relation.factor = right.rows > 0 ? std::max(matched, kLeastShare) : 0;
+    relation.factor = right.rows > 0 ? std::max(matched, kLeastSelectivity) : 0;
   } else if (join->kind == JoinKind::Anti) {
     relation.factor = unmatched * chance_of_no_null(*join, right, scope, context);
   } else if (join->kind == JoinKind::Mark) {
@@ -162,13 +164,13 @@ void JoinSizes::add_relation(size_t index) {
         .distinct = 2,
         .width = 1,
         .domain = 2,
-        .true_share = static_cast<float>(std::min(matched, 1 - kLeastUnmatched)),
+        .true_fraction = static_cast<float>(std::min(matched, 1 - kLeastUnmatched)),
         .fingerprint = relation.fingerprint};
     outputs_[index] = arena.make<Estimate>(left_rows, std::vector{mark});
   } else if (join->kind == JoinKind::Full) {
     const Estimate& left = *inputs_[0];
     const double right_matched =
-        match_rows(conditions, scope, right.rows, left, context).matched_share;
+        match_rows(conditions, scope, right.rows, left, context).matched_fraction;
     const double right_alone = right.rows * (1 - right_matched);
     const double rows = std::max({(left.rows * left_joined) + right_alone, right.rows, 1.0});
     relations_[0].factor = 1;
@@ -213,8 +215,8 @@ void JoinSizes::add_class(const EquivalenceClass& equal) {
       constexpr double kFarWider = 0.5;
       if (overlap.known && overlap.left < kFarWider && member.key.range == nullptr) {
         const Estimate& relation = *outputs_[member.relation];
-        const double inside = share_with_key_in(relation, member.key, *bounds_of(narrowest.key),
-                                                estimator_.context().settings.now);
+        const double inside = fraction_with_key_in(relation, member.key, *bounds_of(narrowest.key),
+                                                   estimator_.context().settings.now);
         const double values_inside =
             std::max(member.key.distinct * inside, member.key.domain * overlap.left);
         member.presence *= std::min(1.0, inside * member.values / values_inside);
@@ -227,9 +229,9 @@ void JoinSizes::add_class(const EquivalenceClass& equal) {
       if (sketched && *sketched < 0.8 * assumed) member.presence *= *sketched / assumed;
     }
     if (uneven.size() < FanOut::kMostMembers && FanOut::can_take(member.key)) {
-      const double shared =
-          &member == &narrowest ? 1 : overlap_of(member.key, narrowest.key).shared_left();
-      uneven.push_back({outputs_[member.relation], member.key, shared, concentration});
+      const double range_overlap =
+          &member == &narrowest ? 1 : overlap_of(member.key, narrowest.key).left_or_all();
+      uneven.push_back({outputs_[member.relation], member.key, range_overlap, concentration});
       factor.fan_out_relations |= relation_bit(member.relation);
     }
   }
@@ -255,9 +257,9 @@ void JoinSizes::add_composites() {
         keys.push_back({equal.members[number_among(earlier, equal.relations)].key,
                         equal.members[number_among(later, equal.relations)].key});
         independent *=
-            static_cast<double>(even_share(equal, both)) * fan_out_correction(equal, both);
+            static_cast<double>(uniform_selectivity(equal, both)) * fan_out_correction(equal, both);
       }
-      const double correction = equal_share(keys) / std::max(independent, 1e-300);
+      const double correction = equality_selectivity(keys) / std::max(independent, 1e-300);
       composites_.push_back(
           {relation_bit(earlier), relation_bit(later), std::max(correction, 1.0)});
     }
@@ -280,7 +282,7 @@ void JoinSizes::add_bridges() {
   }
 }
 
-void JoinSizes::add_correlations(const ClassFactor& equal) {
+void JoinSizes::add_filter_correlations(const ClassFactor& equal) {
   const auto is_filtered_parent = [&](const Member& member) {
     const TableEstimate* table = member.key.table;
     return table != nullptr && !outputs_[member.relation]->filters.empty() &&
@@ -294,11 +296,11 @@ void JoinSizes::add_correlations(const ClassFactor& equal) {
     const double correction =
         filter_correlation(*outputs_[parent->relation], parent->key, *outputs_[child.relation],
                            child.key, fan_out_correction(equal, both), estimator_);
-    if (correction != 1) ties_.push_back({both, correction});
+    if (correction != 1) correlations_.push_back({both, correction});
   }
 }
 
-void JoinSizes::add_ties(const ClassFactor& narrow, const Member& wide) {
+void JoinSizes::add_indirect_filters(const ClassFactor& narrow, const Member& wide) {
   const RelationSet self = relation_bit(wide.relation);
   const Member& narrowest =
       narrow.members[number_among(first_relation(narrow.narrowest), narrow.relations)];
@@ -307,44 +309,46 @@ void JoinSizes::add_ties(const ClassFactor& narrow, const Member& wide) {
     const Member& via = other.members[number_among(wide.relation, other.relations)];
     for (const Member& partner : other.members) {
       const std::optional<double> inside =
-          share_with_key_in(*outputs_[partner.relation], partner.key, via.key, wide.key,
-                            *bounds_of(narrowest.key), estimator_.context().settings.now);
+          fraction_with_key_in(*outputs_[partner.relation], partner.key, via.key, wide.key,
+                               *bounds_of(narrowest.key), estimator_.context().settings.now);
       if (!inside) continue;
-      ties_.push_back({self | narrow.narrowest | relation_bit(partner.relation),
-                       *inside / std::max(wide.in_range, kLeastShare)});
+      correlations_.push_back({self | narrow.narrowest | relation_bit(partner.relation),
+                               *inside / std::max(wide.in_range, kLeastSelectivity)});
       return;
     }
   }
 }
 
 // Each member's values are taken to be among those of any member that has more.
-long double JoinSizes::even_share(const ClassFactor& equal, RelationSet set) {
+long double JoinSizes::uniform_selectivity(const ClassFactor& equal, RelationSet set) {
   double domain = kMostRows;
   for (const Member& member : equal.members) {
     if ((set & relation_bit(member.relation)) != 0) domain = std::min(domain, member.key.domain);
   }
-  long double share = 1;
+  long double selectivity = 1;
   double fewest = 0;
   for (const Member& member : equal.members) {
     if ((set & relation_bit(member.relation)) == 0) continue;
     const double values = std::max(member.values, domain);
-    share *= 1 - member.key.null_fraction;
-    if ((set & equal.narrowest) != 0) share *= member.presence;
-    if (fewest > 0) share /= std::max(values, fewest);
+    selectivity *= 1 - member.key.null_fraction;
+    if ((set & equal.narrowest) != 0) selectivity *= member.presence;
+    if (fewest > 0) selectivity /= std::max(values, fewest);
     fewest = fewest > 0 ? std::min(values, fewest) : values;
   }
-  return share;
+  return selectivity;
 }
 
 double JoinSizes::fan_out_correction(const ClassFactor& equal, RelationSet set) {
   set &= equal.fan_out_relations;
   if (!equal.fan_out || !has_several(set)) return 1;
   const auto [entry, is_new] = equal.corrections.try_emplace(set, 1);
-  if (const double even = is_new ? static_cast<double>(even_share(equal, set)) : 0; even > 0) {
+  if (const double even = is_new ? static_cast<double>(uniform_selectivity(equal, set)) : 0;
+      even > 0) {
     // The witnesses are a sample, and can miss the few values that do match.
     constexpr double kLeastCorrection = 1e-3;
-    const double share = equal.fan_out->equal_share(renumber(set, equal.fan_out_relations));
-    entry->second = std::max(share / even, kLeastCorrection);
+    const double selectivity =
+        equal.fan_out->equality_selectivity(renumber(set, equal.fan_out_relations));
+    entry->second = std::max(selectivity / even, kLeastCorrection);
   }
   return entry->second;
 }
@@ -358,11 +362,10 @@ double JoinSizes::bridge_correction(const Bridge& bridge, RelationSet set) const
   if ((set & self) == 0 || partners == 0 || partners_there == 0) return 1;
   const auto [entry, is_new] = bridge.corrections.try_emplace(partners | partners_there);
   if (is_new) {
-    entry->second =
-        here.fan_out->affinity(number_among(bridge.relation, here.fan_out_relations),
-                               renumber(partners, here.fan_out_relations), *there.fan_out,
-                               number_among(bridge.relation, there.fan_out_relations),
-                               renumber(partners_there, there.fan_out_relations));
+    entry->second = here.fan_out->lift(number_among(bridge.relation, here.fan_out_relations),
+                                       renumber(partners, here.fan_out_relations), *there.fan_out,
+                                       number_among(bridge.relation, there.fan_out_relations),
+                                       renumber(partners_there, there.fan_out_relations));
   }
   return entry->second;
 }
@@ -376,11 +379,11 @@ double JoinSizes::estimated_rows(RelationSet set) const {
   for (const ClassFactor& equal : classes_) {
     const RelationSet members = set & equal.relations;
     if (!has_several(members)) continue;
-    rows *= even_share(equal, members);
+    rows *= uniform_selectivity(equal, members);
     if (equal.fan_out) rows *= fan_out_correction(equal, members);
   }
   for (const PredicateFactor& predicate : predicates_) {
-    if (is_subset(predicate.relations, set)) rows *= predicate.share;
+    if (is_subset(predicate.relations, set)) rows *= predicate.selectivity;
   }
   // A relation is tied to those before it only once, however many of them share its key.
   for (auto composite = composites_.begin(); composite != composites_.end();) {
@@ -394,8 +397,8 @@ double JoinSizes::estimated_rows(RelationSet set) const {
     rows *= correction;
   }
   for (const Bridge& bridge : bridges_) rows *= bridge_correction(bridge, set);
-  for (const Tie& tie : ties_) {
-    if (is_subset(tie.relations, set)) rows *= tie.correction;
+  for (const Correlation& correlation : correlations_) {
+    if (is_subset(correlation.relations, set)) rows *= correlation.correction;
   }
   return rows >= 1 ? static_cast<double>(std::min<long double>(rows, kMostRows)) : 1;
 }
@@ -415,19 +418,20 @@ uint64_t JoinSizes::fingerprint(RelationSet set) const {
   if (!has_several(set)) return inputs_[first_relation(set)]->fingerprint;
   uint64_t result = 1;
   for (RelationSet rest = set; rest != 0; rest &= rest - 1) {
-    result = gather(result, relations_[first_relation(rest)].fingerprint);
+    result = blend_unordered(result, relations_[first_relation(rest)].fingerprint);
   }
   for (const ClassFactor& equal : classes_) {
     if (!has_several(set & equal.relations)) continue;
     uint64_t members = 1;
     for (const Member& member : equal.members) {
       if ((set & relation_bit(member.relation)) != 0)
-        members = gather(members, member.key.fingerprint);
+        members = blend_unordered(members, member.key.fingerprint);
     }
-    result = gather(result, members);
+    result = blend_unordered(result, members);
   }
   for (const PredicateFactor& predicate : predicates_) {
-    if (is_subset(predicate.relations, set)) result = gather(result, predicate.fingerprint);
+    if (is_subset(predicate.relations, set))
+      result = blend_unordered(result, predicate.fingerprint);
   }
   return result;
 }
@@ -484,11 +488,11 @@ Estimate JoinSizes::result(const ColumnSet& columns) const {
   result.columns.reserve(columns.size());
   for (size_t i = 0; i < inputs_.size(); ++i) {
     const Estimate& input = *outputs_[i];
-    const double share = std::min(kept[i], result.rows / std::max(input.rows, 1.0));
+    const double fraction = std::min(kept[i], result.rows / std::max(input.rows, 1.0));
     for (ColumnEstimate column : input.columns) {
       if (!columns.contains(column.column)) continue;
       column.distinct =
-          std::clamp(result.rows, 1.0, distinct_after(column.distinct, input.rows, share));
+          std::clamp(result.rows, 1.0, distinct_after(column.distinct, input.rows, fraction));
       column.fingerprint = blend(column.fingerprint, relations_[i].fingerprint);
       // The join has weighted each row by its partners.
       column.keeps_frequencies = column.keeps_frequencies && column.domain < 0.1 * input.rows;

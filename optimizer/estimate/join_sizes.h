@@ -35,7 +35,7 @@ class JoinSizes {
 
   // For a relation that is the right input of a join that is not Inner: the pairs of rows that
   // satisfy that join's conditions, as a fraction of all pairs.
-  double pair_selectivity(size_t relation) const { return relations_[relation].pair_share; }
+  double pair_selectivity(size_t relation) const { return relations_[relation].pair_selectivity; }
 
   // Of all the relations joined, for the given columns.
   Estimate result(const ColumnSet& columns) const;
@@ -43,12 +43,12 @@ class JoinSizes {
  private:
   struct RelationFactor {
     double factor = 1;  // its rows, or what its join does to the rows on its left
-    double pair_share = 1;
+    double pair_selectivity = 1;
     uint64_t fingerprint = 0;
   };
   struct PredicateFactor {
     RelationSet relations = 0;
-    double share = 1;
+    double selectivity = 1;
     uint64_t fingerprint = 0;
   };
   struct Member {
@@ -82,7 +82,7 @@ class JoinSizes {
   // Corrects the size of every set that has these relations. Either their filters are correlated,
   // or one restricts a join key only through another table: in sales JOIN days JOIN weeks,
   // weeks.year = 2024 narrows days.day.
-  struct Tie {
+  struct Correlation {
     RelationSet relations = 0;
     double correction = 1;
   };
@@ -91,9 +91,9 @@ class JoinSizes {
   void add_class(const EquivalenceClass& equal);
   void add_composites();
   void add_bridges();
-  void add_correlations(const ClassFactor& equal);
-  void add_ties(const ClassFactor& narrow, const Member& wide);
-  static long double even_share(const ClassFactor& equal, RelationSet set);
+  void add_filter_correlations(const ClassFactor& equal);
+  void add_indirect_filters(const ClassFactor& narrow, const Member& wide);
+  static long double uniform_selectivity(const ClassFactor& equal, RelationSet set);
   static double fan_out_correction(const ClassFactor& equal, RelationSet set);
   double bridge_correction(const Bridge& bridge, RelationSet set) const;
   double estimated_rows(RelationSet set) const;
@@ -110,7 +110,7 @@ class JoinSizes {
   std::vector<PredicateFactor> predicates_;
   std::vector<CompositeFactor> composites_;
   std::vector<Bridge> bridges_;
-  std::vector<Tie> ties_;
+  std::vector<Correlation> correlations_;
 };
 
 }  // namespace sextant

@@ -94,14 +94,15 @@ double filter_correlation(const Estimate& parent, const ColumnEstimate& key, con
   const ExprVector child_filters =
       parent_filters.empty() ? ExprVector() : filters_beside(child, reference);
   if (child_filters.empty()) return 1;
-  const double parent_share = parent.rows / parent.table->rows;
-  const double child_share = child.rows / child.table->rows;
+  const double parent_selectivity = parent.rows / parent.table->rows;
+  const double child_selectivity = child.rows / child.table->rows;
   const double expected_pairs =
       static_cast<double>(parent.table->sample()->size * child.table->sample()->size) /
       parent.table->observed_rows;
-  if (expected_pairs * std::min(parent_share, child_share) < kTellingPairs) return 1;
+  if (expected_pairs * std::min(parent_selectivity, child_selectivity) < kTellingPairs) return 1;
   const SamplePairs& pairs = pairs_of(key, reference);
-  const double wanted = std::max(256.0, 3 * kTellingPairs / (parent_share * child_share));
+  const double wanted =
+      std::max(256.0, 3 * kTellingPairs / (parent_selectivity * child_selectivity));
   const auto count =
       static_cast<size_t>(std::min(wanted, static_cast<double>(pairs.child_rows.size())));
   if (count == 0 || !estimator.afford(2 * count)) return 1;
@@ -133,11 +134,11 @@ double filter_correlation(const Estimate& parent, const ColumnEstimate& key, con
       expected > 0 && std::abs(passing.both - expected) > (3 * std::sqrt(expected)) + 2;
   if (!is_clear) return 1;
   const double both = std::max(passing.both, 0.5);
-  const double assumed_share = parent_share * assumed_lift;
+  const double assumed_selectivity = parent_selectivity * assumed_lift;
   if (assumed_lift != 1 && parent_filters.size() == parent.filters.size())
-    return both / passing.child / assumed_share;
+    return both / passing.child / assumed_selectivity;
   // No child has more than one parent.
-  return std::min(both / expected, 1 / assumed_share);
+  return std::min(both / expected, 1 / assumed_selectivity);
 }
 
 }  // namespace sextant

@@ -50,8 +50,8 @@ Batch SampledColumns::batch(size_t rows) const {
   return batch;
 }
 
-std::optional<double> share_over_outer_join(const Expr* condition, const Scope& scope,
-                                            PlanContext& context) {
+std::optional<double> selectivity_over_outer_join(const Expr* condition, const Scope& scope,
+                                                  PlanContext& context) {
   constexpr size_t kTriedRows = 1024;
   double padded = 1;
   for (const ColumnId id : condition->columns) {

@@ -35,7 +35,7 @@ class SampledColumns {
 
 // For a condition on the NULL-padded side of an outer join, such as coalesce(c.region, -1) = -1: it
 // is tried on the table's sample, and once on a row of NULLs. Nothing for any other condition.
-std::optional<double> share_over_outer_join(const Expr* condition, const Scope& scope,
-                                            PlanContext& context);
+std::optional<double> selectivity_over_outer_join(const Expr* condition, const Scope& scope,
+                                                  PlanContext& context);
 
 }  // namespace sextant

@@ -7,9 +7,9 @@
 #include <cmath>
 
 #include "optimizer/catalog/sketch_hash.h"
+#include "optimizer/estimate/normal_approximation.h"
 #include "optimizer/estimate/sampled_exprs.h"
 #include "optimizer/estimate/sampling.h"
-#include "optimizer/estimate/spread.h"
 #include "optimizer/ir/evaluator.h"
 #include "optimizer/ir/planning_meter.h"
 

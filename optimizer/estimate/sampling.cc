@@ -214,16 +214,17 @@ std::optional<double> try_on_listed_values(const Expr* condition, const ColumnEs
   });
 }
 
-double share_with_key_in(const Estimate& relation, const ColumnEstimate& key,
-                         const ValueRange& range, int64_t now) {
+double fraction_with_key_in(const Estimate& relation, const ColumnEstimate& key,
+                            const ValueRange& range, int64_t now) {
   const std::vector<Value> keys = keys_that_pass(relation, key, now);
   const auto inside = std::ranges::count_if(keys, std::bind_front(holds, range));
   return static_cast<double>(inside + 1) / static_cast<double>(keys.size() + 1);
 }
 
-std::optional<double> share_with_key_in(const Estimate& partner, const ColumnEstimate& partner_key,
-                                        const ColumnEstimate& via, const ColumnEstimate& key,
-                                        const ValueRange& range, int64_t now) {
+std::optional<double> fraction_with_key_in(const Estimate& partner,
+                                           const ColumnEstimate& partner_key,
+                                           const ColumnEstimate& via, const ColumnEstimate& key,
+                                           const ValueRange& range, int64_t now) {
   constexpr size_t kFewestKeys = 5;
   constexpr size_t kEnoughRows = 20;
   if (via.table != key.table || !is_sampled(via) || !is_sampled(key)) return {};

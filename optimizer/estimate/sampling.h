@@ -51,13 +51,14 @@ std::optional<double> try_on_listed_values(const Expr* condition, const ColumnEs
 // Of the rows of a filtered table, the share whose key lies in the range, as far as its sample
 // tells. A filter often goes with the key, as a month does with the key of a day. Where few sampled
 // rows pass, it is taken to ask for rows that are in the range.
-double share_with_key_in(const Estimate& relation, const ColumnEstimate& key,
-                         const ValueRange& range, int64_t now);
+double fraction_with_key_in(const Estimate& relation, const ColumnEstimate& key,
+                            const ValueRange& range, int64_t now);
 
 // The same for an unfiltered table, whose column `via` is joined to a filtered one's `partner_key`.
 // Only a filter that confines that key to a stretch tells anything. Nothing without samples.
-std::optional<double> share_with_key_in(const Estimate& partner, const ColumnEstimate& partner_key,
-                                        const ColumnEstimate& via, const ColumnEstimate& key,
-                                        const ValueRange& range, int64_t now);
+std::optional<double> fraction_with_key_in(const Estimate& partner,
+                                           const ColumnEstimate& partner_key,
+                                           const ColumnEstimate& via, const ColumnEstimate& key,
+                                           const ValueRange& range, int64_t now);
 
 }  // namespace sextant

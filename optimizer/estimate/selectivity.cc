@@ -5,9 +5,9 @@
 
 #include <absl/strings/str_cat.h>
 #include "optimizer/estimate/band.h"
+#include "optimizer/estimate/normal_approximation.h"
 #include "optimizer/estimate/sampled_exprs.h"
 #include "optimizer/estimate/sampling.h"
-#include "optimizer/estimate/spread.h"
 #include "optimizer/estimate/table_estimate.h"
 #include "optimizer/ir/expr_tools.h"
 
@@ -34,8 +34,8 @@ double choices(const Expr* expr, const ColumnEstimate& estimate) {
 
 // For `ts = max(ts) OVER (PARTITION BY usr)` and the like: one row of each partition is equal, and
 // the others lie on one side. The query is taken to ask for the side that they are on.
-std::optional<double> share_beside_own_extreme(Comparison op, const Expr* value,
-                                               const ColumnEstimate& other) {
+std::optional<double> selectivity_against_own_extreme(Comparison op, const Expr* value,
+                                                      const ColumnEstimate& other) {
   const Definition* window = other.definition;
   if (window == nullptr || window->aggregate != AggregateTrait::Pick || window->expr != value)
     return {};
@@ -109,11 +109,12 @@ void Selectivity::join_bands(FilterParts& parts) const {
   };
   for (size_t i = 0; i < parts.size(); ++i) {
     for (size_t j = i; j <= i + kFarthest && is_open(i); ++j) {
-      const auto share =
-          is_open(j) ? share_in_band(parts[i].conjuncts[0], parts[j].conjuncts[0], scope_, context_)
-                     : std::nullopt;
-      if (!share) continue;
-      parts[i].share = *share;
+      const auto selectivity =
+          is_open(j)
+              ? band_selectivity(parts[i].conjuncts[0], parts[j].conjuncts[0], scope_, context_)
+              : std::nullopt;
+      if (!selectivity) continue;
+      parts[i].selectivity = *selectivity;
       parts[i].method = "band";
       if (j > i) {
         parts[i].conjuncts.push_back(parts[j].conjuncts[0]);
@@ -125,42 +126,45 @@ void Selectivity::join_bands(FilterParts& parts) const {
 }
 
 // Time columns that advance do so together: their new rows are the same rows.
-double share_of_all(const FilterParts& parts) {
-  double share = 1;
+double combined_selectivity(const FilterParts& parts) {
+  double selectivity = 1;
   double recent = 1;
   for (const FilterPart& part : parts) {
     if (part.is_mostly_predicted()) {
-      recent = std::min(recent, part.share);
+      recent = std::min(recent, part.selectivity);
     } else {
-      share *= part.share;
+      selectivity *= part.selectivity;
     }
   }
-  return share * recent;
+  return selectivity * recent;
 }
 
-double Selectivity::of_all(ExprList conjuncts) const { return share_of_all(parts(conjuncts)); }
+double Selectivity::of_all(ExprList conjuncts) const {
+  return combined_selectivity(parts(conjuncts));
+}
 
 double Selectivity::of(const Expr* condition) const { return of_all({&condition, 1}); }
 
 void Selectivity::measure_connective(FilterPart& part) const {
   const ExprList terms = part.conjuncts[0]->args;
-  double old_share = 1;
+  double old_selectivity = 1;
   if (part.conjuncts[0]->kind == ExprKind::And) {
     const FilterParts factors = parts(terms);
-    part.share = share_of_all(factors);
-    for (const FilterPart& factor : factors) old_share *= factor.share - factor.predicted;
+    part.selectivity = combined_selectivity(factors);
+    for (const FilterPart& factor : factors)
+      old_selectivity *= factor.selectivity - factor.predicted;
   } else {
     double none = 1;
     double none_old = 1;
     for (FilterPart& arm : group_by_column(terms, any_of, context_)) {
       measure(arm);
-      none *= 1 - arm.share;
-      none_old *= 1 - (arm.share - arm.predicted);
+      none *= 1 - arm.selectivity;
+      none_old *= 1 - (arm.selectivity - arm.predicted);
     }
-    part.share = 1 - none;
-    old_share = 1 - none_old;
+    part.selectivity = 1 - none;
+    old_selectivity = 1 - none_old;
   }
-  part.predicted = std::max(0.0, part.share - old_share);
+  part.predicted = std::max(0.0, part.selectivity - old_selectivity);
 }
 
 // For any function of an advancing column. No sample holds its new values.
@@ -173,11 +177,12 @@ bool Selectivity::measure_over_time(FilterPart& part, const ColumnEstimate& colu
   if (added.value_or(0) == 0) return false;
   const std::optional<Trial> trial =
       can_try(condition, table) ? try_on_sample({&condition, 1}, table, now) : std::nullopt;
-  const std::optional<double> old_share =
+  const std::optional<double> old_selectivity =
       trial ? trial->passed / trial->tried : try_on_listed_values(condition, column, now);
-  if (!old_share) return false;
+  if (!old_selectivity) return false;
   part.predicted = std::min(1.0, *added / table.rows);
-  part.share = std::min(1.0, part.predicted + (*old_share * table.observed_rows / table.rows));
+  part.selectivity =
+      std::min(1.0, part.predicted + (*old_selectivity * table.observed_rows / table.rows));
   part.method = "time prediction";
   return true;
 }
@@ -185,9 +190,10 @@ bool Selectivity::measure_over_time(FilterPart& part, const ColumnEstimate& colu
 void Selectivity::measure(FilterPart& part) const {
   if (!part.restriction) {
     const Expr* condition = part.conjuncts[0];
-    if (const std::optional<double> share = share_over_outer_join(condition, scope_, context_)) {
+    if (const std::optional<double> selectivity =
+            selectivity_over_outer_join(condition, scope_, context_)) {
       part.method = "sample";
-      part.share = *share;
+      part.selectivity = *selectivity;
       return;
     }
     part.method = kByGuess;
@@ -196,51 +202,51 @@ void Selectivity::measure(FilterPart& part) const {
       if (measure_over_time(part, column)) return;
       // A sample answers better, and the caller tries that.
       const bool sampled = column.table != nullptr && can_try(condition, *column.table);
-      const std::optional<double> share =
+      const std::optional<double> selectivity =
           sampled ? std::nullopt : try_on_listed_values(condition, column, context_.settings.now);
-      if (sampled) part.share_if_rare = of_rare_values(condition, column);
-      if (share) {
+      if (sampled) part.selectivity_if_rare = of_rare_values(condition, column);
+      if (selectivity) {
         part.method = "listed values";
-        part.share = *share * (1 - column.null_fraction);
+        part.selectivity = *selectivity * (1 - column.null_fraction);
         return;
       }
     }
     const bool connects = condition->kind == ExprKind::And || condition->kind == ExprKind::Or;
     if (connects && condition->size <= kLargestExaminedExpr && !condition->is_constant())
       return measure_connective(part);
-    part.share = std::clamp(of_unrestricted(condition), 0.0, 1.0);
+    part.selectivity = std::clamp(of_unrestricted(condition), 0.0, 1.0);
     return;
   }
   const ColumnEstimate& column = scope_[part.restriction->column];
   measure_ranges(part, column, part.restriction->ranges);
   part.predicted *= 1 - column.null_fraction;
-  part.share *= 1 - column.null_fraction;
+  part.selectivity *= 1 - column.null_fraction;
   if (part.restriction->on_null == true) {
-    part.share = std::min(1.0, part.share + null_fraction_of(column));
+    part.selectivity = std::min(1.0, part.selectivity + null_fraction_of(column));
   }
 }
 
 void Selectivity::measure_ranges(FilterPart& part, const ColumnEstimate& column,
                                  const RangeSet& ranges) const {
   if (ranges.empty() || (!ranges[0].has_low() && !ranges[0].has_high())) {
-    part.share = ranges.empty() ? 0 : 1;
+    part.selectivity = ranges.empty() ? 0 : 1;
     part.method = "null count";
     return;
   }
-  ValueShares shares(column, context_);
+  RangeSelectivity by_range(column, context_);
   // `<>` and NOT IN are known by what they leave out, even where no bounds are.
   const bool excludes =
-      !ranges.front().has_low() && !ranges.back().has_high() && !shares.predicts();
+      !ranges.front().has_low() && !ranges.back().has_high() && !by_range.predicts();
   const RangeSet gaps = excludes ? complement(ranges) : RangeSet{};
-  double share = 0;
+  double selectivity = 0;
   for (const ValueRange& range : excludes ? gaps : ranges) {
-    share += shares.in(range);
-    part.predicted += shares.predicted_in(range);
+    selectivity += by_range.in(range);
+    part.predicted += by_range.predicted_in(range);
   }
-  share = std::min(share + part.predicted, 1.0);
-  part.predicted = std::min(part.predicted, share);
-  part.share = excludes ? 1 - share : share;
-  part.method = part.predicted > 0 ? "time prediction" : shares.method();
+  selectivity = std::min(selectivity + part.predicted, 1.0);
+  part.predicted = std::min(part.predicted, selectivity);
+  part.selectivity = excludes ? 1 - selectivity : selectivity;
+  part.method = part.predicted > 0 ? "time prediction" : by_range.method();
 }
 
 double Selectivity::of_unrestricted(const Expr* condition) const {
@@ -251,14 +257,14 @@ double Selectivity::of_unrestricted(const Expr* condition) const {
   }
   const ExprList args = condition->args;
   switch (condition->kind) {
-    case ExprKind::Not: return 1 - of(args[0]) - null_share(args[0]);
+    case ExprKind::Not: return 1 - of(args[0]) - null_probability(args[0]);
     case ExprKind::IsNull: return std::max(estimate(args[0]).null_fraction, kUnknownNulls);
     case ExprKind::Compare: return of_comparison(condition->comparison, args[0], args[1]);
     case ExprKind::Coalesce: return of(args[0]);
     case ExprKind::InList: {
       const ColumnEstimate tested = estimate(args[0]);
-      const double share = static_cast<double>(args.size() - 1) / choices(args[0], tested);
-      return std::min(share, 1.0) * (1 - tested.null_fraction);
+      const double selectivity = static_cast<double>(args.size() - 1) / choices(args[0], tested);
+      return std::min(selectivity, 1.0) * (1 - tested.null_fraction);
     }
     case ExprKind::Call:
       if (condition->function->trait == ScalarTrait::PatternMatch) return of_pattern(condition);
@@ -282,16 +288,19 @@ double Selectivity::of_rare_values(const Expr* condition, const ColumnEstimate& 
   const std::string_view prefix = letters.substr(0, letters.find_first_of("%_\\"));
   if (prefix.empty()) return 1;
   const std::string past = absl::StrCat(prefix, "\xFF");
-  return std::max(one_value,
-                  ValueShares(column, context_).in(ValueRange::between({0, prefix}, {0, past})));
+  return std::max(
+      one_value,
+      RangeSelectivity(column, context_).in(ValueRange::between({0, prefix}, {0, past})));
 }
 
 double Selectivity::of_comparison(Comparison op, const Expr* left, const Expr* right) const {
   const ColumnEstimate a = estimate(left);
   const ColumnEstimate b = estimate(right);
   const double present = (1 - a.null_fraction) * (1 - b.null_fraction);
-  if (const auto share = share_beside_own_extreme(op, left, b)) return present * *share;
-  if (const auto share = share_beside_own_extreme(mirrored(op), right, a)) return present * *share;
+  if (const auto selectivity = selectivity_against_own_extreme(op, left, b))
+    return present * *selectivity;
+  if (const auto selectivity = selectivity_against_own_extreme(mirrored(op), right, a))
+    return present * *selectivity;
   double values = std::max({a.distinct, b.distinct, std::min(a.domain, b.domain)});
   if (left->is_constant()) values = choices(right, b);
   if (right->is_constant()) values = choices(left, a);
@@ -304,28 +313,28 @@ double Selectivity::of_comparison(Comparison op, const Expr* left, const Expr* r
     case Comparison::Distinct: return std::max(1 - equal - both_null, 0.1);
     default: break;
   }
-  const std::optional<Spread> x = spread_of(left, scope_, context_);
-  const std::optional<Spread> y = x ? spread_of(right, scope_, context_) : std::nullopt;
+  const std::optional<Normal> x = approximate_as_normal(left, scope_, context_);
+  const std::optional<Normal> y = x ? approximate_as_normal(right, scope_, context_) : std::nullopt;
   if (!y) return present * kUnknownBound;
   const bool less = op == Comparison::Less || op == Comparison::LessOrEqual;
   // A side that hardly varies, such as a subquery's average, acts as a constant.
   const auto beside_constant = [&](const ColumnEstimate& column, double constant, bool below) {
     const ValueRange range = below ? ValueRange{kLowestCut, Cut::before(constant)}
                                    : ValueRange{Cut::past(constant), kHighestCut};
-    ValueShares shares(column, context_);
+    RangeSelectivity by_range(column, context_);
     return present *
-           std::clamp(shares.in(range) + shares.predicted_in(range), 1 / column.domain, 1.0);
+           std::clamp(by_range.in(range) + by_range.predicted_in(range), 1 / column.domain, 1.0);
   };
   constexpr double kNarrow = 1e-3;
   if (a.table != nullptr && y->variance < kNarrow * x->variance)
     return beside_constant(a, y->mean, less);
   if (b.table != nullptr && x->variance < kNarrow * y->variance)
     return beside_constant(b, x->mean, !less);
-  const Spread difference{x->mean - y->mean, x->variance + y->variance};
-  const double share = difference.share_in(less ? ValueRange{kLowestCut, Cut::before(0)}
-                                                : ValueRange{Cut::past(0), kHighestCut});
+  const Normal difference{x->mean - y->mean, x->variance + y->variance};
+  const double selectivity = difference.fraction_in(less ? ValueRange{kLowestCut, Cut::before(0)}
+                                                         : ValueRange{Cut::past(0), kHighestCut});
   // Values that are compared are seldom independent.
-  return present * std::clamp(share, 0.02, 0.98);
+  return present * std::clamp(selectivity, 0.02, 0.98);
 }
 
 // Each fixed character makes a match less likely.
@@ -338,12 +347,12 @@ double Selectivity::of_pattern(const Expr* call) const {
   const auto fixed = std::ranges::count_if(letters, [](char c) { return c != '%' && c != '_'; });
   if (fixed == 0) return letters.contains('%') ? present : present * kUnknownCondition;
   if (std::cmp_equal(fixed, letters.size())) return present / text.distinct;
-  const double share = std::max(0.3 * std::pow(0.7, fixed), 0.005);
-  return present * std::clamp(1 / text.distinct, share, 0.5);
+  const double selectivity = std::max(0.3 * std::pow(0.7, fixed), 0.005);
+  return present * std::clamp(1 / text.distinct, selectivity, 0.5);
 }
 
 // Where the condition is neither true nor false.
-double Selectivity::null_share(const Expr* condition) const {
+double Selectivity::null_probability(const Expr* condition) const {
   const bool strict = condition->kind == ExprKind::InList || condition->kind == ExprKind::Call ||
                       (condition->kind == ExprKind::Compare && is_strict(condition->comparison));
   if (!strict || condition->args.empty()) return 0;

@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "optimizer/estimate/expr_estimate.h"
+#include "optimizer/estimate/range_selectivity.h"
 #include "optimizer/estimate/restriction.h"
-#include "optimizer/estimate/value_shares.h"
 
 namespace sextant {
 
@@ -15,19 +15,19 @@ namespace sextant {
 struct FilterPart {
   absl::InlinedVector<const Expr*, 2> conjuncts;
   std::optional<Restriction> restriction;
-  double share = 1;      // of the rows that pass
-  double predicted = 0;  // the part of `share` that arrived after the statistics
+  double selectivity = 1;  // of the rows that pass
+  double predicted = 0;    // the part of `share` that arrived after the statistics
   std::string_view method;
-  double share_if_rare = 1;  // at most, if no sampled row passes
+  double selectivity_if_rare = 1;  // at most, if no sampled row passes
 
-  bool is_mostly_predicted() const { return predicted > share / 3; }
+  bool is_mostly_predicted() const { return predicted > selectivity / 3; }
 };
 using FilterParts = absl::InlinedVector<FilterPart, 4>;
 
 // The conjuncts of their approximations.
 ExprVector approximated(ExprList conjuncts);
 
-double share_of_all(const FilterParts& parts);
+double combined_selectivity(const FilterParts& parts);
 
 // The share of rows on which conditions are true, from summaries of single columns. Different
 // columns are taken to be independent.
@@ -50,7 +50,7 @@ class Selectivity {
   double of_rare_values(const Expr* condition, const ColumnEstimate& column) const;
   double of_comparison(Comparison op, const Expr* left, const Expr* right) const;
   double of_pattern(const Expr* call) const;
-  double null_share(const Expr* condition) const;
+  double null_probability(const Expr* condition) const;
   ColumnEstimate estimate(const Expr* expr) const;
 
   Scope scope_;

@@ -2,7 +2,7 @@
 
 #include <absl/container/inlined_vector.h>
 
-#include "optimizer/fragment/wiring.h"
+#include "optimizer/fragment/scan_filters.h"
 
 namespace sextant {
 namespace {
@@ -12,8 +12,8 @@ class Cutter {
   Cutter(PlanContext& context, PhysicalPlan& plan) : context_(context), plan_(plan) {}
 
   void add_tree(const PlanNode* root) {
-    root = wire_runtime_filters(context_, root, plan_.runtime_filter_count);
-    root = wire_top_k_bounds(context_, root, plan_.bound_count);
+    root = attach_runtime_filters(context_, root, plan_.runtime_filter_count);
+    root = attach_top_k_bounds(context_, root, plan_.bound_count);
     add_fragment(number(root), nullptr);
   }
 

@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "optimizer/fragment/wiring.h"
+#include "optimizer/fragment/scan_filters.h"
 #include "optimizer/ir/operator_tools.h"
 #include "optimizer/search/search.h"
 
@@ -18,9 +18,9 @@ namespace {
 // Each costs the scan a test for every row.
 constexpr size_t kMaxFiltersOnTheWay = 16;
 
-class FilterWirer {
+class FilterAttacher {
  public:
-  FilterWirer(PlanContext& context, uint32_t& count)
+  FilterAttacher(PlanContext& context, uint32_t& count)
       : context_(context), arena_(context.builder.arena()), count_(count) {}
 
   // A filter on its way down. It gets its number when it first reaches a scan.
@@ -30,14 +30,14 @@ class FilterWirer {
   };
   using Filters = absl::InlinedVector<Descending, 4>;
 
-  const PlanNode* wire(const PlanNode* node, const Filters& filters) {
-    if (const auto* scan = node->as<TableScan>()) return wire_scan(node, *scan, filters);
-    if (const auto* join = node->as<PhysicalJoin>()) return wire_join(node, *join, filters);
+  const PlanNode* attach(const PlanNode* node, const Filters& filters) {
+    if (const auto* scan = node->as<TableScan>()) return attach_to_scan(node, *scan, filters);
+    if (const auto* join = node->as<PhysicalJoin>()) return attach_to_join(node, *join, filters);
     absl::InlinedVector<const PlanNode*, 2> inputs;
     for (const PlanNode* input : node->inputs)
-      inputs.push_back(wire(input, passing(node, inputs.size(), filters)));
+      inputs.push_back(attach(input, passing(node, inputs.size(), filters)));
     return std::ranges::equal(inputs, node->inputs) ? node
-                                                    : rewired(arena_, node, node->op, inputs);
+                                                    : copy_with(arena_, node, node->op, inputs);
   }
 
  private:
@@ -69,7 +69,7 @@ class FilterWirer {
     return on_columns(filters, node->inputs[input]->columns);
   }
 
-  const PlanNode* wire_scan(const PlanNode* node, TableScan scan, const Filters& filters) {
+  const PlanNode* attach_to_scan(const PlanNode* node, TableScan scan, const Filters& filters) {
     if (filters.empty()) return node;
     absl::InlinedVector<RuntimeFilterProbe, 4> probes;
     for (const auto& [number, column] : filters) {
@@ -78,10 +78,10 @@ class FilterWirer {
     }
     context_.note_fired(kRuntimeFilters);
     scan.runtime_filters = arena_.copy(probes);
-    return rewired(arena_, node, scan, {});
+    return copy_with(arena_, node, scan, {});
   }
 
-  const PlanNode* wire_join(const PlanNode* node, PhysicalJoin join, const Filters& filters) {
+  const PlanNode* attach_to_join(const PlanNode* node, PhysicalJoin join, const Filters& filters) {
     Filters left =
         join.kind != JoinKind::Full ? on_columns(filters, node->inputs[0]->columns) : Filters{};
     Filters right =
@@ -101,14 +101,14 @@ class FilterWirer {
       const Expr* probed = probes_left ? key.left : key.right;
       if (probed->is_column()) add(probes_left ? left : right, {{&numbers[i], probed->column}});
     }
-    const std::array inputs{wire(node->inputs[0], left), wire(node->inputs[1], right)};
+    const std::array inputs{attach(node->inputs[0], left), attach(node->inputs[1], right)};
 
     absl::InlinedVector<RuntimeFilterBuild, 4> built;
     for (size_t i = 0; i < numbers.size(); ++i) {
       if (numbers[i]) built.push_back({*numbers[i], join.runtime_filters[i].key});
     }
     join.runtime_filters = arena_.copy(built);
-    return rewired(arena_, node, join, inputs);
+    return copy_with(arena_, node, join, inputs);
   }
 
   static Filters across_keys(const PhysicalJoin& join, const Filters& filters,
@@ -136,8 +136,9 @@ class FilterWirer {
 
 }  // namespace
 
-const PlanNode* wire_runtime_filters(PlanContext& context, const PlanNode* root, uint32_t& count) {
-  return FilterWirer(context, count).wire(root, {});
+const PlanNode* attach_runtime_filters(PlanContext& context, const PlanNode* root,
+                                       uint32_t& count) {
+  return FilterAttacher(context, count).attach(root, {});
 }
 
 }  // namespace sextant

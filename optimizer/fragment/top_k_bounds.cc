@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "optimizer/fragment/wiring.h"
+#include "optimizer/fragment/scan_filters.h"
 #include "optimizer/ir/operator_tools.h"
 #include "optimizer/search/search.h"
 
@@ -43,19 +43,19 @@ bool passes_groups_safely(const PlanNode* node) {
          (aggregate != nullptr && aggregate->phase == AggregatePhase::Final);
 }
 
-class BoundWirer {
+class BoundAttacher {
  public:
-  BoundWirer(PlanContext& context, uint32_t& count)
+  BoundAttacher(PlanContext& context, uint32_t& count)
       : context_(context), arena_(context.builder.arena()), count_(count) {}
 
-  const PlanNode* wire(const PlanNode* node) {
+  const PlanNode* attach(const PlanNode* node) {
     absl::InlinedVector<const PlanNode*, 2> inputs;
     for (const PlanNode* input : node->inputs) {
       // A bound would outlast the round of a recursion that set it.
       const bool is_step = node->as<Recursion>() != nullptr && !inputs.empty();
-      inputs.push_back(is_step ? input : wire(input));
+      inputs.push_back(is_step ? input : attach(input));
     }
-    if (!std::ranges::equal(inputs, node->inputs)) node = rewired(arena_, node, node->op, inputs);
+    if (!std::ranges::equal(inputs, node->inputs)) node = copy_with(arena_, node, node->op, inputs);
 
     const auto* top_k = node->as<TopK>();
     const std::optional<uint64_t> rows =
@@ -67,9 +67,10 @@ class BoundWirer {
     if (input == nullptr) return node;
     ++count_;
     context_.note_fired(kTopKPushdown);
-    return rewired(arena_, node,
-                   TopK{top_k->limit, counted_by_grouping_ ? std::nullopt : std::optional(source_)},
-                   {&input, 1});
+    return copy_with(
+        arena_, node,
+        TopK{top_k->limit, counted_by_grouping_ ? std::nullopt : std::optional(source_)},
+        {&input, 1});
   }
 
  private:
@@ -78,7 +79,7 @@ class BoundWirer {
     PhysicalOp op = node->op;
     if (auto* scan = std::get_if<TableScan>(&op)) {
       scan->bound = {source_.bound, source_.key};
-      return rewired(arena_, node, op, {});
+      return copy_with(arena_, node, op, {});
     }
     const std::optional<size_t> input = streaming_input(node, source_.key.column);
     if (!input) return nullptr;
@@ -90,7 +91,7 @@ class BoundWirer {
     }
     absl::InlinedVector<const PlanNode*, 2> inputs(node->inputs.begin(), node->inputs.end());
     inputs[*input] = descend(inputs[*input], every_group_arrives && passes_groups_safely(node));
-    return inputs[*input] != nullptr ? rewired(arena_, node, op, inputs) : nullptr;
+    return inputs[*input] != nullptr ? copy_with(arena_, node, op, inputs) : nullptr;
   }
 
   PlanContext& context_;
@@ -102,9 +103,9 @@ class BoundWirer {
 
 }  // namespace
 
-const PlanNode* wire_top_k_bounds(PlanContext& context, const PlanNode* root, uint32_t& count) {
+const PlanNode* attach_top_k_bounds(PlanContext& context, const PlanNode* root, uint32_t& count) {
   if (!context.profile.top_k_bounds || !context.rule_enabled(kTopKPushdown)) return root;
-  return BoundWirer(context, count).wire(root);
+  return BoundAttacher(context, count).attach(root);
 }
 
 }  // namespace sextant

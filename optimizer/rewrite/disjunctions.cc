@@ -68,23 +68,23 @@ const Expr* factor_or(ExprFactory& exprs, ExprList arms) {
   return exprs.conjunction(factors);
 }
 
-ExprVector gather_in_lists(ExprFactory& exprs, ExprList arms) {
+ExprVector merge_into_in_lists(ExprFactory& exprs, ExprList arms) {
   absl::flat_hash_map<const Expr*, std::vector<const Expr*>> tests_of;
   for (const Expr* arm : arms) {
     if (tests_for_literals(arm)) tests_of[arm->args[0]].push_back(arm);
   }
-  ExprVector gathered;
+  ExprVector merged;
   for (const Expr* arm : arms) {
     if (!tests_for_literals(arm) || tests_of[arm->args[0]].size() == 1) {
-      gathered.push_back(arm);
+      merged.push_back(arm);
     } else if (const auto& tests = tests_of[arm->args[0]]; tests.front() == arm) {
       ExprVector args{arm->args[0]};
       for (const Expr* test : tests)
         args.insert(args.end(), test->args.begin() + 1, test->args.end());
-      gathered.push_back(exprs.in_list(args));
+      merged.push_back(exprs.in_list(args));
     }
   }
-  return gathered;
+  return merged;
 }
 
 const Expr* implied_by_or(ExprFactory& exprs, const Expr* disjunction, const ColumnSet& columns) {

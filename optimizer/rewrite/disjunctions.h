@@ -12,7 +12,7 @@ void remove_repeats(ExprVector& exprs);
 const Expr* factor_or(ExprFactory& exprs, ExprList arms);
 
 // The arms, with those that compare one expression with literals gathered into an IN list.
-ExprVector gather_in_lists(ExprFactory& exprs, ExprList arms);
+ExprVector merge_into_in_lists(ExprFactory& exprs, ExprList arms);
 
 // A predicate over `columns` alone that is true wherever the OR is, or nullptr.
 const Expr* implied_by_or(ExprFactory& exprs, const Expr* disjunction, const ColumnSet& columns);

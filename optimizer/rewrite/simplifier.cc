@@ -127,7 +127,7 @@ const Expr* Simplifier::reduce_connective(const Expr* expr) {
     context_.note_fired(kFactorOr);
     return (*this)(factored);
   }
-  return exprs_.disjunction(gather_in_lists(exprs_, terms));
+  return exprs_.disjunction(merge_into_in_lists(exprs_, terms));
 }
 
 const Expr* Simplifier::reduce_case(const Expr* expr) {

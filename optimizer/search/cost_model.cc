@@ -29,7 +29,9 @@ double random_access(double bytes) {
          (kMiss * bytes / (bytes + kLastCacheBytes));
 }
 
-double emit(Flow output) { return output.share() * (kEmitRow + (kCopyByte * output.width)); }
+double emit(Flow output) {
+  return output.rows_per_segment() * (kEmitRow + (kCopyByte * output.width));
+}
 
 }  // namespace
 
@@ -60,76 +62,84 @@ double CostModel::work(std::span<const AggregateCall> calls) {
 
 Cost CostModel::scan(Flow table, double work, Flow output) {
   constexpr double kScanRow = 0.2;
-  return finish(operators_.scan,
-                {.cpu = (table.share() * (kScanRow + work)) + (output.bytes() * kCopyByte / 2),
-                 .disk = table.bytes()});
+  return finish(operators_.scan, {.cpu = (table.rows_per_segment() * (kScanRow + work)) +
+                                         (output.bytes() * kCopyByte / 2),
+                                  .disk = table.bytes()});
 }
 
 Cost CostModel::index_scan(Flow fetched, double table_rows, double work) {
   const double per_row =
-      random_access(table_rows / fetched.spread * fetched.width) + kFetchRow + work;
-  return finish(
-      operators_.lookup,
-      {.cpu =
-           (kCompareRows * std::log2(table_rows + 2)) + (fetched.share() * per_row) + emit(fetched),
-       .disk = fetched.bytes() +
-               paged_bytes(fetched.share(), table_rows / fetched.spread * fetched.width, false)});
+      random_access(table_rows / fetched.parallelism * fetched.width) + kFetchRow + work;
+  return finish(operators_.lookup,
+                {.cpu = (kCompareRows * std::log2(table_rows + 2)) +
+                        (fetched.rows_per_segment() * per_row) + emit(fetched),
+                 .disk = fetched.bytes() +
+                         paged_bytes(fetched.rows_per_segment(),
+                                     table_rows / fetched.parallelism * fetched.width, false)});
 }
 
 Cost CostModel::compute(Flow input, double work) {
-  return finish(operators_.compute, {.cpu = input.share() * work});
+  return finish(operators_.compute, {.cpu = input.rows_per_segment() * work});
 }
 
 Cost CostModel::motion(MotionKind kind, Flow sent, double receivers) {
   const bool to_all = kind == MotionKind::Broadcast;
   const double received = to_all ? sent.rows : sent.rows / receivers;
-  return finish(operators_.motion, {.cpu = profile_.weights.motion_startup +
-                                           (kSendRow * sent.share()) + (kEmitRow * received),
-                                    .network = received * sent.width});
+  return finish(operators_.motion,
+                {.cpu = profile_.weights.motion_startup + (kSendRow * sent.rows_per_segment()) +
+                        (kEmitRow * received),
+                 .network = received * sent.width});
 }
 
 Cost CostModel::runtime_filter(Flow build, Flow probe) {
-  return finish(operators_.join, {.cpu = kFilterRow * (build.share() + probe.share())});
+  return finish(operators_.join,
+                {.cpu = kFilterRow * (build.rows_per_segment() + probe.rows_per_segment())});
 }
 
 Cost CostModel::hash_join(Flow build, Flow probe, double keys, Flow output, double residual_work) {
-  const double bytes = build.share() * (build.width + kEntryBytes);
+  const double bytes = build.rows_per_segment() * (build.width + kEntryBytes);
   const double per_row = (kHashKey * keys) + random_access(bytes);
   return holding(operators_.join,
-                 (build.share() * (per_row + kInsertRow)) + (build.bytes() * kCopyByte) +
-                     (probe.share() * per_row) + (output.share() * residual_work) + emit(output),
+                 (build.rows_per_segment() * (per_row + kInsertRow)) + (build.bytes() * kCopyByte) +
+                     (probe.rows_per_segment() * per_row) +
+                     (output.rows_per_segment() * residual_work) + emit(output),
                  bytes);
 }
 
 Cost CostModel::merge_join(Flow left, Flow right, Flow output, double residual_work) {
   return holding(operators_.join,
-                 (kCompareRows * (left.share() + right.share())) + emit(right) +
-                     (output.share() * residual_work) + emit(output),
+                 (kCompareRows * (left.rows_per_segment() + right.rows_per_segment())) +
+                     emit(right) + (output.rows_per_segment() * residual_work) + emit(output),
                  right.bytes());
 }
 
 Cost CostModel::nested_loop(Flow left, Flow right, Flow output, double work) {
   // An input thought to have one row may have a few, which hurts a nested loop most.
-  const double pairs = std::max(left.share(), 2.0) * std::max(right.share(), 2.0);
-  return holding(operators_.join,
-                 (pairs * (kEmitRow + work)) + (right.share() * kInsertRow) + emit(output),
-                 right.bytes());
+  const double pairs =
+      std::max(left.rows_per_segment(), 2.0) * std::max(right.rows_per_segment(), 2.0);
+  return holding(
+      operators_.join,
+      (pairs * (kEmitRow + work)) + (right.rows_per_segment() * kInsertRow) + emit(output),
+      right.bytes());
 }
 
 Cost CostModel::lookups(Flow probes, Flow fetched, double table_rows, bool adjacent, bool in_order,
                         double work, Flow output) {
   constexpr double kColumnBytes = 8;
-  const double access = random_access(in_order ? 0 : table_rows / fetched.spread * kColumnBytes);
+  const double access =
+      random_access(in_order ? 0 : table_rows / fetched.parallelism * kColumnBytes);
   // The index misses once for a probe, then each column once for each place that it is read at.
-  const double places = adjacent ? std::min(probes.share(), fetched.share()) : fetched.share();
-  const double misses = probes.share() + (places * fetched.width / kColumnBytes);
-  return finish(
-      operators_.lookup,
-      {.cpu = (probes.share() * kIndexProbe) + (misses * access) +
-              (fetched.share() * (kFetchRow + work)) + (fetched.bytes() * kCopyByte) + emit(output),
-       .disk = fetched.bytes() +
-               paged_bytes(places, table_rows / fetched.spread * (fetched.width + kColumnBytes),
-                           in_order)});
+  const double places = adjacent ? std::min(probes.rows_per_segment(), fetched.rows_per_segment())
+                                 : fetched.rows_per_segment();
+  const double misses = probes.rows_per_segment() + (places * fetched.width / kColumnBytes);
+  return finish(operators_.lookup,
+                {.cpu = (probes.rows_per_segment() * kIndexProbe) + (misses * access) +
+                        (fetched.rows_per_segment() * (kFetchRow + work)) +
+                        (fetched.bytes() * kCopyByte) + emit(output),
+                 .disk = fetched.bytes() + paged_bytes(places,
+                                                       table_rows / fetched.parallelism *
+                                                           (fetched.width + kColumnBytes),
+                                                       in_order)});
 }
 
 double CostModel::key_work(const ExprFactory& exprs, const ColumnSet& keys, double width) {
@@ -142,30 +152,35 @@ double CostModel::key_work(const ExprFactory& exprs, const ColumnSet& keys, doub
 }
 
 Cost CostModel::hash_aggregate(Flow input, Flow groups, double key_work, double work) {
-  const double bytes = groups.share() * (groups.width + kEntryBytes);
+  const double bytes = groups.rows_per_segment() * (groups.width + kEntryBytes);
   const double find = key_work > 0 ? key_work + random_access(bytes) : 0;
   return holding(operators_.aggregate,
-                 (input.share() * (find + work)) + (groups.share() * 2 * kInsertRow) + emit(groups),
+                 (input.rows_per_segment() * (find + work)) +
+                     (groups.rows_per_segment() * 2 * kInsertRow) + emit(groups),
                  bytes);
 }
 
 Cost CostModel::stream_aggregate(Flow input, Flow groups, double work) {
-  return finish(operators_.aggregate, {.cpu = (input.share() * (kEmitRow + work)) + emit(groups)});
+  return finish(operators_.aggregate,
+                {.cpu = (input.rows_per_segment() * (kEmitRow + work)) + emit(groups)});
 }
 
 Cost CostModel::sort(Flow input) {
-  return holding(operators_.sort,
-                 (input.share() * kCompareRows * std::log2(input.share() + 2)) + (2 * emit(input)),
-                 input.bytes());
+  return holding(
+      operators_.sort,
+      (input.rows_per_segment() * kCompareRows * std::log2(input.rows_per_segment() + 2)) +
+          (2 * emit(input)),
+      input.bytes());
 }
 
 Cost CostModel::top_k(Flow input, double k) {
-  const double kept = std::clamp(input.share(), 1.0, std::max(k, 1.0));
-  const double admitted = kept * (1 + std::log(std::max(input.share() / kept, 1.0)));
-  return holding(operators_.sort,
-                 (input.share() * kEmitRow) + (admitted * ((kCompareRows * std::log2(kept + 2)) +
-                                                           (kCopyByte * input.width))),
-                 kept * input.width);
+  const double kept = std::clamp(input.rows_per_segment(), 1.0, std::max(k, 1.0));
+  const double admitted = kept * (1 + std::log(std::max(input.rows_per_segment() / kept, 1.0)));
+  return holding(
+      operators_.sort,
+      (input.rows_per_segment() * kEmitRow) +
+          (admitted * ((kCompareRows * std::log2(kept + 2)) + (kCopyByte * input.width))),
+      kept * input.width);
 }
 
 Cost CostModel::spool(Flow input) { return holding(operators_.spool, emit(input), input.bytes()); }

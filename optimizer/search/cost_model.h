@@ -9,16 +9,16 @@
 namespace sextant {
 
 // Distinct keys that a segment needs, on average, for hashing to share rows out evenly.
-inline constexpr double kValuesToSpread = 8;
+inline constexpr double kMinKeysPerSegment = 8;
 
 // The rows that pass a point of a plan, over all segments.
 struct Flow {
   double rows = 0;
   double width = 0;
-  double spread = 1;  // the segments that share them
+  double parallelism = 1;  // the segments that share them
 
-  double share() const { return rows / spread; }
-  double bytes() const { return share() * width; }
+  double rows_per_segment() const { return rows / parallelism; }
+  double bytes() const { return rows_per_segment() * width; }
 };
 
 // What each operator costs by itself on the busiest segment. A unit of CPU is about a nanosecond of

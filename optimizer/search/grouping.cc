@@ -6,11 +6,12 @@ namespace sextant {
 
 namespace {
 
-double spread_by(const Estimate& estimate, const ColumnSet& keys) {
-  double spread = 1;
+double parallelism_by(const Estimate& estimate, const ColumnSet& keys) {
+  double parallelism = 1;
   for (const ColumnId key : keys)
-    spread = std::min(spread * Estimator::spread(estimate.column(key)), kMostRows);
-  return spread;
+    parallelism =
+        std::min(parallelism * Estimator::max_parallelism(estimate.column(key)), kMostRows);
+  return parallelism;
 }
 
 }  // namespace
@@ -27,10 +28,10 @@ const PlanNode* bring_together(Searcher& searcher, const PlanNode* input, const 
   if (keys.empty()) return searcher.nodes.gather(input);
   // Any of the keys will do. Those that the consumer wants are best, if they spread the rows.
   const ColumnSet wanted = keys & demand.hashed_on;
-  const bool spreads =
-      !wanted.empty() && spread_by(estimate, wanted) >= kValuesToSpread * searcher.nodes.segments();
-  const ColumnSet& chosen = spreads ? wanted : keys;
-  return searcher.nodes.redistribute(input, chosen, spread_by(estimate, chosen));
+  const bool is_balanced = !wanted.empty() && parallelism_by(estimate, wanted) >=
+                                                  kMinKeysPerSegment * searcher.nodes.segments();
+  const ColumnSet& chosen = is_balanced ? wanted : keys;
+  return searcher.nodes.redistribute(input, chosen, parallelism_by(estimate, chosen));
 }
 
 }  // namespace sextant

@@ -65,7 +65,7 @@ const PlanNode* NodeFactory::move(const PlanNode* input, Move move, ExprList key
         keys.empty() ? Locus{LocusKind::Strewn} : Locus{LocusKind::Hashed, arena_.copy(columns)};
   }
   return motion(input, {motion_kind(move), arena_.copy(keys)}, target,
-                std::min(receivers, spread(target.kind)));
+                std::min(receivers, parallelism(target.kind)));
 }
 
 const PlanNode* NodeFactory::redistribute(const PlanNode* input, const ColumnSet& keys,

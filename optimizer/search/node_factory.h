@@ -20,9 +20,9 @@ class NodeFactory {
 
   CostModel& costs() { return costs_; }
   double segments() const { return segments_; }
-  double spread(LocusKind kind) const { return is_partitioned(kind) ? segments_ : 1; }
+  double parallelism(LocusKind kind) const { return is_partitioned(kind) ? segments_ : 1; }
   Flow flow(const PlanNode* node) const {
-    return {node->rows, node->width, spread(node->locus.kind)};
+    return {node->rows, node->width, parallelism(node->locus.kind)};
   }
   // With one segment everything is in one place.
   Locus locus(LocusKind kind) const { return {segments_ == 1 ? LocusKind::Entry : kind}; }

@@ -117,7 +117,7 @@ class AggregatePlanner {
     }
     Flow in = nodes_.flow(input);
     in.rows *= static_cast<double>(std::max<size_t>(aggregate.grouping_sets.size(), 1));
-    const Flow groups{rows, width, in.spread};
+    const Flow groups{rows, width, in.parallelism};
     const double work = CostModel::work(aggregate.calls);
     const bool streams = !order.empty();
     const Cost cost = streams ? nodes_.costs().stream_aggregate(in, groups, work)

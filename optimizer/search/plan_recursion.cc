@@ -59,7 +59,7 @@ Alternatives plan_recursion(Searcher& searcher, const LogicalNode* node, const D
     steps.estimate.rows = std::min(steps.estimate.rows * kAssumedRounds, kMostRows);
     result.estimate = searcher.estimator.recursion(recursion, seeds.estimate, steps.estimate);
     const Flow rows{result.estimate.rows, result.estimate.width(node->columns),
-                    nodes.spread(place)};
+                    nodes.parallelism(place)};
     Cost cost =
         recursion.distinct
             ? nodes.costs().hash_aggregate(

@@ -71,7 +71,7 @@ Alternatives plan_union(Searcher& searcher, const LogicalNode* node, const Deman
   for (const Estimate& estimate : estimates) parts.push_back(&estimate);
   Alternatives result{searcher.estimator.union_all(union_all, parts)};
   const Flow output{result.estimate.rows, result.estimate.width(demand.columns),
-                    nodes.spread(locus.kind)};
+                    nodes.parallelism(locus.kind)};
   result.plans.push_back(nodes.make({union_all,
                                      {},
                                      demand.columns,

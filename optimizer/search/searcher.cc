@@ -126,7 +126,7 @@ Alternatives plan_project(Searcher& searcher, const LogicalNode* node, const Dem
 Alternatives plan_source(Searcher& searcher, PhysicalOp op, Estimate estimate, Locus locus,
                          const Demand& demand) {
   NodeFactory& nodes = searcher.nodes;
-  const Flow output{estimate.rows, estimate.width(demand.columns), nodes.spread(locus.kind)};
+  const Flow output{estimate.rows, estimate.width(demand.columns), nodes.parallelism(locus.kind)};
   const PlanNode* plan = nodes.make({std::move(op),
                                      {},
                                      demand.columns,

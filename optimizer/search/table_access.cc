@@ -89,7 +89,7 @@ Alternatives plan_table_access(Searcher& searcher, const LogicalNode* node, cons
   const OrderedFilters filters = order_filters(searcher, table, conjuncts);
   Locus locus = table_locus(searcher, source);
   if (any_volatile(conjuncts)) locus.kind = run_once(locus.kind);
-  const Flow stored{table.rows, table.width(read), nodes.spread(locus.kind)};
+  const Flow stored{table.rows, table.width(read), nodes.parallelism(locus.kind)};
 
   Alternatives result{conjuncts.empty() ? std::exchange(table, {})
                                         : searcher.estimator.filter(table, conjuncts)};
@@ -107,7 +107,8 @@ Alternatives plan_table_access(Searcher& searcher, const LogicalNode* node, cons
   if (const auto hint = find_hint(context, HintKind::NoIndex, source)) {
     searcher.hints.placed |= hint_bit(*hint);
   }
-  const Flow output{result.estimate.rows, result.estimate.width(demand.columns), stored.spread};
+  const Flow output{result.estimate.rows, result.estimate.width(demand.columns),
+                    stored.parallelism};
   const auto offer = [&](PhysicalOp op, Order order, const Cost& cost) {
     nodes.offer(
         result,

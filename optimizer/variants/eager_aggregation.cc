@@ -81,7 +81,7 @@ class PartChooser {
     std::optional<Part> best;
     for (const JoinBlock::Relation& relation : block_.relations) {
       if (!relation.node->columns.intersects(reached)) continue;
-      const double rows = part.rows * site_.kept_share(relation.filtered);
+      const double rows = part.rows * site_.filter_selectivity(relation.filtered);
       if (rows < (best ? best->rows : kSelective * part.rows)) {
         best = {part.columns | relation.node->columns, rows};
       }

@@ -39,7 +39,7 @@ class SemiJoinReducer {
       equalities_.insert(equalities_.end(), join.conditions.begin(), join.conditions.end());
       consider(right);
     }
-    std::ranges::stable_sort(reducers_, {}, &Reducer::share);
+    std::ranges::stable_sort(reducers_, {}, &Reducer::selectivity);
   }
 
   // `conditions` are those of the relation's own join, if that is not Inner.
@@ -63,13 +63,14 @@ class SemiJoinReducer {
   struct Reducer {
     const LogicalNode* table;  // perhaps joined to `filtered`
     const LogicalNode* filtered;
-    double share;
+    double selectivity;
   };
 
   void consider(const LogicalNode* relation) {
-    const double share = site_.kept_share(relation);
-    const bool under_test = site_.context.settings.cost_seed != 0 && share < 1;
-    if (share < kWorthReducing || under_test) reducers_.push_back({relation, relation, share});
+    const double selectivity = site_.filter_selectivity(relation);
+    const bool under_test = site_.context.settings.cost_seed != 0 && selectivity < 1;
+    if (selectivity < kWorthReducing || under_test)
+      reducers_.push_back({relation, relation, selectivity});
   }
 
   // In member JOIN city, a filter on the city leaves only a fraction of the members.
@@ -83,7 +84,7 @@ class SemiJoinReducer {
       if (link == block.conjuncts.end()) continue;
       reducers_.push_back(
           {builder_.join(JoinKind::Inner, relation.filtered, direct.table, {link, 1}), direct.table,
-           direct.share});
+           direct.selectivity});
     }
   }
 

@@ -18,7 +18,7 @@ std::span<const VariantRule> variant_rules() {
   return kRules;
 }
 
-double Site::kept_share(const LogicalNode* relation) const {
+double Site::filter_selectivity(const LogicalNode* relation) const {
   if (relation == nullptr || relation->as<Filter>() == nullptr ||
       relation->input()->as<Scan>() == nullptr) {
     return 1;

@@ -17,7 +17,7 @@ struct Site {
   absl::FunctionRef<const Estimate&(const LogicalNode*)> estimate;
 
   // The share of a table's rows that the relation's filter keeps; 1 for any other relation.
-  double kept_share(const LogicalNode* relation) const;
+  double filter_selectivity(const LogicalNode* relation) const;
 };
 
 // A rewrite that can lose. It gives a subtree with the same rows and, under their own ids, the

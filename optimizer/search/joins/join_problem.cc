@@ -158,17 +158,18 @@ void JoinProblem::measure_terms() {
     for (const ColumnId column : term.columns) {
       const RelationSet relation = relations_with(graph_, {column});
       const ColumnEstimate* known = estimates_[first_relation(relation)]->find(column);
-      if (known != nullptr) term.spreads.emplace_back(relation, Estimator::spread(*known));
+      if (known != nullptr)
+        term.parallelism_limits.emplace_back(relation, Estimator::max_parallelism(*known));
     }
   }
 }
 
-double JoinProblem::spread_of(TermId term, RelationSet set) const {
-  double spread = kMostRows;
-  for (const auto& [relation, its_spread] : terms_[term].spreads) {
-    if ((relation & set) != 0) spread = std::min(spread, its_spread);
+double JoinProblem::max_parallelism(TermId term, RelationSet set) const {
+  double parallelism = kMostRows;
+  for (const auto& [relation, its_parallelism] : terms_[term].parallelism_limits) {
+    if ((relation & set) != 0) parallelism = std::min(parallelism, its_parallelism);
   }
-  return spread;
+  return parallelism;
 }
 
 JoinShape JoinProblem::shape(RelationSet left, RelationSet right) const {

@@ -23,8 +23,8 @@ struct Term {
   RelationSet joined_by = 0;  // the relations of the joins that have it as a key
   bool hash_wanted = false;   // by the consumer of the whole graph
   bool order_wanted = false;
-  // For each relation that has it as a column: see Estimator::spread.
-  absl::InlinedVector<std::pair<RelationSet, double>, 2> spreads;
+  // For each relation that has it as a column: see Estimator::max_parallelism.
+  absl::InlinedVector<std::pair<RelationSet, double>, 2> parallelism_limits;
 };
 
 inline constexpr size_t kMaxHashTerms = 4;
@@ -92,7 +92,7 @@ class JoinProblem {
   double distinct(const Expr* key) const;
 
   // Over how many segments hashing on the term can share out the rows of the set.
-  double spread_of(TermId term, RelationSet set) const;
+  double max_parallelism(TermId term, RelationSet set) const;
 
   void set_rows(RelationSet set, double rows) { sizes_->set_rows(set, rows); }
 

@@ -172,8 +172,8 @@ void PairCosting::choose_hash_keys(JoinCandidate& draft) const {
   const auto count = static_cast<uint8_t>(std::min(shape_.keys.size(), kMaxHashTerms));
   for (uint8_t i = 0; i < count; ++i) {
     const TermId term = shape_.keys[i].left;
-    if (joined_->is_hash_useful(term) && problem_.spread_of(term, draft.left.relations) >=
-                                             kValuesToSpread * searcher_.nodes.segments()) {
+    if (joined_->is_hash_useful(term) && problem_.max_parallelism(term, draft.left.relations) >=
+                                             kMinKeysPerSegment * searcher_.nodes.segments()) {
       draft.hash_keys[0] = i;
       draft.hash_key_count = 1;
       return;
@@ -205,11 +205,12 @@ TermLocus PairCosting::result_locus(const JoinCandidate& draft, LocusKind kind, 
 }
 
 // Of an input that is redistributed.
-double PairCosting::spread(const JoinCandidate& draft, const JoinInput& input) const {
+double PairCosting::parallelism(const JoinCandidate& draft, const JoinInput& input) const {
   double values = 1;
   for (size_t i = 0; i < draft.hash_key_count; ++i) {
     const TermKey& key = shape_.keys[draft.hash_keys[i]];
-    values *= problem_.spread_of(&input == &draft.left ? key.left : key.right, input.relations);
+    values *=
+        problem_.max_parallelism(&input == &draft.left ? key.left : key.right, input.relations);
   }
   return std::min(values, searcher_.nodes.segments());
 }
@@ -219,17 +220,19 @@ Flow PairCosting::arriving(const JoinCandidate& draft, const JoinInput& input) c
   return {input.rows, input.plan->width,
           !shared                    ? 1
           : input.move == Move::Stay ? searcher_.nodes.segments()
-                                     : spread(draft, input)};
+                                     : parallelism(draft, input)};
 }
 
 Flow PairCosting::output(const JoinCandidate& draft) const {
-  return {draft.rows, draft.width, searcher_.nodes.spread(draft.locus.kind)};
+  return {draft.rows, draft.width, searcher_.nodes.parallelism(draft.locus.kind)};
 }
 
 double PairCosting::motion_cost(const JoinCandidate& draft, const JoinInput& input) {
   if (input.move == Move::Stay) return 0;
-  const Flow sent{input.rows, input.plan->width, searcher_.nodes.spread(input.plan->locus.kind)};
-  return costs_.total(costs_.motion(motion_kind(input.move), sent, arriving(draft, input).spread));
+  const Flow sent{input.rows, input.plan->width,
+                  searcher_.nodes.parallelism(input.plan->locus.kind)};
+  return costs_.total(
+      costs_.motion(motion_kind(input.move), sent, arriving(draft, input).parallelism));
 }
 
 // The fraction of the probing rows that a runtime filter lets through; 1 if none may be dropped.
@@ -294,7 +297,7 @@ void PairCosting::try_hash_join(JoinCandidate& draft, JoinSide build) {
   draft.runtime_filter = passing < kWorthFiltering;
   if (draft.runtime_filter) {
     cost = costs_.runtime_filter(
-        table, {probing.rows, 0, searcher_.nodes.spread(probing.plan->locus.kind)});
+        table, {probing.rows, 0, searcher_.nodes.parallelism(probing.plan->locus.kind)});
     probing.rows *= passing;
     saved = work_before_filter(probing, build) * (1 - passing);
   }
@@ -370,7 +373,7 @@ void PairCosting::try_lookup(JoinCandidate& draft, const LookupPath& path, size_
   draft.left.rows = draft.left.plan->rows;
   const Flow probes = arriving(draft, draft.left);
   const Flow fetched{probes.rows * path.rows_per_probe[probed - 1], path.width,
-                     searcher_.nodes.spread(draft.locus.kind)};
+                     searcher_.nodes.parallelism(draft.locus.kind)};
   const bool in_order = path.follows_storage && draft.left.move == Move::Stay &&
                         draft.left.plan->order == path.key_for(shape_.keys, 0)->left;
   const double work =

@@ -58,7 +58,7 @@ class PairCosting {
   double work_before_filter(const JoinInput& probing, JoinSide build) const;
   void offer(JoinCandidate& draft, const Cost& cost, double extra, const JoinInput* keeps_order);
 
-  double spread(const JoinCandidate& draft, const JoinInput& input) const;
+  double parallelism(const JoinCandidate& draft, const JoinInput& input) const;
   Flow arriving(const JoinCandidate& draft, const JoinInput& input) const;
   Flow output(const JoinCandidate& draft) const;
   double motion_cost(const JoinCandidate& draft, const JoinInput& input);

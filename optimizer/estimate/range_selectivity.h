@@ -12,10 +12,10 @@ inline constexpr std::string_view kByGuess = "guess";
 inline constexpr double kUnknownBound = 1.0 / 3;
 
 // The fraction of a column's values that lie in a range, not counting NULL.
-class ValueShares {
+class RangeSelectivity {
  public:
   // Both outlive this object.
-  ValueShares(const ColumnEstimate& column, PlanContext& context);
+  RangeSelectivity(const ColumnEstimate& column, PlanContext& context);
 
   // How the last answer was found.
   std::string_view method() const { return method_; }

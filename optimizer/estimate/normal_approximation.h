@@ -23,17 +23,18 @@ struct Definition {
   bool is_window = false;  // each of a group's rows has the result
 };
 
-struct Spread {
+struct Normal {
   double mean = 0;
   double variance = 0;
 
-  double share_in(const ValueRange& range) const;
+  double fraction_in(const ValueRange& range) const;
 };
 
-std::optional<Spread> spread_of(const Expr* expr, const Scope& scope, PlanContext& context);
+std::optional<Normal> approximate_as_normal(const Expr* expr, const Scope& scope,
+                                            PlanContext& context);
 
 // The part of a computed column's values that lies in the range.
-std::optional<double> share_of_computed(const Definition& definition, const ValueRange& range,
-                                        PlanContext& context);
+std::optional<double> computed_selectivity(const Definition& definition, const ValueRange& range,
+                                           PlanContext& context);
 
 }  // namespace sextant

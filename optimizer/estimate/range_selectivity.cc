@@ -1,18 +1,18 @@
-#include "optimizer/estimate/value_shares.h"
+#include "optimizer/estimate/range_selectivity.h"
 
 #include <algorithm>
 
-#include "optimizer/estimate/spread.h"
+#include "optimizer/estimate/normal_approximation.h"
 
 namespace sextant {
 namespace {
 
 // A normal distribution is a rough model, and its tails are not to be trusted further than this.
-constexpr double kLeastModelledShare = 1e-5;
+constexpr double kLeastModelledSelectivity = 1e-5;
 
 }  // namespace
 
-ValueShares::ValueShares(const ColumnEstimate& column, PlanContext& context)
+RangeSelectivity::RangeSelectivity(const ColumnEstimate& column, PlanContext& context)
     : column_(column), context_(context), bounds_(bounds_of(column)) {
   if (column.table == nullptr || column.table->statistics == nullptr) return;
   const TableEstimate& table = *column.table;
@@ -36,19 +36,19 @@ ValueShares::ValueShares(const ColumnEstimate& column, PlanContext& context)
   if (total_ <= 0) distribution_.reset();
 }
 
-double ValueShares::predicted_in(const ValueRange& range) const {
+double RangeSelectivity::predicted_in(const ValueRange& range) const {
   return distribution_ ? new_rows(within_column(range)) / total_ : 0;
 }
 
-double ValueShares::in(const ValueRange& range) {
+double RangeSelectivity::in(const ValueRange& range) {
   const ValueRange part = within_column(range);
   if (part.empty()) return 0;
   if (!range.has_low() && !range.has_high()) return 1 - predicted_in(range);
-  if (column_.true_share >= 0) {
+  if (column_.true_fraction >= 0) {
     const auto has = [&](double truth) {
       return !(part & ValueRange::between({truth}, {truth})).empty();
     };
-    return (has(1) ? column_.true_share : 0) + (has(0) ? 1 - column_.true_share : 0);
+    return (has(1) ? column_.true_fraction : 0) + (has(0) ? 1 - column_.true_fraction : 0);
   }
   if (range.is_point()) return at(part);
   if (distribution_ && distribution_->bounds()) {
@@ -57,7 +57,7 @@ double ValueShares::in(const ValueRange& range) {
     if (!statistics.histogram.empty()) method_ = "histogram";
     return old_rows(part) / total_;
   }
-  if (const std::optional<double> share = computed(part)) return *share;
+  if (const std::optional<double> selectivity = computed(part)) return *selectivity;
   if (bounds_) {
     method_ = "interpolation";
     return evenly_before(part.high) - evenly_before(part.low);
@@ -65,24 +65,25 @@ double ValueShares::in(const ValueRange& range) {
   return range.has_low() && range.has_high() ? kUnknownBound * kUnknownBound : kUnknownBound;
 }
 
-ValueRange ValueShares::within_column(const ValueRange& range) const {
+ValueRange RangeSelectivity::within_column(const ValueRange& range) const {
   return column_.range != nullptr ? range & *column_.range : range;
 }
 
-double ValueShares::old_rows(const ValueRange& range) const {
+double RangeSelectivity::old_rows(const ValueRange& range) const {
   const double rows = distribution_->rows_in(range);
   if (expired_ == 0 || rows == 0) return rows * old_scale_;
   return std::clamp(distribution_->rows_before(range.high) - expired_, 0.0, rows) * old_scale_;
 }
 
-double ValueShares::new_rows(const ValueRange& range) const {
+double RangeSelectivity::new_rows(const ValueRange& range) const {
   return forecast_ != nullptr && !range.empty() ? forecast_->added(range) : 0;
 }
 
-double ValueShares::at(const ValueRange& point) {
+double RangeSelectivity::at(const ValueRange& point) {
   const bool counts =
       column_.definition != nullptr && column_.definition->aggregate == AggregateTrait::Count;
-  if (const std::optional<double> share = counts ? computed(point) : std::nullopt) return *share;
+  if (const std::optional<double> selectivity = counts ? computed(point) : std::nullopt)
+    return *selectivity;
   method_ = "distinct count";
   if (distribution_ && column_.keeps_frequencies &&
       (column_.range == nullptr || distribution_->bounds())) {
@@ -96,18 +97,20 @@ double ValueShares::at(const ValueRange& point) {
   return 1 / (known ? column_.domain : column_.distinct);
 }
 
-std::optional<double> ValueShares::computed(const ValueRange& range) {
+std::optional<double> RangeSelectivity::computed(const ValueRange& range) {
   if (column_.definition == nullptr) return {};
-  const std::optional<double> share = share_of_computed(*column_.definition, range, context_);
-  if (!share) return {};
+  const std::optional<double> selectivity =
+      computed_selectivity(*column_.definition, range, context_);
+  if (!selectivity) return {};
   method_ = column_.definition->aggregate == AggregateTrait::None ? "spread" : "group sizes";
   const double whole = column_.range != nullptr
-                           ? *share_of_computed(*column_.definition, *column_.range, context_)
+                           ? *computed_selectivity(*column_.definition, *column_.range, context_)
                            : 1;
-  return std::max(*share, kLeastModelledShare) / std::max(whole, kLeastModelledShare);
+  return std::max(*selectivity, kLeastModelledSelectivity) /
+         std::max(whole, kLeastModelledSelectivity);
 }
 
-double ValueShares::evenly_before(Cut cut) const {
+double RangeSelectivity::evenly_before(Cut cut) const {
   if (cut <= bounds_->low) return 0;
   if (cut >= bounds_->high) return 1;
   const double one = 1 / column_.domain;

@@ -1,4 +1,4 @@
-#include "optimizer/estimate/spread.h"
+#include "optimizer/estimate/normal_approximation.h"
 
 #include <array>
 #include <cmath>
@@ -15,7 +15,7 @@ namespace {
 // Values, each with a weight.
 class Moments {
  public:
-  void add(Spread part, double weight) {
+  void add(Normal part, double weight) {
     if (weight <= 0) return;
     weight_ += weight;
     const double step = part.mean - mean_;
@@ -25,9 +25,9 @@ class Moments {
   void add_uniform(double low, double high, double weight) {
     add({(low + high) / 2, (high - low) * (high - low) / 12}, weight);
   }
-  std::optional<Spread> spread() const {
+  std::optional<Normal> normal() const {
     if (weight_ == 0) return {};
-    return Spread{mean_, squares_ / weight_};
+    return Normal{mean_, squares_ / weight_};
   }
 
  private:
@@ -38,7 +38,7 @@ class Moments {
 
 struct GroupSize {
   double rows = 0;
-  double share = 0;
+  double fraction = 0;
 };
 using GroupSizes = absl::InlinedVector<GroupSize, 16>;
 
@@ -51,7 +51,7 @@ GroupSizes sketched_sizes(const DistinctSketch& sketch, double mean) {
     const auto rows = static_cast<double>(count);
     GroupSize& size =
         classes[count < kExact ? count : kExact + std::lround(4 * std::log2(rows / kExact))];
-    size = {size.rows + rows, size.share + 1};
+    size = {size.rows + rows, size.fraction + 1};
     total += rows;
   }
   const auto groups = static_cast<double>(sketch.rows.size());
@@ -59,9 +59,9 @@ GroupSizes sketched_sizes(const DistinctSketch& sketch, double mean) {
   if (std::abs(scale - 1) < 0.1) scale = 1;  // within the sketch's own error
   GroupSizes sizes;
   for (const GroupSize& size : classes) {
-    if (size.share == 0) continue;
+    if (size.fraction == 0) continue;
     sizes.push_back(
-        {std::max(1.0, std::round(scale * size.rows / size.share)), size.share / groups});
+        {std::max(1.0, std::round(scale * size.rows / size.fraction)), size.fraction / groups});
   }
   return sizes;
 }
@@ -81,17 +81,17 @@ GroupSizes group_sizes(const Definition& definition) {
   return sizes;
 }
 
-class SpreadEstimator {
+class NormalApproximator {
  public:
-  explicit SpreadEstimator(PlanContext& context) : context_(context) {}
+  explicit NormalApproximator(PlanContext& context) : context_(context) {}
 
-  std::optional<Spread> of(const Expr* expr, const Scope& scope) {
+  std::optional<Normal> of(const Expr* expr, const Scope& scope) {
     if (--work_left_ < 0) return {};
     if (expr->is_column()) return of_column(scope[expr->column]);
     if (expr->is_constant()) {
       const Value* value = constant_value(expr, context_);
       if (value == nullptr || value->is_null()) return {};
-      return Spread{Point::of(*value).number};
+      return Normal{Point::of(*value).number};
     }
     if (expr->kind == ExprKind::Cast) return in_units_of(expr->type, expr->args[0], scope);
     if (expr->kind == ExprKind::Coalesce) return of(expr->args[0], scope);
@@ -105,7 +105,7 @@ class SpreadEstimator {
   bool for_each_part(const Definition& definition, Visit visit) {
     const bool is_number = definition.expr == nullptr || definition.expr->type.is_numeric();
     if (!is_number || definition.aggregate == AggregateTrait::Pick) return false;
-    std::optional<Spread> one = Spread{1};
+    std::optional<Normal> one = Normal{1};
     if (definition.aggregate != AggregateTrait::Count) {
       one = of(definition.expr, Scope(definition.inputs));
     }
@@ -116,29 +116,29 @@ class SpreadEstimator {
     }
     const GroupSizes sizes = group_sizes(definition);
     double mean_rows = 0;
-    for (const auto [rows, share] : sizes) mean_rows += rows * share;
-    for (const auto [rows, share] : sizes) {
+    for (const auto [rows, fraction] : sizes) mean_rows += rows * fraction;
+    for (const auto [rows, fraction] : sizes) {
       visit(definition.aggregate == AggregateTrait::Average
-                ? Spread{one->mean, one->variance / rows}
-                : Spread{one->mean * rows, one->variance * rows},
-            definition.is_window ? share * rows / mean_rows : share);
+                ? Normal{one->mean, one->variance / rows}
+                : Normal{one->mean * rows, one->variance * rows},
+            definition.is_window ? fraction * rows / mean_rows : fraction);
     }
     return true;
   }
 
  private:
-  std::optional<Spread> of_column(const ColumnEstimate& column) {
+  std::optional<Normal> of_column(const ColumnEstimate& column) {
     Moments moments;
-    const auto add = [&](Spread part, double share) { moments.add(part, share); };
+    const auto add = [&](Normal part, double fraction) { moments.add(part, fraction); };
     if (column.definition != nullptr && for_each_part(*column.definition, add))
-      return moments.spread();
+      return moments.normal();
     const std::optional<ValueRange> bounds = bounds_of(column);
     if (!bounds) return {};
     const double low = bounds->low.point.number;
     const double high = bounds->high.point.number;
     if (column.table == nullptr || column.range != nullptr) {
       moments.add_uniform(low, high, 1);
-      return moments.spread();
+      return moments.normal();
     }
     const ColumnStatistics& statistics = column.table->column(column.ordinal);
     for (const FrequentValue& frequent : statistics.frequent_values) {
@@ -152,48 +152,48 @@ class SpreadEstimator {
     if (statistics.histogram.empty()) {
       moments.add_uniform(low, high, column.table->distribution(column.ordinal).other_rows());
     }
-    return moments.spread();
+    return moments.normal();
   }
 
-  std::optional<Spread> in_units_of(DataType type, const Expr* expr, const Scope& scope) {
+  std::optional<Normal> in_units_of(DataType type, const Expr* expr, const Scope& scope) {
     const double scale = unit_length(expr->type) / unit_length(type);
-    return of(expr, scope).transform([&](Spread spread) {
-      return Spread{spread.mean * scale, spread.variance * scale * scale};
+    return of(expr, scope).transform([&](Normal normal) {
+      return Normal{normal.mean * scale, normal.variance * scale * scale};
     });
   }
 
-  std::optional<Spread> of_case(const Expr* expr, const Scope& scope) {
+  std::optional<Normal> of_case(const Expr* expr, const Scope& scope) {
     Moments moments;
     for (size_t i = 0; i < expr->args.size(); ++i) {
       if ((i % 2 == 0 && i + 1 < expr->args.size()) || expr->args[i]->is_null()) continue;
-      const std::optional<Spread> branch = of(expr->args[i], scope);
+      const std::optional<Normal> branch = of(expr->args[i], scope);
       if (!branch) return {};
       moments.add(*branch, 1);
     }
-    return moments.spread();
+    return moments.normal();
   }
 
-  std::optional<Spread> of_arithmetic(const Expr* call, const Scope& scope) {
+  std::optional<Normal> of_arithmetic(const Expr* call, const Scope& scope) {
     // An interval is in microseconds, and a number beside a date in days.
     const auto operand = [&](const Expr* arg) {
       const bool is_time = arg->type.is_point_in_time() || arg->type == kInterval;
       return is_time && !call->type.is_numeric() ? in_units_of(call->type, arg, scope)
                                                  : of(arg, scope);
     };
-    const std::optional<Spread> a = operand(call->args[0]);
-    std::optional<Spread> b = operand(call->args[1]);
+    const std::optional<Normal> a = operand(call->args[0]);
+    std::optional<Normal> b = operand(call->args[1]);
     if (!a || !b) return {};
     const ScalarTrait trait = call->function->trait;
-    if (trait == ScalarTrait::Sum) return Spread{a->mean + b->mean, a->variance + b->variance};
+    if (trait == ScalarTrait::Sum) return Normal{a->mean + b->mean, a->variance + b->variance};
     if (trait == ScalarTrait::Difference) {
-      return Spread{a->mean - b->mean, a->variance + b->variance};
+      return Normal{a->mean - b->mean, a->variance + b->variance};
     }
     if (call->function == &builtin::kDivide && b->mean != 0) {
-      b = Spread{1 / b->mean, b->variance / std::pow(b->mean, 4)};
+      b = Normal{1 / b->mean, b->variance / std::pow(b->mean, 4)};
     } else if (call->function != &builtin::kMultiply) {
       return {};
     }
-    return Spread{a->mean * b->mean, (a->variance * b->variance) +
+    return Normal{a->mean * b->mean, (a->variance * b->variance) +
                                          (a->variance * b->mean * b->mean) +
                                          (b->variance * a->mean * a->mean)};
   }
@@ -204,25 +204,28 @@ class SpreadEstimator {
 
 }  // namespace
 
-double Spread::share_in(const ValueRange& range) const {
-  const auto share_before = [&](Cut cut) {
+double Normal::fraction_in(const ValueRange& range) const {
+  const auto fraction_before = [&](Cut cut) {
     if (std::isinf(cut.point.number) || !(variance > 0)) return Cut::before(mean) < cut ? 1.0 : 0.0;
     return std::erfc((mean - cut.point.number) / std::sqrt(variance) / std::numbers::sqrt2) / 2;
   };
-  const double share = share_before(range.high) - share_before(range.low);
-  return share > 0 ? share : 0;  // also where an overflow has left NaN
+  const double fraction = fraction_before(range.high) - fraction_before(range.low);
+  return fraction > 0 ? fraction : 0;  // also where an overflow has left NaN
 }
 
-std::optional<Spread> spread_of(const Expr* expr, const Scope& scope, PlanContext& context) {
+std::optional<Normal> approximate_as_normal(const Expr* expr, const Scope& scope,
+                                            PlanContext& context) {
   if (!expr->type.is_numeric() && !expr->type.is_point_in_time()) return {};
-  return SpreadEstimator(context).of(expr, scope);
+  return NormalApproximator(context).of(expr, scope);
 }
 
-std::optional<double> share_of_computed(const Definition& definition, const ValueRange& range,
-                                        PlanContext& context) {
+std::optional<double> computed_selectivity(const Definition& definition, const ValueRange& range,
+                                           PlanContext& context) {
   double total = 0;
-  const auto add = [&](Spread part, double share) { total += share * part.share_in(range); };
-  if (!SpreadEstimator(context).for_each_part(definition, add)) return {};
+  const auto add = [&](Normal part, double fraction) {
+    total += fraction * part.fraction_in(range);
+  };
+  if (!NormalApproximator(context).for_each_part(definition, add)) return {};
   return total;
 }
 
