@@ -16,19 +16,20 @@ struct ValueRange;
 
 inline constexpr double kMostRows = 1e30;
 
-// What it points to lives in the query's arena.
+// What one column of a relation is expected to hold. Its pointers refer to the query's arena.
 struct ColumnEstimate {
   ColumnId column = kNoColumn;
   double distinct = 1;  // at least 1
   double null_fraction = 0;
   double width = 0;  // mean bytes
 
-  // The values that its own are drawn from. Only a filter on the column itself makes them fewer.
+  // The number of values from which the column's own are drawn. Only a filter on the column itself
+  // reduces it: WHERE city = 'Oslo' lowers `distinct` of customer.id, but not its domain.
   double domain = 1;
   const TableEstimate* table = nullptr;  // where the values come from, if they are a table's
   Ordinal ordinal = 0;
-  bool keeps_frequencies = false;          // each value has the share that it has in the table
-  float true_fraction = -1;                // of a mark
+  bool keeps_frequencies = false;          // each value is as frequent as in the table
+  float true_fraction = -1;                // of a mark join's result; else negative
   const ValueRange* range = nullptr;       // bounds tighter than the table's
   const Definition* definition = nullptr;  // of a computed column
   uint64_t fingerprint = 0;
@@ -82,8 +83,8 @@ class Estimator {
   double groups(const Estimate& input, const ColumnSet& columns);
   double distinct(const Estimate& input, const Expr* expr);
 
-  // Over how many places hashing on the column can share out its rows: 1 over the share of its most
-  // frequent value, which may be NULL.
+  // The most segments that hashing on the column can keep busy: 1 over the frequency of its most
+  // common value, which may be NULL. If a quarter of the rows have one value, it is 4.
   static double max_parallelism(const ColumnEstimate& column);
 
   PlanContext& context() const { return context_; }

@@ -48,7 +48,7 @@ const ColumnStatistics& statistics_of(const ColumnEstimate& key) {
   return key.table->column(key.ordinal);
 }
 
-// How many times more rows a row shares its value with than if the domain were used evenly.
+// The key's skew: how many rows have a typical row's value, relative to a uniform distribution.
 double unevenness(const ColumnEstimate& key, double domain) {
   constexpr size_t kEnough = 64;
   const ColumnStatistics& statistics = statistics_of(key);
@@ -286,7 +286,7 @@ void FanOut::apply_filters(Member& member, Estimator& estimator) {
   const double concentration = member.input.concentration;
   const auto rates = concentration > 1 ? seen.means(std::min(overall * concentration, 1.0), 1)
                                        : seen.means(overall);
-  // What the sample could not try keeps the same share at every value.
+  // Filters that the sample could not evaluate get the same selectivity at every value.
   const double untried = member.kept / overall;
   const bool whole = static_cast<double>(sample->size) >= table.observed_rows;
   for (size_t i = 0; i < hashes_.size(); ++i) {

@@ -13,10 +13,14 @@
 
 namespace sextant {
 
-// Sizes a join whose key has far more rows at some values than at others. Such a join is the sum,
-// over the values, of the product of each table's rows there. The sum is taken over witnesses: all
-// the frequent values, and those in the tables' distinct sketches, which stand for the rest.
-// Samples tell how the tables' filters treat values with many partners and values with few.
+// Estimates a join on a skewed key, where some values have far more rows than others. The size of
+// such a join is the sum, over the key's values, of the product of each table's rows with that
+// value. If one customer has 5,000 orders and 1,000 tickets, that value alone gives 5 million rows
+// of orders JOIN tickets, which distinct counts cannot show.
+//
+// The sum is taken over a weighted sample of key values, called witnesses. Each frequent value
+// stands for itself, and the values in the tables' distinct sketches stand for the rest. Row
+// samples show how the tables' filters treat values with many partners and values with few.
 class FanOut {
  public:
   static constexpr size_t kMostMembers = 6;
@@ -32,15 +36,17 @@ class FanOut {
 
   // Whether the column still has the values and frequencies that its table's statistics describe.
   static bool can_take(const ColumnEstimate& key);
-  // Null if the key is even enough for distinct counts to do, or the query has used up its share.
+  // Null if the key is uniform enough for distinct counts to do, or if the query has used up its
+  // budget for reading statistics (see Estimator::afford).
   static std::unique_ptr<FanOut> make(std::span<const Input> inputs, Estimator& estimator);
 
-  // Of all combinations of the members' rows, those that agree on the key.
+  // The fraction of all combinations of the members' rows that agree on the key.
   double equality_selectivity(Members members) const;
 
   bool is_unique(size_t member) const { return members_[member].unique; }
-  // For a table that is `member` here and `member_there` in another join: by how much its rows that
-  // find `partners` here are more likely than the rest to find `partners_there`.
+  // Measures the correlation between two joins of one table, which is `member` here and
+  // `member_there` in `there`. It is the mean number of `partners_there` of a row that has been
+  // joined to `partners`, divided by the mean over all the table's rows. 1 means independence.
   double lift(size_t member, Members partners, const FanOut& there, size_t member_there,
               Members partners_there) const;
 

@@ -10,7 +10,7 @@
 namespace sextant {
 namespace {
 
-// The share of rows that pass all of a filter.
+// The selectivity of a whole filter, and the method that estimated it.
 struct Verdict {
   double selectivity = 1;
   std::string_view method = "independence";

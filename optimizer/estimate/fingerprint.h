@@ -11,7 +11,7 @@
 
 namespace sextant {
 
-// The order matters.
+// Combines two fingerprints whose order matters, such as a function's arguments.
 constexpr uint64_t blend(uint64_t a, uint64_t b) {
   if (a == 0 || b == 0) return 0;
   uint64_t bits = (a * 0x9e3779b97f4a7c15) + b;
@@ -20,7 +20,7 @@ constexpr uint64_t blend(uint64_t a, uint64_t b) {
   return (bits ^ (bits >> 31)) | 1;
 }
 
-// The order does not matter.
+// Adds `b` to the running fingerprint `a` of items whose order does not matter, such as conjuncts.
 constexpr uint64_t blend_unordered(uint64_t a, uint64_t b) {
   return a == 0 || b == 0 ? 0 : a + blend(b, 1);
 }

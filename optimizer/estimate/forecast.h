@@ -11,8 +11,11 @@
 
 namespace sextant {
 
-// The rows that an advancing column has gained since its statistics were observed, and where they
-// lie. The column holds times, in any TimeCoding, or ascending ids.
+// Predicts the rows that an advancing column has gained since its statistics were observed, and
+// where they lie. The column holds times, in any TimeCoding, or ascending ids.
+//
+// If a table gains 1,000 rows a day and was analyzed two days ago, its histogram has no rows for
+// the last 24 hours. The forecast adds about 1,000.
 class Forecast {
  public:
   struct PredictedValue {

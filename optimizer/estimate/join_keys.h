@@ -35,8 +35,8 @@ Overlap overlap_of(const ColumnEstimate& left, const ColumnEstimate& right);
 // show no value missing.
 std::optional<double> sketched_containment(const ColumnEstimate& key, const ColumnEstimate& other);
 
-// Of all pairs of rows, those that agree on the one key, or on all of several. Columns that are
-// joined together are taken to be one key, with no more values than their tables have rows.
+// The fraction of all pairs of rows that agree on one key, or on all of several. Columns that are
+// joined together count as one composite key, with no more values than their tables have rows.
 double equality_selectivity(const KeyPair& key);
 double equality_selectivity(std::span<const KeyPair> keys);
 

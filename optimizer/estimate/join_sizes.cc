@@ -385,7 +385,7 @@ double JoinSizes::estimated_rows(RelationSet set) const {
   for (const PredicateFactor& predicate : predicates_) {
     if (is_subset(predicate.relations, set)) rows *= predicate.selectivity;
   }
-  // A relation is tied to those before it only once, however many of them share its key.
+  // A relation gets only its largest composite-key correction, however many others have that key.
   for (auto composite = composites_.begin(); composite != composites_.end();) {
     const RelationSet later = composite->later;
     double correction = 1;

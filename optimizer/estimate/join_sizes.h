@@ -14,8 +14,13 @@ namespace sextant {
 
 class FanOut;
 
-// The size of each set of a graph's relations, whatever the order in which they are joined: the
-// product of a factor for each of its relations, classes and predicates.
+// Estimates the rows of any set of a join graph's relations. The estimate does not depend on the
+// join order: it is the product of a factor for each relation, equivalence class and predicate in
+// the set, and of corrections for skew and correlation.
+//
+// For example, orders (10,000 rows) JOIN customers (1,000 rows) on a key with 1,000 distinct values
+// gives 10,000 * 1,000 * 1/1,000 rows. docs/internals/join-estimates.md works through the
+// corrections.
 class JoinSizes {
  public:
   // `inputs` has an estimate for each relation. All three arguments outlive this object.
@@ -25,12 +30,12 @@ class JoinSizes {
 
   // For one relation, its own rows. Called once for each set that the search meets: keep it quick.
   double rows(RelationSet set) const;
-  // Overrules the estimate of a set of several relations. Those that hold it change in proportion.
+  // Overrides the estimate of a set of several relations. Its supersets change in proportion.
   void set_rows(RelationSet set, double rows) {
     predicates_.push_back({set, rows / std::max(estimated_rows(set), 1.0)});
   }
 
-  // As that of an Estimate.
+  // Identifies the join of the set across queries, as Estimate::fingerprint does.
   uint64_t fingerprint(RelationSet set) const;
 
   // For a relation that is the right input of a join that is not Inner: the pairs of rows that
@@ -51,11 +56,12 @@ class JoinSizes {
     double selectivity = 1;
     uint64_t fingerprint = 0;
   };
+  // One relation's key in an equivalence class. The narrowest member has the smallest domain.
   struct Member {
     size_t relation = 0;
-    double values = 1;    // that it is spread over, unless all the members' domains are larger
-    double presence = 1;  // where the class's narrowest member is joined too
-    double in_range = 1;  // the share of its values in that member's range, if it is far wider
+    double values = 1;    // distinct values; raised to the smallest domain in the set
+    double presence = 1;  // the fraction of the narrowest member's values that it has
+    double in_range = 1;  // the fraction of its range in that member's, if far wider
     ColumnEstimate key;
   };
   struct ClassFactor {
@@ -72,7 +78,8 @@ class JoinSizes {
     RelationSet later = 0;
     double correction = 1;
   };
-  // A relation through which two uneven classes meet.
+  // A relation that links two skewed equivalence classes, and is unique in just one of them. Its
+  // rows with many partners in one class may also have many in the other: see FanOut::lift.
   struct Bridge {
     size_t relation = 0;
     size_t by_key = 0;  // the class in which it is unique

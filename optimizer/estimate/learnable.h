@@ -7,9 +7,9 @@
 
 namespace sextant {
 
-// By node id: the node's fingerprint, or 0 where the rows that it gives as it runs may be fewer
-// than it has. A limit above it may stop it, and a runtime filter or a top-k bound may thin its
-// input.
+// Gives each node's fingerprint, by node id, so that its actual rows can inform later estimates. It
+// is 0 where a run may count fewer rows than the node logically has: a limit above may stop it
+// early, and a runtime filter or a top-k bound may drop part of its input.
 std::vector<uint64_t> learnable_fingerprints(const PhysicalPlan& plan);
 
 }  // namespace sextant

@@ -100,7 +100,7 @@ class NormalApproximator {
     return {};
   }
 
-  // Calls `visit(spread, share)` for each size of group.
+  // Calls `visit(normal, fraction)` for each size of group.
   template <typename Visit>
   bool for_each_part(const Definition& definition, Visit visit) {
     const bool is_number = definition.expr == nullptr || definition.expr->type.is_numeric();

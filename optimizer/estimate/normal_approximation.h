@@ -23,6 +23,8 @@ struct Definition {
   bool is_window = false;  // each of a group's rows has the result
 };
 
+// A normal distribution. If a has mean 10 and variance 4, and b has mean 3 and variance 5, then a -
+// b has mean 7 and variance 9, so a - b > 10 has a selectivity of about 0.16.
 struct Normal {
   double mean = 0;
   double variance = 0;

@@ -11,7 +11,9 @@ inline constexpr std::string_view kByGuess = "guess";
 // The selectivity of `x < y` where nothing is known of either.
 inline constexpr double kUnknownBound = 1.0 / 3;
 
-// The fraction of a column's values that lie in a range, not counting NULL.
+// Estimates the fraction of a column's non-NULL values that lie in a range. It uses the column's
+// statistics, a normal approximation if the column is computed, or else a guess. For values that
+// are uniform from 0 to 100, the range from 20 to 30 gives about 0.1.
 class RangeSelectivity {
  public:
   // Both outlive this object.

@@ -10,6 +10,8 @@ namespace sextant {
 
 // The values of one column on which a condition is true. It is close enough for estimates, and no
 // more: casts are taken not to round, and months in intervals to have 30 days.
+//
+// For example, x < 3 OR x BETWEEN 5 AND 7 restricts x to two ranges.
 struct Restriction {
   ColumnId column = kNoColumn;
   RangeSet ranges;

@@ -43,12 +43,12 @@ std::vector<uint32_t> rare_rows_passing(ExprList conjuncts, const TableEstimate&
 std::optional<double> try_on_predicted_values(const Expr* condition, const ColumnEstimate& column,
                                               int64_t now);
 
-// For a condition on one column, by the frequent values and the bounds of the buckets: the share
+// For a condition on one column, by the frequent values and the bounds of the buckets: the fraction
 // of the rows that are not NULL. Nothing if those are too few to tell.
 std::optional<double> try_on_listed_values(const Expr* condition, const ColumnEstimate& column,
                                            int64_t now);
 
-// Of the rows of a filtered table, the share whose key lies in the range, as far as its sample
+// Of the rows of a filtered table, the fraction whose key lies in the range, as far as its sample
 // tells. A filter often goes with the key, as a month does with the key of a day. Where few sampled
 // rows pass, it is taken to ask for rows that are in the range.
 double fraction_with_key_in(const Estimate& relation, const ColumnEstimate& key,

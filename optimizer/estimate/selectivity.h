@@ -15,8 +15,8 @@ namespace sextant {
 struct FilterPart {
   absl::InlinedVector<const Expr*, 2> conjuncts;
   std::optional<Restriction> restriction;
-  double selectivity = 1;  // of the rows that pass
-  double predicted = 0;    // the part of `share` that arrived after the statistics
+  double selectivity = 1;
+  double predicted = 0;  // the part of `selectivity` that arrived after the statistics
   std::string_view method;
   double selectivity_if_rare = 1;  // at most, if no sampled row passes
 
@@ -29,8 +29,10 @@ ExprVector approximated(ExprList conjuncts);
 
 double combined_selectivity(const FilterParts& parts);
 
-// The share of rows on which conditions are true, from summaries of single columns. Different
-// columns are taken to be independent.
+// Estimates the fraction of rows on which conditions are true, from statistics of single columns.
+// Conditions on one column are merged into ranges, and different columns are taken to be
+// independent. In x > 10 AND x < 20 AND y = 1, if the range holds 10% of the rows and y = 1 holds
+// 50%, the selectivity is 0.05.
 class Selectivity {
  public:
   Selectivity(Scope scope, double rows, PlanContext& context)

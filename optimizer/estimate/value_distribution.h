@@ -7,7 +7,9 @@
 
 namespace sextant {
 
-// Counts the rows of a column that lie in a range, from whatever its statistics hold.
+// Counts the rows of a column that lie in a range, from whatever its statistics hold. For x BETWEEN
+// 10 AND 20, it adds the rows of the frequent values in that range to an interpolated count of the
+// other values there.
 class ValueDistribution {
  public:
   // `rows` are those that are not NULL. The statistics outlive this object.

@@ -6,7 +6,8 @@
 
 namespace sextant {
 
-// Wires runtime filters and top-k bounds to the scans, numbers the nodes and cuts at the motions.
+// Attaches runtime filters and top-k bounds to the scans, numbers the nodes, and cuts the plan into
+// fragments at its motions.
 PhysicalPlan cut_into_fragments(PlanContext& context, const LogicalQuery& query,
                                 const PlanTree& tree);
 

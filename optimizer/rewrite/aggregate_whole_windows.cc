@@ -1,5 +1,8 @@
 // An aggregate OVER () has one value for all rows. So the rows can stay on their segments, in a
 // spool, while a two-phase aggregation computes that value and a join hands it to each of them.
+//
+//   Before: SELECT x, sum(x) OVER () FROM t
+//   After:  WITH s AS (SELECT x FROM t) SELECT x, total FROM s, (SELECT sum(x) AS total FROM s)
 
 #include "optimizer/ir/plan_copy.h"
 #include "optimizer/rewrite/rules.h"

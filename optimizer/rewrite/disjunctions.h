@@ -11,7 +11,7 @@ void remove_repeats(ExprVector& exprs);
 // nullptr if the arms share nothing.
 const Expr* factor_or(ExprFactory& exprs, ExprList arms);
 
-// The arms, with those that compare one expression with literals gathered into an IN list.
+// The arms, with those that compare one expression with literals merged into an IN list.
 ExprVector merge_into_in_lists(ExprFactory& exprs, ExprList arms);
 
 // A predicate over `columns` alone that is true wherever the OR is, or nullptr.

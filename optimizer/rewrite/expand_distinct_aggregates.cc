@@ -2,6 +2,10 @@
 // key spreads the rows. For each set of keys, a lower aggregation has one grouping set for the
 // plain calls and one more for each argument; each upper call then takes the rows of its own. A
 // filter becomes a NULL argument, which an aggregate ignores.
+//
+//   Before: SELECT count(DISTINCT a), count(DISTINCT b) FROM t
+//   After:  SELECT count(a) FILTER (WHERE g = 1), count(b) FILTER (WHERE g = 2)
+//           FROM (SELECT a, b, grouping(a, b) AS g FROM t GROUP BY GROUPING SETS (a, b))
 
 #include <algorithm>
 

@@ -3,6 +3,10 @@
 // A column keeps its id only where its value is carried along unchanged. So if a table's key is
 // among the top-k's columns and is not NULL, the table's other columns there are those of the one
 // row with that key.
+//
+//   Before: SELECT id, body FROM post ORDER BY score LIMIT 10
+//   After:  SELECT id, body FROM (SELECT id, score FROM post ORDER BY score LIMIT 10) k
+//           JOIN post USING (id) ORDER BY k.score
 
 #include <algorithm>
 #include <vector>

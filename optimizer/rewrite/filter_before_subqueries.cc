@@ -1,5 +1,8 @@
 // A plain form of push_filters for a plan that still has dependent joins. It changes no join's kind
 // and derives no predicate, and it takes a column of an enclosing query for a constant.
+//
+//   Before: SELECT * FROM (SELECT i.*, (SELECT ...) FROM invoice i) WHERE NOT void
+//   After:  SELECT i.*, (SELECT ...) FROM (SELECT * FROM invoice WHERE NOT void) i
 
 #include <algorithm>
 

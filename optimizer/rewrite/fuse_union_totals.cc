@@ -5,6 +5,9 @@
 //
 // Each total is one row, so their cross product is one row that has them all. That becomes a CTE
 // from which each branch takes its own, and merge_scalar_aggregates can compute it in one pass.
+//
+//   After:  WITH totals AS (SELECT * FROM (SELECT count(*) AS a ...), (SELECT count(*) AS b ...))
+//           SELECT 'open', a FROM totals UNION ALL SELECT 'app', b FROM totals
 
 #include "optimizer/ir/plan_copy.h"
 #include "optimizer/rewrite/rules.h"

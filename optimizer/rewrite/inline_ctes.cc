@@ -4,6 +4,9 @@
 // that runs for each row. With several it is valid if every run gives the same rows, and it pays if
 // the CTE is no more than a filtered table. For any other, cost decides, unless the engine cannot
 // share rows.
+//
+//   Before: WITH c AS (SELECT * FROM t WHERE x > 0) SELECT * FROM c WHERE y = 1
+//   After:  SELECT * FROM (SELECT * FROM t WHERE x > 0) WHERE y = 1
 
 #include <vector>
 

@@ -10,6 +10,9 @@ namespace sextant {
 
 // A tree of joins and filters in a form that rules can take apart: the cross product of
 // `relations`, then each of the `attached` joins in turn, then the `conjuncts`.
+//
+// In a JOIN b ON a.k = b.k LEFT JOIN c ON c.j = b.j WHERE a.x > 0, the relations are a and b, the
+// left join of c is attached, and the conjuncts are a.k = b.k and a.x > 0.
 struct JoinBlock {
   struct Relation {
     const LogicalNode* node = nullptr;      // without its filter, which is among the conjuncts

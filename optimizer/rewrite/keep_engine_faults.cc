@@ -1,5 +1,9 @@
-// On some valid queries an engine gives another answer than SQL defines. Sextant's form would avoid
-// the fault, and so change the answer that an application is used to. These stay as written.
+// On some valid queries an engine gives a different answer from the one SQL defines. Sextant's form
+// would avoid the fault, and so change the answer that an application is used to. This rule
+// rewrites nothing: it marks such a query to run as written. An example, on an engine that drops a
+// limit under a window, is
+//
+//   SELECT sum(x) OVER () FROM (SELECT x FROM t LIMIT 5)
 
 #include <algorithm>
 

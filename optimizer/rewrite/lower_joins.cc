@@ -4,6 +4,10 @@
 // Where the join is by equalities alone, all the matches of a row have one value of the keys, so a
 // summary of the right input by its keys says how many there are. Under any other condition the
 // left rows are numbered, and a window over each number sees that row's matches.
+//
+//   Before: SELECT EXISTS (SELECT FROM b WHERE b.k = a.k) FROM a
+//   After:  SELECT s.n IS NOT NULL
+//           FROM a LEFT JOIN (SELECT k, count(*) AS n FROM b GROUP BY k) s ON s.k = a.k
 
 #include <vector>
 

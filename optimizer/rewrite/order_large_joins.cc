@@ -1,6 +1,10 @@
-// The search takes kMaxGraphRelations relations at a time from the top of a tree of joins, and what
-// is left below as one relation. So a larger tree of inner joins, which may be in any order, is put
-// into one in which each relation has a condition with those before it.
+// The search orders at most kMaxGraphRelations relations at a time. It takes them from the top of a
+// join tree and treats the rest as one relation, so a badly ordered larger tree would force cross
+// products. This rule reorders such a tree of inner joins so that each relation has a join
+// condition with those before it.
+//
+//   Before: FROM t1, t3, ..., t2 WHERE t1.b = t2.a AND t2.b = t3.a AND ...
+//   After:  FROM t1 JOIN t2 ON t1.b = t2.a JOIN t3 ON t2.b = t3.a ...
 
 #include <absl/container/flat_hash_map.h>
 

@@ -4,6 +4,9 @@
 //   SELECT id, (SELECT num FROM phone WHERE person = p.id) FROM person p ORDER BY id LIMIT 2
 //
 // it then runs for two people, and does not fail because a third has two phones.
+//
+//   After:  SELECT id, (SELECT num FROM phone WHERE person = p.id)
+//           FROM (SELECT id FROM person ORDER BY id LIMIT 2) p ORDER BY id
 
 #include <ranges>
 #include <vector>

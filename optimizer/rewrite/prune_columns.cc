@@ -1,6 +1,9 @@
 // Stops reading and computing the columns that nothing needs. A projection that computes nothing
 // goes too: the search decides which columns each node emits. So does a join that keeps each
 // row exactly once, when nothing reads what it adds.
+//
+//   Before: SELECT a.x FROM (SELECT x, y + 1 AS z, k FROM t) a LEFT JOIN b ON b.id = a.k
+//   After:  SELECT x FROM t   -- if b.id is unique
 
 #include <algorithm>
 #include <ranges>

@@ -1,6 +1,9 @@
 // Moves a projection that stands between two joins above them, so that the search can order all the
 // joins together. That is valid from an input whose rows are never replaced by NULLs, if the
 // expressions are not volatile. Adjacent projections are merged on the way.
+//
+//   Before: SELECT v FROM (SELECT a.x + b.y AS v, b.j FROM a JOIN b USING (k)) JOIN c USING (j)
+//   After:  SELECT a.x + b.y FROM a JOIN b USING (k) JOIN c USING (j)
 
 #include <vector>
 

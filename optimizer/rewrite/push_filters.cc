@@ -3,6 +3,9 @@
 // reads only their keys; a union; and a join, into an input whose rows are never replaced by NULLs.
 // A join's own condition goes into an input whose unmatched rows the join does not keep. Volatile
 // predicates stay where they are written.
+//
+//   Before: SELECT * FROM (SELECT k, sum(x) FROM t GROUP BY k) WHERE k > 5
+//   After:  SELECT k, sum(x) FROM t WHERE k > 5 GROUP BY k
 
 #include <algorithm>
 #include <ranges>

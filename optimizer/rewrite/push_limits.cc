@@ -2,6 +2,9 @@
 // and the left input of a left join, where each of the first rows comes from one of the first rows
 // of that input. A recursion under a limit without an order need not go on for ever. A
 // subquery of which a join asks only whether it has a row is limited to one.
+//
+//   Before: SELECT * FROM a LEFT JOIN b USING (k) LIMIT 10
+//   After:  SELECT * FROM (SELECT * FROM a LIMIT 10) LEFT JOIN b USING (k) LIMIT 10
 
 #include <vector>
 

@@ -1,6 +1,9 @@
 // A ⟕ (B ⟕ C) = (A ⟕ B) ⟕ C, if the outer condition reads nothing of C and the inner one rejects
 // B's NULLs: a row of A without a match in B then finds none in C either. The search cannot take
 // the right input of an outer join apart, so this offers it the other form.
+//
+//   Before: a LEFT JOIN (b LEFT JOIN c ON c.j = b.j) ON b.k = a.k
+//   After:  (a LEFT JOIN b ON b.k = a.k) LEFT JOIN c ON c.j = b.j
 
 #include "optimizer/ir/expr_tools.h"
 #include "optimizer/ir/nullability.h"

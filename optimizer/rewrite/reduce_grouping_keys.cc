@@ -1,6 +1,9 @@
 // Drops each grouping key that the others determine: it has one value in a group, so any_value
 // gives it without hashing or comparing it. A DISTINCT over rows that are unique anyway goes
 // altogether.
+//
+//   Before: SELECT c.id, c.name, count(*) FROM customer c JOIN ... GROUP BY c.id, c.name
+//   After:  SELECT c.id, any_value(c.name), count(*) FROM customer c JOIN ... GROUP BY c.id
 
 #include <algorithm>
 #include <vector>

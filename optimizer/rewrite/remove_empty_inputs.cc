@@ -1,5 +1,8 @@
-// Works out what follows from a relation that is proved empty, by a condition that is never true or
-// by LIMIT 0. Statistics are no proof.
+// Simplifies the operators above a relation that is proved empty, either by a condition that is
+// never true or by LIMIT 0. Statistics are not proof.
+//
+//   Before: SELECT x FROM a UNION ALL SELECT x FROM b WHERE false
+//   After:  SELECT x FROM a
 
 #include <algorithm>
 #include <vector>

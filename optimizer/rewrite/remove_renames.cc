@@ -2,6 +2,9 @@
 //
 // Both hold the same value wherever b is visible: an outer join sets both to NULL together. Only
 // grouping sets tell them apart, as one can be in a set without the other.
+//
+//   Before: SELECT b + 1 FROM (SELECT a AS b FROM t)
+//   After:  SELECT a + 1 FROM t
 
 #include <vector>
 

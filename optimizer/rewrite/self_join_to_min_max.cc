@@ -1,6 +1,9 @@
-// Where it does not matter how often a row comes, `a JOIN b ON a.k = b.k AND a.x <> b.x` over the
-// same rows, of which only the key is read, gives the keys that have two different x: those whose
-// least x is not their greatest.
+// Replaces a self-join by a grouping, where duplicates do not matter and only the key is read. The
+// join below finds the keys that have two different values of x, and those are the keys whose
+// minimum and maximum differ.
+//
+//   Before: SELECT DISTINCT a.k FROM t a JOIN t b ON a.k = b.k AND a.x <> b.x
+//   After:  SELECT k FROM t WHERE k IS NOT NULL GROUP BY k HAVING min(x) <> max(x)
 
 #include "optimizer/functions/registry.h"
 #include "optimizer/ir/ctes.h"

@@ -1,5 +1,8 @@
 // Computes once the subplans that give the same rows, as two mentions of a view do. The largest are
 // tried first, and nothing inside a shared one.
+//
+//   Before: FROM (SELECT k, sum(x) FROM t GROUP BY k) a, (SELECT k, sum(x) FROM t GROUP BY k) b
+//   After:  WITH s AS (SELECT k, sum(x) FROM t GROUP BY k) ... FROM s a, s b
 
 #include <absl/container/flat_hash_map.h>
 

@@ -1,6 +1,10 @@
 // Computes each different aggregate once, in its plainest form: avg as a sum and a count, which can
 // be shared and run in two phases; the count of a value that is never NULL as a count of rows; and
 // without a DISTINCT that makes no difference.
+//
+//   Before: SELECT avg(x), sum(x), count(id), max(DISTINCT x) FROM t
+//   After:  SELECT s / n, s, c, m
+//           FROM (SELECT sum(x) AS s, count(x) AS n, count(*) AS c, max(x) AS m FROM t)
 
 #include <absl/container/flat_hash_map.h>
 

@@ -1,4 +1,7 @@
 // Runs the Simplifier over every expression.
+//
+//   Before: WHERE x > 1 + 2 AND (y = 1 OR y = 2)
+//   After:  WHERE x > 3 AND y IN (1, 2)
 
 #include "optimizer/rewrite/rules.h"
 #include "optimizer/rewrite/simplifier.h"

@@ -1,6 +1,11 @@
 // Makes each input of a shared union a CTE of its own, if readers choose among the inputs by a
 // label that each computes as a constant. A reader becomes a union of scans with the labels written
 // out, so that its filter removes the inputs that it does not want, and enters the others.
+//
+//   Before: WITH u AS (SELECT 'a' AS tag, x FROM a UNION ALL SELECT 'b', x FROM b)
+//           SELECT * FROM u p, u q WHERE p.tag = 'a' AND q.tag = 'b'
+//   After:  WITH ua AS (SELECT x FROM a), ub AS (SELECT x FROM b)
+//           SELECT 'a', p.x, 'b', q.x FROM ua p, ub q   -- once the filters are pushed down
 
 #include "optimizer/ir/operator_tools.h"
 #include "optimizer/rewrite/rules.h"

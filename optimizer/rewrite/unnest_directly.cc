@@ -4,6 +4,9 @@
 //
 // The operators that a condition passes then see every inner row, once. So it passes none that can
 // fail, and leaves no subquery with a volatile call, which each outer row must draw anew.
+//
+//   Before: SELECT (SELECT max(x) FROM b WHERE b.k = a.k) FROM a
+//   After:  SELECT m FROM a LEFT JOIN (SELECT k, max(x) AS m FROM b GROUP BY k) s ON s.k = a.k
 
 #include <algorithm>
 #include <vector>

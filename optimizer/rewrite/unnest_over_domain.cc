@@ -5,6 +5,11 @@
 //
 // A subquery with a volatile call must run for each outer row. So the outer rows that have equal
 // values are numbered, and the number joins the domain.
+//
+//   Before: SELECT (SELECT max(x) FROM b WHERE b.k < a.k) FROM a
+//   After:  SELECT m FROM a LEFT JOIN (
+//             SELECT d.k, max(x) AS m FROM (SELECT DISTINCT k FROM a) d JOIN b ON b.k < d.k
+//             GROUP BY d.k) s ON s.k IS NOT DISTINCT FROM a.k
 
 #include <algorithm>
 #include <vector>

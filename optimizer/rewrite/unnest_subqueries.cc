@@ -1,4 +1,7 @@
 // Removes every dependent join: directly where the subquery's shape allows, else over its domain.
+//
+//   Before: FROM a WHERE EXISTS (SELECT FROM b WHERE b.k = a.k)
+//   After:  FROM a SEMI JOIN b ON b.k = a.k
 
 #include "optimizer/ir/nullability.h"
 #include "optimizer/rewrite/rules.h"

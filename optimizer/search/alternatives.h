@@ -16,7 +16,8 @@ struct ExpectedBound {
   ColumnSet group_keys;  // not empty if it counts groups and not rows
 };
 
-// What a consumer needs of a node, and what would help it.
+// What a consumer needs from a node, and what would help it. SELECT k, sum(x) ... GROUP BY k needs
+// the columns k and x, and may save work if its input is already hashed or ordered on k.
 struct Demand {
   ColumnSet columns;
   ColumnSet hashed_on;   // rows hashed on some of these may save it a motion

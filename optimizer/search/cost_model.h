@@ -8,14 +8,15 @@
 
 namespace sextant {
 
-// Distinct keys that a segment needs, on average, for hashing to share rows out evenly.
+// The distinct keys that a segment needs, on average, for hashing to balance the rows.
 inline constexpr double kMinKeysPerSegment = 8;
 
-// The rows that pass a point of a plan, over all segments.
+// The rows that pass a point of a plan, over all segments. 1,000 rows with a parallelism of 4 are
+// costed as 250, since the segments work at the same time.
 struct Flow {
   double rows = 0;
   double width = 0;
-  double parallelism = 1;  // the segments that share them
+  double parallelism = 1;  // the number of segments among which they are divided
 
   double rows_per_segment() const { return rows / parallelism; }
   double bytes() const { return rows_per_segment() * width; }

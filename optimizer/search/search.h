@@ -11,7 +11,7 @@
 namespace sextant {
 
 // A physical plan before it is cut into fragments. The joins name the keys on which a runtime
-// filter would pay, but no filter or bound is wired to a scan yet.
+// filter would pay, but no filter or bound is attached to a scan yet.
 struct PlanTree {
   std::vector<const PlanNode*> spools;  // each after those that it reads
   const PlanNode* root = nullptr;       // on the coordinator, in the query's order

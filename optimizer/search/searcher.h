@@ -37,7 +37,10 @@ struct WorkTable {
   LocusKind place;
 };
 
-// The state of one search. Demands pass down the logical tree, and plans are built on the way up.
+// The state of one search for a physical plan. Demands pass down the logical tree, and plans are
+// built on the way up. For a GROUP BY k over a join, the join is told that rows hashed on k would
+// help. It returns its cheapest plan, and perhaps a costlier one hashed on k. The aggregation then
+// costs its methods over each.
 struct Searcher {
   Searcher(PlanContext& context, size_t cte_count);
 

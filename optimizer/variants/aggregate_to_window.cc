@@ -1,6 +1,10 @@
 // A grouping that is joined, on its keys, to the very rows that it groups gives each row the
 // aggregates of its own group. A window over one copy of those rows does the same. What else the
 // query asks of the rows is applied above the window, so that it sees whole groups.
+//
+//   Before: FROM t JOIN (SELECT k, max(x) AS m FROM t GROUP BY k) g ON g.k = t.k WHERE t.x = m
+//   After:  FROM (SELECT *, max(x) OVER (PARTITION BY k) AS m FROM t WHERE k IS NOT NULL)
+//           WHERE x = m
 
 #include "optimizer/functions/registry.h"
 #include "optimizer/rewrite/fusion.h"

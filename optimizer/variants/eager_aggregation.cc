@@ -1,5 +1,9 @@
 // Groups a part of the joins before the rest, where that leaves far fewer rows. EarlyGrouping says
 // why it is valid; this file chooses the part.
+//
+//   Before: SELECT d.name, sum(f.x) FROM f JOIN d ON d.id = f.k GROUP BY d.name
+//   After:  SELECT d.name, sum(g.s) FROM (SELECT k, sum(x) AS s FROM f GROUP BY k) g
+//           JOIN d ON d.id = g.k GROUP BY d.name
 
 #include "optimizer/estimate/expr_estimate.h"
 #include "optimizer/variants/early_grouping.h"

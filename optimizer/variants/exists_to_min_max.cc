@@ -1,5 +1,9 @@
-// Some row of a key has x <> v exactly if the key's least or greatest x does; likewise x < v needs
-// only the least, and x > v the greatest. So a test of existence can read one row for each key.
+// Lets an existence test read one row for each key. Some row of a key has x <> v exactly if the
+// key's minimum or maximum x does. Likewise x < v needs only the minimum, and x > v only the
+// maximum.
+//
+//   Before: FROM a SEMI JOIN b ON b.k = a.k AND b.x > a.v
+//   After:  FROM a SEMI JOIN (SELECT k, max(x) AS m FROM b GROUP BY k) g ON g.k = a.k AND m > a.v
 
 #include "optimizer/functions/registry.h"
 #include "optimizer/variants/variants.h"

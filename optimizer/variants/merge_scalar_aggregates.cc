@@ -1,6 +1,9 @@
 // Aggregations without keys, over the same joins under different filters, become one pass over the
 // rows that any of them wants. Each call keeps its own filter, and each gave one row as the whole
 // does.
+//
+//   Before: SELECT (SELECT sum(x) FROM t WHERE a), (SELECT sum(x) FROM t WHERE b)
+//   After:  SELECT sum(x) FILTER (WHERE a), sum(x) FILTER (WHERE b) FROM t WHERE a OR b
 
 #include "optimizer/ir/engine_conditions.h"
 #include "optimizer/rewrite/disjunctions.h"

@@ -1,6 +1,10 @@
-// If grouping a table early gives the groups of a subquery that is joined to it on their keys, each
-// group meets just itself. The subquery can then compute both sets of calls, and the table is not
-// read again.
+// Avoids reading a table twice when it is joined to a grouping of itself. If grouping the table
+// early would give the same groups as that subquery, and the two are joined on the grouping keys,
+// each group matches only itself. The subquery can then compute both sets of aggregates.
+//
+//   Before: SELECT sum(t.y) FROM t JOIN (SELECT k FROM t GROUP BY k HAVING sum(x) > 9) USING (k)
+//   After:  SELECT sum(s)
+//           FROM (SELECT sum(y) AS s FROM t WHERE k IS NOT NULL GROUP BY k HAVING sum(x) > 9)
 
 #include "optimizer/rewrite/fusion.h"
 #include "optimizer/variants/early_grouping.h"

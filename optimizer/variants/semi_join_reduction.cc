@@ -2,6 +2,10 @@
 // filtered table must have a partner for the key, a semi join with a copy of that table drops them
 // first. So does one with a copy of two tables, where the filter reaches the key through the
 // second. A runtime filter does as much for less, so this is for engines that have none.
+//
+//   Before: FROM d JOIN (SELECT k, sum(x) FROM f GROUP BY k) g ON g.k = d.id WHERE d.c = 1
+//   After:  FROM d JOIN (SELECT k, sum(x) FROM f WHERE k IN (SELECT id FROM d WHERE c = 1)
+//                        GROUP BY k) g ON g.k = d.id WHERE d.c = 1
 
 #include "optimizer/ir/plan_copy.h"
 #include "optimizer/ir/properties.h"

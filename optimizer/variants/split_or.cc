@@ -4,6 +4,9 @@
 //
 // becomes the UNION ALL of the join on the buyer and the join on the recipient. The second leaves
 // out the pairs for which the first arm is true, so that each pair comes once.
+//
+//   After:  ... ON p.buyer = m.id
+//           UNION ALL ... ON p.recipient = m.id AND (p.buyer = m.id) IS NOT TRUE
 
 #include "optimizer/ir/nullability.h"
 #include "optimizer/ir/plan_copy.h"

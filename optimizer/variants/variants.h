@@ -16,12 +16,13 @@ struct Site {
   // Of a relation below the node.
   absl::FunctionRef<const Estimate&(const LogicalNode*)> estimate;
 
-  // The share of a table's rows that the relation's filter keeps; 1 for any other relation.
+  // The selectivity of the relation's filter, if it is a filtered table; otherwise 1.
   double filter_selectivity(const LogicalNode* relation) const;
 };
 
-// A rewrite that can lose. It gives a subtree with the same rows and, under their own ids, the
-// needed columns; or nullptr. The search plans that too, and takes the cheaper.
+// A rewrite that may make a query slower, so that cost has to decide. Grouping before a join, for
+// example, pays only if the groups are few. The rule gives a subtree with the same rows and, under
+// their own ids, the needed columns; or nullptr. The search plans both and takes the cheaper.
 struct VariantRule {
   std::string_view name;
   const LogicalNode* (*for_joins)(const Site& site, JoinBlock block) = nullptr;

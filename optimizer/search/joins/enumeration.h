@@ -15,7 +15,8 @@ struct JoinPair {
   uint32_t joined = 0;
 };
 
-// The joins that the search is to cost.
+// The joins that the search is to cost. For the chain a - b - c, the sets are a, b, c, ab, bc and
+// abc, and the pairs are (a, b), (b, c), (ab, c) and (a, bc).
 struct Enumeration {
   EnumerationMethod method = EnumerationMethod::Exhaustive;
   std::vector<RelationSet> sets;  // starting with the single relations, in their order
@@ -23,7 +24,8 @@ struct Enumeration {
   uint64_t listed = 0;            // pairs, before the best were kept
 };
 
-// In pairs. Listing one takes a small part of the time that costing it does.
+// How many join pairs the search may list, and how many of them it may cost. Listing a pair is far
+// quicker than costing it.
 struct JoinBudget {
   uint64_t listed = 0;
   uint64_t costed = 0;

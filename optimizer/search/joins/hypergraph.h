@@ -10,7 +10,9 @@ namespace sextant {
 
 using SetRows = absl::FunctionRef<double(RelationSet)>;
 
-// Which sets of relations may be joined to which.
+// Says which sets of relations may be joined to which. Relations are vertices and join conditions
+// are edges: a.x = b.x links a and b. A condition on more relations is a hyperedge: a.x + b.y = c.z
+// links {a, b} to {c}, so it can join c only to a set that has both a and b.
 class Hypergraph {
  public:
   explicit Hypergraph(size_t relations) : neighbours_(relations), needs_(relations) {}

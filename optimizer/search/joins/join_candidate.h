@@ -20,7 +20,9 @@ struct JoinInput {
   double rows = 0;           // that a runtime filter leaves
 };
 
-// One way to make a set of relations. Far lighter than the plan nodes that the winners become.
+// One way to produce a set of relations, such as a hash join of a, left in place, with b,
+// broadcast. The search makes many, so it is far lighter than the plan nodes that the winners
+// become.
 struct JoinCandidate {
   double total = 0;
   HintSet broken_hints = 0;  // here or below; each has added kBrokenHintCost

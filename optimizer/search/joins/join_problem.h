@@ -13,8 +13,9 @@
 
 namespace sextant {
 
-// Numbers a value by which rows can be joined, hashed or ordered: all the members of an equivalence
-// class are one term. Comparing terms is how the search compares loci and orders.
+// A term is a value by which rows can be joined, hashed or ordered. All members of an equivalence
+// class are one term: given a.x = b.y, rows hashed on a.x count as hashed on b.y. The search
+// compares loci and orders by comparing the ids of their terms.
 using TermId = uint32_t;
 inline constexpr TermId kNoTerm = UINT32_MAX;
 
@@ -62,8 +63,9 @@ struct JoinShape {
   JoinKind kind() const { return join != nullptr ? join->kind : JoinKind::Inner; }
 };
 
-// A join graph made ready for the search: its relations planned, its sizes estimated, its keys
-// numbered.
+// A join graph prepared for the search: each relation is planned, sizes can be estimated, and keys
+// are numbered as terms. For a.x = b.x AND b.x = c.x AND a.y < c.y, there is one key term, and
+// shape({a}, {c}) gives the key a.x = c.x with the residual condition a.y < c.y.
 class JoinProblem {
  public:
   JoinProblem(Searcher& searcher, const LogicalNode* root, const Demand& demand);
@@ -91,7 +93,7 @@ class JoinProblem {
   // The values that a key takes in its own relation; kMostRows if it is not a column of one.
   double distinct(const Expr* key) const;
 
-  // Over how many segments hashing on the term can share out the rows of the set.
+  // The most segments that the set's rows can keep busy when they are hashed on the term.
   double max_parallelism(TermId term, RelationSet set) const;
 
   void set_rows(RelationSet set, double rows) { sizes_->set_rows(set, rows); }

@@ -9,8 +9,10 @@
 
 namespace sextant {
 
-// Offers a set every way to join two of its parts: each pair of their candidates, each legal pair
-// of motions, each method.
+// Costs the ways to join two sets of relations, and offers each to the SetPlans of their union. It
+// tries each pair of their candidates, each legal pair of motions, and each join method. If a is
+// hashed on the join key and b is not, it may redistribute b or broadcast it, and then use a hash
+// join, a merge join or a nested loop.
 class PairCosting {
  public:
   // If `streamed` is not empty, that relation's rows may not be built into a hash table or moved

@@ -9,7 +9,8 @@
 namespace sextant {
 
 // The candidates for one set of relations: the cheapest for each locus and order that a later join,
-// or the consumer of the graph, can use.
+// or the consumer of the graph, can use. A plan of {a, b} that costs 120 and is hashed on x is kept
+// beside one that costs 100 if c is still to be joined on x, since it may save a motion.
 class SetPlans {
  public:
   SetPlans(const JoinProblem& problem, RelationSet relations, double rows)
