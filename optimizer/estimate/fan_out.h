@@ -1,15 +1,12 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "optimizer/estimate/estimate.h"
-#include "optimizer/estimate/value_range.h"
+#include "optimizer/estimate/witnesses.h"
 
 namespace sextant {
 
@@ -51,30 +48,19 @@ class FanOut {
               Members partners_there) const;
 
  private:
-  static constexpr uint32_t kNoWitness = UINT32_MAX;
-  static constexpr float kUnknown = -1;
-
   struct Member {
     Input input;
-    const DistinctSketch* sketch = nullptr;
+    const Witnesses::Column* column = nullptr;
     bool unique = false;
-    double kept = 1;            // by its filters
-    double other_values = 0;    // that are not frequent
-    double rows_per_other = 0;  // of those
-    // For each witness.
-    std::vector<float> rows;
-    std::vector<float> passing;
-    // For each row of the sample, once it has been read.
-    mutable std::vector<uint32_t> witness_of_row;
-    std::vector<uint8_t> row_passes;  // empty if all do
+    double kept = 1;                  // by its filters
+    std::vector<float> passing;       // rows, for each witness
+    std::vector<uint8_t> row_passes;  // for each row of the sample; empty if all do
   };
 
   FanOut() = default;
 
-  uint32_t witness(uint64_t hash);
-  void list_known_rows(Member& member);
-  void infer_unknown_rows(size_t member, std::span<const std::vector<float>> known);
-  void read_sample(const Member& member) const;
+  // Empty if the member has no usable sample.
+  std::span<const uint32_t> witnesses_of_sample(const Member& member) const;
   bool apply_rare_filter(Member& member, int64_t now);
   void apply_filters(Member& member, Estimator& estimator);
   size_t root_of(Members members) const;
@@ -82,9 +68,7 @@ class FanOut {
   double product(size_t witness, Members members) const;
 
   std::vector<Member> members_;
-  absl::flat_hash_map<uint64_t, uint32_t> witness_of_hash_;
-  std::vector<uint64_t> hashes_;
-  std::vector<Point> frequent_;  // the first witnesses, each of which stands only for itself
+  std::shared_ptr<const Witnesses> witnesses_;
 };
 
 }  // namespace sextant

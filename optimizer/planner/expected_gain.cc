@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "optimizer/catalog/statistics.h"
+#include "optimizer/ir/physical_tools.h"
 #include "optimizer/planner/outline_of.h"
 #include "optimizer/planner/planner.h"
 #include "optimizer/rewrite/rewriter.h"
@@ -64,15 +65,37 @@ RepeatedSubqueries repeated_subqueries(const LogicalQuery& query) {
   return found;
 }
 
+std::vector<std::string_view> optional_rules() {
+  std::vector<std::string_view> rules = rewrite_rule_names();
+  for (const VariantRule& rule : variant_rules()) rules.push_back(rule.name);
+  return rules;
+}
+
 Settings as_the_engine_plans(Settings settings, const OwnOptimizer& engine) {
   settings.reorder_limit = engine.reorder_limit;
   settings.cost_trace = false;
-  std::vector<std::string_view> rules = rewrite_rule_names();
-  for (const VariantRule& rule : variant_rules()) rules.push_back(rule.name);
-  for (const std::string_view rule : rules) {
+  for (const std::string_view rule : optional_rules()) {
     if (!std::ranges::contains(engine.rules, rule)) settings.disabled_rules.emplace_back(rule);
   }
   return settings;
+}
+
+// Whether the engine's own rules would have given this very plan, so that it need not be made
+// again.
+bool needs_nothing_of_sextant(const PlanContext& context, const OwnOptimizer& engine,
+                              const PhysicalPlan& plan) {
+  static const std::vector<std::string_view> kOptional = optional_rules();
+  const auto is_sextants = [&](std::string_view rule) {
+    return std::ranges::contains(kOptional, rule) && !std::ranges::contains(engine.rules, rule);
+  };
+  uint32_t relations = 1;
+  for (const Fragment& fragment : plan.fragments) {
+    for_each_node(fragment, [&](const PlanNode* node) {
+      if (node->as<PhysicalJoin>() != nullptr || node->as<LookupJoin>() != nullptr) ++relations;
+    });
+  }
+  return relations <= std::max(engine.reorder_limit, 1U) &&
+         std::ranges::none_of(context.fired_rules, is_sextants);
 }
 
 // The plan's cost if its filters are far more, or far less, selective than was estimated.
@@ -96,6 +119,7 @@ bool expects_gain(PlanContext& context, const LogicalQuery& bound, const Physica
     // Both plans below would unnest it, so neither shows how few probes the engine may need.
     if (subqueries.probe && is_cautious) return false;
   }
+  if (needs_nothing_of_sextant(context, engine, plan)) return false;
 
   PlanContext attempt(context, as_the_engine_plans(context.settings, engine));
   const PhysicalPlan unaided = plan_query(attempt, bound);

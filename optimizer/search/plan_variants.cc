@@ -51,7 +51,7 @@ void plan_variants(Searcher& searcher, const LogicalNode* node, const Demand& de
 
   const auto estimate = [&](const LogicalNode* relation) -> const Estimate& {
     if (!searcher.planned.contains(relation)) searcher.plan(relation, {relation->columns});
-    return searcher.planned.at(relation).estimate;
+    return searcher.planned.at(relation).alternatives.estimate;
   };
   std::optional<JoinBlock> block;
   std::vector<ChosenVariant> applied;

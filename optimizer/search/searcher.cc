@@ -121,6 +121,18 @@ Alternatives plan_project(Searcher& searcher, const LogicalNode* node, const Dem
                        searcher.estimator.project(project, inputs.estimate), demand);
 }
 
+// Plans that were pruned for one demand may lack the order or the hash keys that help another.
+bool serves(const PlannedNode& known, const LogicalNode* node, const Demand& demand) {
+  const auto has_columns = [&](const PlanNode* plan) {
+    return plan->columns.contains(demand.columns);
+  };
+  if (!std::ranges::all_of(known.alternatives.plans, has_columns)) return false;
+  const auto* scan = (node->as<Filter>() != nullptr ? node->input() : node)->as<Scan>();
+  if (scan != nullptr && scan->source.table->row_order.empty()) return true;
+  return known.demand.hashed_on.contains(demand.hashed_on & node->columns) &&
+         known.demand.ordered_by.contains(demand.ordered_by & node->columns);
+}
+
 }  // namespace
 
 Alternatives plan_source(Searcher& searcher, PhysicalOp op, Estimate estimate, Locus locus,
@@ -154,15 +166,12 @@ Alternatives Searcher::plan(const LogicalNode* node, const Demand& demand) {
   const bool needs_hints = variant_depth > 0 && !context.hints.empty();
   if (const auto known = planned.find(node);
       is_reusable && !needs_hints && known != planned.end()) {
-    const auto has_columns = [&](const PlanNode* plan) {
-      return plan->columns.contains(demand.columns);
-    };
-    if (std::ranges::all_of(known->second.plans, has_columns)) return known->second;
+    if (serves(known->second, node, demand)) return known->second.alternatives;
   }
   const HintLedger hints_before = hints;
   Alternatives result = plan_as_it_stands(node, demand);
   plan_variants(*this, node, demand, hints_before, result);
-  if (is_reusable) planned[node] = result;
+  if (is_reusable) planned[node] = {demand, result};
   return result;
 }
 

@@ -30,6 +30,11 @@ struct PlannedCte {
   const PlanNode* spool = nullptr;
 };
 
+struct PlannedNode {
+  Demand demand;
+  Alternatives alternatives;
+};
+
 // Of a recursion whose step is being planned.
 struct WorkTable {
   const Recursion* recursion;
@@ -69,7 +74,7 @@ struct Searcher {
   int variants_tried = 0;
   int variant_depth = 0;  // of variants within variants
   // Variants share most of their nodes with the original.
-  absl::node_hash_map<const LogicalNode*, Alternatives> planned;
+  absl::node_hash_map<const LogicalNode*, PlannedNode> planned;
 };
 
 // For an operator without inputs.
