@@ -165,6 +165,11 @@ class Target {
   virtual std::optional<BinaryText> times_count(DataType /*summed*/) const { return {}; }
   // What gives exactly the avg of integers or decimals, from their sum and their count.
   virtual std::optional<BinaryText> sum_over_count() const { return {}; }
+  // The same for any type, even if the text is only worth its cost where it saves moving the rows.
+  virtual std::optional<BinaryText> mean_from_parts(DataType /*averaged*/,
+                                                    Certainty /*certainty*/) const {
+    return {};
+  }
 };
 
 }  // namespace sextant

@@ -103,7 +103,10 @@ class DuckDb final : public Dialect, public Target {
         .cpu = 3.1,
         .memory = 0.21,
         .disk = 0.23,
-        .operators = {.scan = 0.074, .join = 2.5, .aggregate = 0.48, .sort = 0.31, .spool = 0.93}};
+        // Between workers, rows go through Arrow and Dask, and each fragment is a task of 20 ms.
+        .network = 8,
+        .operators = {.scan = 0.074, .join = 2.5, .aggregate = 0.48, .sort = 0.31, .spool = 0.93},
+        .motion_startup = 6e6};
     profile.runtime_filters = true;
     profile.disabled_rules.emplace_back("split_distinct_aggregates");
     return profile;
@@ -128,6 +131,10 @@ class DuckDb final : public Dialect, public Target {
   // A sum already has the widest type of its kind.
   std::optional<Wrapping> sum_of_sums(DataType /*summed*/, Certainty /*certainty*/) const override {
     return Wrapping{};
+  }
+
+  std::optional<BinaryText> mean_from_parts(DataType averaged, Certainty certainty) const override {
+    return duckdb::mean_from_parts(averaged, certainty);
   }
 
   std::optional<BinaryText> times_count(DataType summed) const override {

@@ -18,4 +18,6 @@ const EngineCatalog& common_functions();
 Guard guard(const GuardRequest& request);
 std::optional<std::string> column_name(const sql::ast::Expr& expr, ColumnLookup lookup);
 
+std::optional<BinaryText> mean_from_parts(DataType averaged, Certainty certainty);
+
 }  // namespace sextant::duckdb

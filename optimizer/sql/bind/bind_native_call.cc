@@ -150,6 +150,7 @@ const Expr* Binder::native_call(const ast::Expr& expr, Block& block) {
     const bool was_in_aggregate = std::exchange(block.in_aggregate, true);
     AggregateDraft draft{native_aggregate(expr, facts, block)};
     block.in_aggregate = was_in_aggregate;
+    if (const Expr* mean = mean_from_parts(draft.call, block)) return mean;
     const bool takes_input_order = draft.call.function->depends_on_order && call.order.empty();
     return add_aggregate(std::move(draft), takes_input_order, block);
   }
@@ -177,9 +178,7 @@ const Expr* Binder::native_grouping(const ast::Call& call, Offset at, Block& blo
 }
 
 // count, sum, min, max and avg of one value. Rules may split these, and take DISTINCT off them.
-AggregateCall Binder::simple_aggregate(const AggregateFunction& own, const ast::Call& call,
-                                       Block& block) {
-  ExprVector args = bind_all(call.args, block);
+AggregateCall Binder::simple_aggregate(const AggregateFunction& own, ExprVector args) {
   if (own.trait == AggregateTrait::Count) {
     for (const Expr*& arg : args) arg = coercion_.settle(arg);
     return {.column = exprs_.add_column({.name = own.name, .type = kInt64}),
@@ -208,6 +207,47 @@ AggregateCall Binder::simple_aggregate(const AggregateFunction& own, const ast::
           .args = builder_.arena().copy(args)};
 }
 
+// An engine's own avg cannot run in two phases, so between workers every row would have to move.
+// Its sum and count can. Null unless the dialect can make exactly the avg of those two.
+const Expr* Binder::mean_from_parts(const AggregateCall& mean, Block& block) {
+  const PlanContext& context = state_.context;
+  if (!context.settings.isolates_fragments || context.segments() == 1 ||
+      mean.function->trait != AggregateTrait::Average || mean.distinct ||
+      mean.args[0]->is_volatile() || (mean.filter != nullptr && mean.filter->is_volatile())) {
+    return nullptr;
+  }
+  const Expr* value = mean.args[0];
+  const std::optional<BinaryText> quotient =
+      engine_->mean_from_parts(value->type, certainty_of(value));
+  if (!quotient) return nullptr;
+  ExprVector parts;
+  for (const AggregateFunction* function : {&builtin::kSum, &builtin::kCount}) {
+    AggregateDraft part{simple_aggregate(*function, {value})};
+    part.call.filter = mean.filter;
+    parts.push_back(add_aggregate(std::move(part), /*takes_input_order=*/false, block));
+  }
+  const auto& [before, between, after] = *quotient;
+  NativeText text;
+  text.append(before);
+  text.add_hole(Cohesion::Loose);
+  text.append(between);
+  text.add_hole(Cohesion::Loose);
+  text.append(after);
+  ExprVector operands = state_.natives.placeholders(parts);
+  for (const Expr*& operand : operands) operand = exprs_.cast(operand, kFloat64);
+  const ColumnInfo result = exprs_.info(mean.column);
+  return state_.natives.call(
+      text,
+      {.name = "avg",
+       .type = result.type,
+       .engine_type = result.engine_type,
+       .like = exprs_.cast(exprs_.call(builtin::kDivide, operands), result.type),
+       .volatility = Volatility::Immutable,
+       .strict = true,
+       .can_fail = false},
+      parts);
+}
+
 AggregateCall Binder::native_aggregate(const ast::Expr& expr, const CallFacts& facts,
                                        Block& block) {
   const ast::Call& call = *expr.as<ast::Call>();
@@ -222,7 +262,7 @@ AggregateCall Binder::native_aggregate(const ast::Expr& expr, const CallFacts& f
                          !(call.distinct && call.over != nullptr);
   AggregateCall bound;
   if (is_simple) {
-    bound = simple_aggregate(*own, call, block);
+    bound = simple_aggregate(*own, bind_all(call.args, block));
     bound.distinct = call.distinct;
   } else {
     Transcript transcript(source_, expr);

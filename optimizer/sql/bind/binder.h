@@ -274,7 +274,8 @@ class Binder {
   CallFacts facts_of(const ast::Call& call, CallPlace place = CallPlace::SelectList);
   const Expr* native_call(const ast::Expr& expr, Block& block);
   AggregateCall native_aggregate(const ast::Expr& expr, const CallFacts& facts, Block& block);
-  AggregateCall simple_aggregate(const AggregateFunction& own, const ast::Call& call, Block& block);
+  AggregateCall simple_aggregate(const AggregateFunction& own, ExprVector args);
+  const Expr* mean_from_parts(const AggregateCall& mean, Block& block);
   WindowCall native_window_call(const ast::Expr& expr, const CallFacts& facts, Block& block);
   const Expr* native_grouping(const ast::Call& call, Offset at, Block& block);
 
