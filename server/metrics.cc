@@ -89,6 +89,11 @@ struct Metrics::State {
       counters("sextant_history_reversals_total",
                "Times that one was given up as too slow, or as failing.")
           .Add({});
+  prometheus::Family<prometheus::Counter>& plans =
+      counters("sextant_plans_total", "Plans given, by what the plan cache contributed.");
+  std::array<prometheus::Counter*, 3> plans_by_use{&plans.Add({{"reuse", "none"}}),
+                                                   &plans.Add({{"reuse", "outline"}}),
+                                                   &plans.Add({{"reuse", "answer"}})};
   std::shared_ptr<Gauges> gauges;
   std::optional<prometheus::Exposer> exposer;
 };
@@ -115,6 +120,10 @@ void Metrics::count_request(std::string_view method, std::string_view code, doub
 
 void Metrics::time_planning(std::string_view stage, double seconds) {
   state_->planning_seconds.Add({{"stage", std::string(stage)}}, second_buckets()).Observe(seconds);
+}
+
+void Metrics::count_plan(CacheUse use) {
+  state_->plans_by_use[static_cast<size_t>(use)]->Increment();
 }
 
 void Metrics::count_refresh(std::string_view outcome) {

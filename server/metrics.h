@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -30,6 +31,9 @@ class Metrics {
   void time_planning(std::string_view stage, double seconds);
   void count_refresh(std::string_view outcome);
   void observe_q_error(double factor);
+
+  enum class CacheUse : uint8_t { None, Outline, Answer };
+  void count_plan(CacheUse use);
 
   // Of the plan history.
   static constexpr std::array<std::string_view, 3> kTrialOutcomes{"finished", "stopped", "failed"};

@@ -39,6 +39,7 @@ struct Options {
   uint64_t memory_limit = uint64_t{4} << 30U;     // bytes, for the executor
   uint64_t spill_limit = uint64_t{64} << 30U;     // bytes of disk, likewise
   uint64_t history_bytes = uint64_t{160} << 20U;  // of the plan history's shapes
+  uint64_t plan_cache_bytes = uint64_t{32} << 20U;
   Limits query_limits;
 
   double refresh_seconds = 0;  // between checks of tables' statistics; 0: never

@@ -8,8 +8,10 @@
 
 #include "clients/advisor/layout_search.h"
 #include "clients/cli/commands.h"
+#include "clients/cli/connection.h"
 #include "clients/cli/source.h"
 #include "clients/cli/terminal.h"
+#include "optimizer/catalog/settings.h"
 #include "optimizer/sql/parse/script.h"
 #include "optimizer/types/error.h"
 #include "sextant/v1/catalog.grpc.pb.h"

@@ -104,6 +104,7 @@ void add_limit_flags(CLI::App& command, server::Options& options) {
   add_size("--memory-limit", options.memory_limit, "4GB", "For queries and cached columns");
   add_size("--spill-limit", options.spill_limit, "64GB", "Of disk, for queries short of memory");
   add_size("--history-size", options.history_bytes, "160MB", "Of the plan history");
+  add_size("--plan-cache-size", options.plan_cache_bytes, "32MB", "Of the plan cache");
   add_size("--max-request-size", options.max_request_bytes, "64MB", "Of one message");
   Limits& query = options.query_limits;
   add_size("--max-planning-memory", query.planning_bytes, "1GB", "For one query");

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <list>
 
+#include <absl/strings/str_cat.h>
 #include "optimizer/planner/expected_gain.h"
 #include "server/access/policy.h"
 #include "server/history/shape_of.h"
@@ -27,6 +28,14 @@ bool has_history(const PlanContext& context, const v1::PlanRequest& request) {
          context.hints.empty() && request.what_if().empty() && context.settings.cost_seed == 0;
 }
 
+bool reports_runs(const Call& call, const v1::PlanRequest& request) {
+  return request.has_measuring() && may(call.caller, kReportRun);
+}
+
+bool can_cap(const Call& call, const v1::PlanRequest& request) {
+  return reports_runs(call, request) && request.measuring().caps();
+}
+
 // The advice for one request.
 class Consultation {
  public:
@@ -36,7 +45,7 @@ class Consultation {
         bound_(bound),
         plan_(plan),
         mode_(mode),
-        ticket_(std::move(ticket)),
+        run_{std::move(ticket)},
         candidates_(context, bound, plan, mode) {}
 
   void consult(const ShapeStore& shapes, bool caps) {
@@ -55,7 +64,6 @@ class Consultation {
   void enter_race(uint32_t number) {
     ticket_.set_purpose(Ticket::PURPOSE_RACE);
     ticket_.add_forms();
-    is_race_ = true;
     const auto is_known = [&](const Outline& outline) {
       return std::ranges::contains(made_, outline, &Candidate::outline);
     };
@@ -69,13 +77,17 @@ class Consultation {
     steps_.push_back({kPlannedForm});
   }
 
-  std::optional<Candidate> write_sql(v1::PlanResponse& response, bool reports) {
+  // Leaves `keep_original` and the advice to write_advice.
+  void write_sql(v1::PlanResponse& response, SqlAdvice& advice) {
+    advice.forms_key = run_.forms_key();
     std::optional<Candidate> planned = form(kPlannedForm);
     const std::optional<Candidate> other = form(kOtherForm);
+    advice.is_repeatable = !has_made_candidates_;
     if (ticket_.forms_size() > 1 + (planned ? 1 : 0) + (other ? 1 : 0)) {
       planned.reset();
       ticket_.mutable_forms()->DeleteSubrange(1, ticket_.forms_size() - 1);
       steps_ = {{}};
+      advice.is_repeatable = false;
     }
     v1::SqlBundle& sql = *response.mutable_sql();
     if (planned) {
@@ -83,24 +95,12 @@ class Consultation {
       if (other) write_bundle(context_, other->bundle, *response.mutable_advice()->mutable_other());
     } else {
       write_bundle(context_, render_sql(context_, plan_, mode_), sql);
-      if (steps_.empty() && !is_race_) advise_by_cost(reports);
+      if (steps_.empty() && ticket_.purpose() != Ticket::PURPOSE_RACE) ask_cost(advice.verdict);
     }
-    sql.set_keep_original(steps_.empty() || steps_.front().form == 0);
-    return planned;
+    advice.candidate = std::move(planned);
   }
 
-  void write_advice(Tickets& tickets, v1::RunAdvice& advice) {
-    for (const history::Step& step : steps_) {
-      v1::RunAdvice::Step& out = *advice.add_steps();
-      out.set_form(static_cast<v1::RunAdvice::Form>(step.form + 1));
-      out.set_cap_seconds(step.cap_seconds);
-      out.set_least_cap_seconds(step.least_cap_seconds);
-    }
-    advice.set_shape(shape_name(ticket_.shape()));
-    if (ticket_.forms_size() > kPlannedForm)
-      advice.set_candidate(ticket_.forms(kPlannedForm).name());
-    advice.set_ticket(tickets.issue(ticket_));
-  }
+  RunPlan& run() { return run_; }
 
  private:
   static StoredCandidate stored(const Candidate& candidate) {
@@ -113,6 +113,7 @@ class Consultation {
   // Each recipe plans the query again, so one call tries only a few recipes.
   std::optional<StoredCandidate> next_candidate(history::LiteralClass& literals) {
     constexpr uint32_t kMostInOneCall = 4;
+    has_made_candidates_ = true;
     const auto is_known = [&](const Outline& outline) {
       const std::string bytes = encode_outline(outline);
       return std::ranges::any_of(shape_.candidates(), [&](const StoredCandidate& known) {
@@ -137,31 +138,38 @@ class Consultation {
     return candidates_.follow(outline);
   }
 
-  void advise_by_cost(bool reports) {
-    steps_ = {{}};
-    if (!is_advised_by_cost(context_, bound_, plan_)) return;
-    steps_.front().form = kPlannedForm;
-    if (reports) *ticket_.add_forms() = stored(candidates_.cheapest());
+  void ask_cost(CostVerdict& verdict) {
+    if (!verdict.expects_gain || !context_.reason_to_keep.empty())
+      verdict.expects_gain = is_advised_by_cost(context_, bound_, plan_);
+    if (*verdict.expects_gain) verdict.cheapest = stored(candidates_.cheapest());
   }
 
   PlanContext& context_;
   const LogicalQuery& bound_;
   const PhysicalPlan& plan_;
   SqlMode mode_;
-  Ticket ticket_;
+  RunPlan run_;
+  Ticket& ticket_ = run_.ticket;
+  std::vector<history::Step>& steps_ = run_.steps;
   Candidates candidates_;
   history::Shape shape_;
   std::list<Candidate> made_;
-  std::vector<history::Step> steps_;
-  bool is_race_ = false;
+  bool has_made_candidates_ = false;
 };
 
 }  // namespace
 
-std::optional<Candidate> advise_sql(HistoryArea& area, const Call& call,
-                                    const v1::PlanRequest& request, PlanContext& context,
-                                    const LogicalQuery& bound, const PhysicalPlan& plan,
-                                    v1::PlanResponse& response) {
+std::string RunPlan::forms_key() const {
+  std::string key = steps.empty() ? "by cost" : "measured";
+  for (const StoredCandidate& form : ticket.forms())
+    absl::StrAppend(&key, " ", form.outline().size(), ":", form.outline());
+  return key;
+}
+
+SqlAdvice advise_sql(HistoryArea& area, const Call& call, const v1::PlanRequest& request,
+                     const PlannedQuery& query, std::optional<bool> expects_gain,
+                     v1::PlanResponse& response) {
+  const auto& [context, bound, plan] = query;
   const std::optional<SqlMode> mode = sql_mode_of(request);
   if (!mode) return {};
   const uint32_t race = request.measuring().race();
@@ -170,19 +178,58 @@ std::optional<Candidate> advise_sql(HistoryArea& area, const Call& call,
     write_sql_by_cost(context, bound, plan, *mode, *response.mutable_sql());
     return {};
   }
-  const bool reports = request.has_measuring() && may(call.caller, kReportRun);
-  Consultation consultation(context, bound, plan, *mode,
-                            ticket_for(context, request.sql(), plan, *mode));
+  SqlAdvice advice{.verdict = {expects_gain},
+                   .situation = ticket_for(context, request.sql(), plan, *mode)};
+  Consultation consultation(context, bound, plan, *mode, *advice.situation);
   if (race > 0) {
     consultation.enter_race(race);
   } else if (request.measuring().observes()) {
     consultation.observe();
   } else {
-    consultation.consult(area.shapes, reports && request.measuring().caps());
+    consultation.consult(area.shapes, can_cap(call, request));
   }
-  std::optional<Candidate> planned = consultation.write_sql(response, reports);
-  if (reports) consultation.write_advice(area.tickets, *response.mutable_advice());
-  return planned;
+  consultation.write_sql(response, advice);
+  write_advice(area, call, request, consultation.run(), advice.verdict, response);
+  return advice;
+}
+
+std::optional<RunPlan> advise_without_planning(HistoryArea& area, const Call& call,
+                                               const v1::PlanRequest& request,
+                                               const Ticket& situation, bool has_side_effects) {
+  RunPlan run{situation};
+  history::Shape shape;
+  area.shapes.read(situation.shape(), shape);
+  bool wants_candidate = false;
+  const auto next = [&](history::LiteralClass& literals) -> std::optional<StoredCandidate> {
+    wants_candidate = true;
+    literals.set_recipes_used(history::kAllRecipes);
+    return {};
+  };
+  run.steps = history::advise(shape, can_cap(call, request) && !has_side_effects, next, run.ticket);
+  return wants_candidate ? std::nullopt : std::optional(std::move(run));
+}
+
+void write_advice(HistoryArea& area, const Call& call, const v1::PlanRequest& request, RunPlan& run,
+                  const CostVerdict& verdict, v1::PlanResponse& response) {
+  if (run.steps.empty() && run.ticket.purpose() != Ticket::PURPOSE_RACE) {
+    const bool runs_plan = verdict.expects_gain.value_or(false);
+    run.steps.push_back({runs_plan ? size_t{kPlannedForm} : 0});
+    if (runs_plan) *run.ticket.add_forms() = verdict.cheapest;
+  }
+  response.mutable_sql()->set_keep_original(run.steps.empty() || run.steps.front().form == 0);
+  if (!reports_runs(call, request)) return;
+  v1::RunAdvice& advice = *response.mutable_advice();
+  advice.clear_steps();
+  for (const history::Step& step : run.steps) {
+    v1::RunAdvice::Step& out = *advice.add_steps();
+    out.set_form(static_cast<v1::RunAdvice::Form>(step.form + 1));
+    out.set_cap_seconds(step.cap_seconds);
+    out.set_least_cap_seconds(step.least_cap_seconds);
+  }
+  advice.set_shape(shape_name(run.ticket.shape()));
+  advice.set_candidate(
+      run.ticket.forms_size() > kPlannedForm ? run.ticket.forms(kPlannedForm).name() : "");
+  advice.set_ticket(area.tickets.issue(run.ticket));
 }
 
 }  // namespace sextant::server

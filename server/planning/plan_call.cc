@@ -18,6 +18,7 @@
 #include "server/history/advice.h"
 #include "server/planning/dump.h"
 #include "server/planning/fragment_rendering.h"
+#include "server/planning/plan_reuse.h"
 #include "server/planning/sql_rendering.h"
 #include "server/planning/stages.h"
 #include "server/planning/what_if.h"
@@ -70,13 +71,7 @@ void write_response(PlanContext& context, const PhysicalPlan& plan, const v1::Pl
   }
 }
 
-}  // namespace
-
-void answer(PlanningArea& area, const Call& call, const v1::PlanRequest& request,
-            v1::PlanResponse& response) {
-  StageClock clock;
-  const bool dumps_values = asks_for(request, v1::RENDERING_DUMP_WITH_VALUES);
-  if (dumps_values) authorize(call.caller, kReadValues);
+PlanningInputs inputs_of(PlanningArea& area, const Call& call, const v1::PlanRequest& request) {
   PlanningInputs inputs =
       area.planner.inputs_for(call, read_settings(request.settings()), request.engine());
   inputs.settings.isolates_fragments = asks_for_fragment_queries(request);
@@ -84,30 +79,70 @@ void answer(PlanningArea& area, const Call& call, const v1::PlanRequest& request
     call.check();
     suppose(inputs, change);
   }
-  PlanContext context(std::move(inputs));
-  take_notes_if_needed(context, request);
-  const LogicalQuery bound = read_query(context, request, clock);
+  return inputs;
+}
+
+}  // namespace
+
+bool answer_from_cache(PlanningArea& area, const Call& call, const v1::PlanRequest& request,
+                       v1::PlanResponse& response) {
+  StageClock clock;
+  if (!PlanReuse(area, call, request, read_settings(request.settings())).repeat_answer(response))
+    return false;
+  clock.done("cache");
+  response.set_planning_micros(clock.micros());
+  area.metrics.count_plan(Metrics::CacheUse::Answer);
+  return true;
+}
+
+void answer(PlanningArea& area, const Call& call, const v1::PlanRequest& request,
+            v1::PlanResponse& response) {
+  StageClock clock;
+  const bool dumps_values = asks_for(request, v1::RENDERING_DUMP_WITH_VALUES);
+  if (dumps_values) authorize(call.caller, kReadValues);
+  PlanContext first(inputs_of(area, call, request));
+  PlanReuse reuse(area, call, request, first.settings);
+  take_notes_if_needed(first, request);
+  const LogicalQuery bound = read_query(first, request, clock);
   call.sql = request.sql();
-  call.dialect = context.settings.dialect;
+  call.dialect = first.settings.dialect;
 
   PhysicalPlan plan;
+  const CachedOutline* outline = reuse.find_outline(first);
+  std::optional<PlanContext> following;
   try {
-    plan = area.planner.plan(call.caller, context, bound, clock);
+    if (outline != nullptr) {
+      following.emplace(first, first.settings, Steering{.outline = &outline->outline});
+      following->warnings = first.warnings;
+      plan = area.planner.plan(call.caller, *following, bound, clock);
+      if (!PlanReuse::suits(*outline, *following, plan)) following.reset();
+    }
+    if (!following) plan = area.planner.plan(call.caller, first, bound, clock);
   } catch (const Error& error) {
     call.check();
     if (!asks_for_dump(request)) throw;
     response.add_warnings(absl::StrCat("planning failed: ", printable(error.what())));
-    write_dump(context, request, error.what(), dumps_values, response);
+    write_dump(first, request, error.what(), dumps_values, response);
     return;
   }
+  PlanContext& context = following ? *following : first;
   response.set_planning_micros(clock.report(area.metrics));
-  const std::optional<Candidate> chosen =
-      advise_sql(area.history, call, request, context, bound, plan, response);
+  const SqlAdvice advice = advise_sql(area.history, call, request, {context, bound, plan},
+                                      following ? outline->expects_gain : std::nullopt, response);
+  const std::optional<Candidate>& chosen = advice.candidate;
   write_response(chosen && chosen->attempt ? *chosen->attempt : context,
                  chosen ? chosen->plan : plan, request, may(call.caller, kReadValues), response);
   if (asks_for_dump(request)) {
     write_dump(context, request, render_text(context, plan), dumps_values, response);
   }
+
+  reuse.keep_answer(context, advice, response);
+  if (following) {
+    response.set_reuse(v1::PlanResponse::REUSE_OUTLINE);
+  } else {
+    reuse.keep_outline(context, plan, advice.verdict.expects_gain);
+  }
+  area.metrics.count_plan(following ? Metrics::CacheUse::Outline : Metrics::CacheUse::None);
 }
 
 v1::PlanResponse replay(std::string_view dump, const v1::PlanRequest& wishes) {

@@ -3,18 +3,24 @@
 #include "server/call.h"
 #include "server/history/history_area.h"
 #include "server/metrics.h"
+#include "server/planning/plan_cache.h"
 #include "server/planning/query_planner.h"
 #include "sextant/v1/planner.pb.h"
 
 namespace sextant::server {
 
-// What the Plan call uses. State that belongs to that call alone can be a member here, since the
-// server has one of these and it outlives every request.
+// What the Plan call uses. The server has one of these.
 struct PlanningArea {
   QueryPlanner& planner;
   HistoryArea& history;
   Metrics& metrics;
+  PlanCache cache;
 };
+
+// Gives false, and leaves the request to answer(), unless the plan cache has the whole answer. It
+// is quick and needs no deep stack, so any thread may call it.
+bool answer_from_cache(PlanningArea& area, const Call& call, const v1::PlanRequest& request,
+                       v1::PlanResponse& response);
 
 void answer(PlanningArea& area, const Call& call, const v1::PlanRequest& request,
             v1::PlanResponse& response);

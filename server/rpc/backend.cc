@@ -185,6 +185,11 @@ std::vector<GaugeReading> Backend::read_gauges() const {
                       static_cast<double>(history.shapes)});
   readings.push_back(
       {"sextant_history_bytes", "The memory that they take.", static_cast<double>(history.bytes)});
+  const PlanCache::Size cached = planning_.cache.size();
+  readings.push_back({"sextant_plan_cache_entries", "Answers and outlines in the plan cache.",
+                      static_cast<double>(cached.entries)});
+  readings.push_back({"sextant_plan_cache_bytes", "The memory that they take.",
+                      static_cast<double>(cached.bytes)});
   read_catalog_gauges(store_.snapshot(), readings);
   return readings;
 }

@@ -55,7 +55,7 @@ class Backend {
   AdminArea admin_{store_, files_, history_file_, options_};
   CatalogArea catalog_{store_, tables_, options_.query_limits};
   HistoryArea history_{shapes_, tickets_, metrics_};
-  PlanningArea planning_{planner_, history_, metrics_};
+  PlanningArea planning_{planner_, history_, metrics_, PlanCache(options_.plan_cache_bytes)};
   StatisticsArea statistics_{store_, tables_, planner_, feedback_, metrics_, options_};
   StatementsArea statements_{store_,   tables_,  executor_,     planner_,    statistics_,
                              metrics_, options_, planner_pool_, writer_pool_};

@@ -40,7 +40,10 @@ class PlannerService final : public v1::Planner::CallbackService,
   grpc::ServerUnaryReactor* Plan(grpc::CallbackServerContext* context,
                                  const v1::PlanRequest* request,
                                  v1::PlanResponse* response) override {
-    return answer_on(pools().planner, context, "Planner.Plan", request, response);
+    return start_unary(
+        reception(), pools().planner, *context, "Planner.Plan",
+        [this, request, response](const Call& call) { answer(area(), call, *request, *response); },
+        [&](const Call& call) { return answer_from_cache(area(), call, *request, *response); });
   }
 };
 

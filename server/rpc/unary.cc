@@ -9,13 +9,16 @@ class UnaryReactor final : public grpc::ServerUnaryReactor {
   UnaryReactor(Reception& reception, grpc::CallbackServerContext& context, std::string_view method)
       : exchange_(reception, context, method) {}
 
-  void start(WorkPool& pool, std::function<void(const Call&)> work) {
+  void start(WorkPool& pool, std::function<void(const Call&)> work,
+             const std::function<bool(const Call&)>& shortcut) {
     work_ = std::move(work);
-    const auto admit = [&] {
+    bool is_answered = false;
+    const std::exception_ptr refusal = attempt([&] {
       exchange_.admit();
-      post_on(pool);
-    };
-    if (const std::exception_ptr refusal = attempt(admit)) Finish(exchange_.conclude(refusal));
+      is_answered = shortcut && shortcut(exchange_.call());
+      if (!is_answered) post_on(pool);
+    });
+    if (refusal || is_answered) Finish(exchange_.conclude(refusal));
   }
 
   void OnCancel() override { exchange_.call().cancel(); }
@@ -46,9 +49,10 @@ class UnaryReactor final : public grpc::ServerUnaryReactor {
 
 grpc::ServerUnaryReactor* start_unary(Reception& reception, WorkPool& pool,
                                       grpc::CallbackServerContext& context, std::string_view method,
-                                      std::function<void(const Call&)> work) {
+                                      std::function<void(const Call&)> work,
+                                      const std::function<bool(const Call&)>& shortcut) {
   auto* reactor = new UnaryReactor(reception, context, method);
-  reactor->start(pool, std::move(work));
+  reactor->start(pool, std::move(work), shortcut);
   return reactor;
 }
 

@@ -9,10 +9,12 @@
 
 namespace sextant::server {
 
-// Runs `work` on the pool, and answers with what it threw or with OK.
+// Runs `work` on the pool, and answers with what it threw or with OK. If there is a `shortcut`, it
+// is tried first, on gRPC's own thread, and says whether it has answered.
 grpc::ServerUnaryReactor* start_unary(Reception& reception, WorkPool& pool,
                                       grpc::CallbackServerContext& context, std::string_view method,
-                                      std::function<void(const Call&)> work);
+                                      std::function<void(const Call&)> work,
+                                      const std::function<bool(const Call&)>& shortcut = {});
 
 // The base of a service whose calls are answered by one area of the server.
 template <typename Area>
