@@ -1,15 +1,11 @@
 """Written plans use only what the version of Substrait that they claim has.
 
-The judges are that version's own messages and extension files, as its makers package them on PyPI.
-SEXTANT_SUBSTRAIT may name a folder that has them already, in a subfolder such as 0.101.0 for each.
+The judges are that version's own messages and extension files, from the specification's repository.
 """
 
-import os
 import re
 import subprocess
-import sys
 from functools import cache
-from pathlib import Path
 
 import grpc
 import pytest
@@ -23,21 +19,7 @@ from tests.support.paths import ROOT, peer
 from tests.support.substrait import exported, messages, plan_pb
 
 STANDARD = "extension:io.substrait:functions_"
-# In a process of its own, since every version declares the same names.
-PRINT_DESCRIPTORS = """
-import sys
-from google.protobuf.descriptor_pb2 import FileDescriptorSet
-from substrait import plan_pb2
-
-files, pending = {}, [plan_pb2.DESCRIPTOR]
-for file in pending:
-    files[file.name] = file
-    pending += file.dependencies
-described = FileDescriptorSet()
-for file in files.values():
-    file.CopyToProto(described.file.add())
-sys.stdout.buffer.write(described.SerializeToString())
-"""
+pytestmark = pytest.mark.slow
 SHORT_TYPES = {
     "boolean": "bool",
     "decimal": "dec",
@@ -90,11 +72,12 @@ def short_type(argument):
 
 class Specification:
     def __init__(self, folder):
-        printed = subprocess.check_output([sys.executable, "-c", PRINT_DESCRIPTORS], cwd=folder)
+        describe = ["protoc", "--include_imports", "--descriptor_set_out=/dev/stdout"]
+        printed = subprocess.check_output([*describe, "substrait/plan.proto"], cwd=folder / "proto")
         files = descriptor_pb2.FileDescriptorSet.FromString(printed).file
         self.plan_type = message_factory.GetMessages(files)["substrait.Plan"]
         self.overloads = {}
-        for path in folder.rglob("functions_*.yaml"):
+        for path in folder.glob("extensions/functions_*.yaml"):
             extension = yaml.load(path.read_text(), yaml.CSafeLoader)
             for kind in ("scalar", "aggregate", "window"):
                 for function in extension.get(f"{kind}_functions", ()):
@@ -152,10 +135,7 @@ def field_faults(part):
 @pytest.fixture(scope="module")
 def claimed_by():
     """Gives the specification that a plan claims to follow."""
-    try:
-        folder = Path(os.environ.get("SEXTANT_SUBSTRAIT") or peer("substrait"))
-    except subprocess.CalledProcessError:
-        pytest.skip("Substrait's packages could not be installed from PyPI")
+    folder = peer("substrait")
     load = cache(Specification)
 
     def specification(written):
