@@ -101,6 +101,8 @@ SPELLINGS = {
     "clock": ("10:00:00", "23:59:59.5"),
     "truth": ("true", "FALSE"),
     "mixed": ("1", "x"),
+    "exponent": ("1e3", "2"),
+    "not_finite": ("NaN", "1.5"),
 }
 
 
@@ -115,6 +117,12 @@ def test_hive_keys(server, api, tmp_path):
 def test_csv(server, api, tmp_path, delimiter):
     lines = [SPELLINGS, *zip(*SPELLINGS.values(), strict=True)]
     (tmp_path / "t.csv").write_text("".join(delimiter.join(line) + "\n" for line in lines))
+    check_the_same(server, api, tmp_path / "t.csv")
+
+
+@pytest.mark.parametrize("text", ["a,b\n1,NA\n2,3\n", "a, b\n1, x\n"])
+def test_csv_with_missing_values_or_padding(server, api, tmp_path, text):
+    (tmp_path / "t.csv").write_text(text)
     check_the_same(server, api, tmp_path / "t.csv")
 
 

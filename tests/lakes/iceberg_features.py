@@ -11,6 +11,7 @@ from pyiceberg.manifest import (
     ManifestWriterV2,
 )
 from pyiceberg.typedef import Record
+from pyiceberg.types import LongType
 from pytest import approx
 from sextant_client import IcebergTables, import_tables
 
@@ -80,3 +81,28 @@ def test_equality_deletes_are_refused_by_name(api, local_lake, monkeypatch):
         local_lake, monkeypatch, DataFileContent.EQUALITY_DELETES, pa.table({"id": [1]})
     )
     assert "equality deletes" in import_tables(api, local_lake.source()).problems["public.events"]
+
+
+def test_a_key_follows_its_renamed_column(api, local_lake):
+    local_lake.append(ROWS)
+    import_tables(api, local_lake.source())
+    api.execute("ALTER TABLE events ADD PRIMARY KEY (id)")
+    local_lake.table().update_schema().rename_column("id", "k").commit()
+    import_tables(api, local_lake.source())
+    assert [list(key.columns) for key in api.table("events").keys] == [["k"]]
+
+
+def test_a_column_that_is_dropped_and_added_is_another(api, local_lake):
+    local_lake.append(ROWS)
+    import_tables(api, local_lake.source())
+    local_lake.table().update_schema().delete_column("n").commit()
+    local_lake.table().update_schema().add_column("n", LongType()).commit()
+    import_tables(api, local_lake.source())
+    assert api.statistics("events").columns["n"].nulls == 100
+
+
+def test_bounds_from_before_a_promotion(api, local_lake):
+    local_lake.append(pa.table({"id": pa.array([3, 9], pa.int32())}))
+    local_lake.table().update_schema().update_column("id", LongType()).commit()
+    assert not import_tables(api, local_lake.source(), scan=False).problems
+    assert api.statistics("events").columns["id"].max.integer == 9

@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 from pytest import approx
-from sextant_client import import_tables
+from sextant_client import import_tables, run
 
+from tests.support.cluster import local_cluster
 from tests.support.lakes import DeltaLake
 
 BASE_85 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~"
@@ -123,3 +124,18 @@ def test_an_update_is_followed(api, local_lake):
     local_lake.table().update({"state": "'done'"}, predicate="id < 300")
     import_tables(api, local_lake.source())
     assert api.plan("SELECT * FROM events WHERE state = 'done'").rows == approx(300)
+
+
+def test_a_cluster_applies_column_mappings_and_deletion_vectors(api, mapped):
+    lake, add = mapped
+    import_tables(api, lake.source())
+    api.execute("ALTER TABLE events ADD PRIMARY KEY (id)")
+    lake.commit(metadata(["n", "id", "part"]))
+    with local_cluster(2) as cluster:
+        sql = (
+            "SELECT count(DISTINCT id) AS ids, sum(n)::int AS total, max(part) AS part FROM events"
+        )
+        assert run(api, cluster, sql).to_pylist() == [{"ids": 1, "total": 4950, "part": 5}]
+        deleted = {**add, "deletionVector": inline_deletion_vector(range(10, 100))}
+        lake.commit({"remove": {"path": add["path"], "dataChange": True}}, {"add": deleted})
+        assert run(api, cluster, sql).to_pylist() == [{"ids": 1, "total": 45, "part": 5}]

@@ -3,8 +3,9 @@
 import duckdb
 import pytest
 from pytest import approx
-from sextant_client import import_tables
+from sextant_client import import_tables, run
 
+from tests.support.cluster import local_cluster
 from tests.support.importer import import_once, importing
 from tests.support.q_error import q_error
 from tests.support.s3 import SECRET, free_ports
@@ -153,3 +154,41 @@ def test_a_failure_is_one_line_and_keeps_the_statistics(
 def test_an_address_with_a_credential_is_refused_without_repeating_it(server, local_lake, s3):
     result = import_once(server, local_lake.kind, f"s3://key:{SECRET}x/y@lake/events")
     assert "must not hold credentials" in result.stderr and SECRET not in result.stderr
+
+
+def test_a_cluster_reads_the_current_snapshot(api, lake):
+    fill(lake, 3)
+    sync(api, lake)
+    lake.delete("usr < 1000")
+    lake.append(day(3, ", 1 AS shop"), "dt")
+    sql = (
+        "SELECT *, count(*) OVER (PARTITION BY usr) FROM events WHERE dt > '2024-01-01' ORDER BY id"
+    )
+    with local_cluster(2) as cluster, duckdb.connect() as db:
+        db.register("events", lake.rows())
+        assert run(api, cluster, sql).to_pylist() == db.execute(sql).to_arrow_table().to_pylist()
+
+
+def test_pruning_drops_only_what_the_source_brought(api, local_lake):
+    fill(local_lake, 1)
+    api.push("pushed", day(0))
+    assert not sync(api, local_lake, prune=True).dropped
+
+
+def test_an_import_restores_a_column_that_was_dropped_in_sextant(api, local_lake):
+    fill(local_lake, 1)
+    sync(api, local_lake)
+    api.execute("ALTER TABLE events DROP kind")
+    sync(api, local_lake)
+    assert api.statistics("events").columns["kind"].distinct == 5
+
+
+def test_metadata_alone_shows_an_added_column_and_an_emptied_table(api, local_lake):
+    fill(local_lake, 1)
+    local_lake.append(day(1, ", 1 AS shop")[:10], "dt")
+    sync(api, local_lake, scan=False)
+    assert api.statistics("events").columns["shop"].nulls == 4000
+    local_lake.delete("id >= 0")
+    sync(api, local_lake, scan=False)
+    assert api.statistics("events").rows == 0
+    assert not api.statistics("events").columns["id"].HasField("max")

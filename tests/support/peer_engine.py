@@ -83,7 +83,9 @@ def spark(executors: int = 2, for_speed: bool = False) -> Iterator[PeerEngine]:
 
     Unless it is `for_speed` it compiles little, which suits short runs over small tables.
     """
-    master = f"local-cluster[{executors},1,1024]" if executors else "local[2]"
+    master = (
+        f"local-cluster[{executors},1,{3072 if for_speed else 1024}]" if executors else "local[2]"
+    )
     purpose = "speed" if for_speed else "tests"
     with _worker("spark", master, purpose, JAVA_HOME=str(peer("spark") / "lib" / "jvm")) as engine:
         yield engine

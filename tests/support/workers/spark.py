@@ -26,7 +26,11 @@ BY_PURPOSE = {
         "spark.sql.codegen.wholeStage": "false",
         "spark.sql.shuffle.partitions": "2",
     },
-    "speed": {"spark.driver.memory": "8g", "spark.sql.shuffle.partitions": "8"},
+    "speed": {
+        "spark.driver.memory": "8g",
+        "spark.executor.memory": "3g",
+        "spark.sql.shuffle.partitions": "8",
+    },
 }
 
 

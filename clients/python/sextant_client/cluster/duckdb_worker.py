@@ -49,6 +49,9 @@ _CLOCKS = {
     "current_localtime": "TIMESTAMP::TIME",
     "get_current_time": "TIMETZ",
 }
+# These optimizers read a table twice, and a stream can be read only once.
+_WITHOUT_RESCANS = """SET disabled_optimizers = current_setting('disabled_optimizers')
+    || ',window_self_join,top_n_window_elimination,late_materialization'"""
 _CLOCK_WORDS = ("now", "current_", "today", "localtime", "transaction_timestamp")
 
 
@@ -68,10 +71,9 @@ def describe(
     with duckdb.connect(config={"threads": 1}) as db:
         for number, (name, table) in enumerate(tables):
             db.register(f"sextant{number}", table.reader.schema.empty_table())
-            db.execute(
-                f"""CREATE SCHEMA IF NOT EXISTS {quoted(name.schema)};
-                    CREATE TABLE {quoted(name.schema)}.{quoted(name.name)} AS FROM sextant{number}"""
-            )
+            schema = quoted(name.schema)
+            db.execute(f"CREATE SCHEMA IF NOT EXISTS {schema}")
+            db.execute(f"CREATE VIEW {schema}.{quoted(name.name)} AS FROM sextant{number}")
         schemas = ",".join({quoted(name.schema) for name, _ in tables} | {"main"})
         db.execute(f"SET search_path = {text_literal(schemas)}")
         return DuckDb(db).describe(query.text, query.parameters)
@@ -94,11 +96,16 @@ def run(task: Task, inputs: Sequence[pa.Table]) -> list[pa.Table]:
         _enter(db, task.session, query.sql)
         for scan, share in zip(query.scans, task.shares, strict=True):
             attach_share(db, scan.name, share, [column.name for column in scan.columns])
+        # DuckDB has to know the sizes of the inputs if it is left to choose the sides of joins.
+        needs_sizes = not query.settings and len(query.inputs) + len(query.scans) > 1
         for received, rows in zip(query.inputs, inputs, strict=True):
             # As a bare stream, since Arrow's filters treat NaN and some types in their own way.
-            db.register(received.name, rows.__arrow_c_stream__())
+            db.register(f"{received.name}_rows", rows.__arrow_c_stream__())
+            kind = "TABLE" if needs_sizes else "VIEW"
+            db.execute(f"CREATE {kind} {received.name} AS FROM {received.name}_rows")
         for setting in query.settings:
             db.execute(setting)
+        db.execute(_WITHOUT_RESCANS)
         if not is_last:
             db.execute("SET arrow_lossless_conversion = true")  # or a HUGEINT would be a DECIMAL
             return _hashed(db, task, query.sql)

@@ -1,5 +1,6 @@
 """The functions that Dask runs on the workers."""
 
+import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -9,6 +10,9 @@ import pyarrow as pa
 from sextant_client.cluster import datafusion_worker, duckdb_worker
 from sextant_client.cluster.task import Task
 from sextant_client.errors import SextantError
+
+# Buffers that have crossed the network lie anywhere, and Arrow would warn of each.
+os.environ.setdefault("ACERO_ALIGNMENT_HANDLING", "reallocate")
 
 ENGINES: dict[str, Any] = {"duckdb": duckdb_worker, "datafusion": datafusion_worker}
 
@@ -38,6 +42,8 @@ def run_instance(task: Task, *inputs: Sequence[Output]) -> Output:
         parts = ENGINES[task.session.engine].run(task, tables)
     except Exception as error:  # each engine has classes of its own
         raise SextantError("UNKNOWN", f"fragment {task.fragment}: {error}") from error
+    finally:
+        pa.default_memory_pool().release_unused()  # or Dask would pause the worker for good
     counts = {
         key: count for senders in inputs for _, sent in senders for key, count in sent.items()
     }

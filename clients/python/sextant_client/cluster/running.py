@@ -3,9 +3,8 @@
 import sys
 import uuid
 from contextlib import redirect_stdout, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import partial
 from typing import Any
 
 import distributed
@@ -13,16 +12,13 @@ import pyarrow as pa
 from sextant.v1.planner_pb2 import PlanResponse
 
 from sextant_client.client import Client
-from sextant_client.cluster import duckdb_worker, tables
+from sextant_client.cluster import duckdb_worker
 from sextant_client.cluster.instances import ENGINES, Counts, part_for, run_instance
-from sextant_client.cluster.tables import StoredTable
+from sextant_client.cluster.planning import ClusterPlanner
 from sextant_client.cluster.task import Session, Task
 from sextant_client.errors import SextantError
 from sextant_client.forms import Wishes
-from sextant_client.importing import Importer
 from sextant_client.queries import Query
-
-Stored = dict[bytes, StoredTable]  # by serialized name
 
 
 @dataclass(frozen=True)
@@ -33,27 +29,21 @@ class ClusterRun:
 
 
 def run_on_cluster(client: Client, cluster: Any, query: Query, wishes: Wishes) -> ClusterRun:
-    workers = sorted(cluster.nthreads())
+    workers = cluster.scheduler_info(n_workers=-1)["workers"]
     if not workers:
         raise SextantError("UNAVAILABLE", "the cluster has no workers")
-    profile = wishes.profile or "duckdb"
-    engine = profile if profile in ENGINES else client.profile(profile).sql.dialect
-    if engine not in ENGINES:
-        raise SextantError("INVALID_ARGUMENT", f'workers run DuckDB or DataFusion, not "{profile}"')
-    plan, stored, dialect = _plan(
-        client, query, replace(wishes, profile=profile), engine, len(workers)
-    )
+    planner = ClusterPlanner(client, query, wishes, list(workers.values()))
+    plan = planner.plan()
+    is_native = planner.engine == planner.settings["dialect"] == "duckdb" and not plan.facts.views
     session = Session(
-        uuid.uuid4().hex, engine, datetime.now(UTC), duckdb_worker.time_zone(), query.values
+        id=uuid.uuid4().hex,
+        engine=planner.engine,
+        now=datetime.now(UTC),
+        time_zone=duckdb_worker.time_zone(),
+        parameters=query.values,
+        result=duckdb_worker.describe(query, planner.tables) if is_native else None,
     )
-    if engine == dialect == "duckdb" and not plan.facts.views:
-        named = [
-            (each.table.name, stored[each.table.name.SerializeToString()])
-            for each in plan.facts.tables
-        ]
-        session = replace(session, result=duckdb_worker.describe(query, named))
-
-    result = _submit(cluster, workers, session, plan, stored)
+    result = _submit(cluster, sorted(workers), session, plan, planner)
     try:
         if sys.stderr.isatty():
             with redirect_stdout(sys.stderr):
@@ -73,48 +63,8 @@ def run_on_cluster(client: Client, cluster: Any, query: Query, wishes: Wishes) -
     return ClusterRun(rows, plan, counts)
 
 
-def _plan(
-    client: Client, query: Query, wishes: Wishes, engine: str, workers: int
-) -> tuple[PlanResponse, Stored, object]:
-    settings: dict[str, object] = {"dialect": engine, "segments": workers, "exact_names": False}
-    if query.values:
-        settings |= {"keep_parameters": engine == "duckdb", "parameter_names": query.names}
-    settings |= wishes.settings or {}
-    ask = partial(
-        client.plan,
-        query.text,
-        query.values_for_estimates(),
-        engine=wishes.profile or "",
-        timeout=wishes.timeout,
-    )
-    try:
-        facts = ask(settings=settings).facts
-    except SextantError as error:
-        if engine != "duckdb" or error.code == "UNAVAILABLE" or "function" not in error.message:
-            raise
-        Importer(client, "").declare_functions(duckdb_worker.local_engine())
-        facts = ask(settings=settings).facts
-    opened = [
-        (each.table.name, tables.open_table(client, each.table.name)) for each in facts.tables
-    ]
-    render = [ENGINES[engine].RENDERING]
-    try:
-        plans = [
-            ask(settings=settings, render=render, what_if=each)
-            for each in tables.placements(opened)
-        ]
-    except SextantError as error:
-        if error.code != "UNIMPLEMENTED":
-            raise
-        # What cannot pass between workers, such as a collation, can still run on one.
-        whole = list(tables.placements(opened))[-1]
-        plans = [ask(settings=settings | {"segments": 1}, render=render, what_if=whole)]
-    stored = {name.SerializeToString(): table for name, table in opened}
-    return min(plans, key=lambda plan: plan.cost.total), stored, settings["dialect"]
-
-
 def _submit(
-    cluster: Any, workers: list[str], session: Session, plan: PlanResponse, stored: Stored
+    cluster: Any, workers: list[str], session: Session, plan: PlanResponse, planner: ClusterPlanner
 ) -> Any:
     """Gives only the last future, so that Dask drops each output once its readers are done."""
 
@@ -131,7 +81,7 @@ def _submit(
         query, count = fragment.query, fragment.instances
         shares = []
         for scan in query.scans:
-            table = stored[scan.table.SerializeToString()]
+            table = planner.table(scan.table)
             table.check_readable(scan)
             table = ENGINES[session.engine].pruned(table, scan, session)
             shares.append(table.shared_out(count) if scan.is_shared_out else [table] * count)
