@@ -1,6 +1,7 @@
 """Times queries on Sextant and on DuckDB in turns, and checks that their answers agree."""
 
 import argparse
+import re
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -74,11 +75,20 @@ class Race:
         return dict(zip(runners, in_turns(list(runners.values()), self.runs), strict=True))
 
 
+def with_the_same_keys(suite: Suite) -> duckdb.DuckDBPyConnection:
+    """Sextant's tables have the suite's primary keys, and so their indexes."""
+    db = suite.in_duckdb()
+    for table, declaration in re.findall(r"CREATE TABLE (\w+)([^;]*)", suite.schema()):
+        if key := re.search(r"PRIMARY KEY \((.*?)\)|(\w+) [^,]* PRIMARY KEY", declaration):
+            db.execute(f"ALTER TABLE {table} ADD PRIMARY KEY ({key[1] or key[2]})")
+    return db
+
+
 @contextmanager
 def loaded(suite: Suite, arguments: argparse.Namespace) -> Iterator[Race]:
     """Both engines, each with the suite's rows in tables of its own."""
     flags = ("--executor-threads", arguments.threads, "--memory-limit", arguments.memory_limit)
-    with tempfile.TemporaryDirectory() as folder, suite.in_duckdb() as peer:
+    with tempfile.TemporaryDirectory() as folder, with_the_same_keys(suite) as peer:
         with Server(Path(folder)) as loader:
             loader.load(suite)
         peer.execute(f"SET threads = {arguments.threads}; {AS_POSTGRES}")

@@ -45,7 +45,7 @@ def workload(name: str, scale: float) -> Workload:
         if tables == "tpch"
         else _tpcds_schema(suite)
     )
-    literals = _Literals(suite)
+    literals = Literals(suite)
     return Workload(
         suite,
         schema,
@@ -86,7 +86,7 @@ def _tpcds_schema(suite: tpc.Suite) -> str:
     return "\n".join(statements)
 
 
-class _Literals:
+class Literals:
     """Moves those that a query compares with a column, and its dates. Equal ones move alike."""
 
     def __init__(self, suite: tpc.Suite) -> None:

@@ -61,7 +61,10 @@ def main() -> None:
             with Server(folder) as server:
                 start = time.perf_counter()
                 try:
-                    ms = server.client.plan(sql, segments=8).planning_micros / 1000
+                    ms = (
+                        server.client.plan(sql, segments=8, plan_cache="false").planning_micros
+                        / 1000
+                    )
                 except grpc.RpcError as error:
                     ms, refusal = (time.perf_counter() - start) * 1000, error.details()[:80]
                 peak = server.resident_bytes(peak=True) / 1e6

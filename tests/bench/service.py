@@ -47,7 +47,9 @@ def main() -> None:
     subprocess.run(["ninja", "-C", BUILD, "--quiet", "plan_load"], check=True)
     suite = tpc.tpch(0.1)
 
-    def measure(label: str, *words: object, **variables: str) -> None:
+    def measure(label: str, *words: object, server: Server | None = None, **variables: str) -> None:
+        """The clients share the cores, so only the CPU time shows what the server could do."""
+        before = server.cpu_seconds() if server else 0
         command = [
             BUILD / "bin" / "plan_load",
             *words,
@@ -56,9 +58,11 @@ def main() -> None:
         ]
         environment = os.environ | variables
         rate, late = subprocess.check_output(list(map(str, command)), env=environment).split()
-        print(f"{label:<34}{int(rate):>10,}{float(late):>10.1f}", flush=True)
+        busy = (server.cpu_seconds() - before) / options.seconds if server else CORES
+        alone = int(rate) * CORES / busy
+        print(f"{label:<34}{int(rate):>10,}{float(late):>10.1f}{alone:>18,.0f}", flush=True)
 
-    print(f"{'':<34}{'plans/s':>10}{'p99, ms':>10}")
+    print(f"{'':<34}{'plans/s':>10}{'p99, ms':>10}{'by its CPU time':>18}")
     with tempfile.TemporaryDirectory() as name:
         data, access = Path(name, "data"), Path(name, "access")
         with Server(data) as server:
@@ -68,18 +72,20 @@ def main() -> None:
         access.write_text(f"engine plan token:{token}\n")
         with Server(data, *authority.flags("server"), "--access-file", access) as server:
             trust = {"TRUSTED_CA": str(authority.certificate), "SEXTANT_TOKEN": token}
-            measure("gRPC with TLS and a token", "grpc", server.address, CLIENTS, **trust)
+            measure(
+                "gRPC with TLS and a token", "grpc", server.address, CLIENTS, server=server, **trust
+            )
         with Server(data) as server:
             client, load = server.client, ("grpc", server.address, CLIENTS)
-            measure(f"gRPC, {CLIENTS} clients", *load)
+            measure(f"gRPC, {CLIENTS} clients", *load, server=server)
             server.script("CREATE FOREIGN TABLE pushed (k int)")
             heavy = [lambda: client.execute(HEAVY)] * CORES
             with repeating(*heavy, lambda: client.push("pushed", {"rows": 1000})):
-                measure("  with queries and pushes", *load)
+                measure("  with queries and pushes", *load, server=server)
             server.script(
                 "".join(f"CREATE FOREIGN TABLE t{i} (k int);" for i in range(options.tables))
             )
-            measure(f"  with {options.tables:,} more tables", *load)
+            measure(f"  with {options.tables:,} more tables", *load, server=server)
 
 
 if __name__ == "__main__":

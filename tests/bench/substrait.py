@@ -25,7 +25,7 @@ def stage_micros(server: Server, query: str | bytes, runs: int) -> float:
     totals = [server.metrics().get(series, 0)]
     for _ in range(3):
         for _ in range(runs):
-            server.client.plan(query)
+            server.client.plan(query, plan_cache="false")
         totals.append(server.metrics()[series])
     return median(after - before for before, after in pairwise(totals)) * 1e6 / runs
 

@@ -75,6 +75,7 @@ Latencies plan_over_grpc(const std::string& address, size_t clients, Clock::dura
     v1::PlanRequest request;
     request.set_sql(query);
     (*request.mutable_settings())["segments"] = std::to_string(kSegments);
+    (*request.mutable_settings())["plan_cache"] = "false";
     const grpc::Slice bytes(request.SerializeAsString());
     requests.emplace_back(&bytes, 1);
   }
