@@ -12,10 +12,12 @@ from sextant_client.cluster.pruning import without_pruned_files
 from sextant_client.cluster.tables import StoredTable
 from sextant_client.cluster.task import Session, Task
 from sextant_client.column_types import ARROW_TYPES
+from sextant_client.engines.datafusion import panics_as_errors
+from sextant_client.names import quoted
 
 RENDERING = "fragment_substrait"
 
-_VIEWS = {types.TYPE_ID_STRING: pa.string_view(), types.TYPE_ID_BINARY: pa.binary_view()}
+_VIEWS = {pa.large_string(): "Utf8View", pa.large_binary(): "BinaryView"}
 
 
 def pruned(table: StoredTable, scan: FragmentQuery.Scan, _: Session) -> StoredTable:
@@ -25,6 +27,7 @@ def pruned(table: StoredTable, scan: FragmentQuery.Scan, _: Session) -> StoredTa
     return without_pruned_files(table, scan, select)
 
 
+@panics_as_errors()
 def run(task: Task, inputs: Sequence[pa.Table]) -> list[pa.Table]:
     from datafusion import substrait
 
@@ -43,30 +46,34 @@ def run(task: Task, inputs: Sequence[pa.Table]) -> list[pa.Table]:
     frame = context.create_dataframe_from_logical_plan(plan)
     batches = frame.collect()
     rows = pa.Table.from_batches(batches) if batches else frame.schema().empty_table()
-    return hashed_parts(task, _typed(rows, query.output, as_views=False))
+    return hashed_parts(task, _typed(rows, query.output))
 
 
 def _context(tables: dict[str, pa.Table]) -> Any:
+    """Plans declare text as views. DataFusion makes those, since Arrow's own can crash it."""
     from datafusion import SessionContext
 
     context = SessionContext()
     for name, rows in tables.items():
-        context.register_record_batches(
-            name, [rows.to_batches() or [pa.RecordBatch.from_pylist([], rows.schema)]]
+        batches = rows.to_batches() or [pa.RecordBatch.from_pylist([], rows.schema)]
+        context.register_record_batches(f"{name}_rows", [batches])
+        values = ", ".join(
+            f"arrow_cast({quoted(each.name)}, '{view}') AS {quoted(each.name)}"
+            if (view := _VIEWS.get(each.type))
+            else quoted(each.name)
+            for each in rows.schema
         )
+        context.sql(f"CREATE TABLE {name} AS SELECT {values} FROM {name}_rows")
     return context
 
 
-def _typed(
-    rows: pa.Table, fields: Sequence[FragmentQuery.Field], *, as_views: bool = True
-) -> pa.Table:
-    """DataFusion wants exactly the types that the plan declares, and Arrow cannot filter views."""
-    kinds = ARROW_TYPES | (_VIEWS if as_views else {})
+def _typed(rows: pa.Table, fields: Sequence[FragmentQuery.Field]) -> pa.Table:
+    """DataFusion wants exactly the types that the plan declares."""
     columns = [
         column.cast(
             pa.decimal128(field.type.precision, field.type.scale)
             if field.type.id == types.TYPE_ID_DECIMAL
-            else kinds.get(field.type.id, column.type)
+            else ARROW_TYPES.get(field.type.id, column.type)
         )
         for field, column in zip(fields, rows.columns, strict=True)
     ]

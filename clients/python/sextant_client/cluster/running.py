@@ -43,7 +43,7 @@ def run_on_cluster(client: Client, cluster: Any, query: Query, wishes: Wishes) -
         parameters=query.values,
         result=duckdb_worker.describe(query, planner.tables) if is_native else None,
     )
-    result = _submit(cluster, sorted(workers), session, plan, planner)
+    result = _submit(cluster, session, plan, planner)
     try:
         if sys.stderr.isatty():
             with redirect_stdout(sys.stderr):
@@ -63,16 +63,8 @@ def run_on_cluster(client: Client, cluster: Any, query: Query, wishes: Wishes) -
     return ClusterRun(rows, plan, counts)
 
 
-def _submit(
-    cluster: Any, workers: list[str], session: Session, plan: PlanResponse, planner: ClusterPlanner
-) -> Any:
+def _submit(cluster: Any, session: Session, plan: PlanResponse, planner: ClusterPlanner) -> Any:
     """Gives only the last future, so that Dask drops each output once its readers are done."""
-
-    def submit(instance: int, key: str, *call: Any, priority: int = 0) -> Any:
-        preferred = workers[instance % len(workers)]
-        return cluster.submit(
-            *call, key=key, workers=[preferred], allow_other_workers=True, priority=priority
-        )
 
     readers = {each.fragment: f.instances for f in plan.fragments for each in f.query.inputs}
     received: dict[int, list[list[Any]]] = {}  # by sending fragment and receiving instance
@@ -98,18 +90,18 @@ def _submit(
             )
             inputs = [received[each.fragment] for each in query.inputs]
             senders = [each[instance % len(each)] for each in inputs]
-            outputs.append(submit(instance, task.key, run_instance, task, *senders))
+            outputs.append(cluster.submit(run_instance, task, *senders, key=task.key))
         if query.routing == query.ROUTING_SPOOL:
             received[fragment.id] = [[output] for output in outputs]
         elif parts == 1:
             received[fragment.id] = [outputs]
         else:
-            # A part is picked out where it was made, so that only it travels.
+            # Dask picks each part out where it was made, so that only that part travels.
             received[fragment.id] = [
                 [
-                    submit(i, f"part{part}-{each.key}", part_for, each, part, priority=1)
-                    for i, each in enumerate(outputs)
+                    cluster.submit(part_for, each, n, key=f"part{n}-{each.key}", priority=1)
+                    for each in outputs
                 ]
-                for part in range(parts)
+                for n in range(parts)
             ]
     return outputs[0]
