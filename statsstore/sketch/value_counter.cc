@@ -24,17 +24,28 @@ void append_clipped(VectorBuffer& target, const Vector& source, Selection rows, 
 
 void ValueCounter::add(std::span<const uint64_t> hashes, const Vector* values, Picks picks) {
   const bool has_nulls = values != nullptr && values->may_have_nulls();
-  new_rows_.clear();
+  counted_rows_.resize(hashes.size());
+  size_t count = 0;
   for (uint32_t row = 0; row < hashes.size(); ++row) {
+    counted_rows_[count] = row;
+    count += static_cast<size_t>(hashes[row] <= limit_) | picks.picked[row];
+  }
+  // The tables of all columns together are far larger than the processor's cache.
+  constexpr size_t kRowsAhead = 8;
+  const bool is_large = entries_.size() > kMostSketchHashes;
+  new_rows_.clear();
+  for (size_t i = 0; i < count; ++i) {
+    if (is_large && i + kRowsAhead < count)
+      positions_.prefetch(hashes[counted_rows_[i + kRowsAhead]]);
+    const uint32_t row = counted_rows_[i];
+    if (has_nulls && values->is_null(row)) continue;
     const uint64_t hash = hashes[row];
-    const bool exact = hash <= limit_;
-    if ((!exact && picks.picked[row] == 0) || (has_nulls && values->is_null(row))) continue;
     const auto [position, is_new] = positions_.try_emplace(hash, entries_.size());
     if (is_new) {
       entries_.push_back({hash});
       new_rows_.push_back(row);
     }
-    entries_[position->second].rows += exact ? 1 : picks.weight;
+    entries_[position->second].rows += hash <= limit_ ? 1 : picks.weight;
   }
   // Eight picks put a count within about a third of the truth.
   if (!is_exact() && picks.weight > 1) noise_ = 8 * static_cast<double>(picks.weight);
@@ -57,8 +68,12 @@ void ValueCounter::prune() {
   std::ranges::nth_element(kept.begin() + quarter, kept.begin() + (2 * quarter), kept.end(),
                            std::greater{},
                            [&](uint32_t i) { return std::pair(entries_[i].rows, i); });
-  kept.resize(2 * quarter);
-  std::ranges::sort(kept);
+  std::vector<uint8_t> stays(entries_.size());
+  for (const uint32_t i : std::span(kept).first(2 * quarter)) stays[i] = 1;
+  kept.clear();
+  for (uint32_t i = 0; i < stays.size(); ++i) {
+    if (stays[i] != 0) kept.push_back(i);
+  }
 
   if (values_.size() > 0) {
     VectorBuffer values(values_.type());

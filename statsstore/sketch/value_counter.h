@@ -49,6 +49,8 @@ class ValueCounter {
   absl::flat_hash_map<uint64_t, uint32_t> positions_;
   std::vector<Entry> entries_;
   VectorBuffer values_;
+  // Of the batch in hand.
+  std::vector<uint32_t> counted_rows_;
   std::vector<uint32_t> new_rows_;
 };
 

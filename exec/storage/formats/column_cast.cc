@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "exec/storage/formats/plain_values.h"
 #include "exec/storage/formats/text_loss.h"
 #include "optimizer/functions/cast.h"
 #include "optimizer/functions/kernel_loops.h"
@@ -89,6 +90,7 @@ Vector ColumnCast::apply(const Vector& values) {
     return result_.vector();
   }
   if (kernel_ && from != type) {
+    if (from == kString && read_plain_values(values, result_)) return result_.vector();
     if (from == kString) return cast_text(cut_fine_times(values));
     if (goes_by_text(from, type)) return cast_text(spell_floats(values));
     cast(values);

@@ -112,9 +112,10 @@ std::string_view TextColumn::respell_moment(std::string_view text, size_t row) {
 }
 
 std::optional<std::string_view> TextColumn::respell_field(CsvField field, size_t row) {
-  const std::string_view text = absl::StripAsciiWhitespace(field.text);
+  const bool is_bare = !field.text.empty() && field.text.front() > ' ' && field.text.back() > ' ';
+  const std::string_view text = is_bare ? field.text : absl::StripAsciiWhitespace(field.text);
   const DataType type = target_.type;
-  if (type.representation() == Representation::String) {
+  if (type == kString || type == kBinary || type == kOpaque) {
     if (field.quoted) return field.text;
     const std::string_view kept = options_->trim ? text : field.text;
     if (kept.empty() || kept == options_->null_text) return std::nullopt;
@@ -124,7 +125,7 @@ std::optional<std::string_view> TextColumn::respell_field(CsvField field, size_t
     return kept;
   }
   if (text.empty() || text == options_->null_text) return std::nullopt;
-  if (is_null_word(text)) {
+  if (!absl::ascii_isdigit(text.front()) && is_null_word(text)) {
     if (!warned_of_null_words_) {
       warn_once(warned_of_null_words_, absl::StrCat("\"", text, "\" is read as NULL"));
     }
