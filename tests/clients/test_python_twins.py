@@ -101,7 +101,7 @@ SPELLINGS = {
     "clock": ("10:00:00", "23:59:59.5"),
     "truth": ("true", "FALSE"),
     "mixed": ("1", "x"),
-    "exponent": ("1e3", "2"),
+    "missing": ("NULL", "1"),
     "not_finite": ("NaN", "1.5"),
 }
 

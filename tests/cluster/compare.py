@@ -5,6 +5,7 @@
 """
 
 import argparse
+import re
 import shutil
 import sys
 import tempfile
@@ -32,6 +33,8 @@ from tests.sql.random_schema import Table
 from tests.sql.syntax_tree import Node
 from tests.support.cluster import local_cluster
 from tests.support.server import Server
+
+_JOINS_TEXTS_IN_NO_ORDER = re.compile(r"(?i)\b(string|array)_agg\((?![^)]*\border by)")
 
 
 def answer_of(rows: pa.Table) -> Answer:
@@ -124,7 +127,10 @@ def workload_outcomes(
         for name, sql in database.queries.items():
             if options.queries and name not in options.queries:
                 continue
-            outcome = comparer.compare(db, sql, name in listed.get("open", []) + uncounted)
+            is_open = name in listed.get("open", []) + uncounted or _JOINS_TEXTS_IN_NO_ORDER.search(
+                sql
+            )
+            outcome = comparer.compare(db, sql, bool(is_open))
             if (name in uncounted and outcome.reason.startswith("row count")) or (
                 name in listed.get("kept", []) and outcome.kind == "refused"
             ):
@@ -142,6 +148,7 @@ def main() -> int:
     parser.add_argument("--profile", choices=("duckdb", "datafusion"), default="duckdb")
     parser.add_argument("--share-all", action="store_true", help="no worker reads a whole table")
     parser.add_argument("--seeds", type=int, nargs=2, default=(0, 1), help="of random queries")
+    parser.add_argument("--per-seed", type=int, default=30, help="random queries")
     options = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -155,7 +162,7 @@ def main() -> int:
             with started("duckdb") as session:
                 fuzzer = ClusterFuzzer(session, client, comparer, Path(folder, "tables"))
                 for seed in range(*options.seeds):
-                    for fault in fuzzer.faults(seed):
+                    for fault in fuzzer.faults(seed, options.per_seed):
                         print(fault, flush=True)
             print(fuzzer.tally)
             return 1 if fuzzer.tally["different"] or not fuzzer.tally["same"] else 0

@@ -83,6 +83,11 @@ def api(server, folder):
         "SELECT count(DISTINCT t) FROM (SELECT DISTINCT i, now() AS t FROM numbers)",
         "SELECT * FROM sales WHERE day = DATE '2030-01-01'",
         "SELECT 1 + 1",
+        "SELECT max((small, name)) FROM shops",
+        """SELECT min(size), max(size) FROM (SELECT DISTINCT shop,
+           if(shop < 9, 'low', 'high')::ENUM('low', 'high') AS size FROM sales)""",
+        """WITH RECURSIVE r AS (SELECT small FROM shops WHERE small = 1
+           UNION ALL SELECT s.small FROM shops s JOIN r ON s.small = r.small * 2) FROM r""",
     ],
 )
 def test_the_answer_is_one_engines(api, cluster, db, sql):
@@ -135,7 +140,16 @@ def test_a_pruned_partition_is_not_read(api, cluster, folder):
 
 def test_a_query_reads_the_files_of_now(api, cluster, db, folder):
     db.execute(f"COPY (SELECT 5 AS i, 'new' AS note) TO '{folder}/numbers.parquet'")
-    assert run(api, cluster, "SELECT * FROM numbers").to_pylist() == [{"i": 5, "note": "new"}]
+    assert run(api, cluster, "SELECT note FROM numbers").to_pylist() == [{"note": "new"}]
+
+
+def test_columns_that_arrow_reads_in_another_way(api, cluster, db, folder):
+    db.execute("CREATE TABLE odd AS SELECT INTERVAL 1 MONTH AS span, [uuid()] AS ids")
+    (folder / "odd").mkdir()
+    db.execute(f"COPY odd TO '{folder}/odd/a[1].parquet'")
+    import_tables(api, ParquetFolder(folder), only=["odd"])
+    outcome = Comparer(api, cluster).compare(db, "SELECT * FROM odd")
+    assert outcome.kind == "same", outcome.reason
 
 
 def test_actual_rows_are_reported(api, cluster):

@@ -70,6 +70,12 @@ QUERIES = [
     """SELECT * FROM {sale} a WHERE EXISTS (SELECT 1 FROM {outage} o WHERE a.at >= o.start AND a.at
         < o.stop)""",
     "SELECT * FROM {clicks} JOIN {views} USING (k)",
+    "SELECT * FROM {sale} WHERE shop IN (SELECT id FROM {shop} WHERE kind = 'flagship')",
+    """SELECT * FROM {sale} a
+       WHERE NOT EXISTS (SELECT 1 FROM {shop} s WHERE s.id = a.shop AND kind = 'flagship')""",
+    """SELECT * FROM (SELECT lag(id) OVER (PARTITION BY usr ORDER BY id) AS earlier FROM {sale}) z
+       WHERE earlier IS NULL""",
+    "SELECT * FROM (SELECT percent_rank() OVER (ORDER BY id) AS p FROM {sale}) z WHERE p > 0.99",
 ]
 
 

@@ -1,9 +1,11 @@
 """Shows DuckDB an instance's share of a table as a view."""
 
 import re
+import uuid
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 import duckdb
 import pyarrow as pa
@@ -14,29 +16,52 @@ from sextant_client.files.rows import WHOLE, DataFile, ParquetReader, open_parqu
 from sextant_client.names import quoted
 
 _MOST_BRANCHES = 64
+_STORED_INTERVAL = pa.binary(12)  # as Arrow reads it
 
 
 def attach_share(
-    db: duckdb.DuckDBPyConnection, name: str, share: StoredTable, columns: Sequence[str]
+    db: duckdb.DuckDBPyConnection,
+    name: str,
+    share: StoredTable,
+    columns: Sequence[str],
+    *,
+    is_reread: bool = False,
 ) -> None:
-    """DuckDB reads plain local files itself, and the format's own reader streams it any others."""
+    """DuckDB reads local files without deletes itself, and is streamed any others."""
     reader = share.reader
     schema = pa.schema(map(reader.schema.field, columns))
-    if (
-        isinstance(reader, ParquetReader)
-        and not reader.is_remote
-        and all(map(_is_plain, share.files))
-    ):
+    if isinstance(reader, ParquetReader) and share.is_local_parquet:
         with suppress(duckdb.BinderException):  # no file of some branch has a column
             if branches := _branches(db, reader, share.files, schema):
                 db.execute(f"CREATE VIEW {name} AS {' UNION ALL '.join(branches)}")
                 return
-    db.register(name, reader.read(share.files, columns).__arrow_c_stream__())
+    if share.files and (unclear := [each.name for each in schema if each.type == _STORED_INTERVAL]):
+        raise ValueError(
+            f'"{unclear[0]}" may hold intervals, which are read only from local Parquet'
+        )
+    attach_rows(db, name, reader.read(share.files, columns), is_copied=is_reread)
 
 
-def _is_plain(file: DataFile) -> bool:
-    """DuckDB would take some paths for patterns."""
-    return file.deletes is None and not re.search(r"[*?[]", file.path)
+def attach_rows(
+    db: duckdb.DuckDBPyConnection, name: str, rows: Any, *, is_copied: bool, values: str = "*"
+) -> None:
+    """As a bare stream, since Arrow's filters treat NaN and some types in their own way.
+
+    A stream has no size and can be read only once, unless it is copied into a table.
+    """
+    stream = f"stream_{uuid.uuid4().hex}"
+    db.register(stream, rows.__arrow_c_stream__())
+    db.execute(f"CREATE {'TABLE' if is_copied else 'VIEW'} {name} AS SELECT {values} FROM {stream}")
+
+
+def _is_read_alike(kind: pa.DataType) -> bool:
+    """Whether the type is one that files may widen, and that DuckDB reads as Arrow does."""
+    is_number = pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+    return bool(is_number or pa.types.is_timestamp(kind) or pa.types.is_date(kind))
+
+
+def _without_patterns(path: str) -> str:
+    return text_literal(re.sub(r"[*?[]", r"[\g<0>]", path))
 
 
 def _branches(
@@ -52,7 +77,7 @@ def _branches(
         groups[values, file.portion == WHOLE or file.path].append(file)
     if len(groups) > _MOST_BRANCHES:
         return []
-    kinds = db.from_arrow(schema.empty_table()).types
+    kinds = db.from_arrow(pa.Table.from_batches([], schema)).types
     branches = []
     for first, *others in groups.values():
         values = []
@@ -62,8 +87,9 @@ def _branches(
                 fixed = pa.table([pa.array([first.partition[column.name]], column.type)], ["v"])
                 ((text,),) = db.from_arrow(fixed).project("v::VARCHAR").fetchall()
                 value = "NULL" if text is None else text_literal(text)
-            values.append(f"{value}::{kind} AS {quoted(column.name)}")
-        paths = ", ".join(text_literal(file.path) for file in (first, *others))
+            is_cast = column.name in first.partition or _is_read_alike(column.type)
+            values.append(f"{value}{f'::{kind}' if is_cast else ''} AS {quoted(column.name)}")
+        paths = ", ".join(_without_patterns(file.path) for file in (first, *others))
         options, where = "hive_partitioning = false", ""
         if others:
             options += ", union_by_name = true"

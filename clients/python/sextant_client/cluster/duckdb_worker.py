@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from sextant.v1 import types_pb2 as types
 from sextant.v1.plan_pb2 import FragmentQuery
 
-from sextant_client.cluster.duckdb_scans import attach_share
+from sextant_client.cluster.duckdb_scans import attach_rows, attach_share
 from sextant_client.cluster.pruning import without_pruned_files
 from sextant_client.cluster.tables import StoredTable
 from sextant_client.cluster.task import Session, Task
@@ -28,6 +28,7 @@ Connection = duckdb.DuckDBPyConnection
 # The rest of a worker's memory holds the rows that it has received and those that it sends.
 _MEMORY_FRACTION = 0.45
 _CANCEL_POLL_SECONDS = 0.1
+_RESTORING = b"restoring"  # in a schema's metadata: a select list that gives the sender's types
 # Equal values of different widths or scales hash differently, until they are cast to one type.
 _HASHED_AS = {
     **dict.fromkeys((types.TYPE_ID_INT16, types.TYPE_ID_INT32, types.TYPE_ID_INT64), "BIGINT"),
@@ -69,11 +70,12 @@ def describe(
 ) -> Description:
     """The names and types that one DuckDB would give the result."""
     with duckdb.connect(config={"threads": 1}) as db:
-        for number, (name, table) in enumerate(tables):
-            db.register(f"sextant{number}", table.reader.schema.empty_table())
-            schema = quoted(name.schema)
-            db.execute(f"CREATE SCHEMA IF NOT EXISTS {schema}")
-            db.execute(f"CREATE VIEW {schema}.{quoted(name.name)} AS FROM sextant{number}")
+        for name, table in tables:
+            db.execute(f"CREATE SCHEMA IF NOT EXISTS {quoted(name.schema)}")
+            first = StoredTable(table.reader, table.files[:1] if table.is_local_parquet else [])
+            attach_share(
+                db, f"{quoted(name.schema)}.{quoted(name.name)}", first, table.reader.schema.names
+            )
         schemas = ",".join({quoted(name.schema) for name, _ in tables} | {"main"})
         db.execute(f"SET search_path = {text_literal(schemas)}")
         return DuckDb(db).describe(query.text, query.parameters)
@@ -90,30 +92,48 @@ def pruned(table: StoredTable, scan: FragmentQuery.Scan, session: Session) -> St
 
 
 def run(task: Task, inputs: Sequence[pa.Table]) -> list[pa.Table]:
-    query, wanted = task.query, task.session.result
-    is_last = query.routing == query.ROUTING_RESULT
+    query = task.query
     with _worker_database(task) as db:
         _enter(db, task.session, query.sql)
+        is_reread = "WITH RECURSIVE" in query.sql
         for scan, share in zip(query.scans, task.shares, strict=True):
-            attach_share(db, scan.name, share, [column.name for column in scan.columns])
+            attach_share(
+                db, scan.name, share, [each.name for each in scan.columns], is_reread=is_reread
+            )
         # DuckDB has to know the sizes of the inputs if it is left to choose the sides of joins.
         needs_sizes = not query.settings and len(query.inputs) + len(query.scans) > 1
         for received, rows in zip(query.inputs, inputs, strict=True):
-            # As a bare stream, since Arrow's filters treat NaN and some types in their own way.
-            db.register(f"{received.name}_rows", rows.__arrow_c_stream__())
-            kind = "TABLE" if needs_sizes else "VIEW"
-            db.execute(f"CREATE {kind} {received.name} AS FROM {received.name}_rows")
+            values = rows.schema.metadata[_RESTORING].decode()
+            attach_rows(db, received.name, rows, is_copied=is_reread or needs_sizes, values=values)
         for setting in query.settings:
             db.execute(setting)
         db.execute(_WITHOUT_RESCANS)
-        if not is_last:
+        parameters = DuckDb(db).parameters_for(
+            query.sql, Query(query.sql, list(task.session.parameters))
+        )
+        given = DuckDb(db).describe(query.sql, parameters)
+        if query.routing != query.ROUTING_RESULT:
             db.execute("SET arrow_lossless_conversion = true")  # or a HUGEINT would be a DECIMAL
-            return _hashed(db, task, query.sql)
-        if wanted is None:
-            return [_execute(db, task.session, query.sql).to_arrow_table()]
-        casts = ", ".join(f"#{n}::{kind}" for n, kind in enumerate(wanted.types, 1))
-        rows = _execute(db, task.session, f"SELECT {casts} FROM ({query.sql})").to_arrow_table()
-        return [rows.rename_columns(wanted.names)]
+            # Arrow keeps an enum's values, but not their order.
+            restoring = ", ".join(
+                f"{name}::{kind} AS {name}" if "ENUM(" in kind else name
+                for name, kind in zip(given.names, given.types, strict=True)
+            )
+            return [
+                part.replace_schema_metadata({_RESTORING: restoring})
+                for part in _hashed(db, task, query.sql)
+            ]
+        wanted = task.session.result or given
+        casts = ", ".join(
+            f"#{n}" if kind == own else f"#{n}::{kind}"
+            for n, (kind, own) in enumerate(zip(wanted.types, given.types, strict=True), 1)
+        )
+        rows = db.execute(f"SELECT {casts} FROM ({query.sql})", parameters).to_arrow_table()
+        return [
+            rows.rename_columns(
+                wanted.names if task.session.result else [each.name for each in query.output]
+            )
+        ]
 
 
 def hashed_parts(task: Task, rows: pa.Table) -> list[pa.Table]:
@@ -132,7 +152,7 @@ def _hashed(db: Connection, task: Task, sql: str) -> list[pa.Table]:
     reader = _execute(
         db, task.session, f"SELECT {_part_number(task)}, * FROM ({sql})"
     ).to_arrow_reader()
-    parts = [[reader.schema.empty_table().remove_column(0)] for _ in range(task.parts)]
+    parts = [[pa.Table.from_batches([], reader.schema).remove_column(0)] for _ in range(task.parts)]
     for batch in reader:
         rows = pa.table(batch)
         for part, piece in zip(

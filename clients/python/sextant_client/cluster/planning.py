@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from sextant.v1.planner_pb2 import PlanResponse, WhatIf
@@ -73,13 +74,15 @@ class ClusterPlanner:
         try:
             facts = self._ask(1).facts
         except SextantError as error:
-            if (
-                self.engine != "duckdb"
-                or error.code == "UNAVAILABLE"
-                or "function" not in error.message
-            ):
+            if error.code == "NOT_FOUND":  # a table may have gained the column
+                words = self._query.words()
+                for name in [each for each in self._client.tables() if each.name.lower() in words]:
+                    with suppress(SextantError):
+                        tables.open_table(self._client, name)
+            elif error.code == "UNIMPLEMENTED" and "is not known" in error.message:
+                Importer(self._client, "").declare_functions(duckdb_worker.local_engine())
+            else:
                 raise
-            Importer(self._client, "").declare_functions(duckdb_worker.local_engine())
             facts = self._ask(1).facts
         return [each.table.name for each in facts.tables]
 

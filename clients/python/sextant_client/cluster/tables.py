@@ -31,6 +31,11 @@ class StoredTable:
     def size(self) -> int:
         return sum(file.size for file in self.files)
 
+    @property
+    def is_local_parquet(self) -> bool:
+        is_whole = all(file.deletes is None for file in self.files)
+        return isinstance(self.reader, ParquetReader) and not self.reader.is_remote and is_whole
+
     def check_readable(self, scan: FragmentQuery.Scan) -> None:
         """Column mapping renames the fields of a struct too, and only whole columns are mapped."""
         is_mapped = isinstance(self.reader, ParquetReader) and self.reader.stored_names
@@ -52,6 +57,9 @@ class StoredTable:
             else:
                 shares[min(int((start + file.size / 2) / length), instances - 1)].append(file)
             start += file.size
+        if isinstance(self.reader, ParquetReader) and self.files:
+            # So that an engine finds the same types in a share without rows.
+            shares = [files or [replace(self.files[0], portion=(0.0, 0.0))] for files in shares]
         return [StoredTable(self.reader, files) for files in shares]
 
 

@@ -99,7 +99,7 @@ class ParquetFiles:
         for key, texts in values.items():
             survey = TextSurvey()
             survey.add(pa.array(texts, pa.string()))
-            is_text = key.lower() in self._texts or survey.has_exponent
+            is_text = key.lower() in self._texts or survey.has_exponent or survey.has_missing
             if key.lower() not in own:
                 keys.append(pa.field(key, pa.string() if is_text else survey.type()))
         return keys

@@ -37,10 +37,13 @@ class TextSurvey:
     is_empty: bool = True
     whole_digits: int = 0
     places: set[int] = field(default_factory=set)
-    has_exponent: bool = False  # or is not finite
+    has_exponent: bool = False
+    is_finite: bool = True
     has_trailing_zero: bool = False
+    has_missing: bool = False  # a word such as NA
 
     def add(self, texts: pa.Array) -> None:
+        self.has_missing |= _any_match(texts, _MISSING)
         texts = _without_missing(texts).drop_null()
         if not len(texts):
             return
@@ -52,7 +55,8 @@ class TextSurvey:
                 self.whole_digits, pc.max(pc.utf8_length(parts.field(0))).as_py()
             )
             self.places |= set(pc.utf8_length(parts.field(1)).unique().to_pylist())
-            self.has_exponent |= _any_match(texts, "(?i)[en]")
+            self.has_exponent |= _any_match(texts, "[eE]")
+            self.is_finite &= not _any_match(texts, "[nN]")
             self.has_trailing_zero |= _any_match(texts, r"\.\d*0$")
 
     def type(self) -> pa.DataType:
@@ -62,8 +66,10 @@ class TextSurvey:
             return _TYPES[self.fitting[0]]
         places = max(self.places)
         digits = self.whole_digits + places
-        if self.has_exponent or digits > _DECIMAL_DIGITS:
-            return pa.float64() if self.has_exponent else pa.string()
+        if self.has_exponent or not self.is_finite:
+            return pa.float64()
+        if digits > _DECIMAL_DIGITS:
+            return pa.string()
         if places == 0 and digits <= _INT64_DIGITS:
             return pa.int64()
         # A float is not printed with zeros that pad it to a fixed scale.
