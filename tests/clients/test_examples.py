@@ -1,4 +1,4 @@
-"""The worked examples of docs/integrating.md."""
+"""The worked examples of docs/guides/integrating.md."""
 
 import subprocess
 import sys
@@ -56,7 +56,7 @@ def test_the_tiny_engine_prints_what_the_page_shows(server, oracle):
         [sys.executable, tiny_engine.__file__, server.address], text=True
     )
     assert output.splitlines() == list(map(str, oracle.execute(QUERIES[0]).fetchall()))
-    assert output in (ROOT / "docs" / "integrating.md").read_text()
+    assert output in (ROOT / "docs/guides/integrating.md").read_text()
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""docs/functions.md names every function of the registry."""
+"""docs/reference/functions.md names every function of the registry."""
 
 import re
 
@@ -23,5 +23,5 @@ def test_every_function_is_on_the_page(client):
     registered = {word for word in words if is_built_in(client, word)}
     assert {"add", "textcat", "sum_of_sums", "row_number"} <= registered
 
-    code = " ".join(re.findall("`([^`]+)`", (ROOT / "docs/functions.md").read_text()))
+    code = " ".join(re.findall("`([^`]+)`", (ROOT / "docs/reference/functions.md").read_text()))
     assert registered - set(re.findall(r"\w+", code)) == set()

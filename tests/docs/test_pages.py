@@ -16,7 +16,7 @@ import pytest
 from tests.support.paths import PROGRAM, ROOT
 from tests.support.server import Server, sextant
 
-PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 SHOP = """
@@ -91,6 +91,6 @@ def test_the_links_lead_somewhere(page):
 
 @pytest.mark.parametrize(("command", "page"), [("serve", "operations.md"), ("proxy", "proxy.md")])
 def test_every_flag_of_a_service_is_in_the_manual(command, page):
-    manual = (ROOT / "docs" / page).read_text()
+    manual = (ROOT / "docs/guides" / page).read_text()
     flags = set(re.findall(r"--[a-z-]+", sextant(command, "--help").stdout)) - {"--help"}
     assert {flag for flag in flags if f"`{flag}" not in manual} == set()

@@ -10,7 +10,7 @@ from tests.engines.refusals import Refusals
 from tests.sql.answers import difference
 from tests.support.peer_engine import EngineError
 
-# At the edge of a domain each engine has its own way, as docs/engines.md says.
+# At the edge of a domain each engine has its own way, as docs/reference/engines.md says.
 OVERFLOWS = {"x * 1e308::float8", "(i - i - 2147483647 - 1) % -1"}
 AT_THE_EDGE = {
     "postgres": set(),

@@ -31,7 +31,7 @@ from tests.support.server import Server
 QUERIES_PER_SEED = 100
 MAX_ROWS = 5000
 PATIENCE = 20  # seconds
-# Ends both refusals of subqueries that docs/sql.md lists as not supported.
+# Ends both refusals of subqueries that docs/reference/sql.md lists as not supported.
 DOCUMENTED_REFUSAL = "a limit, a window or a volatile function"
 
 

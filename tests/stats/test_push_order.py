@@ -75,7 +75,7 @@ def random_pushes(chance, summaries):
 
 
 def expected_rows(pushes):
-    """By the rules of docs/statistics.md, for pushes in order."""
+    """By the rules of docs/reference/statistics.md, for pushes in order."""
     parts, outside, counted, only_counted = {}, 0, None, True
     for push in pushes:
         statistics = push.statistics

@@ -147,7 +147,7 @@ def test_a_file_without_rows(module_server, rows, tmp_path):
     assert rows(f"SELECT * FROM {name} WHERE a = 1") == 1
 
 
-# By `xxhsum -H3` of the bytes that docs/statistics.md gives.
+# By `xxhsum -H3` of the bytes that docs/reference/statistics.md gives.
 @pytest.mark.parametrize(
     ("literal", "expected"),
     [

@@ -1,4 +1,4 @@
-"""A distributed engine in one file, which runs Sextant's fragments. See docs/integrating.md.
+"""A distributed engine in one file, which runs Sextant's fragments. See docs/guides/integrating.md.
 
 Its segments are lists in one process. A row is a dict from the plan's column numbers to values.
 It knows integers, text and booleans, and raises NotImplementedError for all else that it lacks.

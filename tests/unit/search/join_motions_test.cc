@@ -225,7 +225,7 @@ std::string motion_table(const Variant& join) {
 
 TEST(JoinMotions, AreThoseInTheDocs) {
   std::ostringstream docs;
-  docs << std::ifstream("docs/distribution.md").rdbuf();
+  docs << std::ifstream("docs/internals/distribution.md").rdbuf();
   for (const Variant& join : kVariants) {
     if (join.nulls_match) continue;
     EXPECT_TRUE(docs.str().contains(motion_table(join))) << "missing:\n" << motion_table(join);
