@@ -9,14 +9,21 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import ExitStack
+from itertools import chain
 
 import duckdb
 import pytest
 
-from tests.support.paths import PROGRAM, ROOT
+from tests.support.paths import PROGRAM, ROOT, peer
+from tests.support.postgres import postgres
+from tests.support.proxy import Proxy, free_port
 from tests.support.server import Server, sextant
 
 PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/**/*.md"))]
+POSTGRES_PAGE = ROOT / "docs/guides/start-postgres.md"
+SLOW_PAGES = {"start-lake.md"}  # it starts a Dask cluster
+PRELUDE = 'set -o pipefail; sextant-client() { python -m sextant_client "$@"; }; '
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 SHOP = """
@@ -48,35 +55,80 @@ def folder(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_the_examples_run(page, folder):
+def name_of(page):
+    return str(page.relative_to(ROOT))
+
+
+def run(folder, addresses, *command):
+    """`addresses` maps those that the page gives to those of the test's own servers."""
+    for shown, actual in addresses.items():
+        command = [word.replace(shown, actual) for word in command]
     path = f"{PROGRAM.parent}{os.pathsep}{os.environ['PATH']}"
-    prelude = 'set -o pipefail; sextant-client() { python -m sextant_client "$@"; }; '
+    options = {"cwd": folder, "env": os.environ | {"PATH": path}, "text": True}
+    result = subprocess.run(command, capture_output=True, **options)
+    assert result.returncode == 0, f"{command[-1]}\n{result.stderr}"
+    return result.stdout
+
+
+def check_command(folder, addresses, command, shown):
+    output = run(folder, addresses, "bash", "-c", PRELUDE + command)
+    leeway = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    assert not shown or doctest.OutputChecker().check_output(shown, output, leeway), (
+        f"$ {command}\n{output}"
+    )
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, marks=[pytest.mark.slow] if page.name in SLOW_PAGES else [])
+        for page in PAGES
+        if examples(page) and page != POSTGRES_PAGE
+    ],
+    ids=name_of,
+)
+def test_the_examples_run(page, folder):
     flags = ("--backup-root", folder / "backups", "--allow-root", folder)
     with Server(folder / "served", *flags) as server:
-
-        def run(*command):
-            words = [word.replace("127.0.0.1:7470", server.address) for word in command]
-            options = {"cwd": folder, "env": os.environ | {"PATH": path}, "text": True}
-            result = subprocess.run(words, capture_output=True, **options)
-            assert result.returncode == 0, f"{command[-1]}\n{result.stderr}"
-            return result.stdout
-
+        addresses = {"127.0.0.1:7470": server.address}
         for kind, text in examples(page):
             if kind == "python":
-                run(sys.executable, "-c", text)
+                run(folder, addresses, sys.executable, "-c", text)
             elif kind == "sql":
                 sextant("sql", "--data-dir", folder / "data", stdin=text)
             for command, shown in COMMAND.findall(text) if kind == "console" else ():
                 # The server that a page starts in the background is the one above.
-                output = "" if command.endswith("&") else run("bash", "-c", prelude + command)
-                leeway = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-                assert not shown or doctest.OutputChecker().check_output(shown, output, leeway), (
-                    f"$ {command}\n{output}"
-                )
+                if not command.endswith("&"):
+                    check_command(folder, addresses, command, shown)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.slow
+def test_the_page_for_postgres_speeds_up_its_query(tmp_path, monkeypatch):
+    port, api = free_port(), f"127.0.0.1:{free_port()}"
+    addresses = {"-p 5432": f"-p {port}", "127.0.0.1:7470": api}
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PGUSER", "test")
+    monkeypatch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}{peer('postgres') / 'bin'}")
+    settings = {"listen_addresses": "127.0.0.1", "port": str(port)}
+    with postgres(settings) as admin, ExitStack() as stack:
+        admin.execute("CREATE DATABASE shop")
+        script = "".join(text for _, text in examples(POSTGRES_PAGE))
+        for command, shown in COMMAND.findall(script):
+            if not command.endswith("&"):
+                check_command(tmp_path, addresses, command, shown)
+                continue
+            # The page's own flags, but for the ports, and with patience for a busy machine.
+            words = command.replace("\\\n", "").split()[2:-1]
+            flags = dict(zip(words[::2], words[1::2], strict=True))
+            upstream = flags.pop("--upstream").replace(":5432", f":{port}") + "?user=test"
+            flags |= {"--listen": "127.0.0.1:0", "--api": api, "--plan-seconds": "20"}
+            proxy = stack.enter_context(Proxy(upstream, *chain(*flags.items())))
+            proxy.await_log("(imported)")
+            addresses["-p 6432"] = f"-p {proxy.port}"
+        assert proxy.forms > 0
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_the_links_lead_somewhere(page):
     for link in re.findall(r"\]\((?!https?:)([^) ]+)\)", BLOCK.sub("", page.read_text())):
         name, _, anchor = link.partition("#")
