@@ -19,7 +19,9 @@ def feed(first_hour, end_hour):
                TIMESTAMP '2025-02-09' + to_seconds(i * 10) AS ts, ts::date::text AS dt,
                strftime(ts, '%Y/%m/%d %H') AS hour_text, strftime(ts, '%Y-%m-%dT%H:%M:%SZ') AS iso,
                strftime(ts, '%Y%m%d')::int AS ymd, strftime(ts, '%Y%m%d%H')::bigint AS ymdh,
-               epoch(ts)::bigint AS seconds, epoch_ms(ts) AS millis, epoch_ns(ts) AS nanos
+               epoch(ts)::bigint AS seconds, epoch_ms(ts) AS millis, epoch_ns(ts) AS nanos,
+               ymd::decimal(8, 0) AS ymd_decimal, seconds::text AS seconds_text,
+               (seconds // 86400)::int AS days
         FROM range({first_hour} * 360, {end_hour} * 360) t(i)
         WHERE hash(i) % 1000
             < (CASE WHEN hour(ts) BETWEEN 8 AND 19 THEN 600 ELSE 200 END) * (1 + i / 2e6)"""
@@ -51,6 +53,9 @@ CONDITIONS = [
     f"seconds >= {NEW}",
     f"millis BETWEEN {NEW}000 AND {NEW + 43200}000",
     f"nanos >= {NEW}000000000",
+    "ymd_decimal = 20250302",
+    f"seconds_text >= '{NEW}'",
+    f"days >= {NEW // 86400}",
 ]
 
 
