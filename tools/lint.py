@@ -8,6 +8,9 @@ from tools import engine_tests, include_direction, tidy, unrecorded_facts
 
 RELEASED_PROTOS = "proto/released.binpb.gz"
 
+# Tests need no annotations. Those of Iceberg have a name that pytest does not collect by itself.
+UNTYPED_TESTS = ("test_", "conftest", "iceberg_features")
+
 
 def passes(command: str, files: list[Path]) -> bool:
     return not files or subprocess.run([*command.split(), *files]).returncode == 0
@@ -22,7 +25,7 @@ def main(paths: list[str]) -> int:
 
     cpp = [path for path in files if path.suffix in (".cc", ".h")]
     python = [path for path in files if path.suffix == ".py"]
-    typed = [path for path in python if not path.name.startswith(("test_", "conftest"))]
+    typed = [path for path in python if not path.name.startswith(UNTYPED_TESTS)]
     shell = [path for path in files if path.read_bytes().startswith(b"#!/usr/bin/env bash")]
     protos = [Path("proto")] if any(path.suffix == ".proto" for path in files) else []
 

@@ -203,12 +203,14 @@ def test_cancelling_leaves_nothing_behind(api, cluster):
     def interrupt():
         await_true(lambda: len(executing(cluster)) == 2)
         time.sleep(0.3)
-        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGUSR1)
 
     def leftovers(dask_worker):
         spills = [each.name for each in Path(dask_worker.local_directory).glob("tmp*")]
         return [*dask_worker.state.tasks, *dask_worker.data, *spills]
 
+    # A background job ignores SIGINT, so another signal stands for Ctrl-C.
+    signal.signal(signal.SIGUSR1, signal.default_int_handler)
     threading.Thread(target=interrupt).start()
     with pytest.raises(KeyboardInterrupt):
         run(api, cluster, "SELECT max(a.i * b.i % c.i) FROM numbers a, numbers b, numbers c")

@@ -73,8 +73,8 @@ def _branches(
     """One SELECT for the whole files of each partition, and one for each part of a file."""
     groups: dict[object, list[DataFile]] = defaultdict(list)
     for file in files:
-        values = tuple(file.partition.get(name) for name in schema.names)
-        groups[values, file.portion == WHOLE or file.path].append(file)
+        partition = tuple(file.partition.get(name) for name in schema.names)
+        groups[partition, file.portion == WHOLE or file.path].append(file)
     if len(groups) > _MOST_BRANCHES:
         return []
     kinds = db.from_arrow(pa.Table.from_batches([], schema)).types

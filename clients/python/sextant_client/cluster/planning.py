@@ -100,7 +100,7 @@ class ClusterPlanner:
 def _most_bytes_received(plan: PlanResponse) -> float:
     """By one instance, from the motions that more segments would divide further."""
     return max(
-        sum(node.rows * node.width for node in fragment.nodes if node.motion.keys)
-        / fragment.instances
+        float(sum(node.rows * node.width for node in fragment.nodes if node.motion.keys))
+        / int(fragment.instances)
         for fragment in plan.fragments
     )

@@ -40,7 +40,8 @@ class Task:
 
     @cached_property
     def query(self) -> FragmentQuery:
-        return FragmentQuery.FromString(self.serialized_query)
+        query: FragmentQuery = FragmentQuery.FromString(self.serialized_query)
+        return query
 
     @property
     def key(self) -> str:

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
 from sextant.v1.catalog_pb2 import Table
@@ -42,7 +42,7 @@ class IcebergTables(FileSource):
         if not self.has_catalog:
             self.origin = f"iceberg {place_of(location).address}"
         else:
-            name = os.fspath(location) if is_text else self._catalog.name
+            name = os.fspath(location) if is_text else cast(Any, location).name
             self.origin = f"iceberg {_CREDENTIALS.sub('', name)}"
         self._tables: dict[str, Any] = {}  # an identifier in the catalog, or a metadata file
 

@@ -1,5 +1,6 @@
 """Finds again the files that a table was imported from."""
 
+from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
 from sextant.v1.catalog_pb2 import Table
@@ -10,7 +11,11 @@ from sextant_client.sources.iceberg import IcebergTables
 from sextant_client.sources.parquet import ParquetFolder
 from sextant_client.sources.snapshots import FileSource
 
-_FORMATS = {"parquet": ParquetFolder, "delta": DeltaTables, "iceberg": IcebergTables}
+_FORMATS: dict[str, Callable[[str, str], FileSource]] = {
+    "parquet": ParquetFolder,
+    "delta": DeltaTables,
+    "iceberg": IcebergTables,
+}
 # A catalog may need credentials or properties that its stored origin leaves out.
 _catalogs: WeakKeyDictionary[Client, dict[str, FileSource]] = WeakKeyDictionary()
 
