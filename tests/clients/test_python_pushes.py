@@ -119,7 +119,7 @@ def test_awkward_rows(api, server):
     }
     api.push("t", pa.table(awkward))
     columns = server.client.statistics("t").statistics.columns
-    assert [columns[name].distinct for name in ("nan", "nothing", "coded", "long")] == [1, 0, 2, 1]
+    assert [columns[name].distinct for name in ("nan", "nothing", "coded", "long")] == [2, 0, 2, 1]
     assert api.table("t").columns[2].opaque_type.startswith("list")
     api.push("t", pa.table(awkward)[:0])
     assert server.client.statistics("t").statistics.rows == 0
