@@ -15,7 +15,8 @@ def api(module_server):
     )
     with Client(module_server.address, settings={"segments": 4, "dialect": "duckdb"}) as connected:
         for table in ("orders", "lines"):
-            connected.push(table, {"rows": 1e7})
+            connected.push(table, {"rows": 1e9})
+        connected.push("orders", {"rows": 1e9, "columns": {"shop": {"distinct": 1e7}}})
         yield connected
 
 

@@ -5,6 +5,7 @@ file, and its stamp holds their number and a hash of them. So no list of files i
 run is unchanged if as many files from its first on still have that hash.
 """
 
+import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -57,10 +58,8 @@ def _runs(files: Sequence[DataFile], stored: Mapping[str, str], method: str) -> 
         file = files[position]
         stamp = stored.get(_name_of(file), "")
         count = int(digits) if (digits := stamp.partition(" ")[0]).isdecimal() else 0
-        if (
-            count >= shortest
-            and _stamp(kept := files[position : position + count], method) == stamp
-        ):
+        kept = files[position : position + count]
+        if count >= shortest and stamp.startswith(_stamp(kept, method)):
             yield (run := _Run(list(kept), sum(each.size for each in kept), count, stamp))
             position += count
             continue
@@ -96,8 +95,10 @@ def push_changed_files(
     unread = sum(len(run.files) - run.stored_files for run in runs)
     done = 0
     for run in runs:
-        stamp = ending.stamps[run.name] = _stamp(run.files, method)
+        ending.stamps[run.name] = run.stored_stamp
         if files := run.files[run.stored_files :]:
+            # The server would take a summary with the stored stamp for a retry, and skip it.
+            stamp = ending.stamps[run.name] = f"{_stamp(run.files, method)} {secrets.token_hex(4)}"
             summary = summarise_rows(reader.read(files, columns), table)
             summary.bytes, summary.source = sum(file.size for file in files), source
             part = PushPartsRequest.Part(

@@ -1,5 +1,7 @@
 """A folder in which each Parquet file, and each folder of them, is a table."""
 
+import errno
+import os
 import time
 from collections.abc import Sequence
 
@@ -39,7 +41,7 @@ class ParquetFolder(FileSource):
     def places(self) -> dict[str, Place]:
         """By the name of each table."""
         if not self._folder.is_folder():
-            raise FileNotFoundError(f"{self._folder.address}: there is no such folder")
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), self._folder.address)
         entries = sorted(self._folder.entries(), key=lambda entry: entry.path)
         return {
             entry.base_name.removesuffix(".parquet"): self._folder.at(entry.path)
