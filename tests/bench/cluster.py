@@ -1,10 +1,12 @@
 """TPC-H on two workers, beside Spark on two executors and one DuckDB, on the same files."""
 
 import argparse
+import math
 import tempfile
 import time
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -62,7 +64,7 @@ def time_spark(suite: tpc.Suite, queries: Mapping[int, str], runs: int) -> dict[
         spark.attach(suite)
         for table in suite.files:
             spark.rows(f"ANALYZE TABLE {table} COMPUTE STATISTICS")
-        spark.rows(suite.queries[5])  # starts the executors and warms their compilers
+        spark.rows(suite.queries[14])  # starts the executors and warms their compilers
         return {
             number: best_of(runs, partial(spark.rows, sql))[0] for number, sql in queries.items()
         }
@@ -73,13 +75,13 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1)
     parser.add_argument("--runs", type=int, default=2, help="the best of these is taken")
     parser.add_argument("--queries", type=int, nargs="*", help="default: all")
-    parser.add_argument("--no-spark", action="store_true")
+    parser.add_argument("--spark-every", type=int, default=1, help="Spark runs each nth query")
     options = parser.parse_args()
     suite = tpc.tpch(options.scale)
     queries = {
         n: sql for n, sql in suite.queries.items() if n in (options.queries or suite.queries)
     }
-    sparks = {} if options.no_spark else time_spark(suite, queries, options.runs)
+    sparks = time_spark(suite, dict(list(queries.items())[:: options.spark_every]), options.runs)
 
     print("s      Cluster   DuckDB    Spark   / DuckDB   / Spark   MB moved   estimate")
     ratios, moved = [], []
@@ -103,7 +105,7 @@ def main() -> None:
             duck, wanted = best_of(options.runs, partial(duckdb_rows, db, sql))
             if fault := difference(sql, answer_of(done.rows), answer_of(wanted)):
                 raise SystemExit(f"Q{number}: {fault}")
-            spark = sparks.get(number, float("nan"))
+            spark = sparks.get(number, math.nan)
             ratios.append((ours / duck, ours / spark))
             moved.append(bytes_sent(done))
             print(
@@ -112,7 +114,9 @@ def main() -> None:
                 f"{moved[-1][0] / 1e6:>11.1f}{moved[-1][1] / 1e6:>11.1f}",
                 flush=True,
             )
-    to_duck, to_spark = map(geometric_mean, zip(*ratios, strict=True))
+    to_duck, to_spark = (
+        geometric_mean(filterfalse(math.isnan, column)) for column in zip(*ratios, strict=True)
+    )
     actual, estimate = (sum(column) / 1e6 for column in zip(*moved, strict=True))
     print(
         f"{'geometric mean; sum':<32}{to_duck:>11.2f}{to_spark:>10.2f}"
