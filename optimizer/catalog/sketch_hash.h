@@ -6,7 +6,7 @@
 #include "optimizer/types/vector.h"
 
 // The hash of distinct sketches. Clients compute it too and the store keeps it, so it never
-// changes: XXH3 (64 bits, seed 0) of a value's bytes, as docs/statistics.md gives them.
+// changes: XXH3 (64 bits, seed 0) of a value's bytes, as docs/reference/statistics.md gives them.
 
 namespace sextant {
 

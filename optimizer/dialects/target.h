@@ -97,7 +97,7 @@ struct QueryForms {
   // Over no rows it leaves out the row of an empty grouping set.
   bool omits_total_of_no_rows = false;
   bool drops_repeated_grouping_sets = false;
-  // Its Substrait departs from the specification: see docs/substrait.md.
+  // Its Substrait departs from the specification: see docs/reference/substrait.md.
   bool reads_substrait_by_names = false;
 };
 

@@ -10,7 +10,7 @@
 #include "statsstore/history/timings.h"
 
 // Which form of a query to run, so that it gets faster if it can and is never much slower. The
-// policy has no clock and plans nothing; docs/history.md describes it for users.
+// policy has no clock and plans nothing; docs/reference/history.md describes it for users.
 //
 // Say a query takes 100 ms as written. Its trials may lose 200 ms, and 2.5 ms more for each run.
 // The third run tries a candidate under a cap of 130 ms. If that is stopped, the original runs

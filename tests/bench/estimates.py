@@ -113,7 +113,7 @@ def main() -> None:
             server.cli("stats", "push", table, DATA / f"{table}.csv")
         sets["hard shapes"] = dict(hard_shapes(server, connection))
 
-        print(f"{'q-error':<24}{'Sextant':>25}{'PostgreSQL':>25}\n{'':24}{HEADINGS}{HEADINGS}")
+        print(f"{'q-error':<24}{'Sextant':>27}{'PostgreSQL':>27}\n{'':24}{HEADINGS}{HEADINGS}")
         for name, queries in sets.items():
             ours = {query: server.client.plan(query, feedback="off").rows for query in queries}
             errors = {query: q_error(ours[query], rows) for query, rows in queries.items()}

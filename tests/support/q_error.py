@@ -12,7 +12,7 @@ def q_error(estimate: float, truth: float) -> float:
 def summary(errors: Sequence[float]) -> str:
     """Three columns, under HEADINGS."""
     p90 = statistics.quantiles(errors, n=10, method="inclusive")[-1]
-    return f"{statistics.median(errors):8.2f}{p90:8.2f}{max(errors):9.1f}"
+    return f"{statistics.median(errors):8.2f}{p90:10.2f}{max(errors):9.1f}"
 
 
-HEADINGS = f"{'median':>8}{'p90':>8}{'worst':>9}"
+HEADINGS = f"{'median':>8}{'p90':>10}{'worst':>9}"
