@@ -3,7 +3,6 @@
 import os
 import signal
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -171,48 +170,61 @@ def test_an_error_names_its_fragment(api, cluster):
         run(api, cluster, "SELECT sum(region::int) FROM sales")
 
 
-def executing(cluster):
-    return {worker: keys for worker, keys in cluster.processing().items() if keys}
+@pytest.fixture
+def own_cluster():
+    with local_cluster(2) as client:
+        yield client
+
+
+def spill_folders(dask_worker):
+    """A fragment has one while it runs."""
+    return [each.name for each in Path(dask_worker.local_directory).glob("tmp*")]
+
+
+def await_a_running_fragment(cluster):
+    """Gives its worker."""
+    busy = []
+
+    def look():
+        busy.extend(worker for worker, folders in cluster.run(spill_folders).items() if folders)
+        return busy
+
+    await_true(look)
+    return busy[0]
 
 
 def run_and_kill_a_worker(api, cluster, sql):
-    run(api, cluster, "SELECT sum(i) FROM numbers")  # a new worker has modules to import
     process_ids = cluster.run(os.getpid)
     with ThreadPoolExecutor(1) as thread:
         answer = thread.submit(run, api, cluster, sql)
-        await_true(lambda: len(executing(cluster)) == 2)
-        time.sleep(0.3)
-        os.kill(process_ids[min(process_ids)], signal.SIGKILL)
-        try:
-            return answer.result()
-        finally:
-            await_true(lambda: len(cluster.nthreads().keys() - process_ids.keys()) == 1)
+        os.kill(process_ids[await_a_running_fragment(cluster)], signal.SIGKILL)
+        return answer.result()
 
 
-def test_a_lost_workers_fragments_run_again(api, cluster, db):
+def test_a_lost_workers_fragments_run_again(api, own_cluster, db):
     sql = SLOW.format("")
-    assert run_and_kill_a_worker(api, cluster, sql) == db.execute(sql).to_arrow_table()
+    assert run_and_kill_a_worker(api, own_cluster, sql) == db.execute(sql).to_arrow_table()
 
 
-def test_a_volatile_fragment_does_not_run_twice(api, cluster):
+def test_a_volatile_fragment_does_not_run_twice(api, own_cluster):
     with pytest.raises(SextantError, match=r"fragment 0 has a volatile call"):
-        run_and_kill_a_worker(api, cluster, SLOW.format(", max(random())"))
+        run_and_kill_a_worker(api, own_cluster, SLOW.format(", max(random())"))
 
 
-def test_cancelling_leaves_nothing_behind(api, cluster):
+def test_cancelling_leaves_nothing_behind(api, own_cluster):
     def interrupt():
-        await_true(lambda: len(executing(cluster)) == 2)
-        time.sleep(0.3)
-        signal.pthread_kill(threading.main_thread().ident, signal.SIGUSR1)
+        try:
+            await_a_running_fragment(own_cluster)
+        finally:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGUSR1)
 
     def leftovers(dask_worker):
-        spills = [each.name for each in Path(dask_worker.local_directory).glob("tmp*")]
-        return [*dask_worker.state.tasks, *dask_worker.data, *spills]
+        return [*dask_worker.state.tasks, *dask_worker.data, *spill_folders(dask_worker)]
 
     # A background job ignores SIGINT, so another signal stands for Ctrl-C.
     signal.signal(signal.SIGUSR1, signal.default_int_handler)
     threading.Thread(target=interrupt).start()
     with pytest.raises(KeyboardInterrupt):
-        run(api, cluster, "SELECT max(a.i * b.i % c.i) FROM numbers a, numbers b, numbers c")
-    await_true(lambda: not any(cluster.run(leftovers).values()))
-    assert not cluster.run_on_scheduler(lambda dask_scheduler: list(dask_scheduler.tasks))
+        run(api, own_cluster, "SELECT max(a.i * b.i % c.i) FROM numbers a, numbers b, numbers c")
+    await_true(lambda: not any(own_cluster.run(leftovers).values()))
+    assert not own_cluster.run_on_scheduler(lambda dask_scheduler: list(dask_scheduler.tasks))
