@@ -20,7 +20,7 @@ from sextant_client.cluster.task import Session, Task
 from sextant_client.engines.duckdb import DuckDb
 from sextant_client.engines.engine import text_literal
 from sextant_client.names import quoted
-from sextant_client.queries import Description, Query
+from sextant_client.queries import Description, Parameters, Query
 
 RENDERING = "fragment_sql"
 Connection = duckdb.DuckDBPyConnection
@@ -85,7 +85,7 @@ def pruned(table: StoredTable, scan: FragmentQuery.Scan, session: Session) -> St
     def select(sql: str, partitions: pa.Table) -> pa.Table:
         with duckdb.connect(config={"threads": 1}) as db:
             _enter(db, session, sql)
-            db.register("partitions", partitions)
+            attach_rows(db, "partitions", partitions, is_copied=False)
             return _execute(db, session, sql).to_arrow_table()
 
     return without_pruned_files(table, scan, select)
@@ -108,10 +108,7 @@ def run(task: Task, inputs: Sequence[pa.Table]) -> list[pa.Table]:
         for setting in query.settings:
             db.execute(setting)
         db.execute(_WITHOUT_RESCANS)
-        parameters = DuckDb(db).parameters_for(
-            query.sql, Query(query.sql, list(task.session.parameters))
-        )
-        given = DuckDb(db).describe(query.sql, parameters)
+        given = DuckDb(db).describe(query.sql, _parameters(db, task.session, query.sql))
         if query.routing != query.ROUTING_RESULT:
             db.execute("SET arrow_lossless_conversion = true")  # or a HUGEINT would be a DECIMAL
             # Arrow keeps an enum's values, but not their order.
@@ -123,17 +120,13 @@ def run(task: Task, inputs: Sequence[pa.Table]) -> list[pa.Table]:
                 part.replace_schema_metadata({_RESTORING: restoring})
                 for part in _hashed(db, task, query.sql)
             ]
-        wanted = task.session.result or given
+        wanted = task.session.result or Description([f.name for f in query.output], given.types)
         casts = ", ".join(
             f"#{n}" if kind == own else f"#{n}::{kind}"
             for n, (kind, own) in enumerate(zip(wanted.types, given.types, strict=True), 1)
         )
-        rows = db.execute(f"SELECT {casts} FROM ({query.sql})", parameters).to_arrow_table()
-        return [
-            rows.rename_columns(
-                wanted.names if task.session.result else [each.name for each in query.output]
-            )
-        ]
+        rows = _execute(db, task.session, f"SELECT {casts} FROM ({query.sql})").to_arrow_table()
+        return [rows.rename_columns(wanted.names)]
 
 
 def hashed_parts(task: Task, rows: pa.Table) -> list[pa.Table]:
@@ -173,9 +166,12 @@ def _split(rows: pa.Table, numbers: pa.ChunkedArray, parts: int) -> list[pa.Tabl
     return [rows.filter(pc.equal(numbers, pa.scalar(n, pa.int16()))) for n in range(parts)]
 
 
+def _parameters(db: Connection, session: Session, sql: str) -> Parameters:
+    return DuckDb(db).parameters_for(sql, Query(sql, list(session.parameters)))
+
+
 def _execute(db: Connection, session: Session, sql: str) -> Connection:
-    query = Query(sql, list(session.parameters))
-    return db.execute(sql, DuckDb(db).parameters_for(sql, query))
+    return db.execute(sql, _parameters(db, session, sql))
 
 
 def _enter(db: Connection, session: Session, sql: str) -> None:
