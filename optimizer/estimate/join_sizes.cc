@@ -15,11 +15,13 @@
 namespace sextant {
 namespace {
 
-// A query that looks for rows without a partner expects some.
+// At least this fraction of a join's left rows is taken to have no match, whatever the statistics
+// say. A query with NOT EXISTS or an outer join usually expects some.
 constexpr double kLeastUnmatched = 0.02;
 constexpr double kLeastSelectivity = 1e-30;
 
-// Numbers the relations of `all` from 0, and gives those of `set` by these numbers.
+// Numbers the relations of `all` from 0, and gives those of `set` by these numbers. If `all` is {1,
+// 4, 6}, the set {4, 6} becomes 0b110.
 FanOut::Members renumber(RelationSet set, RelationSet all) {
   FanOut::Members members = 0;
   for (size_t number = 0; all != 0; all &= all - 1, ++number) {
@@ -42,7 +44,8 @@ const Estimate* with_nulls(const Estimate& input, double fraction, Arena& arena)
   return padded;
 }
 
-// One NULL in its subquery leaves NOT IN without any row.
+// The fraction of rows that an uncorrelated `x NOT IN (subquery)` does not lose to NULLs. A NULL x
+// drops its own row, and one NULL in the subquery drops every row.
 double chance_of_no_null(const Join& join, const Estimate& right, const Scope& scope,
                          PlanContext& context) {
   if (join.test == nullptr || !join.conditions.empty() || !join.test->is(Comparison::Equal))
@@ -107,7 +110,8 @@ JoinSizes::JoinSizes(Estimator& estimator, const JoinGraph& graph,
 
   predicates_.reserve(graph.predicates.size());
   const Scope scope(outputs_);
-  // Those on the same relations are estimated together, since two of them may form a band.
+  // Predicates on the same relations are estimated together, since two of them may form a band, as
+  // in a.x BETWEEN b.low AND b.high. The first gets the selectivity of all, and the others get 1.
   absl::flat_hash_map<RelationSet, ExprVector> together;
   for (const auto& [expr, relations] : graph.predicates) together[relations].push_back(expr);
   for (const auto& [expr, relations] : graph.predicates) {
@@ -168,6 +172,7 @@ void JoinSizes::add_relation(size_t index) {
         .fingerprint = relation.fingerprint};
     outputs_[index] = arena.make<Estimate>(left_rows, std::vector{mark});
   } else if (join->kind == JoinKind::Full) {
+    // A full join is a graph of just its two inputs, so one factor can hold its whole size.
     const Estimate& left = *inputs_[0];
     const double right_matched =
         match_rows(conditions, scope, right.rows, left, context).matched_fraction;
@@ -200,7 +205,7 @@ void JoinSizes::add_class(const EquivalenceClass& equal) {
   factor.members = std::span(members_).subspan(first);
   std::ranges::sort(factor.members, {}, &Member::relation);
 
-  // Values that lie among the narrowest member's are as dense there as anywhere, filtered or not.
+  // Each member is compared with the narrowest one, which has the smallest domain.
   const Member& narrowest = *std::ranges::min_element(
       factor.members, {}, [](const Member& each) { return each.key.domain; });
   factor.narrowest = relation_bit(narrowest.relation);
@@ -209,9 +214,14 @@ void JoinSizes::add_class(const EquivalenceClass& equal) {
     double concentration = 1;
     if (&member != &narrowest) {
       const Overlap overlap = overlap_of(member.key, narrowest.key);
+      // A domain is taken to be spread evenly over its range, so this much of it lies in the
+      // narrowest member's range. A filter on another column does not lower that number.
       member.values = std::max(member.values, member.key.domain * overlap.left);
       member.presence = overlap.presence();
       const std::optional<double> sketched = sketched_containment(narrowest.key, member.key);
+      // If this key's range is far wider, its table's filter decides how many rows can join. With
+      // 100 years in days and five in sales, days.year = 2024 may keep only days that have sales,
+      // or none. The table's sample shows which.
       constexpr double kFarWider = 0.5;
       if (overlap.known && overlap.left < kFarWider && member.key.range == nullptr) {
         const Estimate& relation = *outputs_[member.relation];
@@ -223,8 +233,8 @@ void JoinSizes::add_class(const EquivalenceClass& equal) {
         concentration = inside / overlap.left;
         member.in_range = overlap.left;
       }
-      // Without it, all of the narrowest member's values in their common range are taken to be
-      // there.
+      // So far this member is assumed to have all of the narrowest member's values in their common
+      // range. The distinct sketches overrule that if they show clearly fewer.
       const double assumed = overlap.presence() * std::min(1.0, member.key.domain / member.values);
       if (sketched && *sketched < 0.8 * assumed) member.presence *= *sketched / assumed;
     }
@@ -238,6 +248,8 @@ void JoinSizes::add_class(const EquivalenceClass& equal) {
   factor.fan_out = FanOut::make(uneven, estimator_);
 }
 
+// Finds the pairs of relations that several classes join, as with a key (part, supplier). The
+// product of those classes' selectivities is usually too small, so each pair gets a correction.
 void JoinSizes::add_composites() {
   for (size_t later = 1; later < inputs_.size(); ++later) {
     RelationSet once = 0;
@@ -282,6 +294,7 @@ void JoinSizes::add_bridges() {
   }
 }
 
+// The parent is a filtered table whose key is about unique, and the other members refer to it.
 void JoinSizes::add_filter_correlations(const ClassFactor& equal) {
   const auto is_filtered_parent = [&](const Member& member) {
     const TableEstimate* table = member.key.table;
@@ -300,26 +313,31 @@ void JoinSizes::add_filter_correlations(const ClassFactor& equal) {
   }
 }
 
-void JoinSizes::add_indirect_filters(const ClassFactor& narrow, const Member& wide) {
+// `wide` is an unfiltered member of `equal` with a far wider range than the narrowest one, as days
+// is beside sales. Looks for a filtered relation that joins it in another class, such as weeks, and
+// corrects the size of the three by how many of the days that it selects are in the range of sales.
+void JoinSizes::add_indirect_filters(const ClassFactor& equal, const Member& wide) {
   const RelationSet self = relation_bit(wide.relation);
   const Member& narrowest =
-      narrow.members[number_among(first_relation(narrow.narrowest), narrow.relations)];
+      equal.members[number_among(first_relation(equal.narrowest), equal.relations)];
   for (const ClassFactor& other : classes_) {
-    if ((other.relations & narrow.relations) != self) continue;
+    if ((other.relations & equal.relations) != self) continue;
     const Member& via = other.members[number_among(wide.relation, other.relations)];
     for (const Member& partner : other.members) {
       const std::optional<double> inside =
           fraction_with_key_in(*outputs_[partner.relation], partner.key, via.key, wide.key,
                                *bounds_of(narrowest.key), estimator_.context().settings.now);
       if (!inside) continue;
-      correlations_.push_back({self | narrow.narrowest | relation_bit(partner.relation),
+      correlations_.push_back({self | equal.narrowest | relation_bit(partner.relation),
                                *inside / std::max(wide.in_range, kLeastSelectivity)});
       return;
     }
   }
 }
 
-// Each member's values are taken to be among those of any member that has more.
+// The textbook estimate, which assumes that each member's values are among those of any member that
+// has more. It divides by every distinct count but the smallest: keys with 10, 100 and 1,000 values
+// give 1 / (100 * 1,000). NULLs and values that a member lacks lower it further.
 long double JoinSizes::uniform_selectivity(const ClassFactor& equal, RelationSet set) {
   double domain = kMostRows;
   for (const Member& member : equal.members) {
@@ -474,7 +492,8 @@ Estimate JoinSizes::result(const ColumnSet& columns) const {
     trace_join(all, uneven ? "key frequencies" : "distinct count", result.rows);
   }
 
-  // Of a relation's rows, only those remain whose keys the other members have too.
+  // A relation keeps only the rows whose keys the other members have too. That lowers the distinct
+  // counts of its other columns.
   absl::InlinedVector<double, 8> kept(inputs_.size(), 1);
   absl::InlinedVector<std::pair<ColumnId, double>, 16> keys;
   for (const ClassFactor& equal : classes_) {
@@ -494,7 +513,9 @@ Estimate JoinSizes::result(const ColumnSet& columns) const {
       column.distinct =
           std::clamp(result.rows, 1.0, distinct_after(column.distinct, input.rows, fraction));
       column.fingerprint = blend(column.fingerprint, relations_[i].fingerprint);
-      // The join has weighted each row by its partners.
+      // The join repeats each row once for each partner, which distorts the frequencies of values.
+      // They are still trusted if a value has over ten rows on average, since the repeats then even
+      // out.
       column.keeps_frequencies = column.keeps_frequencies && column.domain < 0.1 * input.rows;
       result.columns.push_back(column);
     }

@@ -99,7 +99,7 @@ class JoinSizes {
   void add_composites();
   void add_bridges();
   void add_filter_correlations(const ClassFactor& equal);
-  void add_indirect_filters(const ClassFactor& narrow, const Member& wide);
+  void add_indirect_filters(const ClassFactor& equal, const Member& wide);
   static long double uniform_selectivity(const ClassFactor& equal, RelationSet set);
   static double fan_out_correction(const ClassFactor& equal, RelationSet set);
   double bridge_correction(const Bridge& bridge, RelationSet set) const;

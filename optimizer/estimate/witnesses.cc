@@ -13,7 +13,9 @@ namespace sextant {
 namespace {
 
 constexpr float kUnknownWitnessRows = -1;
-// Above this, the frequent values of one table are likely to be among those that the other has.
+// A column that has less than this fraction of another's values is taken to lack that column's
+// witnesses in proportion. With more overlap it is taken to have them, since frequent values are
+// the likeliest to be shared.
 constexpr double kSlightOverlap = 0.2;
 
 class WitnessLister {
@@ -47,6 +49,8 @@ class WitnessLister {
     return entry->second;
   }
 
+  // The column's rows for each witness, as far as its statistics tell. A witness that is not listed
+  // has 0 rows if it would have been listed or is out of bounds, and otherwise an unknown number.
   std::vector<float> known_rows(size_t index) const {
     const Witnesses::Column& column = out_.columns[index];
     std::vector<float> rows;
@@ -68,8 +72,10 @@ class WitnessLister {
     return rows;
   }
 
-  // A witness that the column's sketch does not cover is taken to be like those that it does cover
-  // and that are as frequent in the other columns.
+  // Fills in the unknown counts. Witnesses are put into tiers by their rows in the other columns,
+  // and an unknown one gets the mean of those in its tier that this column's sketch covers. If
+  // sketched customers with about 1,000 orders have 200 tickets, so does any other with that many
+  // orders.
   std::vector<float> with_inferred_rows(size_t index) const {
     const Witnesses::Column& self = out_.columns[index];
     std::vector<float> rows = known_[index];
@@ -88,7 +94,8 @@ class WitnessLister {
           rows[i] < least_frequent)
         seen.add(tiers[i], rows[i], 1);
     }
-    // A value that another column has is here too only as often as the two overlap.
+    // A tier with few sketched witnesses falls back on the rows of an average infrequent value.
+    // That is scaled down if this column has few of the other columns' values.
     double overlap = 1;
     for (size_t other = 0; other < keys_.size(); ++other) {
       if (other != index)

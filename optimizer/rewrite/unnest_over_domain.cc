@@ -1,10 +1,11 @@
-// The domain is the set of distinct values of the outer columns. Joining it to a subquery runs the
-// subquery for each value; that join moves down through each operator, which then keeps the runs
-// apart by the domain's columns, until nothing below is correlated and it is a plain cross product.
-// (Neumann and Kemper, "Unnesting Arbitrary Queries".)
+// Unnests any correlated subquery (Neumann and Kemper, "Unnesting Arbitrary Queries"). The domain
+// is the set of distinct values of the outer columns, and a run is the subquery's evaluation for
+// one of them. The dependent join with the domain is pushed down through the subquery. Each
+// operator that it passes keeps the runs apart by the domain's columns: a grouping, for example,
+// adds them to its keys. Where nothing below is correlated, the join becomes a plain cross product.
 //
-// A subquery with a volatile call must run for each outer row. So the outer rows that have equal
-// values are numbered, and the number joins the domain.
+// A subquery with a volatile call must run once for each outer row, not for each value. So outer
+// rows with equal values are numbered, and the number becomes a column of the domain.
 //
 //   Before: SELECT (SELECT max(x) FROM b WHERE b.k < a.k) FROM a
 //   After:  SELECT m FROM a LEFT JOIN (
@@ -33,7 +34,7 @@ struct Runs {
 
 class DomainPusher {
  public:
-  // Each copy of `outer_rows` gives the same rows.
+  // `outer_rows` is copied wherever the domain is needed, so it must give the same rows every time.
   DomainPusher(PlanBuilder& builder, std::vector<ColumnId> outer, ColumnSet non_null,
                const LogicalNode* outer_rows)
       : builder_(builder),
@@ -67,8 +68,10 @@ class DomainPusher {
     return node->outer_columns.intersects(outer_set_) || draws_in_each_run(node);
   }
 
-  // A nested subquery that can fail must skip the runs that have no row to ask for its value, even
-  // if it reads nothing of those rows. So it takes the outer columns from them.
+  // Whether the node joins a nested subquery that is correlated and can fail. That subquery must
+  // not be evaluated for a run in which the join's left input is empty, as it could raise an error
+  // that the query avoids. So the join is made a dependent one: the subquery reads the domain's
+  // columns from the left rows, and a later pass unnests it.
   bool waits_for_left_rows(const LogicalNode* join) const {
     return joins_expression_subquery(join) && join->right()->outer_columns.intersects(outer_set_) &&
            !draws_in_each_run(join->right()) && can_fail(builder_, join->right());
@@ -174,6 +177,8 @@ class DomainPusher {
     return runs;
   }
 
+  // A limit applies to each run by itself, so it becomes a filter on row_number() OVER (PARTITION
+  // BY the domain). The coalesces make a NULL count or offset mean none.
   Runs push(const LogicalNode* node, const Limit& limit) {
     Runs runs = push(node->input());
     const Limit local = within(runs, limit);
@@ -209,6 +214,8 @@ class DomainPusher {
       runs.node = builder_.aggregate(runs.node, keys, local.calls);
       return runs;
     }
+    // Without keys, a run that has no rows still gives one, in which a count is 0. A left join from
+    // the domain brings those runs back.
     const OuterJoinedCalls outer_joined(builder_, local.calls);
     Runs every = domain();
     every.node =
@@ -219,8 +226,9 @@ class DomainPusher {
     return every;
   }
 
-  // An empty grouping set gives a row even for a run without any. So each such run gets a row of
-  // NULLs, which no call counts, and which is then dropped from the other sets.
+  // An empty grouping set, such as the grand total of a ROLLUP, gives a row even for a run without
+  // input. A left join from the domain gives each such run a row of NULLs. The calls ignore that
+  // row, and the groups that it makes in the other sets are filtered out.
   Runs group_with_totals(const Runs& runs, Aggregate aggregate) {
     const Assignment marker = builder_.assign(exprs_.boolean(true));
     const Expr* is_real = exprs_.column(marker.column);
@@ -276,6 +284,8 @@ class DomainPusher {
     const Join local = within(runs, join);
     const bool shares_right = runs_subquery_once(node) || !differs_between_runs(node->right());
     if (dependent || (join.kind != JoinKind::Full && shares_right)) {
+      // The right input needs no domain of its own. If it reads outer columns, it now takes them
+      // from the left rows, and the join is a dependent one for a later pass to unnest.
       const Substitution from_left(exprs_, outer_, runs.domain);
       const LogicalNode* right = map_bottom_up(
           builder_, node->right(),
@@ -289,6 +299,7 @@ class DomainPusher {
                       same_run(runs.domain, right.domain, local.conditions), local.test, join.mark);
     if (join.kind != JoinKind::Full) return runs;
 
+    // A full join may pad either side with NULLs, so the domain's values come from the other.
     std::vector<Assignment> either;
     for (size_t i = 0; i < outer_.size(); ++i) {
       either.push_back(builder_.assign(exprs_.coalesce(
@@ -323,7 +334,8 @@ const LogicalNode* unnest_over_domain(PlanBuilder& builder, const LogicalNode* n
                 "function");
   }
   if (draws_in_each_run(node->right()) && !facts.is_unique_on(read)) {
-    // Whichever row gets which number, every copy of this window gives the same domain.
+    // In a recursive step this window is copied, not shared. The copies may number equal rows in
+    // another order, but they all give the same domain.
     const WindowCall number = builder.window_call(builtin::kRowNumber, {});
     left = builder.make(Window{read, {}, builder.arena().list({number})}, {left});
     outer.push_back(number.column);

@@ -20,6 +20,8 @@ JoinProblem::JoinProblem(Searcher& searcher, const LogicalNode* root, const Dema
     predicates_.push_back(make_condition(expr, relations, 0));
   for (size_t i = 0; i < graph_.relations.size(); ++i) {
     const GraphRelation& relation = graph_.relations[i];
+    // Subqueries are unnested by now, so outer columns can only be those of a recursion's work
+    // table.
     if (!relation.node->outer_columns.empty()) pinned_ |= relation_bit(i);
     if (relation.join == nullptr) continue;
     for (const Expr* expr : relation.join->conditions) {
@@ -44,6 +46,9 @@ void JoinProblem::number_classes() {
   }
 }
 
+// An equality between disjoint sets of relations can become a join key. For a condition of a join
+// that is not Inner, `right_side` is its right relation, which must be alone on one side of the
+// equality. Otherwise it is 0.
 JoinProblem::Condition JoinProblem::make_condition(const Expr* expr, RelationSet relations,
                                                    RelationSet right_side) {
   Condition condition{expr, relations, CostModel::work(expr)};
@@ -100,6 +105,8 @@ TermLocus JoinProblem::term_locus(const Locus& locus) {
   if (locus.keys.size() > kMaxHashTerms) return {LocusKind::Strewn};
   TermLocus result{locus.kind};
   for (const ColumnSet& equal : locus.keys) {
+    // The rows count as hashed on any of these equal columns, but a TermLocus names only one. It
+    // prefers a join key, and then a column on which the consumer wants them hashed.
     TermId best = kNoTerm;
     for (const ColumnId column : equal) {
       const TermId id = term_of(column);
@@ -112,6 +119,8 @@ TermLocus JoinProblem::term_locus(const Locus& locus) {
   return result;
 }
 
+// Plans each relation. Also records which relations' conditions read each column, so that width()
+// can leave a column out once all of those have been joined.
 void JoinProblem::plan_inputs() {
   absl::InlinedVector<std::pair<const ColumnSet*, RelationSet>, 16> reads;
   for (const EquivalenceClass& equal : graph_.classes) {

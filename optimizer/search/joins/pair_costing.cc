@@ -33,7 +33,8 @@ bool arrives_ascending(const JoinInput& input, TermId term, const Expr* key) {
 void PairCosting::join(const SetPlans& a, const SetPlans& b, SetPlans& joined) {
   if (a.cheapest() == nullptr || b.cheapest() == nullptr) return;
   joined_ = &joined;
-  // An inner join has its smaller input on the right, where a nested loop or a merge holds it.
+  // The right input is the one that a nested loop or a merge holds in memory, so an inner join has
+  // its smaller input there. Any other join keeps its sides, and a streamed relation goes left.
   const bool swapped =
       problem_.awaits_its_join(a.relations) || (b.relations & streamed_) != 0 ||
       (!problem_.awaits_its_join(b.relations) && (a.relations & streamed_) == 0 && a.rows < b.rows);
@@ -43,6 +44,7 @@ void PairCosting::join(const SetPlans& a, const SetPlans& b, SetPlans& joined) {
   join_in_order(left, right,
                 searcher_.methods.hash_join && (!shape_.keys.empty() || shape_.null_aware_key));
   try_lookups(left, right);
+  // An inner join may also look up its left input, if that is a single relation.
   if (shape_.join != nullptr || (left.relations & streamed_) != 0 ||
       !std::has_single_bit(left.relations))
     return;
@@ -56,7 +58,8 @@ void PairCosting::join_in_order(const SetPlans& left, const SetPlans& right, boo
                               (shape_.join == nullptr || shape_.join->test == nullptr);
   for (const JoinCandidate* l : left.candidates()) {
     for (const JoinCandidate* r : right.candidates()) {
-      // Only the cheapest plan of a set is moved, so two others must already lie together.
+      // Only the cheapest plan of a set is ever moved. So two hashed plans that are not the
+      // cheapest can be joined only if they are co-located.
       if (l != left.cheapest() && r != right.cheapest() && l->locus.count > 0 &&
           r->locus.count > 0 && !are_colocated(l->locus, r->locus)) {
         continue;
@@ -72,7 +75,8 @@ void PairCosting::join_in_order(const SetPlans& left, const SetPlans& right, boo
   }
 }
 
-// An inner join has its larger input on the left.
+// An inner join usually has its larger input on the left, so building that side is tried only if
+// the two are close in size. Other joins cannot swap their inputs, and always try it.
 bool PairCosting::is_worth_building_left(const JoinCandidate& draft) const {
   constexpr double kFarLarger = 4;
   return shape_.join != nullptr || tries_all_ ||
@@ -91,6 +95,8 @@ void PairCosting::try_lookups(const SetPlans& left, const SetPlans& right) {
   }
 }
 
+// Calls `method` with a draft candidate for each pair of motions that is legal and worth costing.
+// For a lookup the right side has no plan, and so is never moved.
 template <typename Method>
 void PairCosting::for_each_placement(const Side& left, const Side& right, const Method& method) {
   JoinCandidate draft{.rows = joined_->rows, .width = joined_->width};
@@ -103,7 +109,8 @@ void PairCosting::for_each_placement(const Side& left, const Side& right, const 
   const auto keys_of_left = std::pair(draft.hash_keys, draft.hash_key_count);
 
   for (const JoinMotions& motions : legal_motions(placement)) {
-    // A motion leaves nothing of a locus or an order, so only the cheapest plan is worth moving.
+    // A motion destroys a plan's locus and order, which are the only reasons to keep a costlier
+    // plan. So only the cheapest is worth moving.
     const auto allows = [&](Move move, const Side& side) {
       return move == Move::Stay ||
              (side.plan == side.set->cheapest() && !problem_.is_pinned(side.set->relations) &&
@@ -126,7 +133,7 @@ void PairCosting::for_each_placement(const Side& left, const Side& right, const 
   }
 }
 
-// Copying the input that is by far the larger never pays, where the other could be copied.
+// Broadcasting a far larger left input never pays if the right one could be broadcast instead.
 bool PairCosting::is_wasteful(const JoinMotions& motions, const Side& left,
                               const Side& right) const {
   constexpr double kFarLarger = 4;
@@ -137,12 +144,15 @@ bool PairCosting::is_wasteful(const JoinMotions& motions, const Side& left,
          left.plan->rows > kFarLarger * right.plan->rows;
 }
 
-// Without keys a broadcast is the only way to share the work, however large.
+// Whether the input may be broadcast. It has to fit in a segment's memory, unless a hint asks for
+// the broadcast or the join has no keys, and so no other way to run in parallel.
 bool PairCosting::fits_a_segment(const Side& side) const {
   return side.plan->rows * side.plan->width <= searcher_.context.profile.segment_memory ||
          shape_.keys.empty() || hints_.ask_to_broadcast(side.set->relations);
 }
 
+// Whether the locus is hashed on join keys alone. If so, `keys.hash_keys` gets their positions. A
+// HashedOJ locus may have its NULLs on any segment, so it cannot serve a key on which NULLs match.
 bool PairCosting::match_keys(const TermLocus& locus, TermId TermKey::* side,
                              JoinCandidate& keys) const {
   const auto usable = std::span(shape_.keys).first(std::min(shape_.keys.size(), kMaxPlacedKeys));
@@ -167,7 +177,9 @@ bool PairCosting::are_colocated(const TermLocus& left, const TermLocus& right) c
   });
 }
 
-// One key that spreads the rows and that something later can use, if there is one; else several.
+// Chooses the keys on which both inputs are redistributed. One key is best if it has enough values
+// to balance the segments and a later operator can reuse the hashing. Otherwise the first few keys
+// are hashed together.
 void PairCosting::choose_hash_keys(JoinCandidate& draft) const {
   const auto count = static_cast<uint8_t>(std::min(shape_.keys.size(), kMaxHashTerms));
   for (uint8_t i = 0; i < count; ++i) {
@@ -186,11 +198,13 @@ void PairCosting::choose_hash_keys(JoinCandidate& draft) const {
 TermLocus PairCosting::result_locus(const JoinCandidate& draft, LocusKind kind, const Side& left,
                                     const Side& right) const {
   if (!is_partitioned(kind)) {
-    const bool draws =
+    // If every segment ran a join with a volatile condition, their copies of the result could
+    // differ.
+    const bool copies_differ =
         is_everywhere(kind) &&
         (any_volatile(shape_.residual) || (shape_.join != nullptr && shape_.join->test != nullptr &&
                                            shape_.join->test->is_volatile()));
-    return {draws ? run_once(kind) : kind};
+    return {copies_differ ? run_once(kind) : kind};
   }
   TermLocus locus;
   if (draft.left.move == Move::Redistribute) {
@@ -204,7 +218,7 @@ TermLocus PairCosting::result_locus(const JoinCandidate& draft, LocusKind kind, 
   return locus;
 }
 
-// Of an input that is redistributed.
+// How many segments a redistributed input keeps busy. Few or skewed key values leave some idle.
 double PairCosting::parallelism(const JoinCandidate& draft, const JoinInput& input) const {
   double values = 1;
   for (size_t i = 0; i < draft.hash_key_count; ++i) {
@@ -216,9 +230,9 @@ double PairCosting::parallelism(const JoinCandidate& draft, const JoinInput& inp
 }
 
 Flow PairCosting::arriving(const JoinCandidate& draft, const JoinInput& input) const {
-  const bool shared = is_partitioned(locus_after(input.move, input.plan->locus.kind));
+  const bool partitioned = is_partitioned(locus_after(input.move, input.plan->locus.kind));
   return {input.rows, input.plan->width,
-          !shared                    ? 1
+          !partitioned               ? 1
           : input.move == Move::Stay ? searcher_.nodes.segments()
                                      : parallelism(draft, input)};
 }
@@ -243,13 +257,15 @@ double PairCosting::passing_fraction(const JoinCandidate& draft, JoinSide build)
   if (!searcher_.methods.runtime_filters || kind == JoinKind::Full ||
       (probes_left && kind != JoinKind::Inner && kind != JoinKind::Semi) ||
       filtered_column(shape_, build, leaf) == kNoColumn ||
-      // An engine that is given SQL places its own filters, and takes few through other operators.
+      // An engine that gets the plan as SQL places its own runtime filters, and seldom pushes them
+      // through other operators.
       (searcher_.context.profile.sql && leaf != nullptr && leaf->as<TableScan>() == nullptr)) {
     return 1;
   }
   const bool may_cross_motion =
       leaf == nullptr || (probes_left ? draft.left : draft.right).move != Move::Stay;
   if (searcher_.context.settings.isolates_fragments && may_cross_motion) return 1;
+  // Tests with random costs use a filter wherever one is legal.
   if (costs_.is_perturbed()) return kWorthFiltering / 2;
   constexpr double kFalsePositives = 0.02;
   const double probing = (probes_left ? draft.left : draft.right).plan->rows;
@@ -259,7 +275,7 @@ double PairCosting::passing_fraction(const JoinCandidate& draft, JoinSide build)
                                                             first_relation(draft.right.relations));
   if (shape_.keys.size() == 1 || matching >= kWorthFiltering)
     return std::min(matching + kFalsePositives, 1.0);
-  // Each key is filtered by itself, which drops fewer rows than all of them together do.
+  // Each key gets a filter of its own, and those drop fewer rows than one on the whole key would.
   const double built_rows = (probes_left ? draft.right : draft.left).plan->rows;
   double key_by_key = 1;
   for (const TermKey& key : shape_.keys) {
@@ -271,13 +287,14 @@ double PairCosting::passing_fraction(const JoinCandidate& draft, JoinSide build)
   return std::min(std::max(matching, key_by_key) + kFalsePositives, 1.0);
 }
 
-// What a single relation, such as a grouped subquery, spends on its rows after their scan. Between
-// joins no such saving is counted: a good order does not rely on filters.
+// The cost that a runtime filter would save if it dropped every row: the work above the scan in a
+// single relation, such as a grouped subquery. No saving is counted for an input that is itself a
+// join of this graph, since a good join order should not rely on runtime filters.
 double PairCosting::work_before_filter(const JoinInput& probing, JoinSide build) const {
   const PlanNode* leaf = probing.plan->leaf;
   if (leaf == nullptr) return 0;
   const ColumnId column = filtered_column(shape_, build, leaf);
-  // Whole partitions go unread.
+  // A filter on a partitioning column skips whole partitions, and so saves the scan's cost too.
   const auto* scan = leaf->as<TableScan>();
   return costs_.total(scan != nullptr && scan->source.is_partitioned_by(column)
                           ? leaf->cost
@@ -306,9 +323,9 @@ void PairCosting::try_hash_join(JoinCandidate& draft, JoinSide build) {
                                  shape_.residual_work);
   draft.method = JoinMethod::Hash;
   draft.build = build;
-  const bool streams = shape_.kind() == JoinKind::Inner ||
-                       (build == JoinSide::Right && shape_.kind() != JoinKind::Full);
-  offer(draft, cost, -saved, streams ? &probing : nullptr);
+  const bool keeps_probe_order = shape_.kind() == JoinKind::Inner ||
+                                 (build == JoinSide::Right && shape_.kind() != JoinKind::Full);
+  offer(draft, cost, -saved, keeps_probe_order ? &probing : nullptr);
   draft.runtime_filter = false;
   draft.build = JoinSide::Right;
 }
@@ -343,7 +360,7 @@ void PairCosting::try_merge_join(JoinCandidate& draft) {
     const double sorting = (sort_left ? costs_.total(costs_.sort(left)) : 0) +
                            (sort_right ? costs_.total(costs_.sort(right)) : 0);
     const double work = shape_.residual_work + static_cast<double>(shape_.keys.size() - 1);
-    // Each pair that agrees on this key is tested on the others.
+    // The merge uses only this key, so each pair of rows that agrees on it is tested on the others.
     const double values =
         std::min({problem_.distinct(key.key.left), problem_.distinct(key.key.right),
                   std::max(left.rows, right.rows)});
@@ -384,6 +401,9 @@ void PairCosting::try_lookup(JoinCandidate& draft, const LookupPath& path, size_
         0, &draft.left);
 }
 
+// Completes the draft and keeps it unless a known plan is as good. `extra` is a cost beside the
+// join's own: that of its sorts or, if negative, what its runtime filter saves. `keeps_order` is
+// the input whose order the result has, if any.
 void PairCosting::offer(JoinCandidate& draft, const Cost& cost, double extra,
                         const JoinInput* keeps_order) {
   draft.total =
@@ -396,6 +416,7 @@ void PairCosting::offer(JoinCandidate& draft, const Cost& cost, double extra,
     draft.broken_hints = below | hints_.broken_by(draft);
     draft.total += kBrokenHintCost * std::popcount(draft.broken_hints & ~below);
   }
+  // A join that departs from the outline being followed is penalized like one that breaks a hint.
   if (!followed_.empty() && !followed_.has(draft)) draft.total += kBrokenHintCost;
   if (runners_up_ != nullptr) runners_up_->note(draft);
   const bool ordered = keeps_order != nullptr && keeps_order->move == Move::Stay;

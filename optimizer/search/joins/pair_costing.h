@@ -15,8 +15,8 @@ namespace sextant {
 // join, a merge join or a nested loop.
 class PairCosting {
  public:
-  // If `streamed` is not empty, that relation's rows may not be built into a hash table or moved
-  // anywhere that waits for them all.
+  // `streamed` is the relation whose scan a top-k will bound, or empty. The bound tightens only as
+  // rows reach the top-k, so that relation's rows may not be built into a hash table or sorted.
   PairCosting(Searcher& searcher, const JoinProblem& problem, const JoinHints& hints,
               std::span<const std::vector<LookupPath>> lookups, RelationSet streamed,
               RunnersUp* runners_up)
