@@ -41,7 +41,8 @@ bool is_measurable(const Expr* expr) {
   return expr->type.is_numeric() || expr->type.is_point_in_time();
 }
 
-// For left - right <= constant, with each side as the column in turn.
+// Adds the two readings of left - right <= sign * constant: as an upper bound on `left`, and as a
+// lower bound on `right`. A null constant stands for 0.
 void add_upper_difference(const Expr* left, const Expr* right, const Value* constant, double sign,
                           bool is_strict, BandEdges& edges) {
   if (left->columns.empty() || right->columns.empty() || !is_measurable(left) ||
@@ -88,7 +89,8 @@ BandEdges edges_of(const Expr* condition, PlanContext& context) {
   return edges;
 }
 
-// The limits of some rows of the other table: sampled ones, or else a few that span its values.
+// Typical (low, high) limits of the band. They are evaluated on sampled rows of the other table or,
+// without a sample, taken at four points of a normal approximation.
 std::vector<std::array<double, 2>> typical_limits(const BandEdge& low, const BandEdge& high,
                                                   const Scope& scope, PlanContext& context) {
   constexpr size_t kSampledRows = 64;
@@ -123,7 +125,8 @@ std::optional<double> selectivity_between(const BandEdge& low, const BandEdge& h
   const ColumnEstimate& column = scope[low.column->column];
   double present = 1 - column.null_fraction;
   for (const ColumnId id : low.limit->columns | high.limit->columns) {
-    // Columns of one row go together, and its table's sample knows how.
+    // A band within one table, as in shipped BETWEEN ordered AND due, compares correlated columns.
+    // That is left to the table's sample.
     if (scope[id].table == column.table && column.table != nullptr) return {};
     present *= 1 - scope[id].null_fraction;
   }

@@ -54,7 +54,8 @@ Definition* define(const Expr* expr, const Scope& scope, Arena& arena) {
                                 arena.copy(inputs));
 }
 
-// The sketch of the rows that each group has, where the keys are a table's.
+// The distinct sketch of the keys, whose row counts are a sample of the groups' sizes. Null unless
+// the keys are columns of one table that have such a sketch.
 const DistinctSketch* sketch_of_groups(const ColumnSet& keys, const Scope& scope) {
   if (keys.empty()) return nullptr;
   const ColumnEstimate& first = scope[keys.front()];
@@ -81,7 +82,8 @@ ColumnEstimate estimate_call(const AggregateCall& call, const Aggregate& op, con
   const Scope scope(input.columns);
   const AggregateTrait trait = call.function->trait;
   const Expr* arg = call.args.empty() ? nullptr : call.args[0];
-  // The one group of NULLs may be far larger than the others.
+  // The rows with a NULL key form one group that may be far larger than the others, so the mean
+  // size of a group leaves them out.
   const double keyed = op.keys.size() == 1 ? 1 - scope[op.keys.front()].null_fraction : 1;
   const double group_rows = std::max(1.0, keyed * input.rows / groups);
   if (trait == AggregateTrait::Pick && arg != nullptr) {
@@ -93,7 +95,8 @@ ColumnEstimate estimate_call(const AggregateCall& call, const Aggregate& op, con
     const std::string_view name = call.function->name;
     const bool is_extreme = op.keys.empty() && (name == "min" || name == "max") &&
                             (arg->type.is_numeric() || arg->type.is_point_in_time());
-    // Of so many values, the greatest is as near to the upper bound as they are to each other.
+    // The maximum of n uniform values is expected 1 / (n + 1) of their range below its upper bound,
+    // and the minimum as far above the lower one.
     if (const auto bounds = is_extreme ? bounds_of(picked) : std::nullopt) {
       const double gap = bounds->length() / (input.rows + 1);
       const Point extreme{name == "max" ? bounds->high.point.number - gap
@@ -139,7 +142,8 @@ const Definition* define_over_partition(const WindowCall& call, const Window& op
   return definition;
 }
 
-// What a window function's values are, whatever its input.
+// Fills in what follows from the function itself: percent_rank lies between 0 and 1, ntile(4) has
+// four values, and lag is NULL at the start of each partition.
 void describe_window_value(const WindowCall& call, double partition_rows, ColumnEstimate& column,
                            PlanContext& context) {
   using enum WindowKind;
@@ -382,7 +386,8 @@ Estimate Estimator::union_all(const UnionAll& op, std::span<const Estimate* cons
       const double fraction = inputs[input]->rows / std::max(result.rows, 1.0);
       column.null_fraction += fraction * source.null_fraction;
       column.width += fraction * source.width;
-      // Branches usually draw on one domain, except where each adds its own label.
+      // The inputs usually share one domain, so the largest is taken. But constants add a value
+      // each, as in SELECT 'web' ... UNION ALL SELECT 'store' ...
       if (source.domain <= 1) ++constants;
       column.distinct += source.distinct;
       column.domain = std::max(column.domain, source.domain);

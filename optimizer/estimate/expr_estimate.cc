@@ -26,7 +26,8 @@ double values_with_null(const ColumnEstimate& column) {
   return column.distinct + (column.null_fraction > 0 ? 1 : 0);
 }
 
-// Of some columns of one table: no more than its rows, nor than a key or a counted group allows.
+// An upper bound on the combinations of some columns of one table. It comes from the table's rows,
+// and from any unique key or column group with statistics that is among the columns.
 double combinations_in_table(std::span<const ColumnEstimate* const> columns) {
   const auto product_over = [&](std::span<const Ordinal> ordinals, bool inside) {
     double product = 1;
@@ -54,7 +55,8 @@ double combinations_in_table(std::span<const ColumnEstimate* const> columns) {
   return most;
 }
 
-// How many units of time the values of a date or timestamp touch.
+// How many periods of the given length, such as days or months, the column's range spans. Without
+// bounds it is taken to span ten years.
 double units_spanned(const ColumnEstimate& column, DataType type, double length) {
   const std::optional<ValueRange> bounds = bounds_of(column);
   if (bounds) return std::max(1.0, std::ceil(bounds->length() * unit_length(type) / length));
@@ -121,7 +123,8 @@ class ExprEstimator {
     return result;
   }
 
-  // As if different inputs gave different results, and NULL in any of them gave NULL.
+  // The fallback for any expression. It assumes that different inputs give different results, and
+  // that a NULL input gives NULL.
   ColumnEstimate of_any(const Expr* expr) const {
     ColumnPointers inputs;
     double present = 1;
@@ -149,7 +152,7 @@ class ExprEstimator {
     input.width = cast->type.typical_width();
     if (arg->type.is_numeric() && cast->type.is_numeric()) {
       if (arg->type.is_integer() && cast->type.is_integer()) return input;
-      input.keeps_frequencies = false;  // they are known by hashes of the other type
+      input.keeps_frequencies = false;  // the statistics hash values of the original type
       const std::optional<ValueRange> bounds = bounds_of(input);
       return cast->type.is_integer() && bounds ? at_most(input, bounds->length() + 1) : input;
     }
@@ -212,7 +215,9 @@ class ExprEstimator {
       return result;
     }
     if (call->args.size() != 2 || !call->args[1]->type.is_point_in_time()) {
-      // Most other functions give one result for many inputs. For joins the domain stays.
+      // Most other functions, such as length or substr, map many inputs to one result. Only the
+      // distinct count is lowered: the domain stays, so that a join on the result remains
+      // selective.
       result.distinct =
           std::min(result.distinct, std::max(kFewResults, std::sqrt(result.distinct)));
       return result;
@@ -259,7 +264,8 @@ double count_groups(std::span<const ColumnEstimate* const> columns, double rows)
     largest = std::max(largest, values_with_null(*column));
     independent = std::min(kMostRows, independent * values_with_null(*column));
   }
-  // By first column and not by address, so that products are rounded alike in every run.
+  // Tables are ordered by their first column's id and not by address, so that the product below is
+  // rounded alike in every run.
   const auto table_of = [](const ColumnEstimate* column) {
     return column->table != nullptr ? column->table->source.first_column : kNoColumn;
   };

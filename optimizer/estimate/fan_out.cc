@@ -28,7 +28,7 @@ double unevenness(const ColumnEstimate& key, double domain) {
     listed += frequent.rows;
     squares += frequent.rows * frequent.rows;
   }
-  double fellows = squares / rows;
+  double rows_sharing_value = squares / rows;
   if (statistics.sketch && listed < rows) {
     double sum = 0;
     squares = 0;
@@ -36,9 +36,9 @@ double unevenness(const ColumnEstimate& key, double domain) {
       sum += static_cast<double>(count);
       squares += static_cast<double>(count) * static_cast<double>(count);
     }
-    fellows = std::max(fellows, squares / std::max(sum, 1.0));
+    rows_sharing_value = std::max(rows_sharing_value, squares / std::max(sum, 1.0));
   }
-  return fellows * domain / rows;
+  return rows_sharing_value * domain / rows;
 }
 
 const RowSample* usable_sample(const FanOut::Input& input) {
@@ -98,8 +98,9 @@ std::span<const uint32_t> FanOut::witnesses_of_sample(const Member& member) cons
   return witnesses_->of_rows(*member.column, sample->columns[member.input.key.ordinal].vector());
 }
 
-// A filter on a rare value passes hardly a row of the uniform sample. The rows that were kept for
-// that value stand for all that pass, and show whether those have the frequent keys.
+// A filter on a rare value passes hardly a row of the uniform sample, so this tries it on the
+// separate sample of rows with rare values. Those that pass stand for all that do, and show how
+// many have each frequent key. Returns false if that sample cannot tell.
 bool FanOut::apply_rare_filter(Member& member, int64_t now) {
   const Estimate& relation = *member.input.relation;
   const TableEstimate& table = *member.input.key.table;
@@ -167,7 +168,9 @@ void FanOut::apply_filters(Member& member, Estimator& estimator) {
     seen.add(tiers[i], passed[i], sampled[i]);
   }
   const double overall = passed_rows / static_cast<double>(sample->size);
-  // Rows outside the others' range say nothing of those in it.
+  // If the filter favours the key range that the other members have, the overall pass rate is too
+  // low for the rows that join. So the prior is raised, and the witnesses of tier 0, which have no
+  // partners, are ignored.
   const double concentration = member.input.concentration;
   const auto rates = concentration > 1 ? seen.means(std::min(overall * concentration, 1.0), 1)
                                        : seen.means(overall);
@@ -182,7 +185,8 @@ void FanOut::apply_filters(Member& member, Estimator& estimator) {
   }
 }
 
-// Every value of the join is in every member, so the one with the fewest lists the most of them.
+// The member whose sketch gives the witnesses their weights. A value joins only if every member has
+// it, so any would do, but the one with the fewest values has the largest fraction in its sketch.
 size_t FanOut::root_of(Members members) const {
   size_t root = std::countr_zero(members);
   for (size_t i = root + 1; i < members_.size(); ++i) {
@@ -243,7 +247,8 @@ double FanOut::lift(size_t member, Members partners, const FanOut& there, size_t
   const std::span<const uint32_t> keys_there = there.witnesses_of_sample(self_there);
   if (keys.empty() || keys_there.empty()) return 1;
 
-  // A value that is no witness there has as many partners as the infrequent witnesses do.
+  // A sampled row whose other key is not a witness gets `usual`, the mean number of partners of the
+  // infrequent witnesses.
   double rows = 0;
   double usual = 0;
   for (size_t i = there.witnesses_->frequent; i < there.witnesses_->hashes.size(); ++i) {

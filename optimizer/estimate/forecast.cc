@@ -8,12 +8,13 @@ namespace sextant {
 namespace {
 
 constexpr int kMostPeriods = 6;
-// So few rows can fail to arrive, or arrive on top, by chance alone.
+// A difference of up to this many rows from the expected number may be mere chance.
 constexpr double kChanceRows = 8;
-// A long weekend, with a day's delay in loading.
+// The longest time without new rows that a live table is expected to have: a long weekend, plus a
+// day's delay in loading.
 constexpr double kLongestPause = 4 * kDayLength;
-// The part of the rows that is taken to arrive evenly, so that no hour is expected to be empty.
-// It is the smaller the more rows each hour's history rests on.
+// The fraction of new rows that is taken to arrive evenly, so that no hour is expected to be empty.
+// The more rows the history has for each hour, the smaller it is.
 constexpr double kMostUniformWeight = 0.2;
 constexpr double kLeastUniformWeight = 0.04;
 
@@ -38,7 +39,8 @@ std::optional<Forecast> Forecast::of_time(const TableStatistics& table, Ordinal 
 
   std::shared_ptr<const ColumnStatistics> decoded;
   if (!coding->is_native()) {
-    // A number that merely looks like a time is seldom near the present.
+    // A number may merely look like a time. It counts as one if it was seen to advance or, with no
+    // trend known, if its maximum is near the time of the observation.
     const double distance = std::abs(observed_at - coding->moment_at({Point::of(*statistics.max)}));
     const bool may_advance = advances(statistics.trend) ||
                              (statistics.trend == Trend::Unknown && distance < 8 * kLongestPause);
@@ -82,15 +84,17 @@ std::optional<Forecast> Forecast::of_ids(const TableStatistics& table, Ordinal c
   return forecast;
 }
 
-// A few late rows may lie well before the rest.
+// The stretch starts at a low quantile and not at the minimum, since a few stray rows may be far
+// older than the rest.
 double Forecast::oldest_rows(double length) const {
   constexpr double kOutlierFraction = 0.002;
   const double first = values_.place_of_rank(kOutlierFraction * values_.rows());
   return values_.rows_before(Cut::before(std::floor(first + (length / unit_length(type_)))));
 }
 
-// Two observations show whether the column moves. From one, only a long silence does, after a
-// history that is more than a moment's handful of rows.
+// Whether the column has stopped getting new values. The trend tells, if there have been two
+// observations. Otherwise it has stopped if its maximum is long before the observation, and it has
+// enough history to judge by: a day, or 100 rows.
 bool Forecast::has_stopped(double observed_at) const {
   if (column_->trend != Trend::Unknown) return column_->trend == Trend::Still;
   const double span = values_.bounds()->length() * unit_length(type_);
@@ -138,7 +142,8 @@ bool Forecast::learn_rhythm(double observed_at, double elapsed) {
         std::clamp(1 / std::sqrt(rows_per_slot + 1), kLeastUniformWeight, kMostUniformWeight);
     level_ = std::sqrt((latest + kChanceRows) / (rows_per_period_ + kChanceRows));
   } else {
-    // Too short for a rhythm: the rate of the last stretch that is as long as the wait.
+    // The history is too short to show a daily or weekly cycle. Rows are taken to go on arriving at
+    // their recent rate, measured over about as long as has passed since the observation.
     const double gap = (start_ - first) / std::max(values_.rows() - 1, 1.0);
     const double whole = start_ - first + gap;
     if (whole <= 0) return false;
@@ -146,7 +151,9 @@ bool Forecast::learn_rhythm(double observed_at, double elapsed) {
     rows_per_period_ = values_.rows_in({Cut::past((start_ - period_) / unit), kHighestCut});
   }
 
-  // A silence that chance explains leaves the column on the clock. A longer one is a steady delay.
+  // If few rows were expected between the maximum and the observation, the gap is chance, and new
+  // rows start at the observation. Otherwise the column lags the clock by a steady delay, as with a
+  // nightly load, and new rows start at its maximum.
   if (observed_at > start_ && expected(start_, observed_at) <= kChanceRows) start_ = observed_at;
   end_ = start_ + elapsed;
   reported_until_ = start_;
@@ -161,7 +168,8 @@ void Forecast::scale_to(double reported_rows, double report_delay) {
   scale_after_report_ = std::min(kMostSpeedUp, (reported_rows + 1) / (predicted + 1));
 }
 
-// Up to a constant. A date's rows are spread over its day.
+// The recorded rows before the moment, plus an unknown constant, so only differences are
+// meaningful. A date's rows are spread evenly over its day.
 double Forecast::recorded_before(double moment) const {
   const auto& timeline = column_->timeline;
   if (timeline.empty()) {
@@ -179,7 +187,7 @@ double Forecast::recorded_before(double moment) const {
          (slot.rows * std::min(1.0, place - static_cast<double>(slot.slot)));
 }
 
-// Counted from the origin.
+// The rows that are expected between `origin_` and the moment.
 double Forecast::expected_before(double moment) const {
   const double cycles = (moment - origin_) / period_;
   const double even = cycles * rows_per_period_;

@@ -9,9 +9,10 @@ namespace {
 
 // The rows that came between the observation and a count, if the count shows rolling retention.
 //
-// A table that keeps 21 days has about as many rows after 26 hours, although 4,000 have come: its
-// oldest 26 hours have left. If the count is 600 higher and those hours held 3,400 rows, that story
-// gives 4,000 new rows. It is believed where it fits the prediction and plain growth does not.
+// A table that keeps 21 days has about as many rows after 26 hours, although 4,000 have come, since
+// its oldest 26 hours have left. If the count is 600 higher and those hours held 3,400 rows, then
+// retention implies 4,000 new rows. That is accepted if it fits the forecast, and either the column
+// is known to advance or plain growth does not fit.
 std::optional<double> arrivals_under_retention(const Forecast& lead, Trend trend, RowReport report,
                                                double change, double delay) {
   constexpr double kFit = 1.35;
@@ -31,7 +32,8 @@ std::optional<double> arrivals_under_retention(const Forecast& lead, Trend trend
   return {};
 }
 
-// New values of a key that has used most of its range can only lie past it.
+// Whether new rows get values past the column's maximum. Without an observed trend, that is assumed
+// of an identity column, and of a unique one that fills at least a fifth of its range.
 bool is_ascending_id(const Table& table, const TableStatistics& statistics, Ordinal ordinal) {
   const ColumnStatistics& column = statistics.columns[ordinal];
   if (!table.columns[ordinal].type.is_integer() || !column.min || !column.max) return false;
@@ -77,7 +79,7 @@ Growth predict_growth(const Table& table, const TableStatistics& statistics,
   bool loses_oldest = rolls || (change < 0 && has_trend(advances));
   double arrivals = std::max(change, 0.0);
   if (delay > 0 && !growth.forecasts.empty()) {
-    // A timestamp has the finest history.
+    // The column with the most slots in its timeline, usually a timestamp, predicts best.
     const auto& [column, lead] = *std::ranges::max_element(
         growth.forecasts, {},
         [&](const auto& each) { return statistics.columns[each.first].timeline.size(); });
@@ -86,7 +88,8 @@ Growth predict_growth(const Table& table, const TableStatistics& statistics,
         arrivals_under_retention(lead, trend, *report, change, delay);
     arrivals = retained.value_or(arrivals);
     rolls |= retained.has_value();
-    // One count may be misread, and an old range that is wrongly emptied does the greater harm.
+    // The oldest rows are taken to be gone only if the trend confirms that the column advances. One
+    // count is weak evidence, and it does more harm to estimate an old range as empty than as full.
     loses_oldest = rolls && advances(trend);
   }
 

@@ -67,7 +67,8 @@ bool excludes_own_row(const Expr* condition, const Scope& scope) {
          a.table->source.table == b.table->source.table;
 }
 
-// Null if a filter on the column has made it other than its table's.
+// Null if the sketch no longer describes the column, because a filter has restricted it or it is
+// predicted to have gained values.
 const DistinctSketch* sketch_of(const ColumnEstimate& column) {
   if (column.table == nullptr || column.range != nullptr ||
       column.table->forecast(column.ordinal) != nullptr)
@@ -161,14 +162,14 @@ Matching match_rows(ExprList conditions, const Scope& scope, double left_rows,
       if (condition->is(Comparison::NotDistinct))
         key.left.null_fraction = key.right.null_fraction = 0;
       const Overlap overlap = overlap_of(key.left, key.right);
-      // A left side of unknown values is taken to refer to the right one.
+      // A left key without a distinct count is assumed to be a foreign key to the right one.
       const bool guessed =
           key.left.table != nullptr && !key.left.table->observed_distinct(key.left.ordinal);
       const double domain = guessed ? std::min(key.left.domain, key.right.domain) : key.left.domain;
       double found = std::min(overlap.known ? overlap.left : 1, key.right.distinct / domain);
       if (const std::optional<double> sketched = sketched_containment(key.left, key.right)) {
         const double by_sketch = *sketched * std::min(1.0, key.right.distinct / key.right.domain);
-        // The sketch has an error of its own, so it is heard only where it says something new.
+        // The sketch has a sampling error, so it is used only if it gives clearly fewer matches.
         if (by_sketch < 0.8 * found) {
           sparsity *= by_sketch / found;
           found = by_sketch;
@@ -192,11 +193,12 @@ Matching match_rows(ExprList conditions, const Scope& scope, double left_rows,
   if (!residual.empty() && contained > 0) {
     const double candidates = std::max(1.0, partners / contained);
     passing = 1 - std::pow(1 - residual_selectivity, candidates);
-    // One of the candidates is the row itself, and the others are not always there.
+    // In a self-join on <>, one of the candidates is the row itself. This is the Poisson
+    // probability that there is another.
     if (asks_for_other_row != nullptr && asks_for_other_row->is(Comparison::NotEqual)) {
       passing *= std::max(0.1, -std::expm1(1 - candidates));
     } else if (asks_for_other_row != nullptr) {
-      // Of each key's rows, one is the greatest, and finds no greater.
+      // In a self-join on < or >, the extreme row of each key finds no partner.
       passing = std::min(passing, std::max(0.1, 1 - (1 / candidates)));
     }
   }

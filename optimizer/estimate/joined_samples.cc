@@ -61,8 +61,8 @@ const SamplePairs& pairs_of(const ColumnEstimate& key, const ColumnEstimate& ref
   return pairs;
 }
 
-// Those of its filters that its sample can try. One on the key says nothing new: the other side has
-// it too.
+// The relation's filters that its sample can evaluate. Empty if they drop few rows, or if one
+// restricts the key: the other side gets that filter too, so the two would only seem correlated.
 ExprVector filters_beside(const Estimate& relation, const ColumnEstimate& key) {
   ExprVector filters;
   const TableEstimate* table = relation.table;
@@ -137,7 +137,8 @@ double filter_correlation(const Estimate& parent, const ColumnEstimate& key, con
   const double assumed_selectivity = parent_selectivity * assumed_lift;
   if (assumed_lift != 1 && parent_filters.size() == parent.filters.size())
     return both / passing.child / assumed_selectivity;
-  // No child has more than one parent.
+  // A child has at most one parent, so the corrected selectivity of the parent's filter is at most
+  // 1.
   return std::min(both / expected, 1 / assumed_selectivity);
 }
 

@@ -12,7 +12,7 @@ enum class Demand : uint8_t { All, Some, PerhapsNone };
 
 Demand demand_on(const PlanNode& node, size_t input, Demand own) {
   if (own == Demand::PerhapsNone) return own;
-  // The counts of a step are sums over its rounds.
+  // The rows reported for a recursive step are sums over all its rounds, unlike its estimates.
   if (node.as<Recursion>() != nullptr) return Demand::PerhapsNone;
   if (const auto* limit = node.as<Limit>()) {
     const Expr* count = limit->count;

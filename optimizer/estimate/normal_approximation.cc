@@ -12,7 +12,7 @@
 namespace sextant {
 namespace {
 
-// Values, each with a weight.
+// Accumulates the mean and variance of a weighted mixture of distributions.
 class Moments {
  public:
   void add(Normal part, double weight) {
@@ -42,7 +42,8 @@ struct GroupSize {
 };
 using GroupSizes = absl::InlinedVector<GroupSize, 16>;
 
-// Small sizes each have a class, and larger ones four for each doubling.
+// A histogram of the groups' sizes, scaled to the given mean. Each size below 32 has its own
+// bucket, and above that there are four buckets for each doubling.
 GroupSizes sketched_sizes(const DistinctSketch& sketch, double mean) {
   constexpr uint64_t kExact = 32;
   std::array<GroupSize, kExact + 256> classes{};
@@ -66,7 +67,7 @@ GroupSizes sketched_sizes(const DistinctSketch& sketch, double mean) {
   return sizes;
 }
 
-// With nothing to go by, evenly from 1 to twice the mean.
+// Without a sketch, the sizes are taken to be uniform from 1 to twice the mean.
 GroupSizes group_sizes(const Definition& definition) {
   if (definition.is_one_group) return {{definition.group_rows, 1}};
   if (definition.group_sizes != nullptr && !definition.group_sizes->rows.empty()) {
@@ -174,7 +175,8 @@ class NormalApproximator {
   }
 
   std::optional<Normal> of_arithmetic(const Expr* call, const Scope& scope) {
-    // An interval is in microseconds, and a number beside a date in days.
+    // Times and intervals are converted to the result's unit. A plain number that is added to a
+    // date already counts days.
     const auto operand = [&](const Expr* arg) {
       const bool is_time = arg->type.is_point_in_time() || arg->type == kInterval;
       return is_time && !call->type.is_numeric() ? in_units_of(call->type, arg, scope)

@@ -92,7 +92,8 @@ double RangeSelectivity::at(const ValueRange& point) {
     if (lists || forecast_ != nullptr) return old_rows(point) / total_;
   }
   if (bounds_ && (point & *bounds_).empty()) return 0;
-  // A domain as large as the table is no more than a guess.
+  // Without a distinct count the domain may be the table's whole size, which suits joins but would
+  // make a filter far too selective.
   const bool known = column_.table == nullptr || column_.table->observed_distinct(column_.ordinal);
   return 1 / (known ? column_.domain : column_.distinct);
 }

@@ -28,8 +28,8 @@ double start_of_month(double months_since_1970) {
   return static_cast<double>(day.time_since_epoch().count()) * kDayLength;
 }
 
-// Undoes one function that keeps the order of its argument: turns a cut in its results into the
-// cut in its arguments.
+// Inverts one monotonic function, by turning a cut in its results into a cut in its arguments. For
+// example, year(d) >= 2024 becomes d >= '2024-01-01', and x + 5 < 8 becomes x < 3.
 struct Inverse {
   enum class Kind : uint8_t { Shift, Truncation, Year };
 
@@ -64,7 +64,8 @@ struct WrappedColumn {
   const Value* in_place_of_null =
       nullptr;  // where the outermost function is coalesce(..., constant)
 
-  // From the results on which a condition is true. `on_null` is what it gives for NULL.
+  // The restriction on the column, given the ranges of the wrapped expression on which a condition
+  // is true. `on_null` is what the condition gives for NULL.
   Restriction restricted_to(RangeSet results, std::optional<bool> on_null = {}) const {
     if (in_place_of_null != nullptr) {
       const Point point = Point::of(*in_place_of_null);
@@ -265,7 +266,8 @@ Restriction all_of(std::span<Restriction> terms) {
     for (const Restriction& term : terms) common = common & term.ranges[0];
     return {terms[0].column, unite({common}), combined_on_null(terms, false)};
   }
-  // One sort, where intersecting them in turn would take quadratic time.
+  // By De Morgan's law, a union of the complements. That takes one sort, where intersecting the
+  // terms in turn would take quadratic time.
   for (Restriction& term : terms) term = opposite(std::move(term));
   return opposite(any_of(terms));
 }

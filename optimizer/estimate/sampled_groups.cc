@@ -16,10 +16,10 @@
 namespace sextant {
 namespace {
 
-// So few groups cost the same however many they are.
+// Up to this many groups, a better estimate would hardly change any cost, so no sample is read.
 constexpr double kFewGroups = 12;
 
-// The keys that one table's rows decide.
+// The grouping keys that are columns of one table, or are computed from them.
 struct TableKeys {
   const TableEstimate* table = nullptr;
   absl::InlinedVector<const ColumnEstimate*, 4> keys;
@@ -37,7 +37,8 @@ struct Sightings {
 
   // Chao's estimate: many groups that were seen once mean many that were not seen at all.
   double least_groups() const { return groups + (once * (once - 1) / (2 * (twice + 1))); }
-  // Good and Turing's: a further row is as likely to be new as a sampled one is to be alone.
+  // The Good-Turing estimate: an unsampled row starts a new group with the probability that a
+  // sampled row is alone in its group.
   double most_groups(double all_rows) const {
     return groups + (std::max(0.0, all_rows - rows) * once / rows);
   }
@@ -142,7 +143,8 @@ std::optional<double> groups_by_sample(TableKeys& keys, const Estimate& input,
   return std::min(seen->twice == 0 && !repeats ? most : least, of_inputs);
 }
 
-// GROUP BY a count has a group for each size that the counted groups have.
+// For a key that is itself a count, as in SELECT n FROM (SELECT count(*) AS n ... GROUP BY k) GROUP
+// BY n. There is a group for each different row count in the sketch of k.
 std::optional<double> sizes_of_groups(const ColumnEstimate& key) {
   const Definition* definition = key.definition;
   if (definition == nullptr || definition->aggregate != AggregateTrait::Count ||
@@ -171,7 +173,8 @@ double count_groups_with_samples(std::span<const ColumnEstimate* const> keys, co
   std::vector<TableKeys> tables;
   absl::InlinedVector<const ColumnEstimate*, 8> counted;
   for (const ColumnEstimate* key : keys) add_key(*key, tables, counted, context.builder.exprs());
-  // The keys of a table that its sample has counted act as one.
+  // If a table's sample has counted the combinations of its keys, those keys are replaced by one
+  // column with that many values.
   std::vector<ColumnEstimate> combined;
   combined.reserve(tables.size());
   for (TableKeys& table : tables) {

@@ -25,15 +25,15 @@ double null_fraction_of(const ColumnEstimate& column) {
   return uncounted ? std::max(column.null_fraction, kUnknownNulls) : column.null_fraction;
 }
 
-// Among how many values a constant picks one. What is asked of a function is usually a common
-// result.
+// The n for which `expr = constant` has a selectivity of 1 / n. It is capped for a computed value
+// without statistics, since a query usually asks for one of its common results.
 double choices(const Expr* expr, const ColumnEstimate& estimate) {
   const bool guessed = estimate.table == nullptr && estimate.range == nullptr && !expr->is_column();
   return guessed ? std::min(estimate.distinct, kFewResults) : estimate.distinct;
 }
 
-// For `ts = max(ts) OVER (PARTITION BY usr)` and the like: one row of each partition is equal, and
-// the others lie on one side. The query is taken to ask for the side that they are on.
+// For `ts = max(ts) OVER (PARTITION BY usr)` and the like. About one row of each partition equals
+// the extreme. So =, <= and >= are taken to ask for that row, and <>, < and > for all the others.
 std::optional<double> selectivity_against_own_extreme(Comparison op, const Expr* value,
                                                       const ColumnEstimate& other) {
   const Definition* window = other.definition;
@@ -100,7 +100,7 @@ FilterParts Selectivity::parts(ExprList conjuncts) const {
 }
 
 void Selectivity::join_bands(FilterParts& parts) const {
-  // The two bounds of a band are written near each other.
+  // A band's two bounds are usually written close together, so only nearby conjuncts are paired.
   constexpr size_t kFarthest = 4;
   const auto is_open = [&](size_t i) {
     return i < parts.size() && !parts[i].restriction &&
@@ -125,7 +125,9 @@ void Selectivity::join_bands(FilterParts& parts) const {
   }
 }
 
-// Time columns that advance do so together: their new rows are the same rows.
+// Parts are taken to be independent, except those that mostly select predicted rows. Filters for
+// recent values of created_at and of updated_at select the same new rows, so only the most
+// selective one counts.
 double combined_selectivity(const FilterParts& parts) {
   double selectivity = 1;
   double recent = 1;
@@ -167,7 +169,9 @@ void Selectivity::measure_connective(FilterPart& part) const {
   part.predicted = std::max(0.0, part.selectivity - old_selectivity);
 }
 
-// For any function of an advancing column. No sample holds its new values.
+// Estimates an arbitrary condition on an advancing column. No sample holds the column's new values,
+// so the condition is also evaluated on predicted ones. Returns false if none of those passes, or
+// if the old rows cannot be tried.
 bool Selectivity::measure_over_time(FilterPart& part, const ColumnEstimate& column) const {
   if (column.table == nullptr || column.range != nullptr) return false;
   const TableEstimate& table = *column.table;
@@ -234,7 +238,7 @@ void Selectivity::measure_ranges(FilterPart& part, const ColumnEstimate& column,
     return;
   }
   RangeSelectivity by_range(column, context_);
-  // `<>` and NOT IN are known by what they leave out, even where no bounds are.
+  // `<>` and NOT IN are estimated from the values that they exclude, which needs no bounds.
   const bool excludes =
       !ranges.front().has_low() && !ranges.back().has_high() && !by_range.predicts();
   const RangeSet gaps = excludes ? complement(ranges) : RangeSet{};
@@ -273,7 +277,8 @@ double Selectivity::of_unrestricted(const Expr* condition) const {
   }
 }
 
-// What is looked up by a function of a column, or by its first letters, and is in no sampled row.
+// The selectivity to assume if no sampled row passes: that of one value for an equality such as
+// lower(email) = 'x', and that of the prefix's range for LIKE 'abc%'. Otherwise 1.
 double Selectivity::of_rare_values(const Expr* condition, const ColumnEstimate& column) const {
   const double one_value = 1 / column.distinct;
   if (condition->is(Comparison::Equal)) return one_value;
@@ -333,7 +338,7 @@ double Selectivity::of_comparison(Comparison op, const Expr* left, const Expr* r
   const Normal difference{x->mean - y->mean, x->variance + y->variance};
   const double selectivity = difference.fraction_in(less ? ValueRange{kLowestCut, Cut::before(0)}
                                                          : ValueRange{Cut::past(0), kHighestCut});
-  // Values that are compared are seldom independent.
+  // The model assumes independence, which compared values seldom have, so extremes are not trusted.
   return present * std::clamp(selectivity, 0.02, 0.98);
 }
 
@@ -351,7 +356,7 @@ double Selectivity::of_pattern(const Expr* call) const {
   return present * std::clamp(1 / text.distinct, selectivity, 0.5);
 }
 
-// Where the condition is neither true nor false.
+// The fraction of rows on which the condition is NULL.
 double Selectivity::null_probability(const Expr* condition) const {
   const bool strict = condition->kind == ExprKind::InList || condition->kind == ExprKind::Call ||
                       (condition->kind == ExprKind::Compare && is_strict(condition->comparison));

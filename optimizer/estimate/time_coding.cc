@@ -80,7 +80,7 @@ std::optional<TimeCoding> TimeCoding::of(const ColumnStatistics& column, DataTyp
                                    ? column.max->as_string().size() <= kLongestText &&
                                          column.max->as_string().starts_with("20")
                                    : is_whole && column.min->to_double() >= kFirstCalendarDay;
-  // Both readings fit 2026112314, and as seconds it would lie in 2034.
+  // The calendar reading is tried first: 2026112314 is also a plausible count of seconds, in 2034.
   if (auto calendar = may_be_calendar ? of_calendar(*column.min, *column.max) : std::nullopt)
     return calendar;
   const auto number_of = [&](const Value& value) {
@@ -118,7 +118,7 @@ DataType TimeCoding::decoded_type() const { return step_ == kDayLength ? kDate :
 
 ColumnStatistics TimeCoding::decoded(const ColumnStatistics& column) const {
   const DataType type = decoded_type();
-  // The hour 14 stands for rows up to 14:59:59.
+  // A value decodes to the last moment that it stands for, so the hour 14 becomes 14:59:59.
   const auto decode = [&](const Value& value) {
     const double end = moment_at({Point::of(value), true}) / unit_length(type);
     return Value::integer(type, std::llround(end) - 1);
@@ -127,7 +127,8 @@ ColumnStatistics TimeCoding::decoded(const ColumnStatistics& column) const {
       .nulls = column.nulls, .distinct = column.distinct, .trend = column.trend};
   result.min = decode(*column.min);
   result.max = decode(*column.max);
-  // A stray value between the two need not keep its place when it is read as a time.
+  // A malformed value between the minimum and the maximum may be out of order once it is decoded.
+  // Such a value is dropped.
   const auto is_in_order = [&](const Value& value, const Value* previous) {
     return compare(value, previous != nullptr ? *previous : *result.min) >= 0 &&
            compare(value, *result.max) <= 0;

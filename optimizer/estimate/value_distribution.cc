@@ -87,7 +87,8 @@ double ValueDistribution::other_rows_through(Point point) const {
   return through * other_rows_ / counted;
 }
 
-// Only where it has the finer grain.
+// Whether to use the timeline at this point. It has to reach back that far, and to have more slots
+// than the histogram has buckets.
 bool ValueDistribution::timeline_covers(Point point) const {
   const auto& timeline = statistics_.timeline;
   if (other_rows_ == 0 || !statistics_.max || timeline.size() <= statistics_.histogram.size()) {
@@ -119,7 +120,8 @@ double ValueDistribution::rows_before(Cut cut) const {
 
   if (statistics_.frequent_values.empty() && statistics_.histogram.empty() &&
       rows_per_other_value_ > 0) {
-    // Only a bound that falls on one of the evenly spaced values takes in or leaves out its rows.
+    // With only bounds and a distinct count, the values are taken to be evenly spaced. If the cut
+    // falls between two of them, < and <= give the same rows, and plain interpolation will do.
     const double place = position_between(cut.point, bounds_->low.point, bounds_->high.point);
     const double steps = place * ((rows_ / rows_per_other_value_) - 1);
     if (std::abs(steps - std::round(steps)) > 1e-6) return place * rows_;
