@@ -74,7 +74,8 @@ Candidate Candidates::planned(Settings settings, const Steering& steering) {
   return candidate;
 }
 
-// Whether it holds a decision that the engine would neither have made nor undo.
+// Whether the candidate differs from what the engine would do with the original query: its joins
+// are pinned, it took a rewrite by cost, or it used a rule that the engine's optimizer lacks.
 bool Candidates::adds_to_engine(const Candidate& candidate) {
   if (candidate.outline.is_pinned) return true;
   const std::vector<std::string>& own = context_.profile.sql->own_optimizer.rules;
@@ -104,7 +105,8 @@ std::optional<Candidate> Candidates::make(uint32_t number,
   const bool may_pin = mode_ != SqlMode::RewriteOnly;
   const Target& target = *dialect_of(context_.profile.sql->dialect).target();
   if (recipe.is_restricted && !(may_pin && target.restriction() && has_joins(plan_))) return {};
-  // Such a query may read the very settings that cap or restrict it.
+  // A query that must run as written gets no candidates. It may, for example, read the very
+  // settings by which a trial would cap or restrict it.
   if (!context_.reason_to_keep.empty()) return {};
 
   Settings settings = context_.settings;
@@ -118,8 +120,8 @@ std::optional<Candidate> Candidates::make(uint32_t number,
   outline.is_restricted = recipe.is_restricted;
   if (is_known(outline) || !(outline.as_written || adds_to_engine(candidate)) || !render(candidate))
     return {};
-  // Some engines are pinned by nothing but the order of the text, and some plans are always
-  // restricted.
+  // Drops a candidate that would run just as the pinned cheapest plan does. That happens if an
+  // engine is pinned only by the order of the text, or if the pinned plan is restricted already.
   if (recipe.basis == CheapestPlan && may_pin && (recipe.is_restricted || !recipe.is_pinned)) {
     const SqlBundle pinned = render_sql(attempt_of(candidate), candidate.plan, SqlMode::Pinned);
     if (pinned.settings == candidate.bundle.settings &&

@@ -15,8 +15,9 @@ void sort_without_repeats(std::vector<T>& list) {
   list.erase(std::ranges::unique(list).begin(), list.end());
 }
 
-// Two subqueries that differ only in their expressions have one place. If they were joined in
-// different ways, the outline says nothing of either.
+// Two subqueries that differ only in their expressions have the same Place, so an outline cannot
+// tell them apart. If they were joined in different ways, that place has more joins than one tree
+// can, and all of them are dropped.
 std::vector<OutlinedJoin> unambiguous(const std::vector<OutlinedJoin>& joins) {
   const auto in_one_graph = [](const OutlinedJoin& a, const OutlinedJoin& b) {
     return a.graph == b.graph;

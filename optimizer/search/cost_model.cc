@@ -128,7 +128,8 @@ Cost CostModel::lookups(Flow probes, Flow fetched, double table_rows, bool adjac
   constexpr double kColumnBytes = 8;
   const double access =
       random_access(in_order ? 0 : table_rows / fetched.parallelism * kColumnBytes);
-  // The index misses once for a probe, then each column once for each place that it is read at.
+  // Each probe is one random access to the index. Each fetched column takes another for every row,
+  // or just one for the probe if its rows are stored together.
   const double places = adjacent ? std::min(probes.rows_per_segment(), fetched.rows_per_segment())
                                  : fetched.rows_per_segment();
   const double misses = probes.rows_per_segment() + (places * fetched.width / kColumnBytes);
@@ -185,7 +186,8 @@ Cost CostModel::top_k(Flow input, double k) {
 
 Cost CostModel::spool(Flow input) { return holding(operators_.spool, emit(input), input.bytes()); }
 
-// Reading a place in a table that does not fit in memory reads its whole page.
+// The bytes read from disk for `places` random accesses. If the table does not fit in memory, each
+// access to a part that is not cached reads a whole page.
 double CostModel::paged_bytes(double places, double table_bytes, bool in_order) const {
   constexpr double kPageBytes = 8192;
   if (table_bytes <= profile_.segment_memory) return 0;

@@ -26,7 +26,8 @@ bool keeps_together(const Locus& locus, const ColumnSet& agreeing) {
 const PlanNode* bring_together(Searcher& searcher, const PlanNode* input, const ColumnSet& keys,
                                const Estimate& estimate, const Demand& demand) {
   if (keys.empty()) return searcher.nodes.gather(input);
-  // Any of the keys will do. Those that the consumer wants are best, if they spread the rows.
+  // Hashing on any subset of the keys keeps a group together. The keys that the consumer wants are
+  // best, if they have enough values to balance the segments.
   const ColumnSet wanted = keys & demand.hashed_on;
   const bool is_balanced = !wanted.empty() && parallelism_by(estimate, wanted) >=
                                                   kMinKeysPerSegment * searcher.nodes.segments();

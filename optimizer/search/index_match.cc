@@ -13,8 +13,8 @@ const IndexTerms* terms_of(PlanBuilder& builder, const Index& index) {
   return found != builder.index_terms().end() ? &*found : nullptr;
 }
 
-// The term over the columns of `source`. nullptr if it reads any but those of `read`, and so can
-// match nothing.
+// Rewrites an expression of an index's definition over the columns of `source`. Gives nullptr if it
+// needs a column outside `read`, since it then cannot match any of the query's expressions.
 const Expr* moved(ExprFactory& exprs, const Expr* term, const IndexTerms& terms,
                   const TableRef& source, const ColumnSet& read) {
   Substitution substitution(exprs);
@@ -35,7 +35,8 @@ int side_of(const Expr* comparison) {
   return comparison->is(Comparison::Less) || comparison->is(Comparison::LessOrEqual) ? -1 : 0;
 }
 
-// As `total > 500` and `total = 500` do `total > 100`.
+// Whether `condition` implies `term`. For example, `total > 500` and `total = 500` each imply
+// `total > 100`.
 bool implies(const Expr* condition, const Expr* term) {
   if (condition == term) return true;
   const int side = side_of(term);

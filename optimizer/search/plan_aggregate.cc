@@ -68,7 +68,8 @@ class AggregatePlanner {
   void plan_two_phases(const PlanNode* input) {
     if (!phases_) split();
     const auto& [partial, final] = *phases_;
-    // Each segment sees most groups when its share of the rows is large against their number.
+    // A segment emits a partial row for each group that it sees. Of g equally likely groups, n rows
+    // touch g (1 - e^(-n / g)).
     const double groups = std::max(result_.estimate.rows, 1.0);
     const double sets = static_cast<double>(std::max<size_t>(partial.grouping_sets.size(), 1));
     const double per_segment =

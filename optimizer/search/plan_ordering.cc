@@ -53,7 +53,8 @@ class LimitPlanner {
       PlanNode plan = take(input, limit_, ordered, result.estimate.rows);
       plan.columns = demand.columns;
       plan.width = result.estimate.width(demand.columns);
-      // Copies could keep different rows.
+      // If every segment ran the limit on its own copy of the input, they could keep different
+      // rows.
       plan.locus.kind = run_once(plan.locus.kind);
       nodes_.offer(result, nodes_.make(std::move(plan), {input}), demand);
     }
@@ -73,7 +74,8 @@ class LimitPlanner {
                        {input});
   }
 
-  // The draft of a node over `input`, which is sorted first if nothing bounds the rows to keep.
+  // Drafts a Limit over an ordered input, and otherwise a TopK. An OFFSET without a count cannot be
+  // a TopK, so `input` is then replaced by its sort.
   PlanNode take(const PlanNode*& input, const Limit& limit, bool ordered, double rows) {
     if (!ordered && limit.count == nullptr) {
       input = nodes_.sort(input, limit.order);

@@ -1,6 +1,7 @@
-// A recursion iterates within one fragment, so no motion stands above a scan of its work table:
-// whatever the step joins to that comes to it. It runs on the coordinator or, if each row's
-// descendants depend on that row alone, on every segment over the seed rows that are there.
+// A recursion iterates within one fragment, so there can be no motion above a scan of its work
+// table. Whatever the step joins to that table is moved to it instead. The recursion runs on the
+// coordinator or, if each row's descendants depend on that row alone, on every segment over the
+// seed rows that are there.
 
 #include <algorithm>
 #include <utility>
@@ -33,7 +34,7 @@ Alternatives plan_step(Searcher& searcher, const LogicalNode* node, const Estima
                        LocusKind place) {
   const auto& recursion = *node->as<Recursion>();
   const Methods methods = searcher.methods;
-  // Both are made once for a query, and a step runs many times.
+  // Runtime filters and top-k bounds are built once for a query, but a step runs many times.
   searcher.methods.runtime_filters = searcher.methods.top_k_bounds = false;
   searcher.work_tables.push_back({&recursion, &seed, place});
   Alternatives step =

@@ -60,7 +60,8 @@ Alternatives plan_union(Searcher& searcher, const LogicalNode* node, const Deman
   Locus locus{node->outer_columns.empty() ? meeting_place(inputs) : LocusKind::Entry};
   for (const PlanNode*& input : inputs) {
     if (locus.kind == LocusKind::Entry) input = nodes.gather(input);
-    // One copy is dealt out, or each segment would add all the rows.
+    // An input that is not partitioned has one copy of its rows divided among the segments.
+    // Otherwise every segment would add all of them.
     if (locus.kind == LocusKind::Strewn && !is_partitioned(input->locus.kind))
       input = nodes.redistribute(input, {});
   }

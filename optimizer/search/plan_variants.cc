@@ -5,14 +5,15 @@
 namespace sextant {
 namespace {
 
-// Below about a millisecond there is less to gain than the search would take.
+// A node that costs under about a millisecond has less to gain than planning its variants would
+// take.
 constexpr double kWorthVarying = 1e6;
 // Estimates err, and the query as written is the safer of two plans that cost alike.
 constexpr double kMostOfOriginal = 0.9;
-// For a plan that is going to be measured, and so may take a chance on the estimates.
+// A plan whose run will be timed can risk more, so it takes a variant of up to twice the cost.
 constexpr double kMostWhenEager = 2;
 
-// One rule's result can invite another's without end.
+// A variant can have variants of its own, so without limits the search might never end.
 constexpr int kMaxVariantDepth = 2;
 constexpr int kMaxVariants = 100;
 

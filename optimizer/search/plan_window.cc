@@ -24,7 +24,8 @@ Alternatives plan_window(Searcher& searcher, const LogicalNode* node, const Dema
     plan.columns = demand.columns;
     plan.width = result.estimate.width(demand.columns);
     plan.order = {};
-    // Copies could order ties differently.
+    // If every segment ran the window on its own copy of the input, they could order ties
+    // differently.
     plan.locus.kind = run_once(plan.locus.kind);
     nodes.offer(result, nodes.make(std::move(plan), {input}), demand);
   }

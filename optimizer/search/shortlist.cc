@@ -55,7 +55,9 @@ class Shortlister {
  private:
   static constexpr double kEndless = std::numeric_limits<double>::infinity();
 
-  // The intermediate rows of the best tree for the set, and of the best tree around it.
+  // `inside` is the fewest intermediate rows with which the set can be made, by the pair `made_by`.
+  // `outside` is the fewest that it takes to join the other relations to it, starting with
+  // `used_by`. Their sum ranks the best complete tree that has the set.
   struct Set {
     double rows = 0;
     double inside = kEndless;
@@ -72,7 +74,8 @@ class Shortlister {
     set.used_by = pair;
   }
 
-  // With the rest of the best tree that has it.
+  // Keeps the pair, and whatever else it needs to be part of a complete tree: the best ways to make
+  // its inputs and to use its result.
   void add(uint32_t pair) {
     if (kept_[pair]) return;
     kept_[pair] = true;

@@ -150,9 +150,9 @@ std::vector<size_t> join_greedily(const Hypergraph& graph, SetRows rows, PairLis
   return std::move(trees[0].relations);
 }
 
-// Every split of every run of adjacent relations, in each of the orders (Neumann and Radke,
-// "Adaptive Optimization of Very Large Join Queries"). Runs of different orders may be the same
-// set.
+// Lists every way to split every run of adjacent relations, in each of the orders (Neumann and
+// Radke, "Adaptive Optimization of Very Large Join Queries"). In the order a, b, c, the run abc
+// splits into (a, bc) and (ab, c). A pair that several orders share is listed once.
 std::optional<Enumeration> join_runs(const Hypergraph& graph,
                                      std::span<const std::vector<size_t>> orders, uint64_t budget) {
   std::vector<std::vector<RelationSet>> prefixes;
@@ -198,7 +198,7 @@ Enumeration list_joins(const Hypergraph& graph, SetRows rows, uint64_t budget) {
 
 }  // namespace
 
-// Either part may take about a hundredth of the work.
+// Listing and costing may each take about 1% of the estimated time to read the inputs.
 JoinBudget JoinBudget::for_work(double work, uint64_t most_listed) {
   constexpr double kWorkForOneListed = 4'000;
   constexpr double kWorkForOneCosted = 400'000;
@@ -226,7 +226,8 @@ Enumeration greedy_joins(const Hypergraph& graph, SetRows rows) {
 
 Enumeration joins_as_written(const Hypergraph& graph) {
   PairList pairs(graph, EnumerationMethod::AsWritten);
-  // With the rank of a set's relations for its size, the greedy choice is the earliest join.
+  // The greedy search takes the set with the fewest rows. Given this in place of rows, it prefers
+  // the set with the earliest first relation, and then the earliest last one.
   const auto lateness = [](RelationSet set) {
     return static_cast<double>(first_relation(set) * kMaxGraphRelations * kMaxGraphRelations) +
            static_cast<double>(std::bit_width(set));

@@ -18,8 +18,8 @@ bool is_reorderable(const LogicalNode* node) {
          (join->test == nullptr || !join->test->is_volatile());
 }
 
-// A subquery that fails on a second match, or in a guarded condition, must not see a row that its
-// left input drops.
+// Whether the join has to stay above all of its left input. A subquery that can fail, on a second
+// match or in a guarded condition, must not see rows that the joins of that input would drop.
 bool waits_for_left_input(const Join& join) {
   const auto is_risky = [](const Expr* expr) { return expr->can_fail && is_guarded(expr); };
   const auto holds_risk = [&](const Expr* condition) {
@@ -81,7 +81,8 @@ class GraphExtractor {
     }
   }
 
-  // `anchor` is the first relation of the left input. A join whose conditions name none needs that.
+  // `anchor` is the first relation of the left input. A join that is not Inner needs some relation
+  // on its left, so it takes the anchor if its conditions read none.
   void add_right_input(const LogicalNode* node, size_t anchor) {
     const Join& join = *node->as<Join>();
     if (join.kind == JoinKind::Inner) {
@@ -118,7 +119,8 @@ class GraphExtractor {
   void place(const Expr* condition, std::vector<ExprVector>& local) {
     RelationSet relations = relations_with(graph_, condition->columns);
     if (condition->is_volatile()) {
-      // Only a graph of two relations has such a condition, and it is drawn for each pair of rows.
+      // A join with a volatile condition is a graph of just two relations. The condition must be
+      // evaluated for each pair of rows, whichever columns it reads.
       relations = relation_bit(0) | relation_bit(1);
     } else if (relations == 0 || is_one_plain_relation(relations)) {
       local[relations == 0 ? 0 : first_relation(relations)].push_back(condition);
@@ -134,7 +136,7 @@ class GraphExtractor {
     const RelationSet of_a = relations_with(graph_, a->columns);
     const RelationSet of_b = relations_with(graph_, b->columns);
     if (!is_one_plain_relation(of_a) || !is_one_plain_relation(of_b)) return false;
-    // Such an equality need not be transitive.
+    // An engine's type whose equality is unknown forms no class, since that need not be transitive.
     if (!can_group(a->engine_type) || !can_group(b->engine_type)) return false;
 
     std::vector<EquivalenceClass>& classes = graph_.classes;

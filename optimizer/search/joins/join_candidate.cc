@@ -76,7 +76,8 @@ class JoinPlanBuilder {
         plan, arena_.list({SortKey{(shape_.keys[candidate_.merge_key].key.*side)->column}}));
   }
 
-  // The keys that the method does not use, as conditions, and then the rest.
+  // The conditions to test on each pair of rows: the keys that the join method does not use, a
+  // lookup's HAVING, and the join's other conditions.
   ExprList residual(const auto& is_used) const {
     ExprVector conditions;
     for (const TermKey& key : shape_.keys) {
@@ -148,7 +149,8 @@ class JoinPlanBuilder {
     return {candidate_.locus.kind, arena_.copy(keys)};
   }
 
-  // The leading column may live on only as another member of its class.
+  // The order of the join's rows. If its leading column is not emitted, an equal one stands in:
+  // given a.x = b.x, rows ordered by a.x are ordered by b.x.
   Order order(const ColumnSet& emitted) const {
     if (candidate_.ordered_as == nullptr) return {};
     const Order order = candidate_.ordered_as->order;
@@ -175,7 +177,7 @@ const PlanNode* build_join_plan(Searcher& searcher, const JoinProblem& problem,
                                 const JoinCandidate& candidate, const ColumnSet& columns,
                                 const RunnersUp* runners_up) {
   if (candidate.leaf != nullptr) {
-    // Fewer rows than the relation's own are those that a top-k bound lets through.
+    // A leaf candidate has fewer rows than its plan only if a top-k bound will drop the others.
     if (candidate.rows >= candidate.leaf->rows) return candidate.leaf;
     auto* bounded = searcher.builder.arena().make<PlanNode>(*candidate.leaf);
     bounded->rows = candidate.rows;

@@ -14,7 +14,8 @@ bool may_copy_right(JoinKind kind) { return kind != JoinKind::Full; }
 
 LocusKind colocated_locus(JoinKind kind, LocusKind left) {
   if (kind == JoinKind::Full) return HashedOJ;
-  // HashedOJ takes part only in keys that NULL cannot satisfy, so none is left after these two.
+  // A HashedOJ input is co-located only on keys that NULL cannot satisfy. An inner or semi join
+  // thus drops its misplaced rows, whose keys are NULL, and the result is plainly Hashed.
   return kind == JoinKind::Inner || kind == JoinKind::Semi ? Hashed : left;
 }
 
@@ -38,13 +39,13 @@ std::optional<LocusKind> locus_in_place(JoinKind kind, LocusKind left, LocusKind
 }
 
 JoinMotions to_one_process(LocusKind left, LocusKind right) {
-  const auto fits_a_segment = [](LocusKind kind) {
+  const auto is_on_a_segment = [](LocusKind kind) {
     return kind == SingleQE || kind == SegmentGeneral;
   };
   const bool on_segment =
-      left != Entry && right != Entry && (fits_a_segment(left) || fits_a_segment(right));
+      left != Entry && right != Entry && (is_on_a_segment(left) || is_on_a_segment(right));
   const auto move = [&](LocusKind kind) {
-    if (kind == General || (on_segment ? fits_a_segment(kind) : kind == Entry)) return Move::Stay;
+    if (kind == General || (on_segment ? is_on_a_segment(kind) : kind == Entry)) return Move::Stay;
     return on_segment ? Move::GatherToSegment : Move::GatherToEntry;
   };
   return {move(left), move(right), on_segment ? SingleQE : Entry};

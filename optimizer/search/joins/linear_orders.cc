@@ -55,7 +55,8 @@ class Chains {
 std::vector<std::vector<size_t>> linear_orders(const Hypergraph& graph, SetRows rows, size_t width,
                                                size_t wanted) {
   const Chains chains(graph, rows, graph.all(), width);
-  // The longest chain, and those that leave a small rest of several relations.
+  // One order is the best chain of all the relations. Each other order is a cheap shorter chain,
+  // followed by a second chain of the remaining relations, which allows a bushy tree.
   RankedSets firsts;
   for (const auto& [cost, set] : chains.kept()) {
     const RelationSet rest = graph.all() & ~set;

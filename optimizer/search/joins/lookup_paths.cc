@@ -17,7 +17,8 @@ ExprList peel_filter(const LogicalNode*& node) {
   return filter->conjuncts;
 }
 
-// Fills in what the relation's own operators say. False if they have no such form.
+// Fills in the path's table, filters and grouping. Returns false unless the relation is a scan,
+// with at most a filter, a grouping and another filter above it.
 bool match_lookup_form(const LogicalNode* node, LookupPath& path) {
   if (node->has_volatile) return false;
   path.filters = peel_filter(node);
@@ -80,7 +81,7 @@ std::vector<LookupPath> find_lookup_paths(Searcher& searcher, JoinProblem& probl
   std::optional<Estimate> table;
   for (const Index& index : form.source.table->indexes) {
     if (index.columns.empty() || !may_use_index(searcher.context, form.source, index)) continue;
-    // A probe never finds a NULL.
+    // A probe never matches NULL, so it can use a partial index WHERE the first column IS NOT NULL.
     const ColumnSet probed = ColumnSet{form.source.column(index.columns.front())} & read;
     const std::optional<ExprList> predicate =
         implied_predicate(searcher.builder, form.source, index, form.filters, probed);

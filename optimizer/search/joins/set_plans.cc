@@ -24,7 +24,7 @@ bool SetPlans::serves_as_well(const TermLocus& locus, TermId order, const TermLo
 
 bool SetPlans::improves(double total, const TermLocus& locus, TermId order) const {
   return std::ranges::none_of(candidates_, [&](const JoinCandidate* kept) {
-    // No place is worth more than the motion that would bring the rows there.
+    // A hashed locus is not worth keeping if a kept plan could be redistributed to it for less.
     if (order == kNoTerm && locus.count > 0 && total > kept->total + motion_cost &&
         is_partitioned(kept->locus.kind))
       return true;
@@ -33,7 +33,8 @@ bool SetPlans::improves(double total, const TermLocus& locus, TermId order) cons
 }
 
 void SetPlans::add(Arena& arena, const JoinCandidate& candidate) {
-  // No join refers to a set's candidates before the set is complete, so their places can be reused.
+  // No join refers to a set's candidates before the set is complete, so the new candidate can reuse
+  // the memory of one that it beats.
   JoinCandidate* place = nullptr;
   const auto beaten = std::ranges::remove_if(candidates_, [&](JoinCandidate* kept) {
     if (kept->total < candidate.total ||

@@ -29,7 +29,8 @@ Cost plus_scaled(const Cost& a, double factor, const Cost& b) {
   return a + Cost{factor * b.cpu, factor * b.memory, factor * b.disk, factor * b.network};
 }
 
-// A scan reads its rows anyway, and much of a join's cost is for its other input.
+// The part of a node's own cost that shrinks with its input's rows. None is counted for a scan,
+// which reads its rows anyway, or for a join, much of whose cost is for its other input.
 Cost proportional_cost(const PlanNode* node) {
   if (node->inputs.size() != 1) return {};
   return plus_scaled(node->cost, -1, node->input()->cost);
