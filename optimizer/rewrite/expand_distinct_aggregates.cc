@@ -48,7 +48,8 @@ const LogicalNode* expand(PlanBuilder& builder, const LogicalNode* node) {
     return exprs.literal(Value::integer(kInt32, static_cast<int64_t>(value)));
   };
 
-  // An argument gets a column of its own even if it is a key, which a set may lack.
+  // Each DISTINCT argument gets a new column, even if it is a grouping key. The key's own column is
+  // NULL in the grouping sets that lack it.
   std::vector<Assignment> arguments;
   for (const AggregateCall& call : original.calls) {
     const Expr* value = call.distinct ? distinct_value(exprs, call) : nullptr;
@@ -56,7 +57,8 @@ const LogicalNode* expand(PlanBuilder& builder, const LogicalNode* node) {
       arguments.push_back(builder.assign(value));
     }
   }
-  // The plain set is there even without plain calls: if it is empty, it gives a row for no input.
+  // The set for the plain calls is added even if there are none. If it has no keys, it provides the
+  // row that the aggregation must give for an empty input.
   std::vector<ColumnSet> sets;
   for (const ColumnSet& keys : key_sets) {
     sets.push_back(keys);

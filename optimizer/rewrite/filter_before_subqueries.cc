@@ -42,9 +42,9 @@ class FilterSinker {
     return builder_.filter(builder_.with_inputs(node, inputs), staying);
   }
 
-  // Which predicates may enter a grouping, a window or a union, given the columns on which its rows
-  // can be filtered. A correlated one is harder to unnest from there, so it enters only to spare an
-  // error.
+  // Gives a test of whether a predicate may move below a grouping, a window or a union, whose rows
+  // can be filtered on `columns`. A correlated predicate is harder to unnest from there, so it
+  // moves only if that may avoid an error.
   auto entering(const LogicalNode* node, ExprList predicates, const ColumnSet& columns) {
     const bool spares =
         !node->columns.contains(columns_of(predicates)) &&

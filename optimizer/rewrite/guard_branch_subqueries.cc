@@ -3,8 +3,9 @@
 //
 //   coalesce(a, (SELECT b FROM t WHERE t.k = k))   joins t on t.k = k AND a IS NULL
 //
-// The other rows get NULL, which nothing looks at. A projection in between that could fail on such
-// a NULL is put under its own guard. So is a volatile operand that binding has given a column.
+// The other rows get NULL, which nothing reads. A projection between the join and the reader could
+// fail on that NULL, so it is wrapped in a CASE with its own guard. So is a volatile operand that
+// can fail, if the binder has moved it out of its branch into a column.
 
 #include <algorithm>
 #include <vector>
@@ -18,7 +19,8 @@
 namespace sextant {
 namespace {
 
-// Makes what can fail in a subquery wait for `gate`, a column of the outer row.
+// Rewrites a subquery so that whatever can fail in it is evaluated only where `gate` is true. That
+// is a boolean column of the outer row, which says whether the row reaches the subquery's branch.
 class SubqueryGate {
  public:
   SubqueryGate(PlanBuilder& builder, const Expr* gate, const LogicalNode* subquery)
@@ -69,7 +71,8 @@ class SubqueryGate {
   bool is_correlated_;
 };
 
-// Adds the columns that are worth leaving uncomputed, and those that are computed from them.
+// Adds the columns whose computation may fail, and so should be skipped where they are not used:
+// the results of subqueries and of volatile expressions that can fail, and whatever reads those.
 void find_risky_columns(PlanBuilder& builder, const LogicalNode* node, ColumnSet& risky) {
   for (const LogicalNode* input : node->inputs) find_risky_columns(builder, input, risky);
   if (const auto* project = node->as<Project>()) {
@@ -159,7 +162,8 @@ class BranchGuarder {
       test = guard_test(test, guard, right->columns);
       uses_.read(test, test == join.test ? ExprList(guard) : ExprList{});
     }
-    // A gate would make a subquery that draws once into one that draws for each row.
+    // A gate makes the subquery correlated. An uncorrelated one with a volatile call would then be
+    // evaluated for each row instead of once, which changes the answer.
     const bool draws_once = right->has_volatile && runs_subquery_once(node);
     const bool is_gated = !guard.empty() && !draws_once && can_fail(builder_, right);
     if (!is_gated && (guard.empty() || !may_match_twice(builder_, node))) {
@@ -187,8 +191,9 @@ class BranchGuarder {
     return map_args(exprs_, test, [&](const Expr* arg) { return guard_test(arg, guard, right); });
   }
 
-  // For an operator that may drop rows. Below it a guard would be tested on those too, so it must
-  // not fail.
+  // Records the guards under which an operator reads its columns. The operator may drop rows, and a
+  // guard that moves below it would be tested on those too. So conditions that can fail are removed
+  // from the guards.
   void note_reads(const LogicalNode* node) {
     const auto only_safe = [](const Expr* each) { return each->can_fail ? nullptr : each; };
     uses_.weaken(node->columns, only_safe);
@@ -217,7 +222,7 @@ class BranchGuarder {
     }
   }
 
-  // Conditions may be tested in any order, but for those that can fail.
+  // Each condition is needed only on the rows that pass those before it, so they are its guard.
   void note_conditions(ExprList conditions) {
     for (size_t i = 0; i < conditions.size(); ++i) uses_.read(conditions[i], conditions.first(i));
   }

@@ -61,10 +61,11 @@ class InnerRowGuarder {
     ExprVector conjuncts;
     ExprVector risky;
     for (const Expr* conjunct : filter.conjuncts) {
-      // The first correlated condition has to be tested on every row.
+      // The first correlated condition has no other to guard it, so it is tested on every row.
       const bool selects = conjunct->columns.intersects(outer) && !conjunct->is_volatile();
       const bool waits = fails_on_inner_row(conjunct, outer) && !(selects && matched.empty());
-      // One that can fail may rely on those before it.
+      // A conjunct that can fail may rely on earlier ones to guard it, so once one is put off, all
+      // later ones that can fail are too.
       if (waits || (conjunct->can_fail && !risky.empty() && !(selects && matched.empty()))) {
         risky.push_back(conjunct);
         continue;

@@ -21,7 +21,7 @@ namespace {
 constexpr uint32_t kMaxInlinedDepth = kMaxPlanDepth / 8;
 constexpr uint32_t kMaxCopiedNodes = 6;
 constexpr size_t kMaxCopiedValues = 64;
-// Nodes, in the form of a query that is costed beside the one that shares.
+// The most nodes that inline_shared_ctes copies. Its form is costed beside the one that shares.
 constexpr size_t kMaxCopiesTried = 256;
 constexpr size_t kManyReaders = kMaxCopiesTried;
 constexpr size_t kMaxCopiesWithoutSpools = 20'000;
@@ -41,7 +41,8 @@ void inline_reads(PlanBuilder& builder, LogicalQuery& query,
   for_each_node(query, [&](const LogicalNode* node) {
     if (const auto* scan = node->as<CteScan>()) ++readers[scan->cte];
   });
-  // A step would compute again, in every round, what it now reads.
+  // A read in a recursive step counts as many, since an inlined CTE would be computed in every
+  // round.
   for_each_node(query, [&](const LogicalNode* node) {
     if (node->as<Recursion>() == nullptr) return;
     for_each_node(node->right(), [&](const LogicalNode* below) {

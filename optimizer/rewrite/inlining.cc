@@ -16,8 +16,9 @@ size_t inlined_terms(const Expr* expr, const Substitution& definitions) {
   }
   size_t terms = 0;
   for (const Expr* arg : expr->args) {
-    // An engine fits a literal's type to the call, as it would not the type of a column. It fits a
-    // string or a NULL to the other operands of a comparison or a union too.
+    // In a native call a column must not be replaced by a literal. The engine adapts a literal's
+    // type to the call but not a column's, so the result could change. An implicit conversion, as
+    // in a comparison or a union, adapts only strings and NULLs.
     if (expr->native() != nullptr && arg->is_column() && definitions(arg)->is_literal() &&
         (!expr->native()->is_conversion() || arg->type == kString || definitions(arg)->is_null())) {
       return kMaxInlinedTerms + 1;

@@ -37,7 +37,8 @@ ExprVector take_conjuncts_over(ExprVector& conjuncts, const ColumnSet& columns) 
   return taken;
 }
 
-// The node that was found, if it still fits: the search knows it already.
+// The relation under its conjuncts. The original node is reused if they are unchanged, since the
+// search has already planned that one.
 const LogicalNode* with_own_conjuncts(PlanBuilder& builder, const JoinBlock::Relation& relation,
                                       ExprList conjuncts) {
   const LogicalNode* found = relation.filtered;
@@ -67,7 +68,7 @@ const LogicalNode* JoinBlock::build(PlanBuilder& builder) const {
                                           take_conjuncts_over(rest, tree->columns | node->columns));
   }
   for (const auto& [join, right] : attached) {
-    // It can fail on a row that they drop.
+    // A single join fails on a second match, so the conjuncts must drop their rows before it.
     if (join.kind == JoinKind::Single)
       tree = builder.filter(tree, take_conjuncts_over(rest, tree->columns));
     tree = builder.make(join, {tree, right});

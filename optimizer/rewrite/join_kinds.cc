@@ -44,7 +44,9 @@ class JoinStrengthener {
       case JoinKind::Single: break;
     }
     if (matches_once()) return as(JoinKind::Left);
-    // Checked by itself, its one row can join wherever it filters best.
+    // What remains is a scalar subquery, as in WHERE x = (SELECT ...). If it is uncorrelated and
+    // its NULL is discarded above, the check for a second row can run by itself. The checked row is
+    // then inner-joined, wherever it filters best.
     if (!join_.conditions.empty() || node_->left()->as<Values>() != nullptr ||
         !discards_padding(node_->right()) || node_->has_volatile || !use(kOuterToInnerJoin)) {
       return node_;
@@ -102,7 +104,8 @@ class JoinStrengthener {
     if (join_.conditions.empty() && has_exactly_one_row(node_->right())) return as(JoinKind::Inner);
     if (discards_padding(node_->right()) && use(kOuterToInnerJoin)) return as(JoinKind::Inner);
 
-    // The NULLs that an anti join would add have no type that could be written.
+    // An anti join needs NULLs in place of the right columns, and in a native query their types
+    // cannot be written.
     if (exprs_.is_native()) return node_;
     // `r IS NULL`, of a column that has a value in every match, keeps just the unmatched rows.
     const auto keeps_only_unmatched = [&](const Expr* predicate) {

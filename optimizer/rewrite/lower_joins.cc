@@ -142,7 +142,8 @@ class JoinLowerer {
     return counts;
   }
 
-  // The same rows under fresh columns. Where they are shared, `rows` becomes a reader too.
+  // Gives the same rows under fresh columns. If they are put into a CTE for that, `rows` is changed
+  // to read it too.
   const LogicalNode* second_reader(const LogicalNode*& rows, Substitution& renamed) {
     if (rows->outer_columns.empty() && (has_spools_ || rows->has_volatile)) {
       rows = share_subtree(builder_, query_, rows, "candidates");

@@ -18,8 +18,8 @@
 namespace sextant {
 namespace {
 
-// The projections and subqueries at the top of an input, parted into those that its reader needs
-// and those that can wait.
+// Splits the projections and subqueries at the top of an input into those that its consumer reads,
+// and those that can move above the consumer.
 class AddedColumns {
  public:
   AddedColumns(PlanBuilder& builder, const LogicalNode* input, ColumnSet needed)
@@ -70,7 +70,7 @@ class AddedColumns {
   bool spares_error_ = false;
 };
 
-// How many of the node's inputs, from the first, a subquery may leave.
+// A subquery may move above the node from its first n inputs. Returns n.
 size_t inputs_to_leave(const LogicalNode* node) {
   if (node->as<Filter>() != nullptr || node->as<Limit>() != nullptr) return 1;
   const auto* join = node->as<Join>();

@@ -89,8 +89,8 @@ class FilterPusher {
     return builder_.filter(node, predicates);
   }
 
-  // Whether the predicate keeps all the rows of a group by its columns, or none. On an engine's
-  // numeric, length(x::text) = 3 keeps 1.0 and drops 1.00.
+  // Whether the predicate treats equal values alike, and so keeps all of a group's rows or none. On
+  // an engine's numeric type it may not: length(x::text) = 3 keeps 1.0 and drops 1.00.
   bool takes_whole_groups(const Expr* predicate) {
     if (!exprs_.is_native()) return true;
     ColumnSet varying;
@@ -138,7 +138,7 @@ class FilterPusher {
     });
   }
 
-  // A row that is dropped from the result still has descendants.
+  // Predicates stay above a recursion: a row that they drop may have descendants that they keep.
   const LogicalNode* push(const LogicalNode* node, const Recursion& /*op*/, Wanted& wanted) {
     return apply(
         map_inputs(builder_, node, [&](const LogicalNode* input) { return push(input, {}); }),

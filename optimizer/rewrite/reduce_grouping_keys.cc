@@ -16,7 +16,8 @@
 namespace sextant {
 namespace {
 
-// Wide keys are tried first. The last key stays, since with none there would always be a row.
+// Drops the widest keys first. One key always stays, since an aggregation without keys gives a row
+// even for an empty input.
 ColumnSet determining_keys(const ExprFactory& exprs, const Properties& input, ColumnSet keys,
                            const ColumnSet& pinned) {
   const ColumnSet droppable = keys - pinned;

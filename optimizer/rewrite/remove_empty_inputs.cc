@@ -75,8 +75,8 @@ const LogicalNode* without_empty_inputs(PlanBuilder& builder, const LogicalNode*
   return empty ? builder.no_rows(node->columns) : node;
 }
 
-// An engine's types cannot be written for a relation without rows, so there only the inputs of a
-// union go, and only if they have no say in its types.
+// For a native query, in which an empty relation cannot be written with the engine's types. Only
+// the empty inputs of a union are removed, and only if that cannot change the union's types.
 const LogicalNode* without_empty_branches(PlanBuilder& builder, const LogicalNode* node) {
   const auto* union_all = node->as<UnionAll>();
   if (union_all == nullptr || !converted_columns(builder.exprs(), *union_all).empty()) return node;

@@ -19,7 +19,8 @@ bool restricts(const Expr* predicate, const Expr* column) {
          std::ranges::all_of(predicate->args.subspan(1), &Expr::is_constant);
 }
 
-// An engine reads a constant in the type of the column beside it.
+// An engine may interpret a constant by the type of the column that it is compared with. So unless
+// it is a plain literal, it carries over only between columns of one type.
 bool means_the_same_for(const Expr* restriction, const Expr* other) {
   return restriction->args[0]->engine_type == other->engine_type ||
          std::ranges::all_of(restriction->args.subspan(1), &Expr::is_literal);

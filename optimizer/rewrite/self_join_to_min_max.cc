@@ -69,7 +69,7 @@ class SelfJoinReplacer {
     return replace(root, ctes_[cte].needed, ctes_[cte].counted);
   }
 
-  // `counted` if it matters how often a row comes.
+  // `counted` says whether duplicates of the node's rows affect the answer.
   const LogicalNode* replace(const LogicalNode* node, ColumnSet needed, bool counted) {
     if (!counted && tests_inequality(node)) {
       if (const LogicalNode* grouped = keys_with_two_values(builder_, node, needed)) {

@@ -35,7 +35,7 @@ class SubplanSharer {
     uint64_t outline;
   };
 
-  // Groupings, and whole trees of joins.
+  // Collects the candidates for sharing: groupings, and whole trees of joins.
   void collect(const LogicalNode* node, bool within_joins) {
     const LogicalNode* below = node->as<Filter>() != nullptr ? node->input() : node;
     const auto* join = below->as<Join>();
@@ -107,7 +107,8 @@ class SubplanSharer {
 }  // namespace
 
 void share_subplans(PlanContext& context, LogicalQuery& query) {
-  // Sharing what has just been copied would only give the form that was not.
+  // If inline_shared_ctes has made copies, sharing them again would only repeat the form without
+  // it.
   if (!context.profile.spool || std::ranges::contains(context.fired_rules, kInlineSharedCtes))
     return;
   map_roots(query, [&](const LogicalNode* root) {

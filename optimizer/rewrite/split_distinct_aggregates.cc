@@ -16,7 +16,7 @@ namespace {
 
 // The argument that all the DISTINCT calls share, if the other calls can be combined.
 const Expr* sole_distinct_argument(const Aggregate& aggregate) {
-  // A coarser grouping set would meet a value once for each of its finer groups.
+  // With grouping sets, a coarser set would count a value once for each finer group that has it.
   if (!aggregate.grouping_sets.empty()) return nullptr;
   const Expr* argument = nullptr;
   for (const AggregateCall& call : aggregate.calls) {

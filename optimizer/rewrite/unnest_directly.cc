@@ -1,9 +1,11 @@
-// A condition commutes with the filters, projections and inner joins above it, and with the left
-// input of any join but Full. `inner = outer` also commutes with a grouping, once `inner` is one of
-// its keys: each outer row then meets just the groups that its own run would have made.
+// Unnests a subquery by lifting its correlated conditions into the join. A condition commutes with
+// the filters, projections and inner joins above it, and with the left input of any join but Full.
+// `inner = outer` also commutes with a grouping, once `inner` is one of its keys: each outer row
+// then meets just the groups that the subquery would have made for it.
 //
-// The operators that a condition passes then see every inner row, once. So it passes none that can
-// fail, and leaves no subquery with a volatile call, which each outer row must draw anew.
+// An operator that a condition has been lifted over sees every inner row, and sees it only once. So
+// no condition is lifted over an operator that can fail, or out of a subquery with a volatile call,
+// which must be evaluated anew for each outer row.
 //
 //   Before: SELECT (SELECT max(x) FROM b WHERE b.k = a.k) FROM a
 //   After:  SELECT m FROM a LEFT JOIN (SELECT k, max(x) AS m FROM b GROUP BY k) s ON s.k = a.k
@@ -163,8 +165,8 @@ class SingleRowUnnester {
   PlanBuilder& builder_;
   ExprFactory& exprs_;
   const LogicalNode* left_;
-  // True on every joined row. As it reads both inputs, a filter on sum(a) / sum(b) that it guards
-  // cannot move down to the groups that no outer row asks for.
+  // A guard that is true on every joined row, but reads both inputs. It keeps a filter on, say,
+  // sum(a) / sum(b) above the join, where it cannot fail on a group that no outer row asks for.
   ExprVector is_joined_;
 };
 
@@ -217,7 +219,7 @@ const LogicalNode* unnest_directly(PlanBuilder& builder, const LogicalNode* node
     const Substitution inlined(builder.exprs(), project->computed);
     const LogicalNode* peeled =
         map_exprs(builder, builder.make(join, {left, right->input()}), inlined);
-    // A chain of projections that each repeat the one below would multiply.
+    // Inlining a chain of projections that each read a column twice would grow exponentially.
     constexpr size_t kFreeTerms = 256;
     if (terms_of(peeled) <= std::max(kFreeTerms, terms_of(node) + terms_of(right)))
       return unnest_if_dependent(builder, peeled);

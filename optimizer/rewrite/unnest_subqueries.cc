@@ -32,7 +32,8 @@ class SubqueryUnnester {
     });
   }
 
-  // Going from the top, a left input has no outer column but a recursion's work table.
+  // Unnests the remaining dependent joins over their domains. It goes from the top down, so that a
+  // join's left input is no longer correlated, except with a recursion's work table.
   const LogicalNode* outermost_first(const LogicalNode* node) {
     if (!is_dependent_join(node)) {
       return map_inputs(builder_, node,
@@ -45,7 +46,8 @@ class SubqueryUnnester {
     return unnest(unnest_over_domain(builder_, node, query_));
   }
 
-  // The subquery runs once for each group of equal outer values.
+  // Whether equal outer values are also identical. The subquery runs once for each distinct value,
+  // so it could not tell 1.0 from 1.00 in an engine's numeric type.
   bool has_identical_domain(const LogicalNode* join) const {
     ExprFactory& exprs = builder_.exprs();
     return !exprs.is_native() ||
@@ -59,7 +61,8 @@ class SubqueryUnnester {
   LogicalQuery& query_;
 };
 
-// Unnested, a run without rows gets NULL for each call but a count.
+// After unnesting, an outer row without inner rows gets NULL for every aggregate but a count. That
+// may be wrong for an engine's own aggregate, whose value over no rows is not known.
 bool has_unknown_empty_result(const LogicalNode* node) {
   const auto* aggregate = node->as<Aggregate>();
   return aggregate != nullptr && aggregate->keys.empty() && !node->outer_columns.empty() &&
@@ -68,7 +71,8 @@ bool has_unknown_empty_result(const LogicalNode* node) {
          });
 }
 
-// As a correlated coalesce(max(x), 0) does.
+// Whether a correlated aggregate's NULL over no rows is turned into a value, as by coalesce(max(x),
+// 0).
 bool makes_value_of_no_rows(const LogicalNode* node) {
   const auto* project = node->as<Project>();
   const auto* aggregate = project != nullptr ? node->input()->as<Aggregate>() : nullptr;

@@ -8,7 +8,8 @@
 namespace sextant {
 namespace {
 
-// A column keeps its id only while it holds its scan's value, or NULL.
+// The scan that the column comes from, or nullptr. A column keeps its id only while it holds that
+// scan's value or NULL, so following the id is enough.
 const Scan* scan_defining(const LogicalNode* node, ColumnId column) {
   while (node != nullptr && node->as<Scan>() == nullptr) {
     const auto found = std::ranges::find_if(

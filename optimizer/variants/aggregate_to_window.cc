@@ -73,13 +73,15 @@ const LogicalNode* without_grouping(const Site& site, JoinBlock block, size_t po
     (goes_below ? below : above).push_back(conjunct);
   }
   rows.conjuncts = std::move(below);
-  // They ran before the joins, and may guard what reads the aggregates.
+  // These conjuncts go first: they used to run before the joins, and may keep a later conjunct that
+  // reads the aggregates from failing.
   block.conjuncts.insert(block.conjuncts.begin(), above.begin(), above.end());
 
   const LogicalNode* window = as_window(builder, rows.build(builder), aggregate, renamed);
   block.relations.push_back({row_operators_over(
       builder, relation, with_aliases(builder, window, renamed, aggregate.keys))});
-  // A window is dear, and often pays only over the few groups that the joins want.
+  // A window is expensive, and often pays only if its input is first reduced to the groups that the
+  // joins will keep.
   const LogicalNode* reduced =
       site.context.rule_enabled(kSemiJoinReduction) ? semi_join_reduction(site, block) : nullptr;
   return reduced != nullptr ? reduced : block.build(builder);

@@ -48,8 +48,9 @@ class PartChooser {
     return grouping_.combine(block_.build(builder_));
   }
 
-  // The part starts from what is summed, or else from the largest relation, and takes in the tables
-  // that filter it. As many of those are joined first as leave the groups few.
+  // Chooses the relations to group early. The part starts with those that the summed calls read, or
+  // else with the largest one. It then grows by each joined table with a selective filter. The
+  // largest of these parts whose grouping leaves few enough rows is taken.
   const LogicalNode* group_inner_part() {
     Part first;
     for (const JoinBlock::Relation& relation : block_.relations) {
@@ -70,7 +71,7 @@ class PartChooser {
       const JoinBlock early = rest.split_off(part.columns);
       if (early.relations.empty() || (rest.relations.empty() && rest.attached.empty())) continue;
       ColumnSet keys = grouping_.keys_for(part.columns, rest);
-      // A later filter would have left fewer rows than the grouping does.
+      // The grouping must also leave fewer rows than joining all the filtering tables would.
       if (!shrinks(keys, part.rows, parts.back().rows)) continue;
       rest.relations.push_back(
           {grouping_.group_early(early.build(builder_), std::move(keys), false)});

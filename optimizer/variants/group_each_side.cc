@@ -53,7 +53,7 @@ class SideGrouper {
     for (size_t i = 0; i < grouped_.calls.size(); ++i) {
       if (!weigh(grouped_.calls[i], as_written[i], is_moved_[i])) return nullptr;
     }
-    // The rest is eager_aggregation's.
+    // eager_aggregation already covers one grouped side whose calls need no special treatment.
     if (counts_.size() == 1 && !is_beyond_eager_) return nullptr;
     Aggregate whole = aggregate_;
     whole.calls = builder_.arena().copy(grouped_.calls);
@@ -62,7 +62,8 @@ class SideGrouper {
   }
 
  private:
-  // Of one grouped side.
+  // One grouped side: the columns of its early results, and the number of rows in each of its
+  // groups.
   struct Count {
     ColumnSet columns;
     const Expr* rows;
@@ -173,9 +174,11 @@ class SideGrouper {
     return builder_.aggregate(side, std::move(keys), calls);
   }
 
-  // If a side's keys are among these, each final group meets just one of its groups.
+  // The columns that have one value in each final group. If a side's keys are among them, a final
+  // group meets just one of that side's groups, so a count(DISTINCT) can be computed early.
   ColumnSet fixed_in_each_group(const JoinBlock& rest, ExprList conditions) const {
-    // The greatest of no counts is NULL, and not 0.
+    // An early count(DISTINCT) is combined by max, which over no rows gives NULL and not 0. So
+    // every final group has to have rows.
     if (!aggregate_.grouping_sets.empty() || aggregate_.keys.empty()) return {};
     ColumnSet keys;
     for (const ColumnId key : aggregate_.keys) {
@@ -210,7 +213,8 @@ class SideGrouper {
     return early;
   }
 
-  // Multiplies by the rows of each grouped side but the call's own. False if that is not exact.
+  // Multiplies the call's argument by the row count of every grouped side except the one that
+  // computed it. Returns false if the call cannot be weighted exactly.
   bool weigh(AggregateCall& call, const AggregateCall& as_written, bool is_moved) {
     if (ignores_repeats(call)) return true;
     const bool counts = is_count(as_written);
@@ -219,7 +223,8 @@ class SideGrouper {
       return false;
     const Expr* value = call.args.empty() ? nullptr : call.args[0];
     if (is_count(call) && value != nullptr) {
-      // A row of NULLs is counted, though IS NULL is true of it.
+      // An opaque value may be a row such as ROW(NULL, NULL), which count() counts although IS NULL
+      // is true of it.
       if (value->type == kOpaque) return false;
       value = exprs_.case_when(std::array{exprs_.is_null(value), number(0), number(1)});
     }

@@ -1,6 +1,6 @@
 // Aggregations without keys, over the same joins under different filters, become one pass over the
-// rows that any of them wants. Each call keeps its own filter, and each gave one row as the whole
-// does.
+// rows that any of them wants. Each call gets its aggregation's filter. Like each of the originals,
+// the merged aggregation gives exactly one row.
 //
 //   Before: SELECT (SELECT sum(x) FROM t WHERE a), (SELECT sum(x) FROM t WHERE b)
 //   After:  SELECT sum(x) FILTER (WHERE a), sum(x) FILTER (WHERE b) FROM t WHERE a OR b
@@ -18,7 +18,8 @@ constexpr size_t kMaxMergedAggregates = 32;
 const LogicalNode* scalar_aggregate_under(const LogicalNode* node) {
   node = under_row_operators(node);
   const auto* aggregate = node->as<Aggregate>();
-  // An engine may evaluate the argument of its own call on the rows that FILTER drops.
+  // An engine may evaluate a call's argument even on the rows that FILTER drops, so an argument in
+  // the engine's own types must not be able to fail on them.
   const auto can_be_filtered = [](const AggregateCall& call) {
     // An aggregate of which nothing is known may be a macro, which takes no FILTER.
     return call.order.empty() && !call.function->unknown_over_no_rows &&
@@ -108,7 +109,8 @@ class ScalarMerger {
     });
   }
 
-  // The call's own filter may rely on the conjuncts to guard it.
+  // Adds the conjuncts to the call's filter. They go into a CASE and not an AND, since the existing
+  // filter may fail on the rows that they drop.
   AggregateCall filtered(AggregateCall call, ExprList conjuncts) {
     const Substitution& renamed = fusion_.renamed();
     call.args = builder_.arena().copy(
@@ -122,7 +124,8 @@ class ScalarMerger {
     return call;
   }
 
-  // Each relation is filtered by itself: the calls' filters do the rest.
+  // Gives each relation what the OR of the filters implies for it alone. Extra rows may pass, but
+  // the calls' own filters drop those.
   void keep_rows_passing_any(ExprVector filters) {
     remove_repeats(filters);
     const Expr* any = exprs_.disjunction(filters);

@@ -1,7 +1,8 @@
-// A grouping or a window need not see the rows of a key that the joins above will drop. If a
-// filtered table must have a partner for the key, a semi join with a copy of that table drops them
-// first. So does one with a copy of two tables, where the filter reaches the key through the
-// second. A runtime filter does as much for less, so this is for engines that have none.
+// A grouping or a window need not see the rows of a key that the joins above will drop. If the key
+// must have a partner in a filtered table, a semi join with a copy of that table drops those rows
+// first. The copy may also be a join of two tables, if the filter reaches the key through the
+// second. A runtime filter does the same more cheaply, so this is for engines that have none, or
+// that get the plan as SQL and place their own.
 //
 //   Before: FROM d JOIN (SELECT k, sum(x) FROM f GROUP BY k) g ON g.k = d.id WHERE d.c = 1
 //   After:  FROM d JOIN (SELECT k, sum(x) FROM f WHERE k IN (SELECT id FROM d WHERE c = 1)
@@ -16,13 +17,13 @@ namespace {
 
 constexpr double kWorthReducing = 0.3;
 
-ColumnSet keys_that_part_rows(const LogicalNode* node) {
+ColumnSet partition_keys(const LogicalNode* node) {
   if (const auto* window = node->as<Window>()) return window->partition;
   const auto* aggregate = node->as<Aggregate>();
   return aggregate != nullptr && aggregate->grouping_sets.empty() ? aggregate->keys : ColumnSet{};
 }
 
-// As it does once it has been reduced by that table.
+// Whether the subtree already scans that mention of the table, as it does after a reduction by it.
 bool reads_table_of(const LogicalNode* root, const LogicalNode* filtered_table) {
   const ColumnId mention = filtered_table->input()->as<Scan>()->source.mention;
   bool found = false;
@@ -48,15 +49,15 @@ class SemiJoinReducer {
 
   // `conditions` are those of the relation's own join, if that is not Inner.
   bool reduce(const LogicalNode*& relation, ExprList conditions) {
-    const LogicalNode* parting = under_row_operators(relation);
+    const LogicalNode* partitioner = under_row_operators(relation);
     for (const Reducer& reducer : reducers_) {
-      for (const ColumnId key : keys_that_part_rows(parting)) {
+      for (const ColumnId key : partition_keys(partitioner)) {
         const ColumnSet partners = partners_of(key, conditions) & reducer.table->columns;
-        if (partners.empty() || reads_table_of(parting, reducer.filtered)) continue;
+        if (partners.empty() || reads_table_of(partitioner, reducer.filtered)) continue;
         const LogicalNode* input =
-            semi_joined(parting->input(), key, reducer.table, partners.front());
+            semi_joined(partitioner->input(), key, reducer.table, partners.front());
         relation =
-            row_operators_over(builder_, relation, builder_.with_inputs(parting, {&input, 1}));
+            row_operators_over(builder_, relation, builder_.with_inputs(partitioner, {&input, 1}));
         return true;
       }
     }
@@ -118,8 +119,8 @@ class SemiJoinReducer {
   std::vector<Reducer> reducers_;
 };
 
-bool parts_rows(const LogicalNode* relation) {
-  return !keys_that_part_rows(under_row_operators(relation)).empty();
+bool has_partition_keys(const LogicalNode* relation) {
+  return !partition_keys(under_row_operators(relation)).empty();
 }
 
 }  // namespace
@@ -130,8 +131,8 @@ const LogicalNode* semi_join_reduction(const Site& site, JoinBlock block) {
       context.rule_enabled("runtime_filters")) {
     return nullptr;
   }
-  if (std::ranges::none_of(block.relations, parts_rows, &JoinBlock::Relation::node) &&
-      std::ranges::none_of(block.attached, parts_rows, &JoinBlock::Attached::right)) {
+  if (std::ranges::none_of(block.relations, has_partition_keys, &JoinBlock::Relation::node) &&
+      std::ranges::none_of(block.attached, has_partition_keys, &JoinBlock::Attached::right)) {
     return nullptr;
   }
   SemiJoinReducer reducer(site, block);
