@@ -134,7 +134,8 @@ Stream build_op(Builder& builder, const PlanNode& node, const PhysicalJoin& op) 
               }});
 
   if (state->built->marks() != nullptr) {
-    // Probes that only mark give no rows, so their pipelines end here.
+    // A semi or anti join whose left side is built emits nothing while it probes: it only marks
+    // build rows. So the probe pipelines end here, and the result is read from the marks.
     if (!emits_right(op.kind)) {
       builder.drain({std::exchange(stream.pipelines, {})},
                     {node.id, [] { return std::make_unique<NoRows>(); }});

@@ -9,7 +9,8 @@
 namespace sextant::exec {
 namespace {
 
-// As std::partition_point, in time that follows the distance from `first`.
+// Exponential search. It gives the same answer as std::partition_point, in time logarithmic in the
+// answer's distance from `first`, which suits a merge join's short steps forward.
 template <typename T, typename Before>
 const T* gallop(const T* first, const T* end, Before before) {
   ptrdiff_t step = 1;

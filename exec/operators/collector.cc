@@ -8,7 +8,8 @@
 namespace sextant::exec {
 namespace {
 
-// Chunks are sized so that all that a thread has open at once take little of its memory.
+// Returns the size at which a chunk is handed over. A thread fills `open_chunks` of them at once,
+// and together they should take at most half of its memory allowance, part_bytes().
 size_t chunk_bytes(const QueryContext& context, size_t open_chunks) {
   constexpr size_t kMost = size_t{4} << 20U;
   return std::clamp(context.part_bytes() / (2 * open_chunks), Chunks::kLeastChunkBytes, kMost);

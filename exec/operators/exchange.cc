@@ -61,7 +61,8 @@ Stream build_op(Builder& builder, const PlanNode& node, const CteScan& op) {
     layout.push_back(op.columns[i]);
     columns.push_back(position_in(input.layout, op.sources[i]));
   }
-  // A spool that has one instance holds rows that are the same everywhere.
+  // Each instance reads what the same instance of the spool wrote. If the spool ran only once, its
+  // rows are the same on every segment, so all instances read that one list.
   ChunkLists lists{input.parts[builder.instance() % input.parts.size()]};
   return Stream::from(node, read_chunks(builder.context(), std::move(lists), std::move(columns)),
                       std::move(layout));

@@ -92,7 +92,8 @@ class GroupedRows final : public RangeSource {
 GroupTable::GroupTable(const CallSet& calls, const Types& key_types, MemoryBudget& budget)
     : memory("table's", SIZE_MAX, &budget), finder(key_types, memory), states(calls, memory) {
   if (!key_types.empty()) return;
-  uint32_t group = 0;  // without keys there is one, even over no rows
+  // Without GROUP BY there is exactly one group, even if the input is empty.
+  uint32_t group = 0;
   finder.table().insert(Batch{.size = 1}, Selection::all(1), &group);
   states.resize(1);
 }

@@ -16,7 +16,8 @@
 namespace sextant::exec {
 namespace {
 
-// The tables of the threads, and the rows that they had no room for.
+// The result of the first phase: each thread's hash table, and the rows that were spilled because
+// the tables were full.
 class EarlyGroups {
  public:
   EarlyGroups(const Builder& builder, std::shared_ptr<Aggregation> shared)
@@ -46,8 +47,8 @@ class EarlyGroups {
     tables.push_back(std::move(table));
   }
 
-  // Leaves room for the tables to double with the next batch, and for the merge, which needs as
-  // much again.
+  // Whether the tables must stop growing. It asks for twice their present size, because the next
+  // batch may double them, and the merge needs as much memory again.
   bool is_full() {
     if (!is_full_ && !aggregation->keys.empty() &&
         aggregation->context.must_spill(2 * table_bytes, instances_)) {

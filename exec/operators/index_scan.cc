@@ -9,7 +9,8 @@
 namespace sextant::exec {
 namespace {
 
-// One end of the rows sought: values for leading index columns.
+// The lower or upper bound of an index search, as values for the leading index columns. With an
+// index on (a, b), `a = 1 AND b > 5` has the exclusive lower bound (1, 5).
 struct SearchKey {
   std::vector<VectorBuffer> values;
   bool inclusive = true;
@@ -24,7 +25,8 @@ struct SearchKey {
   }
 };
 
-// Each file is a morsel, and has an index of its own, which a write to the table leaves valid.
+// Searches each data file as one morsel. Every file has its own index, so a write to the table does
+// not invalidate the indexes of the files that it leaves alone.
 class IndexSource final : public Source {
  public:
   IndexSource(const Builder& builder, const PlanNode& node, const IndexScan& op)
@@ -129,7 +131,8 @@ class IndexSource final : public Source {
     const auto index = table.sorted_index(file, ordinals);
     const uint32_t size = table.table().files[file]->rows;
     const Selection sorted = index->rows.empty() ? Selection::all(size) : Selection(index->rows);
-    // How many rows come before the key, or up to and with it.
+    // Counts the rows that sort before the key. With `with_equal`, it also counts those equal to
+    // it.
     const auto count_to = [&](const SearchKey& key, bool with_equal) {
       const auto places = std::views::iota(0U, size);
       const auto before = [&](uint32_t place) {

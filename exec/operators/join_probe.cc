@@ -73,7 +73,8 @@ class PairJoin final : public Operator {
   std::vector<uint32_t> rows_;
 };
 
-// The three-valued test of IN and ANY, on pairs.
+// Evaluates the comparison of an IN or ANY subquery on pairs of rows. Its result may be true, false
+// or NULL, which SQL calls unknown.
 class PairTest {
  public:
   PairTest(const QueryContext& context, const ProbeSpec& spec)
@@ -102,8 +103,8 @@ class PairTest {
   Evaluator evaluator_;
 };
 
-// Semi, Anti and Mark with the left side streaming. A probe row tries one candidate, then two, then
-// four, and stops at its first match.
+// Semi, anti and mark joins whose left input is the probe side. One match settles a probe row, so
+// its candidates are tested in rounds of one, two, four and so on, until one matches.
 class ExistenceJoin final : public Operator {
  public:
   ExistenceJoin(const QueryContext& context, const ProbeSpec& spec, Positions output)
@@ -158,7 +159,8 @@ class ExistenceJoin final : public Operator {
     quota_ = std::min(quota_ * 2, kMaxQuota);
   }
 
-  // Without a match, `x IN (rows)` is unknown if there are rows and x or one of them is NULL.
+  // Applies SQL's NULL rule for `x IN (subquery)`. Without a match, the result is unknown rather
+  // than false if the subquery has rows and either x or one of those rows is NULL.
   void apply_null_rule() {
     const Vector& key = finder_.keys().columns[0];
     const bool inner_null = finder_.inner().has_null_key();
@@ -198,7 +200,8 @@ class ExistenceJoin final : public Operator {
   Batch nothing_;
 };
 
-// Semi and Anti with the left side built: the probes only mark its rows.
+// Semi and anti joins whose left input is the build side. Probing emits nothing and only marks the
+// build rows that match. read_leftovers() emits the result afterwards.
 class MarkingJoin final : public Operator {
  public:
   MarkingJoin(const QueryContext& context, const ProbeSpec& spec)

@@ -23,7 +23,8 @@ class LeftoverSource final : public RangeSource {
 
  private:
   std::vector<uint64_t> measure_parts() override {
-    if (built_->marks()->saw_null_probe) return {};  // NOT IN is then true of no row
+    // `x NOT IN (subquery)` is never true if the subquery has a NULL.
+    if (built_->marks()->saw_null_probe) return {};
     return {built_->rows().size()};
   }
 

@@ -46,7 +46,8 @@ RowRange rows_kept(const Limit& limit, const QueryContext& context) {
 Stream build_op(Builder& builder, const PlanNode& node, const Limit& op) {
   Stream stream = builder.build(*node.input(), /*order_matters=*/true);
   const RowRange range = rows_kept(op, builder.context());
-  // Paging through unordered rows must see them in the same order each time, too.
+  // An OFFSET needs a fixed order even without ORDER BY. Otherwise a client that pages through the
+  // result could see a row twice, or miss it.
   const bool in_order = !node.input()->order.empty() || !node.order.empty() || range.first > 0;
   for (Pipeline& pipeline : stream.pipelines) {
     pipeline.morsels =

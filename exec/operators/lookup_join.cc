@@ -42,9 +42,9 @@ class IndexedRows final : public InnerRows {
   std::vector<uint32_t> positions_;
 };
 
-// A lookup that aggregates. Each probe row gets one inner row, which summarizes the table rows that
-// it finds: the probed columns, then the results of the calls. That inner row has the same number
-// as the probe row.
+// The inner side of a lookup join that aggregates its matches, as when each customer looks up
+// count(*) of their orders. Probe row i matches at most one inner row, also numbered i, which holds
+// the lookup keys and then the results of the aggregate calls.
 class AggregatedRows final : public InnerRows {
  public:
   AggregatedRows(const QueryContext& context, const LookupJoin& op, const IndexedTable& table,

@@ -50,7 +50,7 @@ class RunMerger final : public Reader {
     size_t end = 0;  // of its offer
   };
 
-  // False if the run has ended.
+  // Makes up to `count` of the run's next rows its offer. Returns false if the run has ended.
   bool offer(Cursor& run, size_t count) const {
     if (!run.rows || run.next == run.rows->size) {
       if (run.chunks.empty()) return false;
@@ -123,7 +123,8 @@ class RunMaker {
   RunMaker(const QueryContext& context, std::shared_ptr<Chunks> input, Layout layout, Order order)
       : context_(context), input_(std::move(input)), layout_(std::move(layout)), order_(order) {}
 
-  // Gives the count of runs.
+  // Divides the input's chunks into runs that one thread can sort in memory, and returns the number
+  // of runs.
   size_t plan() {
     const size_t most = context_.part_bytes();
     for (size_t bytes = most; const Chunks::Chunk* chunk : input_->list()) {

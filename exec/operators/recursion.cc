@@ -1,5 +1,5 @@
-// Each round of a recursion builds and runs the steps of its second input anew, over the rows that
-// the round before added.
+// Recursive CTEs. The first input, the seed, runs once. The second input, the recursive term, is
+// compiled and run again in each round, over the rows that the previous round added.
 
 #include <algorithm>
 
@@ -23,7 +23,8 @@ class RecursiveRows {
   const Batch& rows() const { return distinct_ ? distinct_->keys() : all_.rows(); }
   size_t first_new() const { return first_new_; }
 
-  // Makes the work table of what has arrived.
+  // Adds the rows that this round produced, without duplicates for a UNION. They become the next
+  // round's work table.
   void end_round() {
     first_new_ = rows().size;
     const RowBuffer added = arrived->take_all();
@@ -103,7 +104,7 @@ class RoundEnd final : public Step {
   std::shared_ptr<RecursiveRows> rows_;
 };
 
-// The fragments that the step reads run once, before the first round.
+// Schedules the fragments that the recursive term reads. They run once, before the first round.
 void depend_on_fragments(Builder& builder, const PlanNode& node) {
   if (const auto* motion = node.as<Motion>()) {
     builder.depend_on(builder.exchanges().of(*motion)->fragment);

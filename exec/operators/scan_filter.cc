@@ -17,7 +17,7 @@ constexpr double kUselessPassRate = 0.9;
 struct ImpliedRange {
   ColumnId column;
   CodeRange range;
-  bool exact;  // the conjunct says no more than this
+  bool exact;  // the range is equivalent to the conjunct, and can replace it
 };
 
 std::optional<ImpliedRange> range_of_comparison(const Expr* column, Comparison op,
@@ -156,7 +156,8 @@ Selection ScanFilter::select(Pinned columns, size_t first_row, const Batch& batc
 }
 
 Selection ScanFilter::measure(Test& test, const Window& window, Selection rows) const {
-  constexpr double kDecay = 0.75;  // clustered data changes as the scan goes on
+  // Older measurements fade, because selectivity changes along a scan of clustered data.
+  constexpr double kDecay = 0.75;
   constexpr double kRowsToJudge = 256;
   const Clock::time_point start = Clock::now();
   const Selection passed = test.apply(window, rows);

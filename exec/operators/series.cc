@@ -60,7 +60,8 @@ class Progression {
   }
 
  private:
-  // Months differ in length, so each value comes from the one before.
+  // Months differ in length, so the nth value cannot be found by multiplying. This lists all the
+  // values, adding the step to each one to get the next.
   void list_by_months(const QueryContext& context, const Value& start, Int128 stop,
                       const Value& step) {
     const auto signature = builtin::kAdd.resolve(std::array{start.type(), step.type()});
@@ -165,7 +166,7 @@ class SeriesExpander final : public Operator {
   const Batch* input_ = nullptr;
   uint32_t row_ = 0;
   std::optional<Progression> values_;
-  uint64_t given_ = 0;  // of the row's values
+  uint64_t given_ = 0;  // how many values of the current row's series have been emitted
   std::vector<uint32_t> rows_;
   VectorBuffer buffer_;
   Batch output_;

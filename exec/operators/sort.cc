@@ -124,7 +124,7 @@ Stream build_sorted(Builder& builder, const PlanNode& node, Order order, RowRang
   const Layout layout = layout_of(node.columns | columns_of(order));
   const Positions columns = positions_in(input.layout, layout);
   const auto chunks = make_chunks(builder, builder.types(layout), kSortingBytes);
-  // The rows that a top-k keeps cannot spill.
+  // TopKWriter holds its k rows in memory and cannot spill them, so a larger k uses a full sort.
   constexpr uint64_t kMostKept = uint64_t{1} << 17U;
   if (kept.end > kMostKept || order.empty()) {
     collect(builder, node, std::move(input), columns, chunks);

@@ -21,7 +21,7 @@ class Diverter final : public Operator {
 
 }  // namespace
 
-// One pair of parts, as one morsel.
+// Joins one build partition with the probe partition of the same number, as a single morsel.
 class SpilledJoin::PartJoin final : public Source {
  public:
   PartJoin(const SpilledJoin& whole, size_t part) : whole_(whole), part_(part) {}

@@ -6,8 +6,8 @@
 namespace sextant::exec {
 namespace {
 
-// Groups adjacent rows. It holds about a batch of groups, and a morsel ends only where a group
-// does, so threads have nothing to merge.
+// Aggregates an input in which the rows of each group are adjacent. It holds only about a batch of
+// groups at a time. No group spans two morsels, so the threads have no states to merge.
 class StreamAggregator final : public Operator {
  public:
   explicit StreamAggregator(Aggregation& aggregation)

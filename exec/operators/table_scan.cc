@@ -42,7 +42,9 @@ class ScanSource final : public Source {
  private:
   friend class ScanReader;
 
-  // The first position from `position` at which a group begins, or `limit` if none does before.
+  // Moves a morsel boundary forward so that it does not split a group, which is a run of equal
+  // values in `group_column_`. Returns the first position at or after `position` where a group
+  // begins, or `limit` if there is none before it.
   uint64_t group_start(uint64_t position, uint64_t limit) const {
     if (!group_column_ || position == 0 || position >= limit) return position;
     const StoredTable& table = access_.table;
@@ -121,7 +123,8 @@ class ScanReader final : public Reader {
   }
 
  private:
-  // The other columns are decoded only if some block is not skipped.
+  // Loads only the columns whose minimum and maximum can rule out blocks. select() loads the
+  // others, so they are never decoded if every block of the file is skipped.
   void open_file() {
     const StoredTable& table = access_.table;
     file_index_ = table.file_of(position_);

@@ -26,7 +26,8 @@ ColumnSet window_inputs(const Window& op) {
   return columns;
 }
 
-// A morsel is some whole partitions, which one thread sorts and computes.
+// Computes window functions. Each morsel holds one or more whole window partitions, so one thread
+// can sort it and evaluate the calls on its own.
 class WindowSource final : public SortingSource {
  public:
   WindowSource(const QueryContext& context, std::shared_ptr<Chunks> input, Layout layout,

@@ -17,7 +17,8 @@ namespace {
 
 enum class FrameSide : uint8_t { Begin, End };
 
-// Negative for PRECEDING, and never further than there are rows.
+// Returns a bound's distance from the current row, in rows or peer groups: -3 for 3 PRECEDING. It
+// is clamped to the number of rows, so adding it to a position cannot overflow.
 int64_t frame_distance(const WindowRows& input, const FrameBound& bound) {
   if (bound.edge == FrameEdge::CurrentRow) return 0;
   const Value offset = input.context.evaluate(bound.offset);
@@ -28,7 +29,7 @@ int64_t frame_distance(const WindowRows& input, const FrameBound& bound) {
   return bound.edge == FrameEdge::Preceding ? -distance : distance;
 }
 
-// The first of the rows from `begin` to `end` that is not `before`.
+// Binary search for the first row in [begin, end) for which `before` is false.
 template <typename Before>
 uint32_t first_row_not(uint32_t begin, uint32_t end, Before before) {
   const auto rows = std::views::iota(begin, end);
@@ -86,7 +87,8 @@ std::vector<uint32_t> edges_by_value(const WindowRows& input, const FrameBound& 
   const bool adds = (bound.edge == FrameEdge::Following) == ascends;
   Evaluator evaluator({&bound.offset, 1}, input.layout, input.context.now());
   const std::vector<uint32_t> bounded = rows_with_a_bound(evaluator, input.rows, keys, adds);
-  // An overflow in the distance itself is still an error.
+  // Only an overflow of key plus or minus distance is tolerated. Evaluating the operands alone
+  // raises the error if the distance itself overflows.
   if (bounded.size() < input.rows.size)
     Evaluator(bound.offset->args, input.layout, input.context.now()).evaluate(input.rows);
   const Vector limits = evaluator.evaluate(input.rows, Selection(bounded)).front();

@@ -11,8 +11,9 @@
 // A pipeline carries batches from a source through operators to a writer. Each thread that runs it
 // has its own reader, operators and writer, and takes one morsel of the source at a time.
 //
-// A batch is a view that is good until whatever gave it is called again. One without rows says only
-// that there is more to come, so that long work can be interrupted.
+// A batch is a view that stays valid until its producer is called again. An empty batch does not
+// mean the end: a producer returns one during long work, so that its task can yield or be
+// cancelled.
 
 namespace sextant::exec {
 
@@ -29,11 +30,12 @@ class Source {
  public:
   virtual ~Source() = default;
 
-  // Asks that rows which agree on the leading column of their order stay in one morsel. False if
+  // Asks the source not to split a group between morsels, as a streaming aggregation requires. A
+  // group is the rows that are equal in the first column of the source's order. Returns false if
   // the source cannot promise that.
   virtual bool cut_between_groups() { return false; }
-  // Called once, when all that the source reads is ready. Gives the count of morsels, whose order
-  // is that of the rows.
+  // Called once, when the source's input is ready. Returns the number of morsels. Reading them in
+  // order of number gives the rows in order.
   virtual size_t prepare() = 0;
   virtual std::unique_ptr<Reader> make_reader() = 0;
 };
@@ -46,15 +48,16 @@ class Operator {
   virtual void push(const Batch& batch) = 0;
   // Null when it needs more input.
   virtual const Batch* next() = 0;
-  // Lets next() give the rows that were held back.
+  // Called at the end of a morsel. After it, next() returns any rows that the operator held back.
   virtual void end_morsel() {}
-  // Whether no further input, on any thread, could give output.
+  // Whether the operator will emit nothing more on any thread, whatever its input, as when a LIMIT
+  // has been reached. The pipeline then stops reading.
   virtual bool satisfied() const { return false; }
   // After the thread's last morsel, unless the query has failed.
   virtual void close() {}
 };
 
-// An operator that gives one batch for each.
+// An operator that emits exactly one batch for each input batch, such as a filter or a projection.
 class Transform : public Operator {
  public:
   void push(const Batch& batch) final { output_ = &transform(batch); }
@@ -76,21 +79,23 @@ class Writer {
   virtual void end_morsel() {}
   // After the thread's last morsel, unless the query has failed.
   virtual void close() {}
-  // If not, the task is parked until the query is woken.
+  // Backpressure: if this returns false, the task is parked until the query is woken.
   virtual bool has_room() { return true; }
 };
 
 struct Stage {
   uint32_t node = 0;
-  bool gives_node_rows = true;  // or else it only prepares them for the node
+  // False for a helper stage, such as one that computes join keys. Its time is charged to the node,
+  // but its rows are not counted as the node's output.
+  bool gives_node_rows = true;
   std::function<std::unique_ptr<Operator>()> make;
 };
 
 enum class Morsels : uint8_t {
   Parallel,
-  FirstAlone,  // the first is done before any other begins: it may well be the only one needed
-  InOrder,     // one thread takes them all
-  AsOne,       // and operators see no end between them
+  FirstAlone,  // the first morsel ends before others begin, since a LIMIT may need no more
+  InOrder,     // one thread takes all the morsels, in order
+  AsOne,       // like InOrder, but the operators see them as a single morsel
 };
 
 class Step;
@@ -101,7 +106,7 @@ struct Pipeline {
   std::shared_ptr<Source> source;
   std::vector<Stage> stages;
   Morsels morsels = Morsels::Parallel;
-  // If set, it is called when the pipeline's turn has come, and its steps run first.
+  // If set, it is called just before the pipeline runs, and the steps that it returns run first.
   std::function<std::vector<std::unique_ptr<Step>>()> preparations;
 };
 

@@ -67,8 +67,9 @@ class PipelineStep final : public Step {
   std::shared_ptr<uint64_t> next_sequence_;
 };
 
-// Level 0 is the reader, level i the i-th operator, and the last level the writer. The task's place
-// is two numbers, so it can stop after any batch, whatever the operators still have to give.
+// Runs a pipeline on one thread. Level 0 is the reader, level i is the ith operator, and the last
+// level is the writer. The position is kept in `level_` and `lowest_level_` rather than on the call
+// stack, so the task can yield after any batch, even while a join has more output pending.
 class PipelineTask final : public Task {
  public:
   explicit PipelineTask(PipelineStep& step) : step_(step), context_(step.context()) {}
@@ -123,7 +124,8 @@ class PipelineTask final : public Task {
     return batch;
   }
 
-  // Hands one batch up a level, or goes to where the next may be had. False if the writer is full.
+  // Takes one batch from the current level and pushes it to the next. If the level has none, moves
+  // to a level that may have one. Returns false if the writer has no room.
   bool move() {
     const Batch* batch = level_ == 0 ? read() : operators_[level_ - 1]->next();
     lap(level_);
@@ -185,7 +187,7 @@ class PipelineTask final : public Task {
   bool in_morsel_ = false;
   size_t morsel_ = 0;
   size_t level_ = 0;
-  size_t lowest_level_ = 0;           // those below have no more to give in this morsel
+  size_t lowest_level_ = 0;           // the levels below it are exhausted for this morsel
   std::vector<NodeActuals> actuals_;  // by level
   Clock::time_point lap_start_;
 };

@@ -37,7 +37,8 @@ size_t QueryContext::morsel_rows(uint64_t rows) const {
 size_t QueryContext::spare_memory() const {
   constexpr size_t kSlackPerThread = size_t{8} << 20U;
   const auto minus = [](size_t a, size_t b) { return a - std::min(a, b); };
-  // Some of each limit is left to the columns being scanned, and to what is not counted in time.
+  // A quarter to a half of each limit is kept back, for the cached columns that are being scanned
+  // and for memory that is charged only after it has been allocated.
   const auto usable = [&](size_t limit) {
     return limit - std::clamp(threads() * kSlackPerThread, limit / 4, limit / 2);
   };
@@ -45,12 +46,14 @@ size_t QueryContext::spare_memory() const {
   const size_t own = memory().used();
   const size_t all = minus(server.used(), cache().budget().used());
   const size_t left = minus(usable(server.limit()), all);
-  // Other queries count on the same bytes, and may double what they have.
+  // Other queries see the same free memory, and may double their use. So as much as they now hold
+  // is left to them, up to half of what is free.
   const size_t for_others = std::min(minus(all, own), left / 2);
   return std::min(minus(usable(memory().limit()), own), left - for_others);
 }
 
-// The bytes are mostly held already, so an operator gets half of what the others have left.
+// Most of `bytes` is already allocated, so spare_memory() has already subtracted it. An operator
+// therefore spills at about half of what was free: given 1 GB, it spills once it holds 500 MB.
 bool QueryContext::must_spill(size_t bytes, uint32_t instances) const {
   raise_to(signals().largest_operator, bytes * instances);
   return bytes > planning_.settings.operator_memory ||

@@ -23,15 +23,18 @@ struct QuerySignals {
   std::atomic<bool> paused = false;   // by its result sink
   std::function<void()> wake;         // runs its parked tasks again
   std::function<void()> check;        // throws if it is stopped or past its deadline
-  // The most that one of its operators would hold if it did not spill.
+  // The most bytes that any one operator has asked to hold, whether or not it then spilled.
   std::atomic<size_t> largest_operator = 0;
-  // Whether it competes for memory with others, and so had better be able to start again.
+  // Whether the query is large and has others beside it, so that it may be restarted to free memory
+  // for them. Such a query withholds its rows, because it cannot restart once it has sent one.
   std::function<bool()> may_be_displaced;
-  // Called before the first row is sent, which ends that ability. False if it has been stopped.
+  // Called before the first row is sent, after which the query can no longer be restarted. Returns
+  // false if it has already been stopped.
   std::function<bool()> begin_delivery;
 };
 
-// The instances of a join add their keys in turn; the last one makes the filter.
+// Each instance of a join adds its build keys here, and the last one builds the filter from them
+// all.
 struct RuntimeFilterSlot {
   std::vector<Vector> keys;
   std::optional<RuntimeFilter> filter;
@@ -59,9 +62,11 @@ class QueryContext {
   Value evaluate(const Expr* expr) const;
 
   size_t batch_rows() const { return resources_.batch_rows; }
-  // How many of that many rows a morsel takes: whole batches, and enough morsels for every thread.
+  // Returns the morsel size for a source of `rows` rows. It is a whole number of batches, chosen so
+  // that each thread gets several morsels if there are enough rows.
   size_t morsel_rows(uint64_t rows) const;
-  // The rows that are worth a thread of their own, in work between pipelines.
+  // The number of rows that justifies a parallel task in work between pipelines, such as building a
+  // hash table.
   size_t piece_rows() const { return 8 * batch_rows(); }
   uint32_t threads() const { return resources_.threads; }
   MemoryBudget& memory() const { return resources_.memory; }
@@ -69,12 +74,13 @@ class QueryContext {
   QuerySignals& signals() const { return resources_.signals; }
   SpillFile& spill_file() const { return resources_.spill_file; }
 
-  // Whether an operator must do without so many bytes, which each of its instances would take.
+  // Whether an operator must spill, given that each of its `instances` needs `bytes` of memory.
   bool must_spill(size_t bytes, uint32_t instances) const;
-  // What one thread of a spilled operator may take at a time.
+  // The bytes that one thread of a spilled operator may hold at once, as one partition or sorted
+  // run.
   size_t part_bytes() const;
 
-  // For work that takes long between batches.
+  // Throws if the query has been stopped or is past its deadline. Long loops should call it.
   void check_stopped() const { signals().check(); }
 
   RuntimeFilterSlot& runtime_filter(uint32_t id) { return runtime_filters_[id]; }

@@ -24,12 +24,12 @@ class ResultSink {
  public:
   virtual ~ResultSink() = default;
 
-  // The next rows, at least one: a flat vector for each of the plan's result columns, good until
-  // this returns. After `false` no more come until Query::resume(), which may be called even before
-  // this returns. An exception fails the query.
+  // Takes the next batch, which is never empty. It has a flat vector for each of the plan's result
+  // columns, valid until this returns. Returning false pauses the query until Query::resume(),
+  // which may be called even before this returns. An exception fails the query.
   virtual bool consume(const Batch& batch) = 0;
-  // The last call, made once, when the query has given back its memory and its place in the pool.
-  // A query that has not failed makes it only while it is not paused.
+  // The last call. It is made once, after the query has released its memory and its place in the
+  // pool. While the query is paused, it is made only for a failure.
   virtual void finish(QueryOutcome outcome) = 0;
 };
 

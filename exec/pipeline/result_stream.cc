@@ -7,7 +7,7 @@
 
 namespace sextant::exec {
 
-// Joins small batches, so that the sink gets few.
+// Coalesces small batches, so that the sink is called less often.
 class ResultStream::MorselWriter final : public Writer {
  public:
   MorselWriter(ResultStream& stream, Positions columns)
@@ -18,8 +18,8 @@ class ResultStream::MorselWriter final : public Writer {
     constexpr size_t kFullBatchBytes = size_t{2} << 20U;
     const size_t batch_rows = stream_.context_.batch_rows();
     const bool has_long_strings = string_bytes(selector_.pick(batch).columns) > kFullBatchBytes;
-    // A task cannot be parked within a batch, so all of this one is held at once. If that is too
-    // much, the meter's refusal leads to smaller batches.
+    // A task cannot be parked in the middle of a batch, so this whole batch will be buffered. If it
+    // does not fit, check_room() throws, and the query may restart with smaller batches.
     if (has_long_strings) check_room(string_bytes(selector_.pick(batch).columns));
     for (size_t first = 0; first < batch.size;) {
       if (!pending_) pending_.emplace(stream_.types_, stream_.context_.memory());
@@ -100,7 +100,8 @@ void ResultStream::add(uint64_t sequence, std::optional<RowBuffer> batch, bool c
   ++batches_held_;
 }
 
-// A result may be endless. Past a fair part of the disk, or without one, it is delivered after all.
+// Moves a withheld batch to the spill file. A result can be of any size, so delivery begins after
+// all once the result takes 1/64 of the spill limit, or if the write fails.
 void ResultStream::withhold_on_disk(HeldBatch& batch, std::unique_lock<std::mutex>& lock) {
   constexpr uint64_t kPartsOfTheDisk = 64;
   SpillFile& file = context_.spill_file();
@@ -132,7 +133,8 @@ bool ResultStream::has_room_for(uint64_t sequence) {
       !is_memory_full()) {
     return true;
   }
-  // All the others wait for the head, so it goes on while the sink keeps up with it.
+  // The buffer is full, but it can drain only as the head morsel advances. So the head's task keeps
+  // running as long as the sink has taken all of its batches.
   const auto head = morsels_.find(head_);
   if (sequence == head_ && (head == morsels_.end() || head->second.batches.empty())) return true;
   has_parked_ = true;
@@ -156,7 +158,7 @@ void ResultStream::deliver(std::unique_lock<std::mutex>& lock) {
     if (!batch || (rows_delivered_ == 0 && !signals.begin_delivery())) break;
     rows_delivered_ += batch->rows ? batch->rows->size() : batch->spilled.rows;
     lock.unlock();
-    // Paused first, so that a resume during the call is not lost.
+    // The flag is set before the call, so that a resume() during the call is not overwritten.
     signals.paused = true;
     if (send(*batch)) signals.paused = false;
     lock.lock();

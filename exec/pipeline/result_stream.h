@@ -14,11 +14,12 @@
 
 namespace sextant::exec {
 
-// Hands rows to the sink in the order of their morsels. It holds a bounded number of those that are
-// early or that the sink will not take yet; past that, their tasks are parked.
+// Delivers rows to the sink in the order of their morsels, although threads finish morsels in any
+// order. It buffers a bounded number of batches that are ahead of their turn, or that the sink is
+// not ready for. When the buffer is full, the tasks that produce them are parked.
 //
-// A query that has sent a row cannot be started again to make room for another. So while a large
-// query has company, its rows are withheld, on disk if they are many, until it has them all.
+// A query that has sent a row cannot be restarted to free memory for another. So a large query that
+// has others beside it withholds its rows until it has them all, on disk if they are many.
 class ResultStream {
  public:
   ResultStream(QueryContext& context, ResultSink& sink);

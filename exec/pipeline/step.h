@@ -50,7 +50,8 @@ std::unique_ptr<Step> make_parallel_step(QueryContext& context, uint32_t node,
                                          std::function<size_t()> count,
                                          std::function<void(size_t)> work);
 
-// Does nothing but give the steps that follow it.
+// A step with no work of its own. It calls `steps` when its turn comes, so the steps that follow
+// can depend on earlier results, such as whether an input has spilled.
 std::unique_ptr<Step> make_late_step(std::function<std::vector<std::unique_ptr<Step>>()> steps);
 
 // Pipelines that feed one sink share `next_sequence`.

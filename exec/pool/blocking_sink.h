@@ -18,7 +18,7 @@ class BlockingSink final : public ResultSink {
   bool consume(const Batch& batch) override;
   void finish(QueryOutcome outcome) override;
 
-  // As Executor::run. However it returns, the query has ended.
+  // Implements Executor::run. Whether it returns or throws, the query has ended by then.
   QueryOutcome drain(Query& query, const std::function<void(const Batch&)>& consume,
                      const std::function<void()>& check_cancelled);
 

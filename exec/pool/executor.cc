@@ -15,7 +15,7 @@
 namespace sextant::exec {
 namespace {
 
-// Those that the query names, even if its plan has no need of them.
+// Checks every table that the query names, even one that the optimizer has removed from the plan.
 void require_owned_tables(const PlanContext& context) {
   for (const auto& table : context.builder.tables()) {
     if (table->kind == TableKind::Owned) continue;
@@ -82,8 +82,9 @@ class Executor::Pool {
     return cache_.evict(bytes) || roster_.displace_one(RunningQuery::current());
   }
 
-  // The allocator keeps what is freed, and cannot use it for large blocks or for other threads.
-  // Pages that it gives back are dear to get again, so it is trimmed only well past the limit.
+  // malloc keeps freed memory that it cannot reuse for large blocks or for other threads, so the
+  // process can outgrow its limit. malloc_trim() returns that memory to the system. Faulting it
+  // back in is slow, so this trims only when resident memory would pass the limit by a tenth.
   void trim_before_use_of(size_t bytes) {
     constexpr size_t kLeastBetweenLooks = size_t{8} << 20U;
     const size_t limit = options_.memory_limit;

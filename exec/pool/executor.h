@@ -30,8 +30,9 @@ struct ExecutorOptions {
 struct QueryRequest {
   std::shared_ptr<const PlanContext> context;  // gives `now` and `batch_rows`
   std::shared_ptr<const PhysicalPlan> plan;
-  std::optional<std::chrono::steady_clock::time_point> deadline;  // holds while it waits, too
-  std::optional<size_t> memory_limit;                             // bytes, for this query
+  // Time spent in the queue counts too.
+  std::optional<std::chrono::steady_clock::time_point> deadline;
+  std::optional<size_t> memory_limit;  // bytes, for this query
   bool collect_actuals = false;
 };
 

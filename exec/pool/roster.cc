@@ -66,7 +66,7 @@ bool Roster::displace_one(const RunningQuery* asker) {
 size_t Roster::overdraft(const RunningQuery* asker) {
   const Standing standing = asker != nullptr ? asker->standing() : Standing::Delivering;
   if (standing == Standing::Leaving) return 0;
-  size_t leaving = 0;  // by displaced queries that are still in the middle of a batch
+  size_t leaving = 0;  // bytes of stopped queries that have not yet released them
   size_t staying = 0;
   bool has_company = false;
   const std::scoped_lock lock(mutex_);
@@ -77,9 +77,11 @@ size_t Roster::overdraft(const RunningQuery* asker) {
     (leaves ? leaving : staying) += entry.query->memory_used();
   }
   if (!has_company || standing == Standing::FirstTry) return leaving;
-  // For the cached columns that the others are reading, which count as nobody's.
+  // The margin covers the cached columns that other queries are reading, which are charged to no
+  // query.
   const size_t margin = large_part_of(options_.memory_limit);
-  // A query that has sent rows can neither start again nor wait, since it holds a thread.
+  // A query that has sent rows cannot restart, and it cannot wait for memory either, since that
+  // would block a pool thread. So it may also overdraw by what the other queries hold.
   const size_t unavoidable =
       standing == Standing::Delivering ? std::min(staying, options_.memory_limit - margin) : 0;
   return leaving + margin + unavoidable;
@@ -103,7 +105,8 @@ std::vector<Roster::Entry>::iterator Roster::find(const RunningQuery& query) {
 
 size_t Roster::count_running() const { return std::ranges::count(entries_, true, &Entry::runs); }
 
-// Clients that stop reading must not keep out the others.
+// Whether another query may start. One that is waiting for its client to read does not count, so
+// that stalled clients cannot occupy every slot.
 bool Roster::has_room() const {
   const auto is_busy = [](const Entry& entry) {
     return entry.runs && !entry.query->waits_for_reader();
@@ -111,7 +114,8 @@ bool Roster::has_room() const {
   return std::ranges::count_if(entries_, is_busy) < options_.max_running;
 }
 
-// A displaced query displaces others in its turn, so it first lets the large ones before it end.
+// A restarted query outranks those on their first try, and would displace them in turn. So it waits
+// for the large queries that arrived before it, and for any other restarted query.
 bool Roster::may_start_again(const Entry& entry) const {
   const auto is_in_the_way = [&](const Entry& other) {
     if (!other.runs || other.query->waits_for_reader()) return false;
@@ -122,7 +126,8 @@ bool Roster::may_start_again(const Entry& entry) const {
          (entry.query->times_displaced() == 1 || !others_hold_much(0));
 }
 
-// Of what cannot be taken from them.
+// Whether other queries hold much that displacing cannot free: the memory of those that have sent
+// rows, or spill space.
 bool Roster::others_hold_much(uint64_t own_spilled_bytes) const {
   size_t memory = 0;
   for (const Entry& entry : entries_) {

@@ -13,10 +13,11 @@ namespace sextant::exec {
 
 // Decides which queries run, and which gives way when they do not fit in memory together.
 //
-// Operators spill by what is free when they look, and some memory cannot spill at all, such as one
-// large partition of a window. So eight queries that each fit alone can still use up the limit. A
-// query that has sent no row can simply be started again. Those of lower standing are therefore
-// displaced: their work is dropped, and they wait to run one at a time.
+// An operator decides whether to spill from the memory that is free at that moment, and some memory
+// cannot spill at all, such as one large partition of a window. So eight queries that each fit
+// alone can still exhaust the limit together. A query that has sent no row can safely be restarted.
+// So when memory runs out, queries of lower Standing, or younger ones of the same, are displaced:
+// their work is dropped, and they queue to run again one at a time.
 class Roster {
  public:
   Roster(const ExecutorOptions& options, const SpillSpace& spill_space)
@@ -30,10 +31,12 @@ class Roster {
   void admit();
   void cancel_all();
 
-  // In these the asker is the query that needs memory, or null for a write that fills the cache.
-  // False if there is no query left that must give way to it.
+  // Displaces the largest query that must give way to `asker`, and returns false if there is none.
+  // Here and in overdraft(), `asker` is the query that needs memory, or null for a write that fills
+  // the cache.
   bool displace_one(const RunningQuery* asker);
-  // How far it may pass the memory limit, rather than fail because of others.
+  // The bytes by which `asker` may exceed the memory limit, so that it does not fail merely because
+  // other queries hold memory.
   size_t overdraft(const RunningQuery* asker);
 
   // Whether a query that has run out of memory or disk might fit once the others have ended.

@@ -12,7 +12,8 @@ namespace {
 
 // How long a task keeps its thread before other queries' tasks get a turn.
 constexpr std::chrono::milliseconds kTimeSlice(5);
-// A task cannot yield within an expression. After this long the pool gets a thread in its place.
+// A task cannot yield in the middle of an expression. If one holds its thread this long, the pool
+// starts an extra thread so that other queries keep running.
 constexpr std::chrono::milliseconds kLongestTurn(500);
 
 // One stretch of a thread's work for a query.
@@ -49,7 +50,8 @@ RunningQuery::RunningQuery(const PoolResources& pool, QueryRequest request,
     : pool_(pool),
       request_(std::move(request)),
       sink_(std::move(sink)),
-      // What could not fit even alone is refused here, before it displaces anyone.
+      // The query's own limit is at most the server's. So a request that could never fit fails
+      // here, before it reaches the server's budget and displaces other queries.
       memory_(request_.memory_limit ? "query's" : "server's",
               std::min(request_.memory_limit.value_or(SIZE_MAX), pool.memory.limit()),
               &pool.memory),
@@ -87,7 +89,8 @@ bool RunningQuery::displace() {
   std::vector<std::unique_ptr<Task>> idle;
   {
     const std::scoped_lock lock(mutex_);
-    if (restart_ == Restart::None) return true;  // Its own threads have already seen to it.
+    // The query's own threads have already dropped its work.
+    if (restart_ == Restart::None) return true;
     idle = std::exchange(parked_, {});
     std::ranges::move(std::exchange(ready_, {}), std::back_inserter(idle));
   }
@@ -126,10 +129,13 @@ void RunningQuery::fail(const Error& error) {
     signals_.stopped = true;
   }
   wake();
-  begin();  // one that is still queued has only to end
+  // A query that is still queued has to be started, so that it can end and tell its sink.
+  begin();
 }
 
-// For an error of the query's own work.
+// Handles an error that the query's own work threw. If memory or disk ran out, the query may
+// restart instead of failing: with smaller batches if a batch was large, or else once other queries
+// have made room.
 void RunningQuery::fail_or_restart(const Error& error) {
   if (error.code() == ErrorCode::ResourceExhausted && execution_) {
     if (batch_rows_ > 1 && meter_.take_most_wanted() > large_part_of(memory_.limit())) {
@@ -139,7 +145,8 @@ void RunningQuery::fail_or_restart(const Error& error) {
     }
   }
   std::unique_lock lock(mutex_);
-  // If the error is more than the echo of being stopped, the next try will meet it again.
+  // During a restart the error is dropped. It is usually just the cancellation that stops the
+  // tasks, and a real error will occur again on the next try.
   const bool restarts = restart_ != Restart::None;
   lock.unlock();
   restarts ? wake() : fail(error);
@@ -203,7 +210,8 @@ void RunningQuery::advance() {
       return;
     }
     auto& [spill_file, context, result, steps, current] = *execution_;
-    // What only the step before still held, such as a join's table, is freed with it.
+    // This destroys the previous step, and so frees what no later step needs, such as a join's hash
+    // table.
     current = std::move(steps.back());
     steps.pop_back();
     Step& step = *current;
@@ -219,7 +227,8 @@ void RunningQuery::advance() {
   for (std::unique_ptr<Task>& task : tasks) post(std::move(task));
 }
 
-// The task stays with the query, where displace() can reach it. The caller holds the mutex.
+// Queues the task in `ready_`, rather than in the pool's job, so that displace() can destroy it
+// without waiting for a thread. The caller holds the mutex.
 void RunningQuery::post(std::unique_ptr<Task> task) {
   ready_.push_back(std::move(task));
   pool_.threads.post([self = shared_from_this()] { self->run_ready_task(); });

@@ -28,7 +28,7 @@ struct PoolResources {
   Roster& roster;
 };
 
-// A query's claim on memory, weakest first.
+// A query's priority when memory runs out, lowest first.
 enum class Standing : uint8_t {
   Leaving,  // it has failed or been displaced, and is giving its memory back
   FirstTry,
@@ -36,7 +36,7 @@ enum class Standing : uint8_t {
   Delivering,  // it has sent rows, and so cannot start again
 };
 
-// From this much of a limit on, what one query takes matters to the others.
+// A query that uses more than this much of a limit counts as large: it may crowd out others.
 constexpr uint64_t large_part_of(uint64_t limit) { return limit / 8; }
 
 // Takes one query from the queue, through its steps, to its sink's finish(). Until it has sent a
@@ -52,8 +52,8 @@ class RunningQuery final : public Query, public std::enable_shared_from_this<Run
   void watch_deadline();
   // When the query's turn has come.
   void begin();
-  // Sends it back to the queue, if it can go. Its memory is free on return, unless another thread
-  // is working for it just then.
+  // Drops the query's work and sends it back to the queue. Returns false if it cannot be restarted.
+  // Its memory is free on return, unless another thread is running one of its tasks.
   bool displace();
 
   void resume() override;
@@ -113,7 +113,9 @@ class RunningQuery final : public Query, public std::enable_shared_from_this<Run
   std::atomic<bool> delivers_ = false;
   std::atomic<uint32_t> times_displaced_ = 0;
   std::atomic<bool> waits_for_reader_ = false;
-  std::atomic<uint64_t> wakes_ = 0;  // tells a task that is about to park that it must not
+  // Counts the calls of wake(). A task does not park if this changed while it ran, since it would
+  // have missed that wake-up.
+  std::atomic<uint64_t> wakes_ = 0;
 };
 
 }  // namespace sextant::exec

@@ -29,7 +29,7 @@ void* run_pool_thread(void* argument) {
 }
 
 pthread_t start_pool_thread(ThreadPool::Job body) {
-  // Setting up a query recurses as deep as planning it did.
+  // Compiling a plan recurses as deeply as planning did, so it needs as large a stack.
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, kPlannerStackBytes);
@@ -54,7 +54,7 @@ struct ThreadPool::State {
   ~State() {
     open.reset();
     for (const pthread_t thread : threads) pthread_join(thread, nullptr);
-    // No job is left that could add one.
+    // The regular threads have ended, so no job is left to add a stand-in, and no lock is needed.
     for (const pthread_t thread : stand_ins) pthread_join(thread, nullptr);
   }
 };

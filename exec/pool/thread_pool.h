@@ -7,7 +7,7 @@
 
 namespace sextant::exec {
 
-// Threads that run jobs in the order posted, and give way to the rest of the process.
+// Runs jobs in the order posted, on threads of lower priority than the rest of the process.
 class ThreadPool {
  public:
   using Job = std::move_only_function<void()>;
@@ -17,10 +17,11 @@ class ThreadPool {
   ~ThreadPool();
 
   void post(Job job);
-  // Posts the job at that time, unless the handle has been let go by then. No handle outlives the
-  // pool.
+  // Posts the job at `time`. Destroying the returned handle before then cancels it. The handle must
+  // not outlive the pool.
   std::shared_ptr<void> post_at(std::chrono::steady_clock::time_point time, Job job);
-  // For a job that will not end soon: one more thread takes jobs until the handle is let go.
+  // Adds a thread to make up for one that a long job occupies, until the returned handle is
+  // destroyed.
   std::shared_ptr<void> add_stand_in();
 
  private:
