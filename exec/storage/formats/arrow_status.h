@@ -10,7 +10,8 @@
 
 namespace sextant {
 
-// Throws an Error of that code for a failure, unless it was for want of memory.
+// Throws an Error with `code` if the status is a failure. Running out of memory is always reported
+// as ResourceExhausted.
 inline void check(const arrow::Status& status, ErrorCode code = ErrorCode::InvalidArgument) {
   if (status.ok()) return;
   // The detail is the system's reason, such as a full disk.

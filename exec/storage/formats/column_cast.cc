@@ -19,18 +19,20 @@ namespace {
 
 bool is_text(DataType type) { return type == kString || type == kOpaque; }
 
-// Older Parquet writers do not mark their text as such.
+// Whether the conversion leaves the bytes unchanged. That includes binary to text, because older
+// Parquet writers store text as plain binary.
 bool keeps_bytes(DataType from, DataType to) {
   return from == to || (is_text(to) && (is_text(from) || from == kBinary));
 }
 
-// A cast keeps only 15 digits of a float, where its text has all of them.
+// Whether values are converted by parsing text. A float goes to a decimal that way, because a
+// direct cast keeps only 15 digits, while the float's text has them all.
 bool goes_by_text(DataType from, DataType to) {
   return from == kString || (from.is_float() && to.id == TypeId::Decimal);
 }
 
-// Whether values can be taken for what they are not, as 1 for true or a local time for UTC. That
-// needs a type that the user declared.
+// Whether the cast reinterprets values, such as 1 as true, or a local time as UTC. That is allowed
+// only if the user declared the column's type.
 bool changes_meaning(DataType from, DataType to) {
   if (from == kString || to == kString || (from.is_numeric() && to.is_numeric())) return false;
   return !from.is_point_in_time() || !to.is_point_in_time() || from == kTimestampTz ||
@@ -42,7 +44,8 @@ bool may_drop_part(DataType from, DataType to) {
   return to.is_integer() || to == kBool || to == kDate || to == kTime;
 }
 
-// A quick test that passes most numbers which keep their digits.
+// A fast check that converting the number loses no digit. False means only that the slower check on
+// its text must decide.
 bool surely_keeps_digits(const Vector& numbers, size_t row, DataType to) {
   const DataType from = numbers.type();
   if (from.is_float()) {
@@ -162,12 +165,14 @@ Vector ColumnCast::cut_fine_times(const Vector& texts) {
 
 void ColumnCast::check_digits(const Vector& numbers) {
   const DataType type = to().type;
-  // Only a float can also lose digits before the point.
+  // Once rounding has been allowed and warned of, there is nothing more to find. The exception is a
+  // float column, which can also lose digits before the point.
   if (!type.is_float() && losses_.has_admitted(Loss::Fraction)) return;
   for (size_t row = 0; row < numbers.size(); ++row) {
     if (numbers.is_null(row) || surely_keeps_digits(numbers, row, type)) continue;
     const std::string text = numbers.value(row).to_string();
-    // The nearest real to the double 0.1 prints as 0.1 too, but is another number.
+    // Comparing text would miss the loss from double precision to real: the real nearest to the
+    // double 0.1 also prints as 0.1, but is a different number.
     const bool narrows_float = numbers.type().is_float() && to().inferred;
     losses_.admit(narrows_float ? Loss::Fraction : loss_of_digits(text, type), row, text);
   }

@@ -7,8 +7,8 @@
 
 namespace sextant {
 
-// Brings given values to a column's type. It is stricter than CAST: a value that would change is
-// refused, unless LossPolicy allows the change.
+// Converts input values to a column's type. It is stricter than CAST: a value that would change,
+// such as 1.5 in an integer column, is refused unless LossPolicy allows the change.
 class ColumnCast {
  public:
   // Throws InvalidArgument if the types have nothing in common.
@@ -30,7 +30,7 @@ class ColumnCast {
 
   LossPolicy losses_;
   std::unique_ptr<ScalarKernel> kernel_;   // none where the bytes stay as they are
-  std::unique_ptr<ScalarKernel> reverse_;  // where the cast may drop a part of a value
+  std::unique_ptr<ScalarKernel> reverse_;  // casts back, to detect a lost fraction or time of day
   VectorBuffer texts_{kString};
   VectorBuffer result_;
 };

@@ -74,7 +74,8 @@ ColumnMatch match_columns(std::span<const Column> given, std::span<const Column>
   for (size_t i = 0; i < given.size(); ++i) {
     if (!used[i]) left_over.push_back(given[i].name);
   }
-  // Only a load leaves out columns because the user said so.
+  // Whether the user asked to skip extra columns. kStatisticsLeniency skips them unasked, and is
+  // recognized by `nearest_values`.
   const bool is_asked = leniency.extra_columns && !leniency.nearest_values;
   if (match.sources.empty() || (!lacking.empty() && !left_over.empty() && !is_asked)) {
     throw Error(ErrorCode::InvalidArgument,

@@ -11,20 +11,22 @@
 
 namespace sextant {
 
-// For each of `wanted`, the place in `given` of the column of its name: spelled the same, or else
-// in another letter case, or else with other spaces and underscores. Throws InvalidArgument if two
-// fit equally well.
+// For each of `wanted`, returns the position in `given` of the column with the same name. It tries
+// an exact match, then ignores letter case, and then also spaces, hyphens and underscores, so
+// "Order ID" matches order_id. Throws InvalidArgument if two columns match equally well.
 std::vector<std::optional<size_t>> find_columns(std::span<const Column> given,
                                                 std::span<const Column> wanted);
 
-// Which of the given columns fills which of a table's, in the table's order.
+// Input column `sources[i]` fills the table's column `ordinals[i]`. The ordinals ascend.
 struct ColumnMatch {
   std::vector<size_t> sources;
   std::vector<Ordinal> ordinals;
 };
 
-// Columns may be lacking, with a warning. So may some be left over, if that is allowed. Both at
-// once suggest a misspelling, which statistics refuse too.
+// Matches input columns to a table's by name. A table column that the input lacks causes a warning.
+// An extra input column is an error unless `leniency` allows it. Both at once suggest a misspelled
+// name, which is an error even under kStatisticsLeniency, and passes only if the user asked to skip
+// extra columns.
 ColumnMatch match_columns(std::span<const Column> given, std::span<const Column> table,
                           const WarningSink& warn, Leniency leniency = {});
 

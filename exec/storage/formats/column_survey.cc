@@ -16,7 +16,8 @@ namespace sextant {
 namespace {
 
 constexpr int kDoubleDigits = 15;
-// With more places than this, numbers are taken for measurements rather than amounts.
+// Numbers with more decimal places than this are probably measurements, which suit a float, rather
+// than amounts of money, which need a decimal.
 constexpr int kAmountPlaces = 6;
 
 void weigh(Evidence& evidence, std::string_view text, std::array<bool, 2> accepted,
@@ -66,7 +67,8 @@ DataType ColumnSurvey::Reading::number_type() const {
   if (code_like) return kString;
   if (floating || width > kMaxDecimalDigits) return too_fine ? kString : kFloat64;
   if (places == 0 && width <= kMaxInt64DecimalDigits) return kInt64;
-  // A float is not printed with zeros that pad it to a fixed scale.
+  // Values such as 1.2500000 and 3.1415927, padded with zeros to one scale, were printed from a
+  // decimal. A float would have been printed without the padding.
   const bool has_fixed_scale = fewest_places == places && has_trailing_zero;
   if (places > kAmountPlaces && whole_digits <= kDoubleDigits && !too_fine && !has_fixed_scale) {
     return kFloat64;

@@ -11,10 +11,10 @@
 
 namespace sextant {
 
-// Which of two conventions some values follow: a decimal point or a decimal comma; the day first or
-// the month first.
+// Evidence for one of two conventions: decimal point or decimal comma, or else day first or month
+// first. The date 31/01/2024 can only be day first, while 01/02/2024 is ambiguous.
 struct Evidence {
-  std::array<bool, 2> only{};  // some value can be read in that way alone
+  std::array<bool, 2> only{};  // for each convention, whether some value fits only that one
   std::string ambiguous;       // a value that reads differently in each
 
   bool is_mute() const { return !only[0] && !only[1]; }
@@ -28,18 +28,19 @@ struct Conventions {
   std::optional<DateOrder> date_order;
 };
 
-// Each says what to tell a user whose value could be read in two ways.
+// These return the error message for an ambiguous value, which names the flag that settles it.
 std::string ask_decimal_mark(std::string_view value);
 std::string ask_date_order(std::string_view value);
 
-// Finds out what a column of text holds, from all its values.
+// Infers the type of a column of text from all its values.
 class ColumnSurvey {
  public:
-  // Where semicolons are the delimiter, 1.234 may well be a whole number.
+  // `points_may_group` says that a point may separate thousands, so that 1.234 could mean 1234.
+  // That is likely in a file whose delimiter is a semicolon.
   explicit ColumnSurvey(bool points_may_group = false) : points_may_group_(points_may_group) {}
 
   void add(std::string_view text, uint64_t line);
-  // For each field of a file in which quotes are a sign of text. See csv_quoting.h.
+  // Called for each field, if the file uses quotes to mark text. See csv_quoting.h.
   void add_quoting(std::string_view text, bool quoted, uint64_t line);
 
   const Evidence& decimal_marks() const { return decimal_marks_; }
@@ -47,8 +48,9 @@ class ColumnSurvey {
   // Whether every value is a number, or every one a date, in some convention.
   bool is_uniform() const;
 
-  // The type that loses nothing; Null if there were no values. Warns of a column that a few values
-  // make text. Throws InvalidArgument if the type hangs on a convention that is not known.
+  // Returns a type that holds every value unchanged, or Null if there were no values. Warns if a
+  // few odd values force the column to be text. Throws InvalidArgument if the values are ambiguous
+  // and `conventions` does not settle them.
   FoundType type(Conventions conventions, const WarningSink& warn, Leniency leniency) const;
 
  private:
@@ -61,7 +63,8 @@ class ColumnSurvey {
     explicit operator bool() const { return !quoted.empty(); }
   };
 
-  // The values that one way of reading accepts, and the first that it does not.
+  // The result of parsing the column in one way, such as numbers with a decimal comma: how many
+  // values parse, what they need of a type, and the first value that does not parse.
   struct Reading {
     uint64_t accepted = 0;
     Example refused;
@@ -94,8 +97,9 @@ class ColumnSurvey {
   Reading times_;
   Reading booleans_;
   Example quoted_as_text_;
-  bool has_bare_value_ = false;  // that would have been quoted if it were text
-  std::string almost_a_value_;   // the first value, if it is one
+  // Some field is unquoted, although Sextant would have quoted it if it were text.
+  bool has_bare_value_ = false;
+  std::string almost_a_value_;  // the first value, if is_almost_a_value() holds for it
   Evidence decimal_marks_;
   Evidence date_orders_;
   std::array<std::string, 2> plain_;

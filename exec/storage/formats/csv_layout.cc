@@ -28,7 +28,7 @@ struct SampleRow {
   bool padded = false;
 
   size_t filled() const { return cells.size() - std::ranges::count(cells, ""); }
-  // Up to the last cell that is filled.
+  // The number of cells, not counting empty ones at the end.
   size_t reach() const {
     size_t end = cells.size();
     while (end > 0 && cells[end - 1].empty()) --end;
@@ -36,16 +36,18 @@ struct SampleRow {
   }
 };
 
-// The first rows, as one delimiter cuts them.
+// The first rows of the file, parsed with one candidate delimiter.
 struct Sample {
   char delimiter = ',';
   std::vector<SampleRow> rows;
-  std::exception_ptr failure;  // of the row after them
-  size_t width = 0;            // the commonest
+  std::exception_ptr failure;  // the error that ended the sample, if any
+  size_t width = 0;            // the most common number of cells in a row
   size_t regular_rows = 0;     // those of that width
-  size_t reach = 0;            // the furthest among them
+  size_t reach = 0;            // the greatest reach() of those rows
 
-  // A delimiter that cuts every row alike beats one that finds more rows inside quoted text.
+  // Rates the delimiter by the rows that have the usual width. One that gives every row that width
+  // always wins, since a wrong delimiter can find more rows by splitting at line breaks inside
+  // quotes.
   size_t score() const {
     if (width <= 1) return 0;
     return regular_rows == rows.size() && !failure ? kSampleRows + 1 : regular_rows;
@@ -125,7 +127,7 @@ bool is_comment(const SampleRow& row) {
 
 bool may_be_title(const SampleRow& row, const Sample& sample) {
   if (is_comment(row) && (row.reach() != sample.reach || sample.width == 1)) return true;
-  // A data frame's index column has no name.
+  // An empty first cell counts as a name, because a data frame writes its index column without one.
   const size_t names = row.filled() + (row.cells.front().empty() ? 1 : 0);
   return names < sample.reach && row.filled() <= std::max<size_t>(sample.reach / 2, 1);
 }
@@ -212,7 +214,7 @@ bool is_quoted_sparingly(std::span<const SampleRow> rows) {
 
 void check_is_header(std::span<const SampleRow> rows, bool quotes_mark_text) {
   const SampleRow& header = rows.front();
-  // Quotes say nothing where every field has them.
+  // A quoted "2024" in the header is a name and not a value, unless the file quotes every field.
   const bool trusts_quotes =
       quotes_mark_text && std::ranges::any_of(rows, [](const SampleRow& row) {
         return std::find(row.quoted.begin(), row.quoted.end(), false) != row.quoted.end();
@@ -256,7 +258,8 @@ CsvLayout detect_layout(const std::string& path, const InputOptions& options,
       .width = sample.width};
   if (!options.csv.header) check_is_header(rows, layout.quotes_mark_text);
   if (has_header) layout.names = first.cells;
-  // The header and the rows may differ in delimiters at their ends, but in nothing else.
+  // The header and the rows may differ in width only by trailing delimiters, as in `a,b,` over
+  // `1,2`. If they differ otherwise, the header's width is the one that the rows must have.
   const size_t reach = std::max(first.reach(), sample.reach);
   if (reach > std::min(first.cells.size(), sample.width)) layout.width = first.cells.size();
   layout.names.resize(std::min(reach, layout.width));

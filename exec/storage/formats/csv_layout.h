@@ -17,12 +17,13 @@ struct CsvLayout {
   bool has_header = true;
   bool quotes_mark_text = false;  // see csv_quoting.h
   size_t width = 0;               // fields in a row
-  // Empty for a column that has none. Fields past the last name have held nothing so far.
+  // The names in the header, with "" for an unnamed column. There may be fewer than `width`, if the
+  // last fields are empty in all the sampled rows.
   std::vector<std::string> names;
 };
 
-// Works out from the first rows whatever the options leave unset, and throws InvalidArgument where
-// they leave it open. The names of the table's columns, if it exists, help to tell the header.
+// Detects from the first rows whatever the options leave unset, and throws InvalidArgument if those
+// rows are ambiguous. If the table exists, its column names help to recognize the header.
 CsvLayout detect_layout(const std::string& path, const InputOptions& options,
                         std::span<const Column> table);
 

@@ -13,20 +13,20 @@
 
 namespace sextant {
 
-// One file of a user's. Its errors and warnings leave the naming of the file to the caller.
+// Reads one input file. Its errors and warnings do not name the file; the caller adds that.
 class FileReader {
  public:
   virtual ~FileReader() = default;
 
   // As the file declares them: in CSV they are all text.
   virtual const std::vector<Column>& columns() const = 0;
-  // What the values of the columns at `places` need. In CSV that takes a pass over the file.
+  // Infers types for the columns at `places`. For CSV that takes a pass over the whole file.
   virtual std::vector<FoundType> find_types(std::span<const size_t> places) = 0;
 
-  // Begins to read the columns at `places`, on their way to becoming `targets`.
+  // Begins reading the columns at `places`. `targets` are the table columns that they will fill.
   virtual void start(std::span<const size_t> places, std::span<const Column> targets) = 0;
-  // Flat vectors of the declared types or of the targets', good until the next call; nullptr at the
-  // end. Throws BadValue.
+  // Returns the next batch, valid until the next call, or nullptr at the end. Each vector is flat,
+  // and has either the file's type or its target's. Throws BadValue.
   virtual const Batch* next() = 0;
   // Where a row of the last batch stands in the file: "line 12".
   virtual std::string locate(size_t row) const = 0;
@@ -36,7 +36,7 @@ class FileReader {
 std::unique_ptr<FileReader> open_parquet(const std::string& path, const InputOptions& options);
 // From the footer alone.
 uint64_t count_parquet_rows(const std::string& path);
-// Without a header, the columns are named as the table's are, by their places.
+// If the file has no header, its columns take the names of the table's columns, by position.
 std::unique_ptr<FileReader> open_csv(const std::string& path, const InputOptions& options,
                                      std::span<const Column> table);
 

@@ -34,8 +34,9 @@ VectorBuffer partition_text(const PartitionValue& part) {
   return text;
 }
 
-// The name of a folder follows no convention and has no word for NULL, so it is a number or a date
-// only if a cast reads it as that.
+// Infers the type of the VALUE in a folder named KEY=VALUE. CSV's local conventions and words for
+// NULL do not apply, so it is a number or a date only if a plain cast accepts it, as with
+// 2024-01-31.
 FoundType partition_type(const PartitionValue& part) {
   if (!part.value) return {};
   const WarningSink ignore = [](const std::string&) {};
@@ -52,11 +53,13 @@ FoundType partition_type(const PartitionValue& part) {
   }
 }
 
-// `may_be_text` is false for a Parquet column, whose values were not written as text.
+// Combines a column's type in earlier files with its type in this one. If they conflict, the column
+// becomes text, or with `may_be_text` false this throws. That is for Parquet, whose values have no
+// original text to keep.
 FoundType type_for_both(const std::string& name, const FoundType& earlier, const FoundType& found,
                         bool may_be_text) {
   if (std::optional<FoundType> both = merge_types(earlier, found)) {
-    // Text gets the type that it would get in one file.
+    // Choose the precision that inference would choose if all the text were in one file.
     if (may_be_text && both->type.id == TypeId::Decimal && both->decimal &&
         earlier.type != found.type) {
       const bool is_short = both->decimal->precision <= kMaxInt64DecimalDigits;
@@ -71,8 +74,8 @@ FoundType type_for_both(const std::string& name, const FoundType& earlier, const
                            earlier.type.name(), " in an earlier file; create the table first"));
 }
 
-// A folder named after one of the file's own columns adds no column, so it must say nothing that
-// the rows do not.
+// If a file in the folder month=7 has its own column `month`, the folder adds no column. This
+// checks that every row agrees with the folder, since its value would otherwise be lost silently.
 void check_repeats_column(const PartitionValue& part, const Column& column, const Vector& values) {
   std::vector<uint8_t> equal(values.size(), 1);
   const WarningSink ignore = [](const std::string&) {};
@@ -173,7 +176,7 @@ class InputFiles::State {
   struct Source {
     std::optional<ColumnCast> cast;
     VectorBuffer constant;
-    std::vector<const PartitionValue*> repeats;  // folders that have the column's name too
+    std::vector<const PartitionValue*> repeats;  // KEY=VALUE folders that repeat the column
   };
 
   const InputPath& file() const { return files_[current_]; }
@@ -207,7 +210,8 @@ class InputFiles::State {
                              : open_csv(file().path, options, table);
   }
 
-  // What the values at these places need. The file's own columns are followed by its partition's.
+  // Infers types for the columns at `places`, which number the file's own columns first and then
+  // its partition keys.
   std::vector<FoundType> find_types(FileReader& reader, std::span<const size_t> places,
                                     std::span<const PartitionValue* const> partition) {
     const size_t own_columns = reader.columns().size();
@@ -247,7 +251,8 @@ class InputFiles::State {
   }
 
   void widen_table() {
-    // What a survey says of a column that it would make text is not true of this table.
+    // Inference warns that a column is "read as text", which would be false here, since the table
+    // already has its types. So its warnings are dropped.
     InputOptions quiet = file_options_;
     quiet.warn = [](const std::string&) {};
     for (current_ = 0; current_ < files_.size(); ++current_) {
@@ -362,7 +367,7 @@ class InputFiles::State {
 
   size_t current_ = 0;
   std::unique_ptr<FileReader> reader_;
-  bool is_reading_ = false;  // past the names of the file's folders
+  bool is_reading_ = false;  // false while the file's KEY=VALUE folders are being converted
   std::vector<Source> sources_;
   Batch batch_;
 };

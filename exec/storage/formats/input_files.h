@@ -23,10 +23,10 @@ class InputFiles {
   InputFiles(std::vector<InputPath> files, std::span<const Column> table, InputOptions options);
   ~InputFiles();
 
-  // Those of the table's columns that any of the files has, in the table's order; in the others it
-  // is NULL. A nested column is opaque, and its values are JSON.
+  // The table's columns that at least one file has, in the table's order. A column is NULL in the
+  // rows of a file that lacks it. A nested column is opaque, and its values are JSON.
   const std::vector<Column>& columns() const;
-  // The place in the table of each of them.
+  // The position in the table of each of columns().
   const std::vector<Ordinal>& ordinals() const;
   uint64_t total_bytes() const;
 

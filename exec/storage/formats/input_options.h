@@ -9,8 +9,8 @@ namespace sextant {
 
 enum class DateOrder : uint8_t { DayFirst, MonthFirst };
 
-// What is unset is worked out from the file. Where the file leaves it open, the error names the
-// command-line flag that is given here.
+// An option that is unset is detected from the file. If the file is ambiguous, the error names the
+// command-line flag shown beside the option.
 struct CsvOptions {
   std::optional<char> delimiter;         // --delimiter
   std::optional<bool> header;            // --header, --no-header
@@ -21,10 +21,10 @@ struct CsvOptions {
   bool trim = false;                     // --trim
 };
 
-// Told of whatever was left out, rounded or read in one of several ways.
+// Receives a warning whenever data is left out or rounded, or an ambiguity is settled by a guess.
 using WarningSink = std::function<void(const std::string&)>;
 
-// What may be lost of a file, with a warning.
+// The losses that reading may accept with a warning, instead of failing.
 struct Leniency {
   bool extra_columns = false;  // --skip-extra-columns
   bool fine_times = false;     // --truncate-times
@@ -33,14 +33,15 @@ struct Leniency {
   bool nearest_values = false;
 };
 
-// Statistics store no row, and are estimates anyway.
+// For reading files only to collect statistics. No row is stored and the results are estimates, so
+// small losses do no harm.
 inline constexpr Leniency kStatisticsLeniency{
     .extra_columns = true, .fine_times = true, .keeps_types = true, .nearest_values = true};
 
 struct InputOptions {
   CsvOptions csv;
   WarningSink warn = [](const std::string&) {};
-  // Told the share of the work that is done, from 0 to 1. May throw, to stop the reading.
+  // Receives the fraction of the work that is done, from 0 to 1. It may throw to stop the reading.
   std::function<void(double)> progress = [](double) {};
   Leniency leniency;
   // Whether the table's inferred types are widened to hold the files' values.

@@ -37,7 +37,8 @@ std::vector<PartitionValue> partition_of(const fs::path& file, const fs::path& g
   return partition;
 }
 
-// The rows behind a link that stays within the folder are read under their own name.
+// Links to folders are not followed. That loses nothing if the target is inside `folder`, since its
+// files are listed under their real path. Any other link is an error.
 void check_linked_folder(const fs::path& link, const fs::path& folder) {
   const fs::path way = fs::canonical(link).lexically_relative(fs::canonical(folder));
   if (*way.begin() != "..") return;

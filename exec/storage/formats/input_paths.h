@@ -8,7 +8,7 @@
 
 namespace sextant {
 
-// What a folder named KEY=VALUE says of the files in it.
+// A Hive-style partition: a folder named KEY=VALUE gives that column value to every row in it.
 struct PartitionValue {
   std::string key;
   std::optional<std::string> value;
@@ -29,20 +29,21 @@ struct ListedFile {
   bool is_link = false;
 };
 
-// The file at a path or an s3:// address, or those in and below the folder there, with part-2
-// before part-10. Of a folder, files that are empty or whose names begin with "." or "_" are left
-// out. Throws FailedPrecondition for those of a table format such as Delta Lake.
+// Lists the file at a path or an s3:// address, or if that is a folder, all the files below it.
+// They are in natural order, with part-2 before part-10. In a folder it skips empty files and
+// hidden names, which begin with "." or, unless they contain "=", with "_". Throws
+// FailedPrecondition for the files of a table format such as Delta Lake.
 std::vector<ListedFile> list_files(const std::string& path);
 
 // `listed` is the path that was given to list_files(). The partition comes from the KEY=VALUE
 // folders from that one down.
 InputPath describe_file(const ListedFile& file, const std::string& listed);
 
-// Both steps, for each of the paths. Throws NotFound if one has no files.
+// Calls list_files() and describe_file() for each path. Throws NotFound if a path has no files.
 std::vector<InputPath> list_input_paths(std::span<const std::string> paths);
 
-// Whether the file ends with Parquet's footer, or as text with a line's end. One that is still
-// being written does not.
+// Whether a Parquet file ends with its footer, or a text file with a line break. A file that does
+// not may still be being written.
 bool has_usual_end(const InputPath& file);
 
 }  // namespace sextant

@@ -13,8 +13,9 @@
 
 namespace sextant {
 
-// Reads the timestamps of Spark, Hive and Impala. Arrow takes their two parts for unsigned, which
-// garbles those that Spark has let wrap round.
+// Reads Parquet's INT96 timestamps, which Spark, Hive and Impala write as a Julian day and
+// nanoseconds. Arrow's reader treats both parts as unsigned, which garbles the extreme values that
+// have overflowed in Spark.
 class Int96Column {
  public:
   // The column is not nested.
@@ -22,7 +23,7 @@ class Int96Column {
 
   // Replaces the contents of `out` with the next rows. See import_array.
   Losses read(size_t rows, VectorBuffer& out);
-  // With all nine places, for a row of the last read.
+  // Formats a row of the last read() with all nine digits of its fraction of a second.
   std::string exact_text(size_t row) const;
 
  private:

@@ -70,7 +70,8 @@ ListedFile listed(const arrow::fs::FileInfo& object) {
           .modified = modified.count()};
 }
 
-// The caller may have no right to look above its own prefix, so a failure there says nothing.
+// Looks in the folders above `key` for the log of a Delta Lake, Hudi or Iceberg table. Errors from
+// listing are ignored, because the credentials may not allow access above the user's own prefix.
 void refuse_if_below_table_format(const std::string& key) {
   for (size_t end = key.find('/'); end != std::string::npos; end = key.find('/', end + 1)) {
     for (const std::string_view log : {"/_delta_log", "/.hoodie", "/metadata"}) {

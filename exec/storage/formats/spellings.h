@@ -6,8 +6,9 @@
 
 #include "exec/storage/formats/input_options.h"
 
-// Numbers and dates as people write them. Each function takes trimmed text and, if it is of that
-// kind, leaves in `plain` the spelling that a cast reads.
+// Parses numbers and dates as people write them. Each read function takes trimmed text and, if it
+// parses, puts in `plain` a spelling that a cast accepts. With a decimal comma, 1.234,5 becomes
+// 1234.5.
 
 namespace sextant {
 
@@ -29,8 +30,8 @@ struct MomentShape {
   bool has_zone = false;
 };
 
-// A date with a year of four digits, and perhaps a time. The order matters only where the month is
-// a number and the year comes last.
+// Reads a date with a four-digit year, and an optional time. `order` matters only if the month is a
+// number and the year comes last, as in 01/02/2024.
 std::optional<MomentShape> read_moment(std::string_view text, DateOrder order, std::string& plain);
 
 bool read_time(std::string_view text, std::string& plain);
@@ -44,7 +45,7 @@ bool looks_like_value(std::string_view text);
 // A number with a currency or percent sign, or a date with a year of two digits.
 bool is_almost_a_value(std::string_view text);
 
-// NULL, NA, \N and the like. Only in a column that is not text do they stand for no value.
+// Whether the text is NULL, NA, \N or the like. These mean NULL only in a column that is not text.
 bool is_null_word(std::string_view text);
 
 }  // namespace sextant

@@ -10,7 +10,7 @@
 namespace sextant {
 
 void refuse_if_table_format(const std::filesystem::path& folder);
-// Also looks at the folders above, since a partition's files are no more the table than all are.
+// Also checks the folders above, since one partition of such a table may hold deleted rows too.
 void refuse_if_within_table_format(const std::filesystem::path& folder);
 
 // For a store without folders: throws if the file is part of such a table's log.

@@ -70,7 +70,8 @@ std::optional<SignificantDigits> significant_digits(std::string_view number) {
 }
 
 Loss loss_in_float(std::string_view number, const SignificantDigits& digits, DataType type) {
-  // Away from the ends of its range, a float keeps any number of so few digits.
+  // Any number of up to 6 significant digits survives a real, and of up to 15 a double, unless it
+  // is near overflow or underflow.
   const bool single = type == kFloat32;
   if (digits.count <= (single ? 6 : 15) && std::abs(digits.last_power) <= (single ? 30 : 290)) {
     return Loss::None;

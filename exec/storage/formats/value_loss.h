@@ -20,8 +20,8 @@ class BadValue : public Error {
            Remedy remedy = Remedy::OtherType);
 
   size_t row() const { return row_; }  // in its batch
-  // What follows what() in a message to the user. `way_to_widen` says how this caller has an
-  // inferred type widened, and is empty if that cannot help.
+  // Returns the advice to append to what() in a message to the user. `way_to_widen` tells the user
+  // how to widen an inferred type, such as by a flag. It is empty if widening cannot help.
   std::string remedy(std::string_view way_to_widen) const;
 
  private:

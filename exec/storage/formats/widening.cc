@@ -43,7 +43,8 @@ std::optional<FoundType> merge_types(const FoundType& a, const FoundType& b) {
 
 DataType widened_type(DataType stored, const FoundType& found) {
   if (stored == kDate && found.type == kTimestamp) return kTimestamp;
-  // Only a whole number is sure to print as it was written.
+  // Codes need a text column. Only a column of whole numbers may become one, because other stored
+  // values may not print as they were written: 1.5 in a numeric(18,2) would become "1.50".
   if (found.is_code) return is_exact_number(stored) && stored.scale == 0 ? kString : stored;
   if (!stored.is_numeric() || is_lossless_cast(found.type, stored)) return stored;
   if (found.decimal && is_lossless_cast(*found.decimal, stored)) return stored;

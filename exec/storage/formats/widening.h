@@ -6,25 +6,27 @@
 
 namespace sextant {
 
-// What the values of a file's column need of a type.
+// The type that was inferred for a column of a file, with the details needed to combine it with
+// another.
 struct FoundType {
-  // The best for these values alone. It is Null if there are none.
+  // The best type for these values alone. It is Null if there are no values.
   DataType type;
-  // The narrowest that holds every number among them, if there is one.
+  // The narrowest decimal type that holds every number among the values, if there is one.
   std::optional<DataType> decimal;
-  // If they are numbers, some may have a spelling that only text keeps, as 02134 has.
+  // Whether some values may be codes that look like numbers, such as 02134, whose spelling only
+  // text keeps.
   bool is_code = false;
 
   // For values of which nothing is known but their type.
   static FoundType of(DataType type);
 };
 
-// For the values of two files together. Nothing if only text could hold both.
+// Combines the types found in two files. Returns nothing if only text could hold both.
 std::optional<FoundType> merge_types(const FoundType& a, const FoundType& b);
 
-// The type that a column needs so as to take the found values too, or its own if no type of its
-// kind would help. Where no type holds every value of both, as with bigint and double precision,
-// it gives the likeliest, so each value must still be checked.
+// Returns the type that a column of type `stored` needs in order to hold the found values too, or
+// `stored` if widening cannot help. Sometimes no type holds every value of both, as with bigint and
+// double precision. It then returns the most likely one, so each value must still be checked.
 DataType widened_type(DataType stored, const FoundType& found);
 
 }  // namespace sextant

@@ -26,7 +26,8 @@ bool takes_rows_alike(const Column& a, const Column& b) {
   return a.not_null == b.not_null && a.next_identity == b.next_identity;
 }
 
-// So that no number is generated that a row was given.
+// Advances an identity column's counter past the explicit values in `given`, so that it never
+// generates one of them.
 void count_past(Column& column, const Vector& given) {
   for (size_t row = 0; row < given.size(); ++row) {
     const int64_t number = given.is_null(row) ? INT64_MIN : given.value(row).as_integer();
@@ -108,8 +109,9 @@ void Appender::release_held_rows() {
   held_bytes_ = 0;
 }
 
-// Each file that is absorbed grows by half at least, so a row is rewritten a logarithmic number of
-// times, and the small files at a table's end are as few.
+// Merges the table's last files into the new rows, so that small inserts do not pile up small
+// files. Unless it is tiny, a file is absorbed only if that makes it at least half as large again.
+// So each row is rewritten O(log n) times, and a table ends with O(log n) small files.
 void Appender::absorb_small_files() {
   std::vector<FileRows> absorbed;
   size_t rows = held_.size();
@@ -130,7 +132,9 @@ void Appender::absorb_small_files() {
   held_ = std::move(merged);
 }
 
-// Only a load can be overtaken, and its generated columns hold no given values.
+// Appends the rows again, because a concurrent write has changed an identity counter or a NOT NULL
+// constraint. That can happen only to a load. A load gives no explicit values for its generated
+// columns, so they can all be reset to NULL and numbered again.
 Table Appender::start_over(const Table& current) {
   release_held_rows();
   Appender again(write_, current, generated_);
@@ -151,7 +155,8 @@ Table Appender::finish(const Table& current) {
   if (!std::ranges::equal(first_columns_, current.columns, takes_rows_alike)) {
     return start_over(current);
   }
-  // Files that are being written read the columns, so those stay where they are.
+  // Update `table_` field by field. Its columns must not move, because the files that are still
+  // being written refer to them.
   table_.files = current.files;
   table_.row_order = current.row_order;
   table_.keys = current.keys;

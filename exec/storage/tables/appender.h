@@ -9,10 +9,11 @@ namespace sextant {
 // Makes the next version of a table, with more rows at its end.
 class Appender {
  public:
-  // The NULLs of the `generated` columns stand for their next numbers.
+  // `generated` lists the identity columns in which a NULL is replaced by the column's next number.
   Appender(TableWrite& write, Table table, std::vector<Ordinal> generated);
 
-  // Takes all the table's columns. Gives them as they are stored, until the next call.
+  // `rows` has all the table's columns. Returns the rows as they will be stored, with generated
+  // numbers filled in. The result is valid until the next call.
   const Batch& add(const Batch& rows);
   // Puts the rows after those of `current`, which is the table as other writes have left it in the
   // meantime, and checks the keys.

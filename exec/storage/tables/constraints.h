@@ -2,7 +2,8 @@
 
 #include "exec/storage/tables/table_write.h"
 
-// A NULL where none may be throws InvalidArgument, and a duplicate key AlreadyExists.
+// Checks a table's constraints. A NULL in a NOT NULL column throws InvalidArgument, and a duplicate
+// key throws AlreadyExists.
 
 namespace sextant {
 
@@ -12,7 +13,7 @@ void check_not_null(const Table& table, const Batch& rows);
 // `fresh` are those of the table's files that a write has made.
 void check_key(TableWrite& write, const Table& table, FileSpan fresh, const UniqueKey& key);
 
-// Checks on the rows whatever `after` promises and `before` did not.
+// Checks the stored rows against the constraints that `after` has and `before` did not.
 void check_new_constraints(TableWrite& write, const Table& before, const Table& after);
 
 }  // namespace sextant

@@ -45,7 +45,7 @@ void check_contents(const std::filesystem::path& path, const DataFile& file,
 bool is_finished(const std::filesystem::path& path) {
   constexpr std::string_view kMagic = "PAR1";
   std::ifstream file(path, std::ios::binary);
-  // A file that cannot be opened may hold anything.
+  // A file that cannot be opened may well be complete, so it must not be taken for a partial write.
   if (!file) return true;
   std::string last(kMagic.size(), '\0');
   file.seekg(-std::ssize(last), std::ios::end).read(last.data(), std::ssize(last));

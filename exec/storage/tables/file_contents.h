@@ -18,7 +18,8 @@ uint64_t checksum_of(const std::filesystem::path& path);
 void check_contents(const std::filesystem::path& path, const DataFile& file,
                     std::span<const Column> columns);
 
-// Whether it was written to its end, as far as its last bytes show. Never throws.
+// Whether the file was completely written, judged by Parquet's closing magic bytes. A file that
+// cannot be opened counts as finished. Never throws.
 bool is_finished(const std::filesystem::path& path);
 
 struct FileShape {

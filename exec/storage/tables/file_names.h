@@ -7,10 +7,11 @@
 
 namespace sextant {
 
-// A data file's name says how far it has come, so that a catalog which does not know a settled file
-// is seen to be out of date.
+// A data file's name records whether its write was committed. So a pending file that the catalog
+// does not list is only a leftover, while an unlisted settled file can show that the catalog is out
+// of date.
 enum class FileState : uint8_t {
-  Pending,  // 7.pending.parquet: its write is under way, or a crash has ended that
+  Pending,  // 7.pending.parquet: its write is under way, or was interrupted by a crash
   Settled,  // 7.parquet: the catalog has listed it
   Damaged,  // 7.damaged.parquet: a repair has set it aside
 };

@@ -12,12 +12,14 @@ namespace {
 
 using Key = std::vector<Value>;
 
-// More rows than this are looked through in several passes, each for a share of the hashes.
+// To bound memory, more rows than this are checked in several passes, one for each hash partition.
 constexpr uint64_t kKeysPerPass = uint64_t{1} << 24U;
 // Past this, one pass over the whole table beats looking each fresh row up in each older file.
 constexpr uint64_t kMaxLookupRows = uint64_t{8} * kMaxDataFileRows;
 
-// The rows that must differ from one another.
+// Which rows must be distinct. For a unique key, it is those without NULLs. For clustering, it is
+// the first row of each run of equal values: a a b a is not clustered, because two runs begin with
+// a.
 enum class Compared : uint8_t { RowsWithoutNulls, FirstRowsOfRuns };
 
 Key key_at(const Batch& keys, size_t row) {
@@ -44,7 +46,7 @@ Selection compared_rows(Compared compared, const Batch& before, const Batch& row
   return Selection(scratch);
 }
 
-// Adds the rows whose hashes fall to this pass, and gives the first that was there already.
+// Inserts the rows of this pass's hash partition into `seen`, and returns the first duplicate.
 std::optional<size_t> add_share(exec::KeyTable& seen, const Batch& keys, Selection rows,
                                 uint32_t pass, uint32_t passes) {
   std::vector<uint64_t> hashes(keys.size);
@@ -87,7 +89,7 @@ std::optional<Key> find_repeat(TableWrite& write, const Table& table, FileSpan f
   return std::nullopt;
 }
 
-// Rows that are sorted by a key show it to be unique without any hashing.
+// Whether the rows are sorted by the key without ties, which proves it unique without a hash table.
 bool is_strictly_sorted(const TableWrite& write, const Table& table, FileSpan files,
                         std::span<const Ordinal> key) {
   for (size_t length = 1; length <= key.size(); ++length) {
@@ -143,7 +145,7 @@ bool is_clustered(TableWrite& write, const Table& table, FileSpan fresh, Ordinal
         current.rows().columns,
         compared_rows(Compared::FirstRowsOfRuns, previous.rows(), current.rows(), scratch));
     std::vector<uint32_t> valid;
-    // A run of NULLs cannot be looked up.
+    // NULL cannot be looked up in the older files, so a new run of NULLs is assumed to be a repeat.
     if (exec::rows_without_nulls(starts.columns, starts.size, valid).size() < starts.size ||
         exec::find_stored_key(write.cache(), older, columns, starts)) {
       return false;

@@ -6,12 +6,14 @@
 
 #include "exec/storage/tables/table_write.h"
 
-// Finds values that occur twice. `fresh` are those of the table's files that a write has made; the
-// others are known to have no repeat among themselves, so the cost follows the fresh rows.
+// Finds repeated values. `fresh` are the files that the current write has made. The table's other
+// files are known to have no repeat among themselves, so a small write needs only to check its own
+// rows, against each other and against those files.
 
 namespace sextant {
 
-// A key that two rows have. One with a NULL in it equals no other.
+// Returns a key value that two rows share, if there is one. A key that contains a NULL equals no
+// other.
 std::optional<std::vector<Value>> find_duplicate_key(TableWrite& write, const Table& table,
                                                      FileSpan fresh, std::span<const Ordinal> key);
 

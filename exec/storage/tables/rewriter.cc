@@ -112,7 +112,8 @@ void Updater::apply(const DataFile& file, const Patch& patch, FileWriter& writer
   writer.add(patched);
 }
 
-// Rows stay in their places, so keys and orders hold as far as their columns are unchanged.
+// Updated rows keep their positions. So only the keys with a changed column are checked again, and
+// the row order still holds up to its first changed column.
 Table Updater::finish() {
   FileWriter writer(write_, table_);
   for (size_t i = 0; i < table_.files.size(); ++i) {

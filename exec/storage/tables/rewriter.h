@@ -42,7 +42,7 @@ class Updater {
  public:
   Updater(TableWrite& write, Table table);
 
-  // A position, and then the new value of every column.
+  // Each row has the position of the row to update, and then the new value of every column.
   void add(const Batch& rows);
   // Checks the keys.
   Table finish();

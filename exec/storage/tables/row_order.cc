@@ -48,7 +48,8 @@ std::vector<Ordinal> candidate_columns(const Table& table) {
   return candidates;
 }
 
-// Judged by the first file: clustering is of no use where nearly every run is one row.
+// Whether at least a quarter of the first file's rows equal the row before. Clustering is of no use
+// in a column where nearly every run is a single row.
 bool has_runs(const TableWrite& write, const Table& table, Ordinal column) {
   const FileRows file = write.read(*table.files.front(), table, {&column, 1});
   std::vector<uint8_t> same(file.rows().size);
@@ -62,7 +63,8 @@ RowOrder find_row_order(TableWrite& write, const Table& table) {
   RowOrder order = holding_prefix(write, table, table.files, table.sort_order);
   if (!order.empty()) return order;
 
-  // A column that never moves says nothing, and is dropped.
+  // Build the order greedily: add a column that is sorted wherever the columns so far tie. A column
+  // that is constant within those ties adds nothing, and is dropped.
   std::vector<Ordinal> candidates = candidate_columns(table);
   std::vector<Ordinal> columns;
   for (size_t i = 0; i < candidates.size();) {

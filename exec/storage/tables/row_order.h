@@ -12,7 +12,8 @@ using RowOrder = std::vector<OrderedColumn>;
 // key or an index, and any sorted column to a clustered one.
 RowOrder find_row_order(TableWrite& write, const Table& table);
 
-// As much of the table's `row_order` as still holds, now that `fresh` are its last files.
+// Returns the prefix of the table's `row_order` that still holds after `fresh` were appended as its
+// last files.
 RowOrder row_order_after_append(TableWrite& write, const Table& table, FileSpan fresh);
 
 }  // namespace sextant

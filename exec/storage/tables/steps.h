@@ -6,7 +6,8 @@
 
 namespace sextant {
 
-// What a column does from one row to the next.
+// The kinds of change that occur between adjacent rows of a column. The values 1, 1, 2, NULL set
+// `stays`, `rises` and `enters_null`, so they are sorted ascending with NULLs last.
 struct Steps {
   bool rises = false;
   bool falls = false;
@@ -18,8 +19,8 @@ struct Steps {
   bool is_sorted() const { return !(rises && falls) && !(leaves_null && enters_null); }
 };
 
-// The steps of the last of `columns`, between neighbours that agree on the others. It stops early
-// if the column is not sorted.
+// Finds the steps of the last of `columns`, comparing only adjacent rows that are equal in the
+// other columns. It stops as soon as the column proves not to be sorted.
 Steps find_steps(const TableWrite& write, const Table& table, FileSpan files,
                  std::span<const Ordinal> columns);
 

@@ -65,7 +65,9 @@ FilePtr TableWrite::write(std::span<const Column> columns, const Batch& rows) {
 void TableWrite::commit(FileSpan before, FileSpan after, const std::function<void()>& store) {
   if (!unlisted_.empty()) files_.sync();
   check_cancelled_();
-  // A write that the store fails may yet be there after a restart, which then decides on the files.
+  // If store() fails, the change may still have reached the disk and reappear after a restart. So
+  // the new files are kept for the restart to sort out, unless the error shows that nothing was
+  // stored.
   std::vector<FilePtr> candidates = std::exchange(unlisted_, {});
   try {
     store();

@@ -26,8 +26,8 @@ class FileRows {
   Batch rows_;
 };
 
-// What one statement works with as it makes the next version of a table. Nothing that it writes is
-// part of the table before commit(), and whatever is not by the end is removed.
+// The resources of one statement that makes the next version of a table. The files that it writes
+// become part of the table only in commit(). The destructor removes those that were not committed.
 class TableWrite {
  public:
   // `check_cancelled` is called now and then, and throws to stop the work.
