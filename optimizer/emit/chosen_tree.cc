@@ -23,8 +23,9 @@ std::optional<JoinSide> copied_input(const PlanNode* join) {
   return left_is_partitioned ? JoinSide::Right : JoinSide::Left;
 }
 
-// A limit that has its rows sorted for it takes their order. The sort keys that it does not emit
-// show only in what it asks of its input.
+// Recovers the ORDER BY of a physical Limit, which relies on a sorted input rather than sorting. If
+// it does not emit the sort keys, its own order is empty, and the only sign of them is that its
+// input has extra columns.
 Order order_taken_by_limit(const PlanNode* limit) {
   const bool ordered = !limit->order.empty() || limit->columns != limit->input()->columns;
   return ordered ? limit->input()->order : Order{};
@@ -47,7 +48,8 @@ class TreeBuilder {
   }
 
  private:
-  // The first estimate stands: a sort or a motion above a node gives the same rows.
+  // Records a node's row estimate, unless it has one. A sort or a motion converts to the same node
+  // as its input, and must not overwrite the input's estimate.
   const LogicalNode* estimated(const LogicalNode* node, double rows) {
     tree_.rows.try_emplace(node, rows);
     return node;
@@ -163,7 +165,8 @@ class TreeBuilder {
     return limit(node, {op.count, op.offset, order_taken_by_limit(node)});
   }
 
-  // A limit on each segment only spares the one above it some rows.
+  // A per-segment limit only reduces the rows sent to the final limit above it, so it is dropped
+  // when the whole plan is converted.
   const LogicalNode* limit(const PlanNode* node, const Limit& op) {
     const LogicalNode* input = convert(node->input());
     return leaves_ == nullptr && is_partitioned(node->locus.kind) ? input

@@ -10,22 +10,23 @@
 
 namespace sextant {
 
-// How the search runs one join.
+// The physical choices that the search made for one join.
 struct JoinChoice {
   JoinMethod method = JoinMethod::Hash;  // NestedLoop for a lookup
   JoinSide build = JoinSide::Right;
   bool lookup = false;  // the right input is probed by index
-  // What brings each input to the join, if it moves.
+  // The motion that feeds each input to the join, if there is one.
   std::optional<MotionKind> left_motion;
   std::optional<MotionKind> right_motion;
-  // The input that every segment has whole, where the other is partitioned.
+  // The input of which every segment has a full copy, if the other input is partitioned.
   std::optional<JoinSide> copied;
 };
 
-// A physical plan in relational terms, for engines that take a query and not fragments. Its joins
-// nest as the search chose, and none is dependent. Sorts, motions and phases are gone.
+// A physical plan converted back to logical operators, for engines that take a query rather than
+// fragments. Its joins nest as the search chose, and none is a dependent join. Sorts and motions
+// are removed, and a two-phase aggregate is a single aggregate again.
 struct ChosenTree {
-  // A node may emit columns that nothing reads. The CTEs are the spools; any other has no root.
+  // A node may emit columns that nothing reads. Only the CTEs that the plan spools have a root.
   LogicalQuery query;
   absl::flat_hash_map<const LogicalNode*, JoinChoice> joins;  // of every Join
   absl::flat_hash_map<const LogicalNode*, double> rows;       // estimated, of every node
@@ -33,17 +34,19 @@ struct ChosenTree {
 
 ChosenTree chosen_tree(PlanBuilder& builder, const PhysicalPlan& plan);
 
-// Gives what stands in a fragment's tree for a Motion or a CteScan.
+// Returns the node that replaces a Motion or a CteScan in a fragment's tree.
 using IncomingRows = absl::FunctionRef<const LogicalNode*(const PlanNode*)>;
-// Gives what stands there for a stored table, of which these columns are read under these filters.
+// Returns the table that replaces a stored table in a fragment's tree, given the columns and the
+// filters of the scan.
 using StoredRows = absl::FunctionRef<TableRef(const TableRef&, const ColumnSet&, ExprList)>;
 
-// What one instance of the fragment computes, so partial aggregates and limits on each segment
-// stay. The query has only its root.
+// Converts one fragment. The tree is what a single instance computes, so it keeps partial
+// aggregates and per-segment limits. Only the root of its query is set.
 ChosenTree chosen_tree(PlanBuilder& builder, const Fragment& fragment, IncomingRows incoming,
                        StoredRows stored);
 
-// Whether a worker provides the table to one fragment, under a name without a schema.
+// Whether the table is a placeholder, such as `input1` or `scan1`, that a worker supplies to one
+// fragment. Only those have no schema.
 inline bool is_fragments_own(const Table& table) { return table.name.schema.empty(); }
 
 }  // namespace sextant

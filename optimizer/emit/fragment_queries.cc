@@ -22,8 +22,9 @@ bool has_collation(const Expr* expr) {
   return is_collated(expr->engine_type) || std::ranges::any_of(expr->args, has_collation);
 }
 
-// Rows lose their collations on the way from one worker to another, and hash by their bytes. Only
-// a filter is done with a collation before that.
+// Refuses text with a collation anywhere but in a filter. Text loses its collation between workers
+// and is hashed by its bytes, so 'a' and 'A' could go to different segments even where they are
+// equal. A filter is safe, since its result is only true or false.
 void refuse_collations(const ExprFactory& exprs, const LogicalQuery& query) {
   bool found = std::ranges::any_of(query.result, [&](const ResultColumn& result) {
     return is_collated(exprs.info(result.column).engine_type);
@@ -35,8 +36,9 @@ void refuse_collations(const ExprFactory& exprs, const LogicalQuery& query) {
   if (found) refuse_to_cut("it compares or hands on text under a collation");
 }
 
-// `fans_out` says that several instances depend on this one's rows. One of them may have read the
-// first run's rows, and another those of the second.
+// Returns why running the fragment again, as after a worker fails, could give different rows, or ""
+// if it cannot. `fans_out` says that several instances depend on its rows. Then even a difference
+// in rounding matters, since one may have read the first run's rows and another the second's.
 std::string_view why_unrepeatable(const ExprFactory& exprs, const Fragment& fragment,
                                   const LogicalNode* root, bool fans_out) {
   if (root->has_volatile) return "a volatile call";
@@ -45,7 +47,8 @@ std::string_view why_unrepeatable(const ExprFactory& exprs, const Fragment& frag
     takes_any_rows |= node->as<Limit>() != nullptr && node->as<Limit>()->order.empty();
   });
   if (takes_any_rows) return "a limit without an order";
-  // All the parts of a group go to one instance, so it does not matter how each run rounds them.
+  // A partial aggregate is exempt. Its result for a group goes to just one instance, so no two
+  // readers can disagree on how it was rounded.
   const auto* aggregate = fragment.root->as<PhysicalAggregate>();
   if (aggregate != nullptr && aggregate->phase == AggregatePhase::Partial) root = root->input();
   return fans_out && !is_repeatable(exprs, root) ? "a value that depends on the order of rows" : "";
@@ -105,7 +108,7 @@ class QueryCutter {
         sent.insert(keys.back());
       }
     }
-    // Few engines have tables without columns.
+    // If no column is needed, send a dummy one, since few engines allow a table without columns.
     if (sent.empty())
       sent.insert(computed.emplace_back(builder_.assign(exprs_.boolean(true))).column);
     logical.root = builder_.extend(logical.root, computed);
@@ -126,7 +129,9 @@ class QueryCutter {
         ->id;
   }
 
-  // A table's columns have consecutive ids, so they are read under new ones and then renamed.
+  // Returns a scan of the table that holds another fragment's output. A table's columns must have
+  // consecutive ids, so the scan uses new ones, and a projection maps them to the ids that the plan
+  // uses.
   const LogicalNode* read_input(const PlanNode* node, FragmentQuery& query) {
     const uint32_t sender = sender_of(node);
     const LogicalQuery& sent = queries_[sender].tree.query;
@@ -164,7 +169,8 @@ class QueryCutter {
     return {&table, source.alias, source.first_column, source.mention};
   }
 
-  // The one that Substrait's writer takes, too.
+  // Picks a column to read when only the number of rows matters, as for count(*). It must be the
+  // one that the Substrait writer picks: the first that is not opaque.
   static ColumnId column_to_count_by(const TableRef& source) {
     const std::vector<Column>& columns = source.table->columns;
     const auto known =
@@ -172,7 +178,8 @@ class QueryCutter {
     return source.column(known != columns.end() ? known - columns.begin() : 0);
   }
 
-  // No name that the SQL writer makes up has this form, since those have an underscore.
+  // Makes a placeholder table such as `input1`. Its name cannot clash with the SQL writer's
+  // aliases, which all contain an underscore.
   Table& own_table(std::string_view stem, size_t index) {
     Table& table = *builder_.arena().make<Table>();
     table.name.name = absl::StrCat(stem, index + 1);

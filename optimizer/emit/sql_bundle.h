@@ -38,7 +38,8 @@ SqlBundle render_sql(PlanContext& context, const ChosenTree& fragment);
 // write it.
 std::string render_condition(PlanContext& context, const TableRef& source, const Expr* condition);
 
-// A native query's own text, under the engine's restriction. Empty if either is missing.
+// Returns a native query as written, with the setting of Target::restriction(), such as disabling
+// nested loops. The bundle's `query` is empty if there is no such setting or no original text.
 SqlBundle restricted_original(const PlanContext& context);
 
 }  // namespace sextant

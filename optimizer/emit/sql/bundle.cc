@@ -52,7 +52,8 @@ std::vector<std::string> unpinned_choices(const Target& target, const ChosenTree
 
 Guard guard_of(const PlanContext& context, const Target& target, const PhysicalPlan& plan) {
   PlanFacts facts = facts_of(context.builder, plan);
-  // A query in another dialect could not run as written, so its names are Sextant's to resolve.
+  // A query in another dialect could not run on this engine as written. Its names mean what Sextant
+  // resolved them to, so the guard need not check how the engine would resolve them.
   if (context.settings.dialect != context.profile.sql->dialect) {
     facts.bare_names.clear();
     facts.views.clear();
@@ -91,7 +92,8 @@ SqlBundle bundle_of_plan(PlanContext& context, const PhysicalPlan& plan, SqlMode
   pinned.has_settings = pinning == sql_out::Pinning::BySettings;
   std::vector<SessionSetting> settings;
   if (mode != SqlMode::RewriteOnly) {
-    // With its join order pinned an engine may know no sizes, and build the larger side.
+    // The join order is pinned only if the SQL also fixes every build side. Otherwise the engine,
+    // which may have no size estimates once it is pinned, could build the larger input.
     if (pinned.has_settings && pinned.has_joins && pinned.places_every_build_side)
       settings = context.profile.sql->pin_joins;
     const std::optional<SessionSetting> restriction = target.restriction();

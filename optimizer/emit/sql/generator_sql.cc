@@ -12,8 +12,9 @@
 namespace sextant::sql_out {
 namespace {
 
-// SQL lets a step name its work table once, and neither under a grouping or a limit nor on the
-// inner side of an outer, semi or anti join.
+// Whether SQL allows this recursive term. It may read its work table only once, and not below an
+// aggregate call, a limit or another recursion, nor in a full join or the right input of a left,
+// semi or anti join.
 bool reads_work_table_plainly(const LogicalNode* node) {
   const auto reads = [](const LogicalNode* input) { return !input->outer_columns.empty(); };
   if (!reads(node) || node->as<WorkScan>() != nullptr) return true;
@@ -70,7 +71,7 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const TableFunct
     select.alias.clear();
     return select;
   }
-  // No join may follow a lateral view.
+  // The syntax allows no JOIN after a LATERAL VIEW, so the result is wrapped in a subquery.
   absl::StrAppend(&select.from, select.from.empty() ? "(SELECT 1)" : "", kNewLine, "LATERAL VIEW ",
                   op.place == CallPlace::OuterLateralView ? "OUTER " : "", call, " ", alias, " AS ",
                   absl::StrJoin(names, ", "));
@@ -84,7 +85,8 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Recursion&
   const std::string name = fresh_name("recursion");
   work_tables_[op.table] = {name, op.rows.columns};
 
-  // The seed's types, with their lengths and scales, must be the step's.
+  // The seed and the recursive term must have the same types, down to length and scale. So a
+  // translation casts both to the types of the CTE's columns.
   const auto branch = [&](size_t input) {
     const Select select = readable(node->inputs[input], ColumnSet(op.rows.sources[input]));
     std::vector<Output> list;

@@ -49,8 +49,9 @@ QueryWriter::Select QueryWriter::write_grouping_sets(const LogicalNode* node, co
   const ColumnSet read = columns_read(node->op);
   Select select = readable(node->input(), read);
 
-  // An engine that omits the row of an empty set over no rows is given one more row, which no
-  // aggregate counts and whose groups are dropped unless they are that set's.
+  // The empty grouping set () must give a row even if the input is empty, but some engines omit it.
+  // For those, a dummy row with is_real = FALSE is added to the input. The aggregates ignore it,
+  // and a group that holds nothing else is dropped below, unless it belongs to the empty set.
   std::string is_real;
   if (forms_.omits_total_of_no_rows && !is_native() &&
       std::ranges::any_of(op.grouping_sets, &ColumnSet::empty)) {
@@ -73,7 +74,7 @@ QueryWriter::Select QueryWriter::write_grouping_sets(const LogicalNode* node, co
     grouped |= set;
     sets.push_back(absl::StrCat("(", listed(*exprs_, set), ")"));
   }
-  // Only the index tells equal sets apart.
+  // GROUPING() cannot tell two equal sets apart, so their set index cannot be computed.
   const bool repeats =
       absl::flat_hash_set<std::string>(sets.begin(), sets.end()).size() < sets.size();
   if (repeats && (wanted.contains(op.set_index) || forms_.drops_repeated_grouping_sets)) {
@@ -94,7 +95,8 @@ QueryWriter::Select QueryWriter::write_grouping_sets(const LogicalNode* node, co
   select.computes = true;
   if (is_real.empty() || grouped.empty()) return select;
 
-  // Not every engine can resolve GROUPING in a HAVING.
+  // Drop the groups that hold only the dummy row. The test is a column that an outer query filters
+  // on, because not every engine accepts GROUPING in a HAVING.
   std::vector<std::string> absent;
   for (const ColumnId key : grouped) {
     absent.push_back(absl::StrCat("GROUPING(", exprs_->column(key), ") = 1"));
@@ -107,7 +109,9 @@ QueryWriter::Select QueryWriter::write_grouping_sets(const LogicalNode* node, co
   return select;
 }
 
-// Reads the set off the keys that it leaves out.
+// Computes the index of a row's grouping set from a bit mask of the keys that the set leaves out.
+// For the sets (a, b) and (a), it is CASE 1 * GROUPING(a) + 2 * GROUPING(b) WHEN 0 THEN 0 WHEN 2
+// THEN 1 END.
 std::string QueryWriter::set_index(const Aggregate& op, const ColumnSet& grouped) {
   constexpr size_t kMaxKeys = 30;
   if (grouped.size() > kMaxKeys) refuse("grouping sets over more than 30 columns");

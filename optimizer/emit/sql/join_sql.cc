@@ -42,7 +42,9 @@ QueryWriter::Select QueryWriter::join_input(const LogicalNode* input, const Colu
   return derived(select, wanted & input->columns);
 }
 
-// A filter that leaks stops at a function of the column.
+// Works around QueryForms::leaks_join_filters: the engine pushes a join's runtime filter down
+// through a limit or a grouping, which loses rows. It does not push one through a function call, so
+// each column is wrapped in greatest(column), which leaves its value unchanged.
 void QueryWriter::stop_join_filters(const ColumnSet& columns) {
   for (const ColumnId column : columns) {
     const EngineType* type = context_.builder.exprs().info(column).engine_type;

@@ -3,7 +3,8 @@
 #include <string>
 #include <string_view>
 
-// Text is put together with marks for its line breaks, so that indenting it cannot touch a literal.
+// SQL is assembled with marks in place of line breaks, which laid_out() replaces at the end. That
+// way indenting a subquery cannot alter a string literal that contains a real line break.
 
 namespace sextant::sql_out {
 

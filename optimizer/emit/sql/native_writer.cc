@@ -12,7 +12,8 @@
 namespace sextant::sql_out {
 namespace {
 
-// Without the conversions that the engine makes by itself. A cast of text is a rule's own.
+// Strips the implicit conversions, which the engine will apply again by itself. A cast from text
+// stays, because a rewrite rule added it.
 const Expr* as_written(const Expr* expr) {
   expr = without_conversion(expr);
   return expr->kind == ExprKind::Cast && expr->args[0]->type != kString ? as_written(expr->args[0])
@@ -84,8 +85,9 @@ std::string NativeWriter::bare(const Expr* expr) {
   return absl::StrCat("COALESCE(", list(args), ")");
 }
 
-// The query's own literals are a NULL, a truth, a string or a small integer, and the engine gives
-// each the type that it did there. Any other is a parameter's value or comes from a rule.
+// A literal from the query's text is NULL, a boolean, a string or a small integer, and the engine
+// will give it the same type as in the original. Any other is a parameter's value or comes from a
+// rewrite rule, so it is written with its type.
 std::string NativeWriter::literal(const Expr* expr) const {
   const Value& value = exprs_.mention(expr);
   if (value.is_null() && expr->type != kBool) return "NULL";
@@ -107,8 +109,8 @@ std::string NativeWriter::term(const Expr* expr) {
   return written(expr, binds_tightly ? Cohesion::Loose : Cohesion::Atom);
 }
 
-// Those that can fail come last, in the order in which they were bound. Where one keeps bad rows
-// from another, the engine then treats the two as it does in the query as written.
+// Conditions that can fail come last, in the order in which they were bound. So if one guards
+// another against bad rows, the engine meets them in the same order as in the original query.
 std::vector<std::string> NativeWriter::conjuncts(ExprList conditions) {
   ExprVector ordered(conditions.begin(), conditions.end());
   std::ranges::stable_sort(ordered, {},
@@ -135,7 +137,8 @@ std::string NativeWriter::filled(const NativeCall& call, ExprList args) {
 std::string NativeWriter::case_when(const Expr* expr) {
   const ExprList args = expr->args;
   std::string text = "CASE";
-  // Only a CASE of the query's own has an engine type.
+  // If the engine takes a NULL condition for true, a CASE that a rule made gets IS TRUE on each
+  // condition. A CASE from the query's text, recognized by its engine type, is left as it was.
   const bool spells_truth =
       expr->engine_type == nullptr && target_.forms().mistakes_null_conditions;
   for (size_t i = 0; i + 1 < args.size(); i += 2) {
@@ -168,8 +171,8 @@ std::string NativeWriter::sort_key(std::string_view text, SortKey key) const {
   return absl::StrCat(text, descends ? " DESC" : "", nulls);
 }
 
-// An engine that omits the total of no rows does so for the query as written too, so there are no
-// rows to leave uncounted.
+// `counts` is unused, because a native query never gets the dummy row of write_grouping_sets(). An
+// engine that omits the empty set's row does so for the original query too.
 std::string NativeWriter::aggregate(const AggregateCall& call, std::string_view /*counts*/) {
   return aggregate_over(call, {});
 }
@@ -178,8 +181,9 @@ std::string NativeWriter::aggregate_over(const AggregateCall& call, std::string_
   const AggregateFunction& function = *call.function;
   ExprVector args(call.args.begin(), call.args.end());
   std::string clauses;
-  // Some engines have no FILTER, or none on a window. Those that a rule filters all skip a
-  // NULL.
+  // Some engines have no FILTER clause, or none on a window function. The aggregates that a rule
+  // may filter all ignore NULLs, so sum(x) FILTER (WHERE c) can be written sum(CASE WHEN c THEN x
+  // END).
   const bool has_filter = target_.forms().has_filter_in_aggregates;
   if (call.filter != nullptr && (!over.empty() || !has_filter) &&
       function.trait != AggregateTrait::None) {
@@ -198,7 +202,8 @@ std::string NativeWriter::aggregate_over(const AggregateCall& call, std::string_
   if (function.native != nullptr) {
     text = filled(*function.native, args);
     if (call.distinct) text.insert(text.find('(') + 1, "DISTINCT ");
-    // What gives a combined sum its type comes after the clauses.
+    // A combiner's text may wrap the call in order to restore its result type. FILTER and OVER
+    // belong right after the call's own closing parenthesis, inside that wrapping.
     const size_t wrapping = function.combiner == &function ? function.native->tail.size() - 1 : 0;
     return text.insert(text.size() - wrapping, clauses);
   }
@@ -217,7 +222,8 @@ std::string NativeWriter::window(const WindowCall& call, const Window& window) {
   for (const ColumnId key : window.partition) partition.push_back(column(key));
   std::vector<std::string> order;
   for (const SortKey& key : window.order) order.push_back(sort_key(column(key.column), key));
-  // Under a constant all rows are peers.
+  // Some engines require an ORDER BY for a ranking function. Ordering by a constant makes all rows
+  // peers, just as having no order does.
   if (order.empty() && call.function != nullptr && target_.forms().ranking_needs_order)
     order.emplace_back("TRUE");
   const std::string over = over_clause(partition, order, frame(call, window));
@@ -228,7 +234,8 @@ std::string NativeWriter::window(const WindowCall& call, const Window& window) {
   return call.function == &builtin::kRowNumber ? shielded(text) : text;
 }
 
-// A rule's own frame is the default one, or the whole partition.
+// A frame from the query's text is copied. One that a rule made must be either the default frame or
+// the whole partition.
 std::string NativeWriter::frame(const WindowCall& call, const Window& window) const {
   const Frame& frame = call.frame;
   if (!frame.written.empty()) return std::string(frame.written);

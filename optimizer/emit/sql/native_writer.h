@@ -33,11 +33,12 @@ class NativeWriter final : public ExprWriter {
   std::string case_when(const Expr* expr);
   std::string aggregate_over(const AggregateCall& call, std::string_view over);
   std::string frame(const WindowCall& call, const Window& window) const;
-  // Columns for the translator that stand for these arguments.
+  // Prepares arguments for `translator_`. Each one but a literal becomes a placeholder column,
+  // defined as the argument's native text, so that only the call itself is translated.
   ExprVector handed_over(ExprList args);
 
   const Syntax& syntax_;
-  // For the few calls of Sextant's own that rules bring in.
+  // Writes the few calls to Sextant's own functions that rewrite rules introduce.
   std::unique_ptr<Translator> translator_;
 };
 

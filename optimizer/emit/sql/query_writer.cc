@@ -179,8 +179,9 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Filter& op
   return select;
 }
 
-// An engine writes a subquery's expressions into the expressions and filters that read them. That
-// would undo the naming of repeated operands.
+// Whether these expressions would grow too large if the engine flattened the subqueries below them.
+// Flattening substitutes a column's expression at each use, so with b = a + a, c = b + b and so on,
+// the size doubles at each level. The caller then adds an optimization fence.
 bool QueryWriter::multiplies_when_flattened(std::span<const Assignment> computed) {
   constexpr size_t kMaxAddedTerms = 1024;
   const auto flattened = [&](const auto& self, const Expr* expr) -> size_t {
@@ -281,7 +282,7 @@ QueryWriter::Select QueryWriter::write(const LogicalNode* node, const Limit& op,
   return select;
 }
 
-// Empty for none.
+// Writes the number of a LIMIT or an OFFSET. Returns "" if it is absent or NULL.
 std::string QueryWriter::row_count(const Expr* count) {
   if (count == nullptr || count->is_null()) return {};
   if (forms_.has_expressions_in_values_and_limit || is_native()) return exprs_->comparand(count);

@@ -15,11 +15,12 @@ namespace sextant::sql_out {
 
 enum class Pinning : uint8_t {
   None,
-  ByForm,      // and by hints, but without the profile's settings
-  BySettings,  // as well
+  ByForm,      // by the nesting of the SQL and by hints, without the profile's settings
+  BySettings,  // by those settings as well
 };
 
-// The one that suits how the query was bound.
+// Returns a NativeWriter if the query was bound in the engine's own dialect, and otherwise a
+// translator.
 std::unique_ptr<ExprWriter> expr_writer(const Dialect& dialect, ExprFactory& exprs);
 
 // Writes the chosen tree as one query, whose joins nest as the tree's do.
@@ -30,7 +31,7 @@ class QueryWriter {
 
   std::string query();
 
-  // These two speak of the query once it is written.
+  // These two are valid only after query() has been called.
   bool needs_utc() const { return exprs_->needs_utc(); }
   bool places_every_build_side() const { return places_every_build_side_; }
 
@@ -40,15 +41,16 @@ class QueryWriter {
     ColumnList columns;
   };
 
-  // A SELECT that lacks its list, so that the operators above can add their clauses.
+  // A SELECT under construction. Its select list is written last, so that the operators above can
+  // add their clauses to it instead of wrapping it in a subquery.
   struct Select {
-    std::string from;   // empty for one row
+    std::string from;   // empty for a SELECT without FROM
     std::string alias;  // of `from`, unless that is a join
     std::string hint;
     std::vector<std::string> where;
     std::string grouping;
     std::string filler = "1";  // the list, if no column is wanted
-    bool computes = false;     // some columns are expressions, which only the list may hold
+    bool computes = false;     // some columns are expressions, which other clauses cannot refer to
     Order order;
     std::string limit;
   };
@@ -58,7 +60,8 @@ class QueryWriter {
     std::string name;
   };
 
-  // Leaves each of the `wanted` columns defined for the list of the result.
+  // Writes a node. Afterwards `exprs_` has the text of each `wanted` column, for use in the select
+  // list of the returned Select.
   Select write(const LogicalNode* node, const ColumnSet& wanted);
   Select write(const LogicalNode* node, const Scan& op, const ColumnSet& wanted);
   Select write(const LogicalNode* node, const Values& op, const ColumnSet& wanted);
@@ -92,10 +95,11 @@ class QueryWriter {
   Select join_input(const LogicalNode* input, const ColumnSet& wanted);
 
   // select_sql.cc
-  // The input as a SELECT whose columns any clause may read.
+  // Writes the input so that further clauses can be added and can refer to its columns. It becomes
+  // a subquery if it computes columns or has a limit.
   Select readable(const LogicalNode* input, const ColumnSet& wanted);
   Select derived(const Select& select, ColumnSet columns);
-  // The columns of `query` have their own names.
+  // Makes `query` a derived table. It must name each of its columns by name_of().
   Select derived(std::string_view query, const ColumnSet& columns);
   std::vector<Output> outputs(const ColumnSet& columns) const;
   std::string branch_value(ColumnId column) const;
@@ -120,7 +124,8 @@ class QueryWriter {
   absl::flat_hash_map<ColumnId, WorkTable> work_tables_;
   absl::flat_hash_map<ColumnId, size_t> flattened_terms_;  // of each computed column
   absl::flat_hash_map<ColumnId, std::string> untyped_literals_;
-  // Where join filters leak: what the joins written so far compare, and its sources.
+  // The columns that the joins written so far compare, and those from which they are computed. It
+  // is filled only under QueryForms::leaks_join_filters; see stop_join_filters().
   ColumnSet joined_on_;
   uint32_t names_made_ = 0;
   bool places_every_build_side_ = true;

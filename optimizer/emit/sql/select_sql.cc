@@ -10,7 +10,8 @@
 namespace sextant::sql_out {
 namespace {
 
-// Short enough for any engine, and the same whether or not the engine minds case.
+// Reduces a name to a stem for generated names. It is short enough for any engine, and in lower
+// case so that case sensitivity does not matter.
 std::string stem_of(std::string_view name) {
   constexpr size_t kMaxStemLength = 40;
   std::string stem;
@@ -27,7 +28,8 @@ std::string QueryWriter::name_of(ColumnId column) const {
   return spelling_.name(absl::StrCat(stem_of(name), "_", column));
 }
 
-// A name in WITH would hide a table's.
+// Returns a new alias. It avoids the names of the query's tables, which a CTE of that name would
+// hide.
 std::string QueryWriter::fresh_name(std::string_view stem) {
   std::string name;
   while (name.empty() || table_names_.contains(name)) {
@@ -60,8 +62,9 @@ QueryWriter::Select QueryWriter::derived(std::string_view query, const ColumnSet
   return {.from = alias, .alias = alias};
 }
 
-// A NULL or a string takes its type from the union or the INSERT that it stands in. In a subquery
-// it would have become text before it got there.
+// Returns a column's text for a UNION branch or the final select list. An untyped literal, such as
+// NULL or '2024-01-31', is written in place, so that it takes its type from the UNION or the
+// INSERT. Read from a subquery, it would already have become text.
 std::string QueryWriter::branch_value(ColumnId column) const {
   const auto literal = untyped_literals_.find(column);
   return literal != untyped_literals_.end() ? literal->second : exprs_->column(column);

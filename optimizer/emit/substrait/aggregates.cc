@@ -31,7 +31,9 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Aggregate& op,
   const std::span<const ColumnSet> sets = op.grouping_sets;
   ColumnSet keys = sets.empty() ? op.keys : ColumnSet{};
   for (const ColumnSet& set : sets) keys |= set;
-  // A measure in DataFusion's extension also keeps other consumers from misreading its sets.
+  // An aggregate with neither keys nor measures gets a count. So do grouping sets for DataFusion:
+  // the count is in DataFusion's extension, so other consumers refuse the plan rather than misread
+  // its sets.
   if (measures.calls.empty() && (keys.empty() || (for_datafusion() && sets.size() > 1))) {
     add_measure(builder_.aggregate_call(builtin::kCount, {}), measures, true);
   }
@@ -70,7 +72,8 @@ void PlanWriter::add_measure(const AggregateCall& call, Measures& measures, bool
   if (args.empty() && (for_datafusion() || (call.filter != nullptr && !takes_filter))) {
     args.push_back(exprs_.boolean(true));
   }
-  // Every aggregate skips a row whose first argument is NULL.
+  // Where FILTER cannot be used, sum(x) FILTER (WHERE c) becomes sum(CASE WHEN c THEN x END). That
+  // works because every aggregate skips a row whose first argument is NULL.
   if (call.filter != nullptr && !takes_filter) {
     const Expr* filter =
         call.filter->is_volatile() && args.size() > 1 ? nullptr : std::exchange(plain.filter, {});
@@ -82,7 +85,8 @@ void PlanWriter::add_measure(const AggregateCall& call, Measures& measures, bool
   }
   const auto measure = [&](const AggregateFunction& primitive, ExprVector operands) {
     for (const Expr*& operand : operands) {
-      // A consumer would add up bigints in a bigint.
+      // A consumer would sum bigints in 64 bits, which can overflow, so they are summed as
+      // decimals.
       if (&primitive == &builtin::kSum && operand->type == kInt64) {
         operand = exprs_.cast(operand, as_decimal(kInt64));
       }
@@ -108,7 +112,8 @@ void PlanWriter::add_measure(const AggregateCall& call, Measures& measures, bool
       result = exprs_.coalesce(std::array{result, exprs_.literal(Value::integer(type, 0))});
     }
   } else if (function.trait == AggregateTrait::Average && for_datafusion()) {
-    // Its own average of decimals has four more places than they have.
+    // DataFusion's average of decimals keeps only four more places than its input, so an average is
+    // written as sum / count.
     const Expr* arg = args[0]->is_volatile() ? as_field(args[0], measures.before) : args[0];
     if (arg->type == kInt64 && arg != args[0]) refuse("an average of a volatile bigint");
     const Expr* sum = exprs_.cast(measure(builtin::kSum, {arg}), type);
@@ -120,7 +125,7 @@ void PlanWriter::add_measure(const AggregateCall& call, Measures& measures, bool
   if (result->column != call.column) measures.after.push_back({call.column, result});
 }
 
-// The call's column, or that of an equal one.
+// Adds the call to the measures unless an equal one is there, and returns the column of its result.
 const Expr* PlanWriter::measured(AggregateCall call, Measures& measures) {
   const auto known = std::ranges::find_if(
       measures.calls, [&](const AggregateCall& other) { return is_same_call(call, other); });
@@ -128,9 +133,9 @@ const Expr* PlanWriter::measured(AggregateCall call, Measures& measures) {
                                                      : measures.calls.emplace_back(call).column);
 }
 
-// DataFusion groups by the fields that it knows the keys to determine as well, and emits them
-// before the measures. It knows nothing of a cast, even one to the field's own type, which costs
-// nothing.
+// Hides functional dependencies from DataFusion. If it knows that the grouping keys determine other
+// fields, it groups by those too and emits them before the measures, which shifts their positions.
+// It does not track dependencies through a cast, so each field gets a cast that keeps its value.
 PlanWriter::Rel PlanWriter::without_dependencies(Rel input) {
   const std::vector<ColumnId> fields = input.fields;
   Rel rel = over(std::move(input), &v1::Rel::mutable_project, [&](v1::ProjectRel& project) {
@@ -212,7 +217,8 @@ const Expr* PlanWriter::index_of_set(const Aggregate& op, const ColumnSet& keys,
 // brings it back, with NULL for every measure.
 PlanWriter::Rel PlanWriter::with_empty_set(Rel groups, const Aggregate& op, const Expr*& set_index,
                                            Measures& measures) {
-  // The mask has one name in every aggregate, so it goes no further.
+  // DataFusion gives the mask the same name in every aggregate, so two of them would clash further
+  // up. It is replaced here by the set's index.
   const Assignment found = builder_.assign(set_index);
   std::vector<ColumnId> fields = groups.fields;
   std::ranges::replace(fields, set_index->columns.front(), found.column);

@@ -1,6 +1,6 @@
-// Functions as DataFusion 44 reads them. It goes by the bare name, and ignores options and declared
-// types, so its own meaning is bent to Sextant's with casts and conditions. A value then has
-// Sextant's type, except that a decimal's precision may differ.
+// Writes functions for DataFusion 44, which looks them up by bare name and ignores options and
+// declared types. Where its semantics differ from Sextant's, casts and conditions make up the
+// difference. Each value then has Sextant's type, except that a decimal's precision may differ.
 
 #include <algorithm>
 #include <array>
@@ -36,9 +36,9 @@ constexpr std::string_view kMeasuresAlike =
 constexpr auto kDatePartsAlike = std::to_array<std::string_view>(
     {"minute", "hour", "day", "week", "month", "quarter", "year", "dow", "doy"});
 
-// A quotient has this many more places than its dividend, and is truncated.
+// In DataFusion a decimal quotient has this many more places than its dividend, and is truncated.
 constexpr int kPlacesAddedByDivision = 4;
-// The variation of a decimal that has 256 bits.
+// The Substrait type variation that DataFusion reads as a 256-bit decimal.
 constexpr uint32_t kWideDecimal = 1;
 constexpr int kWideDecimalDigits = 76;
 
@@ -55,7 +55,8 @@ Term wide_decimal(Term number, int scale) {
   return term;
 }
 
-// It adds a unit to a decimal that it narrows without changing the scale.
+// Casts a number. DataFusion is off by one in the last place when it narrows a decimal without
+// changing the scale, so that cast goes by way of a larger scale.
 Term rescaled(Term number, DataType to) {
   const DataType from = number.type;
   if (from.id != TypeId::Decimal || to.id != TypeId::Decimal || from.scale != to.scale) {
@@ -87,11 +88,13 @@ class DataFusionWriter final : public ExprWriter {
  private:
   Term parameter(const Expr* /*expr*/) override { refuse("a parameter without a value"); }
 
-  // It cannot aggregate an IS TRUE: its two plans disagree on whether that is nullable.
+  // DataFusion cannot aggregate an IS TRUE, because its logical and physical plans disagree on
+  // whether the result is nullable.
   bool has_truth_tests() const override { return false; }
 
-  // It may take the branch of a condition that is NULL. It also turns a choice among booleans into
-  // ANDs and ORs, which evaluates every branch.
+  // DataFusion may take a branch whose condition is NULL, so each condition gets IS TRUE. It also
+  // rewrites a boolean CASE into ANDs and ORs, which evaluates every branch, so such a CASE is
+  // computed on integers and cast back.
   Term case_when(ExprList parts) override {
     const bool counts = parts.back()->type == kBool;
     Terms written;
@@ -102,7 +105,8 @@ class DataFusionWriter final : public ExprWriter {
         written.push_back(counts ? cast_term(write(parts[i]), kInt32) : write(parts[i]));
       }
     }
-    // Its short cut for one branch without a default fails where the condition is a constant.
+    // DataFusion's fast path for a CASE with one branch and no default fails if the condition is a
+    // constant. A second branch, which is never taken, avoids that path.
     if (parts.size() == 3 && parts[2]->is_null() && !parts[1]->is_literal() && !counts) {
       Term unreached = written.back();
       written.insert(written.end() - 1, literal_term(Value::boolean(false)));
@@ -124,7 +128,8 @@ class DataFusionWriter final : public ExprWriter {
                           (from == kBool && to.is_integer()) || (from.is_integer() && to == kBool);
     if (!is_alike) refuse("a cast from ", from.name(), " to ", to.name());
     Term term = write(expr->args[0]);
-    // It rounds on the way to a decimal, but truncates on the way to an integer.
+    // DataFusion truncates in a cast to an integer but rounds in a cast to a decimal. Sextant
+    // rounds, so the value goes through a decimal of scale 0.
     if (from.scale > 0 && to.is_integer()) {
       term = cast_term(std::move(term), DataType::decimal(kMaxDecimalDigits, 0));
     }
@@ -141,7 +146,8 @@ class DataFusionWriter final : public ExprWriter {
     if (expr->function->trait == ScalarTrait::DatePart) return date_part(expr);
     if (name == "date_trunc") return date_truncation(expr);
     if (name == "negate" && expr->type.is_numeric()) return negation(args[0]);
-    // It counts a start below 1 otherwise.
+    // DataFusion treats a start position below 1 differently, so only positive literals are
+    // accepted.
     if (name == "substring" && std::ranges::all_of(args.subspan(1), is_positive_literal)) {
       return named("substr", write(args), kString);
     }
@@ -159,7 +165,8 @@ class DataFusionWriter final : public ExprWriter {
     return scalar({.name = std::string(name), .args = std::move(args), .result = result});
   }
 
-  // For a function whose own result may be of another width or unit.
+  // Calls a function and casts the result if DataFusion's may have another integer width or time
+  // unit.
   Term converted(std::string_view name, Terms args, DataType result) {
     Term term = named(name, std::move(args), result);
     const bool may_differ = result.is_integer() || result.is_point_in_time();
@@ -185,7 +192,8 @@ class DataFusionWriter final : public ExprWriter {
                  type);
   }
 
-  // Its integers wrap around, but its casts check.
+  // DataFusion's integer arithmetic wraps on overflow, but its casts fail. So this computes in a
+  // wider type and casts the result back.
   Term checked(std::string_view name, Term left, Term right, DataType type) {
     const DataType wider = type == kInt64 ? DataType::decimal(kMaxDecimalDigits, 0) : kInt64;
     Terms widened = terms(cast_term(std::move(left), wider), cast_term(std::move(right), wider));
@@ -197,8 +205,9 @@ class DataFusionWriter final : public ExprWriter {
     return checked("subtract", literal_term(Value::integer(arg->type, 0)), write(arg), arg->type);
   }
 
-  // A float divided by zero is infinite, so the divisor fails in its place. The text that is no
-  // number holds the divisor, or else the failure would be folded into the plan.
+  // Writes the divisor of a float division so that it fails on zero, where DataFusion would give
+  // infinity. For a zero it casts the text "division by " and the divisor to a number. The text
+  // includes the divisor so that constant folding cannot raise the error while planning.
   Term divisor(ExprList operands) {
     const Expr* right = operands[1];
     if (is_given(right) && right->value->as_floating() != 0) return write(right);
@@ -214,13 +223,15 @@ class DataFusionWriter final : public ExprWriter {
         terms(is_true(repeatable(is_zero)), cast_term(std::move(text), right->type), write(right)));
   }
 
-  // Exact in 128 bits where the types leave room, and otherwise in 256.
+  // Computes in 128-bit decimals if the operands' types leave enough digits, and otherwise in 256
+  // bits.
   Term decimal_arithmetic(const Expr* expr) {
     const std::string_view name = expr->function->name;
     const DataType a = expr->args[0]->type;
     const DataType b = expr->args[1]->type;
     const DataType result = expr->type;
-    // It would drop a factor of 1, and the product's type with it.
+    // DataFusion simplifies x * 1.00 to x, which loses the product's scale. So that is written as a
+    // cast.
     for (size_t i = 0; i < 2 && name == "multiply"; ++i) {
       const Expr* factor = expr->args[i];
       if (is_given(factor) && factor->value->as_unscaled() == kPowersOfTen[factor->type.scale]) {
@@ -233,7 +244,8 @@ class DataFusionWriter final : public ExprWriter {
     if (name != "divide" && exact_scale == result.scale) {
       return named(name, terms(std::move(left), std::move(right)), result);
     }
-    // A quotient that is truncated past the last place kept still rounds rightly.
+    // DataFusion truncates a quotient. With at least one more place than the result has, the final
+    // cast still rounds it correctly.
     const int scale = name == "divide"
                           ? std::max<int>(a.scale, result.scale + 1 - kPlacesAddedByDivision)
                           : a.scale;
@@ -292,7 +304,8 @@ class DataFusionWriter final : public ExprWriter {
     return cast_term(write(whole), expr->type);
   }
 
-  // It honours an escape only in part.
+  // DataFusion supports LIKE's escape character only in part, so a pattern that may have one is
+  // refused.
   Term like(const Expr* expr) {
     const ExprList args = expr->args;
     if (args.size() == 3 || !is_given(args[1]) || args[1]->value->as_string().contains('\\')) {
@@ -301,7 +314,8 @@ class DataFusionWriter final : public ExprWriter {
     return named(expr->function->name, write(args), kBool);
   }
 
-  // The literal that names the field of a call, if that is no later in the list than `last`.
+  // Returns the literal that names the date part of a call, such as 'month'. It refuses a part that
+  // is not in kDatePartsAlike, or that comes after `last` there.
   static Term field_name(const Expr* call, std::string_view last) {
     const Expr* name = call->args[0];
     if (is_given(name) && call->args[1]->type.is_point_in_time()) {

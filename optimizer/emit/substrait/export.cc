@@ -9,7 +9,8 @@
 namespace sextant {
 namespace {
 
-// DataFusion decodes with protobuf's usual limit.
+// DataFusion decodes a plan with protobuf's default recursion limit, so a deeper plan is refused
+// here.
 void check_depth_for_datafusion(const std::string& bytes) {
   constexpr int kDeepest = 100;
   google::protobuf::io::CodedInputStream input(reinterpret_cast<const uint8_t*>(bytes.data()),

@@ -12,7 +12,8 @@
 namespace sextant::substrait {
 namespace {
 
-// Shared subexpressions are written out each time, and some spellings repeat an argument.
+// Bounds the size of the output, which can grow exponentially: a shared subexpression is written
+// out at each use, and some translations repeat an argument.
 constexpr size_t kMaxWrittenTerms = 2'000'000;
 constexpr size_t kTermBytes = 64;
 
@@ -110,7 +111,9 @@ Term ExprWriter::connective(const Expr* expr) {
       {"boolean", expr->kind == ExprKind::And ? "and:bool" : "or:bool", write(operands), kBool});
 }
 
-// A consumer may evaluate all the arguments of a function, but not all the branches of an if-then.
+// A consumer may evaluate all the arguments of coalesce(), but only the chosen branch of an
+// if-then. So a COALESCE whose later arguments can fail, other than by overflow, is written as an
+// if-then.
 Term ExprWriter::coalesce(const Expr* expr) {
   const ExprList args = expr->args;
   if (args.size() == 1) return write(args[0]);

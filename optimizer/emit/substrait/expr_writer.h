@@ -25,8 +25,8 @@ struct Invocation {
   bool never_null = false;
 };
 
-// Writes the expressions of one plan, and declares their functions in it. What is spelt here every
-// consumer reads alike; a subclass has the rest.
+// Writes the expressions of one plan, and declares their functions in it. This class writes the
+// constructs that all consumers read alike, and a subclass for each consumer writes the rest.
 class ExprWriter {
  public:
   // `own_extension` is the URN of the functions that are not standard.
@@ -36,14 +36,14 @@ class ExprWriter {
   ExprWriter& operator=(const ExprWriter&) = delete;
   virtual ~ExprWriter() = default;
 
-  // The input of the expressions that follow.
+  // Sets the input fields to which column references in later expressions refer.
   void read_from(ColumnList fields);
   Term write(const Expr* expr);
   Terms write(ExprList exprs);
   Term is_true(const Expr* condition);
   v1::SortField sort_field(SortKey key);
 
-  // Of the aggregate or window function that has this name in SQL.
+  // Returns a call of the aggregate or window function whose SQL name is `name`.
   virtual Invocation measure(std::string_view name, ExprList args, DataType result) = 0;
   template <typename Message>
   void write_call(Invocation call, Message& out);
@@ -76,7 +76,7 @@ class ExprWriter {
   size_t written_ = 0;
 };
 
-// The names are parted by spaces.
+// Whether `name` is in the space-separated list `names`.
 bool is_among(std::string_view name, std::string_view names);
 
 std::unique_ptr<ExprWriter> standard_writer(ExprFactory& exprs, v1::Plan& plan);

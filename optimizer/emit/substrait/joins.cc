@@ -24,8 +24,8 @@ JoinRel::JoinType join_type(JoinKind kind, bool swapped) {
 
 }  // namespace
 
-// The input that is built goes on the right, or for DataFusion on the left. Few consumers have the
-// mirrored forms of the other joins, so those keep their sides.
+// The build side goes on the right, or for DataFusion on the left. Semi, anti, mark and single
+// joins are never swapped, because few consumers support their mirrored forms.
 PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Join& op,
                                   const ColumnSet& wanted) {
   const bool marks = op.kind == JoinKind::Mark || op.test != nullptr;
@@ -57,8 +57,9 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Join& op,
   return rel;
 }
 
-// Substrait's mark is NULL wherever the whole expression is, so the conditions must not be. A
-// comparison stays bare beside tests of its operands, for the consumer to hash on.
+// Writes a mark join. Substrait has one join expression, and any NULL from it can make the mark
+// NULL, while in Sextant only `test` may do that. So the other conditions are made two-valued. a =
+// b becomes a = b AND a IS NOT NULL AND b IS NOT NULL, which the consumer can still hash on.
 PlanWriter::Rel PlanWriter::marked(Rel left, Rel right, const Join& op) {
   ExprVector conditions;
   for (const Expr* condition : op.conditions) {
@@ -81,9 +82,9 @@ PlanWriter::Rel PlanWriter::marked(Rel left, Rel right, const Join& op) {
   return rel;
 }
 
-// DataFusion takes each comparison of two fields by = or IS NOT DISTINCT FROM for a key, whichever
-// inputs they are of, and treats the NULLs of all keys as the last such comparison does. So it sees
-// only keys of =, between fields, and every other condition under IS TRUE.
+// DataFusion treats every = or IS NOT DISTINCT FROM between two fields as a join key, even if both
+// are from one input, and the last such comparison decides whether NULLs match in all of them. So
+// each true key is written as = between fields, and any other equality is hidden under IS TRUE.
 ExprVector PlanWriter::keyed_by_fields(Rel& left, Rel& right, ExprList conditions) {
   const ColumnSet right_columns(right.fields);
   std::vector<Assignment> left_keys;
@@ -103,7 +104,8 @@ ExprVector PlanWriter::keyed_by_fields(Rel& left, Rel& right, ExprList condition
   return written;
 }
 
-// Gives the fields of both inputs, whatever the type emits.
+// The result lists the fields of both inputs. For a join type that emits fewer, the caller trims
+// them.
 PlanWriter::Rel PlanWriter::joined(JoinRel::JoinType type, Rel left, Rel right,
                                    ExprList conditions) {
   Rel rel{.fields = std::move(left.fields)};

@@ -52,8 +52,9 @@ void PlanWriter::name_table(const Table& table, v1::ReadRel::NamedTable& out) co
   out.add_names(name.name);
 }
 
-// DataFusion numbers the repeats of an expression in a project, so the nth scan of a table takes
-// the nth repeat of each column. Those that are not emitted cost nothing.
+// Gives a scan's fields names that no other scan of the table has. DataFusion names repeats of an
+// expression in a project by numbering them, so the nth scan projects n extra copies of each column
+// and emits only the last. The copies that are not emitted cost nothing.
 PlanWriter::Rel PlanWriter::renamed_apart(Rel scan, const Table& table) {
   const int repeats = ++scans_[&table];
   std::vector<ColumnId> fields = scan.fields;
@@ -73,7 +74,8 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* /*node*/, const Values& op,
   if (!for_datafusion() || std::ranges::all_of(op.cells, &Expr::is_literal)) {
     return virtual_table(op);
   }
-  // DataFusion takes only literals there.
+  // DataFusion accepts only literals in a virtual table, so each row becomes a project, in a UNION
+  // ALL.
   const std::vector<ColumnId> fields(op.columns.begin(), op.columns.end());
   std::vector<Rel> rows;
   for (const Expr* const* cell = op.cells.data(); rows.size() < op.row_count;) {
@@ -114,7 +116,7 @@ PlanWriter::Rel PlanWriter::virtual_table(const Values& rows) {
   return rel;
 }
 
-// A reference can emit nothing by itself, so a project over it does.
+// A ReferenceRel has no emit mapping, so a project above it selects the wanted columns.
 PlanWriter::Rel PlanWriter::write(const LogicalNode* /*node*/, const CteScan& op,
                                   const ColumnSet& wanted) {
   const auto& [ordinal, fields] = subtrees_.at(op.cte);

@@ -17,9 +17,9 @@ enum class Consumer : uint8_t { Standard, DataFusion };
 
 // Turns one chosen tree into a plan.
 //
-// DataFusion knows a field by a name that it derives from the field's expression, and mixes up or
-// refuses fields of one name. For it, each scan and each value that reads no field gets a name of
-// its own, from which all others then differ too.
+// DataFusion identifies a field by a name that it derives from the field's expression, and confuses
+// or rejects two fields with the same name. So for DataFusion, each scan's fields and each constant
+// get unique names. The expressions that are built from them then have distinct names too.
 class PlanWriter {
  public:
   PlanWriter(PlanContext& context, const ChosenTree& tree, Consumer consumer);
@@ -111,8 +111,8 @@ class PlanWriter {
   int32_t last_tag_ = 0;
 };
 
-// A relation of that kind with the fields and the estimate of its input. `fill` is given its body,
-// and may write expressions over the input.
+// Makes a relation of the given `kind` over `input`, with the input's fields and row estimate.
+// `fill` completes the relation's message, and may write expressions over the input's fields.
 template <typename Body>
 PlanWriter::Rel PlanWriter::over(Rel input, Body* (v1::Rel::*kind)(), auto fill) {
   Rel rel{.fields = std::move(input.fields), .order = input.order};

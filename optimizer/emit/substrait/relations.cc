@@ -12,7 +12,8 @@ namespace sextant::substrait {
 namespace {
 
 constexpr uint32_t kSpecificationVersion = 101;
-// The last that has the literal limits and rows of values which DataFusion reads.
+// The last version of the specification with the literal forms of LIMIT and VALUES that DataFusion
+// reads.
 constexpr uint32_t kVersionForDataFusion = 97;
 
 bool starts_with(Order order, Order prefix) {
@@ -38,7 +39,8 @@ const LogicalNode* last_limit(const LogicalQuery& query) {
   return limit != nullptr && starts_with(limit->order, query.order) ? node : nullptr;
 }
 
-// DataFusion pushes a limit into the minima or maxima of groups, and loses those that are NULL.
+// Whether the limit is above a one-key grouping with a min, max or any_value. DataFusion pushes a
+// limit into such an aggregate, and then loses the groups whose result is NULL.
 bool is_over_extremes(const LogicalNode* limit) {
   const LogicalNode* node = limit->input();
   while (node->as<Project>() != nullptr || node->as<Filter>() != nullptr) node = node->input();
@@ -93,7 +95,8 @@ v1::Plan PlanWriter::write() && {
   return std::move(plan_);
 }
 
-// Gives the wanted columns alone, or else one field, since some consumers lose rows without any.
+// Writes a node so that it emits only the wanted columns. If none is wanted it keeps one field,
+// since some consumers lose rows that have no fields.
 PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const ColumnSet& wanted) {
   context_.check_cancelled();
   const ColumnSet own = wanted & node->columns;
@@ -148,7 +151,8 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Limit& op,
   const int64_t offset = number(op.offset, 0);
   if (node != last_limit(tree_.query) || is_over_extremes(node))
     return numbered_rows(node, count, offset, wanted);
-  // DataFusion has only the numbers, which the specification has dropped for expressions.
+  // DataFusion reads only the integer count and offset, which the specification has since replaced
+  // with expressions.
   return over(sorted(write_input(node, wanted), op.order), &v1::Rel::mutable_fetch,
               [&](v1::FetchRel& fetch) {
                 fetch.set_count(count);
@@ -156,7 +160,8 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Limit& op,
               });
 }
 
-// DataFusion may drop a fetch, or change its order, for a sort or a fetch further up.
+// Writes a limit as a filter on row_number(). DataFusion may drop a FetchRel, or change its order,
+// if there is a sort or another fetch above it.
 PlanWriter::Rel PlanWriter::numbered_rows(const LogicalNode* limit, int64_t count, int64_t offset,
                                           const ColumnSet& wanted) {
   const WindowCall number = builder_.window_call(builtin::kRowNumber, {});
@@ -270,7 +275,8 @@ void PlanWriter::estimate(Rel& rel, double rows) {
   rel.common->mutable_hint()->mutable_stats()->set_row_count(rows);
 }
 
-// DataFusion folds this to the constant, and keeps the name.
+// Wraps a constant c as CASE WHEN n IS NULL THEN c ELSE c END, with a new number n. DataFusion
+// folds that back to c, but keeps the unique name that it derived from the CASE.
 const Expr* PlanWriter::uniquely_named(const Expr* constant) {
   const Expr* tag = exprs_.literal(Value::integer(kInt32, ++last_tag_));
   return exprs_.case_when(std::array{exprs_.is_null(tag), constant, constant});

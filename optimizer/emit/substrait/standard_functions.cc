@@ -1,5 +1,6 @@
-// Functions by the specification. A call has a standard name where that has the very same meaning,
-// and otherwise its name in Sextant's extension: a consumer then knows it or refuses the plan.
+// Writes functions as the Substrait specification defines them. A call gets a standard name only if
+// that function has exactly the same meaning. Otherwise it is named in Sextant's extension, so that
+// a consumer either knows it or refuses the plan.
 
 #include <absl/strings/match.h>
 #include <absl/strings/str_join.h>
@@ -121,7 +122,8 @@ std::optional<std::vector<std::string_view>> fitted_types(std::string_view signa
   return types;
 }
 
-// Nothing if the specification drops places to make room.
+// The specification's result type for adding, subtracting or multiplying decimals. Returns nothing
+// if its rule would reduce the scale to fit the precision.
 std::optional<DataType> derived_decimal(std::string_view function, DataType a, DataType b) {
   constexpr int kPlacesAlwaysKept = 6;
   const bool multiplies = function == "multiply";
@@ -162,7 +164,7 @@ class StandardWriter final : public ExprWriter {
     const ScalarFunction& function = *expr->function;
     const ExprList args = expr->args;
     if (function.name == "now" || function.name == "current_date") return clock(expr->type);
-    // The specification negates no decimals.
+    // The specification has no negate for decimals, so -x is written 0 - x.
     if (function.name == "negate" && expr->type.id == TypeId::Decimal) {
       const Expr* zero = exprs().literal(Value::parse(expr->type, "0"));
       return write(exprs().cast(exprs().call(builtin::kSubtract, {zero, args[0]}), expr->type));
@@ -178,7 +180,8 @@ class StandardWriter final : public ExprWriter {
     return term.type == expr->type ? std::move(term) : cast_term(std::move(term), expr->type);
   }
 
-  // The specification leaves open how a cast drops places.
+  // The specification does not say whether a cast rounds or truncates, so the value is rounded
+  // first.
   Term cast(const Expr* expr) override {
     const Expr* arg = expr->args[0];
     const DataType to = expr->type;

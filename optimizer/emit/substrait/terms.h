@@ -10,8 +10,9 @@
 #include "optimizer/types/value.h"
 #include "sextant/substrait/v1/algebra.pb.h"
 
-// The expressions that need no declaration. Every type and literal is written as nullable, which
-// makes the result of every strict function so.
+// Builds the expressions that need no function declaration: literals, fields, casts and
+// conditionals. Types and literals are written as nullable, so the result of every strict function
+// is nullable too.
 
 namespace sextant::substrait {
 
@@ -22,7 +23,7 @@ struct Term {
 };
 using Terms = std::vector<Term>;
 
-// Unlike a list in braces, this copies nothing.
+// Makes a list by moving the terms. An initializer list would copy their messages.
 template <typename... Each>
 Terms terms(Each... each) {
   Terms list;

@@ -1,4 +1,5 @@
-// A window is written as functions in a project, which more consumers read than its own relation.
+// Window functions are written as expressions in a project, which more consumers support than
+// Substrait's window relation.
 
 #include <algorithm>
 #include <array>
@@ -19,12 +20,14 @@ bool reads_frame(const WindowCall& call) {
          std::ranges::contains(std::array{FirstValue, LastValue, NthValue}, call.function->kind);
 }
 
-// Its moving minimum and maximum keep a value that has left the frame.
+// Whether DataFusion computes the aggregate correctly over a sliding frame. Its min and max do not
+// qualify: they keep a value that has left the frame.
 bool slides_in_datafusion(const AggregateFunction& function) {
   return function.trait != AggregateTrait::None && function.trait != AggregateTrait::Pick;
 }
 
-// The specification's frames reach only so many rows or units, never 1.5 or a parameter.
+// Returns a frame offset as an integer, if it is one. The specification allows only a literal whole
+// number there, so not 1.5 or a parameter.
 std::optional<int64_t> whole_number(const Expr* distance) {
   constexpr double kLargestExact = 9e15;
   if (distance == nullptr || !distance->is_literal() || distance->is_null() ||
@@ -66,7 +69,7 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Window& op,
       args[0] = as_field(args[0], before);
       call.args = builder_.arena().copy(args);
     } else if (for_datafusion() && exprs_.info(call.column).type == kInt64) {
-      // Its ranks are unsigned.
+      // DataFusion's ranking functions return unsigned integers, so the result is cast to bigint.
       const ColumnId rank = fresh_column(DataType::decimal(kMaxDecimalDigits, 0));
       after.push_back({std::exchange(call.column, rank), exprs_.cast(exprs_.column(rank), kInt64)});
     }
@@ -77,7 +80,8 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Window& op,
 
   ColumnSet partition = op.partition;
   if (for_datafusion() && partition.empty() && op.order.empty()) {
-    partition.insert(as_field(exprs_.boolean(true), before)->column);  // for the name
+    // Partitioning by a uniquely named constant makes the names of the calls unique too.
+    partition.insert(as_field(exprs_.boolean(true), before)->column);
   }
   // DataFusion refuses a call that a project has twice.
   absl::flat_hash_map<std::string, ColumnId> distinct;
@@ -100,7 +104,8 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Window& op,
       }
       for (const SortKey key : op.order) {
         v1::SortField& sort = *out.add_sorts() = writer_->sort_field(key);
-        // DataFusion has no frames over the views that it reads strings as.
+        // DataFusion reads strings as string views, by which it cannot order a frame, so the key is
+        // cast to a plain string.
         if (for_datafusion() && exprs_.info(key.column).type == kString) {
           *sort.mutable_expr() = cast_term({sort.expr(), kString}, kString).message;
         }
