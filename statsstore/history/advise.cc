@@ -9,10 +9,11 @@
 namespace sextant::history {
 namespace {
 
-constexpr double kShortestCap = 0.005;  // a timer is no more exact
+constexpr double kShortestCap = 0.005;  // seconds; timers are no more precise than this
 constexpr double kTrialCap = 1.3;       // of the baseline's time
 
-// Without what trials have lost, or a loss would pay for the next.
+// The mean time of a run, less any debt that trials have run up. Otherwise time lost in one trial
+// would raise the mean, and with it the allowance for the next.
 double mean_run(const Shape& shape) {
   return std::max(shape.used_seconds() + std::min(shape.balance(), 0.0F), 0.0) /
          static_cast<double>(std::max<uint64_t>(shape.runs(), 1));
@@ -20,8 +21,9 @@ double mean_run(const Shape& shape) {
 
 double allowance(const Shape& shape) { return shape.balance() + (kAdvanceRuns * mean_run(shape)); }
 
-// Of the baseline's time. A tight cap finds only a large gain, and wastes a run on any other
-// candidate, so it is for the first few alone.
+// The smallest cap that makes a trial worthwhile, as a multiple of the baseline's time. A cap below
+// 1 can reveal only a much faster candidate, and wastes the run on any other. So it is allowed only
+// for the first few candidates.
 double least_trial_cap(const LiteralClass& literals) {
   constexpr int kFewTimings = 3;
   constexpr double kTight = 0.7;
@@ -50,7 +52,8 @@ Claim claim_of(const Shape& shape, const LiteralClass& literals, const Timing& t
     if (ratio < kNear && timing.fresh_runs() < (ratio < kPromising ? 8 : 2))
       return Claim::Undecided;
   }
-  // A loser may have become the faster with nothing to show it. A narrow loss is checked soonest.
+  // A candidate that lost may since have become faster without any sign of it, so each is retried
+  // now and then. The original is retried soonest, above all if it lost narrowly.
   constexpr double kNarrow = 1.25;
   constexpr uint64_t kRunsAfterNarrowLoss = 16;
   constexpr uint64_t kRunsAfterLoss = 64;
@@ -70,9 +73,9 @@ std::pair<Claim, uint32_t> best_claim(const Shape& shape, const LiteralClass& li
   return {std::get<0>(best), std::get<2>(best)};
 }
 
-// Say the original has taken 100 ms twice, and the baseline takes 50 ms and 100 ms by turns. Its
-// quick runs may be on literals that the original has never had, and for which that would take 8
-// ms.
+// Whether the baseline may look faster only because it got easier literals. Say the original has
+// taken 100 ms twice, while the baseline alternates between 50 ms and 100 ms. The baseline's quick
+// runs may be on literals that the original has never had, and on which it would take only 8 ms.
 bool may_owe_gain_to_literals(const Timing& baseline, const Timing& original) {
   constexpr int kEnoughRuns = 6;
   constexpr double kWide = 1.5;
@@ -80,13 +83,15 @@ bool may_owe_gain_to_literals(const Timing& baseline, const Timing& original) {
   if (baseline.candidate() == kOriginal || !is_timed(original) ||
       original.seconds_size() >= kEnoughRuns)
     return false;
-  // Times that have only risen are a drift, which the baseline's next run will show.
+  // Look only for a quick run after the slowest one. Times that have only risen suggest changed
+  // data rather than varied literals, and notice_drift() handles that.
   const auto slowest = std::ranges::max_element(baseline.seconds());
   return *slowest > kWide * *std::min_element(slowest, baseline.seconds().end()) &&
          *slowest > kAsSlow * typical_seconds(original);
 }
 
-// A form has to save more than its call takes.
+// Any form but the original needs a call to Sextant on each run. So a query that runs as written
+// gets no trials unless it takes more than twice as long as that call.
 bool is_worth_trials(const Shape& shape, const Timing& baseline) {
   return baseline.candidate() != kOriginal || typical_seconds(baseline) > 2 * shape.call_seconds();
 }
@@ -126,9 +131,9 @@ class Adviser {
     steps_.push_back({form, cap, least_cap});
   }
 
-  // Any form may be hopeless, so the original and the others take turns under caps that grow
-  // eightfold. The others share theirs. However it ends, that takes at most 3.3 times as long as
-  // the query as written.
+  // Any form may be hopelessly slow, so the original and the others take turns, under a cap that
+  // grows eightfold in each round. The others divide one cap among them. Whichever finishes, the
+  // total is at most 3.3 times the original's own time.
   void add_turns(std::span<const uint32_t> others, bool original_first, double cap,
                  double least_cap) {
     constexpr double kGrowth = 8;
@@ -149,8 +154,9 @@ class Adviser {
     return made ? std::optional(number_of(shape_, *made)) : std::nullopt;
   }
 
-  // The cap is so far above what is expected of Sextant's form that few queries reach it, and those
-  // that do have much to gain.
+  // Advises on a class that has no baseline yet. The original runs under a cap of ten times the
+  // estimate for Sextant's plan. Few queries reach that cap, and those that do have much to gain
+  // from trying other candidates.
   void add_first_sight() {
     constexpr double kTimesExpected = 10;
     constexpr double kLeastCap = 0.25;
@@ -181,7 +187,8 @@ class Adviser {
 
   void add_trial() {
     const Timing& baseline = *find_timing(literals_, literals_.baseline());
-    // The first run of all may have been a cold one.
+    // The original must have run twice before any trial, since its first run may have had cold
+    // caches.
     if (!is_timed(baseline) || !is_worth_trials(shape_, baseline) ||
         (baseline.candidate() == kOriginal && baseline.runs() < 2))
       return;
@@ -205,7 +212,8 @@ class Adviser {
     add(*challenger, std::max(cap, kShortestCap));
   }
 
-  // The cap is reached only if the baseline has become slower than the original was.
+  // Runs the baseline. Unless it is the original, it has a cap, set so high that it is reached only
+  // if the baseline has become slower than the original was.
   void add_baseline() {
     constexpr double kTimesSlowest = 3;
     constexpr double kLeastCap = 0.05;

@@ -17,7 +17,8 @@ HistoryFile::HistoryFile(std::filesystem::path directory,
     open();
     database_->scan("", [](std::string_view, std::string_view) {});  // which checks every block
   } catch (const Error& error) {
-    // It may be sound, and only the disk be full.
+    // Only damage justifies starting over. After another error, such as a full disk, the data may
+    // be sound.
     if (error.code() != ErrorCode::DataLoss) throw;
     database_.reset();
     const std::filesystem::path aside = directory_.string() + ".damaged";

@@ -13,9 +13,9 @@ namespace sextant {
 
 class Database;
 
-// Where measured times and row counts outlive a restart: a RocksDB of its own.
-// All of it can be measured again. So no write waits for the disk, none fails a request, and
-// a damaged one is set aside. Any thread may call this.
+// Keeps measured times and row counts across restarts, in a RocksDB separate from the catalog's.
+// All of it can be measured again. So writes are not synced, a failed write does not fail the
+// request, and a damaged database is set aside. Any thread may call this.
 class HistoryFile {
  public:
   using Visitor = std::function<void(std::string_view key, std::string_view value)>;
@@ -28,11 +28,12 @@ class HistoryFile {
   HistoryFile(std::filesystem::path directory, std::function<void(std::string_view)> on_fault);
   ~HistoryFile();
 
-  // Makes it now. Otherwise the first write does, and takes some 50 ms.
+  // Creates the database now. Otherwise the first write does so, which adds about 50 ms to it.
   void create() { write({}); }
   void scan(std::string_view prefix, const Visitor& visit) const;
   void write(std::span<const Change> changes);
-  // Makes a new folder that opens as this one, unless nothing was ever written. Throws.
+  // Copies the database to a new folder, unless it was never created. Unlike write(), it throws on
+  // failure.
   void copy_to(const std::filesystem::path& directory) const;
 
  private:

@@ -46,7 +46,9 @@ class Learner {
     const bool needed_call = literals_.baseline() != kOriginal;
     const Attempt& last = attempts.back();
     const bool has_answer = last.outcome == Outcome::Finished;
-    // A form that was stopped on heavy literals may still be quick on the usual ones.
+    // If the form that finished took four times as long as usual, this run's literals were
+    // expensive. A form that was stopped on them may still be quick on the usual ones, so the lower
+    // bound that is recorded for it is scaled by `lightness`, here 1/4.
     const double before = has_answer ? typical_seconds(timing_for(last)) : 0;
     const double lightness = before > 0 && last.seconds > before ? before / last.seconds : 1;
     literals_.set_runs(literals_.runs() + 1);
@@ -104,7 +106,8 @@ class Learner {
     }
   }
 
-  // A call that makes a candidate, or a connection, takes longer than the usual one.
+  // Tracks the usual time of a call to Sextant. A call that plans a new candidate or opens a
+  // connection takes longer, so the figure falls at once but rises by at most 5% a run.
   void note_overhead(double overhead) {
     constexpr double kStep = 1.05;
     const double usual = shape_.call_seconds();
@@ -118,7 +121,8 @@ class Learner {
     shape_.set_used_seconds(shape_.used_seconds() + used);
     shape_.set_saved_seconds(shape_.saved_seconds() + saved);
     lesson_.saved_seconds += saved;
-    // Only a baseline's saving is more than the scatter of its runs.
+    // Savings earn time for trials only if the baseline is one of Sextant's forms. While it is the
+    // original, an apparent saving is just noise between runs.
     const double earned =
         (kShareOfUsed * (used - lost)) +
         (literals_.baseline() != kOriginal ? kShareOfSaved * std::max(saved, 0.0) : 0);
@@ -148,7 +152,9 @@ class Learner {
     literals_.set_in_doubt(is_ours);
   }
 
-  // Where some literals are far lighter than others, a mean tells mostly which ones each form got.
+  // Whether the original's quickest run beats the holder's, and its slowest is about as good. When
+  // some literals are far cheaper than others, this is a fairer test than the means, which mostly
+  // reflect which literals each form happened to get.
   bool wins_at_both_ends(const Timing& original, const Timing& holder) const {
     constexpr double kTie = 1.07;
     const auto [least, most] = std::ranges::minmax(original.seconds());
@@ -168,7 +174,8 @@ class Learner {
   }
 
   void settle() {
-    // A caller that cannot cap brings no new times of the others, so it goes by the old ones.
+    // A caller that cannot cap runs no trials, so stale timings would never be refreshed. They are
+    // used as they are.
     const bool trusts_stale = ticket_.purpose() == Ticket::PURPOSE_UNCAPPED;
     const Timing* holder = literals_.has_baseline() ? &baseline() : nullptr;
     const Timing* best = nullptr;

@@ -20,7 +20,7 @@ std::string encode_outline(const Outline& outline) {
     graph->add_inputs(join.built);
     graph->add_ways((2U * std::to_underlying(join.way)) + (join.broadcasts ? 1 : 0));
   }
-  // No bytes at all would be the query as written, without any setting.
+  // An empty record stands for the original query, so any other outline must encode to some bytes.
   if (record.ByteSizeLong() == 0) record.add_graphs();
   return record.SerializeAsString();
 }

@@ -19,13 +19,14 @@
 
 namespace sextant::history {
 
-// Trials may lose this many runs' time in advance, and then these fractions of the time that the
-// shape uses and saves.
+// The time that a shape may lose to trials: kAdvanceRuns times its mean run, plus kShareOfUsed of
+// the time that it has used, plus kShareOfSaved of the time that it has saved.
 inline constexpr double kAdvanceRuns = 2;
 inline constexpr double kShareOfUsed = 0.025;
 inline constexpr double kShareOfSaved = 0.25;
 
-// In LiteralClass::recipes_used.
+// A recipe is one way to plan a candidate, such as "no nested loops". This value of
+// LiteralClass::recipes_used says that all of them have been tried.
 inline constexpr uint32_t kAllRecipes = UINT32_MAX;
 
 struct Step {
@@ -34,17 +35,20 @@ struct Step {
   double least_cap_seconds = 0;
 };
 
-// Makes a candidate that the class lacks, from the recipes that it has not used, and counts those.
+// Plans a candidate that the class does not have yet, trying its unused recipes in order, and
+// advances its `recipes_used`.
 using NextCandidate = absl::FunctionRef<std::optional<StoredCandidate>(LiteralClass& literals)>;
 
-// Fills in the purpose, forms and recipes of a ticket that has its situation. Gives no steps if the
-// caller cannot cap and there is no baseline, so that cost has to decide. `shape` is a copy.
+// Returns the steps that the caller should try in order, until one finishes. `ticket` arrives with
+// its situation set, and gets its purpose, forms and recipes. `caps` says that the caller can stop
+// a query. If it cannot and there is no baseline, there are no steps, and estimated cost has to
+// decide. `shape` is changed, so it must be a copy.
 std::vector<Step> advise(Shape& shape, bool caps, NextCandidate next, Ticket& ticket);
 
-// How often the shape may run as written before a call could be of use again. 0 unless it is so
-// quick that the calls would show.
+// How many times the client may run the shape as written without calling Sextant, because no trial
+// would be due. It is 0 unless the query is so quick that the calls would slow it noticeably.
 uint32_t unasked_runs(const Shape& shape);
-// A run that takes longer makes a call worth its time.
+// If one of those runs takes longer than this, the client should call Sextant again.
 double unasked_seconds(const Shape& shape);
 
 enum class Outcome : uint8_t { Finished, Stopped, Failed };

@@ -36,12 +36,12 @@ class ShapeStore {
   bool read(uint64_t id, store::v1::Shape& shape) const;
   // A shape that is missing starts empty. If `edit` throws, nothing changes.
   void change(uint64_t id, absl::FunctionRef<void(store::v1::Shape&)> edit);
-  // Gives how many there were.
+  // Removes the shapes, and returns how many of them existed.
   size_t forget(std::span<const uint64_t> ids);
 
-  // The first few from `least` to `greatest`, both included.
+  // The lowest `limit` ids from `least` to `greatest`, both included.
   std::vector<uint64_t> ids_between(uint64_t least, uint64_t greatest, size_t limit) const;
-  // The greatest first.
+  // The ids of the shapes that have used the most time, or saved the most, in descending order.
   std::vector<uint64_t> top(size_t limit, bool by_time_saved) const;
   Size size() const;
 

@@ -20,7 +20,8 @@ double mean_seconds(const Timing& timing) {
   return std::accumulate(seconds.begin(), seconds.end(), 0.0) / std::max(seconds.size(), 1);
 }
 
-// The standard deviation as a fraction of the mean. A guess counts as one more run.
+// The standard deviation of the runs, as a fraction of their mean. A prior of 15% counts as one
+// more run, so that one or two runs do not look exact.
 double scatter(const Timing& timing) {
   constexpr double kGuess = 0.15;
   const double mean = mean_seconds(timing);
@@ -35,7 +36,8 @@ void forget_if_stale(Timing& timing) {
   timing.set_stale(false);
 }
 
-// 1 for twice the cost, or for filters that together keep 16 times the rows.
+// How far apart two runs' estimates are, on a log scale. The distance is 1 if the cost differs by a
+// factor of 2, or the filters' combined selectivity by a factor of 16.
 double distance(const Situation& a, const Situation& b) {
   constexpr double kSelectivityDoublings = 4;
   return std::max<double>(
@@ -101,7 +103,8 @@ void add_time(Timing& timing, double seconds) {
   forget_if_stale(timing);
   const float time = std::max(static_cast<float>(seconds), kShortest);
   auto& times = *timing.mutable_seconds();
-  // A query's very first run fills the engine's caches, for the other forms too.
+  // The original's first run fills the engine's caches, which the other forms then benefit from. So
+  // its time is discarded if the second run is faster.
   const bool was_cold =
       timing.candidate() == kOriginal && timing.runs() == 2 && times.size() == 1 && times[0] > time;
   if (was_cold || times.size() == kKeptTimes) times.erase(times.begin());

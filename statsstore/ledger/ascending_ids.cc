@@ -11,7 +11,7 @@ namespace {
 constexpr size_t kPairs = 128;
 constexpr size_t kMostLeaders = 4;
 
-// Of pairs of sampled rows, nearly all are in the same order by both columns.
+// Whether the two columns put at least 95% of pairs of sampled rows in the same order.
 bool rises_with(const Vector& ids, const Vector& leader) {
   size_t agreeing = 0;
   size_t compared = 0;
@@ -41,7 +41,8 @@ void find_ascending_ids(const Table& table, TableStatistics& statistics) {
     const bool is_id = !is_time && table.columns[i].type.is_integer();
     const bool is_unique = is_id && column.distinct >= 0.95 * statistics.rows.value_or(0);
     if ((is_time || is_unique) && leaders.size() < kMostLeaders) leaders.push_back(i);
-    // An hour or a month rises too, in a table that is younger than its cycle.
+    // Small values may be cyclic. A month number also rises with time while the table is less than
+    // a year old, but it will wrap around.
     const bool may_be_cycle = is_id && column.max->to_double() <= 60;
     if (is_id && !may_be_cycle && column.trend == Trend::Unknown) candidates.push_back(i);
   }

@@ -4,8 +4,9 @@
 
 namespace sextant {
 
-// Marks as advancing the integer columns that, in the sample, rise in step with a time or with a
-// unique id, as the number of a batch or an invoice does. So one observation is enough for them.
+// Marks an integer column as advancing if, in the sample, it rises together with a time column or a
+// unique id, as an invoice number rises with the invoice date. Other trends take two observations
+// of the table to detect, but this takes only one.
 void find_ascending_ids(const Table& table, TableStatistics& statistics);
 
 }  // namespace sextant

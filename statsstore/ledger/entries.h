@@ -3,7 +3,7 @@
 #include "statsstore/ledger/ledger.h"
 #include "statsstore/ledger/part_log.h"
 
-// Pushes as a part's log has them.
+// Converts pushes into entries for a PartLog.
 
 namespace sextant {
 

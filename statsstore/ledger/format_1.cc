@@ -35,7 +35,8 @@ void retell_part(Records& records, PartLog& log, TableCounts& counts, const std:
       records.erase(record);
     } else {
       entry.set_summary(record);
-      // It stands for the appends since its replacement as well.
+      // The old summary includes any appends since the part was last replaced, so the entry spans
+      // that whole period.
       *entry.mutable_replaced() = replaced;
       *entry.mutable_tally()->mutable_earliest() = replaced;
       *entry.mutable_tally()->mutable_revised() = replaced;
@@ -98,7 +99,8 @@ void upgrade_format_1(Records& records, PartTree& tree) {
     tree.edit(name, [&](PartLog& log) { retell_part(records, log, counts, name, part); });
   }
   if (old.has_counted_at()) {
-    // Appends since the count are in the old sum, so it now follows them.
+    // The old row total already includes the appends since the count. The new count is dated after
+    // them, so that they are not added twice.
     const int64_t at = std::max(old.counted_at(), tree.root().tally().latest().at());
     counts.add(count_of({.rows = rows_of_format_1(old)}, make_moment(at, records.next_number())));
   }

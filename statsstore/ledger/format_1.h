@@ -16,7 +16,7 @@ std::optional<RowReport> report_of_format_1(const LedgerRecord& ledger,
                                             const TableStatistics& total);
 std::vector<PartEntry> parts_of_format_1(const LedgerRecord& ledger);
 
-// Tells the parts again as pushes.
+// Converts the ledger to the current format, by replaying each old part as pushes.
 void upgrade_format_1(Records& records, PartTree& tree);
 
 }  // namespace sextant

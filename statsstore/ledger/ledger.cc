@@ -22,7 +22,8 @@ namespace sextant {
 namespace {
 
 constexpr size_t kMaxLabelBytes = 1024;
-// Of a table's appended summaries, so many bytes are kept apart for the sake of late pushes.
+// The summaries of appends are stored separately, so that a late push can be placed among them.
+// Past this many bytes for one table, the oldest are merged.
 constexpr uint64_t kMostSpareBytes = uint64_t{256} << 20U;
 
 void check_labels(std::initializer_list<std::string_view> labels) {
@@ -52,14 +53,16 @@ void check_push(const Push& push) {
   }
 }
 
-// What is dated after this yields to a push that was observed `at`. A fast clock explains a date a
-// little ahead, so that yields only to a push that is nearer to the present.
+// Returns the time beyond which stored pushes count as misdated, and are moved back before a push
+// that was observed `at`. A date slightly ahead may only come from a fast clock, so it gives way
+// only to a push that is nearer to the present. At 12:00, a push observed at 11:50 overrides one
+// dated 12:30, but not one dated 12:05.
 int64_t horizon_for(int64_t at, int64_t clock) {
   if (at > clock + kClockSkewMicros) return INT64_MAX;
   return clock + (at > clock || at < clock - kClockSkewMicros ? kClockSkewMicros : clock - at);
 }
 
-// Those of pushes, of parts and of branches.
+// The names of the records that hold the summaries of pushes, of parts and of branches.
 absl::flat_hash_set<std::string> summary_records(PartTree& parts) {
   absl::flat_hash_set<std::string> names;
   parts.for_each_link([&](const PartLink& link) {
@@ -128,7 +131,8 @@ class Ledger {
 
   void put_parts(std::vector<PartSummary> parts) {
     upgrade();
-    // Plans keep the old statistics, whose record may be about to change.
+    // Plans keep using the old statistics until finish_parts(). The record that holds them may be
+    // about to change, so they are copied to the total's record.
     if (table_->statistics && ledger_.published() != kTotalRecord) {
       records_.write_summary(kTotalRecord, *table_->statistics);
       ledger_.set_published(kTotalRecord);
@@ -141,7 +145,7 @@ class Ledger {
       admit(part.statistics);
       put_part(part);
     }
-    // Until the end, the parts that are to be dropped are there as well.
+    // Twice the limit is allowed, because the old parts remain until finish_parts() drops them.
     if (parts_.root().tally().parts() > 2 * kMaxPartitions) refuse_more_parts();
     if (!parts.empty()) parts_.merge_changes_beside(parts.back().name);
     ledger_.set_unfinished(true);
@@ -180,13 +184,15 @@ class Ledger {
     upgrade();
     for (const std::string& name : change.dropped_parts) {
       parts_.edit(name, [&](PartLog& log) {
-        // The declaration has lost the partition, whatever the dates of its statistics.
+        // The partition is no longer declared, so the drop must win even over statistics dated in
+        // the future.
         log.redate({.horizon = change.now, .target = change.now});
         log.add(drop_entry(next_moment(change.now)), nullptr);
       });
     }
     if (has_unwanted_samples) remove_samples();
-    // Stored summaries know columns by their ids, so reading them again is all that is needed.
+    // Stored summaries identify columns by id, so after a change of columns they only need to be
+    // read and published again.
     has_news_ |= change.has_other_columns;
     keep_within_limits();
     publish();
@@ -231,7 +237,8 @@ class Ledger {
     for (const std::string& name : gone) parts_.edit(name, [](PartLog& log) { log.clear(); });
   }
 
-  // Reading a summary leaves its sample out.
+  // Rewrites every summary. That removes the samples, because read_summary() omits them once the
+  // table's policy forbids them.
   void remove_samples() {
     parts_.merge_changes();
     for (const std::string& name : summary_records(parts_)) {
@@ -255,7 +262,8 @@ class Ledger {
     has_news_ = true;
   }
 
-  // Dates in the future would make every push of the present late.
+  // Moves back the stored pushes that are dated in the future. Otherwise every correctly dated push
+  // would count as older than them, and be ignored.
   void bring_back(Redating redating) {
     const Moment& replaced = ledger_.replaced();
     if (has_happened(replaced) && !redating.moves(replaced)) {
@@ -271,7 +279,7 @@ class Ledger {
     forget_sightings(records_, [&](const Moment& moment) { return redating.moves(moment); });
   }
 
-  // Gives false if later pushes cover it.
+  // Records the push at `moment`. Returns false if later pushes have already superseded it.
   bool enter(const Push& push, const Moment& moment) {
     const TableStatistics& statistics = push.statistics;
     const bool drops = push.mode == PushMode::Drop;
@@ -315,7 +323,8 @@ class Ledger {
                       [&](PartLog& log) { log.forget_before(moment); });
   }
 
-  // Reads none of them, so it also serves a table whose columns have changed their types.
+  // Deletes the parts' records without reading them, so it works even after columns have changed
+  // type.
   void erase_all_parts() {
     for (const std::string_view prefix :
          {kBranchRecords, kPushRecords, kSummaryRecords, kSumRecords, kFormat1Records}) {
@@ -328,7 +337,8 @@ class Ledger {
     ledger_.clear_counted_at();
   }
 
-  // For a summary that the server has made of all the rows, which outranks any date.
+  // Discards the earlier counts and sightings, whatever their dates, because the server itself has
+  // just summarised all the rows.
   void start_afresh(const Moment& moment, const TableStatistics& summary) {
     *ledger_.mutable_replaced() = moment;
     ledger_.set_unfinished(false);
@@ -403,7 +413,7 @@ class Ledger {
   PartTree parts_;
   TableCounts counts_;
   uint32_t parts_before_ = ledger_.root().tally().parts();
-  bool has_news_ = false;  // for plans, beyond what publish() can see for itself
+  bool has_news_ = false;  // forces a new revision, for changes that publish() cannot detect
 };
 
 PartList parts_in(Records& records) {
@@ -456,7 +466,8 @@ std::string source_version_of(const Store& store, const Table& table) {
   return Records(store, table).ledger().source_version();
 }
 
-// It takes no lock, so a change may remove a branch that it was about to read.
+// This takes no lock, so a concurrent change may remove a branch just before it is read. That looks
+// like damage, so it tries again if the ledger has changed.
 PartList list_parts(const Store& store, const Table& table) {
   for (;;) {
     Records records(store, table);

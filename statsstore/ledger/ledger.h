@@ -9,8 +9,9 @@
 #include "optimizer/catalog/statistics.h"
 #include "statsstore/store/store.h"
 
-// A table's statistics are the total of its parts: partitions, files, or all its rows as one. They
-// are what the pushes would give in order of their `observed_at`, in whatever order those arrive.
+// A table's statistics are the merged statistics of its parts. A part is a partition, a file, or
+// all the rows as one. Pushes may arrive in any order, and the result is as if they had been
+// applied in order of `observed_at`.
 
 namespace sextant {
 
@@ -29,9 +30,9 @@ struct Push {
   std::string source_version;
 };
 
-// `clock` is the real time: what is stored with a later date yields to a push of the present.
-// Throws InvalidArgument for impossible statistics, and FailedPrecondition if they are too old to
-// be placed.
+// Applies one push. `clock` is the current time. Stored pushes that are dated in the future are
+// moved back, so that they cannot make this one look late. Throws InvalidArgument for impossible
+// statistics, and FailedPrecondition if the push falls among old ones that have been merged.
 PushOutcome apply_push(const Store& store, Transaction& transaction, const Table& table, Push push,
                        int64_t clock);
 
@@ -61,15 +62,15 @@ struct PartSummary {
 // By the name of each part.
 using PartStamps = std::map<std::string, std::string, std::less<>>;
 
-// For a table that is collected part by part. They are stored a few at a time as they are read, and
-// plans see them once finish_parts() has dropped every other part. Both throw Aborted if a stamp
-// shows that another caller has changed a part.
+// These two serve a table that is collected part by part. put_parts() stores a few parts at a time
+// as they are read. Plans see them only after finish_parts(), which drops every part that is not in
+// `stamps`. Both throw Aborted if a stamp shows that another caller has changed a part.
 void put_parts(const Store& store, Transaction& transaction, const Table& table,
                std::vector<PartSummary> parts);
 void finish_parts(const Store& store, Transaction& transaction, const Table& table,
                   const PartStamps& stamps, const std::string& source_version, int64_t now);
 
-// That of the last summary, if it came with one.
+// The table's version in its source system when it was last summarised, or "" if none was given.
 std::string source_version_of(const Store& store, const Table& table);
 
 struct PartEntry {

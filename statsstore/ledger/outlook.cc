@@ -10,7 +10,8 @@
 namespace sextant {
 namespace {
 
-// Of so many rows that are like those of the count.
+// Statistics for `rows` rows, of which nothing is known but the row width and bytes per row of
+// `count`.
 TableStatistics counted_statistics(const Table& table, const PushedCount& count, double rows) {
   TableStatistics statistics{.rows = rows,
                              .observed_at = count.moment().at(),

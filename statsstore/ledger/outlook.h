@@ -12,7 +12,8 @@ namespace sextant {
 TableStatistics make_total(const Records& records, const TableCounts& counts,
                            std::optional<TableStatistics> merged);
 
-// What a stored summary lacks of the total.
+// The outlook is what make_total() adds to a stored summary: the observation time, the columns'
+// trends and the latest row count. Storing it separately avoids writing the summary again.
 LedgerRecord::Outlook outlook_of(const TableStatistics& total);
 void apply_outlook(const LedgerRecord::Outlook& outlook, TableStatistics& summary);
 

@@ -5,8 +5,8 @@
 
 namespace sextant {
 
-// Places a part among the others of its table, when compared as bytes. It is the name with each
-// number's length put before the number, so that p9 comes before p10.
+// Returns a key that puts parts in natural order when keys are compared as bytes. Each number in
+// the name is preceded by its length, so p9 becomes p19 and sorts before p10, which becomes p210.
 std::string part_key(std::string_view name);
 
 }  // namespace sextant

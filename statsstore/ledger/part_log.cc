@@ -23,13 +23,14 @@ bool straddles(const LogEntry& entry, const Moment& moment) {
   return precedes(entry.tally().earliest(), moment) && precedes(moment, entry.tally().latest());
 }
 
-// Makes `sum` stand for itself and then `next`, in all but their summaries.
+// Updates `sum` to have the effect of `sum` followed by `next`. The caller deals with their
+// summaries.
 void follow(LogEntry& sum, const LogEntry& next) {
   Tally& tally = *sum.mutable_tally();
   if (replaces(next)) {
     Tally after = next.tally();
     if (has_happened(tally.earliest())) *after.mutable_earliest() = tally.earliest();
-    if (!has_happened(after.revised())) {  // a drop, which is no news if there were no rows
+    if (!has_happened(after.revised())) {  // a drop, which is a revision only if there were rows
       *after.mutable_revised() = has_rows(sum) ? next.replaced() : tally.revised();
     }
     tally = std::move(after);
@@ -80,7 +81,8 @@ bool PartLog::add(LogEntry entry, const TableStatistics* summary) {
       entries_, [&](const LogEntry& each) { return precedes(moment, each.tally().latest()); });
   auto position = static_cast<size_t>(next - entries_.begin());
   const bool covered = is_covered(entry, position);
-  // Whether a drop took rows away depends on the pushes that it covers, so those are noted too.
+  // A superseded push is ignored, unless the log has a drop. Then it is still recorded, because it
+  // may show that the drop removed rows.
   if (covered && std::ranges::all_of(entries_, has_rows)) return false;
   if (next != entries_.end() && straddles(*next, moment)) {
     if (covered) return false;
@@ -102,8 +104,9 @@ bool PartLog::add(LogEntry entry, const TableStatistics* summary) {
   return !covered;
 }
 
-// Of the pushes before a drop, the latest that had rows stays without its summary, and so do the
-// drops since then.
+// Removes the entries that a later replacement, drop or recount supersedes. Before a drop, it keeps
+// the latest entry that had rows, without its summary, and any drops since. They show when the part
+// really lost its rows.
 void PartLog::forget_covered() {
   std::vector<LogEntry> kept;
   bool replaced = false;
@@ -165,7 +168,8 @@ void PartLog::redate(Redating redating) {
   edited_ = true;
 }
 
-// The sum is merged from the oldest summary on, so it stays as it is.
+// Merges the two oldest entries. The part's total summary was merged oldest first too, so it need
+// not be computed again.
 void PartLog::join_oldest() {
   update_sum();
   LogEntry& first = entries_[0];

@@ -12,22 +12,22 @@ namespace sextant {
 using LogEntry = store::v1::LedgerPart::Entry;
 using PartLink = store::v1::LedgerLink;
 
-// The pushes to one part, in order of time. Appends are kept apart so that a late push can take its
-// place among them: if 50 rows appended at 2:00 arrive before the 1,000 that were there at 1:00,
-// the part still ends with 1,050. The oldest are run together when room is short, and a push that
-// falls among those is refused unless it only adds rows.
+// The pushes to one part, in order of observation. Appends are stored separately so that a late
+// push can be placed among them: if 50 rows appended at 2:00 arrive before the 1,000 that were
+// there at 1:00, the part still ends with 1,050. When space is short, the oldest entries are
+// merged. A push that falls inside a merged entry is refused unless it only adds rows.
 class PartLog {
  public:
   // Changes the link and the records in save().
   PartLog(Records& records, PartLink& link);
 
-  // Gives false if later pushes cover it. `summary` is null for a count, a drop, or an entry whose
-  // summary is stored already.
+  // Returns false if later pushes have already superseded the entry. `summary` is null for a count,
+  // a drop, or an entry whose summary is already stored.
   bool add(LogEntry entry, const TableStatistics* summary);
   void forget_before(const Moment& moment);
   void clear();
   void redate(Redating redating);
-  // Runs the two oldest summaries together.
+  // Merges the two oldest summaries into one, to save space.
   void settle();
   const std::string& stamp() const { return link_.stamp(); }
   void set_stamp(std::string stamp) { link_.set_stamp(std::move(stamp)); }

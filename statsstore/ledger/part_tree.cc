@@ -50,7 +50,7 @@ PartTree::Branch PartTree::read_branch(const PartLink& link) const {
   return branch;
 }
 
-// A branch that is left with one link gives way to it.
+// Stores an edited branch. If only one child is left, that child replaces the branch.
 void PartTree::store_branch(PartLink& link, Branch& branch, bool stale) {
   auto& links = *branch.mutable_links();
   links.erase(std::remove_if(links.begin(), links.end(), is_vacant), links.end());
@@ -84,7 +84,7 @@ bool PartTree::edit_below(PartLink& link, const std::string& name, const Edit& c
   Branch branch = link.branch() != 0 ? read_branch(link) : Branch();
   const bool is_new = link.branch() == 0 || shared < branch.depth();
   if (is_new) {
-    // The name parts from the others above this link, so a new branch takes its place.
+    // The name diverges from all those under this link, so a new branch is inserted above it.
     branch.Clear();
     branch.set_depth(shared);
     *branch.add_links() = link;
@@ -103,7 +103,7 @@ bool PartTree::edit_below(PartLink& link, const std::string& name, const Edit& c
     for (int i = links.size() - 1; i > place; --i) links.SwapElements(i, i - 1);
   }
   const bool changed = edit_below(links[place], name, change);
-  // A push that was too late for its part leaves every record alone.
+  // If the push was superseded and changed no record, the branch need not be written either.
   if (is_new || records_.has_changes()) store_branch(link, branch, changed);
   return changed;
 }

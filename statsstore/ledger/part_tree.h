@@ -8,30 +8,33 @@
 
 namespace sextant {
 
-// A table's parts in a trie of their names, with the merged summary at each branch. So a change to
-// one part merges only the few branches above it. Merging is approximate and its result depends on
-// the grouping, which in a trie the names alone decide, and never the order in which they came.
-// Neighbours such as 2024-03-14 and 2024-03-15 are merged first, which keeps their ranges apart.
+// A table's parts, in a trie of their names, with the merged summary at each branch. A change to
+// one part therefore merges only the few branches above it again. Merging is approximate, so its
+// result depends on how the parts are grouped. In a trie that depends only on their names, never on
+// their order of arrival. Neighbours such as 2024-03-14 and 2024-03-15 are merged first, so the
+// branches tend to cover separate ranges of values.
 class PartTree {
  public:
   using Edit = std::function<void(PartLog&)>;
-  // Holds for a branch if it holds for any part below.
+  // A filter must accept a branch's tally if it accepts that of any part below, since a branch that
+  // it rejects is skipped.
   using Filter = std::function<bool(const Tally&)>;
 
   explicit PartTree(Records& records) : records_(records) {}
 
   const PartLink& root() const { return records_.ledger().root(); }
 
-  // A part is there for as long as its log has an entry.
+  // Edits the part's log, creating the part if need be. A part whose log is left empty is removed.
   void edit(const std::string& name, const Edit& change);
   void edit_where(const Filter& filter, const Edit& change);
-  // Branches too, each before what lies below it.
+  // Visits every part and every branch, each branch before its children.
   void for_each_link(const std::function<void(const PartLink&)>& visit) const;
 
-  // Brings the branches' summaries up to date, and gives the root's if that was one of them.
+  // Merges the summaries of the stale branches again. Returns the root's summary if the root was
+  // stale.
   std::optional<TableStatistics> merge_changes();
-  // The same for the branches that are not above this part. Called as parts are added in order, it
-  // merges each branch once, when the last of its parts is there.
+  // Like merge_changes(), but skips the branches above the named part. If it is called as parts are
+  // added in order, each branch is merged once, after its last part has arrived.
   void merge_changes_beside(const std::string& name);
   // Whether an edit has changed any part's summary.
   bool has_new_summaries() const { return has_new_summaries_; }

@@ -78,7 +78,7 @@ void Records::remember_key(std::string_view key) {
 
 void Records::commit(Transaction& transaction) {
   if (changes_.empty()) {
-    // A push that has left no trace needs no number either.
+    // If only `last_number` has changed, nothing refers to the new number, so nothing is stored.
     LedgerRecord before;
     if (!before.ParseFromString(stored_ledger_)) report_damage();
     before.set_last_number(ledger_.last_number());

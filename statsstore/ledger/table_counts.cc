@@ -6,7 +6,8 @@
 namespace sextant {
 namespace {
 
-// Any of them may turn out to be the last before a push that has yet to arrive.
+// Several base counts are kept, not just the latest. A late push may be dated between two of them,
+// and the earlier one then becomes the base.
 constexpr int kMostBaseCounts = 256;
 
 }  // namespace

@@ -4,16 +4,19 @@
 
 namespace sextant {
 
-// The counts of a whole table. One that precedes every other push stands for rows outside any
-// partition, to which the parts add. Any other sets the table's rows, with those appended since,
-// until a part is revised: nobody knows whether the count had seen that change.
+// Pushes that give only the row count of the whole table. A count that precedes every other kind of
+// push is the base: it stands for rows outside any part, and the parts' rows add to it. A later
+// count overrides that sum, and only rows appended after it are added. It lapses when a part is
+// replaced, recounted or dropped, since it is not known whether the count already reflected that
+// change.
 class TableCounts {
  public:
   TableCounts(LedgerRecord& ledger, PartTree& parts) : ledger_(ledger), parts_(parts) {}
 
-  // Gives false if later pushes cover it.
+  // Returns false if later pushes have already superseded the count.
   bool add(const PushedCount& count);
-  // Notes any other push that tells of rows, even a late one.
+  // Must be called for every other kind of push that reports rows, even a late one, because the
+  // earliest of them decides which counts are a base.
   void note_push(const Moment& moment);
   void note_added_rows(const Moment& moment, double rows);
   void forget_before(const Moment& moment);
@@ -21,7 +24,7 @@ class TableCounts {
 
   // The count to which the parts add. Null if there is none.
   const PushedCount* base() const;
-  // The count that overrides them. Null if there is none.
+  // The count that overrides the sum of the parts. Null if there is none.
   const PushedCount* current() const;
   double rows() const;
 

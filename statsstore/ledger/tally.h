@@ -5,7 +5,8 @@
 #include "optimizer/catalog/statistics.h"
 #include "sextant/store/v1/statistics.pb.h"
 
-// The moments of pushes, and the sums that can be had without reading a summary.
+// A Moment orders pushes, by observation time and then by arrival. A Tally holds the row counts and
+// moments of some pushes, so that they can be added up without reading any summary.
 
 namespace sextant {
 
@@ -18,7 +19,7 @@ inline bool has_happened(const Moment& moment) { return moment.number() != 0; }
 // A moment that has not happened precedes all that have.
 bool precedes(const Moment& a, const Moment& b);
 
-// What one push comes to.
+// These return the tally of a single push.
 Tally tally_of_summary(const Table& table, const TableStatistics& summary, const Moment& moment);
 Tally tally_of_count(const PushedCount& count);
 Tally tally_of_drop(const Moment& moment);
@@ -36,7 +37,7 @@ struct Redating {
   void apply(Tally& tally) const;
 };
 
-// For a push that falls among others that are no longer told apart. Throws FailedPrecondition.
+// Throws FailedPrecondition, for a push that is dated between old ones that have been merged.
 [[noreturn]] void refuse_as_too_old(const Table& table);
 
 }  // namespace sextant

@@ -15,7 +15,7 @@
 namespace sextant {
 namespace {
 
-// Fewer rows than this show nothing.
+// Fewer new rows than this are too little evidence of a trend.
 constexpr double kTellingRows = 8;
 
 ValueDistribution distribution_of(const TableStatistics& table, Ordinal column) {
@@ -35,14 +35,16 @@ Trend time_trend(const TableStatistics& before, const TableStatistics& after, Or
   const double advance = (new_values.bounds()->high.point.number - last.number) * unit_length(type);
   const double added = new_values.rows() - old_values.rows();
   const double added_at_head = new_values.rows_in(head) - old_values.rows_in(head);
-  // With no histogram, rows that are spread evenly say nothing of where the new ones went.
+  // Without a histogram or frequent values, rows are assumed to be spread evenly, so
+  // `added_at_head` does not show where the new ones really went.
   const ColumnStatistics& detail = after.columns[column];
   const bool shaped = !detail.histogram.empty() || !detail.frequent_values.empty();
   if (added >= kTellingRows && added_at_head < 0.1 * added && (shaped || advance <= 0) &&
       (advance != 0 || type != kDate || shaped)) {
     return Trend::Still;
   }
-  // History that is being loaded moves much faster than the clock.
+  // A maximum that moves much faster than the clock means that old data is being loaded, which is
+  // no trend.
   if (advance > (4 * elapsed) + kDayLength) return Trend::Unknown;
   if (advance > 0) {
     const double expiry =
@@ -57,8 +59,9 @@ Trend time_trend(const TableStatistics& before, const TableStatistics& after, Or
   return overdue ? Trend::Still : Trend::Unknown;
 }
 
-// Ids have no clock to be late by, so they can only be seen to advance: by about as much as the new
-// rows would take at the old density.
+// An id column advances if its maximum has grown about as much as the new rows would need at the
+// old density: ids 1 to 1,000 in 1,000 rows should reach about 1,100 after 100 more. It is never
+// found to be Still, since no clock says when it should have moved.
 Trend id_trend(const TableStatistics& before, const TableStatistics& after, Ordinal column) {
   const ColumnStatistics& old_ids = before.columns[column];
   const ColumnStatistics& new_ids = after.columns[column];
@@ -97,7 +100,8 @@ std::string sighting_record(const Sighting& sighting) {
   return absl::StrCat(kSightingRecords, sighting.moment().number());
 }
 
-// With the bounds of integers, which may be ids. Nothing if it tells of neither.
+// Extracts what a sighting keeps: the time columns, and the bounds of integer columns, which may be
+// ids. Returns nothing if the summary describes neither kind.
 std::optional<TableStatistics> time_columns(const Table& table, const TableStatistics& summary) {
   TableStatistics result{.rows = summary.rows,
                          .columns = std::vector<ColumnStatistics>(table.columns.size())};
@@ -117,8 +121,9 @@ std::optional<TableStatistics> time_columns(const Table& table, const TableStati
   return tells ? std::optional(std::move(result)) : std::nullopt;
 }
 
-// Of whole summaries, and likewise of parts', the last few stay and the last of each of a few days:
-// those that follow each other within minutes often show nothing.
+// Whether a sighting is worth keeping. The last three are kept, and so is the last one of each of
+// the three latest days, because sightings only minutes apart often show no trend. Sightings of the
+// whole table and those of parts are counted separately.
 bool stays_among(const Sighting& sighting,
                  const google::protobuf::RepeatedPtrField<Sighting>& all) {
   constexpr size_t kFew = 3;
@@ -134,7 +139,8 @@ bool stays_among(const Sighting& sighting,
   return later < kFew || (later_days.size() < kFew && !later_days.contains(day_of(sighting)));
 }
 
-// Goes through the sightings in order, with the table as far as they show it.
+// Replays the sightings in order. It rebuilds the table's time columns after each, and compares
+// them with the state before.
 class TrendReplay {
  public:
   explicit TrendReplay(const Table& table)
@@ -149,7 +155,8 @@ class TrendReplay {
     for (const auto& [part, more] : std::span(held_).subspan(1)) after = merge(after, more);
     for (size_t i = 0; i < trends_.size(); ++i) after.columns[i].trend = seen.columns[i].trend;
 
-    // The parts in between may not all have been kept, so a whole table is compared with a whole.
+    // Some sightings of parts may have been discarded, so a sighting of the whole table is compared
+    // with the previous one of the whole table.
     std::optional<TableStatistics>& before = sighting.has_part() ? latest_ : latest_whole_;
     if (before) {
       for (size_t i = 0; i < trends_.size(); ++i) before->columns[i].trend = trends_[i];
@@ -165,7 +172,8 @@ class TrendReplay {
     latest_ = std::move(after);
   }
 
-  // Parts that follow each other behind the table's maximum are a backfill, and no advance.
+  // If the replayed maximum is below the table's, the recent parts were a backfill, whose progress
+  // is no trend. Then only the trend from the last sighting of the whole table counts.
   Trend trend(Ordinal column, const std::optional<Value>& table_max) const {
     if (!latest_) return Trend::Unknown;
     const std::optional<Value>& max = latest_->columns[column].max;
@@ -194,7 +202,9 @@ void observe_trends(const Table& table, const TableStatistics& before, TableStat
   for (Ordinal i = 0; i < table.columns.size(); ++i) {
     Trend& trend = after.columns[i].trend;
     if (trend != Trend::Unknown) continue;  // a push has declared it
-    // A part may be a backfill, which does not undo what was seen before.
+    // A part may be a backfill, in which no column moves. So a part shows that a column is Still
+    // only if another column advanced, and it never overrides an earlier finding that the column
+    // advances.
     const bool could_have_moved = whole || (some_advanced && !advances(before.columns[i].trend));
     const bool telling = advances(seen[i]) || (seen[i] == Trend::Still && could_have_moved);
     trend = telling ? seen[i] : before.columns[i].trend;

@@ -6,8 +6,9 @@
 #include "statsstore/ledger/records.h"
 #include "statsstore/ledger/tally.h"
 
-// What the history of a table's summaries tells of its time columns: which of them advance, and
-// since when new rows may have arrived unseen.
+// Infers from a table's successive summaries which time columns advance, meaning that new rows lie
+// past the old maximum, and since when unseen rows may have been arriving. A sighting is the copy
+// of a summary's time columns that is kept for this purpose.
 
 namespace sextant {
 
@@ -16,17 +17,18 @@ namespace sextant {
 void observe_trends(const Table& table, const TableStatistics& before, TableStatistics& after,
                     bool whole);
 
-// Keeps the time columns of the summary if it is among the latest by its moment, even if another
-// has replaced it. So the sightings that are kept do not depend on the order of arrival.
+// Keeps the summary's time columns as a sighting if it is among the most recently observed, even if
+// another push has superseded it. So which sightings are kept does not depend on the order of
+// arrival.
 void add_sighting(Records& records, LedgerRecord::Sighting sighting,
                   const TableStatistics& summary);
 void forget_sightings(Records& records, const std::function<bool(const Moment&)>& unwanted);
 // Sets the trends that the sightings show.
 void set_trends(const Records& records, TableStatistics& total);
 
-// Sets `observed_at` to when the newest rows were last seen. A summary that lies behind the head of
-// every time column that is taken to advance is a backfill, and says nothing of what has arrived
-// there since.
+// Sets `observed_at` to when the newest rows were last seen. A column's head is its maximum over
+// all parts. A summary that reaches the head of no advancing time column is a backfill: pushing
+// last year's partition today says nothing of the rows that have arrived since yesterday's push.
 void date_by_heads(const Table& table, const Tally& tally, TableStatistics& total);
 
 }  // namespace sextant

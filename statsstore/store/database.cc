@@ -50,7 +50,8 @@ bool is_locked(const rocksdb::Status& status) {
          !status.ToString().contains("While open");
 }
 
-// RocksDB takes no lock to read, and would see another process's writes as damage.
+// Throws if another process has the database open. RocksDB takes no lock when it opens read-only,
+// and would mistake that process's writes for damage.
 void check_unused(const std::filesystem::path& directory) {
   if (!std::filesystem::exists(directory / "LOCK")) return;
   rocksdb::Env& system = *rocksdb::Env::Default();

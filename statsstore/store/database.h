@@ -15,14 +15,15 @@ namespace sextant {
 // What one entry adds to a database's digest, which is the sum over its entries.
 uint64_t entry_digest(std::string_view key, std::string_view value);
 
-// For one who finds the data directory open elsewhere.
+// The error to throw when another process has the data directory open.
 Error in_use_error(const std::filesystem::path& data_dir);
 
-// The little of RocksDB that the store uses, with failures as errors. Any thread may read; one at a
-// time stages changes and commits them.
+// A thin wrapper over RocksDB that throws on failure. Any thread may read, but only one at a time
+// may stage changes and commit them.
 //
-// It opens as of the last sound write in its log, and does not ask whether the writes after that
-// were torn or lost. Opening to write forgets them for good, so survey_catalog() comes first.
+// Opening recovers up to the last intact write in the log, without asking whether what follows was
+// an unfinished write or lost data. Opening for writing discards the rest for good, so call
+// survey_catalog() first.
 class Database {
  public:
   using Visitor = std::function<void(std::string_view key, std::string_view value)>;
@@ -50,10 +51,10 @@ class Database {
   void commit_without_sync();
   bool last_commit_failed() const;
 
-  // Makes a new folder that opens as what has been committed.
+  // Copies the committed state to a new folder, which can be opened as a database.
   void checkpoint(const std::filesystem::path& directory) const;
-  // A checkpoint links to the files that it can, so damage to one would be damage to both. This
-  // replaces the links by copies.
+  // A checkpoint shares files with the database by hard links, so damage to one would damage both.
+  // This replaces the links with copies.
   static void unshare_files(const std::filesystem::path& directory);
 
  private:

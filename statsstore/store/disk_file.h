@@ -18,7 +18,7 @@ class DiskFile {
 
   // Empty if the file is missing.
   static std::string read(const std::filesystem::path& path);
-  // Makes a file, or the list of a folder, sure to survive a crash.
+  // Calls fsync, so that a file's contents, or a folder's entries, survive a crash.
   static void sync(const std::filesystem::path& path);
 
   void write_at(uint64_t offset, std::string_view bytes) const;

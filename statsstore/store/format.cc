@@ -33,7 +33,8 @@ std::string readable_bytes(const Message& message) {
   return bytes;
 }
 
-// A load that chooses a decimal's digits gives it one of two precisions.
+// Whether a decimal type must have been declared by a user. Type inference chooses only the
+// precisions 18 and 38.
 bool has_declared_digits(DataType type) {
   return type.id == TypeId::Decimal && type.precision != kMaxInt64DecimalDigits &&
          type.precision != kMaxDecimalDigits;
@@ -99,7 +100,9 @@ Table read_stored_table(const store::v1::Table& message) {
   table.id = message.id();
   table.provisional = message.provisional();
   table.last_column_id = message.last_column_id();
-  // Where it is not recorded, a load may have made any table that lacks what only DDL can give.
+  // Older records do not say whether a column's type was inferred. It is assumed to be if a load
+  // could have created the table, which means an owned table without a sort order or an identity
+  // column.
   const bool may_be_inferred = table.kind == TableKind::Owned && table.sort_order.empty() &&
                                std::ranges::none_of(table.columns, &Column::identity);
   for (int i = 0; i < message.columns_size(); ++i) {

@@ -16,7 +16,7 @@
 //   t <table id>                     Table
 //   v <catalog> 0 <schema> 0 <name>  sextant.v1.View
 //   f <name>                         sextant.v1.Function
-//   e <dialect>                      sextant.v1.EngineCatalog
+//   e <dialect> / <database>         sextant.v1.EngineCatalog
 //   p <name>                         sextant.v1.Profile
 //   r <table id> <name>              a record of that table
 //

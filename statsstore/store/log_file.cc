@@ -24,7 +24,8 @@ constexpr char kFirstOfWrite = 2;
 constexpr char kUnknownRecord = 0x7F;
 constexpr size_t kSectorBytes = 512;
 
-// `record` may run on past its end, and has a header at least.
+// The size of a record according to its header. `record` must hold at least the header, and may
+// extend past the record's end.
 size_t stated_size(std::string_view record) {
   uint16_t length = 0;
   std::memcpy(&length, record.data() + sizeof(uint32_t), sizeof(length));

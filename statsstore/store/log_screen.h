@@ -6,9 +6,10 @@ class Env;
 
 namespace sextant {
 
-// The file system as RocksDB is shown it: a log or a MANIFEST ends with its last sound record.
-// RocksDB's own reader never returns from a record whose type has become that of a recycled log,
-// which one flipped bit can do, and it refuses a MANIFEST whose last write was torn.
+// Returns a file system for RocksDB in which each log and MANIFEST appears to end after its last
+// intact record. This avoids two faults of RocksDB's reader. It never returns from a record whose
+// type says "recycled log", which one flipped bit can cause, and it rejects a MANIFEST whose last
+// write was torn.
 rocksdb::Env* env_with_screened_logs();
 
 }  // namespace sextant

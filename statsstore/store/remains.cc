@@ -17,9 +17,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// RocksDB's repair takes every sorted file and log that it finds, and skips a log's damaged parts.
-// A damaged block of a sorted file still stops a scan, so this reads towards it from both ends.
-// Gives whether it read everything.
+// Repairs the database and visits its entries. The repair uses every SST file and log that it
+// finds, and skips the damaged parts of a log. A damaged block in an SST file still stops a scan,
+// so this scans towards it from both ends. Returns whether it read everything.
 bool read_rebuilt(const fs::path& directory, const Database::Visitor& visit) {
   const rocksdb::Options options;
   std::unique_ptr<rocksdb::DB> database;
@@ -54,8 +54,8 @@ void read_remains(const fs::path& directory, const fs::path& scratch,
   const auto visit_once = [&](std::string_view key, std::string_view value) {
     if (seen.emplace(key).second) visit(key, value);
   };
-  // A damaged block also hides what the other files hold in its range of keys. The second pass
-  // finds that.
+  // A damaged block also hides the entries that other files hold in the same range of keys. A
+  // second pass, without the damaged files, finds those.
   for (const bool takes_damaged : {true, false}) {
     fs::create_directory(scratch);
     for (const fs::directory_entry& file : fs::directory_iterator(directory)) {

@@ -48,7 +48,8 @@ void copy_entries(const fs::path& from, bool is_sound, const fs::path& scratch, 
   to.commit();
 }
 
-// Where a DROP was lost, two relations may have one name. The later table keeps it.
+// If a DROP was lost, two relations may have the same name. The newest table keeps the name, and
+// the older table or the view is removed.
 void remove_namesakes(Database& database, StoreHeader& header) {
   absl::flat_hash_map<std::string, uint64_t> ids_by_name;
   database.scan(kTablePrefix, [&](std::string_view, std::string_view bytes) {
@@ -66,7 +67,8 @@ void remove_namesakes(Database& database, StoreHeader& header) {
   database.commit();
 }
 
-// A new table that took the id of a lost one would inherit its records.
+// Removes the records of tables that were lost. Otherwise a new table that got the same id would
+// inherit them.
 void remove_ownerless_records(Database& database) {
   absl::flat_hash_set<std::string> prefixes;
   database.scan(kTablePrefix, [&](std::string_view, std::string_view bytes) {

@@ -9,7 +9,8 @@ namespace sextant {
 struct Salvage {
   uint64_t version = 0;                  // of the last write that was found
   std::optional<uint64_t> acknowledged;  // the last version, if the witness still knows it
-  // Whether all is as the write that was found left it. Otherwise earlier ones may be missing too.
+  // Whether the catalog is known to be exactly as it was at `version`. If not, earlier writes may
+  // be missing too.
   bool is_exact = false;
 };
 

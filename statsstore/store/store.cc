@@ -158,7 +158,8 @@ struct Store::State {
 Store::Store(const std::filesystem::path& directory, const Restore& restore,
              const std::filesystem::path& witness)
     : state_(std::make_unique<State>()) {
-  // The witness comes first: one at version 0 shows that a half-made catalog has lost nothing.
+  // The witness is created before the catalog. If a crash leaves the catalog half made, a witness
+  // at version 0 proves that no write was lost.
   std::optional<Acknowledged> acknowledged = witness.empty() ? std::nullopt : read_witness(witness);
   if (!acknowledged) {
     acknowledged = {.store_id = absl::Uniform<uint64_t>(absl::BitGen())};

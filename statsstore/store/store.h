@@ -28,11 +28,13 @@ class Transaction {
 
   // Validates the table, adds what it implies and gives it ids. Throws AlreadyExists.
   std::shared_ptr<const Table> create_table(Table table);
-  // Applies `change` to a copy of the current table, which keeps its name, columns and id. Its
-  // statistics are published, but whoever sets them stores them, as a record.
+  // Applies `change` to a copy of the current table. It must keep the table's name, columns and id.
+  // Statistics that it sets become visible but are not stored: the caller must store them as
+  // records.
   std::shared_ptr<const Table> update_table(const Table& known,
                                             const std::function<void(Table&)>& change);
-  // Publishes them without storing the table again. The caller stores them, as records.
+  // Makes new statistics visible without storing the table again. The caller stores them as
+  // records.
   void set_statistics(const Table& known, std::shared_ptr<const TableStatistics> statistics);
   // Throws AlreadyExists if the name is taken, unless by a view that it may replace.
   void put_view(View view, bool replace);
@@ -40,16 +42,16 @@ class Transaction {
   void drop(const Relation& relation);
   // Replaces the function of its name, or with no overloads removes it.
   void set_function(DeclaredFunction function);
-  // Replaces that of its dialect.
+  // Replaces the engine catalog for the same dialect and database.
   void put_engine_catalog(EngineCatalog catalog);
   // Replaces the profile of its name.
   void put_profile(EngineProfile profile);
   void drop_profile(std::string_view name);
 
-  // Store::record() gives these once the transaction has ended.
+  // Store::record() sees these changes only after the transaction has committed.
   void put_record(uint64_t table_id, std::string_view name, std::string_view bytes);
   void delete_record(uint64_t table_id, std::string_view name);
-  // Those stored before this transaction whose names begin so.
+  // Deletes the records whose names begin with `prefix`. It misses any that this transaction added.
   void delete_records(uint64_t table_id, std::string_view prefix);
 
  private:
@@ -81,7 +83,7 @@ class Store {
                  const std::filesystem::path& witness = {});
   ~Store();
 
-  // Tells this store, and its copies, from any other.
+  // A random id that this store shares only with its copies.
   uint64_t id() const;
   Snapshot snapshot() const;
 
@@ -90,10 +92,11 @@ class Store {
   uint64_t write(const std::function<void(Transaction&)>& change,
                  std::optional<uint64_t> expected_version = {});
 
-  // False from a write that the disk fails until one that it takes.
+  // False after a write has failed on the disk, until a later one succeeds.
   bool is_writable() const;
 
-  // Makes a new folder that opens as the store is now, and gives that snapshot. Writes wait.
+  // Copies the store to a new folder, and returns the snapshot that the copy holds. Writes wait
+  // while the checkpoint is taken.
   Snapshot checkpoint(const std::filesystem::path& directory);
 
   std::optional<std::string> record(uint64_t table_id, std::string_view name) const;

@@ -43,11 +43,12 @@ std::string suspected_cause(const fs::path& directory) {
   return absl::StrCat("it is an older copy, or its log ", logs.back().string(), " is cut");
 }
 
-// Format 1 has neither witness nor digest, so its files have to speak for themselves. Gives whether
-// every log is whole.
+// Format 1 has neither a witness nor a digest, so damage can be found only by inspecting RocksDB's
+// files. Throws DataLoss for damage, and returns false if a log merely ends in a torn write.
 bool check_first_format(const fs::path& directory) {
   const std::vector<fs::path> logs = files_ending(directory, ".log");
-  // A backup, which has no IDENTITY until it is first opened, keeps nothing in its log.
+  // A backup may lack its log, which would be empty anyway. It is recognized by having no IDENTITY
+  // file until it is first opened.
   if (logs.empty() && fs::exists(directory / "IDENTITY")) {
     throw_damage("the catalog's log, ", directory.string(), "/*.log, is missing");
   }

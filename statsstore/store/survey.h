@@ -14,8 +14,8 @@ class Database;
 struct CatalogSurvey {
   StoreHeader header;  // with `last_file_id` filled in, whatever the format
   Snapshot tables;     // without their statistics
-  // False where no loss is seen but none is ruled out: a log of format 1 ends torn, or the witness
-  // is too far behind to be this catalog's.
+  // False if no loss was found but one cannot be ruled out: a log of format 1 ends in a torn write,
+  // or the witness is more than one version behind the catalog.
   bool is_proven = true;
 };
 
@@ -24,8 +24,8 @@ struct CatalogSurvey {
 CatalogSurvey survey_catalog(const std::filesystem::path& directory,
                              const std::filesystem::path& witness);
 
-// With no header stored, that of an empty catalog of format 1. Throws FailedPrecondition for a
-// format newer than this build's.
+// If no header is stored, returns that of an empty catalog of format 1. Throws FailedPrecondition
+// for a format newer than this build's.
 StoreHeader read_header(const Database& database, const std::filesystem::path& directory);
 // What the header's `digest` should be.
 uint64_t digest_of(const Database& database);

@@ -19,7 +19,8 @@ namespace fs = std::filesystem;
 constexpr std::string_view kVersionFile = "version";
 constexpr std::string_view kCopyExtension = ".table";
 
-// Even and odd versions have a page each, so a torn write leaves the version before it.
+// Even and odd versions are written to separate pages, so a torn write leaves the previous version
+// intact.
 constexpr size_t kSlotBytes = 4096;
 constexpr size_t kSlots = 2;
 
@@ -66,7 +67,8 @@ std::optional<store::v1::TableCopy> read_copy(const fs::path& path) {
   return copy;
 }
 
-// A copy only helps a repair, so no write fails for want of one. The next start makes it again.
+// A copy is needed only for a repair, so failing to write one does not fail the transaction. The
+// next start writes it again.
 bool try_to_write_copy(const fs::path& folder, uint64_t version, const Table& table) {
   store::v1::TableCopy copy;
   copy.set_catalog_version(version);

@@ -46,7 +46,7 @@ class Witness {
   // Makes the folder agree with the catalog.
   Witness(std::filesystem::path folder, uint64_t store_id, const Snapshot& catalog);
 
-  // Writes the version alone, all or nothing, in a folder that exists.
+  // Atomically writes the version file, without the copies of tables. The folder must exist.
   static void start(const std::filesystem::path& folder, Acknowledged acknowledged);
 
   // `tables` has, by id, the owned tables that the version changed; null for one that it dropped.
