@@ -15,7 +15,8 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-uint64_t hash_of(int64_t value) { return XXH3_64bits(&value, sizeof(value)); }
+// Inlined for a known length, XXH3 is a few instructions.
+[[gnu::flatten]] uint64_t hash_of(int64_t value) { return XXH3_64bits(&value, sizeof(value)); }
 uint64_t hash_of(int32_t value) { return hash_of(int64_t{value}); }
 uint64_t hash_of(uint8_t value) { return hash_of(int64_t{value}); }
 uint64_t hash_of(std::string_view text) { return XXH3_64bits(text.data(), text.size()); }
@@ -54,7 +55,7 @@ void sketch_hashes(const Vector& column, std::span<uint64_t> hashes) {
   });
 }
 
-uint64_t sketch_hash(uint64_t first, uint64_t second) {
+[[gnu::flatten]] uint64_t sketch_hash(uint64_t first, uint64_t second) {
   const std::array both{first, second};
   return XXH3_64bits(both.data(), sizeof(both));
 }

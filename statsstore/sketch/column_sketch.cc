@@ -36,20 +36,26 @@ std::vector<uint32_t> sorted_rows(const Vector& values) {
 
 template <typename T>
 void ColumnSketch::measure(const Vector& values) {
-  const T* least = nullptr;
-  const T* greatest = nullptr;
   uint64_t count = 0;
   uint64_t bytes = 0;
-  for_each_valid<T>(values, [&](size_t /*row*/, const T& value) {
+  for_each_valid<T>(values, [&](size_t /*row*/, [[maybe_unused]] const T& value) {
     ++count;
     if constexpr (std::is_same_v<T, StringRef>) bytes += value.size();
+  });
+  values_ += count;
+  text_bytes_ += bytes;
+}
+
+template <typename T>
+void ColumnSketch::extend_bounds(const Vector& values) {
+  const T* least = nullptr;
+  const T* greatest = nullptr;
+  for_each_valid<T>(values, [&](size_t /*row*/, const T& value) {
     if (!is_ordinary(value)) return;
     if (least == nullptr) least = greatest = &value;
     if (is_less(value, *least)) least = &value;
     if (is_less(*greatest, value)) greatest = &value;
   });
-  values_ += count;
-  text_bytes_ += bytes;
   if (least == nullptr) return;
   Value low = clipped(values.entries().value(least - values.values<T>()));
   Value high = clipped(values.entries().value(greatest - values.values<T>()));
@@ -71,9 +77,14 @@ void ColumnSketch::extend_timeline(const Vector& values) {
 
 void ColumnSketch::add(const Vector& values, std::span<const uint64_t> hashes, Picks picks) {
   rows_ += values.size();
-  visit_representation(type_.representation(),
-                       [&]<typename T>(std::type_identity<T>) { measure<T>(values); });
+  // While every value is counted, only a new one can move the bounds.
+  const bool counts_all = counter_.is_exact();
   counter_.add(hashes, &values, picks);
+  std::vector<uint32_t> scratch;
+  visit_representation(type_.representation(), [&]<typename T>(std::type_identity<T>) {
+    measure<T>(values);
+    extend_bounds<T>(counts_all ? values.select(counter_.new_rows(), scratch) : values);
+  });
   if (type_ == kDate) {
     extend_timeline<int32_t>(values);
   } else if (type_.is_point_in_time()) {

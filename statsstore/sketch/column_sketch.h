@@ -18,12 +18,16 @@ class ColumnSketch {
 
   void add(const Vector& values, std::span<const uint64_t> hashes, Picks picks);
 
+  const ValueCounter& counter() const { return counter_; }
+
   // `sample` has random rows of the column.
   ColumnStatistics summary(const Vector& sample) const;
 
  private:
   template <typename T>
   void measure(const Vector& values);
+  template <typename T>
+  void extend_bounds(const Vector& values);
   template <typename T>
   void extend_timeline(const Vector& values);
   std::vector<TimeSlot> timeline() const;

@@ -11,31 +11,26 @@
 namespace sextant {
 
 RareRows::RareRows(const Table& table, std::vector<Ordinal> columns)
-    : columns_(std::move(columns)), counts_(columns_.size()) {
+    : columns_(std::move(columns)) {
   rows_.columns.resize(table.columns.size());
   for (const Ordinal i : columns_) rows_.columns[i] = VectorBuffer(table.columns[i].type);
 }
 
-void RareRows::look_at(size_t position, const Vector& values, std::span<const uint64_t> hashes) {
-  auto& counts = counts_[position];
-  const size_t before = candidates_.size();
-  for (uint32_t row = 0; row < hashes.size() && counts.size() <= kFewValues; ++row) {
-    if (values.is_null(row)) continue;
-    if (const uint64_t rank = counts[hashes[row]]++; rank < kRareRowsPerValue)
-      candidates_.push_back(
-          {static_cast<uint32_t>(rank), row, static_cast<uint32_t>(position), hashes[row]});
-  }
-  if (counts.size() > kFewValues) candidates_.resize(before);
-}
-
-void RareRows::keep(const Batch& batch) {
+void RareRows::add(const Batch& batch, std::span<const ColumnSketch> sketches) {
   constexpr size_t kMostWorkingBytes = 16 << 20;
-  if (settled_ == candidates_.size()) return;
   size_t bytes = 0;
   for (const VectorBuffer& column : rows_.columns) bytes += column.memory_bytes();
-  if (bytes > kMostWorkingBytes) candidates_.resize(settled_);
+  if (bytes > kMostWorkingBytes) return;
 
-  const auto added = std::span(candidates_).subspan(settled_);
+  const size_t before = candidates_.size();
+  for (uint32_t position = 0; position < sketches.size(); ++position) {
+    const ValueCounter& counter = sketches[position].counter();
+    if (!counter.has_few_values()) continue;
+    for (const auto [row, entry, rank] : counter.early_rows())
+      candidates_.push_back({rank, row, position, entry});
+  }
+  // Each candidate's row is renumbered from its place in the batch to its place in `rows_`.
+  const auto added = std::span(candidates_).subspan(before);
   std::ranges::sort(added, {}, &Candidate::row);
   std::vector<uint32_t> rows;
   for (Candidate& candidate : added) {
@@ -45,14 +40,14 @@ void RareRows::keep(const Batch& batch) {
   for (const Ordinal i : columns_)
     append_clipped(rows_.columns[i], batch.columns[i], Selection(rows), kMostListedCharacters);
   rows_.size += rows.size();
-  settled_ = candidates_.size();
 }
 
-std::shared_ptr<const RowSample> RareRows::with_fewer_than(double rows) const {
+std::shared_ptr<const RowSample> RareRows::with_fewer_than(
+    double rows, std::span<const ColumnSketch> sketches) const {
   std::vector<std::pair<uint32_t, uint32_t>> ranked;
-  for (const auto& [rank, row, position, hash] : candidates_) {
-    const auto& counts = counts_[position];
-    if (counts.size() <= kFewValues && static_cast<double>(counts.at(hash)) < rows)
+  for (const auto& [rank, row, position, entry] : candidates_) {
+    const ValueCounter& counter = sketches[position].counter();
+    if (counter.has_few_values() && static_cast<double>(counter.entries()[entry].rows) < rows)
       ranked.emplace_back(rank, row);
   }
   std::ranges::sort(ranked);

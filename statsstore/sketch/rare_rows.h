@@ -1,13 +1,12 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "optimizer/catalog/row_sample.h"
+#include "statsstore/sketch/column_sketch.h"
 
 namespace sextant {
 
@@ -18,28 +17,24 @@ class RareRows {
   // Of the table's columns, those listed.
   RareRows(const Table& table, std::vector<Ordinal> columns);
 
-  // For each of those columns in turn, with its hashes; then keep() for the same batch.
-  void look_at(size_t position, const Vector& values, std::span<const uint64_t> hashes);
-  void keep(const Batch& batch);
+  // `sketches` has one for each of those columns, and each has just been given this batch.
+  void add(const Batch& batch, std::span<const ColumnSketch> sketches);
 
   // Those of the values with fewer rows than this: the first of each, then the second, and so on.
   // Null if there are none.
-  std::shared_ptr<const RowSample> with_fewer_than(double rows) const;
+  std::shared_ptr<const RowSample> with_fewer_than(double rows,
+                                                   std::span<const ColumnSketch> sketches) const;
 
  private:
   struct Candidate {
     uint32_t rank = 0;  // among the rows of its value
     uint32_t row = 0;
-    uint32_t position = 0;
-    uint64_t hash = 0;
+    uint32_t position = 0;  // of its column, in `columns_`
+    uint32_t entry = 0;     // of its value, in that column's counter
   };
 
   std::vector<Ordinal> columns_;
-  // For each column, the rows by hash, until it has too many values.
-  std::vector<absl::flat_hash_map<uint64_t, uint64_t>> counts_;
   std::vector<Candidate> candidates_;
-  size_t settled_ =
-      0;  // the candidates before this have their row in `rows_`, the others in the batch
   RowSample rows_;
 };
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
 #include <ranges>
 
 #include "optimizer/catalog/sketch_hash.h"
@@ -132,11 +131,14 @@ void RowSampler::add(const Batch& batch, std::span<const uint64_t> lots) {
 }
 
 std::vector<uint32_t> RowSampler::lowest_rows(size_t count) const {
-  std::vector<uint32_t> rows(lots_.size());
-  std::iota(rows.begin(), rows.end(), 0);
-  std::ranges::sort(rows, {}, [&](uint32_t row) { return lots_[row]; });
-  rows.resize(std::min(count, rows.size()));
-  return rows;
+  std::vector<std::pair<uint64_t, uint32_t>> ranked(lots_.size());
+  for (uint32_t row = 0; row < lots_.size(); ++row) ranked[row] = {lots_[row], row};
+  if (count < ranked.size()) {
+    std::ranges::nth_element(ranked, ranked.begin() + static_cast<std::ptrdiff_t>(count));
+    ranked.resize(count);
+  }
+  std::ranges::sort(ranked);
+  return ranked | std::views::values | std::ranges::to<std::vector>();
 }
 
 void RowSampler::shrink() {

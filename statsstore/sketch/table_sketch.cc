@@ -80,7 +80,6 @@ struct TableSketch::State {
       if (values.may_have_nulls()) std::ranges::fill(hashes, 0);
       sketch_hashes(values, hashes);
       columns[i].add(values, hashes, picks);
-      rare_rows.look_at(i, values, hashes);
       // So the sample holds the rows that other tables' sketches of this key refer to.
       if (ordinals[i] == key) lots = hashes;
       for (GroupSketch& group : groups) {
@@ -92,7 +91,7 @@ struct TableSketch::State {
     std::ranges::fill(picked, 0);
     for (GroupSketch& group : groups) group.counter.add(group.hashes, nullptr, picks);
     sampler.add(batch, lots);
-    rare_rows.keep(batch);
+    rare_rows.add(batch, columns);
     rows += batch.size;
   }
 
@@ -133,7 +132,8 @@ TableStatistics TableSketch::summary() const {
   result.columns.resize(state.table.columns.size());
   RowSample sample = state.sampler.sample();
   if (state.rows > kMostSampleRows)
-    sample.rare = state.rare_rows.with_fewer_than(kRareSampledRows * rows / kMostSampleRows);
+    sample.rare =
+        state.rare_rows.with_fewer_than(kRareSampledRows * rows / kMostSampleRows, state.columns);
   for (size_t i = 0; i < state.ordinals.size(); ++i) {
     const Ordinal ordinal = state.ordinals[i];
     result.columns[ordinal] = state.columns[i].summary(sample.columns[ordinal].vector());

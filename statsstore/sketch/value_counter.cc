@@ -1,6 +1,9 @@
 #include "statsstore/sketch/value_counter.h"
 
+#include <absl/hash/hash.h>
+
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "statsstore/sketch/size_limits.h"
@@ -22,30 +25,59 @@ void append_clipped(VectorBuffer& target, const Vector& source, Selection rows, 
   target.append(views.vector());
 }
 
-void ValueCounter::add(std::span<const uint64_t> hashes, const Vector* values, Picks picks) {
+ValueCounter::ValueCounter(size_t capacity)
+    : capacity_(capacity), scatter_(absl::HashOf(capacity) | 1U) {}
+
+bool ValueCounter::has_few_values() const { return is_exact() && entries_.size() <= kFewValues; }
+
+Selection ValueCounter::rows_to_count(std::span<const uint64_t> hashes, const Vector* values,
+                                      Picks picks) {
   const bool has_nulls = values != nullptr && values->may_have_nulls();
+  if (is_exact() && !has_nulls) return Selection::all(hashes.size());
   counted_rows_.resize(hashes.size());
   size_t count = 0;
   for (uint32_t row = 0; row < hashes.size(); ++row) {
     counted_rows_[count] = row;
+    if (has_nulls && values->is_null(row)) continue;
     count += static_cast<size_t>(hashes[row] <= limit_) | picks.picked[row];
   }
-  // The tables of all columns together are far larger than the processor's cache.
-  constexpr size_t kRowsAhead = 8;
-  const bool is_large = entries_.size() > kMostSketchHashes;
+  return {counted_rows_.data(), count};
+}
+
+// The slot of the hash's entry, or the empty one where it belongs.
+uint32_t& ValueCounter::slot_of(uint64_t hash) {
+  size_t at = first_slot(hash);
+  while (slots_[at] != kEmptySlot && entries_[slots_[at]].hash != hash)
+    at = (at + 1) & (slots_.size() - 1);
+  return slots_[at];
+}
+
+void ValueCounter::index_entries(size_t room) {
+  slots_.assign(std::bit_ceil(2 * std::max<size_t>(room, 1)), kEmptySlot);
+  slot_shift_ = std::countl_zero(slots_.size()) + 1;
+  for (uint32_t i = 0; i < entries_.size(); ++i) slot_of(entries_[i].hash) = i;
+}
+
+void ValueCounter::add(std::span<const uint64_t> hashes, const Vector* values, Picks picks) {
+  const Selection rows = rows_to_count(hashes, values, picks);
+  if (const size_t room = entries_.size() + rows.size(); 2 * room > slots_.size())
+    index_entries(room);
+  const uint64_t early = has_few_values() ? kRareRowsPerValue : 0;
+  const uint64_t limit = limit_;
   new_rows_.clear();
-  for (size_t i = 0; i < count; ++i) {
-    if (is_large && i + kRowsAhead < count)
-      positions_.prefetch(hashes[counted_rows_[i + kRowsAhead]]);
-    const uint32_t row = counted_rows_[i];
-    if (has_nulls && values->is_null(row)) continue;
+  early_rows_.clear();
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const uint32_t row = rows[i];
     const uint64_t hash = hashes[row];
-    const auto [position, is_new] = positions_.try_emplace(hash, entries_.size());
-    if (is_new) {
+    uint32_t& position = slot_of(hash);
+    if (position == kEmptySlot) {
+      position = entries_.size();
       entries_.push_back({hash});
       new_rows_.push_back(row);
     }
-    entries_[position->second].rows += hash <= limit_ ? 1 : picks.weight;
+    uint64_t& count = entries_[position].rows;
+    if (count < early) early_rows_.push_back({row, position, static_cast<uint32_t>(count)});
+    count += hash <= limit ? 1 : picks.weight;
   }
   // Eight picks put a count within about a third of the truth.
   if (!is_exact() && picks.weight > 1) noise_ = 8 * static_cast<double>(picks.weight);
@@ -80,12 +112,9 @@ void ValueCounter::prune() {
     values.append(values_.vector(), Selection(kept));
     values_ = std::move(values);
   }
-  positions_.erase(positions_.begin(), positions_.end());  // unlike clear(), keeps its memory
-  for (uint32_t i = 0; i < kept.size(); ++i) {
-    entries_[i] = entries_[kept[i]];
-    positions_.emplace(entries_[i].hash, i);
-  }
+  for (uint32_t i = 0; i < kept.size(); ++i) entries_[i] = entries_[kept[i]];
   entries_.resize(kept.size());
+  index_entries(slots_.size() / 2);
 }
 
 DistinctSketch ValueCounter::sketch() const {

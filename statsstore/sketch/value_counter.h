@@ -1,7 +1,5 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -26,7 +24,14 @@ class ValueCounter {
     uint64_t rows = 0;
   };
 
-  explicit ValueCounter(size_t capacity) : capacity_(capacity) {}
+  // One of the first kRareRowsPerValue rows of its value.
+  struct EarlyRow {
+    uint32_t row = 0;
+    uint32_t entry = 0;
+    uint32_t rank = 0;  // among the rows of that value
+  };
+
+  explicit ValueCounter(size_t capacity);
 
   // `values` is kept for each new hash; it may be null, if only the hashes matter.
   void add(std::span<const uint64_t> hashes, const Vector* values, Picks picks);
@@ -37,21 +42,38 @@ class ValueCounter {
   std::span<const Entry> entries() const { return entries_; }
   Vector values() const { return values_.vector(); }  // one for each entry
 
+  // Whether there are at most kFewValues. Until there are more, each entry keeps its position.
+  bool has_few_values() const;
+
+  // Of the last batch: the rows that made an entry, and, while the values are few, the early rows.
+  Selection new_rows() const { return Selection(new_rows_); }
+  std::span<const EarlyRow> early_rows() const { return early_rows_; }
+
   // With all the hashes that are counted exactly.
   DistinctSketch sketch() const;
 
  private:
+  static constexpr uint32_t kEmptySlot = UINT32_MAX;
+
+  Selection rows_to_count(std::span<const uint64_t> hashes, const Vector* values, Picks picks);
+  size_t first_slot(uint64_t hash) const { return (hash * scatter_) >> slot_shift_; }
+  uint32_t& slot_of(uint64_t hash);
+  void index_entries(size_t room);
   void prune();
 
   size_t capacity_;
   uint64_t limit_ = UINT64_MAX;
   double noise_ = 0;
-  absl::flat_hash_map<uint64_t, uint32_t> positions_;
+  // The entries' positions, in a hash table with linear probing that is at most half full.
+  std::vector<uint32_t> slots_;
+  int slot_shift_ = 0;
+  uint64_t scatter_;  // odd and random, so that no file can be made to collide
   std::vector<Entry> entries_;
   VectorBuffer values_;
   // Of the batch in hand.
   std::vector<uint32_t> counted_rows_;
   std::vector<uint32_t> new_rows_;
+  std::vector<EarlyRow> early_rows_;
 };
 
 // Appends the rows, with each string cut to so many characters.
