@@ -49,7 +49,7 @@ void send_rows(InputFiles& files, v1::LoadRequest request,
     for (size_t first = 0; first < rows->size;) {
       const Batch part =
           leading_rows(slice_rows(*rows, first, rows->size - first), kLoadMessageBytes);
-      request.set_arrow(encode_ipc(files.columns(), part));
+      request.set_arrow(encode_ipc(files.columns(), part, Decimals::Narrow));
       if (!stream.Write(request)) return;
       first += part.size;
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory_resource>
 #include <vector>
 
 #include "optimizer/catalog/table.h"
@@ -14,7 +15,7 @@ struct DecodedColumn {
   VectorBuffer entries;
   // The entry of each row; empty if row i is entry i. Strings with few distinct values are best
   // given this way: they are then filtered and grouped once for each value.
-  std::vector<uint32_t> indices;
+  std::pmr::vector<uint32_t> indices;
 
   Vector vector() const {
     if (indices.empty()) return entries.vector();

@@ -33,7 +33,7 @@ void StringHeap::add_block(size_t bytes) {
   const size_t held = memory_bytes();
   const size_t size = std::max(bytes, std::clamp(2 * held, kSmallestBlock, kLargestUsualBlock));
   HeapGuard::before_allocating(size);
-  blocks_.push_back({std::make_unique_for_overwrite<char[]>(size), size, held});
+  blocks_.push_back({allocate_block(size, memory_), size, held});
   used_ = 0;
 }
 

@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "optimizer/types/byte_block.h"
+
 namespace sextant {
 
 inline constexpr size_t kMaxStringBytes = size_t{1} << 28;
@@ -26,7 +28,7 @@ class alignas(8) StringRef {
   StringRef() = default;
   explicit StringRef(std::string_view text) : size_(static_cast<uint32_t>(text.size())) {
     if (text.size() <= kInlineBytes) {
-      text.copy(bytes_.data(), text.size());
+      copy_short(text);
     } else {
       const char* pointer = text.data();
       std::memcpy(bytes_.data(), pointer, kPrefixBytes);
@@ -59,10 +61,36 @@ class alignas(8) StringRef {
   static constexpr size_t kPrefixBytes = 4;
 
   template <typename T>
-  T load(size_t offset) const {
+  static T read(const char* bytes) {
     T value;
-    std::memcpy(static_cast<void*>(&value), bytes_.data() + offset, sizeof(T));
+    std::memcpy(static_cast<void*>(&value), bytes, sizeof(T));
     return value;
+  }
+  template <typename T>
+  T load(size_t offset) const {
+    return read<T>(bytes_.data() + offset);
+  }
+
+  // Reads of a fixed size, which may overlap, are several times quicker than a memcpy of a size
+  // that varies. Six bytes are read as bytes 0 to 3 and bytes 2 to 5.
+  void copy_short(std::string_view text) {
+    static_assert(std::endian::native == std::endian::little);
+    const size_t size = text.size();
+    const auto byte = [&](size_t at) { return uint64_t{read<uint8_t>(&text[at])} << (8 * at); };
+    const auto word = [&](size_t at) { return uint64_t{read<uint32_t>(&text[at])}; };
+    uint64_t low = 0;
+    uint64_t high = 0;
+    if (size >= 8) {
+      low = read<uint64_t>(text.data());
+      high = word(size - 4) >> (8 * (kInlineBytes - size));
+    } else if (size >= 4) {
+      low = word(0) | (word(size - 4) << (8 * (size - 4)));
+    } else if (size > 0) {
+      low = byte(0) | byte(size / 2) | byte(size - 1);
+    }
+    const uint64_t rest = (low >> 32) | (high << 32);
+    std::memcpy(bytes_.data(), &low, kPrefixBytes);
+    std::memcpy(&bytes_[kPrefixBytes], &rest, sizeof(rest));
   }
 
   uint32_t size_ = 0;
@@ -72,11 +100,14 @@ class alignas(8) StringRef {
 // Holds the bytes of long strings, at addresses that stay fixed until it is cleared.
 class StringHeap {
  public:
+  StringHeap() = default;
+  explicit StringHeap(std::pmr::memory_resource* memory) : memory_(memory) {}
+
   // Throws ResourceExhausted past kMaxStringBytes.
   char* allocate(size_t bytes) {
     if (blocks_.empty() || bytes > blocks_.back().size - used_) add_block(bytes);
     used_ += bytes;
-    return blocks_.back().bytes.get() + used_ - bytes;
+    return static_cast<char*>(static_cast<void*>(blocks_.back().bytes.get())) + used_ - bytes;
   }
   StringRef store(std::string_view text) {
     if (text.size() <= StringRef::kInlineBytes) return StringRef(text);
@@ -91,13 +122,14 @@ class StringHeap {
 
  private:
   struct Block {
-    std::unique_ptr<char[]> bytes;
+    ByteBlock bytes;
     size_t size;
     size_t size_of_earlier_blocks;
   };
 
   void add_block(size_t bytes);
 
+  std::pmr::memory_resource* memory_ = nullptr;
   std::vector<Block> blocks_;
   size_t used_ = 0;  // of the last block
 };

@@ -104,7 +104,7 @@ size_t VectorBuffer::memory_bytes() const {
 
 void VectorBuffer::reserve(size_t capacity) {
   if (capacity <= capacity_) return;
-  auto larger = std::make_unique_for_overwrite<std::byte[]>(capacity * width_);
+  ByteBlock larger = allocate_block(capacity * width_, memory_);
   std::copy_n(values_.get(), size_ * width_, larger.get());
   values_ = std::move(larger);
   capacity_ = capacity;

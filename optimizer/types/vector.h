@@ -159,7 +159,9 @@ inline constexpr uint32_t kNoRow = UINT32_MAX;
 class VectorBuffer {
  public:
   VectorBuffer() = default;
-  explicit VectorBuffer(DataType type) : type_(type), width_(slot_width(type)) {}
+  // Its values and strings are kept in `memory`, or on the heap if that is null.
+  explicit VectorBuffer(DataType type, std::pmr::memory_resource* memory = nullptr)
+      : type_(type), width_(slot_width(type)), memory_(memory), heap_(memory) {}
 
   DataType type() const { return type_; }
   size_t size() const { return size_; }
@@ -205,7 +207,8 @@ class VectorBuffer {
   size_t width_ = 1;
   size_t size_ = 0;
   size_t capacity_ = 0;
-  std::unique_ptr<std::byte[]> values_;
+  std::pmr::memory_resource* memory_ = nullptr;
+  ByteBlock values_;
   std::vector<uint8_t> validity_;
   StringHeap heap_;
 };

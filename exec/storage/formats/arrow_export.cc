@@ -11,6 +11,7 @@
 #include <functional>
 #include <limits>
 
+#include <utility>
 #include "exec/storage/formats/arrow_import.h"
 #include "exec/storage/formats/arrow_status.h"
 
@@ -38,8 +39,11 @@ BufferPtr export_slots(const Vector& flat, Convert convert = {}) {
   BufferPtr buffer = allocate_buffer(flat.size() * sizeof(To));
   const From* values = flat.values<From>();
   To* slots = buffer->mutable_data_as<To>();
-  for (size_t row = 0; row < flat.size(); ++row) {
-    slots[row] = flat.is_null(row) ? To{} : static_cast<To>(convert(values[row]));
+  const uint8_t* validity = flat.validity();
+  const size_t size = flat.size();
+  for (size_t row = 0; row < size; ++row) {
+    const bool is_null = validity != nullptr && validity[row] == 0;
+    slots[row] = is_null ? To{} : static_cast<To>(convert(values[row]));
   }
   return buffer;
 }
@@ -59,19 +63,30 @@ void export_strings(const Vector& flat, arrow::BufferVector& buffers) {
                 "one batch has over 2 GiB of text in a column; lower the setting batch_rows");
   }
   buffers.push_back(allocate_buffer((flat.size() + 1) * sizeof(int32_t)));
-  buffers.push_back(allocate_buffer(total));
+  // A short string is copied with its padding, since a copy of a fixed size is much quicker.
+  const BufferPtr padded = allocate_buffer(total + StringRef::kInlineBytes);
+  buffers.push_back(arrow::SliceBuffer(padded, 0, static_cast<int64_t>(total)));
   auto* offsets = buffers[1]->mutable_data_as<int32_t>();
-  uint8_t* bytes = buffers[2]->mutable_data();
+  uint8_t* bytes = padded->mutable_data();
   const auto* strings = flat.values<StringRef>();
   size_t end = 0;
   offsets[0] = 0;
-  for (size_t row = 0; row < flat.size(); ++row) {
-    if (!flat.is_null(row)) {
-      std::memcpy(bytes + end, strings[row].data(), strings[row].size());
-      end += strings[row].size();
+  const uint8_t* validity = flat.validity();
+  for (size_t row = 0, size = flat.size(); row < size; ++row) {
+    const StringRef text = validity == nullptr || validity[row] != 0 ? strings[row] : StringRef();
+    if (text.is_inline()) {
+      std::memcpy(bytes + end, text.data(), StringRef::kInlineBytes);
+    } else {
+      std::memcpy(bytes + end, text.data(), text.size());
     }
+    end += text.size();
     offsets[row + 1] = static_cast<int32_t>(end);
   }
+}
+
+bool has_arrow_layout(const Vector& vector, const arrow::DataType& type) {
+  return vector.is_flat() && !vector.may_have_nulls() && vector.type() != kInterval &&
+         std::cmp_equal(type.byte_width(), slot_width(vector.type()));
 }
 
 BufferPtr export_fixed_width(const Vector& flat, const arrow::DataType& type) {
@@ -94,14 +109,17 @@ BufferPtr export_fixed_width(const Vector& flat, const arrow::DataType& type) {
 
 }  // namespace
 
-std::shared_ptr<arrow::DataType> export_type(DataType type) {
+std::shared_ptr<arrow::DataType> export_type(DataType type, Decimals decimals) {
   switch (type.id) {
     case TypeId::Null: return arrow::null();
     case TypeId::Bool: return arrow::boolean();
     case TypeId::Int16: return arrow::int16();
     case TypeId::Int32: return arrow::int32();
     case TypeId::Int64: return arrow::int64();
-    case TypeId::Decimal: return arrow::decimal128(type.precision, type.scale);
+    case TypeId::Decimal:
+      return decimals == Decimals::Narrow && type.representation() == Representation::Int64
+                 ? arrow::decimal64(type.precision, type.scale)
+                 : arrow::decimal128(type.precision, type.scale);
     case TypeId::Float32: return arrow::float32();
     case TypeId::Float64: return arrow::float64();
     case TypeId::Binary: return arrow::binary();
@@ -116,8 +134,8 @@ std::shared_ptr<arrow::DataType> export_type(DataType type) {
   return arrow::utf8();
 }
 
-std::shared_ptr<arrow::Field> export_field(const Column& column) {
-  auto field = arrow::field(column.name, export_type(column.type));
+std::shared_ptr<arrow::Field> export_field(const Column& column, Decimals decimals) {
+  auto field = arrow::field(column.name, export_type(column.type, decimals));
   if (column.type != kOpaque) return field;
   return field->WithMetadata(
       arrow::key_value_metadata({std::string(kOpaqueTypeKey)}, {column.engine_type}));
@@ -133,6 +151,8 @@ std::shared_ptr<arrow::Array> export_vector(const Vector& vector,
                                                     : nullptr};
   if (flat.type().representation() == Representation::String) {
     export_strings(flat, buffers);
+  } else if (has_arrow_layout(vector, *type)) {
+    buffers.push_back(arrow::Buffer::Wrap(vector.values<uint8_t>(), size * type->byte_width()));
   } else {
     buffers.push_back(export_fixed_width(flat, *type));
   }

@@ -39,6 +39,10 @@ void import_slots(const arrow::Array& array, VectorBuffer& out, Convert convert 
   const auto* slots = array.data()->GetValues<uint8_t>(1, 0) + (array.offset() * width);
   To* values = out.values<To>();
   const size_t size = out.size();
+  if (std::is_same_v<From, To> && std::is_same_v<Convert, std::identity> && width == sizeof(To)) {
+    std::ranges::copy_n(slots, static_cast<int64_t>(size * width), out.values<uint8_t>());
+    return;
+  }
   for (size_t row = 0; row < size; ++row) {
     From value;
     std::memcpy(&value, slots + (row * width), sizeof(From));
@@ -221,6 +225,11 @@ int64_t ticks_at(const arrow::Array& array, int64_t row) {
 
 template <typename T>
 Losses clamp_slots(VectorBuffer& values, T least, T greatest) {
+  // This first loop has no branch, so that it is vectorised.
+  T outside = 0;
+  for (const T value : std::span(values.values<T>(), values.size()))
+    outside |= static_cast<T>(value < least) | static_cast<T>(value > greatest);
+  if (outside == 0) return {};
   Losses losses;
   for_each_valid<T>(values.vector(), [&](size_t row, T value) {
     if (value >= least && value <= greatest) return;
@@ -242,6 +251,28 @@ arrow::Status validate_times(const arrow::Array& array) {
     }
   }
   return arrow::Status::OK();
+}
+
+// Arrow checks each string's UTF-8 by itself. One look at all the bytes spares that for ASCII.
+arrow::Status validate_strings(const arrow::Array& array) {
+  const std::shared_ptr<arrow::Buffer>& text = array.data()->buffers[2];
+  uint8_t bits = 0;
+  if (text) {
+    for (const uint8_t byte : text->span_as<uint8_t>()) bits |= byte;
+  }
+  if (bits >= 0x80) return array.ValidateFull();
+  const auto bytes = array.data()->Copy();
+  bytes->type = arrow::binary();
+  return arrow::MakeArray(bytes)->ValidateFull();
+}
+
+arrow::Status validate_values(const arrow::Array& array) {
+  switch (array.type_id()) {
+    case ArrowId::TIME32:
+    case ArrowId::TIME64: return validate_times(array);
+    case ArrowId::STRING: return validate_strings(array);
+    default: return array.ValidateFull();
+  }
 }
 
 }  // namespace
@@ -312,9 +343,7 @@ Losses clamp_to_calendar(VectorBuffer& values) {
 arrow::Status validate_rows(const arrow::RecordBatch& rows) {
   ARROW_RETURN_NOT_OK(rows.Validate());
   for (int i = 0; i < rows.num_columns(); ++i) {
-    const auto array = rows.column(i);
-    const bool is_time = array->type_id() == ArrowId::TIME32 || array->type_id() == ArrowId::TIME64;
-    const arrow::Status status = is_time ? validate_times(*array) : array->ValidateFull();
+    const arrow::Status status = validate_values(*rows.column(i));
     if (!status.ok()) {
       return status.WithMessage("column \"", rows.column_name(i), "\": ", status.message());
     }

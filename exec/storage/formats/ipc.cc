@@ -40,11 +40,11 @@ void refuse_losses(const Losses& losses, const arrow::Array& array, const Column
 
 }  // namespace
 
-std::string encode_ipc(std::span<const Column> columns, const Batch& batch) {
+std::string encode_ipc(std::span<const Column> columns, const Batch& batch, Decimals decimals) {
   arrow::FieldVector fields;
   arrow::ArrayVector arrays;
   for (size_t i = 0; i < columns.size(); ++i) {
-    fields.push_back(export_field(columns[i]));
+    fields.push_back(export_field(columns[i], decimals));
     const Vector rows = batch.size > 0 ? batch.columns[i] : Vector();
     arrays.push_back(export_vector(rows, fields.back()->type()));
   }
@@ -53,7 +53,9 @@ std::string encode_ipc(std::span<const Column> columns, const Batch& batch) {
   // Measuring copies nothing, and lets the bytes be written once, in their final place.
   arrow::io::MockOutputStream measure;
   write_stream(rows, measure);
-  std::string bytes(measure.GetExtentBytesWritten(), '\0');
+  std::string bytes;
+  bytes.resize_and_overwrite(measure.GetExtentBytesWritten(),
+                             [](char*, size_t size) { return size; });
   arrow::io::FixedSizeBufferWriter sink(
       arrow::MutableBuffer::Wrap(bytes.data(), std::ssize(bytes)));
   write_stream(rows, sink);

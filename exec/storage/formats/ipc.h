@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "exec/storage/formats/decimals.h"
 #include "optimizer/catalog/table.h"
 #include "optimizer/types/vector.h"
 
@@ -14,7 +15,8 @@
 namespace sextant {
 
 // The schema and one record batch; or the schema alone, if the batch has no rows.
-std::string encode_ipc(std::span<const Column> columns, const Batch& batch);
+std::string encode_ipc(std::span<const Column> columns, const Batch& batch,
+                       Decimals decimals = Decimals::Wide);
 
 // Takes bytes from anyone: it throws InvalidArgument for what is malformed, and ResourceExhausted
 // for what unpacks to more than a gibibyte.

@@ -17,6 +17,14 @@ constexpr double kMostBatchRows = 8192;
 constexpr double kUsualBatchBytes = 4 << 20;
 constexpr double kWorstBatchBytes = 32 << 20;
 
+// Some writers do not record where a dictionary's page is, but all list its encoding.
+bool has_dictionary(const parquet::ColumnChunkMetaData& chunk) {
+  return std::ranges::any_of(chunk.encodings(), [](parquet::Encoding::type encoding) {
+    return encoding == parquet::Encoding::RLE_DICTIONARY ||
+           encoding == parquet::Encoding::PLAIN_DICTIONARY;
+  });
+}
+
 // Each entry is a length of four bytes, and then the text.
 uint32_t longest_entry(const parquet::Page& dictionary) {
   uint32_t longest = 0;
@@ -61,7 +69,10 @@ int64_t parquet_batch_rows(parquet::RowGroupReader& group, std::span<const int> 
         std::max<double>(sizeof(StringRef), metadata.schema()->Column(leaf)->type_length());
     usual_row_bytes +=
         std::max(static_cast<double>(chunk_bytes) / rows, values_per_row * slot_bytes);
-    if (chunk->type() == parquet::Type::BYTE_ARRAY) {
+    // Without a dictionary, a batch's texts take no more than the chunk does.
+    const bool may_overfill =
+        has_dictionary(*chunk) || static_cast<double>(chunk_bytes) > kWorstBatchBytes / 4;
+    if (chunk->type() == parquet::Type::BYTE_ARRAY && may_overfill) {
       worst_row_bytes += values_per_row * longest_text(group, leaf, chunk_bytes);
     }
   }

@@ -1,13 +1,13 @@
 #include "exec/storage/tables/parquet_codec.h"
 
 #include <absl/strings/str_cat.h>
-#include <arrow/array/array_dict.h>
 #include <arrow/chunked_array.h>
 #include <arrow/io/buffered.h>
 #include <arrow/io/file.h>
 #include <arrow/type.h>
 #include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/reader.h>
+#include <parquet/arrow/schema.h>
 #include <parquet/arrow/writer.h>
 #include <parquet/metadata.h>
 #include <unistd.h>
@@ -18,6 +18,7 @@
 #include "exec/storage/formats/arrow_export.h"
 #include "exec/storage/formats/arrow_import.h"
 #include "exec/storage/formats/arrow_status.h"
+#include "exec/storage/tables/column_decoding.h"
 
 namespace sextant {
 namespace {
@@ -27,10 +28,7 @@ constexpr int64_t kMaxDictionaryBytes = 128 << 10;
 
 std::shared_ptr<arrow::DataType> stored_type(DataType type) {
   if (type == kInterval) return arrow::fixed_size_binary(sizeof(Interval));
-  if (type.id == TypeId::Decimal && type.representation() == Representation::Int64) {
-    return arrow::decimal64(type.precision, type.scale);
-  }
-  return export_type(type);
+  return export_type(type, Decimals::Narrow);
 }
 
 std::shared_ptr<arrow::Schema> stored_schema(std::span<const Column> columns) {
@@ -67,31 +65,6 @@ bool is_all_dictionary(const parquet::ColumnChunkMetaData& chunk) {
            return pages.page_type == parquet::PageType::DICTIONARY_PAGE ||
                   pages.encoding == parquet::Encoding::RLE_DICTIONARY;
          });
-}
-
-VectorBuffer owned_values(const arrow::Array& array, DataType type) {
-  VectorBuffer values(type);
-  import_array(array, values);
-  if (type.representation() != Representation::String) return values;
-  VectorBuffer strings(type);
-  strings.append(values.vector());
-  return strings;
-}
-
-exec::DecodedColumn decode_dictionary(const arrow::DictionaryArray& array, DataType type) {
-  exec::DecodedColumn column{.entries = owned_values(*array.dictionary(), type)};
-  const auto* indices = array.data()->GetValues<uint32_t>(1);
-  column.indices.assign(indices, indices + array.length());
-  if (array.null_count() > 0) {
-    for (int64_t row = 0; row < array.length(); ++row) {
-      if (array.IsNull(row)) column.indices[row] = static_cast<uint32_t>(column.entries.size());
-    }
-    column.entries.append_nulls(1);
-  }
-  if (column.entries.size() * 2 <= column.indices.size()) return column;
-  VectorBuffer flat(type);
-  flat.append(column.vector());
-  return {.entries = std::move(flat)};
 }
 
 }  // namespace
@@ -148,17 +121,21 @@ exec::DecodedColumn ParquetFile::read(const Column& column) const try {
   if (place == places_.end()) {
     throw Error(ErrorCode::DataLoss, absl::StrCat("it has no column \"", column.name, "\""));
   }
-  std::shared_ptr<arrow::ChunkedArray> chunks;
-  check(reader_->ReadColumn(place->second, &chunks), ErrorCode::DataLoss);
-  if (chunks->num_chunks() != 1 || chunks->length() != rows_ ||
-      import_type(*chunks->type()) != import_type(*stored_type(column.type))) {
+  const arrow::DataType& found = *reader_->manifest().schema_fields.at(place->second).field->type();
+  const std::shared_ptr<arrow::DataType> wanted = stored_type(column.type);
+  const auto group = reader_->parquet_reader()->RowGroup(0);
+  if (group->metadata()->num_rows() != rows_ || import_type(found) != import_type(*wanted)) {
     throw Error(ErrorCode::DataLoss, "it is some other file");
   }
-  const arrow::Array& array = *chunks->chunk(0);
-  if (array.type_id() == arrow::Type::DICTIONARY) {
-    return decode_dictionary(static_cast<const arrow::DictionaryArray&>(array), column.type);
+  if (found.Equals(wanted) || column.type.id == TypeId::Decimal) {
+    if (auto decoded = decode_directly(*group, place->second, column.type))
+      return std::move(*decoded);
   }
-  return {.entries = owned_values(array, column.type)};
+  std::shared_ptr<arrow::ChunkedArray> chunks;
+  check(reader_->ReadColumn(place->second, &chunks), ErrorCode::DataLoss);
+  if (chunks->num_chunks() != 1 || chunks->length() != rows_)
+    throw Error(ErrorCode::DataLoss, "it is some other file");
+  return decode_array(*chunks->chunk(0), column.type);
 } catch (const parquet::ParquetException& error) {
   throw Error(ErrorCode::DataLoss, error.what());
 }

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+#include <parquet/file_reader.h>
+
+#include <optional>
+
+#include "exec/cache/column_source.h"
+
+// Turns one column of a data file into the form that the cache keeps.
+
+namespace sextant {
+
+// Decodes integers and strings straight into their final place. Gives nothing for other columns,
+// which have to go through an Arrow array.
+std::optional<exec::DecodedColumn> decode_directly(parquet::RowGroupReader& group, int leaf,
+                                                   DataType type);
+
+exec::DecodedColumn decode_array(const arrow::Array& array, DataType type);
+
+}  // namespace sextant
