@@ -45,9 +45,12 @@ class OperandUses {
 };
 
 bool multiplies_operands(const Expr* expr) {
-  if (expr->size <= kFreeTerms) return false;
+  const auto outgrows = [&](size_t operands) {
+    return expr->size > kFreeTerms + (kTermsPerOperand * operands);
+  };
+  // Its own arguments often settle it, as those of a long IN list do.
   return expr->size > kMaxExprSize ||
-         expr->size > kFreeTerms + (kTermsPerOperand * OperandUses(expr).total());
+         (outgrows(expr->args.size()) && outgrows(OperandUses(expr).total()));
 }
 
 // Takes the repeated operands out of one expression.

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <iterator>
 #include <span>
@@ -79,8 +80,12 @@ class ColumnSet {
 
   bool contains(ColumnId column) const { return (word(column / kWordBits) & bit(column)) != 0; }
   bool contains(const ColumnSet& other) const {
+    if (other.empty()) return true;
+    if (other.first_word_ < first_word_ || other.end_word() > end_word()) return false;
+    const uint64_t* own = words() + (other.first_word_ - first_word_);
+    const uint64_t* theirs = other.words();
     for (uint32_t i = 0; i < other.count_; ++i) {
-      if ((other.words()[i] & ~word(other.first_word_ + i)) != 0) return false;
+      if ((theirs[i] & ~own[i]) != 0) return false;
     }
     return true;
   }
@@ -113,8 +118,8 @@ class ColumnSet {
   friend ColumnSet operator&(ColumnSet a, const ColumnSet& b) { return std::move(a &= b); }
   friend ColumnSet operator-(ColumnSet a, const ColumnSet& b) { return std::move(a -= b); }
   bool operator==(const ColumnSet& other) const {
-    return first_word_ == other.first_word_ && count_ == other.count_ && contains(other) &&
-           other.contains(*this);
+    return first_word_ == other.first_word_ && count_ == other.count_ &&
+           std::equal(words(), words() + count_, other.words(), std::equal_to{});
   }
 
  private:

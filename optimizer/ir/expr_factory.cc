@@ -52,7 +52,10 @@ bool is_safe_call(const ScalarFunction& function, const Overload& overload) {
 
 }  // namespace
 
-bool ExprFactory::ByContents::operator()(const Expr* a, const Expr* b) const {
+bool ExprFactory::Interned::operator==(const Interned& other) const {
+  if (hash != other.hash) return false;
+  const Expr* a = expr;
+  const Expr* b = other.expr;
   return a->kind == b->kind && a->type == b->type && a->comparison == b->comparison &&
          a->parameter == b->parameter && a->function == b->function &&
          a->engine_type == b->engine_type && (a->value == nullptr || *a->value == *b->value) &&
@@ -203,7 +206,8 @@ const Expr* ExprFactory::connective(ExprKind kind, ExprList terms) {
 
 const Expr* ExprFactory::intern(Expr draft) {
   draft.hash = hash_contents(draft);
-  if (const auto found = interned_.find(&draft); found != interned_.end()) return *found;
+  if (const auto found = interned_.find({draft.hash, &draft}); found != interned_.end())
+    return found->expr;
 
   absorb_arguments(draft);
   if (draft.kind == ExprKind::Literal || draft.kind == ExprKind::Cast ||
@@ -218,7 +222,7 @@ const Expr* ExprFactory::intern(Expr draft) {
     draft.value = arena_.make<Value>(*draft.value);
   }
   Expr* expr = arena_.make<Expr>(std::move(draft));
-  if (!expr->is_volatile()) interned_.insert(expr);
+  if (!expr->is_volatile()) interned_.insert({expr->hash, expr});
   if (is_native_) expr->like = approximate(expr);
   return expr;
 }

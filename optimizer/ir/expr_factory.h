@@ -95,11 +95,15 @@ class ExprFactory {
     ColumnInfo info;
     const Expr* reference = nullptr;
   };
-  struct ByHash {
-    size_t operator()(const Expr* expr) const { return expr->hash; }
+  // With the hash beside it, the set grows without visiting its expressions.
+  struct Interned {
+    size_t hash;
+    const Expr* expr;
+
+    bool operator==(const Interned& other) const;
   };
-  struct ByContents {
-    bool operator()(const Expr* a, const Expr* b) const;
+  struct ByHash {
+    size_t operator()(const Interned& interned) const { return interned.hash; }
   };
 
   const Expr* connective(ExprKind kind, ExprList terms);
@@ -111,7 +115,7 @@ class ExprFactory {
 
   Arena& arena_;
   std::vector<ColumnSlot> columns_;
-  absl::flat_hash_set<const Expr*, ByHash, ByContents> interned_;
+  absl::flat_hash_set<Interned, ByHash> interned_;
   absl::flat_hash_map<std::string, const EngineType*> engine_types_;
   bool is_native_ = false;
   size_t column_limit_ = Limits().columns;

@@ -12,10 +12,10 @@ constexpr size_t kMaxCarriedTerms = 256;
 // How far below a join a filter is looked for. Keeps a long chain of joins linear.
 constexpr int kMaxSearchDepth = 32;
 
-bool restricts(const Expr* predicate, const Expr* column) {
+bool compares_with_constants(const Expr* predicate) {
   const bool compares = predicate->kind == ExprKind::InList ||
                         (predicate->kind == ExprKind::Compare && is_strict(predicate->comparison));
-  return compares && predicate->args[0] == column && predicate->size <= kMaxCarriedTerms &&
+  return compares && predicate->size <= kMaxCarriedTerms &&
          std::ranges::all_of(predicate->args.subspan(1), &Expr::is_constant);
 }
 
@@ -40,13 +40,16 @@ const LogicalNode* input_carrying(const LogicalNode* node, ColumnId column) {
 
 void carry_restrictions(ExprFactory& exprs, ExprList join_conditions, const LogicalNode* from,
                         ExprList predicates, const ColumnSet& other_input, ExprVector& target) {
+  ExprVector restrictions;
+  std::ranges::copy_if(predicates, std::back_inserter(restrictions), compares_with_constants);
   for (const Expr* condition : join_conditions) {
     const std::optional<JoinKey> key = as_join_key(condition, other_input);
     if (!key || !key->left->is_column() || !without_lossless_cast(key->right)->is_column())
       continue;
     const auto carry = [&](ExprList known) {
       for (const Expr* predicate : known) {
-        if (!restricts(predicate, key->left) || !means_the_same_for(predicate, key->right))
+        if (!compares_with_constants(predicate) || predicate->args[0] != key->left ||
+            !means_the_same_for(predicate, key->right))
           continue;
         ExprVector args(predicate->args.begin(), predicate->args.end());
         args[0] = key->right;
@@ -54,7 +57,7 @@ void carry_restrictions(ExprFactory& exprs, ExprList join_conditions, const Logi
         if (!std::ranges::contains(target, carried)) target.push_back(carried);
       }
     };
-    carry(predicates);
+    carry(restrictions);
     const LogicalNode* node = from;
     for (int depth = 0; node != nullptr && depth < kMaxSearchDepth; ++depth) {
       if (const auto* filter = node->as<Filter>()) carry(filter->conjuncts);

@@ -89,8 +89,8 @@ Alternatives plan_union(Searcher& searcher, const LogicalNode* node, const Deman
 Alternatives plan_limit(Searcher& searcher, const LogicalNode* node, const Demand& demand);
 Alternatives plan_recursion(Searcher& searcher, const LogicalNode* node, const Demand& demand);
 Alternatives plan_work_scan(Searcher& searcher, const WorkScan& scan, const Demand& demand);
-// Adds to `result` the plans of the node's variants, where those are cheaper. `hints_before` is the
-// ledger as it was before the node was planned.
+// Replaces the plans in `result` by those of a variant of the node, if they are cheaper.
+// `hints_before` is the ledger as it was before the node was planned.
 void plan_variants(Searcher& searcher, const LogicalNode* node, const Demand& demand,
                    HintLedger hints_before, Alternatives& result);
 

@@ -140,13 +140,14 @@ class GraphExtractor {
     if (!can_group(a->engine_type) || !can_group(b->engine_type)) return false;
 
     std::vector<EquivalenceClass>& classes = graph_.classes;
-    const auto class_of = [&](const Expr* expr) {
+    const auto class_of = [&](const Expr* expr, RelationSet relation) {
       return std::ranges::find_if(classes, [&](const EquivalenceClass& candidate) {
-        return std::ranges::contains(candidate.members, expr, &ClassMember::expr);
+        return (candidate.relations & relation) != 0 &&
+               std::ranges::contains(candidate.members, expr, &ClassMember::expr);
       });
     };
-    const auto with_a = class_of(a);
-    const auto with_b = class_of(b);
+    const auto with_a = class_of(a, of_a);
+    const auto with_b = class_of(b, of_b);
     const bool has_a = with_a != classes.end();
     const bool has_b = with_b != classes.end();
     if (has_a && with_a == with_b) return true;

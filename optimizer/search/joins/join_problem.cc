@@ -122,23 +122,25 @@ TermLocus JoinProblem::term_locus(const Locus& locus) {
 // Plans each relation. Also records which relations' conditions read each column, so that width()
 // can leave a column out once all of those have been joined.
 void JoinProblem::plan_inputs() {
-  absl::InlinedVector<std::pair<const ColumnSet*, RelationSet>, 16> reads;
+  absl::InlinedVector<std::pair<ColumnId, RelationSet>, 32> reads;
+  const auto note_reads = [&](const Expr* expr, RelationSet readers) {
+    for (const ColumnId column : expr->columns) reads.emplace_back(column, readers);
+  };
   for (const EquivalenceClass& equal : graph_.classes) {
-    for (const ClassMember& member : equal.members)
-      reads.emplace_back(&member.expr->columns, equal.relations);
+    for (const ClassMember& member : equal.members) note_reads(member.expr, equal.relations);
   }
-  for (const Condition& predicate : predicates_)
-    reads.emplace_back(&predicate.expr->columns, predicate.relations);
+  for (const Condition& predicate : predicates_) note_reads(predicate.expr, predicate.relations);
   for (size_t i = 0; i < graph_.relations.size(); ++i) {
     const GraphRelation& relation = graph_.relations[i];
     for (const Condition& condition : own_conditions_[i])
-      reads.emplace_back(&condition.expr->columns, condition.relations);
+      note_reads(condition.expr, condition.relations);
     if (relation.join != nullptr && relation.join->test != nullptr) {
-      reads.emplace_back(&relation.join->test->columns, relation.needs | relation_bit(i));
+      note_reads(relation.join->test, relation.needs | relation_bit(i));
     }
   }
   ColumnSet needed = demand_.columns;
-  for (const auto& [columns, readers] : reads) needed |= *columns;
+  std::ranges::sort(reads);
+  for (const auto& [column, readers] : reads) needed.insert(column);
   ColumnSet keys;
   for (const Term& term : terms_) keys |= term.columns;
 
@@ -155,8 +157,9 @@ void JoinProblem::plan_inputs() {
     for (const ColumnId column : below.columns - demand_.columns) {
       CarriedColumn& carried =
           carried_.emplace_back(relation_bit(i), 0, estimates_[i]->column(column).width);
-      for (const auto& [columns, readers] : reads)
-        carried.readers |= columns->contains(column) ? readers : 0;
+      for (const auto& read :
+           std::ranges::equal_range(reads, column, {}, &std::pair<ColumnId, RelationSet>::first))
+        carried.readers |= read.second;
     }
   }
 }

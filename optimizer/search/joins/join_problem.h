@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include <bit>
 #include "optimizer/estimate/join_sizes.h"
 #include "optimizer/ir/join_graph.h"
 #include "optimizer/search/searcher.h"
@@ -36,7 +37,10 @@ struct TermLocus {
   std::array<TermId, kMaxHashTerms> terms{};
 
   std::span<const TermId> keys() const { return {terms.data(), count}; }
-  friend bool operator==(const TermLocus&, const TermLocus&) = default;
+  friend bool operator==(const TermLocus& a, const TermLocus& b) {
+    return a.kind == b.kind && a.count == b.count &&
+           std::bit_cast<Int128>(a.terms) == std::bit_cast<Int128>(b.terms);
+  }
 };
 
 // A key of a join between two sets.

@@ -48,7 +48,16 @@ void SetPlans::add(Arena& arena, const JoinCandidate& candidate) {
   if (place == nullptr) place = arena.make<JoinCandidate>();
   *place = candidate;
   candidates_.push_back(place);
+  if (candidates_.size() > kMostCandidates) drop_costliest_hashed();
   cheapest_ = *std::ranges::min_element(candidates_, {}, &JoinCandidate::total);
+}
+
+// Any join can have such a candidate's locus by redistributing a cheaper one.
+void SetPlans::drop_costliest_hashed() {
+  const auto costliest = std::ranges::max_element(candidates_, {}, [](const JoinCandidate* kept) {
+    return std::pair(kept->locus.count > 0, kept->total);
+  });
+  if ((*costliest)->locus.count > 0) candidates_.erase(costliest);
 }
 
 }  // namespace sextant

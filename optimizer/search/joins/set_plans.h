@@ -32,6 +32,10 @@ class SetPlans {
   double motion_cost = kMostRows;  // of redistributing the rows
 
  private:
+  // A star of 1,000 tables has hundreds of useful keys, and would keep a candidate for each.
+  static constexpr size_t kMostCandidates = 12;
+
+  void drop_costliest_hashed();
   bool serves_as_well(const TermLocus& locus, TermId order, const TermLocus& other_locus,
                       TermId other_order) const;
 

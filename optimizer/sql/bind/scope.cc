@@ -12,6 +12,12 @@
 namespace sextant::sql {
 namespace {
 
+// A quick first test, for scopes with thousands of names. Setting the bit makes a letter small.
+bool may_match(std::string_view a, std::string_view b) {
+  constexpr unsigned char kSmall = 0x20;
+  return a.size() == b.size() && (a.empty() || (a.back() | kSmall) == (b.back() | kSmall));
+}
+
 // `same` says whether two entries that both fit are one thing under one name.
 template <typename Entry>
 const Entry* find_unique(std::span<const Entry> entries, const Identifier& name,
@@ -19,8 +25,7 @@ const Entry* find_unique(std::span<const Entry> entries, const Identifier& name,
   const Entry* found = nullptr;
   bool ambiguous = false;
   for (const Entry& entry : entries) {
-    if (entry.name.size() != name.text.size() || !matches(name, entry.name) || !fits(entry))
-      continue;
+    if (!may_match(entry.name, name.text) || !matches(name, entry.name) || !fits(entry)) continue;
     const bool exact = entry.name == name.text;
     if (found == nullptr || (exact && found->name != name.text)) {
       found = &entry;
@@ -58,6 +63,7 @@ const NamedColumn* find_named(NamedColumns columns, const Identifier& name) {
 void Scope::append(const Scope& other) {
   for (const Range& added : other.ranges) {
     const auto clashes = [&](const Range& range) {
+      if (!may_match(range.name, added.name)) return false;
       const bool in_two_schemas = range.relation != nullptr && added.relation != nullptr &&
                                   range.relation != added.relation;
       return range.name == added.name && !in_two_schemas;
