@@ -26,9 +26,18 @@ double reconcile(double summarised, bool guessed, Trial trial, const TableEstima
   return trial.passed / trial.tried;
 }
 
+std::optional<Trial> trial_of(const ExprVector& conjuncts, const TableEstimate& table,
+                              const PlanContext& context) {
+  if (const auto known = context.trials.find(conjuncts); known != context.trials.end())
+    return known->second;
+  const std::optional<Trial> trial = try_on_sample(conjuncts, table, context.settings.now);
+  context.trials.emplace(conjuncts, trial);
+  return trial;
+}
+
 std::optional<Verdict> by_sample(const FilterParts& parts, const TableEstimate& table,
-                                 int64_t now) {
-  absl::InlinedVector<const Expr*, 8> conjuncts;
+                                 const PlanContext& context) {
+  ExprVector conjuncts;
   double tried_selectivity = 1;
   FilterParts untried;
   double selectivity_if_rare = 1;
@@ -53,7 +62,7 @@ std::optional<Verdict> by_sample(const FilterParts& parts, const TableEstimate& 
     ++tried_parts;
   }
   if (tried_parts < 2 && !guessed) return {};
-  const std::optional<Trial> trial = try_on_sample(conjuncts, table, now);
+  const std::optional<Trial> trial = trial_of(conjuncts, table, context);
   if (!trial) return {};
   if (trial->passed == 0) tried_selectivity = std::min(tried_selectivity, selectivity_if_rare);
   return Verdict{
@@ -112,8 +121,7 @@ Verdict by_statistics(const FilterParts& parts, const Estimate& input, const Pla
   Verdict verdict{combined_selectivity(parts)};
   if (input.table == nullptr || input.table->statistics == nullptr) return verdict;
   const bool has_sample = input.table->sample() != nullptr && input.filters.empty();
-  if (const auto sampled =
-          has_sample ? by_sample(parts, *input.table, context.settings.now) : std::nullopt) {
+  if (const auto sampled = has_sample ? by_sample(parts, *input.table, context) : std::nullopt) {
     verdict = *sampled;
   } else {
     correct_by_groups(verdict, parts, *input.table);

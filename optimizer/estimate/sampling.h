@@ -13,11 +13,6 @@ namespace sextant {
 // Whether the table's sample holds all that the condition needs.
 bool can_try(const Expr* condition, const TableEstimate& table);
 
-struct Trial {
-  double passed = 0;
-  double tried = 0;
-};
-
 // Stops once enough rows have passed to tell how many do. Nothing if the evaluation fails.
 std::optional<Trial> try_on_sample(ExprList conjuncts, const TableEstimate& table, int64_t now);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <functional>
 #include <memory>
 #include <string>
@@ -47,7 +49,15 @@ struct PlanningInputs {
   std::shared_ptr<const LearnedRows> learned_rows;  // may be null
   // Called now and then; throws to stop the planning.
   std::function<void()> check_cancelled = [] {};
+  std::pmr::memory_resource* large_blocks = nullptr;  // for a query of many megabytes; may be null
 };
+
+// How many rows of a table's sample some conjuncts were tried on, and how many passed.
+struct Trial {
+  double passed = 0;
+  double tried = 0;
+};
+using Trials = absl::flat_hash_map<ExprVector, std::optional<Trial>>;
 
 // One attempt to plan a query. Plans point into it.
 //
@@ -61,6 +71,7 @@ class PlanContext {
     NativeStatement statement;
     std::vector<Hint> hints;
     std::vector<std::shared_ptr<const Table>> sampled_tables;
+    Trials trials;
   };
   std::shared_ptr<Shared> shared_;
 
@@ -84,6 +95,7 @@ class PlanContext {
   std::vector<Hint>& hints = shared_->hints;  // at most kMaxHints
   // Those of its tables that had no statistics, with the ones that the server has drawn since.
   std::vector<std::shared_ptr<const Table>>& sampled_tables = shared_->sampled_tables;
+  Trials& trials = shared_->trials;  // these come out the same in every attempt
 
   // What this attempt has done.
   std::vector<std::string> warnings;

@@ -158,14 +158,18 @@ void write_column(const Column& column, v1::Table::Column& out) {
   write_type(column.type, *out.mutable_type());
   out.set_not_null(column.not_null);
   out.set_identity(column.identity);
-  out.set_default_sql(column.default_sql);
-  *(column.type == kOpaque ? out.mutable_opaque_type() : out.mutable_engine_type()) =
-      column.engine_type;
+  // Every plan's facts have columns, and even an empty string is allocated when it is set.
+  if (!column.default_sql.empty()) out.set_default_sql(column.default_sql);
+  if (column.type == kOpaque) {
+    out.set_opaque_type(column.engine_type);
+  } else if (!column.engine_type.empty()) {
+    out.set_engine_type(column.engine_type);
+  }
   out.set_padded(column.padded);
   out.set_inferred(column.inferred);
-  out.set_collation(column.collation);
+  if (!column.collation.empty()) out.set_collation(column.collation);
   out.set_equality(static_cast<v1::Table::Equality>(column.equality));
-  out.set_signature(column.signature);
+  if (!column.signature.empty()) out.set_signature(column.signature);
 }
 
 Column read_column(const v1::Table::Column& message) {
@@ -194,6 +198,16 @@ void write_foreign_key(const Table& table, const ForeignKey& key, v1::Table::For
   out.set_not_enforced(!key.enforced);
 }
 
+void write_layout(const Table& table, v1::Table& out) {
+  v1::Distribution& distribution = *out.mutable_distribution();
+  distribution.set_kind(wire_enum<v1::Distribution::Kind>(table.distribution.kind));
+  write_column_names(table, table.distribution.columns, *distribution.mutable_columns());
+  distribution.set_segments(table.distribution.segments);
+  distribution.set_hash_family(table.distribution.hash_family);
+  write_order(table, table.sort_order, *out.mutable_sort_order());
+  if (table.partitioning) write_partitioning(table, *out.mutable_partitioning());
+}
+
 void write_table(const Table& table, v1::Table& out) {
   write_name(table.name, *out.mutable_name());
   for (const Column& column : table.columns) write_column(column, *out.add_columns());
@@ -205,12 +219,7 @@ void write_table(const Table& table, v1::Table& out) {
     message.mutable_expressions()->Assign(index.expressions.begin(), index.expressions.end());
     message.set_predicate(index.predicate);
   }
-  v1::Distribution& distribution = *out.mutable_distribution();
-  distribution.set_kind(wire_enum<v1::Distribution::Kind>(table.distribution.kind));
-  write_column_names(table, table.distribution.columns, *distribution.mutable_columns());
-  distribution.set_segments(table.distribution.segments);
-  distribution.set_hash_family(table.distribution.hash_family);
-  write_order(table, table.sort_order, *out.mutable_sort_order());
+  write_layout(table, out);
   out.set_location(table.location);
   out.set_owned(table.kind == TableKind::Owned);
   out.set_provisional(table.provisional);
@@ -218,7 +227,6 @@ void write_table(const Table& table, v1::Table& out) {
   out.set_signature(table.signature);
   out.set_imported_from(table.imported_from);
   write_policy(table, *out.mutable_statistics_policy());
-  if (table.partitioning) write_partitioning(table, *out.mutable_partitioning());
 }
 
 Table read_table(const v1::Table& message) {

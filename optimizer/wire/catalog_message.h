@@ -20,6 +20,8 @@ void write_foreign_key(const Table& table, const ForeignKey& key, v1::Table::For
 void write_column(const Column& column, v1::Table::Column& out);
 Column read_column(const v1::Table::Column& message);
 
+// Only its distribution, sort order and partitioning.
+void write_layout(const Table& table, v1::Table& out);
 void write_table(const Table& table, v1::Table& out);
 // The table has no ids, and is yet to be validated.
 Table read_table(const v1::Table& message);

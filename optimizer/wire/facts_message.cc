@@ -15,11 +15,7 @@ void write_relied_on(const TableFacts& facts, v1::Table& out) {
   // Plans rely on whatever layout is declared, and few tables have one.
   if (table.partitioning || !table.sort_order.empty() ||
       table.distribution.kind != DistributionKind::Random) {
-    v1::Table declared;
-    write_table(table, declared);
-    if (table.partitioning) out.mutable_partitioning()->Swap(declared.mutable_partitioning());
-    out.mutable_sort_order()->Swap(declared.mutable_sort_order());
-    out.mutable_distribution()->Swap(declared.mutable_distribution());
+    write_layout(table, out);
   }
   write_name(table.name, *out.mutable_name());
   for (const Ordinal ordinal : facts.columns) {

@@ -169,7 +169,7 @@ std::string RunPlan::forms_key() const {
 SqlAdvice advise_sql(HistoryArea& area, const Call& call, const v1::PlanRequest& request,
                      const PlannedQuery& query, std::optional<bool> expects_gain,
                      v1::PlanResponse& response) {
-  const auto& [context, bound, plan] = query;
+  const auto& [context, bound, plan, shape] = query;
   const std::optional<SqlMode> mode = sql_mode_of(request);
   if (!mode) return {};
   const uint32_t race = request.measuring().race();
@@ -178,8 +178,7 @@ SqlAdvice advise_sql(HistoryArea& area, const Call& call, const v1::PlanRequest&
     write_sql_by_cost(context, bound, plan, *mode, *response.mutable_sql());
     return {};
   }
-  SqlAdvice advice{.verdict = {expects_gain},
-                   .situation = ticket_for(context, request.sql(), plan, *mode)};
+  SqlAdvice advice{.verdict = {expects_gain}, .situation = ticket_for(context, shape, plan, *mode)};
   Consultation consultation(context, bound, plan, *mode, *advice.situation);
   if (race > 0) {
     consultation.enter_race(race);

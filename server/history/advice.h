@@ -31,6 +31,7 @@ struct PlannedQuery {
   PlanContext& context;
   const LogicalQuery& bound;
   const PhysicalPlan& plan;  // the cheapest
+  std::string_view shape;    // see sql::shape_text; empty unless the plan is to become SQL
 };
 
 struct SqlAdvice {

@@ -9,7 +9,6 @@
 #include "optimizer/catalog/statistics.h"
 #include "optimizer/dialects/dialect.h"
 #include "optimizer/dialects/target.h"
-#include "optimizer/sql/parse/shape.h"
 #include "optimizer/types/printable.h"
 #include "optimizer/types/utf8.h"
 
@@ -72,11 +71,10 @@ std::string start_of(std::string_view text, int64_t characters) {
 
 }  // namespace
 
-store::v1::Ticket ticket_for(const PlanContext& context, std::string_view sql,
+store::v1::Ticket ticket_for(const PlanContext& context, std::string_view text,
                              const PhysicalPlan& plan, SqlMode mode) {
   constexpr int64_t kTextCharacters = 500;
   constexpr int64_t kNameCharacters = 100;
-  const std::string text = sql::shape_text(sql, context.settings.dialect);
   store::v1::Ticket ticket;
   ticket.set_shape(id_of(context, text, mode));
   store::v1::Shape& header = *ticket.mutable_header();

@@ -12,6 +12,7 @@
 #include "optimizer/explain/reasons_text.h"
 #include "optimizer/explain/trace_text.h"
 #include "optimizer/planner/planner.h"
+#include "optimizer/sql/parse/shape.h"
 #include "optimizer/types/printable.h"
 #include "optimizer/wire/plan_message.h"
 #include "server/access/policy.h"
@@ -26,10 +27,6 @@
 
 namespace sextant::server {
 namespace {
-
-bool asks_for_dump(const v1::PlanRequest& request) {
-  return asks_for(request, v1::RENDERING_DUMP) || asks_for(request, v1::RENDERING_DUMP_WITH_VALUES);
-}
 
 void take_notes_if_needed(PlanContext& context, const v1::PlanRequest& request) {
   const bool wants_page = asks_for(request, v1::RENDERING_HTML);
@@ -106,9 +103,11 @@ void answer(PlanningArea& area, const Call& call, const v1::PlanRequest& request
   const LogicalQuery bound = read_query(first, request, clock);
   call.sql = request.sql();
   call.dialect = first.settings.dialect;
+  const std::string shape =
+      first.statement.is_for_sql ? sql::shape_text(request.sql(), first.settings.dialect) : "";
 
   PhysicalPlan plan;
-  const CachedOutline* outline = reuse.find_outline(first);
+  const CachedOutline* outline = reuse.find_outline(first, shape);
   std::optional<PlanContext> following;
   try {
     if (outline != nullptr) {
@@ -127,7 +126,7 @@ void answer(PlanningArea& area, const Call& call, const v1::PlanRequest& request
   }
   PlanContext& context = following ? *following : first;
   response.set_planning_micros(clock.report(area.metrics));
-  const SqlAdvice advice = advise_sql(area.history, call, request, {context, bound, plan},
+  const SqlAdvice advice = advise_sql(area.history, call, request, {context, bound, plan, shape},
                                       following ? outline->expects_gain : std::nullopt, response);
   const std::optional<Candidate>& chosen = advice.candidate;
   write_response(chosen && chosen->attempt ? *chosen->attempt : context,

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "optimizer/planner/outline_of.h"
-#include "optimizer/sql/parse/shape.h"
 #include "server/planning/plan_call.h"
 #include "server/planning/sql_rendering.h"
 
@@ -21,8 +20,7 @@ void append_part(std::string& key, std::string_view part) {
 // A dump holds the time, a race is no repeat, and what-if statistics have no one serialized form.
 bool may_be_cached(const v1::PlanRequest& request) {
   constexpr size_t kLargestRequest = size_t{256} << 10U;
-  return !asks_for(request, v1::RENDERING_DUMP) &&
-         !asks_for(request, v1::RENDERING_DUMP_WITH_VALUES) && request.measuring().race() == 0 &&
+  return !asks_for_dump(request) && request.measuring().race() == 0 &&
          !request.measuring().observes() && request.what_if().empty() &&
          request.ByteSizeLong() <= kLargestRequest;
 }
@@ -106,15 +104,14 @@ void PlanReuse::keep_answer(const PlanContext& context, const SqlAdvice& advice,
                   {*premises, CachedAnswer{response.SerializeAsString(), advice.verdict}});
 }
 
-const CachedOutline* PlanReuse::find_outline(const PlanContext& context) {
+const CachedOutline* PlanReuse::find_outline(const PlanContext& context, std::string_view shape) {
   // Only a plan that becomes SQL has an outline. Whoever asks for reasons wants the whole search.
   if (answer_key_.empty() || !context.statement.is_for_sql || context.settings.isolates_fragments ||
       !context.hints.empty() || context.notes || context.traces ||
       context.settings.cost_seed != 0) {
     return nullptr;
   }
-  outline_key_ = absl::StrCat("outline ", circumstances_,
-                              sql::shape_text(request_.sql(), context.settings.dialect));
+  outline_key_ = absl::StrCat("outline ", circumstances_, shape);
   outline_ = find<CachedOutline>(outline_key_);
   return outline_.get();
 }

@@ -22,7 +22,7 @@ class PlanReuse {
                    const v1::PlanResponse& response) const;
 
   // Of the last query that differed from this bound one only in its literals; or null.
-  const CachedOutline* find_outline(const PlanContext& context);
+  const CachedOutline* find_outline(const PlanContext& context, std::string_view shape);
   // Whether a plan that follows that outline is about as selective and as costly as the first was.
   // Otherwise the new literals may well call for another.
   static bool suits(const CachedOutline& cached, const PlanContext& context,

@@ -19,6 +19,10 @@ bool asks_for(const v1::PlanRequest& request, v1::Rendering rendering) {
   return std::ranges::contains(request.renderings(), rendering);
 }
 
+bool asks_for_dump(const v1::PlanRequest& request) {
+  return asks_for(request, v1::RENDERING_DUMP) || asks_for(request, v1::RENDERING_DUMP_WITH_VALUES);
+}
+
 LogicalQuery import_timed(PlanContext& context, std::string_view substrait,
                           std::span<const Value> parameters, StageClock& clock) {
   LogicalQuery query = import_substrait(context, substrait, parameters);

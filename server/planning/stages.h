@@ -33,8 +33,10 @@ class StageClock {
 };
 
 bool asks_for(const v1::PlanRequest& request, v1::Rendering rendering);
+bool asks_for_dump(const v1::PlanRequest& request);
 
 LogicalQuery import_timed(PlanContext& context, std::string_view substrait,
                           std::span<const Value> parameters, StageClock& clock);
 LogicalQuery read_query(PlanContext& context, const v1::PlanRequest& request, StageClock& clock);
+
 }  // namespace sextant::server

@@ -38,10 +38,16 @@ constexpr std::string_view kColumnKind =
 std::string literal(std::string_view text) { return spelling().text(text); }
 
 std::string array_of(const auto& texts) {
-  const auto element = [](std::string* out, const std::string& text) {
-    absl::StrAppend(out, "\"", absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"\"", "\\\""}}), "\"");
-  };
-  return literal(absl::StrCat("{", absl::StrJoin(texts, ",", element), "}"));
+  std::string array = "{";
+  for (const std::string_view text : texts) {
+    array += array.size() > 1 ? ",\"" : "\"";
+    for (const char c : text) {
+      if (c == '\\' || c == '"') array += '\\';
+      array += c;
+    }
+    array += '"';
+  }
+  return literal(array += '}');
 }
 
 // As kColumnKind gives them. "char" is what it leaves of character varying.
@@ -130,7 +136,7 @@ class GuardWriter {
   // matter counts too many.
   void add_columns() {
     const absl::btree_set<std::string>& bare_names = request_.facts.bare_names;
-    absl::btree_set<std::string> names = bare_names;
+    absl::btree_set<std::string_view> names(bare_names.begin(), bare_names.end());
     Texts signatures;
     Texts known;
     Texts not_null;

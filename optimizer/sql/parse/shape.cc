@@ -2,8 +2,7 @@
 
 #include <absl/strings/ascii.h>
 
-#include <algorithm>
-#include <initializer_list>
+#include <cstring>
 #include <vector>
 
 #include "optimizer/sql/parse/scanner.h"
@@ -11,15 +10,18 @@
 namespace sextant::sql {
 namespace {
 
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::contains(words, word);
+// The words are literals, so that each comparison compiles to a few instructions.
+template <size_t... Sizes>
+bool is_among(std::string_view word, const char (&... words)[Sizes]) {
+  return ((word.size() == Sizes - 1 && std::memcmp(word.data(), words, Sizes - 1) == 0) || ...);
 }
 
 class ShapeWriter {
  public:
+  // It keeps a view of the text, which is in small letters if it is a word.
   void add(TokenKind kind, std::string_view text) {
     switch (kind) {
-      case TokenKind::Word: add_word(absl::AsciiStrToLower(text)); break;
+      case TokenKind::Word: add_word(text); break;
       case TokenKind::QuotedName: tokens_.emplace_back(text); break;
       case TokenKind::Symbol: add_symbol(text); break;
       default: add_value(kind == TokenKind::Number ? text : "");
@@ -29,9 +31,8 @@ class ShapeWriter {
   std::string text() const {
     std::string text;
     std::string_view previous = "(";
-    for (const std::string& token : tokens_) {
-      if (!is_among(previous, {"(", "[", ".", "::"}) &&
-          !is_among(token, {")", "]", ",", ".", "::"}))
+    for (const std::string_view token : tokens_) {
+      if (!is_among(previous, "(", "[", ".", "::") && !is_among(token, ")", "]", ",", ".", "::"))
         text += ' ';
       text += token;
       previous = token;
@@ -47,27 +48,27 @@ class ShapeWriter {
     return tokens_[tokens_.size() - 1 - places];
   }
 
-  void add_word(std::string word) {
+  void add_word(std::string_view word) {
     settle_position(
-        is_among(word, {"asc", "desc", "nulls", "having", "order", "limit", "offset", "union"}));
+        is_among(word, "asc", "desc", "nulls", "having", "order", "limit", "offset", "union"));
     if (word == "by") lists_.back() = List::Keys;
-    if (is_among(word, {"select", "limit"})) lists_.back() = List::Other;
-    tokens_.push_back(std::move(word));
+    if (is_among(word, "select", "limit")) lists_.back() = List::Other;
+    tokens_.push_back(word);
   }
 
   void add_symbol(std::string_view symbol) {
-    settle_position(is_among(symbol, {",", ")", ";"}));
+    settle_position(is_among(symbol, ",", ")", ";"));
     if (symbol == ";") return;
-    if (is_among(symbol, {"(", "["}))
+    if (is_among(symbol, "(", "["))
       lists_.push_back(back() == "in" || symbol == "[" ? List::Values : List::Other);
-    if (is_among(symbol, {")", "]"}) && lists_.size() > 1) lists_.pop_back();
+    if (is_among(symbol, ")", "]") && lists_.size() > 1) lists_.pop_back();
     tokens_.emplace_back(symbol);
   }
 
   void add_value(std::string_view number) {
-    position_ = lists_.back() == List::Keys && is_among(back(), {"by", ","}) ? number : "";
+    position_ = lists_.back() == List::Keys && is_among(back(), "by", ",") ? number : "";
     if (back() == "-" &&
-        is_among(back(1), {"(", "[", ",", "=", "<", ">", "<=", ">=", "<>", "between", "and"}))
+        is_among(back(1), "(", "[", ",", "=", "<", ">", "<=", ">=", "<>", "between", "and"))
       tokens_.pop_back();
     if (lists_.back() == List::Values && back() == "," && back(1) == "?") {
       tokens_.pop_back();
@@ -84,7 +85,7 @@ class ShapeWriter {
     position_ = {};
   }
 
-  std::vector<std::string> tokens_;
+  std::vector<std::string_view> tokens_;
   std::vector<List> lists_{List::Other};  // one for each open bracket
   std::string_view position_;             // the last token, if it may be one
 };
@@ -92,10 +93,13 @@ class ShapeWriter {
 }  // namespace
 
 std::string shape_text(std::string_view text, DialectId dialect) {
+  const std::string lowered = absl::AsciiStrToLower(text);
   ShapeWriter writer;
   Scanner scanner(text, dialect);
-  for (Lexeme token = scanner.next(); token.kind != TokenKind::End; token = scanner.next())
-    writer.add(token.kind, text.substr(token.begin, token.end - token.begin));
+  for (Lexeme token = scanner.next(); token.kind != TokenKind::End; token = scanner.next()) {
+    const std::string_view source = token.kind == TokenKind::Word ? lowered : text;
+    writer.add(token.kind, source.substr(token.begin, token.end - token.begin));
+  }
   writer.add(TokenKind::Symbol, ";");
   return writer.text();
 }
