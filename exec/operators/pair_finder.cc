@@ -20,7 +20,7 @@ void InnerViews::fetch(Columns source, std::span<const size_t> columns, Selectio
   while (copies_.size() < source.size()) copies_.emplace_back(source[copies_.size()].type());
   scratch_.resize(source.size());
   for (const size_t column : columns) {
-    if (has_missing) copies_[column].gather_or_null(source[column], rows);
+    if (has_missing) copies_[column].take_or_null(source[column], rows);
     *out++ = has_missing ? copies_[column].vector() : source[column].select(rows, scratch_[column]);
   }
 }

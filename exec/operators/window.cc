@@ -54,7 +54,7 @@ class WindowSource final : public SortingSource {
       if (sorted.empty()) return;
       for (const Vector& column : source_.rows().rows().columns) {
         VectorBuffer reordered(column.type());
-        reordered.gather(column, Selection(sorted));
+        reordered.take(column, Selection(sorted));
         add_column(std::move(reordered));
       }
       compute_calls();

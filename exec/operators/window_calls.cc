@@ -181,7 +181,7 @@ void shift_rows(const WindowRows& input, const WindowCall& call, Columns args,
       outside.push_back(row);
     }
   }
-  result.gather_or_null(args[0], Selection(sources));
+  result.take_or_null(args[0], Selection(sources));
   if (args.size() < 3 || outside.empty()) return;
   result.scatter(args[2].select(Selection(outside), sources), Selection(outside));
 }
@@ -198,7 +198,7 @@ void pick_from_frames(const WindowRows& input, const WindowCall& call, Columns a
     }
     if (nth >= 1 && nth <= size) sources[row] = static_cast<uint32_t>(frames[row].begin + nth - 1);
   }
-  result.gather_or_null(args[0], Selection(sources));
+  result.take_or_null(args[0], Selection(sources));
 }
 
 }  // namespace

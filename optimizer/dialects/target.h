@@ -32,7 +32,6 @@ struct QueryForms {
   // Otherwise they take only constants, and only a literal integer up to `largest_limit`.
   bool has_expressions_in_values_and_limit = false;
   uint64_t largest_limit = UINT64_MAX;
-  bool has_order_in_aggregates = true;
   bool has_filter_in_aggregates = true;
   bool ranking_needs_order = false;
   bool needs_distinct_result_names = false;

@@ -11,12 +11,6 @@
 namespace sextant {
 namespace {
 
-std::optional<MotionKind> motion_into_join(const PlanNode* input) {
-  if (input->as<Sort>() != nullptr) input = input->input();
-  const auto* motion = input->as<Motion>();
-  return motion != nullptr ? std::optional(motion->kind) : std::nullopt;
-}
-
 std::optional<JoinSide> copied_input(const PlanNode* join) {
   const bool left_is_partitioned = is_partitioned(join->inputs[0]->locus.kind);
   if (left_is_partitioned == is_partitioned(join->inputs[1]->locus.kind)) return {};
@@ -114,10 +108,7 @@ class TreeBuilder {
     const LogicalNode* right = convert(node->inputs[1]);
     const LogicalNode* joined = builder_.join(join.kind, left, right, conditions, test, join.mark);
     JoinChoice& choice = tree_.joins[joined] = {.method = join.method, .build = join.build};
-    if (leaves_ != nullptr) return joined;
-    choice.left_motion = motion_into_join(node->inputs[0]);
-    choice.right_motion = motion_into_join(node->inputs[1]);
-    choice.copied = copied_input(node);
+    if (leaves_ == nullptr) choice.copied = copied_input(node);
     return joined;
   }
 
@@ -136,9 +127,7 @@ class TreeBuilder {
       right = estimated(builder_.aggregate(right, std::move(probed), join.calls), node->rows);
     }
     const LogicalNode* joined = builder_.join(join.kind, left, right, conditions);
-    tree_.joins[joined] = {.method = JoinMethod::NestedLoop,
-                           .lookup = true,
-                           .left_motion = motion_into_join(node->input())};
+    tree_.joins[joined] = {.method = JoinMethod::NestedLoop, .lookup = true};
     return joined;
   }
 

@@ -15,9 +15,6 @@ struct JoinChoice {
   JoinMethod method = JoinMethod::Hash;  // NestedLoop for a lookup
   JoinSide build = JoinSide::Right;
   bool lookup = false;  // the right input is probed by index
-  // The motion that feeds each input to the join, if there is one.
-  std::optional<MotionKind> left_motion;
-  std::optional<MotionKind> right_motion;
   // The input of which every segment has a full copy, if the other input is partitioned.
   std::optional<JoinSide> copied;
 };

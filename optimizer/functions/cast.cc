@@ -22,7 +22,7 @@ bool is_timestamp(DataType type) { return type == kTimestamp || type == kTimesta
 
 KernelPointer copying_kernel() {
   return batch_kernel([](Arguments args, VectorBuffer& result) {
-    result.gather(args[0], Selection::all(args[0].size()));
+    result.take(args[0], Selection::all(args[0].size()));
   });
 }
 

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <span>
 
 #include "optimizer/types/vector.h"
@@ -43,7 +42,6 @@ class AggregateKernel {
 
   // A multiple of 8.
   virtual size_t state_size() const = 0;
-  void initialize(std::byte* state) const { std::memset(state, 0, state_size()); }
 
   // Adds row i of the arguments to the state of `groups[i]`.
   virtual void update(AggregateStates states, std::span<const uint32_t> groups,

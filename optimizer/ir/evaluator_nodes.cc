@@ -158,7 +158,7 @@ Selection RowScope::rows_of_batch() {
 Vector EvalNode::flat(size_t size) {
   if (value().is_flat()) return value_;
   if (flat_.size() < size) {
-    flat_.gather(value_, Selection::all(size));
+    flat_.take(value_, Selection::all(size));
     account();
   }
   return flat_.vector().slice(0, size);

@@ -13,16 +13,16 @@ bool starts_block(const LogicalNode* node) {
 
 }  // namespace
 
-uint64_t outline_of(const LogicalNode* node) {
+uint64_t fusion_hash(const LogicalNode* node) {
   constexpr uint64_t kScatter = 0x9e3779b97f4a7c15;
-  uint64_t outline = 0;
-  for (const LogicalNode* input : node->inputs) outline += outline_of(input);
+  uint64_t hash = 0;
+  for (const LogicalNode* input : node->inputs) hash += fusion_hash(input);
   const auto scattered = [](uint64_t number) {
     return std::rotl(number * kScatter, 29) * kScatter;
   };
   if (const auto* scan = node->as<Scan>()) return scattered(2 * scan->source.table->id);
   if (const auto* scan = node->as<CteScan>()) return scattered((2 * scan->cte) + 1);
-  return node->as<Aggregate>() != nullptr ? scattered(outline + 1) : outline;
+  return node->as<Aggregate>() != nullptr ? scattered(hash + 1) : hash;
 }
 
 const LogicalNode* Fusion::fuse(const LogicalNode* kept, const LogicalNode* other) {
@@ -45,11 +45,11 @@ std::optional<ColumnSet> Fusion::fuse_relations(JoinBlock& kept, const JoinBlock
   ColumnSet columns;
   std::vector<bool> taken(kept.relations.size());
   for (const JoinBlock::Relation& wanted : other.relations) {
-    const uint64_t outline = outline_of(wanted.node);
+    const uint64_t hash = fusion_hash(wanted.node);
     const LogicalNode* fused = nullptr;
     for (size_t i = 0; i < taken.size() && fused == nullptr; ++i) {
       const LogicalNode*& candidate = kept.relations[i].node;
-      if (taken[i] || outline_of(candidate) != outline) continue;
+      if (taken[i] || fusion_hash(candidate) != hash) continue;
       fused = fuse(candidate, wanted.node);
       taken[i] = fused != nullptr;
       if (taken[i]) candidate = fused;

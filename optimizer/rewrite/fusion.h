@@ -5,7 +5,7 @@
 namespace sextant {
 
 // The same for subtrees that may give the same rows: it counts what they read and how they group.
-uint64_t outline_of(const LogicalNode* node);
+uint64_t fusion_hash(const LogicalNode* node);
 
 // Finds out that two subtrees give the same rows, and makes one that has the columns of both.
 class Fusion {

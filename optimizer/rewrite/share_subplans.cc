@@ -32,7 +32,7 @@ class SubplanSharer {
  private:
   struct Candidate {
     const LogicalNode* node;
-    uint64_t outline;
+    uint64_t hash;
   };
 
   // Collects the candidates for sharing: groupings, and whole trees of joins.
@@ -41,7 +41,7 @@ class SubplanSharer {
     const auto* join = below->as<Join>();
     if (node->outer_columns.empty() &&
         (join != nullptr ? !within_joins : node->as<Aggregate>() != nullptr)) {
-      candidates_.push_back({node, outline_of(node)});
+      candidates_.push_back({node, fusion_hash(node)});
     }
     if (join == nullptr) {
       for (const LogicalNode* input : node->inputs) collect(input, false);
@@ -52,13 +52,13 @@ class SubplanSharer {
   }
 
   void share(size_t first) {
-    const auto [original, outline] = candidates_[first];
+    const auto [original, hash] = candidates_[first];
     if (covered_.contains(original)) return;
     Fusion fusion(builder_);
     const LogicalNode* fused = original;
     NodeVector twins;
     for (const Candidate& other : std::span(candidates_).subspan(first + 1)) {
-      if (other.outline != outline || covered_.contains(other.node) ||
+      if (other.hash != hash || covered_.contains(other.node) ||
           other.node->columns.intersects(original->columns) || ++comparisons_ > kMaxComparisons) {
         continue;
       }

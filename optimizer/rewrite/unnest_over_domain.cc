@@ -100,7 +100,7 @@ class DomainPusher {
 
   // Scans are never correlated, and the binder refuses a Recursion that is.
   static Runs push(const LogicalNode* /*node*/, const auto& /*op*/) {
-    throw Error(ErrorCode::Internal, "an operator that cannot be correlated is");
+    throw Error(ErrorCode::Internal, "a scan or a recursion reads an outer column");
   }
 
   Runs push(const LogicalNode* node, const Series& series) {

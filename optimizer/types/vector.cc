@@ -171,12 +171,12 @@ void VectorBuffer::append_nulls(size_t count) {
   std::memset(values_.get() + (first * width_), 0, count * width_);
 }
 
-void VectorBuffer::gather(const Vector& source, Selection rows) {
+void VectorBuffer::take(const Vector& source, Selection rows) {
   reset(rows.size());
   copy_rows(source, rows, 0);
 }
 
-void VectorBuffer::gather_or_null(const Vector& source, Selection rows) {
+void VectorBuffer::take_or_null(const Vector& source, Selection rows) {
   reset(rows.size());
   uint8_t* valid = validity();
   visit_width(width_, [&]<typename T>(std::type_identity<T>) {

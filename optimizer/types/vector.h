@@ -151,7 +151,7 @@ struct Batch {
   size_t size = 0;
 };
 
-// In a list of rows to gather, stands for a NULL.
+// In a list of rows to take, stands for a NULL.
 inline constexpr uint32_t kNoRow = UINT32_MAX;
 
 // A growable flat column that keeps its memory when it is refilled. Any change ends its views;
@@ -193,8 +193,8 @@ class VectorBuffer {
   void append_nulls(size_t count);
 
   // These replace the contents, and long strings still point into the source.
-  void gather(const Vector& source, Selection rows);
-  void gather_or_null(const Vector& source, Selection rows);  // allows kNoRow
+  void take(const Vector& source, Selection rows);
+  void take_or_null(const Vector& source, Selection rows);  // allows kNoRow
   // Overwrites row `rows[i]` with the source's row i. Long strings still point into the source.
   void scatter(const Vector& source, Selection rows);
 
@@ -213,10 +213,10 @@ class VectorBuffer {
   StringHeap heap_;
 };
 
-// The vector itself if it is flat; otherwise its rows, gathered into `scratch` (of its type).
+// The vector itself if it is flat; otherwise its rows, copied into `scratch` (of its type).
 inline Vector flatten(const Vector& vector, VectorBuffer& scratch) {
   if (vector.is_flat()) return vector;
-  scratch.gather(vector, Selection::all(vector.size()));
+  scratch.take(vector, Selection::all(vector.size()));
   return scratch.vector();
 }
 

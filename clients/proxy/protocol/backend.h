@@ -34,7 +34,6 @@ inline constexpr char kRowDescription = 'T';
 // The states of a transaction that a ReadyForQuery tells.
 inline constexpr char kIdle = 'I';
 inline constexpr char kInBlock = 'T';
-inline constexpr char kFailed = 'E';
 
 // Whether `response` is the last that a request of this type gets, if it does not fail.
 bool completes(char response, char request);

@@ -132,7 +132,7 @@ Losses import_dictionary(const arrow::DictionaryArray& array, VectorBuffer& out)
   for (int64_t row = 0; row < array.length(); ++row) {
     rows[row] = array.IsNull(row) ? kNoRow : static_cast<uint32_t>(array.GetValueIndex(row));
   }
-  out.gather_or_null(entries.vector(), Selection(rows));
+  out.take_or_null(entries.vector(), Selection(rows));
   out.heap() = std::move(entries.heap());
   Losses losses(entry_losses.empty() ? 0 : rows.size());
   for (size_t row = 0; row < losses.size(); ++row) {

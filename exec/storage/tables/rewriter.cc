@@ -105,7 +105,7 @@ void Updater::apply(const DataFile& file, const Patch& patch, FileWriter& writer
                    equal.data());
     if (std::ranges::contains(equal, 0)) changed_[i] = true;
     VectorBuffer& column = columns.emplace_back(table_.columns[i].type);
-    column.gather(old.rows().columns[i], Selection::all(file.rows));
+    column.take(old.rows().columns[i], Selection::all(file.rows));
     column.scatter(values.column(i), places);
     patched.columns.push_back(column.vector());
   }

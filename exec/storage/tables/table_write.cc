@@ -36,7 +36,7 @@ TableWrite::TableWrite(DataFiles& files, exec::TableCache& cache,
     : files_(files),
       cache_(cache),
       check_cancelled_(std::move(check_cancelled)),
-      budget_("the memory limit of a write", kWriteMemoryBytes) {}
+      budget_("write's", kWriteMemoryBytes) {}
 
 TableWrite::~TableWrite() {
   for (const FilePtr& file : unlisted_) files_.retire(file);

@@ -56,7 +56,6 @@ constexpr Syntax kSyntax{.backslash_escapes = "bnrtuU0123",
                          .types = kTypes};
 
 constexpr QueryForms kForms{.largest_limit = INT32_MAX,
-                            .has_order_in_aggregates = false,
                             .ranking_needs_order = true,
                             .has_motions = true,
                             .hashes_null_safe_equality = true,

@@ -290,7 +290,7 @@ double PairCosting::passing_fraction(const JoinCandidate& draft, JoinSide build)
 // The cost that a runtime filter would save if it dropped every row: the work above the scan in a
 // single relation, such as a grouped subquery. No saving is counted for an input that is itself a
 // join of this graph, since a good join order should not rely on runtime filters.
-double PairCosting::work_before_filter(const JoinInput& probing, JoinSide build) const {
+double PairCosting::work_filter_can_save(const JoinInput& probing, JoinSide build) const {
   const PlanNode* leaf = probing.plan->leaf;
   if (leaf == nullptr) return 0;
   const ColumnId column = filtered_column(shape_, build, leaf);
@@ -316,7 +316,7 @@ void PairCosting::try_hash_join(JoinCandidate& draft, JoinSide build) {
     cost = costs_.runtime_filter(
         table, {probing.rows, 0, searcher_.nodes.parallelism(probing.plan->locus.kind)});
     probing.rows *= passing;
-    saved = work_before_filter(probing, build) * (1 - passing);
+    saved = work_filter_can_save(probing, build) * (1 - passing);
   }
   const auto keys = static_cast<double>(std::max<size_t>(shape_.keys.size(), 1));
   cost = cost + costs_.hash_join(table, arriving(draft, probing), keys, output(draft),

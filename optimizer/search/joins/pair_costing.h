@@ -57,7 +57,7 @@ class PairCosting {
   void try_nested_loop(JoinCandidate& draft);
   void try_lookup(JoinCandidate& draft, const LookupPath& path, size_t probed);
   double passing_fraction(const JoinCandidate& draft, JoinSide build) const;
-  double work_before_filter(const JoinInput& probing, JoinSide build) const;
+  double work_filter_can_save(const JoinInput& probing, JoinSide build) const;
   void offer(JoinCandidate& draft, const Cost& cost, double extra, const JoinInput* keeps_order);
 
   double parallelism(const JoinCandidate& draft, const JoinInput& input) const;

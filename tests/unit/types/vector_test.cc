@@ -57,9 +57,9 @@ TEST(Vector, AppendedStringsOutliveTheirSource) {
 TEST(Vector, GathersMissingRowsAsNull) {
   const VectorBuffer source = column_of(kDate, {"2020-01-01", "NULL"});
   const std::array<uint32_t, 3> rows{kNoRow, 0, 1};
-  VectorBuffer gathered(kDate);
-  gathered.gather_or_null(source.vector(), Selection(rows));
-  EXPECT_THAT(texts_of(gathered.vector()), ElementsAre("NULL", "2020-01-01", "NULL"));
+  VectorBuffer taken(kDate);
+  taken.take_or_null(source.vector(), Selection(rows));
+  EXPECT_THAT(texts_of(taken.vector()), ElementsAre("NULL", "2020-01-01", "NULL"));
 }
 
 TEST(Vector, StringsOrderByUnsignedBytes) {
