@@ -27,11 +27,9 @@ void Arena::charge(size_t bytes) {
 void Arena::add_block(size_t bytes) {
   // Below the size at which malloc asks the kernel for fresh pages.
   constexpr size_t kBlockBytes = size_t{32} << 10;
-  constexpr size_t kLargeBlockBytes = size_t{1} << 20;
-  const bool is_large = large_blocks_ != nullptr && reserved_ >= kLargeBlockBytes;
-  const size_t size = std::max(bytes, is_large ? kLargeBlockBytes : kBlockBytes);
+  const size_t size = std::max(bytes, kBlockBytes);
   charge(size);
-  blocks_.push_back(allocate_block(size, is_large ? large_blocks_ : nullptr));
+  blocks_.push_back(std::make_unique_for_overwrite<std::byte[]>(size));
   free_ = {blocks_.back().get(), size};
 }
 

@@ -12,7 +12,6 @@
 #include <vector>
 
 #include "optimizer/catalog/limits.h"
-#include "optimizer/types/byte_block.h"
 
 namespace sextant {
 
@@ -25,8 +24,6 @@ class Arena {
   ~Arena();
 
   void set_limit(size_t bytes) { limit_ = bytes; }
-  // Where blocks come from once the arena has grown large.
-  void set_large_blocks(std::pmr::memory_resource* source) { large_blocks_ = source; }
   // Counts memory that is held elsewhere.
   void charge(size_t bytes);
 
@@ -86,8 +83,7 @@ class Arena {
   void add_block(size_t bytes);
 
   std::span<std::byte> free_;
-  std::vector<ByteBlock> blocks_;
-  std::pmr::memory_resource* large_blocks_ = nullptr;
+  std::vector<std::unique_ptr<std::byte[]>> blocks_;
   const Cleanup* cleanups_ = nullptr;
   size_t reserved_ = 0;
   size_t limit_;

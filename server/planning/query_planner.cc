@@ -1,6 +1,5 @@
 #include "server/planning/query_planner.h"
 
-#include "exec/data/huge_pages.h"
 #include "optimizer/dialects/profiles.h"
 #include "optimizer/planner/planner.h"
 #include "server/access/policy.h"
@@ -13,8 +12,7 @@ PlanningInputs QueryPlanner::inputs_for(const Call& call, Settings settings,
   PlanningInputs inputs{.catalog = uses_rows ? store_.snapshot() : coarse_catalog_.of(store_),
                         .settings = std::move(settings),
                         .limits = options_.query_limits,
-                        .check_cancelled = [&call] { call.check(); },
-                        .large_blocks = exec::huge_pages()};
+                        .check_cancelled = [&call] { call.check(); }};
   inputs.profile = find_profile(inputs.catalog, engine);
   if (inputs.settings.feedback != FeedbackMode::Off)
     inputs.learned_rows = feedback_.learned_for(call.caller);

@@ -1,7 +1,9 @@
 #include "server/statistics/file_sketch.h"
 
 #include <algorithm>
+#include <deque>
 #include <future>
+#include <utility>
 
 #include "statsstore/sketch/table_sketch.h"
 
@@ -62,19 +64,31 @@ TableStatistics sketch_files(InputFiles& files, const Table& table, double most_
   for (const Ordinal i : files.ordinals()) readable.columns[i].type = table.columns[i].type;
 
   TableSketch sketch(readable);
-  // Reading and sketching take about as long, so one run of rows is read while the last is
-  // sketched.
-  std::array runs{Run(readable), Run(readable)};
-  std::future<void> sketching;
+  // Runs of rows are read ahead while earlier ones are sketched, in order. There are several, since
+  // reading goes in bursts: a large page of Parquet is decompressed all at once.
+  constexpr size_t kMostRuns = 6;
+  std::deque<Run> runs;
+  std::deque<std::shared_future<void>> sketching;
   double rows = 0;
-  for (size_t turn = 0; rows < most_rows; turn ^= 1U) {
-    const size_t count = runs[turn].read(files, most_rows - rows);
-    if (sketching.valid()) sketching.get();
+  for (size_t turn = 0; rows < most_rows; ++turn) {
+    if (turn < kMostRuns) {
+      runs.emplace_back(readable);
+    } else {
+      sketching.front().get();
+      sketching.pop_front();
+    }
+    Run& run = runs[turn % kMostRuns];
+    const size_t count = run.read(files, most_rows - rows);
     if (count == 0) break;
     rows += static_cast<double>(count);
-    sketching = std::async(std::launch::async, [&, turn] { sketch.add(runs[turn].batch()); });
+    auto earlier = sketching.empty() ? std::shared_future<void>() : sketching.back();
+    sketching.emplace_back(
+        std::async(std::launch::async, [&, earlier = std::move(earlier)] mutable {
+          if (earlier.valid()) std::exchange(earlier, {}).get();
+          sketch.add(run.batch());
+        }));
   }
-  if (sketching.valid()) sketching.get();
+  if (!sketching.empty()) sketching.back().get();
   TableStatistics statistics = sketch.summary();
   statistics.bytes = static_cast<double>(files.total_bytes());
   return statistics;

@@ -18,7 +18,7 @@ void append_clipped(VectorBuffer& target, const Vector& source, Selection rows, 
     return;
   }
   VectorBuffer views(source.type());
-  views.gather(source, rows);
+  views.take(source, rows);
   for (StringRef& text : std::span(views.values<StringRef>(), views.size())) {
     if (text.size() > characters) text = StringRef(clipped(text.view(), source.type(), characters));
   }
@@ -45,17 +45,22 @@ Selection ValueCounter::rows_to_count(std::span<const uint64_t> hashes, const Ve
 }
 
 // The slot of the hash's entry, or the empty one where it belongs.
-uint32_t& ValueCounter::slot_of(uint64_t hash) {
-  size_t at = first_slot(hash);
-  while (slots_[at] != kEmptySlot && entries_[slots_[at]].hash != hash)
-    at = (at + 1) & (slots_.size() - 1);
-  return slots_[at];
+inline ValueCounter::Slot& ValueCounter::slot_of(uint64_t hash) {
+  const auto tag = static_cast<uint8_t>(hash);
+  for (size_t at = first_slot(hash);; at = (at + 1) & (slots_.size() - 1)) {
+    Slot& slot = slots_[at];
+    if (slot.entry == kNoEntry || (slot.tag == tag && entries_[slot.entry].hash == hash))
+      return slot;
+  }
 }
 
 void ValueCounter::index_entries(size_t room) {
-  slots_.assign(std::bit_ceil(2 * std::max<size_t>(room, 1)), kEmptySlot);
+  slots_.assign(std::bit_ceil(2 * std::max<size_t>(room, 1)), {});
   slot_shift_ = std::countl_zero(slots_.size()) + 1;
-  for (uint32_t i = 0; i < entries_.size(); ++i) slot_of(entries_[i].hash) = i;
+  for (uint32_t i = 0; i < entries_.size(); ++i) {
+    const uint64_t hash = entries_[i].hash;
+    slot_of(hash) = {i, static_cast<uint8_t>(hash)};
+  }
 }
 
 void ValueCounter::add(std::span<const uint64_t> hashes, const Vector* values, Picks picks) {
@@ -64,19 +69,23 @@ void ValueCounter::add(std::span<const uint64_t> hashes, const Vector* values, P
     index_entries(room);
   const uint64_t early = has_few_values() ? kRareRowsPerValue : 0;
   const uint64_t limit = limit_;
+  // The tables of all columns together are far larger than the processor's cache.
+  constexpr size_t kRowsAhead = 16;
+  const size_t prefetched = early == 0 && rows.size() > kRowsAhead ? rows.size() - kRowsAhead : 0;
   new_rows_.clear();
   early_rows_.clear();
   for (size_t i = 0; i < rows.size(); ++i) {
+    if (i < prefetched) __builtin_prefetch(&slots_[first_slot(hashes[rows[i + kRowsAhead]])]);
     const uint32_t row = rows[i];
     const uint64_t hash = hashes[row];
-    uint32_t& position = slot_of(hash);
-    if (position == kEmptySlot) {
-      position = entries_.size();
+    Slot& slot = slot_of(hash);
+    if (slot.entry == kNoEntry) {
+      slot = {static_cast<uint32_t>(entries_.size()), static_cast<uint8_t>(hash)};
       entries_.push_back({hash});
       new_rows_.push_back(row);
     }
-    uint64_t& count = entries_[position].rows;
-    if (count < early) early_rows_.push_back({row, position, static_cast<uint32_t>(count)});
+    uint64_t& count = entries_[slot.entry].rows;
+    if (count < early) early_rows_.push_back({row, slot.entry, static_cast<uint32_t>(count)});
     count += hash <= limit ? 1 : picks.weight;
   }
   // Eight picks put a count within about a third of the truth.

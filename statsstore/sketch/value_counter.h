@@ -53,19 +53,24 @@ class ValueCounter {
   DistinctSketch sketch() const;
 
  private:
-  static constexpr uint32_t kEmptySlot = UINT32_MAX;
+  static constexpr uint32_t kNoEntry = (1U << 24U) - 1;
+
+  struct Slot {
+    uint32_t entry : 24 = kNoEntry;
+    uint32_t tag : 8 = 0;  // the low bits of its hash, which spare a look at most other entries
+  };
 
   Selection rows_to_count(std::span<const uint64_t> hashes, const Vector* values, Picks picks);
   size_t first_slot(uint64_t hash) const { return (hash * scatter_) >> slot_shift_; }
-  uint32_t& slot_of(uint64_t hash);
+  Slot& slot_of(uint64_t hash);
   void index_entries(size_t room);
   void prune();
 
   size_t capacity_;
   uint64_t limit_ = UINT64_MAX;
   double noise_ = 0;
-  // The entries' positions, in a hash table with linear probing that is at most half full.
-  std::vector<uint32_t> slots_;
+  // A hash table of the entries, with linear probing, that is at most half full.
+  std::vector<Slot> slots_;
   int slot_shift_ = 0;
   uint64_t scatter_;  // odd and random, so that no file can be made to collide
   std::vector<Entry> entries_;

@@ -13,9 +13,11 @@ inline size_t row_bytes(const Batch& batch) {
   for (const Vector& column : batch.columns) {
     bytes += column.size() * slot_width(column.type());
     if (column.type().representation() != Representation::String) continue;
+    size_t long_bytes = 0;
     for_each_valid<StringRef>(column, [&](size_t, const StringRef& text) {
-      bytes += text.is_inline() ? 0 : text.size();
+      long_bytes += text.size() * static_cast<size_t>(!text.is_inline());
     });
+    bytes += long_bytes;
   }
   return bytes;
 }
