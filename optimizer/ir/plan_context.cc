@@ -9,7 +9,6 @@ namespace sextant {
 PlanContext::PlanContext(PlanningInputs given)
     : shared_(std::make_shared<Shared>(std::move(given))) {
   builder.set_limits(inputs.limits);
-  builder.arena().set_large_blocks(inputs.large_blocks);
 }
 
 PlanContext::PlanContext(const PlanContext& first, Settings other_settings, Steering other_steering)

@@ -49,7 +49,6 @@ struct PlanningInputs {
   std::shared_ptr<const LearnedRows> learned_rows;  // may be null
   // Called now and then; throws to stop the planning.
   std::function<void()> check_cancelled = [] {};
-  std::pmr::memory_resource* large_blocks = nullptr;  // for a query of many megabytes; may be null
 };
 
 // How many rows of a table's sample some conjuncts were tried on, and how many passed.

@@ -1,5 +1,7 @@
 #include "optimizer/search/joins/graph_extraction.h"
 
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -140,20 +142,21 @@ class GraphExtractor {
     if (!can_group(a->engine_type) || !can_group(b->engine_type)) return false;
 
     std::vector<EquivalenceClass>& classes = graph_.classes;
-    const auto class_of = [&](const Expr* expr, RelationSet relation) {
+    const auto class_of = [&](const Expr* expr) {
+      if (!in_classes_.contains(expr)) return classes.end();
       return std::ranges::find_if(classes, [&](const EquivalenceClass& candidate) {
-        return (candidate.relations & relation) != 0 &&
-               std::ranges::contains(candidate.members, expr, &ClassMember::expr);
+        return std::ranges::contains(candidate.members, expr, &ClassMember::expr);
       });
     };
-    const auto with_a = class_of(a, of_a);
-    const auto with_b = class_of(b, of_b);
+    const auto with_a = class_of(a);
+    const auto with_b = class_of(b);
     const bool has_a = with_a != classes.end();
     const bool has_b = with_b != classes.end();
     if (has_a && with_a == with_b) return true;
     if (((has_a ? with_a->relations : of_a) & (has_b ? with_b->relations : of_b)) != 0)
       return false;
 
+    in_classes_.insert({a, b});
     const ClassMember member_a{first_relation(of_a), a};
     const ClassMember member_b{first_relation(of_b), b};
     if (has_a && has_b) {
@@ -177,6 +180,7 @@ class GraphExtractor {
   PlanBuilder& builder_;
   JoinGraph graph_;
   std::vector<const Expr*> conditions_;
+  absl::flat_hash_set<const Expr*> in_classes_;
 };
 
 }  // namespace
