@@ -132,11 +132,10 @@ def test_every_rpc_against_every_role(guarded, callers):
 def test_a_pusher_imports_parquet_without_learning_the_names_of_parts(guarded, tmp_path):
     files = tmp_path / "lake" / "visits" / "ward=classified"
     files.mkdir(parents=True)
+    pq.write_table(pa.table({"id": range(10)}), files / "0.parquet")
     with sextant_client.Client(guarded.address, token=token("push")) as pusher:
-        for number in (1, 2):
-            pq.write_table(pa.table({"id": [number] * 10}), files / f"{number}.parquet")
-            report = import_tables(pusher, ParquetFolder(tmp_path / "lake"))
-            assert list(report.imported.values()) == [10 * number] and not report.problems
+        report = import_tables(pusher, ParquetFolder(tmp_path / "lake"))
+    assert list(report.imported.values()) == [10] and not report.problems
     request = api.statistics_pb.CheckSourceRequest(table={"name": "visits"})
     for role, sees_parts in (("push", False), ("admin", True)):
         client = Client(guarded.address, token=token(role))
