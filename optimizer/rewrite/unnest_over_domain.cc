@@ -4,8 +4,9 @@
 // operator that it passes keeps the runs apart by the domain's columns: a grouping, for example,
 // adds them to its keys. Where nothing below is correlated, the join becomes a plain cross product.
 //
-// A subquery with a volatile call must run once for each outer row, not for each value. So outer
-// rows with equal values are numbered, and the number becomes a column of the domain.
+// A subquery with a volatile call must run once for each outer row, not for each value. So must
+// one that can tell equal values apart, as day + span does the intervals of 1 month and 30 days.
+// Then outer rows with equal values are numbered, and the number becomes a column of the domain.
 //
 //   Before: SELECT (SELECT max(x) FROM b WHERE b.k < a.k) FROM a
 //   After:  SELECT m FROM a LEFT JOIN (
@@ -318,6 +319,39 @@ class DomainPusher {
   const LogicalNode* outer_rows_;
 };
 
+// Whether the expression may give different results for equal values of the columns. Within a
+// comparison, arithmetic on floats does not: 0 * 2 and -0 * 2 are equal.
+bool tells_equals_apart(const Expr* expr, const ColumnSet& columns, bool is_compared) {
+  if (!expr->columns.intersects(columns)) return false;
+  if (expr->is_column()) return !is_compared;
+  const bool compares = expr->kind == ExprKind::Compare || expr->kind == ExprKind::InList ||
+                        expr->kind == ExprKind::IsNull;
+  const bool is_arithmetic =
+      expr->type.is_float() &&
+      (expr->kind == ExprKind::Cast || expr->function == &builtin::kAdd ||
+       expr->function == &builtin::kSubtract || expr->function == &builtin::kMultiply);
+  return std::ranges::any_of(expr->args, [&](const Expr* arg) {
+    return tells_equals_apart(arg, columns, compares || (is_compared && is_arithmetic));
+  });
+}
+
+// A native query in which this matters runs as written.
+bool tells_equals_apart(ExprFactory& exprs, const LogicalNode* subquery, const ColumnSet& outer) {
+  ColumnSet varying;
+  for (const ColumnId column : outer) {
+    const DataType type = exprs.column(column)->type;
+    if (type.is_float() || type == kInterval) varying.insert(column);
+  }
+  if (varying.empty() || exprs.is_native()) return false;
+  bool tells = false;
+  for_each_node(subquery, [&](const LogicalNode* node) {
+    for_each_expr(node->op, [&](const Expr* expr) {
+      tells = tells || tells_equals_apart(expr, varying, /*is_compared=*/false);
+    });
+  });
+  return tells;
+}
+
 }  // namespace
 
 const LogicalNode* unnest_over_domain(PlanBuilder& builder, const LogicalNode* node,
@@ -333,7 +367,9 @@ const LogicalNode* unnest_over_domain(PlanBuilder& builder, const LogicalNode* n
                 "in a recursive step, this subquery cannot follow a limit, a window or a volatile "
                 "function");
   }
-  if (draws_in_each_run(node->right()) && !facts.is_unique_on(read)) {
+  const bool runs_for_each_row =
+      draws_in_each_run(node->right()) || tells_equals_apart(builder.exprs(), node->right(), read);
+  if (runs_for_each_row && !facts.is_unique_on(read)) {
     // In a recursive step this window is copied, not shared. The copies may number equal rows in
     // another order, but they all give the same domain.
     const WindowCall number = builder.window_call(builtin::kRowNumber, {});
