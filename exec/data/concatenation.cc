@@ -17,7 +17,6 @@ Concatenation::Concatenation(std::span<const DataType> types, std::vector<RowBuf
     VectorBuffer& column = whole_.columns_[c];
     whole_.reservation_.add(bytes);
     column.reset(rows);
-    prefer_huge_pages(column.values<void>(), bytes);
     const auto has_nulls = [c](const RowBuffer& part) { return part.column(c).may_have_nulls(); };
     validities_.push_back(std::ranges::any_of(parts_, has_nulls) ? column.validity() : nullptr);
   }

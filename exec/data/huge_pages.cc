@@ -11,9 +11,10 @@
 namespace sextant::exec {
 namespace {
 
+// Each block that is freed may split a mapping in two, and a process may have only some 65,000.
+constexpr size_t kSmallestBlock = size_t{1} << 20U;
+
 class HugePages final : public std::pmr::memory_resource {
-  // Each block that is freed may split a mapping in two, and a process may have only some 65,000.
-  static constexpr size_t kSmallestBlock = size_t{1} << 20U;
   static constexpr size_t kRegionBytes = size_t{64} << 20U;
 
   static size_t in_whole_pages(size_t bytes) {
@@ -55,6 +56,12 @@ class HugePages final : public std::pmr::memory_resource {
 std::pmr::memory_resource* huge_pages() {
   static auto* const kPages = new HugePages();  // never destroyed, so it outlives every block
   return kPages;
+}
+
+ByteBlock zeroed_block(size_t bytes) {
+  ByteBlock block = allocate_block(bytes, huge_pages());
+  if (bytes < kSmallestBlock) std::fill_n(block.get(), bytes, std::byte{0});
+  return block;
 }
 
 }  // namespace sextant::exec

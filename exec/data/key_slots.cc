@@ -5,6 +5,7 @@
 #include <bit>
 #include <span>
 
+#include "exec/data/huge_pages.h"
 #include "optimizer/types/vector_ops.h"
 
 namespace sextant::exec {
@@ -13,6 +14,10 @@ namespace {
 constexpr uint64_t kTagMask = 0xffff'ffff'0000'0000;
 constexpr size_t kMinSlots = 64;
 constexpr size_t kSlotsInCache = size_t{1} << 15U;
+
+uint64_t* words_of(const ByteBlock& block) {
+  return static_cast<uint64_t*>(static_cast<void*>(block.get()));
+}
 
 uint32_t id_in(uint64_t slot) { return static_cast<uint32_t>(slot) - 1; }
 
@@ -66,16 +71,17 @@ void KeySlots::reserve(size_t count) {
   check_row_count(count);
   const size_t capacity = std::bit_ceil(std::max(count * 2, kMinSlots));
   reservation_.resize(capacity * sizeof(uint64_t));
-  ZeroedWords slots = zeroed_words(capacity);
+  ByteBlock block = zeroed_block(capacity * sizeof(uint64_t));
+  uint64_t* slots = words_of(block);
   shift_ = std::countl_zero(uint64_t{capacity - 1});
   // Places come from the top of the tag, so this reads and writes both arrays in order.
-  for (const uint64_t slot : std::span(slots_.get(), capacity_)) {
+  for (const uint64_t slot : std::span(words_of(slots_), capacity_)) {
     if (slot == 0) continue;
     size_t place = slot >> shift_;
     while (slots[place] != 0) place = (place + 1) & (capacity - 1);
     slots[place] = slot;
   }
-  slots_ = std::move(slots);
+  slots_ = std::move(block);
   capacity_ = capacity;
 }
 
@@ -83,7 +89,7 @@ void KeySlots::insert(RowBuffer& held, const Batch& keys, const uint64_t* hashes
                       uint32_t* ids, Scratch& scratch) {
   reserve(held.size() + rows.size());
   locate(hashes, keys.size, rows, scratch);
-  uint64_t* slots = slots_.get();
+  uint64_t* slots = words_of(slots_);
   const size_t mask = capacity_ - 1;
   uint32_t* places = scratch.places.data();
   uint32_t* candidate_rows = scratch.candidate_rows.data();
@@ -121,7 +127,7 @@ void KeySlots::enter(const Batch& held, Selection numbers, const Batch& keys, ui
     for (size_t i = 0; i < rows.size(); ++i) {
       const uint32_t row = rows[i];
       const uint64_t own = (hashes[row] & kTagMask) | (numbers[row] + 1);
-      const uint64_t slot = take_slot(slots_.get(), capacity_ - 1, own, scratch.places[row]);
+      const uint64_t slot = take_slot(words_of(slots_), capacity_ - 1, own, scratch.places[row]);
       ids[row] = id_in(slot);
       scratch.candidate_rows[candidates] = row;
       scratch.candidate_ids[candidates] = id_in(slot);
@@ -136,7 +142,7 @@ void KeySlots::find(const Batch& held, const Batch& keys, uint32_t* ids, Scratch
   hash_columns(keys.columns, keys.size, hashes);
   Selection rows = Selection::all(keys.size);
   locate(hashes, keys.size, rows, scratch);
-  const uint64_t* slots = slots_.get();
+  const uint64_t* slots = words_of(slots_);
   const size_t mask = capacity_ - 1;
   uint32_t* places = scratch.places.data();
   uint32_t* candidate_rows = scratch.candidate_rows.data();
@@ -165,7 +171,7 @@ void KeySlots::locate(const uint64_t* hashes, size_t size, Selection rows, Scrat
   room_for(scratch.candidate_rows, rows.size());
   room_for(scratch.candidate_ids, rows.size());
   const bool prefetch = capacity_ > kSlotsInCache;
-  const uint64_t* slots = slots_.get();
+  const uint64_t* slots = words_of(slots_);
   const unsigned shift = shift_;
   for (size_t i = 0; i < rows.size(); ++i) {
     const uint32_t row = rows[i];

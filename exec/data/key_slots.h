@@ -43,7 +43,7 @@ class KeySlots {
   void locate(const uint64_t* hashes, size_t size, Selection rows, Scratch& scratch) const;
 
   Reservation reservation_;
-  ZeroedWords slots_;  // 0 is free
+  ByteBlock slots_;  // of 64 bits each; 0 is free
   size_t capacity_ = 0;
   unsigned shift_ = 0;  // turns a hash into a place
 };

@@ -1,11 +1,7 @@
 #include "exec/data/memory.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <format>
-#include <new>
 
 #include "optimizer/types/error.h"
 
@@ -39,20 +35,6 @@ void MemoryBudget::charge(size_t bytes) {
 void MemoryBudget::release(size_t bytes) {
   used_ -= bytes;
   if (parent_ != nullptr) parent_->release(bytes);
-}
-
-void prefer_huge_pages(void* block, size_t bytes) {
-  // malloc maps a block this large by itself, so the advice does not outlive it.
-  constexpr size_t kAlwaysMapped = size_t{32} << 20U;
-  if (bytes < kAlwaysMapped) return;
-  if (std::align(getpagesize(), 1, block, bytes) != nullptr) madvise(block, bytes, MADV_HUGEPAGE);
-}
-
-ZeroedWords zeroed_words(size_t count) {
-  ZeroedWords words(static_cast<uint64_t*>(std::calloc(count, sizeof(uint64_t))));
-  if (!words) throw std::bad_alloc();
-  prefer_huge_pages(words.get(), count * sizeof(uint64_t));
-  return words;
 }
 
 }  // namespace sextant::exec

@@ -3,7 +3,6 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <functional>
 #include <memory>
 #include <string_view>
@@ -82,16 +81,6 @@ class Reservation {
   MemoryBudget* budget_;
   size_t bytes_ = 0;
 };
-
-// For a block that is about to be filled. A large one then takes far fewer page faults.
-void prefer_huge_pages(void* block, size_t bytes);
-
-struct Free {
-  void operator()(void* block) const { std::free(block); }
-};
-using ZeroedWords = std::unique_ptr<uint64_t[], Free>;
-// Unlike a vector's, the pages of a large array are cleared by the threads that first touch them.
-ZeroedWords zeroed_words(size_t count);
 
 // Scratch space for `size` items. It never shrinks, so a steady stream of batches allocates
 // nothing.

@@ -59,9 +59,17 @@ CodeRange code_range(const Vector& column) {
 
 Selection select_in_range(const Vector& column, CodeRange range, Selection rows, uint32_t* out) {
   if (range.empty()) return {out, 0};
-  rows = column.is_flat() && is_held_as_integer(column.type())
-             ? simd::select_in_range(column, range, rows, out)
-             : select_in_range_or_null(column, range, rows, out);
+  if (!is_held_as_integer(column.type())) {
+    rows = select_in_range_or_null(column, range, rows, out);
+  } else if (column.is_flat()) {
+    rows = simd::select_in_range(column, range, rows, out);
+  } else {
+    rows = with_integers(column, [&](auto at) {
+      return select_where(rows, out,
+                          [at, low = range.low, span = distance_from(range.low, range.high)](
+                              uint32_t row) { return distance_from(low, at(row)) <= span; });
+    });
+  }
   return column.may_have_nulls() ? select_valid(column, rows, out) : rows;
 }
 

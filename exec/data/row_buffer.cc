@@ -2,6 +2,7 @@
 
 #include <format>
 
+#include "exec/data/huge_pages.h"
 #include "optimizer/types/error.h"
 #include "optimizer/types/work_meter.h"
 
@@ -20,8 +21,9 @@ void check_row_count(size_t rows) {
               std::format("one operator or index cannot hold more than {} rows", kMaxRows));
 }
 
-RowBuffer::RowBuffer(std::span<const DataType> types, MemoryBudget& budget)
-    : columns_(types.begin(), types.end()), reservation_(budget) {
+RowBuffer::RowBuffer(std::span<const DataType> types, MemoryBudget& budget) : reservation_(budget) {
+  columns_.reserve(types.size());
+  for (const DataType type : types) columns_.emplace_back(type, huge_pages());
   view_.columns.resize(types.size());
   refresh();
 }

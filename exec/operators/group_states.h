@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "exec/data/huge_pages.h"
 #include "exec/data/key_table.h"
 #include "exec/operators/aggregate_calls.h"
 
@@ -61,7 +62,8 @@ class GroupStates {
 
   const CallSet* calls_;
   size_t size_ = 0;
-  mutable std::vector<uint64_t> states_;  // kernels take their sources as they take their targets
+  // Mutable, since kernels take their sources as they take their targets.
+  mutable std::pmr::vector<uint64_t> states_{huge_pages()};
   StringHeap heap_;
   std::vector<Deferred> deferred_;
   Reservation reservation_;

@@ -1,6 +1,8 @@
 #include "optimizer/types/decimal.h"
 
+#include <bit>
 #include <charconv>
+#include <cmath>
 #include <string>
 
 #include "optimizer/types/number_text.h"
@@ -61,6 +63,20 @@ double decimal_to_double(Int128 unscaled, int scale) {
   if (magnitude(unscaled) <= uint64_t{1} << 53 && scale <= kMaxInt64DecimalDigits) {
     return static_cast<double>(static_cast<int64_t>(unscaled)) /
            static_cast<double>(static_cast<int64_t>(kPowersOfTen[scale]));
+  }
+  // A dividend that fills 128 bits leaves the quotient at least 60, of which a double keeps 53. Its
+  // last bit stands for any remainder, so that only an exact half is rounded as one.
+  constexpr int kMostDividedScale = 20;
+  if (unscaled != 0 && scale <= kMostDividedScale) {
+    const UInt128 digits = magnitude(unscaled);
+    const auto high = static_cast<uint64_t>(digits >> 64);
+    const int shift =
+        high != 0 ? std::countl_zero(high) : 64 + std::countl_zero(static_cast<uint64_t>(digits));
+    const auto divisor = static_cast<UInt128>(kPowersOfTen[scale]);
+    const UInt128 quotient = (digits << shift) / divisor;
+    const bool is_exact = quotient * divisor == digits << shift;
+    const double value = std::ldexp(static_cast<double>(quotient | (is_exact ? 0U : 1U)), -shift);
+    return unscaled < 0 ? -value : value;
   }
   const std::string text = format_decimal(unscaled, scale);
   double value = 0;

@@ -4,10 +4,13 @@
 
 #include <chrono>
 #include <cmath>
+#include <cstdlib>
+#include <random>
 
 #include "optimizer/types/calendar.h"
 #include "optimizer/types/decimal.h"
 #include "optimizer/types/error.h"
+#include "optimizer/types/number_text.h"
 
 namespace sextant {
 namespace {
@@ -119,6 +122,21 @@ TEST(Decimal, DividesProductsWiderThan128Bits) {
   // Two thirds is 0.66...67.
   EXPECT_TRUE(divide_shifted(2 * kPowersOfTen[30], 38, 3 * kPowersOfTen[30]) ==
               (largest / 3 * 2) + 1);
+}
+
+TEST(Decimal, BecomesTheDoubleThatItsDigitsDo) {
+  std::mt19937_64 random(1);
+  for (int round = 0; round < 20'000; ++round) {
+    const int scale = round % 24;
+    const Int128 digits = ((Int128{random()} << 62) ^ random()) >> (random() % 120);
+    // An odd number of 54 bits lies halfway between two doubles.
+    const Int128 half =
+        Int128{(random() >> 10) | (uint64_t{1} << 53) | 1} * kPowersOfTen[scale % 21];
+    for (const Int128 unscaled : {digits, -digits, half - 1, half, half + 1}) {
+      const std::string text = format_decimal(unscaled, scale);
+      ASSERT_EQ(decimal_to_double(unscaled, scale), std::strtod(text.c_str(), nullptr)) << text;
+    }
+  }
 }
 
 }  // namespace

@@ -92,6 +92,36 @@ TEST(Vector, StridedKeysSpreadOverSegments) {
   EXPECT_THAT(counts, testing::Each(testing::AllOf(testing::Gt(850), testing::Lt(1150))));
 }
 
+TEST(Vector, AShortStringIsHeldWholeAndPaddedWithZeros) {
+  const std::string letters =
+      "\xff"
+      "bcdefghijklmnop";
+  for (size_t size = 0; size <= StringRef::kInlineBytes; ++size) {
+    const StringRef text(std::string_view(letters).substr(0, size));
+    EXPECT_EQ(std::string(text.data(), StringRef::kInlineBytes),
+              letters.substr(0, size) + std::string(StringRef::kInlineBytes - size, '\0'));
+  }
+}
+
+TEST(Vector, ADictionaryOfStringsHashesAndComparesAsItsRowsDo) {
+  const VectorBuffer entries = column_of(kString, {"a", "NULL", "a text too long to be inline"});
+  for (const std::vector<uint32_t>& indices :
+       {std::vector<uint32_t>{2, 2, 1, 0}, std::vector<uint32_t>{0, 0, 1, 1, 2, 2, 0, 2}}) {
+    const Vector coded = Vector::dictionary(entries.vector(), indices.data(), indices.size());
+    VectorBuffer flat(kString);
+    flat.append(coded);
+    std::vector<uint64_t> hashes(indices.size());
+    hash_column(coded, hashes.data());
+    EXPECT_EQ(hashes, hashes_of(flat));
+
+    const std::vector<uint32_t> last_entry(indices.size(), 2);
+    std::vector<uint8_t> equal(indices.size(), 1);
+    clear_distinct(coded, Selection::all(indices.size()), entries.vector(), Selection(last_entry),
+                   equal.data());
+    for (size_t row = 0; row < equal.size(); ++row) EXPECT_EQ(equal[row] != 0, indices[row] == 2);
+  }
+}
+
 TEST(Vector, NullIsNotDistinctFromNull) {
   const VectorBuffer a = column_of(kInt32, {"0", "NULL", "NULL", "1"});
   const VectorBuffer b = column_of(kInt32, {"0", "NULL", "0", "2"});
