@@ -38,8 +38,6 @@ constexpr auto kGrants = std::to_array<NamedRoles>({
 
     {"Statistics.GetStatistics", kAnyRole},
     {"Statistics.PushStatistics", kPushRole},
-    {"Statistics.CheckSource", kPushRole},
-    {"Statistics.PushParts", kPushRole},
     {"Statistics.RefreshStatistics", kPushRole},
     {"Statistics.ReportRows", kReportRole | kPushRole},
     {"ANALYZE", kPushRole},

@@ -62,8 +62,6 @@ void answer(StatisticsArea& area, const Call& call, const v1::CheckSourceRequest
     report_count(area.store, *table, count ? count->rows : response.rows(), now);
     return;
   }
-  // A part's name can hold values, as day=2024-05-01/0.parquet does.
-  if (!may(call.caller, kReadValues)) return;
   for (const PartEntry& part : list_parts(area.store, *table).parts)
     (*response.mutable_stamps())[part.name] = part.stamp;
 }

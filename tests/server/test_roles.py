@@ -4,11 +4,7 @@ import hashlib
 import signal
 
 import grpc
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
-import sextant_client
-from sextant_client import ParquetFolder, import_tables
 
 from tests.support import client as api
 from tests.support.client import Client, catalog_pb, query_pb
@@ -26,8 +22,8 @@ RPCS = {
     "Query.Load": "",
     "Catalog.ListEngineCatalogs": EVERYONE,
     "Catalog.PutEngineCatalog": "",
-    "Statistics.CheckSource": "push",
-    "Statistics.PushParts": "push",
+    "Statistics.CheckSource": "",
+    "Statistics.PushParts": "",
     "Statistics.GetStatistics": EVERYONE,
     "Statistics.PushStatistics": "push",
     "Statistics.RefreshStatistics": "push",
@@ -127,23 +123,6 @@ def test_every_rpc_against_every_role(guarded, callers):
         found[method.full_name] = [role for role in ROLES if codes[role] != "PERMISSION_DENIED"]
     assert found == {f"sextant.v1.{name}": [*RPCS[name].split(), "admin"] for name in RPCS}
     stranger.channel.close()
-
-
-def test_a_pusher_imports_parquet_without_learning_the_names_of_parts(guarded, tmp_path):
-    files = tmp_path / "lake" / "visits" / "ward=classified"
-    files.mkdir(parents=True)
-    pq.write_table(pa.table({"id": range(10)}), files / "0.parquet")
-    with sextant_client.Client(guarded.address, token=token("push")) as pusher:
-        report = import_tables(pusher, ParquetFolder(tmp_path / "lake"))
-    assert list(report.imported.values()) == [10] and not report.problems
-    request = api.statistics_pb.CheckSourceRequest(table={"name": "visits"})
-    for role, sees_parts in (("push", False), ("admin", True)):
-        client = Client(guarded.address, token=token(role))
-        answer = client.channel.unary_unary("/sextant.v1.Statistics/CheckSource")(
-            request.SerializeToString()
-        )
-        client.channel.close()
-        assert (b"classified" in answer) == sees_parts
 
 
 def test_every_statement_against_every_role(callers):
