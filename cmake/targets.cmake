@@ -15,6 +15,17 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_compile_options("$<$<CONFIG:Release>:-mpopcnt;-msse4.1>")
 endif()
 
+# The two passes of a profile-guided build, which ./dev runs for the preset "optimized". Code that
+# the training does not reach, or that has changed since, is optimized as usual.
+if(SEXTANT_PROFILE STREQUAL generate)
+  add_compile_options(-fprofile-generate -w)
+  add_link_options(-fprofile-generate)
+elseif(SEXTANT_PROFILE STREQUAL use)
+  add_compile_options(-fprofile-use -fprofile-partial-training -fprofile-correction -w)
+  add_link_options(-w)
+  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
+endif()
+
 if(SEXTANT_SANITIZER)
   add_compile_options(-fsanitize=${SEXTANT_SANITIZER} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${SEXTANT_SANITIZER})
