@@ -208,6 +208,24 @@ def test_an_infinite_date_stops_a_load_but_not_a_push(load, tmp_path, kind, infi
     assert load.server.client.plan(in_2024).rows == pytest.approx(366, rel=0.1)
 
 
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        # The calendar repeats every 400 years, which have 146,097 days.
+        (column(1000 * 146_097, pa.date32()), "401970-01-01"),
+        (column(1000 * 146_097 * 86_400_000 + 1500, pa.timestamp("ms")), "401970-01-01 00:00:01.5"),
+    ],
+)
+def test_a_moment_past_the_calendar_can_be_loaded_as_text(load, value, text):
+    assert text in load(value).stderr
+    assert load(value, columns="(v text)").rows == [(text,)]
+
+
+def test_bytes_that_are_not_utf8_are_named_by_their_row(load):
+    texts = pa.array([b"caf\xc3\xa9"] * 20_000 + [b"caf\xe9"]).view(pa.string())
+    assert 'row 20001, column "v": not UTF-8 text' in load(pa.table({"v": texts})).stderr
+
+
 def test_a_column_is_left_out_only_on_request(load):
     for source in ("b,a\n2,1\n", pa.table({"b": [2], "a": [1]})):
         refused = load(source, columns="(a int)")

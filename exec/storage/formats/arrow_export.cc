@@ -50,7 +50,9 @@ BufferPtr export_slots(const Vector& flat, Convert convert = {}) {
 
 Interval in_nanoseconds(Interval interval) {
   if (__builtin_mul_overflow(interval.micros, 1000, &interval.micros)) {
-    throw Error(ErrorCode::OutOfRange, "an interval has too many hours for Arrow to hold");
+    throw Error(ErrorCode::OutOfRange,
+                "an interval has over 292 years in hours, which Arrow cannot hold; give it in "
+                "days, or as text");
   }
   return interval;
 }

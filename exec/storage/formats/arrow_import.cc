@@ -1,11 +1,14 @@
 #include "exec/storage/formats/arrow_import.h"
 
 #include <absl/strings/escaping.h>
+#include <absl/time/civil_time.h>
+#include <absl/time/time.h>
 #include <arrow/array.h>
 #include <arrow/extension_type.h>
 #include <arrow/type.h>
 #include <arrow/util/float16.h>
 #include <arrow/util/key_value_metadata.h>
+#include <arrow/util/utf8.h>
 
 #include <absl/strings/str_cat.h>
 #include <arrow/record_batch.h>
@@ -254,25 +257,48 @@ arrow::Status validate_times(const arrow::Array& array) {
 }
 
 // Arrow checks each string's UTF-8 by itself. One look at all the bytes spares that for ASCII.
-arrow::Status validate_strings(const arrow::Array& array) {
-  const std::shared_ptr<arrow::Buffer>& text = array.data()->buffers[2];
-  uint8_t bits = 0;
-  if (text) {
-    for (const uint8_t byte : text->span_as<uint8_t>()) bits |= byte;
-  }
-  if (bits >= 0x80) return array.ValidateFull();
+arrow::Status validate_strings(const arrow::StringArray& array, const arrow::Field& field) {
   const auto bytes = array.data()->Copy();
   bytes->type = arrow::binary();
-  return arrow::MakeArray(bytes)->ValidateFull();
+  ARROW_RETURN_NOT_OK(arrow::MakeArray(bytes)->ValidateFull());
+  uint8_t bits = 0;
+  if (array.value_data()) {
+    for (const uint8_t byte : array.value_data()->span_as<uint8_t>()) bits |= byte;
+  }
+  if (bits < 0x80) return arrow::Status::OK();
+  arrow::util::InitializeUTF8();
+  for (int64_t row = 0; row < array.length(); ++row) {
+    if (array.IsNull(row) || arrow::util::ValidateUTF8(array.GetView(row))) continue;
+    throw BadValue(row, import_field(field),
+                   "not UTF-8 text; convert it, or write the column as binary",
+                   BadValue::Remedy::InCause);
+  }
+  return arrow::Status::OK();
 }
 
-arrow::Status validate_values(const arrow::Array& array) {
+arrow::Status validate_values(const arrow::Array& array, const arrow::Field& field) {
   switch (array.type_id()) {
     case ArrowId::TIME32:
     case ArrowId::TIME64: return validate_times(array);
-    case ArrowId::STRING: return validate_strings(array);
+    case ArrowId::STRING:
+      return validate_strings(static_cast<const arrow::StringArray&>(array), field);
     default: return array.ValidateFull();
   }
+}
+
+// Arrow prints no year past 32,767.
+std::string distant_moment_text(const arrow::DataType& type, int64_t ticks) {
+  const auto* stamp = dynamic_cast<const arrow::TimestampType*>(&type);
+  if (type.id() == ArrowId::DATE32)
+    return absl::FormatCivilTime(absl::CivilDay(1970, 1, 1) + ticks);
+  const arrow::TimeUnit::type unit = stamp != nullptr ? stamp->unit() : arrow::TimeUnit::MILLI;
+  const absl::Time moment = unit == arrow::TimeUnit::SECOND  ? absl::FromUnixSeconds(ticks)
+                            : unit == arrow::TimeUnit::MILLI ? absl::FromUnixMillis(ticks)
+                                                             : absl::FromUnixMicros(ticks);
+  const char* format = stamp == nullptr            ? "%Y-%m-%d"
+                       : stamp->timezone().empty() ? "%Y-%m-%d %H:%M:%E*S"
+                                                   : "%Y-%m-%d %H:%M:%E*SZ";
+  return absl::FormatTime(format, moment, absl::UTCTimeZone());
 }
 
 }  // namespace
@@ -343,7 +369,7 @@ Losses clamp_to_calendar(VectorBuffer& values) {
 arrow::Status validate_rows(const arrow::RecordBatch& rows) {
   ARROW_RETURN_NOT_OK(rows.Validate());
   for (int i = 0; i < rows.num_columns(); ++i) {
-    const arrow::Status status = validate_values(*rows.column(i));
+    const arrow::Status status = validate_values(*rows.column(i), *rows.schema()->field(i));
     if (!status.ok()) {
       return status.WithMessage("column \"", rows.column_name(i), "\": ", status.message());
     }
@@ -365,7 +391,8 @@ std::string exact_text(const arrow::Array& array, int64_t row) {
   const int64_t infinity = array.type_id() == ArrowId::DATE32 ? INT32_MAX : INT64_MAX;
   if (ticks == infinity) return "infinity";
   if (ticks <= -infinity) return "-infinity";
-  return check(array.GetScalar(row))->ToString();
+  std::string text = check(array.GetScalar(row))->ToString();
+  return text.starts_with('<') ? distant_moment_text(*array.type(), ticks) : text;
 }
 
 Losses import_array(const arrow::Array& array, VectorBuffer& out) {

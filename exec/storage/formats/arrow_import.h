@@ -27,6 +27,7 @@ using Losses = std::vector<Loss>;
 Losses clamp_to_calendar(VectorBuffer& values);
 
 // Checks rows from anyone. Unlike Arrow's own check it allows the time 24:00:00, which SQL has.
+// Throws BadValue for a plain string that is not UTF-8.
 arrow::Status validate_rows(const arrow::RecordBatch& rows);
 
 // The whole of a value that import_array changes.
