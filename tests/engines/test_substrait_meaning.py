@@ -29,6 +29,8 @@ TRAPS = [
     "SELECT a.id, b.w FROM a JOIN b ON a.g IS NOT DISTINCT FROM b.g AND a.id = b.id",
     "SELECT (SELECT count(*) FROM a), (SELECT count(*) FROM b), (SELECT count(*) FROM a, b)",
     "SELECT id FROM a WHERE id = 1 OR 10 / (id - 1) > 3",
+    "SELECT count(*) FROM (SELECT 'a' s FROM a UNION ALL SELECT min(s) FROM a GROUP BY g) u"
+    " FULL JOIN a ON u.s = a.s",
     "SELECT CAST(v * v AS numeric(9, 4)), v / 7 / (v / 3) FROM a WHERE v <> 0",
 ]
 

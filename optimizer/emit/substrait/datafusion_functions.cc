@@ -69,6 +69,20 @@ Term rescaled(Term number, DataType to) {
                    to);
 }
 
+// Above a join on a.k = b.k, DataFusion copies a filter to b with b.k in place of a.k. The guard of
+// CASE WHEN a.k = b.k THEN 1 / b.x END would then always hold. It copies nothing that is volatile.
+bool guards_by_equality(ExprList parts) {
+  const auto equates_columns = [](const Expr* condition) {
+    return condition->is(Comparison::Equal) &&
+           std::ranges::none_of(condition->args, &Expr::is_constant);
+  };
+  for (size_t i = 0; i + 1 < parts.size(); i += 2) {
+    if (parts[i + 1]->can_fail && std::ranges::any_of(conjuncts_of(parts[i]), equates_columns))
+      return true;
+  }
+  return false;
+}
+
 class DataFusionWriter final : public ExprWriter {
  public:
   using ExprWriter::ExprWriter;
@@ -107,13 +121,23 @@ class DataFusionWriter final : public ExprWriter {
     }
     // DataFusion's fast path for a CASE with one branch and no default fails if the condition is a
     // constant. A second branch, which is never taken, avoids that path.
-    if (parts.size() == 3 && parts[2]->is_null() && !parts[1]->is_literal() && !counts) {
+    const bool has_fast_path =
+        parts.size() == 3 && parts[2]->is_null() && !parts[1]->is_literal() && !counts;
+    const bool must_stay = guards_by_equality(parts);
+    if (has_fast_path || must_stay) {
       Term unreached = written.back();
-      written.insert(written.end() - 1, literal_term(Value::boolean(false)));
+      written.insert(written.end() - 1,
+                     must_stay ? volatile_false() : literal_term(Value::boolean(false)));
       written.push_back(std::move(unreached));
     }
     Term term = if_then_term(std::move(written));
     return counts ? cast_term(std::move(term), kBool) : std::move(term);
+  }
+
+  Term volatile_false() {
+    const Expr* drawn = exprs().call(*find_scalar_function("random"), ExprList());
+    return write(
+        exprs().compare(Comparison::Less, drawn, exprs().literal(Value::floating(kFloat64, 0))));
   }
 
   Term cast(const Expr* expr) override {

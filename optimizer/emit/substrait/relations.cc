@@ -7,6 +7,7 @@
 #include "optimizer/functions/registry.h"
 #include "optimizer/ir/ctes.h"
 #include "optimizer/ir/operator_tools.h"
+#include "optimizer/ir/properties.h"
 
 namespace sextant::substrait {
 namespace {
@@ -49,6 +50,18 @@ bool is_over_extremes(const LogicalNode* limit) {
          std::ranges::any_of(aggregate->calls, [](const AggregateCall& call) {
            return call.function->trait == AggregateTrait::Pick;
          });
+}
+
+// DataFusion's logical plan names a union's column after the first input, but its physical plan
+// does after the first in which it is nullable. So such a column is made nullable in the first
+// input.
+bool is_nullable_only_later(PlanBuilder& builder, const LogicalNode* node, ColumnId column) {
+  const auto is_nullable = [&](size_t input) {
+    const ColumnId source = source_of(*node->as<UnionAll>(), column, input);
+    return Properties(builder, node->inputs[input]).non_null_among({source}).empty();
+  };
+  return !is_nullable(0) &&
+         std::ranges::any_of(std::views::iota(size_t{1}, node->inputs.size()), is_nullable);
 }
 
 }  // namespace
@@ -187,6 +200,18 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const UnionAll& op,
     std::vector<ColumnId> sources;
     for (const ColumnId column : wanted) sources.push_back(source_of(op, column, i));
     Rel input = write(node->inputs[i], ColumnSet(sources));
+    if (i == 0 && for_datafusion()) {
+      std::vector<Assignment> nullable;
+      for (size_t place = 0; place < sources.size(); ++place) {
+        if (!is_nullable_only_later(builder_, node, fields[place])) continue;
+        const Expr* value = exprs_.column(sources[place]);
+        const Expr* null = exprs_.null(value->type);
+        nullable.push_back(
+            builder_.assign(exprs_.case_when(std::array{exprs_.is_null(value), null, value})));
+        sources[place] = nullable.back().column;
+      }
+      input = extended(std::move(input), nullable);
+    }
     if (wanted.empty()) {
       input = extended(std::move(input), std::array{Assignment{fields[0], exprs_.boolean(true)}});
       sources = fields;
