@@ -77,11 +77,12 @@ class alignas(8) StringRef {
     static_assert(std::endian::native == std::endian::little);
     const size_t size = text.size();
     const auto byte = [&](size_t at) { return uint64_t{read<uint8_t>(&text[at])} << (8 * at); };
+    const auto long_word = [&](size_t at) { return read<uint64_t>(&text[at]); };
     const auto word = [&](size_t at) { return uint64_t{read<uint32_t>(&text[at])}; };
     uint64_t low = 0;
     uint64_t high = 0;
     if (size >= 8) {
-      low = read<uint64_t>(text.data());
+      low = long_word(0);
       high = word(size - 4) >> (8 * (kInlineBytes - size));
     } else if (size >= 4) {
       low = word(0) | (word(size - 4) << (8 * (size - 4)));

@@ -2,7 +2,6 @@
 
 #include <absl/strings/ascii.h>
 
-#include <cstring>
 #include <vector>
 
 #include "optimizer/sql/parse/scanner.h"
@@ -13,7 +12,7 @@ namespace {
 // The words are literals, so that each comparison compiles to a few instructions.
 template <size_t... Sizes>
 bool is_among(std::string_view word, const char (&... words)[Sizes]) {
-  return ((word.size() == Sizes - 1 && std::memcmp(word.data(), words, Sizes - 1) == 0) || ...);
+  return ((word == std::string_view(words, Sizes - 1)) || ...);
 }
 
 class ShapeWriter {
