@@ -126,18 +126,12 @@ class DataFusionWriter final : public ExprWriter {
     const bool must_stay = guards_by_equality(parts);
     if (has_fast_path || must_stay) {
       Term unreached = written.back();
-      written.insert(written.end() - 1,
-                     must_stay ? volatile_false() : literal_term(Value::boolean(false)));
+      written.insert(written.end() - 1, must_stay ? write(volatile_false(exprs()))
+                                                  : literal_term(Value::boolean(false)));
       written.push_back(std::move(unreached));
     }
     Term term = if_then_term(std::move(written));
     return counts ? cast_term(std::move(term), kBool) : std::move(term);
-  }
-
-  Term volatile_false() {
-    const Expr* drawn = exprs().call(*find_scalar_function("random"), ExprList());
-    return write(
-        exprs().compare(Comparison::Less, drawn, exprs().literal(Value::floating(kFloat64, 0))));
   }
 
   Term cast(const Expr* expr) override {
@@ -365,6 +359,11 @@ class DataFusionWriter final : public ExprWriter {
 };
 
 }  // namespace
+
+const Expr* volatile_false(ExprFactory& exprs) {
+  const Expr* drawn = exprs.call(*find_scalar_function("random"), ExprList());
+  return exprs.compare(Comparison::Less, drawn, exprs.literal(Value::floating(kFloat64, 0)));
+}
 
 std::unique_ptr<ExprWriter> datafusion_writer(ExprFactory& exprs, v1::Plan& plan) {
   return std::make_unique<DataFusionWriter>(exprs, plan,

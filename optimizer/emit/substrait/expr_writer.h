@@ -82,6 +82,9 @@ bool is_among(std::string_view name, std::string_view names);
 std::unique_ptr<ExprWriter> standard_writer(ExprFactory& exprs, v1::Plan& plan);
 std::unique_ptr<ExprWriter> datafusion_writer(ExprFactory& exprs, v1::Plan& plan);
 
+// random() < 0, which DataFusion can neither fold nor move.
+const Expr* volatile_false(ExprFactory& exprs);
+
 template <typename Message>
 void ExprWriter::write_call(Invocation call, Message& out) {
   out.set_function_reference(anchor(call));

@@ -207,7 +207,7 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const UnionAll& op,
         const Expr* value = exprs_.column(sources[place]);
         const Expr* null = exprs_.null(value->type);
         nullable.push_back(
-            builder_.assign(exprs_.case_when(std::array{exprs_.is_null(value), null, value})));
+            builder_.assign(exprs_.case_when(std::array{volatile_false(exprs_), null, value})));
         sources[place] = nullable.back().column;
       }
       input = extended(std::move(input), nullable);
