@@ -11,6 +11,7 @@ from pathlib import Path
 from statistics import geometric_mean, median
 from typing import Any
 
+import grpc
 import psycopg
 from sextant.v1.planner_pb2 import PlanResponse
 from sextant_client import Client, SextantError, import_tables
@@ -47,8 +48,10 @@ class Planners:
 
     def fragments_ms(self, sql: str) -> float:
         """From text to fragments, without the plan cache."""
-        client = self.distributed.client
-        plans = (client.plan(sql, segments=SEGMENTS, plan_cache="false") for _ in range(self.runs))
+        settings: dict[str, Any] = {"segments": SEGMENTS, "plan_cache": "false"}
+        if self.distributed is self.imported:  # an application calls PostgreSQL's own functions
+            settings |= {"engine": "postgres", "exact_names": "false"}
+        plans = (self.distributed.client.plan(sql, **settings) for _ in range(self.runs))
         return median(float(plan.planning_micros) for plan in plans) / 1000
 
     def with_sql(self, sql: str, text_width: int = 100) -> PlanResponse:
@@ -134,6 +137,8 @@ def run_suite(name: str, runs: int, every: int) -> None:
         for label, sql in list(database.queries.items())[::every]:
             try:
                 times.append(planners.all_ms(sql))
+            except grpc.RpcError as error:
+                print(f"{label} is left out: {error.details()[:70]}")
             except (SextantError, psycopg.Error) as error:
                 print(f"{label} is left out: {str(error).splitlines()[0][:70]}")
             else:
