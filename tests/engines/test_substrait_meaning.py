@@ -31,6 +31,7 @@ TRAPS = [
     "SELECT id FROM a WHERE id = 1 OR 10 / (id - 1) > 3",
     "SELECT count(*) FROM (SELECT 'a' s FROM a UNION ALL SELECT min(s) FROM a GROUP BY g) u"
     " FULL JOIN a ON u.s = a.s",
+    "SELECT s, count(*) FROM (VALUES ('a', random() < 2), (NULL, true)) u(s, r) WHERE r GROUP BY 1",
     "SELECT CAST(v * v AS numeric(9, 4)), v / 7 / (v / 3) FROM a WHERE v <> 0",
 ]
 

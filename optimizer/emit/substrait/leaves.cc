@@ -4,6 +4,7 @@
 #include <array>
 
 #include "optimizer/emit/substrait/plan_writer.h"
+#include "optimizer/ir/nullability.h"
 
 namespace sextant::substrait {
 
@@ -77,8 +78,13 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* /*node*/, const Values& op,
   // DataFusion accepts only literals in a virtual table, so each row becomes a project, in a UNION
   // ALL.
   const std::vector<ColumnId> fields(op.columns.begin(), op.columns.end());
+  ExprVector cells(op.cells.begin(), op.cells.end());
+  for (size_t later = fields.size(); later < cells.size(); ++later) {
+    const Expr*& first = cells[later % fields.size()];
+    if (is_never_null(first, {}) && !is_never_null(cells[later], {})) first = made_nullable(first);
+  }
   std::vector<Rel> rows;
-  for (const Expr* const* cell = op.cells.data(); rows.size() < op.row_count;) {
+  for (const Expr* const* cell = cells.data(); rows.size() < op.row_count;) {
     std::vector<Assignment> row;
     row.reserve(fields.size());
     for (const ColumnId column : fields) row.push_back({column, *cell++});

@@ -64,6 +64,7 @@ class PlanWriter {
   static void emit(Rel& rel, std::vector<ColumnId> fields);
   static void estimate(Rel& rel, double rows);
   const Expr* uniquely_named(const Expr* constant);
+  const Expr* made_nullable(const Expr* value);
   const Expr* as_field(const Expr* expr, std::vector<Assignment>& computed);
   ColumnId fresh_column(DataType type) { return exprs_.add_column({.type = type}); }
   bool for_datafusion() const { return consumer_ == Consumer::DataFusion; }

@@ -52,16 +52,27 @@ bool is_over_extremes(const LogicalNode* limit) {
          });
 }
 
-// DataFusion's logical plan names a union's column after the first input, but its physical plan
-// does after the first in which it is nullable. So such a column is made nullable in the first
-// input.
-bool is_nullable_only_later(PlanBuilder& builder, const LogicalNode* node, ColumnId column) {
-  const auto is_nullable = [&](size_t input) {
-    const ColumnId source = source_of(*node->as<UnionAll>(), column, input);
-    return Properties(builder, node->inputs[input]).non_null_among({source}).empty();
+// The columns of a union that are never NULL in its first input, but may be in another.
+ColumnSet nullable_only_later(PlanBuilder& builder, const LogicalNode* node,
+                              const ColumnSet& columns) {
+  const auto non_null_in = [&](size_t input, const ColumnSet& asked) {
+    const auto source = [&](ColumnId column) {
+      return source_of(*node->as<UnionAll>(), column, input);
+    };
+    ColumnSet sources;
+    for (const ColumnId column : asked) sources.insert(source(column));
+    sources = Properties(builder, node->inputs[input]).non_null_among(sources);
+    ColumnSet non_null;
+    for (const ColumnId column : asked) {
+      if (sources.contains(source(column))) non_null.insert(column);
+    }
+    return non_null;
   };
-  return !is_nullable(0) &&
-         std::ranges::any_of(std::views::iota(size_t{1}, node->inputs.size()), is_nullable);
+  const ColumnSet in_first = non_null_in(0, columns);
+  ColumnSet in_all = in_first;
+  for (size_t input = 1; input < node->inputs.size() && !in_all.empty(); ++input)
+    in_all = non_null_in(input, in_all);
+  return in_first - in_all;
 }
 
 }  // namespace
@@ -201,16 +212,12 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const UnionAll& op,
     for (const ColumnId column : wanted) sources.push_back(source_of(op, column, i));
     Rel input = write(node->inputs[i], ColumnSet(sources));
     if (i == 0 && for_datafusion()) {
-      std::vector<Assignment> nullable;
-      for (size_t place = 0; place < sources.size(); ++place) {
-        if (!is_nullable_only_later(builder_, node, fields[place])) continue;
-        const Expr* value = exprs_.column(sources[place]);
-        const Expr* null = exprs_.null(value->type);
-        nullable.push_back(
-            builder_.assign(exprs_.case_when(std::array{volatile_false(exprs_), null, value})));
-        sources[place] = nullable.back().column;
+      std::vector<Assignment> copies;
+      for (const ColumnId column : nullable_only_later(builder_, node, wanted)) {
+        ColumnId& source = sources[std::ranges::find(fields, column) - fields.begin()];
+        source = copies.emplace_back(builder_.assign(made_nullable(exprs_.column(source)))).column;
       }
-      input = extended(std::move(input), nullable);
+      input = extended(std::move(input), copies);
     }
     if (wanted.empty()) {
       input = extended(std::move(input), std::array{Assignment{fields[0], exprs_.boolean(true)}});
@@ -305,6 +312,14 @@ void PlanWriter::estimate(Rel& rel, double rows) {
 const Expr* PlanWriter::uniquely_named(const Expr* constant) {
   const Expr* tag = exprs_.literal(Value::integer(kInt32, ++last_tag_));
   return exprs_.case_when(std::array{exprs_.is_null(tag), constant, constant});
+}
+
+// The same value, in an expression that DataFusion takes to be nullable. Its logical plan describes
+// a union's column by the first input, but its physical plan by the first input in which the column
+// is nullable, and it fails if the two differ. So such a column is made nullable in the first
+// input.
+const Expr* PlanWriter::made_nullable(const Expr* value) {
+  return exprs_.case_when(std::array{volatile_false(exprs_), exprs_.null(value->type), value});
 }
 
 const Expr* PlanWriter::as_field(const Expr* expr, std::vector<Assignment>& computed) {
