@@ -33,6 +33,18 @@ uint32_t threads_per_query(const ExecutorOptions& options) {
                             std::max(options.threads, 1U));
 }
 
+// malloc gives each thread a heap of its own, and keeps up to 64 MB free at the end of each, where
+// malloc_trim() does not reach. Together these ends may take only an eighth of the memory limit.
+void limit_free_heap_ends(const ExecutorOptions& options) {
+  constexpr size_t kDefaultEndBytes = size_t{64} << 20U;
+  constexpr int kLargestHeapBlock = 32 << 20;
+  const size_t end_bytes = options.memory_limit / 8 / std::max(options.threads, 1U);
+  if (end_bytes >= kDefaultEndBytes) return;
+  // Setting the first stops malloc from raising the second by itself, as it would up to this value.
+  mallopt(M_TRIM_THRESHOLD, static_cast<int>(end_bytes));
+  mallopt(M_MMAP_THRESHOLD, kLargestHeapBlock);
+}
+
 size_t resident_bytes() {
   size_t mapped_pages = 0;
   size_t resident_pages = 0;
@@ -54,7 +66,9 @@ class Executor::Pool {
         spill_space_{options.spill_folder, options.spill_limit},
         roster_(options_, spill_space_),
         resources_{threads_, threads_per_query(options), memory_, cache_, spill_space_, roster_},
-        threads_(std::max(options.threads, 1U)) {}
+        threads_(std::max(options.threads, 1U)) {
+    limit_free_heap_ends(options_);
+  }
 
   ~Pool() { roster_.cancel_all(); }
 
