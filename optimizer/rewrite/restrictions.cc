@@ -1,6 +1,7 @@
 #include "optimizer/rewrite/restrictions.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "optimizer/ir/expr_tools.h"
 
@@ -40,17 +41,16 @@ const LogicalNode* input_carrying(const LogicalNode* node, ColumnId column) {
 
 void carry_restrictions(ExprFactory& exprs, ExprList join_conditions, const LogicalNode* from,
                         ExprList predicates, const ColumnSet& other_input, ExprVector& target) {
+  // Filtered once here, so that a join with many keys does not go over every predicate for each.
   ExprVector restrictions;
   std::ranges::copy_if(predicates, std::back_inserter(restrictions), compares_with_constants);
   for (const Expr* condition : join_conditions) {
     const std::optional<JoinKey> key = as_join_key(condition, other_input);
     if (!key || !key->left->is_column() || !without_lossless_cast(key->right)->is_column())
       continue;
-    const auto carry = [&](ExprList known) {
+    const auto carry = [&](auto&& known) {
       for (const Expr* predicate : known) {
-        if (!compares_with_constants(predicate) || predicate->args[0] != key->left ||
-            !means_the_same_for(predicate, key->right))
-          continue;
+        if (predicate->args[0] != key->left || !means_the_same_for(predicate, key->right)) continue;
         ExprVector args(predicate->args.begin(), predicate->args.end());
         args[0] = key->right;
         const Expr* carried = exprs.with_args(predicate, args);
@@ -60,7 +60,8 @@ void carry_restrictions(ExprFactory& exprs, ExprList join_conditions, const Logi
     carry(restrictions);
     const LogicalNode* node = from;
     for (int depth = 0; node != nullptr && depth < kMaxSearchDepth; ++depth) {
-      if (const auto* filter = node->as<Filter>()) carry(filter->conjuncts);
+      if (const auto* filter = node->as<Filter>())
+        carry(filter->conjuncts | std::views::filter(compares_with_constants));
       node = input_carrying(node, key->left->column);
     }
   }

@@ -134,7 +134,7 @@ exec::DecodedColumn ParquetFile::read(const Column& column) const try {
   std::shared_ptr<arrow::ChunkedArray> chunks;
   check(reader_->ReadColumn(place->second, &chunks), ErrorCode::DataLoss);
   if (chunks->num_chunks() != 1 || chunks->length() != rows_)
-    throw Error(ErrorCode::DataLoss, "it is some other file");
+    throw Error(ErrorCode::DataLoss, "its pages do not hold the rows that its footer counts");
   return decode_array(*chunks->chunk(0), column.type);
 } catch (const parquet::ParquetException& error) {
   throw Error(ErrorCode::DataLoss, error.what());
