@@ -1,9 +1,11 @@
+sextant_library(test_ddl support/ddl sextant_sql)
+
 sextant_test(types unit/types sextant_types)
 sextant_test(functions unit/functions sextant_ir)
 sextant_test(search unit/search sextant_search)
-sextant_test(plans plans sextant_planner sextant_explain sextant_sql)
+sextant_test(plans plans sextant_planner sextant_explain sextant_test_ddl)
 sextant_test(exec unit/exec sextant_pool)
-sextant_test(sql unit/sql sextant_sql sextant_substrait sextant_explain sextant_planner)
+sextant_test(sql unit/sql sextant_test_ddl sextant_substrait sextant_explain sextant_planner)
 sextant_test(catalog unit/catalog sextant_catalog)
 sextant_test(store unit/store sextant_store sextant_ledger)
 sextant_test(history unit/history sextant_history sextant_parse)

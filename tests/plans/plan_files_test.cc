@@ -25,6 +25,7 @@
 #include "optimizer/rewrite/rewriter.h"
 #include "optimizer/sql/statements/bind.h"
 #include "tests/plans/plan_file.h"
+#include "tests/support/ddl/apply_ddl.h"
 
 namespace sextant {
 namespace {

@@ -30,7 +30,4 @@ LogicalQuery bind_for_engine(PlanContext& context, std::string_view text,
 // What a row gets where the column is left out: its default, or NULL.
 const Expr* bind_default(PlanContext& context, const Column& column);
 
-// The catalog after a script of CREATE, ALTER and DROP statements, for use without a server.
-Snapshot apply_ddl(Snapshot catalog, std::string_view script);
-
 }  // namespace sextant::sql

@@ -5,6 +5,7 @@
 #include <absl/strings/str_cat.h>
 #include <filesystem>
 
+#include "tests/support/ddl/apply_ddl.h"
 #include "tests/unit/sql/fixture.h"
 
 namespace sextant::sql {

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "optimizer/ir/verifier.h"
+#include "tests/support/ddl/apply_ddl.h"
 
 namespace sextant::sql {
 namespace {

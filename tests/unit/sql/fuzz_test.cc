@@ -13,6 +13,7 @@
 #include "optimizer/planner/planner.h"
 #include "optimizer/sql/parse/scanner.h"
 #include "optimizer/sql/statements/bind.h"
+#include "tests/support/ddl/apply_ddl.h"
 #include "tests/unit/sql/fixture.h"
 
 namespace sextant::sql {

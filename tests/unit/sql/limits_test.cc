@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "optimizer/sql/parse/scanner.h"
+#include "tests/support/ddl/apply_ddl.h"
 #include "tests/unit/sql/fixture.h"
 
 namespace sextant::sql {

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "optimizer/sql/parse/script.h"
+#include "tests/support/ddl/apply_ddl.h"
 #include "tests/unit/sql/fixture.h"
 
 namespace sextant::sql {
