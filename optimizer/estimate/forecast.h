@@ -1,9 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
-#include <memory>
 #include "optimizer/catalog/settings.h"
 #include "optimizer/catalog/statistics.h"
 #include "optimizer/estimate/time_coding.h"
@@ -20,29 +20,34 @@ class Forecast {
  public:
   struct PredictedValue {
     Value value;
-    double rows = 0;  // that it stands for
+    double rows = 0;  // how many new rows have a value near this one
   };
 
-  // By the column's own history, up to `now`. Nothing if it is not expected to have moved. The
-  // statistics outlive the result.
+  // Forecasts a time column up to `now`, from the rate at which it gained rows in the past. Returns
+  // nothing if the column is not expected to have gained any. The statistics must outlive the
+  // result.
   static std::optional<Forecast> of_time(const TableStatistics& table, Ordinal column,
                                          DataType type, TimePrediction method, int64_t now);
-  // So many new rows go on from the maximum, as densely as the old ones.
+  // Forecasts a column of ids, given that the table has gained `rows`. The new ids continue from
+  // the maximum, with gaps as wide as those between the old ones.
   static std::optional<Forecast> of_ids(const TableStatistics& table, Ordinal column, DataType type,
                                         double rows);
 
-  // Of a time column: the rows that are expected within so many microseconds of the observation,
-  // and the oldest rows, of a stretch that is as long.
+  // The rows that a time column is expected to gain within `delay` microseconds of the observation.
   double expected_within(double delay) const { return expected(start_, start_ + delay); }
+  // The recorded rows in the column's first `length` microseconds. A table that keeps a fixed
+  // period of time loses these as it gains new ones.
   double oldest_rows(double length) const;
-  // Tells how many rows have really come within that time.
+  // Corrects the forecast by a count of the rows that really came within `report_delay`
+  // microseconds of the observation.
   void scale_to(double reported_rows, double report_delay);
 
-  // Never more than the recorded rows, unless more have been reported.
+  // The new rows in the range. A forecast at most doubles the table, unless a report has shown
+  // more.
   double added(const ValueRange& range) const;
   // The greatest value that new rows are expected to have. Nothing if that is a text.
   std::optional<double> latest() const;
-  // Evenly spaced over the new rows.
+  // Up to `count` values that stand for the new rows, evenly spaced between the first and the last.
   std::vector<PredictedValue> values(int count) const;
 
  private:
@@ -58,7 +63,8 @@ class Forecast {
   double expected(double from, double to) const;
   double mirrored(const ValueRange& range) const;
 
-  // A column that spells its times is described by the statistics of a date or timestamp.
+  // A column that holds times as text or numbers, such as 20240131, has its statistics decoded into
+  // those of a date or timestamp.
   std::optional<TimeCoding> coding_;
   std::shared_ptr<const ColumnStatistics> decoded_;
   const ColumnStatistics* column_;

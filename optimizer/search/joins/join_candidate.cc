@@ -6,7 +6,7 @@
 #include "optimizer/ir/expr_tools.h"
 #include "optimizer/search/joins/followed_joins.h"
 #include "optimizer/search/joins/runners_up.h"
-#include "optimizer/search/joins/thinning.h"
+#include "optimizer/search/joins/runtime_filter_savings.h"
 
 namespace sextant {
 namespace {
@@ -65,7 +65,7 @@ class JoinPlanBuilder {
     const ColumnId filtered =
         input.rows < input.plan->rows ? filtered_column(shape_, candidate_.build, plan) : kNoColumn;
     if (filtered != kNoColumn)
-      plan = thinned(arena_, plan, filtered, input.rows / input.plan->rows);
+      plan = with_filtered_scan(arena_, plan, filtered, input.rows / input.plan->rows);
     ExprVector keys;
     for (size_t i = 0; input.move == Move::Redistribute && i < candidate_.hash_key_count; ++i) {
       keys.push_back(shape_.keys[candidate_.hash_keys[i]].key.*side);

@@ -4,7 +4,7 @@
 
 #include "optimizer/ir/expr_tools.h"
 #include "optimizer/search/joins/runners_up.h"
-#include "optimizer/search/joins/thinning.h"
+#include "optimizer/search/joins/runtime_filter_savings.h"
 
 namespace sextant {
 namespace {

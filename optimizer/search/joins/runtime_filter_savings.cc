@@ -1,4 +1,4 @@
-#include "optimizer/search/joins/thinning.h"
+#include "optimizer/search/joins/runtime_filter_savings.h"
 
 #include <absl/container/inlined_vector.h>
 
@@ -56,20 +56,21 @@ Cost cost_above_scan(const PlanNode* plan, ColumnId column) {
   return cost;
 }
 
-const PlanNode* thinned(Arena& arena, const PlanNode* plan, ColumnId column, double fraction) {
+const PlanNode* with_filtered_scan(Arena& arena, const PlanNode* plan, ColumnId column,
+                                   double fraction) {
   auto* copy = arena.make<PlanNode>(*plan);
   copy->rows *= fraction;
   copy->fingerprint = 0;
   const PlanNode* input = input_to_filter(plan, column);
   if (input == nullptr) return copy;
 
-  const PlanNode* thinner = thinned(arena, input, column, fraction);
+  const PlanNode* filtered = with_filtered_scan(arena, input, column, fraction);
   absl::InlinedVector<const PlanNode*, 2> inputs(plan->inputs.begin(), plan->inputs.end());
-  std::ranges::replace(inputs, input, thinner);
+  std::ranges::replace(inputs, input, filtered);
   copy->inputs = arena.copy(inputs);
   copy->cost =
       plus_scaled(plus_scaled(plan->cost, -1, input->cost), fraction - 1, proportional_cost(plan)) +
-      thinner->cost;
+      filtered->cost;
   return copy;
 }
 
