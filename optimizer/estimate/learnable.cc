@@ -37,30 +37,31 @@ Demand demand_on(const PlanNode& node, size_t input, Demand own) {
 
 // The runtime filters that have dropped rows below a node, and whose joins are above it. A top-k
 // bound is listed as kBound, and its effect reaches to the top.
-using Thinning = absl::InlinedVector<uint32_t, 4>;
+using ActiveFilters = absl::InlinedVector<uint32_t, 4>;
 constexpr uint32_t kBound = UINT32_MAX;
 
-Thinning mark_learnable(const PlanNode& node, Demand demand, bool copied,
-                        std::vector<uint64_t>& out) {
-  Thinning thinning;
+ActiveFilters mark_learnable(const PlanNode& node, Demand demand, bool copied,
+                             std::vector<uint64_t>& out) {
+  ActiveFilters active;
   for (size_t i = 0; i < node.inputs.size(); ++i) {
-    const Thinning below = mark_learnable(*node.inputs[i], demand_on(node, i, demand), copied, out);
-    thinning.insert(thinning.end(), below.begin(), below.end());
+    const ActiveFilters below =
+        mark_learnable(*node.inputs[i], demand_on(node, i, demand), copied, out);
+    active.insert(active.end(), below.begin(), below.end());
   }
   if (const auto* scan = node.as<TableScan>()) {
-    for (const RuntimeFilterProbe& probe : scan->runtime_filters) thinning.push_back(probe.filter);
-    if (scan->bound) thinning.push_back(kBound);
+    for (const RuntimeFilterProbe& probe : scan->runtime_filters) active.push_back(probe.filter);
+    if (scan->bound) active.push_back(kBound);
   } else if (const auto* join = node.as<PhysicalJoin>()) {
     const auto is_built_here = [&](uint32_t filter) {
       return std::ranges::contains(join->runtime_filters, filter, &RuntimeFilterBuild::filter);
     };
-    thinning.erase(std::remove_if(thinning.begin(), thinning.end(), is_built_here), thinning.end());
+    active.erase(std::remove_if(active.begin(), active.end(), is_built_here), active.end());
   }
   // Where every segment has the rows, engines differ in how they count them.
   const bool everywhere =
       copied && node.locus.kind >= LocusKind::General && !is_partitioned(node.locus.kind);
-  if (demand == Demand::All && thinning.empty() && !everywhere) out[node.id] = node.fingerprint;
-  return thinning;
+  if (demand == Demand::All && active.empty() && !everywhere) out[node.id] = node.fingerprint;
+  return active;
 }
 
 }  // namespace
