@@ -145,8 +145,8 @@ void Database::commit_without_sync() { write_staged(false); }
 void Database::write_staged(bool sync) {
   rocksdb::WriteOptions options;
   options.sync = sync;
-  // RocksDB resumes after a full disk. After a failed sync nobody knows what the disk holds, so it
-  // refuses until it is opened again.
+  // Resume() lets RocksDB write again after the disk was full. After a failed sync the disk's
+  // contents are unknown, so RocksDB refuses all writes until the database is reopened.
   if (handles_->failed) handles_->db->Resume().PermitUncheckedError();
   const rocksdb::Status status = handles_->db->Write(options, &handles_->staged);
   handles_->failed = !status.ok();

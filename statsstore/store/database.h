@@ -30,12 +30,12 @@ class Database {
   // A database that is only read is left exactly as it was found.
   enum class Access : uint8_t { Write, Read };
 
-  // `subject` names it in errors.
+  // `subject` is what error messages call the database.
   explicit Database(const std::filesystem::path& directory, Access access = Access::Write,
                     std::string_view subject = "the catalog");
   ~Database();
 
-  // Both read what has been committed.
+  // get() and scan() see only committed changes, not staged ones.
   std::optional<std::string> get(std::string_view key) const;
   void scan(std::string_view prefix, const Visitor& visit) const;
 
@@ -45,9 +45,10 @@ class Database {
   // What the staged changes add to the digest, modulo 2^64.
   uint64_t staged_digest() const;
   void discard_staged();
-  // All or nothing, and on the disk when it returns.
+  // Writes the staged changes atomically, and syncs them to disk before it returns.
   void commit();
-  // All or nothing. It outlives the process, but a loss of power may undo it.
+  // Writes the staged changes atomically. They survive a crash of the process, but a loss of power
+  // may undo them.
   void commit_without_sync();
   bool last_commit_failed() const;
 

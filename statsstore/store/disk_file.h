@@ -16,7 +16,7 @@ class DiskFile {
   DiskFile& operator=(const DiskFile&) = delete;
   ~DiskFile();
 
-  // Empty if the file is missing.
+  // Returns the file's contents, or "" if the file is missing.
   static std::string read(const std::filesystem::path& path);
   // Calls fsync, so that a file's contents, or a folder's entries, survive a crash.
   static void sync(const std::filesystem::path& path);

@@ -46,7 +46,8 @@ bool is_sound_record(std::string_view record, size_t size) {
 
 size_t room_in_block(size_t at) { return kLogBlockBytes - (at % kLogBlockBytes); }
 
-// Where the first sound write at or after `at` begins, or the size if there is none.
+// Returns the offset of the first intact record at or after `at` that begins a write, or the log's
+// size if there is none.
 size_t find_write(std::string_view bytes, size_t at) {
   for (; at + kLogHeaderBytes <= bytes.size(); ++at) {
     const std::string_view rest = bytes.substr(at, room_in_block(at));

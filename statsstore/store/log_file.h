@@ -9,19 +9,19 @@ namespace sextant {
 
 enum class LogState : uint8_t {
   Whole,
-  Torn,     // it ends as a crash in its last write would leave it: cut short, or with zeros
-  Damaged,  // in any other way
+  Torn,     // cut short or zeroed at the end, as by a crash during the last write
+  Damaged,  // corrupt in any other way
 };
 
 // Judges the bytes of one of RocksDB's logs, or of its MANIFEST, which has the same framing.
 // RocksDB itself takes a record with a wrong length for the end, even if sound records follow it.
 LogState judge_log(std::string_view bytes);
 
-// Where the first record that is not sound begins, or the size if there is none.
+// Returns the offset of the first record that is not intact, or the log's size if all are.
 size_t end_of_sound_records(std::string_view bytes);
 
-// The log with each damaged stretch replaced by records that a reader skips, so that it reaches the
-// sound writes after them.
+// Returns the log with each damaged stretch replaced by records that RocksDB's reader skips, so
+// that the reader reaches the intact writes after the damage.
 std::string with_damage_bridged(std::string bytes);
 
 }  // namespace sextant

@@ -18,7 +18,7 @@ class Published {
     return value_;
   }
 
-  // The value before is destroyed outside the lock.
+  // The previous value is destroyed outside the lock.
   void store(std::shared_ptr<const T> next) {
     const std::scoped_lock lock(mutex_);
     value_.swap(next);

@@ -6,9 +6,9 @@
 
 namespace sextant {
 
-// Visits, once each, the entries that can still be read of a damaged database. An entry whose
-// latest value is lost may have an earlier one. It works on a copy in the new folder `scratch`,
-// which it then removes.
+// Visits each entry that can still be read from a damaged database, once. If an entry's latest
+// value is lost, an earlier value may be visited instead. The work is done on a copy in the new
+// folder `scratch`, which is then removed.
 void read_remains(const std::filesystem::path& directory, const std::filesystem::path& scratch,
                   const Database::Visitor& visit);
 

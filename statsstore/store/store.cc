@@ -116,7 +116,7 @@ void Transaction::set_function(DeclaredFunction function) {
 
 void Transaction::put_engine_catalog(EngineCatalog catalog) {
   const std::string bytes = encode(catalog);
-  // Every import sends it, and it seldom changes.
+  // Every import sends the engine catalog, which seldom changes, so an equal one is not rewritten.
   const EngineCatalog* known = catalog_.engine_catalog(catalog.dialect, catalog.database);
   if (known != nullptr && encode(*known) == bytes) return;
   database_.stage_put(absl::StrCat(kEngineCatalogPrefix, catalog.key()), bytes);
@@ -235,7 +235,8 @@ uint64_t Store::write(const std::function<void(Transaction&)>& change,
   database.commit();
   state_->header = header;
 
-  // The catalog has the change now. If the witness fails, only the acknowledgement is withheld.
+  // The change is now durable, so it is published even if the witness cannot be written. The caller
+  // then gets an error instead of an acknowledgement.
   const absl::Cleanup publish = [&] { state_->published.store(after); };
   if (state_->witness) {
     try {

@@ -31,7 +31,7 @@ std::vector<fs::path> files_ending(const fs::path& directory, std::string_view e
   return files;
 }
 
-// Why a catalog may be behind its witness.
+// Guesses, for an error message, why the catalog is at an older version than its witness.
 std::string suspected_cause(const fs::path& directory) {
   const std::vector<fs::path> logs = files_ending(directory, ".log");
   for (const fs::path& log : logs) {
@@ -111,7 +111,8 @@ CatalogSurvey survey_catalog(const fs::path& directory, const fs::path& witness)
   });
   survey.tables = survey.tables.at_version(survey.header.catalog_version);
   if (survey.header.format == 1) {
-    // A catalog with nothing in it yet may have been caught by a crash as it was made.
+    // The files of a new, empty catalog are not checked, since a crash may have interrupted their
+    // creation.
     const bool is_new = acknowledged && survey.header.catalog_version == 0;
     survey.is_proven = is_new || check_first_format(directory);
     survey.header.last_file_id = greatest_file_id(survey.tables);

@@ -19,15 +19,16 @@ struct CatalogSurvey {
   bool is_proven = true;
 };
 
-// Reads all of a catalog. Throws DataLoss, naming the damage, unless it is sound and has every
-// write that its witness saw acknowledged. One that was never made is empty.
+// Reads a whole catalog. Throws DataLoss, naming the damage, unless the catalog is sound and has
+// every write that its witness records as acknowledged. A catalog that was never created counts as
+// empty.
 CatalogSurvey survey_catalog(const std::filesystem::path& directory,
                              const std::filesystem::path& witness);
 
 // If no header is stored, returns that of an empty catalog of format 1. Throws FailedPrecondition
 // for a format newer than this build's.
 StoreHeader read_header(const Database& database, const std::filesystem::path& directory);
-// What the header's `digest` should be.
+// Computes the digest of the stored entries, which the header's `digest` should equal.
 uint64_t digest_of(const Database& database);
 uint64_t greatest_file_id(const Snapshot& catalog);
 

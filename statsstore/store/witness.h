@@ -30,14 +30,14 @@ struct Acknowledged {
 };
 
 struct TableCopy {
-  uint64_t version = 0;  // at which the catalog had this record
+  uint64_t version = 0;  // the catalog version at which the copy was made
   Table table;
 };
 
-// Nothing if the version is missing or damaged.
+// Returns nothing if the version file is missing or damaged.
 std::optional<Acknowledged> read_witness(const std::filesystem::path& folder);
-// Those that are sound, oldest first. They are not synced, so one may be stale after a loss of
-// power.
+// Returns the intact copies, oldest first. Copies are not synced, so one may be stale after a loss
+// of power.
 std::vector<TableCopy> read_table_copies(const std::filesystem::path& folder);
 
 // Keeps a witness up to date. A failure of the disk throws Unavailable.
@@ -49,7 +49,8 @@ class Witness {
   // Atomically writes the version file, without the copies of tables. The folder must exist.
   static void start(const std::filesystem::path& folder, Acknowledged acknowledged);
 
-  // `tables` has, by id, the owned tables that the version changed; null for one that it dropped.
+  // Records `version` as acknowledged. `tables` holds, by id, the owned tables that this version
+  // changed, with null for each that it dropped.
   void record(uint64_t version, const std::map<uint64_t, std::shared_ptr<const Table>>& tables);
 
  private:
