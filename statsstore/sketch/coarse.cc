@@ -15,7 +15,9 @@
 namespace sextant {
 namespace {
 
-// The bounds of texts are cut short, so LIKE must not be tried on them. It is from 20 buckets on.
+// The bucket bounds of a text column are cut to prefixes, so LIKE must not be estimated by
+// evaluating it on them. The estimator does that for histograms of 20 buckets or more, so this
+// number has to be lower.
 constexpr double kCoarseTextBuckets = 16;
 
 template <typename Entries>
@@ -26,7 +28,8 @@ double rows_of_all(const Entries& entries) {
 
 bool is_textual(DataType type) { return type.representation() == Representation::String; }
 
-// The shortest start of the text that comes after `previous`.
+// Returns the shortest prefix of `text` that sorts after `previous`. After "apple", "apricot"
+// becomes "apr".
 Value telling_prefix(const Value& previous, const Value& text) {
   const std::string& whole = text.as_string();
   const auto shared =
@@ -34,9 +37,10 @@ Value telling_prefix(const Value& previous, const Value& text) {
   return Value::string(whole.substr(0, utf8_next(whole, shared)), text.type());
 }
 
-// Lays a grid over the numbers, with cells about as wide as the way to the nearer neighbour, and
-// gives a number that depends on the cell alone. It is no round one, since `x % 2 = 0` is estimated
-// by trying it on the bounds.
+// Blurs a bucket bound. The number line is divided into cells about as wide as the distance from
+// `number` to its nearer neighbour, and the result depends only on the cell that holds `number`.
+// Between 1,000 and 1,500, the bound 1,234 becomes a point from 1,152 to 1,279. The point is chosen
+// by a hash rather than by rounding, since `x % 2 = 0` is estimated by evaluating it on the bounds.
 Value number_nearby(const Value& previous, const Value& number, const Value& next) {
   const DataType type = number.type();
   const auto place = [&](const Value& value) {
@@ -59,13 +63,15 @@ Value number_nearby(const Value& previous, const Value& number, const Value& nex
                                   : previous;
 }
 
-// `steps` ascend, and each bound among them is the value of some row.
+// Merges `steps` into buckets of many rows each, and blurs the bounds. The steps are in ascending
+// order, and each of their bounds is the value of a real row.
 std::vector<HistogramBucket> coarse_histogram(std::span<const HistogramBucket> steps,
                                               const Value& min, const Value& max) {
   const DataType type = max.type();
   if (type == kBool || type == kInterval) return {};
   double left = rows_of_all(steps);
-  // A little less than an even share, so that buckets that are deep enough stay as they are.
+  // Except for text, the least depth is half that of an even division into kHistogramBuckets, so
+  // that buckets which are already deep enough stay as they are.
   const double share =
       is_textual(type) ? left / kCoarseTextBuckets : left / (2 * kHistogramBuckets);
   const double depth = std::max(2 * kManyRows, share);
@@ -95,8 +101,9 @@ std::vector<HistogramBucket> coarse_histogram(std::span<const HistogramBucket> s
   return blurred;
 }
 
-// From the first busy slot on. The rows of quiet slots are spread evenly over all that are not
-// busy.
+// Returns the timeline from its first busy slot on, where a busy slot has at least kManyRows rows.
+// Busy slots keep their counts. The remaining rows are spread evenly over all the other slots,
+// including the empty ones.
 std::vector<TimeSlot> coarse_timeline(std::span<const TimeSlot> timeline, DataType type) {
   const auto is_busy = [](const TimeSlot& slot) { return slot.rows >= kManyRows; };
   timeline = {std::ranges::find_if(timeline, is_busy), timeline.end()};
@@ -146,7 +153,8 @@ ColumnStatistics coarse_column(const ColumnStatistics& column, std::optional<dou
 
 }  // namespace
 
-// Each field is named, so that one that is added later stays out until it is found harmless.
+// The fields are copied one by one, so that a field added later is left out until someone has
+// checked that it reveals nothing.
 TableStatistics coarsened(const TableStatistics& statistics) {
   TableStatistics result{.rows = statistics.rows,
                          .row_width = statistics.row_width,

@@ -4,14 +4,15 @@
 
 namespace sextant {
 
-// A value that at least so many rows share tells of none of them.
+// A value that at least this many rows share is taken to reveal nothing about any one of them.
 inline constexpr double kManyRows = 10;
 
-// The statistics without anything that singles out a row. Estimates give away what they are made
-// from: with a sample, those of `id = 7 AND salary > X` for a few X spell out one person's salary.
+// Returns the statistics without anything that singles out a row. Estimates reveal the data that
+// they are made from: with a row sample, the estimates of `id = 7 AND salary > X` for a few values
+// of X would give away one person's salary.
 //
-// What stays is the counts, the bounds of columns that have many values, the values that many rows
-// share, and the rough shape of the rest.
+// The result keeps the counts, the bounds of columns with at least kManyRows non-NULL rows, the
+// values that kManyRows rows share, and a blurred histogram of the other values.
 TableStatistics coarsened(const TableStatistics& statistics);
 
 }  // namespace sextant

@@ -13,14 +13,14 @@
 namespace sextant {
 namespace {
 
-// NaN has no place between bounds.
+// NaN is left out of bounds and histograms.
 template <typename T>
 bool is_ordinary(const T& value) {
   if constexpr (std::is_floating_point_v<T>) return !std::isnan(value);
   return true;
 }
 
-// Those of the rows that are not NULL, ascending by value.
+// Returns the positions of the rows that are neither NULL nor NaN, in ascending order of value.
 template <typename T>
 std::vector<uint32_t> sorted_rows(const Vector& values) {
   std::vector<std::pair<T, uint32_t>> pairs;
@@ -101,7 +101,7 @@ std::vector<TimeSlot> ColumnSketch::timeline() const {
   return {slots.end() - static_cast<std::ptrdiff_t>(kept), slots.end()};
 }
 
-// From the exact counts if there are such, and otherwise from the sample.
+// Builds the histogram from the counter while its counts are exact, and otherwise from the sample.
 std::vector<HistogramBucket> ColumnSketch::histogram(const ColumnStatistics& summary,
                                                      const Vector& sample) const {
   auto other_rows = static_cast<double>(values_);
@@ -159,7 +159,7 @@ ColumnStatistics ColumnSketch::summary(const Vector& sample) const {
     result.frequent_values.push_back({counter_.values().value(i), rows});
     listed += rows;
   }
-  if (listed > values) {  // by the chance of the picks
+  if (listed > values) {  // counts scaled up from picked rows can overshoot
     for (FrequentValue& frequent : result.frequent_values) frequent.rows *= values / listed;
   }
   keep_most_frequent(result.frequent_values, 0);

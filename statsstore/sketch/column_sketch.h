@@ -20,7 +20,7 @@ class ColumnSketch {
 
   const ValueCounter& counter() const { return counter_; }
 
-  // `sample` has random rows of the column.
+  // `sample` holds this column's values in a random sample of the rows.
   ColumnStatistics summary(const Vector& sample) const;
 
  private:
@@ -36,13 +36,13 @@ class ColumnSketch {
 
   DataType type_;
   uint64_t rows_ = 0;
-  uint64_t values_ = 0;  // that are not NULL
+  uint64_t values_ = 0;  // the rows that are not NULL
   uint64_t text_bytes_ = 0;
   std::optional<Value> min_;
   std::optional<Value> max_;
   ValueCounter counter_;
   absl::flat_hash_map<int64_t, uint64_t> slots_;
-  int64_t first_slot_ = INT64_MIN;  // earlier ones have been let go
+  int64_t first_slot_ = INT64_MIN;  // earlier time slots have been discarded
 };
 
 }  // namespace sextant

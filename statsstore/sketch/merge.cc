@@ -31,7 +31,7 @@ struct MergeSide {
     return column.sketch && sketch_hash(value) <= column.sketch->limit;
   }
 
-  // Of a value that is not among its frequent ones.
+  // Estimates the rows of a value that is not among this side's frequent values.
   double unlisted_rows(const Value& value) const {
     if (!counts_exactly(value)) return distribution.rows_at(Point::of(value));
     const uint64_t hash = sketch_hash(value);
@@ -52,7 +52,8 @@ std::optional<double> weighted_mean(std::optional<double> a, double a_weight,
   return ((*a * a_weight) + (*b * b_weight)) / (a_weight + b_weight);
 }
 
-// Of a count that grows with the rows.
+// Adds two counts that are proportional to the rows, such as NULLs or bytes. If one is unknown, the
+// other is scaled up to the rows of both sides.
 std::optional<double> sum_or_extend(std::optional<double> a, double a_rows, std::optional<double> b,
                                     double b_rows) {
   if (a && b) return *a + *b;
@@ -65,8 +66,9 @@ struct MergedSketch {
   double distinct = 0;
 };
 
-// The sketches tell how much the two overlap. The counts that come with them are more precise than
-// they are, so the sum of those is corrected by the overlap.
+// Merges two distinct sketches, and estimates the distinct values of the union. The two sides' own
+// distinct counts, whose sum is `distinct_sum`, are more precise than the sketches. So the sketches
+// are used to measure the overlap, and the sum is reduced by that.
 MergedSketch merge_sketches(const DistinctSketch& a, const DistinctSketch& b, double distinct_sum) {
   DistinctSketch sketch{.limit = std::min(a.limit, b.limit)};
   double apart = 0;
@@ -91,8 +93,9 @@ MergedSketch merge_sketches(const DistinctSketch& a, const DistinctSketch& b, do
   return {std::move(sketch), distinct};
 }
 
-// Without sketches: the fewer values are among the others as far as their ranges overlap, unless
-// both sides are unique.
+// Estimates the distinct values of the union without sketches. Where the two ranges overlap, the
+// values of the side with fewer are assumed to occur on the other side too. If both sides are
+// unique, they are assumed to share no value.
 double guess_distinct(const MergeSide& a, const MergeSide& b) {
   const MergeSide& few = a.column.distinct < b.column.distinct ? a : b;
   const MergeSide& many = &few == &a ? b : a;
@@ -106,12 +109,14 @@ double guess_distinct(const MergeSide& a, const MergeSide& b) {
   return *many.column.distinct + (*few.column.distinct * (1 - shared));
 }
 
-// A guess must not pass off the value of a few rows as one that many share: see coarse.h.
+// Whether an estimate would lift a value's count from below kManyRows to at least that. coarsened()
+// would then reveal a value that only a few rows may have: see coarse.h.
 bool is_inflated(double counted, double guessed) {
   return counted < kManyRows && guessed >= kManyRows;
 }
 
-// Inflated values are listed with no rows, and so do not stay among the frequent ones.
+// A value whose count would be inflated is listed with 0 rows, so that keep_most_frequent() drops
+// it.
 std::vector<FrequentValue> merge_frequent(const MergeSide& a, const MergeSide& b) {
   std::vector<FrequentValue> merged;
   const auto lists = [](const MergeSide& side, const Value& value) {
@@ -136,7 +141,8 @@ std::vector<FrequentValue> merge_frequent(const MergeSide& a, const MergeSide& b
   return merged;
 }
 
-// `unlisted` were frequent values of one side, and are none of the whole.
+// `unlisted` holds the values that were frequent on one side but are not in the merged column.
+// Their rows go into the histogram.
 std::vector<HistogramBucket> merge_histograms(const MergeSide& a, const MergeSide& b,
                                               std::span<const FrequentValue> unlisted,
                                               double rows) {
@@ -174,7 +180,8 @@ std::vector<HistogramBucket> merge_histograms(const MergeSide& a, const MergeSid
   return make_histogram(counts, [&](size_t i) { return *values[i]; });
 }
 
-// Adds the side's rows by slot, and gives the first slot from which it knows them all.
+// Adds the side's rows to `slots`. Returns the first slot from which the side's counts are
+// complete, or INT64_MIN if they cover all its rows.
 int64_t add_slots(const MergeSide& side, std::map<int64_t, double>& slots) {
   const DataType type = side.column.max->type();
   const double units = slot_length(type) / unit_length(type);
@@ -221,7 +228,7 @@ bool describes_values(const MergeSide& side) {
           !side.column.frequent_values.empty() || !side.column.histogram.empty());
 }
 
-// One side's description, made to stand for so many values.
+// Scales one side's statistics to describe `values` non-NULL rows.
 ColumnStatistics stretched(const MergeSide& side, double values) {
   ColumnStatistics result = side.column;
   const double scale = side.values > 0 ? values / side.values : 1;
@@ -276,7 +283,7 @@ ColumnStatistics merge_values(const MergeSide& a, const MergeSide& b, double val
 ColumnStatistics merge_columns(const MergeSide& a, const MergeSide& b) {
   std::optional<double> nulls = sum_or_extend(a.column.nulls, a.rows, b.column.nulls, b.rows);
   const bool both = describes_values(a) && describes_values(b);
-  // Whatever describes a side's values has counted them all, unless it says otherwise.
+  // If a side describes its values but has no NULL count, it is taken to have no NULLs.
   if (both && nulls) nulls = a.rows + b.rows - a.values - b.values;
   const double values = std::max(0.0, a.rows + b.rows - nulls.value_or(0));
   ColumnStatistics result;
@@ -345,7 +352,8 @@ TableStatistics extrapolate(const TableStatistics& seen, double rows) {
     const double values = rows - column.nulls.value_or(0);
     if (column.distinct) column.distinct = std::min(*column.distinct, values);
     column.sketch.reset();
-    // Rows come in order of time or of number more often than not, so those seen bound nothing.
+    // Rows are usually stored in order of time or id. So for a time column or a mostly distinct
+    // one, the values seen say nothing about the range of the rest.
     if (column.distinct > 0.5 * values || !column.timeline.empty()) {
       column = {column.nulls, column.distinct, column.width};
     }

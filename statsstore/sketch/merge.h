@@ -4,12 +4,14 @@
 
 namespace sextant {
 
-// The statistics of two sets of one table's rows taken together, observed when the later of them
-// was. Both have a row count. What only one of them knows of a column is assumed to hold for the
-// other's rows too. Reports are left to the caller, and the source is that of `b`.
+// Returns the statistics of the union of two disjoint sets of one table's rows. Both inputs must
+// have a row count. What only one input says of a column is assumed to hold for the other's rows
+// too: if `a` has 10 NULLs in 100 rows, and `b` has 300 rows and does not describe the column, the
+// result has 40 NULLs. The result takes the later `observed_at` and the `source` of `b`, and has no
+// `report`.
 TableStatistics merge(const TableStatistics& a, const TableStatistics& b);
 
-// What a table of so many rows is like if those that were seen are typical of it.
+// Scales `seen` up to a table of `rows` rows, assuming that the rows seen are typical of it.
 TableStatistics extrapolate(const TableStatistics& seen, double rows);
 
 }  // namespace sextant

@@ -10,27 +10,28 @@
 
 namespace sextant {
 
-// Keeps the first rows of each value of the columns that have few values. Which of those values are
-// rare is known only at the end.
+// Collects example rows for values that a uniform sample would miss, such as a status that 20 rows
+// in a million have. Which values are rare is known only at the end, so this keeps the first rows
+// of every value, in each column that has few distinct values.
 class RareRows {
  public:
-  // Of the table's columns, those listed.
+  // Only the listed `columns` are examined and kept.
   RareRows(const Table& table, std::vector<Ordinal> columns);
 
-  // `sketches` has one for each of those columns, and each has just been given this batch.
+  // `sketches` has one sketch for each listed column. Each must just have been given this batch.
   void add(const Batch& batch, std::span<const ColumnSketch> sketches);
 
-  // Those of the values with fewer rows than this: the first of each, then the second, and so on.
-  // Null if there are none.
+  // Returns the kept rows of the values that occur fewer than `rows` times, or null if there are
+  // none. The first row of every value comes first, then the second row of every value, and so on.
   std::shared_ptr<const RowSample> with_fewer_than(double rows,
                                                    std::span<const ColumnSketch> sketches) const;
 
  private:
   struct Candidate {
-    uint32_t rank = 0;  // among the rows of its value
+    uint32_t rank = 0;  // how many earlier rows have the same value
     uint32_t row = 0;
-    uint32_t position = 0;  // of its column, in `columns_`
-    uint32_t entry = 0;     // of its value, in that column's counter
+    uint32_t position = 0;  // the column's index in `columns_`
+    uint32_t entry = 0;     // the value's index in that column's counter
   };
 
   std::vector<Ordinal> columns_;

@@ -14,7 +14,7 @@ namespace {
 
 constexpr size_t kFewestSampleRows = 512;
 constexpr size_t kMostWorkingBytes = 32 << 20;
-// Few rows of long texts fit a finished sample, so there is no use in holding many.
+// Only a few rows of long texts fit in a finished sample, so the sampler need not hold many.
 constexpr size_t kLongTextBytes = 512;
 constexpr size_t kMostLongTextBytes = 2 << 20;
 
@@ -24,7 +24,7 @@ bool has_null(const Vector& column) {
                              [&](size_t row) { return column.is_null(row); });
 }
 
-// At most, as it is stored.
+// An upper bound on the mean bytes that a row of this column takes in a stored sample.
 double bytes_per_row(const Vector& column) {
   const double flag = has_null(column) ? 1 : 0;
   switch (column.type().representation()) {
@@ -39,7 +39,7 @@ double bytes_per_row(const Vector& column) {
   return flag + 3 + (static_cast<double>(bytes) / static_cast<double>(column.size()));
 }
 
-// The first of the rare rows, as many as there is room for, with the sample's columns.
+// Returns as many of the first rare rows as fit, with only the columns that `sample` has.
 std::shared_ptr<const RowSample> fit_rare_rows(const RowSample& rare, const RowSample& sample) {
   constexpr double kRoom = 32'000;
   double row_bytes = 1;
@@ -69,7 +69,7 @@ RowSample concatenated(const RowSample& a, const RowSample& b) {
   return both;
 }
 
-// They take turns, so that neither is lost when the end is cut off.
+// Interleaves the two samples' rare rows, so that both are still represented if the list is cut.
 std::shared_ptr<const RowSample> merge_rare_rows(const RowSample& a, const RowSample& b) {
   if (!a.rare || !b.rare) return a.rare ? a.rare : b.rare;
   std::vector<uint32_t> order;
@@ -80,7 +80,7 @@ std::shared_ptr<const RowSample> merge_rare_rows(const RowSample& a, const RowSa
   return std::make_shared<RowSample>(rows_of(concatenated(*a.rare, *b.rare), Selection(order)));
 }
 
-// From 0 to 1, as if by chance, and the same for the same numbers.
+// A pseudo-random number from 0 to 1 that depends only on the arguments.
 double draw(double a, double b) {
   return static_cast<double>(sketch_hash(std::bit_cast<uint64_t>(a), std::bit_cast<uint64_t>(b)) >>
                              11) /
@@ -181,8 +181,9 @@ std::shared_ptr<const RowSample> fit_sample(const RowSample& sample, size_t most
   return result;
 }
 
-// Row i of a sample of n rows would have drawn a lot of about i / n. Ordering by that interleaves
-// the two, up to the lot at which one of them runs out.
+// A sample does not keep its lots, but row i of a sample drawn from n rows had a lot of about i /
+// n. The two samples are interleaved in order of that estimate, up to the lot at which one of them
+// runs out.
 std::shared_ptr<const RowSample> merge_samples(const RowSample& a, double a_rows,
                                                const RowSample& b, double b_rows) {
   const double rate =

@@ -9,14 +9,16 @@
 
 namespace sextant {
 
-// Keeps the rows that draw the lowest lots.
+// Draws a uniform sample of rows in one pass (bottom-k sampling). Each row comes with a lot, which
+// is a pseudo-random number, and the rows with the lowest lots are kept.
 class RowSampler {
  public:
-  // Of the table's columns, those listed.
+  // Only the listed `columns` are kept.
   RowSampler(const Table& table, std::vector<Ordinal> columns);
 
   void add(const Batch& batch, std::span<const uint64_t> lots);
-  // In the order of their lots. Larger than statistics may hold: see fit_sample().
+  // Returns the kept rows in order of lot. The result may be too large to store in statistics: see
+  // fit_sample().
   RowSample sample() const;
 
  private:
@@ -32,11 +34,11 @@ class RowSampler {
 
 RowSample rows_of(const RowSample& sample, Selection rows);
 
-// As much of the sample as there is room for, with at most `most_rows`. Columns so wide that they
-// would leave few rows are dropped. Null if nothing is left.
+// Cuts the sample to its size limit, and to at most `most_rows` rows. Columns so wide that few rows
+// would fit are dropped. Returns null if no column is left.
 std::shared_ptr<const RowSample> fit_sample(const RowSample& sample, size_t most_rows = SIZE_MAX);
 
-// A sample of two sets of rows, from a sample and the row count of each.
+// Returns a uniform sample of the union of two sets of rows, given each set's sample and row count.
 std::shared_ptr<const RowSample> merge_samples(const RowSample& a, double a_rows,
                                                const RowSample& b, double b_rows);
 

@@ -15,7 +15,9 @@ namespace sextant {
 namespace {
 
 constexpr size_t kSliceRows = 4096;
-// Up to here every row counts towards frequent values. Later, as many for each doubling.
+// Sets how many rows are picked to count towards frequent values (see Picks). Every row is picked
+// until there have been twice this many. After that, about this many are picked each time the
+// number of rows doubles.
 constexpr uint64_t kPickedRows = 1 << 17;
 constexpr size_t kCountedValues = 1 << 19;  // in all the columns together
 
@@ -80,7 +82,8 @@ struct TableSketch::State {
       if (values.may_have_nulls()) std::ranges::fill(hashes, 0);
       sketch_hashes(values, hashes);
       columns[i].add(values, hashes, picks);
-      // So the sample holds the rows that other tables' sketches of this key refer to.
+      // The primary key's hashes serve as the lots. Distinct sketches also keep the lowest hashes,
+      // so the sample then holds the rows that other tables' sketches of this key refer to.
       if (ordinals[i] == key) lots = hashes;
       for (GroupSketch& group : groups) {
         if (!std::ranges::contains(group.columns, ordinals[i])) continue;
@@ -104,7 +107,7 @@ struct TableSketch::State {
   RareRows rare_rows;
   uint64_t rows = 0;
 
-  // For each row of the slice in hand.
+  // Scratch space, with an element for each row of the current slice.
   std::vector<uint64_t> hashes;
   std::vector<uint64_t> lots;
   std::vector<uint8_t> picked;

@@ -12,17 +12,18 @@ namespace sextant {
 // one thread: give each thread its own, and merge() their summaries (merge.h).
 class TableSketch {
  public:
-  // Collects what the table's statistics policy asks for. The table outlives this object.
+  // Collects what the table's statistics policy asks for. The table must outlive this object.
   explicit TableSketch(const Table& table);
   TableSketch(TableSketch&&) noexcept;
   TableSketch& operator=(TableSketch&&) noexcept;
   ~TableSketch();
 
-  // The batch has the table's columns, in their order and of their types, in any encoding. Those of
-  // an opaque type are not looked at.
+  // The batch must have the table's columns, in their order and of their types, in any encoding.
+  // Opaque columns are ignored.
   void add(const Batch& batch);
 
-  // Of the rows so far. The caller fills in `observed_at`, `bytes` and `source`.
+  // Returns the statistics of the rows added so far. The caller fills in `observed_at`, `bytes` and
+  // `source`.
   TableStatistics summary() const;
 
  private:

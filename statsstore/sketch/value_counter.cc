@@ -69,7 +69,7 @@ void ValueCounter::add(std::span<const uint64_t> hashes, const Vector* values, P
     index_entries(room);
   const uint64_t early = has_few_values() ? kRareRowsPerValue : 0;
   const uint64_t limit = limit_;
-  // The tables of all columns together are far larger than the processor's cache.
+  // Slots are prefetched, since the hash tables of all columns together far exceed the CPU's cache.
   constexpr size_t kRowsAhead = 16;
   const size_t prefetched = early == 0 && rows.size() > kRowsAhead ? rows.size() - kRowsAhead : 0;
   new_rows_.clear();
@@ -88,17 +88,19 @@ void ValueCounter::add(std::span<const uint64_t> hashes, const Vector* values, P
     if (count < early) early_rows_.push_back({row, slot.entry, static_cast<uint32_t>(count)});
     count += hash <= limit ? 1 : picks.weight;
   }
-  // Eight picks put a count within about a third of the truth.
+  // A count that rests on eight picked rows has a standard error of about a third.
   if (!is_exact() && picks.weight > 1) noise_ = 8 * static_cast<double>(picks.weight);
   if (values != nullptr) {
     if (values_.size() == 0) values_ = VectorBuffer(values->type());
-    // One more than can be listed, so that a value that was cut is still seen to be too long.
+    // Strings keep one character more than a summary may list, so that a value that was cut is
+    // still recognized as too long.
     append_clipped(values_, *values, Selection(new_rows_), kMostListedCharacters + 1);
   }
   if (entries_.size() > capacity_) prune();
 }
 
-// Keeps a quarter by hash and a quarter by count.
+// Shrinks the entries to half the capacity: a quarter with the lowest hashes, and a quarter with
+// the highest counts among the rest.
 void ValueCounter::prune() {
   const auto quarter = static_cast<std::ptrdiff_t>(capacity_ / 4);
   std::vector<uint32_t> kept(entries_.size());

@@ -11,7 +11,7 @@ namespace {
 
 bool is_text(const Value& value) { return value.type().representation() == Representation::String; }
 
-// With its count.
+// The bytes that a value and its row count take in a summary.
 size_t listed_bytes(const Value& value) {
   return is_text(value) ? value.as_string().size() + 14 : 17;
 }
@@ -76,7 +76,8 @@ std::vector<HistogramBucket> make_histogram(std::span<const double> rows,
     double filled = 0;
     for (size_t i = 0; i < rows.size(); ++i) {
       filled += rows[i];
-      // A bucket closes early before a large step, so that the step's start is not lost.
+      // A bucket closes early if the next step has many rows, so that the histogram shows where
+      // those rows begin.
       if (i + 1 < rows.size() && filled < depth && filled + rows[i + 1] < 1.5 * depth) continue;
       buckets.push_back({clipped(value(i)), std::exchange(filled, 0)});
       bytes += listed_bytes(buckets.back().upper);

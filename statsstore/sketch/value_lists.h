@@ -7,22 +7,27 @@
 
 #include "optimizer/catalog/statistics.h"
 
-// Chooses what a column's summary lists, for a sketch and for a merge alike.
+// Chooses the frequent values and histogram buckets of a column's summary. Both sketching and
+// merging use these functions.
 
 namespace sextant {
 
-// The first characters of a string, or bytes of anything else. Cutting keeps the order of values.
+// Returns the first `characters` characters of a string, or that many bytes of any other type.
+// Cutting never reverses the order of two values.
 std::string_view clipped(std::string_view text, DataType type, size_t characters);
-// The value as a summary holds it.
+// Cuts a text value to the length that a summary may hold.
 Value clipped(Value value);
 
-// The fewest rows that make a value stand out from the rest. 1 if there is room to list them all.
+// The least row count at which a value counts as frequent: three standard deviations above the
+// mean, or 1 if there is room to list every value.
 double frequent_threshold(double rows, double distinct);
 
-// Keeps the most frequent that there is room for, ascending by value, and returns the others.
+// Leaves in `values` the most frequent ones that reach `threshold` and fit the size limits, in
+// ascending order of value. Returns the others.
 std::vector<FrequentValue> keep_most_frequent(std::vector<FrequentValue>& values, double threshold);
 
-// Buckets of about equal depth. `rows[i]` lie above value i - 1, up to and including value i.
+// Builds a histogram of about equal depth. `rows[i]` is the number of rows above `value(i - 1)`, up
+// to and including `value(i)`.
 std::vector<HistogramBucket> make_histogram(std::span<const double> rows,
                                             const std::function<Value(size_t)>& value);
 
