@@ -8,11 +8,11 @@
 namespace sextant {
 
 bool describes_columns(const TableStatistics& statistics);
-// Whether it gives the rows and describes no column.
+// Whether the statistics give a row count and describe no column.
 bool is_row_count(const TableStatistics& statistics);
 PushedCount count_of(const TableStatistics& statistics, const Moment& moment);
 
-// The mode is Replace or Append.
+// `mode` must be Replace or Append.
 LogEntry summary_entry(PushMode mode, const Table& table, const TableStatistics& summary,
                        const Moment& moment);
 LogEntry count_entry(PushMode mode, const PushedCount& count);

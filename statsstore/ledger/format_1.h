@@ -5,8 +5,8 @@
 #include "statsstore/ledger/ledger.h"
 #include "statsstore/ledger/part_tree.h"
 
-// Format 1 kept all of a table's parts in its first record, each with one summary. Such a ledger is
-// read as it is until its first change.
+// Format 1 kept all of a table's parts in the `ledger` record, each with one summary. A ledger in
+// that format is read as it is, and is upgraded by its first change.
 
 namespace sextant {
 

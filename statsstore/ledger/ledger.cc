@@ -493,7 +493,7 @@ void restore_statistics(const Store& store, Table& table) {
   table.statistics = std::make_shared<const TableStatistics>(std::move(statistics));
 }
 
-// It works on a copy of the records that is never committed.
+// The changes that this makes to `records` are never committed.
 void check_statistics(const Store& store, const Table& table) {
   Records records(store, table);
   PartTree parts(records);

@@ -9,9 +9,12 @@
 #include "optimizer/catalog/statistics.h"
 #include "statsstore/store/store.h"
 
-// A table's statistics are the merged statistics of its parts. A part is a partition, a file, or
-// all the rows as one. Pushes may arrive in any order, and the result is as if they had been
-// applied in order of `observed_at`.
+// The ledger stores each table's statistics and applies pushes to them. A table's statistics are
+// the merged statistics of its parts. A part is a partition, a file, or all the rows as one.
+//
+// Pushes may arrive in any order, and the result is as if they had been applied in order of
+// `observed_at`. So 1,000 rows observed at 1:00 and 50 appended at 2:00 make 1,050, even if the
+// append arrives first.
 
 namespace sextant {
 
@@ -26,7 +29,7 @@ struct Push {
   PushMode mode = PushMode::Replace;
   std::string partition;
   std::string idempotency_key;
-  TableStatistics statistics;  // with no column described, a row count
+  TableStatistics statistics;  // only a row count if it describes no column
   std::string source_version;
 };
 
@@ -36,11 +39,11 @@ struct Push {
 PushOutcome apply_push(const Store& store, Transaction& transaction, const Table& table, Push push,
                        int64_t clock);
 
-// Statistics that the server has collected from all the rows: they replace whatever there was.
+// Replaces all the table's statistics with ones that the server has collected from all its rows.
 void put_statistics(const Store& store, Transaction& transaction, const Table& table,
                     TableStatistics statistics);
 
-// A row count that the server has taken itself, of a table that has statistics.
+// Stores a row count that the server has taken itself. The table must have statistics.
 void put_count(const Store& store, Transaction& transaction, const Table& table, RowReport count);
 
 // What a new declaration means for a table's statistics.
@@ -49,7 +52,8 @@ struct DeclarationChange {
   std::vector<std::string> dropped_parts;
   int64_t now = 0;
 };
-// Also removes the stored samples if the table's policy, as the transaction has it, allows none.
+// Updates the table's statistics after a new declaration. It also removes the stored samples if the
+// table's statistics policy, as of this transaction, allows none.
 void follow_declaration(const Store& store, Transaction& transaction, const Table& table,
                         const DeclarationChange& change);
 
@@ -59,7 +63,7 @@ struct PartSummary {
   TableStatistics statistics;
   std::string extended_stamp;  // if set, the rows were added to the part when it had this stamp
 };
-// By the name of each part.
+// Maps each part's name to its stamp.
 using PartStamps = std::map<std::string, std::string, std::less<>>;
 
 // These two serve a table that is collected part by part. put_parts() stores a few parts at a time

@@ -4,7 +4,8 @@
 
 #include "statsstore/ledger/table_counts.h"
 
-// The statistics that plans use, which follow from a table's parts, counts and sightings alone.
+// Derives the statistics that plans use. They depend only on the table's parts, its row counts
+// (table_counts.h) and its sightings (trend.h).
 
 namespace sextant {
 

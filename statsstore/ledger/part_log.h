@@ -18,7 +18,7 @@ using PartLink = store::v1::LedgerLink;
 // merged. A push that falls inside a merged entry is refused unless it only adds rows.
 class PartLog {
  public:
-  // Changes the link and the records in save().
+  // Loads the part's log. save() writes it back to `records` and updates `link`.
   PartLog(Records& records, PartLink& link);
 
   // Returns false if later pushes have already superseded the entry. `summary` is null for a count,
@@ -36,7 +36,7 @@ class PartLog {
   // The names of the records that hold its pushes' summaries.
   std::vector<std::string> summaries() const;
 
-  // Gives whether the part's summary has changed.
+  // Returns whether the part's merged summary has changed.
   bool save();
 
  private:
@@ -50,7 +50,7 @@ class PartLog {
   Records& records_;
   PartLink& link_;
   std::vector<LogEntry> entries_;
-  std::vector<std::string> summed_;  // the records whose sum the link names
+  std::vector<std::string> summed_;  // the summary records that the link's summary was merged from
   bool edited_ = false;
   bool sum_changed_ = false;
 };

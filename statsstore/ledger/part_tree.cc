@@ -11,12 +11,12 @@
 namespace sextant {
 namespace {
 
-// A part's key as digits of two bits, so that a branch has few links to merge.
+// A part's key, read as two-bit digits so that a branch has few children to merge.
 class TrieKey {
  public:
   explicit TrieKey(std::string_view name) : bytes_(part_key(name)) {}
 
-  // 0 past the end.
+  // Returns a digit from 1 to 4, or 0 past the end of the key.
   uint32_t digit(uint32_t place) const {
     if (place / 4 >= bytes_.size()) return 0;
     const uint32_t byte = static_cast<uint8_t>(bytes_[place / 4]);
@@ -139,7 +139,8 @@ void PartTree::for_each_link(const std::function<void(const PartLink&)>& visit) 
   visit_below(root(), visit);
 }
 
-// Gives the summary if it has merged one, which spares reading it back.
+// Merges the stale branches at and below the link. If it merges the link's own summary it returns
+// it, so that the caller need not read it back.
 std::optional<TableStatistics> PartTree::merge_below(PartLink& link) {
   if (!link.stale()) return {};
   Branch branch = read_branch(link);

@@ -42,7 +42,7 @@ class PartTree {
  private:
   using Branch = store::v1::LedgerBranch;
 
-  // These give whether a summary at or below the link has changed.
+  // These return whether a summary at or below the link has changed.
   bool edit_part(PartLink& link, const Edit& change);
   bool edit_below(PartLink& link, const std::string& name, const Edit& change);
   bool edit_below(PartLink& link, const Filter& filter, const Edit& change);

@@ -39,7 +39,7 @@ inline constexpr std::string_view kSightingRecords = "sighting/";
 // that is missing or damaged throws DataLoss.
 class Records {
  public:
-  // Both outlive this object.
+  // `store` and `table` must outlive this object.
   Records(const Store& store, const Table& table);
 
   const Table& table() const { return table_; }
@@ -52,7 +52,7 @@ class Records {
   void read(std::string_view name, google::protobuf::MessageLite& message) const;
   void write(std::string_view name, const google::protobuf::MessageLite& message);
   TableStatistics read_summary(std::string_view name) const;
-  // Gives the size of the record.
+  // Returns the record's size in bytes.
   size_t write_summary(std::string_view name, const TableStatistics& summary);
   void erase(std::string_view name);
 
@@ -71,7 +71,7 @@ class Records {
   const Table& table_;
   std::string stored_ledger_;
   LedgerRecord ledger_;
-  // An erased record has no bytes.
+  // The uncommitted changes by record name, with nullopt for an erased record.
   std::map<std::string, std::optional<std::string>, std::less<>> changes_;
 };
 

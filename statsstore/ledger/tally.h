@@ -16,7 +16,7 @@ using PushedCount = store::v1::LedgerCount;
 
 Moment make_moment(int64_t at, uint64_t number);
 inline bool has_happened(const Moment& moment) { return moment.number() != 0; }
-// A moment that has not happened precedes all that have.
+// An unset moment, for which has_happened() is false, precedes every other.
 bool precedes(const Moment& a, const Moment& b);
 
 // These return the tally of a single push.
