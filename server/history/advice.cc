@@ -36,7 +36,7 @@ bool can_cap(const Call& call, const v1::PlanRequest& request) {
   return reports_runs(call, request) && request.measuring().caps();
 }
 
-// The advice for one request.
+// Works out the advice for one request, planning other candidates as the history needs them.
 class Consultation {
  public:
   Consultation(PlanContext& context, const LogicalQuery& bound, const PhysicalPlan& plan,
@@ -77,7 +77,7 @@ class Consultation {
     steps_.push_back({kPlannedForm});
   }
 
-  // Leaves `keep_original` and the advice to write_advice.
+  // Writes the SQL of the advised forms. write_advice() sets `keep_original` and the steps later.
   void write_sql(v1::PlanResponse& response, SqlAdvice& advice) {
     advice.forms_key = run_.forms_key();
     std::optional<Candidate> planned = form(kPlannedForm);

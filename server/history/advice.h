@@ -12,16 +12,17 @@
 
 namespace sextant::server {
 
-// Which forms of a query the history would have run, and in what order.
+// The plan history's advice on which forms of a query to run, and in what order.
 struct RunPlan {
   history::Ticket ticket;
-  std::vector<history::Step> steps;  // none if it leaves the choice to cost
+  std::vector<history::Step> steps;  // empty if the history leaves the choice to estimated cost
 
-  // The same for two run plans that need the same SQL in their responses.
+  // A key for the plan cache. Two run plans have equal keys if their responses need the same SQL.
   std::string forms_key() const;
 };
 
-// What cost says of the cheapest plan, if it was asked.
+// Whether, by estimated cost, the cheapest plan should run instead of the query as written.
+// `expects_gain` is absent if that was not evaluated. `cheapest` is set only if a gain is expected.
 struct CostVerdict {
   std::optional<bool> expects_gain;
   history::StoredCandidate cheapest;
@@ -30,33 +31,35 @@ struct CostVerdict {
 struct PlannedQuery {
   PlanContext& context;
   const LogicalQuery& bound;
-  const PhysicalPlan& plan;  // the cheapest
+  const PhysicalPlan& plan;  // the cheapest plan
   std::string_view shape;    // see sql::shape_text; empty unless the plan is to become SQL
 };
 
 struct SqlAdvice {
-  std::optional<Candidate> candidate;  // that the SQL is written from, unless it is the cheapest
+  // The candidate that the SQL was written from. If absent, the SQL is that of the cheapest plan.
+  std::optional<Candidate> candidate;
   CostVerdict verdict;
-  // These let the plan cache give the same advice again. The situation is the ticket before the
-  // history was consulted; there is none if the history has no say.
+  // The remaining fields let the plan cache repeat this advice. `situation` is the ticket as it was
+  // before the history was consulted, and is absent if the history does not apply to the request.
   bool is_repeatable = true;
   std::optional<history::Ticket> situation;
   std::string forms_key;
 };
 
-// Fills in the response's SQL and, if the caller measures its runs, the advice. It does not change
-// the history. `expects_gain` spares costing the engine's own plan, if it is known.
+// Fills in the response's SQL and, if the caller measures its runs, the advice. The history is not
+// changed. Passing `expects_gain`, if it is already known, avoids costing the engine's own plan.
 SqlAdvice advise_sql(HistoryArea& area, const Call& call, const v1::PlanRequest& request,
                      const PlannedQuery& query, std::optional<bool> expects_gain,
                      v1::PlanResponse& response);
 
-// Nothing if the history wants a new candidate, which takes planning.
+// Consults the history for a cached request. Returns nothing if the history wants a new candidate,
+// since making one takes planning.
 std::optional<RunPlan> advise_without_planning(HistoryArea& area, const Call& call,
                                                const v1::PlanRequest& request,
                                                const history::Ticket& situation,
                                                bool has_side_effects);
 
-// Completes a response that has the SQL of the run plan's forms.
+// Sets `keep_original` and the advice in a response that already has the SQL of the forms in `run`.
 void write_advice(HistoryArea& area, const Call& call, const v1::PlanRequest& request, RunPlan& run,
                   const CostVerdict& verdict, v1::PlanResponse& response);
 

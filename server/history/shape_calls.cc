@@ -1,4 +1,4 @@
-// What operators ask of the plan history.
+// The calls with which people inspect and manage the plan history: list, show, pin and forget.
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>

@@ -54,7 +54,8 @@ void write_situation(const PlanContext& context, const PhysicalPlan& plan,
     revisions.add(table->statistics->revision);
     log_rows += std::log2(1 + table->statistics->rows.value_or(0));
   }
-  // Below this, the time goes to what the cost leaves out, such as parsing.
+  // A fixed time for the work that the cost leaves out, such as parsing. It dominates quick
+  // queries.
   constexpr double kFixedSeconds = 1e-3;
   out.set_log_seconds(static_cast<float>(
       std::log2(kFixedSeconds + (kSecondsPerCost * plan.cost.total(context.profile.weights)))));

@@ -7,8 +7,8 @@
 
 namespace sextant::server {
 
-// A ticket with the shape and the situation of a native query, whose cheapest plan is `plan`.
-// `text` is what sql::shape_text gives for it.
+// Starts a ticket for a native query, filling in its shape and its situation (the estimates that
+// select its class). `plan` is the query's cheapest plan, and `text` is from sql::shape_text().
 store::v1::Ticket ticket_for(const PlanContext& context, std::string_view text,
                              const PhysicalPlan& plan, SqlMode mode);
 

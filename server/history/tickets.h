@@ -13,22 +13,24 @@ class Ticket;
 
 namespace sextant::server {
 
-// A ticket carries what its report will need, under a signature that only this process can make. So
-// a report can lie about times, but cannot invent a shape or an outline, or count twice. Any thread
-// may call this.
+// Issues and verifies tickets. A ticket goes to the client with a plan, and comes back with the
+// report of its run. It carries all that the server needs to learn from the report, under a
+// signature that only this process can make. So a report can lie about times, but cannot invent a
+// shape or an outline, or count twice. Any thread may call this.
 class Tickets {
  public:
   Tickets();
 
-  // Gives it a serial number.
+  // Assigns the ticket a serial number, and returns it serialized and signed.
   std::string issue(store::v1::Ticket& ticket);
-  // Throws FailedPrecondition unless this process has issued it.
+  // Parses a signed ticket. Throws FailedPrecondition unless this process issued it.
   void read(std::string_view bytes, store::v1::Ticket& ticket) const;
-  // False if it has been used, or kRemembered have been issued since.
+  // Marks the ticket as used. Returns false if it was already used, or if kRemembered tickets have
+  // been issued since.
   bool use(const store::v1::Ticket& ticket);
 
  private:
-  static constexpr uint64_t kRemembered = uint64_t{1} << 26U;  // a bit each
+  static constexpr uint64_t kRemembered = uint64_t{1} << 26U;  // each ticket takes one bit
   static constexpr size_t kSignatureBytes = 32;
 
   std::string signature_of(std::string_view record) const;
@@ -36,7 +38,7 @@ class Tickets {
   std::array<unsigned char, kSignatureBytes> key_{};
   std::mutex mutex_;
   uint64_t issued_ = 0;
-  std::vector<bool> is_unused_;  // a ring, by serial number
+  std::vector<bool> is_unused_;  // a ring buffer, indexed by serial number
 };
 
 }  // namespace sextant::server

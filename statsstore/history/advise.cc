@@ -10,7 +10,7 @@ namespace sextant::history {
 namespace {
 
 constexpr double kShortestCap = 0.005;  // seconds; timers are no more precise than this
-constexpr double kTrialCap = 1.3;       // of the baseline's time
+constexpr double kTrialCap = 1.3;       // as a multiple of the baseline's time
 
 // The mean time of a run, less any debt that trials have run up. Otherwise time lost in one trial
 // would raise the mean, and with it the allowance for the next.
@@ -32,7 +32,8 @@ double least_trial_cap(const LiteralClass& literals) {
                                                                                           : kAmple;
 }
 
-// The order in which candidates get their trials.
+// A candidate's claim to the next trial, strongest first. Unmade stands for a candidate that has
+// yet to be planned.
 enum class Claim : uint8_t { Promising, Untried, Unmade, Stale, Undecided, Old, None };
 
 Claim claim_of(const Shape& shape, const LiteralClass& literals, const Timing& timing, double cap) {

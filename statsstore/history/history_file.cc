@@ -15,7 +15,7 @@ HistoryFile::HistoryFile(std::filesystem::path directory,
   if (!std::filesystem::exists(directory_)) return;
   try {
     open();
-    database_->scan("", [](std::string_view, std::string_view) {});  // which checks every block
+    database_->scan("", [](std::string_view, std::string_view) {});  // reading verifies every block
   } catch (const Error& error) {
     // Only damage justifies starting over. After another error, such as a full disk, the data may
     // be sound.

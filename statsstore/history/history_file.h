@@ -24,7 +24,7 @@ class HistoryFile {
     std::optional<std::string> value;  // absent to delete
   };
 
-  // `on_fault` is told of the first of each series of failures.
+  // `on_fault` is called for a failure, but not again until a write has succeeded.
   HistoryFile(std::filesystem::path directory, std::function<void(std::string_view)> on_fault);
   ~HistoryFile();
 

@@ -131,8 +131,8 @@ class Learner {
     shape_.set_balance(static_cast<float>(std::min(shape_.balance() + earned - lost, most)));
   }
 
-  // Two runs in a row outside all earlier ones mean that the data or the machine has changed. What
-  // is known of the other candidates is then out of date.
+  // If the baseline's last two runs are both much slower, or much faster, than all its earlier
+  // ones, the data or the machine has changed. The other candidates' timings are then out of date.
   void notice_drift() {
     constexpr double kFar = 1.5;
     constexpr double kBeyond = 1.05;
@@ -152,9 +152,9 @@ class Learner {
     literals_.set_in_doubt(is_ours);
   }
 
-  // Whether the original's quickest run beats the holder's, and its slowest is about as good. When
-  // some literals are far cheaper than others, this is a fairer test than the means, which mostly
-  // reflect which literals each form happened to get.
+  // Whether the original's quickest run beats that of `holder`, the current baseline, and its
+  // slowest run is about as good. When some literals are far cheaper than others, this is a fairer
+  // test than the means, which mostly reflect which literals each form happened to get.
   bool wins_at_both_ends(const Timing& original, const Timing& holder) const {
     constexpr double kTie = 1.07;
     const auto [least, most] = std::ranges::minmax(original.seconds());
@@ -200,7 +200,7 @@ class Learner {
   Shape& shape_;
   const Ticket& ticket_;
   LiteralClass& literals_;
-  std::vector<uint32_t> numbers_;  // of the ticket's forms
+  std::vector<uint32_t> numbers_;  // the candidate number of each of the ticket's forms
   Lesson lesson_;
 };
 

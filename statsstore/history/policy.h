@@ -9,13 +9,15 @@
 
 #include "statsstore/history/timings.h"
 
-// Which form of a query to run, so that it gets faster if it can and is never much slower. The
-// policy has no clock and plans nothing; docs/reference/history.md describes it for users.
+// Decides which form of a query to run, so that the query gets faster if it can and is never much
+// slower. The policy has no clock and plans nothing; docs/reference/history.md describes it for
+// users.
 //
-// Say a query takes 100 ms as written. Its trials may lose 200 ms, and 2.5 ms more for each run.
-// The third run tries a candidate under a cap of 130 ms. If that is stopped, the original runs
-// after it, and 70 ms are left for one that may be far faster. If it finishes in 30 ms it becomes
-// the baseline, and a part of what it saves pays for trials of the other candidates.
+// Say a query takes 100 ms as written. Its trials may lose 200 ms, plus 2.5 ms for each run. The
+// third run tries a candidate under a cap of 130 ms. If the cap stops the candidate, the original
+// runs after it, and about 70 ms remain to try another, which has to be far faster to finish. If
+// instead the candidate finishes in 30 ms, it becomes the baseline, and a part of what it saves
+// pays for trials of the others.
 
 namespace sextant::history {
 
@@ -29,6 +31,7 @@ inline constexpr double kShareOfSaved = 0.25;
 // LiteralClass::recipes_used says that all of them have been tried.
 inline constexpr uint32_t kAllRecipes = UINT32_MAX;
 
+// One form for the client to run, with its time limit. See RunAdvice.Step in planner.proto.
 struct Step {
   size_t form = 0;  // in the ticket's list
   double cap_seconds = 0;
@@ -62,13 +65,13 @@ struct Attempt {
 struct Lesson {
   double saved_seconds = 0;  // negative for a loss
   bool adopted = false;      // one of Sextant's forms has become the baseline
-  bool reverted = false;     // one has ceased to be, because it lost to the original or failed
+  bool reverted = false;     // such a baseline has lost to the original, or has failed
 };
 
 Lesson learn(Shape& shape, const Ticket& ticket, std::span<const Attempt> attempts,
              double overhead_seconds);
 
-// For people: why the candidate runs, or does not.
+// Explains to a user why the candidate is chosen, or why not.
 std::string verdict_on(const Shape& shape, const LiteralClass& literals, const Timing& timing);
 
 }  // namespace sextant::history

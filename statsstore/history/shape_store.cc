@@ -12,7 +12,7 @@ namespace sextant {
 namespace {
 
 constexpr std::string_view kShapePrefix = "shape/";
-constexpr size_t kBytesBesideRecord = 128;  // in both trees, and the allocator's own
+constexpr size_t kBytesBesideRecord = 128;  // the overhead of both B-trees and the allocator
 
 std::string key_of_shape(uint64_t id) {
   return absl::StrCat(kShapePrefix, absl::Hex(id, absl::kZeroPad16));

@@ -20,9 +20,9 @@ class Shape;
 
 namespace sextant {
 
-// The shapes of the plan history, all in memory and copied to its file. Past a number of bytes, the
-// least recently used make way, unless they are pinned. Any thread may call this, and one that
-// reads never waits for the disk.
+// Holds all the shapes of the plan history in memory, and writes each change to the history file.
+// Beyond `most_bytes`, the least recently used shapes are evicted, unless they are pinned. It is
+// thread-safe, and readers never wait for the disk.
 class ShapeStore {
  public:
   struct Size {
@@ -32,7 +32,7 @@ class ShapeStore {
 
   ShapeStore(HistoryFile& file, size_t most_bytes);
 
-  // False if there is none.
+  // Returns false if there is no such shape.
   bool read(uint64_t id, store::v1::Shape& shape) const;
   // A shape that is missing starts empty. If `edit` throws, nothing changes.
   void change(uint64_t id, absl::FunctionRef<void(store::v1::Shape&)> edit);
@@ -61,7 +61,7 @@ class ShapeStore {
   HistoryFile& file_;
   size_t most_bytes_;
   std::mutex writer_;         // held across a change, and its write to the file
-  mutable std::mutex mutex_;  // of what follows
+  mutable std::mutex mutex_;  // guards the members below
   absl::btree_map<uint64_t, Entry> entries_;
   absl::btree_set<std::pair<int64_t, uint64_t>> unpinned_by_age_;
   size_t bytes_ = 0;
