@@ -28,7 +28,8 @@ using store::v1::Dump;
 
 constexpr uint32_t kDumpFormat = 1;
 
-// By id. A foreign key is estimated by the rows of the table that it refers to.
+// Returns, by id, the query's tables and those that their foreign keys refer to. Estimates for a
+// foreign key use the row count of the referenced table.
 std::map<uint64_t, std::shared_ptr<const Table>> touched_tables(const PlanContext& context) {
   std::map<uint64_t, std::shared_ptr<const Table>> tables;
   const auto add = [&](const QualifiedName& name) {
@@ -92,7 +93,7 @@ PlanningInputs inputs_of(const Dump& dump) {
   PlanningInputs inputs{.catalog = catalog.at_version(dump.catalog_version()),
                         .profile = read_profile(dump.profile()),
                         .settings = read_settings(dump.request().settings()),
-                        // The server has let the query pass, under whatever limits it had.
+                        // The query has already passed the server's limits, whatever they were.
                         .limits = {.nesting = Limits::kHighestNesting}};
   check_profile(inputs.profile);
   for (const auto& [fingerprint, rows] : dump.learned_rows()) require_count(rows);
@@ -131,7 +132,7 @@ void write_dump(const PlanContext& context, const v1::PlanRequest& request,
   dump.set_format(kDumpFormat);
   dump.set_catalog_version(context.catalog.version());
   v1::PlanRequest& kept = *dump.mutable_request() = request;
-  // These decide how the query is read.
+  // These renderings are kept because they affect how the query is bound.
   kept.clear_renderings();
   for (const v1::Rendering rendering :
        {v1::RENDERING_SQL, v1::RENDERING_SQL_REWRITE_ONLY, v1::RENDERING_SUBSTRAIT}) {
@@ -176,7 +177,7 @@ Problem read_dump(std::string_view json) {
                  absl::StrCat("the dump is damaged, or is none: ", why));
   };
   Dump dump;
-  // Unknown fields pass at first, so that a newer format is told from damage.
+  // The first parse ignores unknown fields, so that a newer format is not mistaken for damage.
   absl::Status status =
       google::protobuf::util::JsonStringToMessage(json, &dump, {.ignore_unknown_fields = true});
   if (status.ok() && dump.format() > kDumpFormat) {

@@ -8,8 +8,8 @@
 namespace sextant::server {
 namespace {
 
-// Predicted rows grow with the age of the statistics. A plan lives for a tenth of that age, so a
-// prediction is never far behind.
+// Predicted row counts grow with the age of the statistics. A cached plan expires after a tenth of
+// that age, within the bounds below, so that its predictions are never far out of date.
 constexpr int kAgesInLife = 10;
 constexpr std::chrono::microseconds kShortestPlanLife = std::chrono::seconds(1);
 constexpr std::chrono::microseconds kLongestPlanLife = std::chrono::minutes(1);
@@ -67,7 +67,7 @@ void PlanCache::put(std::string key, CacheEntry entry) {
   const size_t bytes = key.capacity() + bytes_of(entry);
   if (bytes > most_bytes_ / kFewestEntries) return;
   Slot slot{std::move(key), std::make_shared<const CacheEntry>(std::move(entry)), bytes};
-  Slots evicted;  // freed after the lock
+  Slots evicted;  // declared first, so that it is freed after the lock is released
   const std::scoped_lock lock(mutex_);
   if (const auto old = by_key_.find(slot.key); old != by_key_.end()) take_out(old->second, evicted);
   slots_.push_front(std::move(slot));

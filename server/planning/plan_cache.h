@@ -18,10 +18,12 @@
 
 namespace sextant::server {
 
-// All that a plan rests on, besides its request.
+// What a cached plan depends on besides its request: the catalog version, the feedback, and the
+// time, since predicted row counts grow as statistics age.
 class PlanPremises {
  public:
-  // Nothing if the plan rests on more, such as a sample that the server has just drawn.
+  // Returns nothing if the plan may depend on more than that, such as a sample that the server has
+  // just drawn. Such a plan cannot be cached.
   static std::optional<PlanPremises> of(const PlanContext& context);
 
   bool still_hold(uint64_t catalog_version,
@@ -34,13 +36,15 @@ class PlanPremises {
   Call::Clock::time_point expiry_;
 };
 
-// A whole response. It answers the same request again.
+// A whole response, which is reused when the same request comes again.
 struct CachedAnswer {
   std::string response;  // serialized
   CostVerdict verdict;
 };
 
-// Stands before the answers of a request for which the plan history chooses among several forms.
+// The entry for a request for which the plan history chooses among several forms. On a hit, the
+// history is consulted again with this ticket. Its choice (RunPlan::forms_key()) is then appended
+// to the key, to find the CachedAnswer for those forms.
 struct CachedSituation {
   store::v1::Ticket ticket;
   bool has_side_effects = false;
@@ -59,7 +63,8 @@ struct CacheEntry {
   std::variant<CachedAnswer, CachedSituation, CachedOutline> content;
 };
 
-// Past a number of bytes, the least recently used entries make way. Any thread may call this.
+// A cache of planning results, which evicts the least recently used entries beyond `most_bytes`.
+// Any thread may call this.
 class PlanCache {
  public:
   struct Size {

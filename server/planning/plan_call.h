@@ -17,16 +17,16 @@ struct PlanningArea {
   PlanCache cache;
 };
 
-// Gives false, and leaves the request to answer(), unless the plan cache has the whole answer. It
-// is quick and needs no deep stack, so any thread may call it.
+// Answers the request if the plan cache has the whole response. Otherwise it returns false, and
+// answer() must be called. It is quick and needs no deep stack, so any thread may call it.
 bool answer_from_cache(PlanningArea& area, const Call& call, const v1::PlanRequest& request,
                        v1::PlanResponse& response);
 
 void answer(PlanningArea& area, const Call& call, const v1::PlanRequest& request,
             v1::PlanResponse& response);
 
-// Plans a dump's request again, with these renderings and settings. Throws InvalidArgument if the
-// dump is damaged.
+// Plans a dump's request again, with the renderings and settings of `wishes`. Throws
+// InvalidArgument if the dump is damaged.
 v1::PlanResponse replay(std::string_view dump, const v1::PlanRequest& wishes);
 
 }  // namespace sextant::server

@@ -12,12 +12,13 @@
 namespace sextant::server {
 namespace {
 
-// With its length, so that no two lists of parts give one key.
+// Each part is prefixed with its length, so that different lists of parts never give the same key.
 void append_part(std::string& key, std::string_view part) {
   absl::StrAppend(&key, part.size(), ":", part);
 }
 
-// A dump holds the time, a race is no repeat, and what-if statistics have no one serialized form.
+// A dump is not cached because it records the time, nor a race because each entry must be planned
+// anew. What-if statistics cannot be part of a key, since equal ones may serialize differently.
 bool may_be_cached(const v1::PlanRequest& request) {
   constexpr size_t kLargestRequest = size_t{256} << 10U;
   return !asks_for_dump(request) && request.measuring().race() == 0 &&
@@ -105,7 +106,8 @@ void PlanReuse::keep_answer(const PlanContext& context, const SqlAdvice& advice,
 }
 
 const CachedOutline* PlanReuse::find_outline(const PlanContext& context, std::string_view shape) {
-  // Only a plan that becomes SQL has an outline. Whoever asks for reasons wants the whole search.
+  // Only a plan that becomes SQL has an outline. A request for reasons or a trace needs the whole
+  // search, which following an outline would skip.
   if (answer_key_.empty() || !context.statement.is_for_sql || context.settings.isolates_fragments ||
       !context.hints.empty() || context.notes || context.traces ||
       context.settings.cost_seed != 0) {

@@ -10,21 +10,26 @@ namespace sextant::server {
 
 struct PlanningArea;
 
-// One request's use of the plan cache. It does nothing if the request may not be cached.
+// One request's use of the plan cache. An exact repeat of a request gets the cached response. A
+// query that differs only in its literals, as `WHERE id = 2` does from `WHERE id = 1`, is planned
+// by following the cached outline. If the request may not be cached, the methods do nothing.
 class PlanReuse {
  public:
   PlanReuse(PlanningArea& area, const Call& call, const v1::PlanRequest& request,
             const Settings& settings);
 
-  // Fills in the response if this very request has been answered, on premises that still hold.
+  // Fills in the response and returns true if the same request has been answered before, and the
+  // premises of that answer still hold.
   bool repeat_answer(v1::PlanResponse& response) const;
   void keep_answer(const PlanContext& context, const SqlAdvice& advice,
                    const v1::PlanResponse& response) const;
 
-  // Of the last query that differed from this bound one only in its literals; or null.
+  // The outline of the last query that differed from this one only in its literals, or null. The
+  // query must already be bound in `context`.
   const CachedOutline* find_outline(const PlanContext& context, std::string_view shape);
-  // Whether a plan that follows that outline is about as selective and as costly as the first was.
-  // Otherwise the new literals may well call for another.
+  // Whether `plan`, which follows the cached outline, has about the same selectivity and cost as
+  // the plan that the outline came from. If not, the new literals may well call for a different
+  // plan.
   static bool suits(const CachedOutline& cached, const PlanContext& context,
                     const PhysicalPlan& plan);
   void keep_outline(const PlanContext& context, const PhysicalPlan& plan,
@@ -38,8 +43,9 @@ class PlanReuse {
   const Call& call_;
   const v1::PlanRequest& request_;
   bool uses_feedback_;
-  std::string circumstances_;  // all of the request but its query, and the caller's roles
-  std::string answer_key_;     // empty if nothing is cached
+  // A part of every key: the caller's roles, and the request apart from its query and parameters.
+  std::string circumstances_;
+  std::string answer_key_;  // empty if the request may not be cached
   std::string outline_key_;
   std::shared_ptr<const CachedOutline> outline_;
 };

@@ -29,14 +29,14 @@ class QueryPlanner {
   // inputs stops when the call is cancelled or its deadline passes.
   PlanningInputs inputs_for(const Call& call, Settings settings, std::string_view engine = {});
 
-  // Two parts of those inputs.
+  // The catalog version and the feedback that inputs_for() would use now.
   uint64_t catalog_version() const { return store_.snapshot().version(); }
   std::shared_ptr<const LearnedRows> learned_rows(const Caller& caller) const {
     return feedback_.learned_for(caller);
   }
 
-  // Samples the tables that lack statistics, and plans the query. The planner pool must not wait
-  // for files, so there this throws StartAgainOn if a table has to be read.
+  // Samples the tables that lack statistics, and plans the query. Threads of the planner pool must
+  // not wait for files, so on such a thread this throws StartAgainOn if a table has to be read.
   PhysicalPlan plan(const Caller& caller, PlanContext& context, LogicalQuery query,
                     StageClock& clock);
 

@@ -37,7 +37,8 @@ LogicalQuery read_query(PlanContext& context, const v1::PlanRequest& request, St
   const bool wants_sql = asks_for(request, v1::RENDERING_FRAGMENT_SQL) ||
                          asks_for(request, v1::RENDERING_SQL) ||
                          asks_for(request, v1::RENDERING_SQL_REWRITE_ONLY);
-  // Substrait names its functions by the standard's meaning, and so is always a translation.
+  // Substrait's functions have the meanings that its standard gives them, not an engine's. So a
+  // query that is to become Substrait is always bound as a translation.
   LogicalQuery query = asks_for(request, v1::RENDERING_SUBSTRAIT) ||
                                asks_for(request, v1::RENDERING_FRAGMENT_SUBSTRAIT)
                            ? sql::bind_query(context, request.sql(), parameters)

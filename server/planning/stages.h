@@ -15,7 +15,7 @@
 
 namespace sextant::server {
 
-// Times the stages of planning one query, from its own creation on.
+// Times the stages of planning one query. The first stage begins when the clock is constructed.
 class StageClock {
  public:
   // Marks the end of a stage. `stage` must be a string literal.

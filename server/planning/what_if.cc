@@ -32,7 +32,7 @@ Table redeclared(const Table& table, const v1::WhatIf& change) {
   return result;
 }
 
-// The same kind of rows, but more or fewer.
+// Scales the statistics to `rows` rows, keeping the distribution of values.
 void resize(TableStatistics& statistics, double rows) {
   const double before = statistics.rows.value_or(0);
   const double factor = before > 0 ? rows / before : 1;
@@ -74,7 +74,7 @@ TableStatistics supposed_statistics(const Table& table, const v1::TableStatistic
   for (const auto& [name, column] : message.columns()) {
     const Ordinal ordinal = column_named(table, name);
     result.columns[ordinal] = given.columns[ordinal];
-    result.sample = nullptr;  // or it would answer in their place
+    result.sample = nullptr;  // estimates from the sample would override the given statistics
   }
   if (!given.groups.empty()) result.groups = std::move(given.groups);
   return result;
@@ -88,7 +88,8 @@ void suppose(PlanningInputs& inputs, const v1::WhatIf& change) {
   if (change.has_statistics()) {
     table->statistics = std::make_shared<const TableStatistics>(
         supposed_statistics(*table, change.statistics(), inputs.settings.now));
-    // An owned table's files would count its rows, and feedback tells of the real ones.
+    // The table is made foreign and feedback is turned off. Otherwise the real row counts, from the
+    // data files or from feedback, would override the hypothetical ones.
     table->kind = TableKind::Foreign;
     table->files.clear();
     inputs.settings.feedback = FeedbackMode::Off;

@@ -5,7 +5,8 @@
 
 namespace sextant::server {
 
-// Changes a table in the request's own catalog. Throws NotFound or InvalidArgument.
+// Applies a hypothetical change of a table's indexes, distribution or statistics to this request's
+// copy of the catalog. Throws NotFound or InvalidArgument.
 void suppose(PlanningInputs& inputs, const v1::WhatIf& change);
 
 }  // namespace sextant::server
