@@ -14,7 +14,7 @@ namespace sextant::server {
 namespace {
 
 constexpr std::chrono::minutes kSampleLife{5};
-// A store that is away would otherwise make every query wait for it.
+// Failures are cached too, or an unreachable object store would make every query wait for it.
 constexpr std::chrono::seconds kFailureLife{10};
 constexpr size_t kMostSampledTables = 64;
 

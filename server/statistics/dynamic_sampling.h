@@ -15,8 +15,9 @@
 
 namespace sextant::server {
 
-// Stands in for missing statistics of tables whose files the server may read. What it finds is
-// kept in memory for a while, and never stored. Any thread may call this.
+// Supplies statistics for a table that has none, by sampling its files when a query is planned, if
+// the server may read them. The results are kept in memory for a while, and never stored. Any
+// thread may call this.
 class DynamicSampling {
  public:
   // Whether prepare() would have to read files.
@@ -30,8 +31,8 @@ class DynamicSampling {
   struct Sampled {
     std::shared_ptr<const TableStatistics> statistics;
     std::shared_ptr<const TableStatistics> coarse;
-    std::string failure;                 // in place of those two
-    std::shared_ptr<const Table> table;  // as it was declared then
+    std::string failure;                 // why sampling failed, if those two are null
+    std::shared_ptr<const Table> table;  // as it was declared when it was sampled
     Clock::time_point at;
   };
 

@@ -20,14 +20,15 @@ namespace {
 constexpr std::string_view kCountPrefix = "rows/";
 constexpr size_t kFingerprintDigits = 16;
 
-// The counts for everyone have no reporter.
+// `reporter` is empty for the counts that callers share.
 std::string key_of_count(uint64_t fingerprint, std::string_view reporter) {
   return absl::StrCat(kCountPrefix, absl::Hex(fingerprint, absl::kZeroPad16), reporter);
 }
 
 using RowsByNode = absl::flat_hash_map<uint32_t, double>;
 
-// A join with an empty input need not run its other one. Every node comes after its inputs.
+// Returns the nodes whose counts may be incomplete, because a join with one empty input need not
+// run its other input. A plan lists each node after its inputs, so the reverse order is top-down.
 absl::flat_hash_set<uint32_t> skipped_nodes(const v1::PlanResponse& plan, const RowsByNode& rows) {
   const auto is_empty = [&](uint32_t id) { return rows.contains(id) && rows.at(id) == 0; };
   absl::flat_hash_set<uint32_t> skipped;
@@ -130,7 +131,7 @@ std::vector<HistoryFile::Change> Feedback::Counts::keep(
     changes.push_back({key_of_count(fingerprint, reporter), count.SerializeAsString()});
   }
   if (after->size() > kMostCounts) {
-    // A tenth at a time, so that few reports pay for it.
+    // A tenth of the counts is evicted at once, so that few reports bear the cost of eviction.
     auto ages = reported_in_ | std::views::values | std::ranges::to<std::vector>();
     const auto cut = ages.end() - (kMostCounts * 9 / 10);
     std::ranges::nth_element(ages, cut);

@@ -21,21 +21,22 @@ class PlanResponse;
 
 namespace sextant::server {
 
-// The rows that plans have really produced. They are in memory and in the history's file, and the
-// oldest make way. Any thread may call this.
+// The row counts that plan nodes have really produced, by fingerprint. They are kept in memory and
+// in the history file, and the oldest are evicted beyond kMostCounts. Any thread may call this.
 class Feedback {
  public:
   static constexpr size_t kMostCounts = 10'000;
 
   explicit Feedback(HistoryFile& file);
 
-  // A count can tell of one row, as that of `id = 7 AND salary > 90000` does. So a caller whose
-  // estimates may not rest on rows gets only the counts that it has reported itself. Null if there
-  // are none.
+  // Returns the counts that the caller's plans may use, or null if there are none. A count can
+  // reveal a single row, as that of `id = 7 AND salary > 90000` does. So a caller who is denied
+  // kEstimateFromRows gets only the counts that it has reported itself.
   std::shared_ptr<const LearnedRows> learned_for(const Caller& caller) const;
 
-  // `rows` are by node id, and `reporter` is null for the executor. Gives how many counts were
-  // kept. Throws InvalidArgument, and then keeps none.
+  // Stores the actual row counts of a plan, which `rows` holds by node id. `reporter` is null for
+  // Sextant's own executor. Returns how many counts were kept. Throws InvalidArgument for an
+  // unknown node or an impossible count, and then keeps none.
   uint32_t learn(const v1::PlanResponse& plan, const absl::flat_hash_map<uint32_t, double>& rows,
                  Metrics& metrics, const Caller* reporter = nullptr);
 
@@ -43,7 +44,8 @@ class Feedback {
   class Counts {
    public:
     std::shared_ptr<const LearnedRows> learned() const { return learned_.load(); }
-    // In their order. Gives the counts to store and to delete, under keys that end in `reporter`.
+    // Adds the counts, each of which is taken as newer than those before it. Returns the changes to
+    // write to the history file, whose keys end in `reporter`.
     std::vector<HistoryFile::Change> keep(std::span<const std::pair<uint64_t, double>> counts,
                                           std::string_view reporter);
     void restore(const LearnedRows& rows, absl::flat_hash_map<uint64_t, uint64_t> reported_in);
@@ -51,7 +53,7 @@ class Feedback {
    private:
     Published<LearnedRows> learned_;
     std::mutex mutex_;
-    // The number of the last report, by fingerprint.
+    // The sequence number of each fingerprint's latest count, so that the oldest can be evicted.
     absl::flat_hash_map<uint64_t, uint64_t> reported_in_;
     uint64_t reports_ = 0;
   };
@@ -61,7 +63,7 @@ class Feedback {
   HistoryFile& file_;
   Counts all_;
   mutable std::mutex mutex_;
-  mutable std::map<std::string, Counts> by_reporter_;  // by the names in the access file
+  mutable std::map<std::string, Counts> by_reporter_;  // by the caller's name in the access file
 };
 
 }  // namespace sextant::server

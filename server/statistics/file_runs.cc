@@ -12,7 +12,7 @@
 namespace sextant::server {
 namespace {
 
-// Up to twice as many files, each is a run by itself.
+// With fewer than twice this many files, each file is a run by itself.
 constexpr size_t kWantedRuns = 1024;
 
 }  // namespace
@@ -44,7 +44,8 @@ std::string FileRuns::stamp_of(size_t first, size_t count) const {
 
 std::vector<FileRun> FileRuns::cut(std::span<const PartEntry> stored) const {
   const size_t length = std::max<size_t>(1, files_.size() / kWantedRuns);
-  // Removals can leave ever more runs of a few files. Those are then read again, and joined.
+  // Removing files can leave ever more short runs. Once there are too many parts, the short runs
+  // are not reused, so their files are read again and joined into longer runs.
   const size_t shortest = stored.size() > kMaxPartitions / 2 ? length : 1;
   absl::flat_hash_map<std::string_view, const PartEntry*> parts;
   for (const PartEntry& part : stored) parts[part.name] = &part;

@@ -19,7 +19,7 @@ size_t bytes_of_texts(const Vector& values) {
   return bytes;
 }
 
-// A copy of some rows, by the table's ordinals.
+// A copy of some consecutive rows of the files, with its columns in the table's order.
 class Run {
  public:
   explicit Run(const Table& table) {
@@ -58,7 +58,7 @@ class Run {
 }  // namespace
 
 TableStatistics sketch_files(InputFiles& files, const Table& table, double most_rows) {
-  // A sketch does not look at opaque columns, which is right for those that the files lack.
+  // Columns that the files lack are marked as opaque, so that the sketch skips them.
   Table readable = table;
   for (Column& column : readable.columns) column.type = kOpaque;
   for (const Ordinal i : files.ordinals()) readable.columns[i].type = table.columns[i].type;

@@ -8,8 +8,9 @@
 
 namespace sextant::server {
 
-// Passes everything on to `sink`, and reports the query's actual rows if it runs to its end. The
-// query must collect them. The calling thread needs a stack of kPlannerStackBytes.
+// Returns a sink that passes everything on to `sink`, and reports the actual row counts to
+// `feedback` if the query runs to its end. The query must have `collect_actuals` set. The calling
+// thread needs a stack of kPlannerStackBytes.
 std::shared_ptr<exec::ResultSink> with_learning(Feedback& feedback, Metrics& metrics,
                                                 const exec::QueryRequest& query,
                                                 std::shared_ptr<exec::ResultSink> sink);

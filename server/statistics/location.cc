@@ -20,7 +20,8 @@
 namespace sextant::server {
 namespace {
 
-// Without links, `..` or a last slash. Empty if it is of a kind that the server cannot read.
+// Returns the table's location with links and `..` resolved, or, for an object store, without a
+// trailing slash. Returns "" for a kind of location that the server cannot read.
 std::string real_location(const Table& table) {
   if (is_object_address(table.location)) return std::string(absl::StripSuffix(table.location, "/"));
   const std::string_view location = absl::StripPrefix(table.location, "file://");
@@ -53,7 +54,8 @@ std::vector<ListedFile> allowed_files(const Table& table, const std::string& roo
   return files;
 }
 
-// Files are read again when more is to be collected from them, but not for a column's new name.
+// Describes what is collected from the files. The text goes into each stamp, so the files are read
+// again when it changes. It names columns by id, so that renaming a column does not change it.
 std::string collection_method(const Table& table) {
   const auto append_id = [&](std::string* out, Ordinal i) {
     absl::StrAppend(out, table.columns[i].id);
@@ -70,7 +72,7 @@ int64_t micros_since_written(const ListedFile& file) {
   return current_micros() - (file.modified / 1000);
 }
 
-// A writer that has been silent for so long has failed.
+// Whether an unfinished file has been unchanged for so long that its writer must have failed.
 bool is_abandoned(const ListedFile& file) { return micros_since_written(file) > kMicrosPerHour; }
 
 double bytes_of(std::span<const ListedFile> files) {
@@ -106,7 +108,8 @@ class Location::Collector {
       : location_(location), files_(location.files_), now_(now) {}
 
   Collected collect() {
-    std::map<std::string, const FileRun*> unread;  // the ledger merges least in this order
+    // The runs are read in order of part_key(), in which the ledger has the least merging to do.
+    std::map<std::string, const FileRun*> unread;
     for (const FileRun& run : location_.runs_) {
       if (run.stored != nullptr) stamps_[run.stored->name] = run.stored->stamp;
       if (!run.is_stored())
@@ -132,7 +135,8 @@ class Location::Collector {
   }
 
  private:
-  // After a failure each half is tried by itself, down to the file that has caused it.
+  // Sketches the run's unread files. If they cannot be read together, each half is tried
+  // separately, down to the single file that is at fault.
   void read(const FileRun& run) {
     const std::span<const ListedFile> unread = files_.unread_files(run);
     std::optional<TableStatistics> summary;
@@ -206,7 +210,8 @@ Location::Location(Store& store, const Table& table, const Options& options,
       known_(list_parts(store, table)),
       runs_(files_.cut(known_.parts)) {}
 
-// Finished text may lack its last line's end too, so that counts only for a short while.
+// A Parquet file is unfinished if it lacks its footer, and a text file if it lacks a final line
+// break. A finished text file may lack that too, so it counts as unfinished for only a minute.
 bool Location::is_unfinished(const ListedFile& file) const {
   const InputPath input = describe_file(file, root_);
   return (input.is_parquet || micros_since_written(file) < kMicrosPerMinute) &&
@@ -228,7 +233,8 @@ double Location::changed_share() const {
 }
 
 std::optional<double> Location::count_rows() const {
-  // Every round counts them again, so beyond this it is cheaper to read them once.
+  // Each round of the refresher reads these footers again, so with more files than this it is
+  // cheaper to collect their statistics once.
   constexpr size_t kMostCountedFiles = 100;
   double rows = 0;
   size_t counted = 0;

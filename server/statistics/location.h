@@ -22,7 +22,8 @@ struct Collected {
   std::vector<std::string> warnings;
 };
 
-// The files at a table's location, beside what its statistics were made from.
+// A listing of the files at a table's location, matched against the files that its stored
+// statistics were made from.
 class Location {
  public:
   // Throws FailedPrecondition unless the location and all its files are under the allowed roots,
@@ -30,17 +31,21 @@ class Location {
   Location(Store& store, const Table& table, const Options& options,
            std::function<void()> check_cancelled);
 
-  // Of the bytes or rows, those in files that are new, changed or gone. 0 only if none are.
+  // The fraction of the table that has changed: that of its bytes in new or changed files, or that
+  // of its known rows in changed or removed files, whichever is greater. It is 0 only if no file is
+  // new, changed or removed.
   double changed_share() const;
-  // By the footers of the files that have changed. Nothing if those are many, or not all Parquet.
+  // Counts the table's rows from the stored parts and the footers of the new or changed files.
+  // Returns nothing if those files are many, or not all Parquet.
   std::optional<double> count_rows() const;
 
-  // Reads the files that are new or changed. If it is interrupted, the next call goes on from
-  // there. One that is still being written is left out. So is one that has long been left
-  // unfinished, but then it throws once the others are stored.
+  // Reads the files that are new or changed, and stores their statistics. If it is interrupted, the
+  // next call resumes where it stopped. A file that is still being written is left out. So is a
+  // file that has long been left unfinished, but in that case this throws after storing the others.
   Collected collect(int64_t now) const;
 
-  // A quick look at the start of a few files, scaled up to all of them.
+  // Estimates statistics quickly, by reading the start of a few files and scaling up to all of
+  // them.
   TableStatistics sample() const;
 
  private:
@@ -57,7 +62,7 @@ class Location {
   std::vector<FileRun> runs_;
 };
 
-// Why files could not be read, for those who may not see what is in them.
+// Describes a failure to read files without quoting their contents, for those who may not see them.
 std::string without_values(const std::exception& failure);
 
 }  // namespace sextant::server

@@ -77,7 +77,8 @@ Collected collect_for(const Caller& caller, StatisticsArea& area, const PlanCont
                       const Table& table, const std::string& source) {
   check_date(caller, context.settings.now, context.settings.now);
   try {
-    // The caller's own catalog may be the coarse one, whose tables cannot be written back.
+    // The table is looked up in the store, because `table` may come from the CoarseCatalog, whose
+    // tables cannot be written back.
     const auto stored = area.store.snapshot().find(table.name).table;
     if (!stored || stored->id != table.id) {
       throw Error(ErrorCode::Aborted, absl::StrCat("\"", display_name(table.name),

@@ -14,13 +14,13 @@ namespace sextant::server {
 // Whether the table is owned, or has a location under one of the allowed roots.
 bool is_readable(const Table& table, const Options& options);
 
-// Throws InvalidArgument if statistics would be dated well after `now`, which is the request's own.
-// Only an administrator, who may be simulating a later day, can set that ahead of the clock.
+// Throws InvalidArgument if `observed_at` is more than kClockSkewMicros after `now`, the request's
+// setting. A `now` ahead of the server's clock is honoured only for an administrator, who may be
+// simulating a later day.
 void check_date(const Caller& caller, int64_t observed_at, int64_t now);
 
-// Collects the table's statistics as of the context's `now`, and gives how many files it read. An
-// owned table's are collected on the writer's thread alone. Throws FailedPrecondition for a table
-// that is not readable.
+// Collects the table's statistics, dated at the context's `now`. For an owned table, it must be
+// called on the writer pool. Throws FailedPrecondition unless is_readable() holds for the table.
 Collected collect_statistics(StatisticsArea& area, const PlanContext& context, const Table& table,
                              const std::string& source);
 // Collects statistics on behalf of a caller. An error quotes no value that the caller may not read.
@@ -30,9 +30,9 @@ Collected collect_for(const Caller& caller, StatisticsArea& area, const PlanCont
 // Stores the row count of a table that has statistics, unless it would tell nothing new.
 void report_count(Store& store, const Table& table, double rows, int64_t now);
 
-// Keeps fresh the statistics of the tables that the server can read. A timer has it check each of
-// them in turn, on a thread of its own. All that it needs to know is stored with the statistics, so
-// after a restart it goes on where it was.
+// Keeps the statistics of readable tables up to date. On a timer, a background thread checks each
+// table in turn. What has been read is recorded with the statistics, so after a restart the
+// refresher resumes where it stopped.
 class Refresher {
  public:
   Refresher(StatisticsArea& area, WorkPool& writer_pool);
