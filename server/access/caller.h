@@ -15,7 +15,7 @@ inline constexpr Roles kReportRole = 32;
 
 // Who has made a request.
 struct Caller {
-  std::string name;  // empty where the server asks nobody
+  std::string name;  // empty if the server has no access file
   Roles roles = 0;
 };
 

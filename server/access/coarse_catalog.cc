@@ -35,7 +35,8 @@ Snapshot CoarseCatalog::of(const Store& store) {
 }
 
 void CoarseCatalog::update_relations(const Snapshot& source) {
-  // Both catalogs list their relations in one order, so an unchanged one costs no lookup.
+  // Both catalogs list their relations in the same order, so they are walked in step, and an
+  // unchanged relation needs no lookup.
   std::vector<Relation> before;
   coarse_.for_each([&](const Relation& relation) { before.push_back(relation); });
   auto old = before.begin();

@@ -11,13 +11,14 @@
 
 namespace sextant::server {
 
-// The catalog for callers whose estimates may not rest on single rows: the store's, with each
-// table's statistics coarsened (statsstore/sketch/coarse.h). No plan, trace, dump or error that is
-// made from it can tell what it does not hold. Any thread may call this.
+// A copy of the store's catalog with each table's statistics coarsened
+// (statsstore/sketch/coarse.h). It serves callers who may not get estimates that reveal single
+// rows. Since the copy lacks those details, no plan, trace, dump or error made from it can leak
+// them. Any thread may call this.
 class CoarseCatalog {
  public:
-  // Only the tables that have changed since the last call are coarsened again. They serve planning
-  // alone: their files may be gone from the disk.
+  // Returns the coarse catalog, coarsening only the tables that have changed since the last call.
+  // Its tables are only for planning, since their data files may be gone from the disk.
   Snapshot of(const Store& store);
 
  private:
@@ -26,7 +27,8 @@ class CoarseCatalog {
 
   std::mutex mutex_;
   Snapshot coarse_;
-  // By table id. To hold a table itself would keep its replaced files on the disk.
+  // The table from which each coarse table was made, by id. The pointers are weak, because holding
+  // a table would keep its replaced data files on the disk.
   absl::flat_hash_map<uint64_t, std::weak_ptr<const Table>> sources_;
 };
 

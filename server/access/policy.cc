@@ -24,13 +24,13 @@ constexpr auto kRoleNames = std::to_array<NamedRoles>({{"plan", kPlanRole},
 constexpr Roles kPlanningRoles = kPlanRole | kEstimateRole | kQueryRole;
 constexpr Roles kAnyRole = kPlanningRoles | kReportRole | kPushRole;
 
-// What is not listed is for administrators alone.
+// The roles that may take each action. Only administrators may take an action that is not listed.
 constexpr auto kGrants = std::to_array<NamedRoles>({
     {"Planner.Plan", kPlanningRoles},
     {"EXPLAIN", kPlanningRoles},
     {kEstimateFromRows, kEstimateRole | kQueryRole},
 
-    {"Query.Execute", kAnyRole},  // and then by the statement
+    {"Query.Execute", kAnyRole},  // each statement is then authorized by its kind
     {"SET", kAnyRole},
     {"SELECT", kQueryRole},
     {"EXPLAIN ANALYZE", kQueryRole},
@@ -41,7 +41,8 @@ constexpr auto kGrants = std::to_array<NamedRoles>({
     {"Statistics.RefreshStatistics", kPushRole},
     {"Statistics.ReportRows", kReportRole | kPushRole},
     {"ANALYZE", kPushRole},
-    {"Catalog.PutTable", kPushRole},  // short of kRedefineTable: a first push makes its table
+    // A first push has to create its table. Replacing a table also needs kRedefineTable.
+    {"Catalog.PutTable", kPushRole},
 
     {kReportRun, kReportRole | kPushRole},
     {"History.ListShapes", kQueryRole},

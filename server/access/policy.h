@@ -5,7 +5,8 @@
 
 #include "server/access/caller.h"
 
-// Who may do what. An action is an RPC, a kind of statement, or one of those named here.
+// Decides which roles may take which actions. An action is named by a string: an RPC such as
+// "Planner.Plan", a kind of statement such as "SELECT", or one of the constants below.
 
 namespace sextant::server {
 
@@ -15,7 +16,7 @@ inline constexpr std::string_view kEstimateFromRows = "estimates from samples an
 inline constexpr std::string_view kDateAhead = "dating statistics ahead of the server's clock";
 inline constexpr std::string_view kRedefineTable = "replacing a table or setting a location";
 
-// Nothing for a name that is no role's.
+// Returns nothing if no role has this name.
 std::optional<Roles> role_named(std::string_view name);
 
 bool may(const Caller& caller, std::string_view action);

@@ -7,7 +7,8 @@ namespace sextant::server {
 
 std::filesystem::path real_path(const std::filesystem::path& path) {
   if (path.native().contains('\0')) return {};
-  // Resolving stops at the first part that is missing, and a `..` after that can uncover a link.
+  // The path is resolved twice. Resolving stops at the first component that does not exist, and a
+  // `..` after that can lead back to an unresolved link, as in missing/../link.
   std::error_code failure;
   const auto once =
       std::filesystem::weakly_canonical(std::filesystem::absolute(path, failure), failure);
@@ -21,7 +22,7 @@ bool is_within(const std::filesystem::path& path, const std::filesystem::path& r
 
 bool is_within_prefix(std::string_view address, std::string_view root) {
   const std::string folder = absl::StrCat(address, "/");
-  // A store, or a proxy before it, may resolve these as a path would.
+  // An object store, or a proxy in front of it, may interpret these as a file system would.
   const bool may_climb = folder.contains("/../") || folder.contains("/./") || folder.contains('\0');
   return !may_climb && folder.starts_with(absl::StrCat(absl::StripSuffix(root, "/"), "/"));
 }

@@ -66,7 +66,7 @@ void replace_table(const Store& store, Transaction& transaction,
   validate(table);
   add_implied(table);
   if (table.last_column_id - old->last_column_id == table.columns.size()) {
-    // With no column in common it is another table, and the old row count says nothing of it.
+    // If no column is kept, this is really another table, and the old row count does not apply.
     transaction.drop({.table = old});
     transaction.create_table(std::move(table));
   } else if (!have_same_declaration(*old, table)) {
@@ -74,8 +74,9 @@ void replace_table(const Store& store, Transaction& transaction,
   }
 }
 
-// Keeps of a declaration only what can steer costs and nothing that a plan would rely on: a false
-// key would let a join be dropped, and a false sort order a sort.
+// Strips a declaration from a caller who may only push statistics. What can only steer costs is
+// kept, but nothing that a plan's answer would rely on: a false key would let the optimizer drop a
+// join, and a false sort order would let it drop a sort.
 Table as_provisional(const Table& declared) {
   Table table{.name = declared.name,
               .keys = declared.keys,

@@ -23,7 +23,7 @@ class UnseenRows {
   absl::flat_hash_map<uint64_t, uint64_t> rows_;
 };
 
-// What it takes to change the tables whose rows the server stores itself.
+// The parts of the server that are needed to change owned tables, whose rows it stores itself.
 struct OwnedTables {
   Store& store;
   DataFiles& files;

@@ -6,9 +6,9 @@
 
 namespace sextant::server {
 
-// Puts a new declaration in the place of `before`. Columns that keep their ids keep their
-// statistics and the foreign keys that refer to them. For an owned table that changes its columns,
-// the caller stores new statistics.
+// Replaces the declaration `before` with `after`. Columns that keep their ids keep their statistics
+// and the foreign keys that refer to them. If an owned table's columns change, the caller must
+// store new statistics.
 void redeclare(const Store& store, Transaction& transaction, const Table& before, Table after,
                int64_t now);
 

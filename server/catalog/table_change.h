@@ -12,11 +12,11 @@
 
 namespace sextant::server {
 
-// One statement's change to one owned table. It ends with one of the calls that give the
+// One statement's change to one owned table. It ends with commit() or analyze(), which return the
 // catalog's new version.
 class TableChange {
  public:
-  // `source` is a literal that says, in the statistics, who collected them.
+  // `source` is recorded in the statistics to say who collected them. It must outlive this object.
   TableChange(OwnedTables& tables, const PlanContext& context, std::string_view source = "write");
 
   TableWrite& write() { return write_; }
@@ -27,8 +27,8 @@ class TableChange {
   // statistics do not reflect; once enough have accumulated, the statistics are collected again.
   uint64_t commit(const Table* before, const Table& after, uint64_t unseen_rows,
                   std::optional<TableStatistics> statistics = {});
-  // Takes the table's write lock, collects its statistics, and looks for an order of the rows. Does
-  // nothing if the table has been dropped.
+  // Takes the table's write lock, collects its statistics, and detects whether its rows are sorted.
+  // Does nothing if the table has been dropped.
   uint64_t analyze(const Table& known);
 
   TableStatistics collect_statistics(const Table& table) const;
@@ -53,10 +53,10 @@ class TableAppend {
   uint64_t rows() const { return rows_; }
 
   void add(const Batch& rows);
-  // `current` is the table as the catalog has it now, or null if it is to be made. Its rows are
-  // rewritten if the new ones have wider types.
+  // `current` is the table as the catalog has it now, or null if the table is to be created. Its
+  // existing rows are rewritten if the new rows have wider types.
   uint64_t commit(const Table* current);
-  // Stores the table, with these rows alone, in the place of one that has other columns.
+  // Replaces `before`, which has other columns, by the new table holding only the added rows.
   uint64_t replace(const Table& before);
 
  private:

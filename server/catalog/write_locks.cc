@@ -12,7 +12,7 @@
 
 namespace sextant::server {
 
-// Names that differ only in case can stand for one another, and so share their turns.
+// Names that differ only in case may refer to the same relation, so they share one lock.
 std::string relation_target(const QualifiedName& name) {
   return absl::AsciiStrToLower(name.catalog + '\0' + name.schema + '\0' + name.name);
 }
@@ -62,8 +62,9 @@ void WriteLocks::withdraw(std::list<Claim>::iterator claim) {
   grant_turns();
 }
 
-// While TRUNCATE a, b waits for a long write to a, later writes to b go ahead of it. Once nothing
-// older is in its way it reserves both, so that it does not starve.
+// Grants each waiting claim whose targets are free. While `TRUNCATE a, b` waits for an older write
+// to a, later writes to b may overtake it. Once no older claim is in its way, it reserves both
+// tables, so that it does not starve.
 void WriteLocks::grant_turns() {
   using Targets = absl::flat_hash_set<std::string_view>;
   const auto add = [](Targets& set, const Claim& claim) {

@@ -20,9 +20,10 @@ using WriteTargets = std::vector<std::string>;
 std::string relation_target(const QualifiedName& name);
 std::string function_target(std::string_view name);
 
-// Makes the writes to one table, view or function take turns, in order of arrival. A write holds
-// its targets from before it reads them in the catalog until it has committed, so what it has read
-// is still so. It takes all of them at once, and so cannot deadlock. Readers take none.
+// Serializes the writes to each table, view or function, in order of arrival. A write locks its
+// targets before it reads them from the catalog and holds them until it has committed, so what it
+// has read stays current. It locks all its targets at once, and so cannot deadlock. Readers take no
+// locks.
 class WriteLocks {
   struct Claim {
     WriteTargets targets;
@@ -33,8 +34,8 @@ class WriteLocks {
  public:
   class Lock {
    public:
-    // Waits for its turn. `check_cancelled` is called now and then, and throws to stop the wait.
-    // Throws ResourceExhausted if too many wait already.
+    // Waits until all the targets are locked. `check_cancelled` is called now and then, and throws
+    // to stop the wait. Throws ResourceExhausted if too many writes are already waiting.
     Lock(WriteLocks& locks, WriteTargets targets, const std::function<void()>& check_cancelled);
     Lock(const Lock&) = delete;
     Lock& operator=(const Lock&) = delete;

@@ -15,7 +15,7 @@ namespace {
 
 using Stream = std::shared_ptr<ResponseStream>;
 
-// `work` either throws or sees to it that the stream is finished.
+// Runs `work` on the pool. `work` must either throw, or ensure that the stream gets finished.
 void continue_on(WorkPool& pool, const Stream& stream, const std::function<void()>& work) {
   const auto task = [stream, work] {
     const std::exception_ptr failure = attempt([&] {
@@ -43,8 +43,8 @@ std::shared_ptr<PlanContext> context_for(StatementsArea& area, const v1::Execute
       release};
 }
 
-// Binding shows what the statement writes. If the catalog has moved on by the time that it holds
-// the locks, it is bound again, against what the writes before it have left.
+// The statement has to be bound to find which locks it needs. If the catalog has changed by the
+// time those locks are held, the statement is bound again, so that it sees the earlier writes.
 Summary bind_and_write(StatementsArea& area, const v1::ExecuteRequest& request,
                        const sql::ParsedStatement& parsed, const Stream& stream) {
   std::optional<WriteLocks::Lock> lock;

@@ -8,7 +8,8 @@
 
 namespace sextant::server {
 
-// Starts a statement and returns at once. The stream is finished, once, whatever happens.
+// Starts a statement and returns at once. Whatever happens, the stream's finish() is called exactly
+// once.
 void execute(StatementsArea& area, const v1::ExecuteRequest& request,
              const std::shared_ptr<ResponseStream>& stream);
 

@@ -99,7 +99,8 @@ void LoadReceiver::add(const Batch& rows) {
   }
   const std::span<const Vector> defaults = evaluate_defaults(rows.size);
   for (size_t i = 0; i < defaulted_.size(); ++i) complete.columns[defaulted_[i]] = defaults[i];
-  // A constant default takes its room in every row that is stored.
+  // The batch is sliced again, since a constant default is one value here but takes space in every
+  // stored row.
   for_each_slice(complete, kLoadBatchRows, kLoadBatchBytes, [&](const Batch& slice) {
     check_cancelled_();
     append_->add(slice);
@@ -127,7 +128,8 @@ void LoadReceiver::take(v1::LoadRequest& request) {
   }
 }
 
-// Another load may have made the missing table in the meantime, which does just as well.
+// Returns the table as the catalog has it now, or null if this load is to create it. If another
+// load has meanwhile created the table with the same columns, that table is used.
 std::shared_ptr<const Table> LoadReceiver::current_table() const {
   std::shared_ptr<const Table> current = area_.store.snapshot().find(table_.name).table;
   const bool fits = current && have_same_ids(*current, table_) &&

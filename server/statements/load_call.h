@@ -17,8 +17,8 @@
 
 namespace sextant::server {
 
-// One Load call. Its rows are written as they come, while other writes go on, and join the table
-// only in finish().
+// Receives the messages of one Load call. Rows are written to data files as they arrive, without
+// blocking other writes, and become part of the table only in finish().
 class LoadReceiver {
  public:
   LoadReceiver(StatementsArea& area, const Call& call)

@@ -16,7 +16,7 @@
 namespace sextant::server {
 namespace {
 
-// Clients take messages of up to 4 MB unless they are told otherwise.
+// gRPC clients accept messages of at most 4 MB by default.
 constexpr size_t kResponseBytes = size_t{2} << 20U;
 
 // Returns whether the client is keeping up.
@@ -82,7 +82,7 @@ class RowSender final : public exec::ResultSink {
   std::vector<Column> columns_;
 };
 
-// Drops a query's rows, and sends its plan with what each node did.
+// Serves EXPLAIN ANALYZE: discards the query's rows, and sends its plan with each node's actuals.
 class ActualsSender final : public exec::ResultSink {
  public:
   ActualsSender(WorkPool& planner, exec::QueryRequest query, double planning_micros,

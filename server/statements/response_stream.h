@@ -9,7 +9,7 @@
 
 namespace sextant::server {
 
-// Where the responses to one Execute go. Any thread may call, and no call waits.
+// Takes the responses to one Execute call. Any thread may call its methods, and none blocks.
 class ResponseStream {
  public:
   virtual ~ResponseStream() = default;
@@ -19,7 +19,8 @@ class ResponseStream {
   virtual void attach(std::shared_ptr<exec::Query> query) = 0;
   // Gives false if the client is behind, in which case the attached query should pause.
   virtual bool send(v1::ExecuteResponse response) = 0;
-  // Ends the call after what has been sent. The request is gone from then on.
+  // Ends the call once the responses so far have been delivered. The request must not be used
+  // afterwards, since it may have been freed.
   virtual void finish(std::exception_ptr failure) = 0;
 
   void succeed(v1::ExecuteResponse::Summary summary) {

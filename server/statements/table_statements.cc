@@ -60,7 +60,8 @@ Summary TableStatements::run(sql::Update& update) const {
   return summarize(*context_, "UPDATE", version, rows);
 }
 
-// The statistics stay, as the best guess at what comes next; the first rows to come replace them.
+// The statistics are kept, as the best guess at the table's future rows. The first write of new
+// rows replaces them.
 Summary TableStatements::run(sql::Truncate& truncate) const {
   std::vector<FilePtr> files;
   for (const auto& table : truncate.tables) {

@@ -23,7 +23,7 @@ class TableStatements {
   Summary run(sql::Truncate& truncate) const;
   Summary run(sql::Analyze& analyze) const;
 
-  // Throws unless the rows allow the new declaration.
+  // Throws unless the table's existing rows satisfy the new declaration.
   void check(sql::AlterTable& alter) const;
   // Changes the columns by writing every row again.
   Summary rewrite(sql::AlterTable& alter) const;

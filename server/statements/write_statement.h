@@ -13,8 +13,8 @@ namespace sextant::server {
 // as it comes to it.
 WriteTargets write_targets(const sql::Statement& statement);
 
-// Runs a statement that changes the catalog or a table's rows. The caller has held the locks of its
-// targets since before the snapshot that it was bound against.
+// Runs a statement that changes the catalog or a table's rows. The caller must hold the locks of
+// its write_targets(), and no other write may have changed those targets since it was bound.
 Summary run_write(StatementsArea& area, const Caller& caller,
                   const std::shared_ptr<PlanContext>& context, sql::Statement statement);
 
