@@ -26,10 +26,10 @@ class Backend {
   std::unique_ptr<Refresher> start_refresher();
 
   void create_history_file() { history_file_.create(); }
-  // Gives the port. Throws Unavailable.
+  // Starts serving metrics, and returns the port. Throws Unavailable if it cannot listen.
   int serve_metrics();
   void stop_serving_metrics() { metrics_.stop_serving(); }
-  // If the access file has a fault, this logs it and keeps the old keys.
+  // Reads the access file again. If it is invalid, this logs the error and keeps the old keyring.
   void reload_access();
 
  private:

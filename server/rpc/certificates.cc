@@ -29,14 +29,14 @@ auto pem_reader(const std::string& text) {
   return owned_by_openssl<BIO_free>(BIO_new_mem_buf(text.data(), static_cast<int>(text.size())));
 }
 
-// Empty if it cannot be read.
+// Returns "" if the file cannot be read.
 std::string read_pem_file(const std::string& path) {
   std::ostringstream text;
   text << std::ifstream(path).rdbuf();
   return std::move(text).str();
 }
 
-// Reads them all, so that a file which is half written is found out, and gives the first.
+// Returns the first certificate in `text`. All of them are parsed, to detect a half-written file.
 auto first_certificate(const std::string& text, const std::string& path) {
   ERR_clear_error();
   const auto reader = pem_reader(text);
@@ -60,7 +60,8 @@ struct KeyPair {
   friend bool operator==(const KeyPair&, const KeyPair&) = default;
 };
 
-// gRPC would take a pair that does not match, and then fail every handshake.
+// Throws unless the certificate and key are usable and match. gRPC would accept a mismatched pair,
+// and then fail every handshake.
 void check_pair(const KeyPair& pair, const TlsFiles& files) {
   const auto certificate = first_certificate(pair.certificate, files.certificate);
   const auto no_password = [](char*, int, int, void*) { return 0; };
@@ -78,7 +79,8 @@ void check_pair(const KeyPair& pair, const TlsFiles& files) {
   }
 }
 
-// The last usable contents of the files. The pair and the clients' authorities are renewed apart.
+// The last usable contents of the TLS files. The server's key pair and the client CA certificates
+// are renewed independently.
 class Certificates {
  public:
   explicit Certificates(TlsFiles files)
@@ -131,7 +133,8 @@ class Certificates {
     return !stop.stop_requested();
   }
 
-  // Each change is logged once.
+  // Puts `found` into use if it is usable. `seen` holds the contents at the previous check, so that
+  // each change is logged only once.
   template <typename Contents>
   void renew(const std::string& what, Contents found, Contents& seen, Contents& in_use,
              const auto& check_usable) {
@@ -154,11 +157,12 @@ class Certificates {
   std::mutex mutex_;
   KeyPair pair_;
   std::string authorities_;
-  bool is_new_ = true;  // to gRPC
+  bool is_new_ = true;  // gRPC has yet to fetch the current contents
   std::jthread watcher_;
 };
 
-// gRPC's own watcher of files takes whatever it finds, so its C interface has to serve.
+// gRPC's own file watcher loads whatever it finds without checking it, so this uses the fetch
+// callback of gRPC's C API instead.
 class RenewingCredentials final : public grpc::ServerCredentials {
  public:
   RenewingCredentials(std::unique_ptr<Certificates> certificates,

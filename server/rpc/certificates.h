@@ -8,9 +8,10 @@
 
 namespace sextant::server {
 
-// TLS credentials that read their files again every second. Files that are unusable, such as a new
-// certificate beside the old key, are logged and leave the earlier ones in use. Throws
-// InvalidArgument if they are unusable from the start. The result has to outlive the listener.
+// Returns TLS credentials that read their files again every second. If the files become unusable,
+// as when a new certificate stands beside the old key, that is logged and the earlier contents stay
+// in use. Throws InvalidArgument if the files are unusable from the start. The result must outlive
+// the listener.
 std::shared_ptr<grpc::ServerCredentials> renewing_credentials(const TlsFiles& files);
 
 }  // namespace sextant::server

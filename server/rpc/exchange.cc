@@ -102,7 +102,7 @@ grpc::Status Exchange::conclude(const std::exception_ptr& failure) const {
 void Exchange::log_outcome(const grpc::Status& status, std::string_view code,
                            double seconds) const {
   const grpc::StatusCode outcome = status.error_code();
-  // The messages of other codes may quote users' data.
+  // An error's message is logged only for a fault or a denial, since others may quote users' data.
   const bool is_fault =
       outcome == grpc::INTERNAL || outcome == grpc::DATA_LOSS || outcome == grpc::UNAVAILABLE;
   const bool is_denied = outcome == grpc::UNAUTHENTICATED || outcome == grpc::PERMISSION_DENIED;

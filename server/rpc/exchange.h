@@ -15,16 +15,17 @@ namespace sextant::server {
 // What every RPC does at its start and its end.
 class Exchange {
  public:
-  // `method` is a literal.
+  // `method` must be a string literal, since it is not copied.
   Exchange(Reception& reception, grpc::CallbackServerContext& context, std::string_view method);
 
   const Pools& pools() const { return reception_.pools; }
   Call& call() { return call_; }
   const Call& call() const { return call_; }
 
-  // Comes before any work. Throws Unauthenticated, PermissionDenied or ResourceExhausted.
+  // Authenticates and authorizes the caller, and counts the request as open. It must be called
+  // before any work. Throws Unauthenticated, PermissionDenied or ResourceExhausted.
   void admit();
-  // Called once. Counts and logs the outcome, and gives its status.
+  // Counts and logs the outcome, and returns its gRPC status. It must be called exactly once.
   grpc::Status conclude(const std::exception_ptr& failure) const;
 
  private:

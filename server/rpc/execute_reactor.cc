@@ -10,8 +10,8 @@
 namespace sextant::server {
 namespace {
 
-// Writes responses one at a time. What a slow client has not taken waits here, and past a limit
-// the query pauses; no thread waits for either.
+// Streams the responses to an Execute call, one at a time. Responses that a slow client has not yet
+// taken are queued here, and beyond kPauseBytes the query is paused. No thread blocks meanwhile.
 class ExecuteReactor final : public grpc::ServerWriteReactor<v1::ExecuteResponse>,
                              public ResponseStream {
  public:
@@ -68,8 +68,9 @@ class ExecuteReactor final : public grpc::ServerWriteReactor<v1::ExecuteResponse
  private:
   static constexpr size_t kPauseBytes = size_t{1} << 20U;
 
-  // Does whatever has become possible. gRPC and the executor may call back, so they are called
-  // without the lock; and the reactor may be gone after either.
+  // Takes each step that the state now allows: starts the next write, resumes or cancels the query,
+  // or ends the call. gRPC and the executor may call back, so they are called without the lock. The
+  // reactor may have been destroyed by the time either returns.
   void advance(std::unique_lock<std::mutex> lock) {
     const bool broken = broken_;
     const bool write = !writing_ && !broken && !waiting_.empty();

@@ -9,11 +9,13 @@
 
 namespace sextant::server {
 
-// The part of HOST:PORT before the colon. The libraries would take a bare port for every interface.
+// Returns the host of HOST:PORT. Throws InvalidArgument for any other form of address, since the
+// libraries would take a bare port to mean every interface.
 std::string host_of(const std::string& address);
 
-// For the options' `listen`. Throws InvalidArgument if the TLS files are unusable, or if the
-// address is open to other machines and unprotected. The result has to outlive the listener.
+// Returns the credentials for listening on `options.listen`. Throws InvalidArgument if the TLS
+// files are unusable, or if the address is open to other machines and unprotected. The result must
+// outlive the listener.
 std::shared_ptr<grpc::ServerCredentials> listener_credentials(const Options& options);
 
 }  // namespace sextant::server

@@ -9,7 +9,8 @@
 namespace sextant::server {
 namespace {
 
-// A plan is thousands of small messages: on an arena they cost a few allocations.
+// Holds a Plan call's messages on an arena, so that the thousands of small messages in a plan take
+// only a few allocations.
 class PlanMessages final : public grpc::MessageHolder<v1::PlanRequest, v1::PlanResponse> {
  public:
   PlanMessages() : arena_(google::protobuf::ArenaOptions{.start_block_size = kFirstBlockBytes}) {

@@ -14,15 +14,15 @@ namespace sextant::server {
 // A running server.
 class Server {
  public:
-  // Throws if the data directory or a port cannot be had.
+  // Throws if the data directory cannot be opened, or a port cannot be bound.
   explicit Server(const Options& options);
-  // Takes no more requests, and cancels those that have not ended in the time to drain.
+  // Stops accepting requests, and cancels those that do not finish within `drain_seconds`.
   ~Server();
 
-  // A file with a fault is logged, and changes nothing.
+  // Reads the access file again. If it is invalid, this logs the error and changes nothing.
   void reload_access();
 
-  // Reaches the server without a socket.
+  // Returns an in-process channel, which reaches the server without a socket.
   std::shared_ptr<grpc::Channel> channel(const grpc::ChannelArguments& arguments);
 
  private:

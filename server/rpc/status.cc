@@ -9,7 +9,7 @@
 namespace sextant::server {
 namespace {
 
-// The message travels in a header, three bytes for each that is not ASCII; gRPC allows 8 KB.
+// An error message travels in a header, where each non-ASCII byte takes three. gRPC allows 8 KB.
 constexpr size_t kMaxMessageBytes = 2'000;
 
 grpc::StatusCode status_code(ErrorCode code) {
@@ -33,7 +33,7 @@ grpc::StatusCode status_code(ErrorCode code) {
   return grpc::INTERNAL;
 }
 
-// A long message quotes a long value, which is in its middle.
+// Cuts out the middle of a long message, since that is where it quotes a long value.
 std::string abridged(const std::string& message) {
   if (message.size() <= kMaxMessageBytes) return message;
   const size_t head = utf8_next(message, kMaxMessageBytes / 2);

@@ -6,7 +6,7 @@
 
 namespace sextant::server {
 
-// The one place where errors become codes. OK for no failure.
+// Converts an exception to a gRPC status, or null to OK. No other code maps errors to gRPC's codes.
 grpc::Status status_of(const std::exception_ptr& failure);
 
 }  // namespace sextant::server

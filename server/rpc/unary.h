@@ -9,8 +9,8 @@
 
 namespace sextant::server {
 
-// Runs `work` on the pool, and answers with what it threw or with OK. If there is a `shortcut`, it
-// is tried first, on gRPC's own thread, and says whether it has answered.
+// Runs `work` on the pool, and ends the call with OK or with the error that `work` threw. If there
+// is a `shortcut`, it is tried first, on gRPC's own thread, and returns whether it has answered.
 grpc::ServerUnaryReactor* start_unary(Reception& reception, WorkPool& pool,
                                       grpc::CallbackServerContext& context, std::string_view method,
                                       std::function<void(const Call&)> work,

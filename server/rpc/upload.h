@@ -10,12 +10,12 @@
 
 namespace sextant::server {
 
-// Serves a call in which the client streams. The next message is read only when the last has been
-// taken, and no thread waits for it. A Receiver has
+// Serves a client-streaming call. The next message is read only after the previous one has been
+// processed, and no thread blocks while waiting for it. A Receiver has
 //
 //   Receiver(StatementsArea&, const Call&)
 //   void take(Request&)      on the catalog pool, for each message in order
-//   void finish(Response&)   on the writer, after the last
+//   void finish(Response&)   on the writer pool, after the last
 //
 // and is destroyed without finish() if the call fails or is cancelled. gRPC may report the end of a
 // broken stream before its cancellation, so the last message has to say that it is the last.
@@ -53,7 +53,8 @@ class UploadReactor final : public grpc::ServerReadReactor<Request> {
   void OnDone() override { delete this; }
 
  private:
-  // gRPC already keeps the steps apart, but in a way that TSan cannot see.
+  // gRPC already runs the steps one at a time. The lock makes that order visible to
+  // ThreadSanitizer.
   template <typename Work>
   std::exception_ptr in_turn(const Work& work) {
     const std::scoped_lock lock(mutex_);
