@@ -57,7 +57,7 @@ uint64_t write_backup(AdminArea& area, const Call& call, const fs::path& target)
   }
   const absl::Cleanup clean_up = [&] { discard(partial); };
   const DataFolders copy(partial);
-  // The snapshot keeps its files from being removed.
+  // Holding the snapshot keeps its data files from being removed while they are copied.
   const Snapshot catalog = area.store.checkpoint(copy.catalog);
   // Check the copy now, in the way that a restore will check it.
   const Witness witness(copy.witness, area.store.id(), catalog);

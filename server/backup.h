@@ -10,7 +10,7 @@
 #include "statsstore/history/history_file.h"
 #include "statsstore/store/store.h"
 
-// A backup is a data directory.
+// Writes and restores backups. A backup has the same layout as a data directory.
 
 namespace sextant::server {
 
@@ -25,7 +25,7 @@ struct AdminArea {
 void answer(AdminArea& area, const Call& call, const v1::BackupRequest& request,
             v1::BackupResponse& response);
 
-// Copies a backup to a data directory that is missing or empty. Gives its catalog's version.
+// Copies a backup to a data directory that is missing or empty. Returns the catalog's version.
 uint64_t restore_backup(const std::filesystem::path& backup, const std::filesystem::path& data_dir);
 
 }  // namespace sextant::server

@@ -30,8 +30,8 @@ class Call {
   }
 
   Caller caller;
-  // For the log of slow requests. Set once the text has parsed, since only then are its literals
-  // known; it is the request's own.
+  // The request's SQL and dialect, for the log. They are set only once the text has parsed, since
+  // only then can its literals be found and redacted. `sql` points into the request.
   mutable std::string_view sql;
   mutable DialectId dialect = kDefaultDialect;
 
@@ -40,7 +40,7 @@ class Call {
   std::atomic<bool> cancelled_ = false;
 };
 
-// What `work` threw, or null.
+// Runs `work`, and returns the exception that it threw, or null.
 template <typename Work>
 std::exception_ptr attempt(const Work& work) {
   try {

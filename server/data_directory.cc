@@ -29,16 +29,18 @@ absl::flat_hash_set<uint64_t> listed_ids(const Snapshot& tables) {
   return ids;
 }
 
-// For want of a witness, which format 1 lacks: a server makes these only after its catalog.
+// Detects a lost catalog without a witness, which format 1 lacks. A server creates the data files
+// and the folders `tables` and `spill` only after its catalog, so they show that there was one.
 bool has_lost_catalog(const DataFolders& folders) {
   if (fs::exists(folders.catalog / "CURRENT")) return false;
   return !find_data_files(folders.tables).empty() ||
          (fs::exists(folders.catalog) && fs::exists(folders.tables) && fs::exists(folders.spill));
 }
 
-// The witness may have been put back together with the catalog, so the data files have a say too. A
-// crash can leave a settled file that a write had replaced, but then the catalog has listed it
-// once, and what replaced it is there.
+// An old witness may have been restored together with an old catalog, so the data files are checked
+// too: a settled file (see FileState) that the catalog does not list may come from a lost write. A
+// crash can also leave such a file, if a write had just replaced it. But then its id is at most the
+// catalog's `last_file_id`, and no listed file is missing.
 void check_no_file_is_newer(const fs::path& folder, const CatalogSurvey& survey) {
   absl::flat_hash_set<uint64_t> missing = listed_ids(survey.tables);
   for (const FoundFile& file : find_data_files(folder)) missing.erase(file.id);
@@ -71,7 +73,7 @@ DirectoryLock::DirectoryLock(const fs::path& data_dir) {
     throw Error(ErrorCode::FailedPrecondition,
                 absl::StrCat("cannot make ", data_dir.string(), ": ", failure.message()));
   }
-  // Where a folder cannot be locked, as on NFS, the catalog's own lock has to do.
+  // Where a folder cannot be locked, as on NFS, only RocksDB's lock on the catalog protects it.
   if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     close(descriptor_);
     throw in_use_error(data_dir);

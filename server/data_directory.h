@@ -25,8 +25,8 @@ struct DataFolders {
   std::filesystem::path spill;
 };
 
-// Keeps other processes out of a data directory, which it makes if it is missing. Throws
-// FailedPrecondition if one is there already.
+// Locks a data directory against other processes, creating it if it is missing. Throws
+// FailedPrecondition if another process holds the lock.
 class DirectoryLock {
  public:
   explicit DirectoryLock(const std::filesystem::path& data_dir);
@@ -41,9 +41,9 @@ class DirectoryLock {
 // The data files that none of the tables lists, apart from those that a repair has set aside.
 std::vector<FoundFile> unlisted_files(const std::filesystem::path& folder, const Snapshot& tables);
 
-// Proves that the catalog is sound and has every acknowledged write, so that a data file which it
-// does not list can be removed. Gives the greatest id of a file that it has ever listed. Throws
-// DataLoss, naming the damage. Changes nothing.
+// Checks that the catalog is sound and has every acknowledged write, which makes it safe to remove
+// the data files that it does not list. Returns the greatest file id that the catalog has ever
+// listed. Throws DataLoss, naming the damage. Nothing on disk is changed.
 uint64_t prove_current(const DataFolders& folders);
 
 }  // namespace sextant::server

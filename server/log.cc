@@ -28,7 +28,8 @@ spdlog::level::level_enum spdlog_level(LogLevel level) {
   return kLevels.at(std::to_underlying(level));
 }
 
-// gRPC and protobuf log what they also report to their caller.
+// Logs the messages of gRPC and protobuf at debug level only, since those libraries also report the
+// same errors to their caller.
 class LibraryLog final : public absl::LogSink {
  public:
   void Send(const absl::LogEntry& entry) override { log(LogLevel::Debug, entry.text_message()); }

@@ -29,7 +29,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// What `work` found damaged, or nothing. Any other failure passes, since a repair cannot mend it.
+// Runs `work`, and returns the message of the DataLoss error that it throws, if any. Other errors
+// propagate, since a repair cannot fix them.
 std::optional<std::string> damage_found_by(const std::function<void()>& work) {
   try {
     work();
@@ -56,7 +57,9 @@ std::string rows_in_report(uint64_t rows) {
   return absl::StrCat(rows, rows == 1 ? " row" : " rows");
 }
 
-// Only a write of many rows fills a file, so only then is the next one likely to be its sequel.
+// Whether the data file of `next` probably belongs to the same table as those of `table`. The
+// columns must match, and the last file of `table` must be at least half full, since only a large
+// write fills one file and goes on in the next.
 bool is_continued_by(const Table& table, const Table& next) {
   return table.files.back()->rows >= kMaxDataFileRows / 2 &&
          std::ranges::equal(table.columns, next.columns, [](const Column& a, const Column& b) {
@@ -74,7 +77,7 @@ class Repair {
         files_(old_.tables) {}
 
   std::vector<std::string> run() {
-    // An earlier repair was broken off as it swapped the catalogs.
+    // Restore the catalog if an earlier repair was interrupted while it swapped the catalogs.
     if (!fs::exists(old_.catalog) && fs::exists(new_.catalog))
       fs::rename(new_.catalog, old_.catalog);
     const std::optional<std::string> damage = damage_found_by([&] { prove_current(old_); });
@@ -135,7 +138,7 @@ class Repair {
     }
   }
 
-  // Each file is read once, however often it is asked about.
+  // Returns the file's damage, if any. The result is cached, so that each file is read only once.
   const std::optional<std::string>& damage_of(const DataFile& file, const Table& table) {
     const auto [known, is_new] = damage_by_file_.try_emplace({file.id, file.checksum.value_or(0)});
     if (is_new) known->second = damage_found_by([&] { files_.verify(file, table); });
@@ -164,7 +167,8 @@ class Repair {
     }
   }
 
-  // Gives whether there were any. What is left of a table still has its keys and its order.
+  // Removes the damaged files from `table`, and returns whether there were any. The remaining rows
+  // still satisfy the table's keys and order.
   bool drop_damaged_files(Table& table) {
     const auto is_lost = [&](const FilePtr& file) {
       const std::optional<std::string>& damage = damage_of(*file, table);
@@ -184,7 +188,8 @@ class Repair {
     }
   }
 
-  // Nothing says which table such rows were of, or that they still were, so they get a new one.
+  // Puts the rows of data files that no table lists into new tables. Nothing shows which table the
+  // rows belonged to, or that they had not been deleted from it.
   void adopt_unlisted_files(bool are_strays) {
     std::vector<Table> tables;
     for (const FoundFile& found : unlisted_files(old_.tables, store_->snapshot())) {
@@ -214,7 +219,7 @@ class Repair {
     try {
       FileShape shape = shape_of(found.path);
       DataFile file{.id = found.id, .rows = shape.rows, .bytes = fs::file_size(found.path)};
-      // The store numbers a new table's columns so.
+      // The store gives a new table's columns these same ids.
       for (uint32_t id = 0; Column& column : shape.columns) column.id = ++id;
       check_contents(found.path, file, shape.columns);
       file.checksum = checksum_of(found.path);
@@ -232,7 +237,8 @@ class Repair {
     }
   }
 
-  // In place of whatever has its name, and with statistics of the rows that it has now.
+  // Stores the table in place of any relation of the same name, with statistics newly collected
+  // from its rows.
   void put_table(Table table) {
     table.statistics = nullptr;
     TableSketch sketch(table);
@@ -251,7 +257,8 @@ class Repair {
     });
   }
 
-  // At every step the directory is refused or whole, so a repair that is broken off can run again.
+  // After each step the directory is either sound or one that a server refuses to open, so an
+  // interrupted repair can be run again.
   void replace_catalog() {
     for (const FoundFile& file : unreadable_) {
       const fs::path aside = old_.tables / data_file_name(file.id, FileState::Damaged);
@@ -281,7 +288,7 @@ class Repair {
   DataFolders new_;
   DataFiles files_;
   std::optional<Store> store_;
-  // By a file's id and checksum.
+  // The results of damage_of(), keyed by file id and checksum.
   absl::flat_hash_map<std::pair<uint64_t, uint64_t>, std::optional<std::string>> damage_by_file_;
   absl::flat_hash_set<uint64_t> once_listed_;
   std::vector<FoundFile> unreadable_;

@@ -6,8 +6,9 @@
 
 namespace sextant::server {
 
-// Makes a damaged data directory open again, with all that can be recovered. It deletes nothing:
-// the old catalog and the damaged data files are set aside. Gives its report, one line an item.
+// Repairs a damaged data directory so that a server can open it, keeping all that can be recovered.
+// Nothing is deleted: the old catalog and the damaged data files are set aside. Returns a report,
+// with one line for each finding.
 std::vector<std::string> repair(const std::filesystem::path& data_dir);
 
 }  // namespace sextant::server

@@ -11,14 +11,14 @@
 #include "optimizer/types/value.h"
 #include "sextant/v1/types.pb.h"
 
-// Reads the parts that many requests have.
+// Reads the fields that many kinds of request have in common.
 
 namespace sextant::server {
 
-// Since 1970, UTC.
+// The current time, in microseconds since 1970, UTC.
 int64_t current_micros();
 
-// `now` is the clock's unless it is set. Throws InvalidArgument.
+// The setting `now` defaults to the current time. Throws InvalidArgument for a bad setting.
 Settings read_settings(const google::protobuf::Map<std::string, std::string>& settings);
 
 std::vector<Value> read_parameters(const google::protobuf::RepeatedPtrField<v1::Value>& values);
@@ -27,9 +27,9 @@ std::optional<uint64_t> expected_version(const auto& request) {
   return request.has_expected_version() ? std::optional(request.expected_version()) : std::nullopt;
 }
 
-// What has exactly that name, or else what has it apart from case.
+// Finds the table or view with exactly this name, or else one whose name differs only in case.
 Relation find_relation(const Snapshot& catalog, const v1::QualifiedName& name);
-// The same, but these throw NotFound with a suggestion.
+// Like find_relation(), but these throw NotFound, suggesting a similar name, if there is no match.
 std::shared_ptr<const Table> table_named(const Snapshot& catalog, const v1::QualifiedName& name);
 std::shared_ptr<const View> view_named(const Snapshot& catalog, const v1::QualifiedName& name);
 

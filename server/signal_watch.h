@@ -6,8 +6,8 @@
 
 namespace sextant::server {
 
-// While it lives, each of these signals calls `action` on a thread of its own, until that returns
-// false. From then on they end the process as usual.
+// While this object exists, each of the given signals calls `action` on a background thread. Once
+// `action` returns false, the signals end the process as usual.
 class SignalWatch {
  public:
   SignalWatch(std::initializer_list<int> signals, std::function<bool()> action);

@@ -12,7 +12,7 @@
 namespace sextant::server {
 
 void StopDeadline::start(double drain_seconds) {
-  // For cancelled requests to unwind, and the catalog to close.
+  // Extra time for cancelled requests to unwind, and for the catalog to close.
   constexpr double kGraceSeconds = 2;
   thread_ = std::jthread([drain_seconds](const std::stop_token& lifted) {
     std::mutex mutex;
@@ -21,7 +21,7 @@ void StopDeadline::start(double drain_seconds) {
         lock, lifted, std::chrono::duration<double>(drain_seconds + kGraceSeconds),
         [] { return false; });
     if (lifted.stop_requested()) return;
-    // Even the log may block, on a pipe that nobody reads.
+    // Logging may block on a pipe that nobody reads, in which case the alarm ends the process.
     alarm(1);
     log(LogLevel::Warning, "stopped, without waiting for work that would not end");
     std::_Exit(EXIT_SUCCESS);

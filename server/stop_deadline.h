@@ -4,9 +4,9 @@
 
 namespace sextant::server {
 
-// Ends the process if the server has not stopped soon after its time to drain, as when a thread
-// never looks for its cancellation or the disk hangs. That loses no more than `kill -9` does: every
-// write is on disk before it is acknowledged. Destroying the deadline lifts it.
+// Ends the process if the server has not stopped soon after its drain time, as when a thread never
+// checks for cancellation or the disk hangs. That loses no more than `kill -9` does: every write is
+// on disk before it is acknowledged. Destroying this object cancels the deadline.
 class StopDeadline {
  public:
   void start(double drain_seconds);

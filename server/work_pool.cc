@@ -28,7 +28,7 @@ struct WorkPool::State {
     const std::scoped_lock wait(admitting);
   }
 
-  // std::thread cannot be given a stack size. Gives the error number, or 0.
+  // Uses pthreads, since std::thread cannot be given a stack size. Returns the error number, or 0.
   int add_thread() {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
@@ -49,8 +49,8 @@ struct WorkPool::State {
   void enqueue(std::move_only_function<void()> task) {
     if (const size_t wanted = std::min<size_t>(++unfinished, max_threads); wanted > 0) {
       const std::scoped_lock lock(growing);
-      // Tasks that come together may get here in any order, so one may have to add several threads.
-      // If no thread can be had, the task waits for one of the others.
+      // Concurrent callers may take the lock in any order, so one may have to add several threads.
+      // If a thread cannot be created, the task waits for an existing one.
       while (threads.size() < wanted) {
         if (add_thread() != 0) break;
       }
@@ -68,7 +68,8 @@ struct WorkPool::State {
   std::atomic<size_t> unfinished = 0;
   std::mutex growing;
   std::atomic<size_t> queued = 0;
-  // A task can end its call, and so let the server stop, before the thread that posts it returns.
+  // Held during post_admitted(), and awaited by the destructor. A task can finish its call, and so
+  // let the server stop, before the thread that posted the task has returned.
   std::mutex admitting;
   boost::asio::io_context tasks;
   boost::asio::executor_work_guard<boost::asio::io_context::executor_type> keep_running{

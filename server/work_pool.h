@@ -12,14 +12,15 @@ namespace sextant::server {
 // A bounded queue and the threads that serve it, each with a stack deep enough for planning.
 class WorkPool {
  public:
-  // With `max_threads` above `threads`, it adds a thread whenever a task would have to wait.
+  // If `max_threads` exceeds `threads`, the pool adds a thread, up to that limit, whenever a task
+  // would otherwise have to wait.
   WorkPool(std::string name, uint32_t threads, size_t max_queued, uint32_t max_threads = 0);
-  // Finishes what is queued.
+  // Waits for the queued tasks to finish.
   ~WorkPool();
 
   // Throws ResourceExhausted if the queue is full. The task must not throw.
   void post(std::move_only_function<void()> task);
-  // For a later step of a request that has been admitted: never refused.
+  // Posts a later step of a request that has already been admitted. It ignores the queue's limit.
   void post_admitted(std::move_only_function<void()> task);
 
   const std::string& name() const;
@@ -33,7 +34,7 @@ class WorkPool {
 };
 
 // Thrown by a request that turns out to need the disk or the network, before it has changed
-// anything. Whoever runs it starts it again on this pool.
+// anything. The code that runs the request catches this, and restarts the request on `pool`.
 struct StartAgainOn : std::exception {
   explicit StartAgainOn(WorkPool& other) : pool(&other) {}
 
