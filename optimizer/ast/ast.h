@@ -13,14 +13,14 @@
 #include "optimizer/functions/comparison.h"
 #include "optimizer/ir/operators.h"
 
-// The syntax of expressions and queries. Every node lives in an arena.
+// The syntax tree of expressions and queries. Every node lives in an arena.
 
 namespace sextant::sql::ast {
 
-// An unquoted name is in lower case. An absent one is empty.
+// An identifier. `text` is in lower case unless the name is quoted, and empty if it is absent.
 struct Name : Identifier {
   Offset at = 0;
-  std::string_view written;  // in the case that the query has it in
+  std::string_view written;  // in the query's letter case, unless the dialect folds names
 
   bool empty() const { return text.empty(); }
 };
@@ -34,9 +34,9 @@ struct TypeName {
   bool any_scale = false;  // numeric without a precision
   bool serial = false;
   bool padded = false;
-  std::optional<uint32_t> length;         // of a string
-  std::optional<uint32_t> second_digits;  // of a time or a timestamp
-  std::string_view word;                  // its first, or the one after its schema
+  std::optional<uint32_t> length;         // the n of varchar(n) or char(n)
+  std::optional<uint32_t> second_digits;  // the p of time(p) or timestamp(p)
+  std::string_view word;                  // the first word, after any schema
   bool is_varying = false;
   bool has_zone = false;
   Tokens tokens;
@@ -62,7 +62,7 @@ struct Frame {
   FrameUnit unit = FrameUnit::Range;
   FrameBound start{FrameEdge::UnboundedPreceding};
   FrameBound end;
-  bool excludes = false;  // some rows between the bounds
+  bool excludes = false;  // an EXCLUDE clause leaves out some rows between the bounds
   Tokens tokens;
 };
 
@@ -78,7 +78,8 @@ struct ColumnRef {
   Path path;
 };
 
-// In EXCLUDE (column), REPLACE (value AS column) or RENAME (column AS name).
+// One change to the columns of a star: EXCLUDE (column), REPLACE (value AS column) or RENAME
+// (column AS name).
 struct StarChange {
   Path column;
   const Expr* value = nullptr;
@@ -97,7 +98,7 @@ struct Constant {
 };
 
 struct Parameter {
-  uint32_t number = 0;  // 0 if it has a name
+  uint32_t number = 0;  // 0 for a named parameter
   std::string_view name;
 };
 
@@ -109,7 +110,8 @@ struct Operator {
   Exprs args;
 };
 
-// `name` and `args` are those of Sextant's function: POSITION(a IN b) is strpos(b, a).
+// A call of a function. `name` and `args` are normalized to Sextant's own function, so that
+// POSITION(a IN b) is strpos(b, a).
 struct Call {
   std::string_view name;
   Exprs args;
@@ -121,19 +123,25 @@ struct Call {
 
   Name function;  // as the query names it
   Path schema;
-  bool has_keywords = false;  // among its arguments, or WITHIN GROUP after them
-  std::string_view refusal;   // a part of it that only an engine can give a meaning
-  Tokens head;                // all that comes before FILTER and OVER
+  bool has_keywords = false;  // keywords separate the arguments, or WITHIN GROUP follows them
+  // Names a part of the call that only an engine can interpret, such as "IGNORE NULLS". Empty if
+  // there is none.
+  std::string_view refusal;
+  Tokens head;  // the tokens before FILTER and OVER
 };
 
-// A form that only an engine can give a meaning, such as a subscript, an array or a lambda.
+// A form that only an engine can interpret, such as a subscript, an array or a lambda.
 struct Special {
-  std::string_view construct;     // for a refusal
-  std::string_view name;          // that the form gives a column, as a field does
-  const Expr* subject = nullptr;  // whose name it keeps otherwise
-  bool changes_nothing = false;   // in Sextant, it is its subject
+  // What the "not supported" error calls the form.
+  std::string_view construct;
+  // The name that the form gives a result column, as (row).f gives "f".
+  std::string_view name;
+  // The operand that names the column if `name` is empty, as `a` does in a[1].
+  const Expr* subject = nullptr;
+  // Whether Sextant can treat the form as just its subject, as for COLLATE "C".
+  bool changes_nothing = false;
   bool is_condition = false;
-  Names variables;  // that it declares for its operands
+  Names variables;  // those that a lambda or a list comprehension declares
   const Query* query = nullptr;
 };
 
@@ -163,7 +171,7 @@ struct IsNull {
   bool negated = false;
 };
 
-// IS TRUE, IS FALSE, or with no value IS UNKNOWN.
+// IS TRUE or IS FALSE, or IS UNKNOWN if `value` is empty.
 struct IsTruth {
   const Expr* arg = nullptr;
   std::optional<bool> value;
@@ -176,7 +184,7 @@ struct Between {
   bool symmetric = false;
 };
 
-// IN, ANY and ALL, over a query or else a list.
+// IN, ANY or ALL, over `query` if that is set and otherwise over `list`.
 struct Quantified {
   Comparison op = Comparison::Equal;
   bool all = false;
@@ -210,8 +218,8 @@ struct Operand {
   Tokens tokens;  // with any parentheses around it
 };
 
-// The text of an expression. All is empty in one that the parser has made up, as it does the
-// LIKE within `a NOT LIKE b`.
+// The source text of an expression. It is empty for a node that the parser has made up, such as the
+// LIKE under the NOT that `a NOT LIKE b` becomes.
 struct Written {
   Tokens tokens;
   std::span<const Operand> operands;  // the outermost expressions among the tokens, in order
@@ -224,7 +232,7 @@ struct Expr {
                             Subquery, Case, Row, Special>;
   Offset at = 0;
   Node node;
-  mutable Written written;  // known once the whole of it is parsed
+  mutable Written written;  // set once the whole expression is parsed
 
   template <typename T>
   const T* as() const {
@@ -237,7 +245,7 @@ using FromItems = std::span<const FromItem* const>;
 
 struct NamedTable {
   Path path;
-  bool only = false;  // without the rows of its heirs
+  bool only = false;  // ONLY: leave out the rows of tables that inherit from this one
 };
 
 struct DerivedTable {
@@ -254,7 +262,7 @@ struct TableFunction {
 struct JoinStep {
   Offset at = 0;
   JoinKind kind = JoinKind::Inner;
-  bool swapped = false;  // RIGHT
+  bool swapped = false;  // a RIGHT join, whose `kind` is that of the mirrored LEFT join
   bool natural = false;
   bool as_of = false;
   const FromItem* right = nullptr;
@@ -268,7 +276,7 @@ struct JoinChain {
   std::span<const JoinStep> steps;
 };
 
-// In Virtuoso's TABLE OPTION (loop, index name).
+// One option of Virtuoso's TABLE OPTION (loop, index name).
 struct TableOption {
   Name name;
   Name argument;
@@ -280,7 +288,7 @@ struct FromItem {
   Name alias;
   Names column_aliases;
   std::span<const TypeName* const>
-      column_types;  // of a function's rows; none or one for each alias
+      column_types;  // only for a function: either none, or one for each column alias
   std::span<const TableOption> options;
   bool is_sampled = false;
 };
@@ -290,8 +298,8 @@ struct Grouping {
   enum class Kind : uint8_t { Set, Rollup, Cube, Sets };
   Kind kind = Kind::Set;
   Offset at = 0;
-  Exprs exprs;                      // of Set
-  std::span<const Grouping> parts;  // of the others
+  Exprs exprs;                      // for Kind::Set
+  std::span<const Grouping> parts;  // for the other kinds
 };
 
 struct SelectItem {
@@ -340,7 +348,7 @@ struct Cte {
   Name name;
   Names columns;
   const Query* query = nullptr;
-  std::string_view text;  // of the query
+  std::string_view text;  // the text of `query`
   bool materialized = false;
 };
 

@@ -30,11 +30,11 @@ struct Token {
   std::string_view text;
   Offset begin = 0;
   Offset end = 0;
-  uint32_t span = 0;   // of "(": how many tokens ahead its ")" is; 0 if it has none
+  uint32_t span = 0;   // for "(", the distance in tokens to its ")"; 0 if it is unclosed
   uint16_t depth = 0;  // brackets open around it
   TokenKind kind = TokenKind::End;
 
-  // Whether it is this keyword or symbol.
+  // Whether the token is this keyword or symbol.
   bool is(std::string_view spelling) const {
     return text == spelling && (kind == TokenKind::Word || kind == TokenKind::Symbol);
   }

@@ -10,7 +10,7 @@
 #include "optimizer/sql/parse/source.h"
 #include "optimizer/sql/statement.h"
 
-// The syntax of statements.
+// The syntax tree of statements.
 
 namespace sextant::sql::ast {
 
@@ -102,7 +102,7 @@ struct CreateView {
   bool if_not_exists = false;
   Names columns;
   const Query* query = nullptr;
-  std::string_view text;  // of the query
+  std::string_view text;  // the text of `query`
 };
 
 struct SetNotNull {
@@ -191,7 +191,7 @@ struct SetClause {
   const Expr* value = nullptr;
 };
 
-// UPDATE, or DELETE when it sets nothing.
+// An UPDATE, or a DELETE if `sets` is empty.
 struct Modify {
   Path table;
   Name alias;

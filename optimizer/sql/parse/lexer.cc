@@ -114,7 +114,7 @@ class Lexer {
     return arena_.copy_text(text);
   }
 
-  // A backslash stays before % and _, for LIKE.
+  // Decodes a string's backslash escapes. A backslash before % or _ is kept, since LIKE needs it.
   std::string_view without_backslashes(const Token& token) {
     const std::string_view body = token.text.substr(1, token.text.size() - 2);
     const std::string_view as_in_c = source_.syntax().backslash_escapes;
@@ -134,7 +134,7 @@ class Lexer {
     return arena_.copy_text(text);
   }
 
-  // Gives the length of the escape that `rest` starts with.
+  // Decodes the escape at the start of `rest` onto `text`, and returns the escape's length.
   size_t append_escape(std::string_view rest, Offset at, std::string& text) const {
     const auto digits = [&](size_t from, size_t most, std::string_view alphabet) {
       return std::min({rest.find_first_not_of(alphabet, from), from + most, rest.size()});

@@ -10,7 +10,7 @@
 
 namespace sextant::sql {
 
-// The last token is End. Strings of every spelling but hexadecimal come out as String.
+// The last token is End. Every kind of string literal but a hexadecimal one becomes a String.
 std::vector<Token> tokenize(const Source& source, Arena& arena);
 
 [[noreturn]] void fail_nested_too_deeply(const Source& source, Offset at);

@@ -16,7 +16,7 @@ namespace ast {
 struct Statement;
 }
 
-// The syntax of one statement. It holds a copy of the text, and depends on no catalog.
+// The syntax tree of one statement. It holds a copy of the text, and depends on no catalog.
 class ParsedStatement {
  public:
   // `start` is where the text stands in its script. A final semicolon is allowed. Throws
@@ -24,12 +24,13 @@ class ParsedStatement {
   explicit ParsedStatement(std::string_view text, SourcePosition start = {},
                            DialectId dialect = kDefaultDialect, const Limits& limits = {});
 
-  // Its leading words, such as "SELECT" for any query, "EXPLAIN ANALYZE" or "DROP".
+  // The statement's leading words, such as "SELECT" for any query, "EXPLAIN ANALYZE" or "DROP".
   std::string_view kind() const;
 
-  // Whether it changes neither the catalog nor any table's rows.
+  // Whether the statement changes neither the catalog nor any table's rows.
   bool is_read_only() const;
-  // SET needs no catalog, so that a client can apply it. nullptr for any other statement.
+  // Returns a SET or RESET, or nullptr for any other statement. These need no catalog, so a client
+  // can apply them itself.
   const Set* as_set() const;
 
   const ast::Statement& syntax() const { return *syntax_; }

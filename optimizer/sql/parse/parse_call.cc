@@ -6,7 +6,7 @@ namespace sextant::sql {
 
 namespace {
 
-// Their arguments have a grammar of their own.
+// Whether the function's arguments have a grammar of their own.
 bool has_own_grammar(std::string_view function) {
   return function.starts_with("xml") || function.starts_with("json") || function == "columns" ||
          function == "treat" || function == "convert";
@@ -67,7 +67,8 @@ void Parser::null_treatment(ast::Call& call) {
   call.has_keywords |= accept_all({"respect", "nulls"});
 }
 
-// Rewrites the call as that of an ordinary aggregate.
+// Parses WITHIN GROUP, and rewrites the call as an ordinary aggregate. For example,
+// `percentile_cont(0.5) WITHIN GROUP (ORDER BY x)` becomes `quantile_cont(x, 0.5)`.
 void Parser::within_group(ast::Call& call) {
   const Offset start = here();
   for (const std::string_view word : {"within", "group", "(", "order", "by"}) expect(word);
@@ -98,7 +99,8 @@ void Parser::within_group(ast::Call& call) {
   call.args = arena().list({order.front().expr, fraction});
 }
 
-// The standard's functions that separate their arguments with keywords.
+// Parses the arguments of a function that separates them with keywords, such as
+// `EXTRACT(year FROM d)`. Returns false for any other function.
 bool Parser::keyword_arguments(ast::Call& call) {
   std::vector<const ast::Expr*> args;
   if (call.name == "extract" && peek(1).is("from")) {
@@ -147,7 +149,7 @@ bool Parser::keyword_arguments(ast::Call& call) {
   return true;
 }
 
-// Whether a word is the first of three arguments.
+// Whether a bare word is the first of at least three arguments, as in `dateadd(day, 1, d)`.
 bool Parser::at_unit_argument() const {
   if (peek().kind != TokenKind::Word || !peek(1).is(",")) return false;
   size_t ahead = 2;

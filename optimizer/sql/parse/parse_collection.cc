@@ -31,7 +31,7 @@ const ast::Expr* Parser::list_literal(Offset start) {
   return make(start, form);
 }
 
-// {'a': 1, b: 2}, where a bare key is a name and no column.
+// {'a': 1, b: 2}, where a bare key is a field's name and not a column.
 const ast::Expr* Parser::struct_literal(Offset start) {
   const bool is_map = here() != start;
   expect("{");
@@ -60,7 +60,8 @@ const ast::Expr* Parser::lambda_expression() {
                  Precedence::Lambda);
 }
 
-// a[1][2:3] is one operation on an array of two dimensions, and not two on arrays of one.
+// Consumes all consecutive subscripts, because a[1][2:3] is one operation on a two-dimensional
+// array rather than two operations.
 void Parser::subscripts() {
   while (accept("[")) {
     do {

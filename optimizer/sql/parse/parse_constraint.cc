@@ -4,7 +4,7 @@ namespace sextant::sql {
 
 bool Parser::at_table_constraint() const {
   if (at_any({"constraint", "primary", "unique", "foreign", "check"})) return true;
-  // MySQL's KEY name (column), as against a column named key of type varchar(10).
+  // Tells MySQL's `KEY name (column)` from `key varchar(10)`, which defines a column named key.
   return at_any({"key", "index"}) && (peek(1).is("(") || (peek(2).is("(") && at_name(3)));
 }
 
@@ -56,7 +56,7 @@ void Parser::references(ast::Constraint& constraint) {
 
 void Parser::constraint_options(ast::Constraint& constraint) {
   while (true) {
-    // A constraint that may be false for a while proves nothing.
+    // The optimizer cannot rely on a constraint that may be violated, even for a while.
     if (accept_all({"not", "enforced"}) || accept_all({"not", "valid"}) ||
         accept_all({"initially", "deferred"})) {
       constraint.enforced = false;

@@ -105,7 +105,7 @@ bool Parser::at_table_function() const {
   return at_name() && (peek(1).is("(") || (peek(1).is(".") && peek(3).is("(")));
 }
 
-// A function whose rows have no declared type is given one: AS t (a int, b text).
+// The aliases of a table function may also declare the columns' types: AS t (a int, b text).
 void Parser::column_aliases(ast::FromItem& item) {
   std::vector<const ast::TypeName*> types;
   const bool may_have_types = std::holds_alternative<ast::TableFunction>(item.node);

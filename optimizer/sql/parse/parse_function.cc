@@ -10,7 +10,7 @@ ast::Name Parser::function_name() {
   return function;
 }
 
-// Each may have a name before its type.
+// A parameter may have a name before its type, which is skipped.
 std::span<const ast::TypeName* const> Parser::parameter_types() {
   if (accept_all({"(", ")"})) return {};
   return in_parentheses([&] {
@@ -51,7 +51,7 @@ bool Parser::function_option(ast::CreateFunction& function) {
     advance();
     function.cost = cost;
   } else if (accept_any({"language", "parallel", "security"})) {
-    // These and the body are the engine's business.
+    // These options and the function's body matter only to the engine.
     label();
   } else if (accept("as")) {
     comma_list([&] { return string_literal(); });

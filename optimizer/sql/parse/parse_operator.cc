@@ -37,7 +37,7 @@ const ast::Expr* Parser::written(const Token& first, const ast::Expr* expr, Prec
   auto own = operands_.end();
   while (own != operands_.begin() && own[-1].tokens.data() >= &first) --own;
   const Tokens tokens = tokens_since(first);
-  // Parentheses give back the expression within them, which has its text already.
+  // For `(a + b)`, `expr` is the inner expression, which keeps the text that it already has.
   if (expr->written.tokens.empty())
     expr->written = {tokens, arena().copy(std::span(own, operands_.end())), precedence};
   operands_.erase(own, operands_.end());
@@ -99,7 +99,8 @@ const ast::Expr* Parser::prefix_expression() {
   }
 
   const ast::Expr* operand = expression(Precedence::Sign);
-  // The sign is part of a number, or the least integer would not be one.
+  // The sign is folded into the number. Otherwise the most negative integer would not fit its type,
+  // since its absolute value does not.
   const auto* constant = operand->as<ast::Constant>();
   if (op.is("-") && constant != nullptr && constant->kind == ast::Constant::Kind::Number) {
     const std::string_view text = constant->text.starts_with('-')
@@ -140,7 +141,7 @@ const ast::Expr* Parser::infix_expression(const ast::Expr* left, Precedence prec
   const Offset start = here();
   switch (precedence) {
     case Precedence::Lambda:
-      // ->> takes as much on its left as -> does, and no more on its right than any operator.
+      // On its left ->> binds as loosely as -> does, but on its right like any other operator.
       if (accept("->>")) return make_operator(start, "->>", {left, expression(Precedence::Other)});
       return arrow(left);
     case Precedence::Or:
@@ -156,7 +157,7 @@ const ast::Expr* Parser::infix_expression(const ast::Expr* left, Precedence prec
         refuse("collate", "COLLATE after a column's position");
       }
       if (accept("collate")) {
-        // Strings always compare by their bytes, which is what these two ask for.
+        // Sextant always compares strings by their bytes, which is what "C" and "POSIX" ask for.
         std::string_view collation = label().text;
         while (accept(".")) collation = label().text;
         return make(start,
@@ -186,7 +187,8 @@ const ast::Expr* Parser::infix_expression(const ast::Expr* left, Precedence prec
   return negate_if(negated, make_operator(start, symbol, {left, right}));
 }
 
-// After any operator but a comparison: ANY or ALL, of an array, a list or a query.
+// Parses ANY or ALL after an operator that is not a comparison, as in `a LIKE ANY (...)`. Its
+// operand is an array, a list or a query.
 const ast::Expr* Parser::quantified_operator(Offset start) {
   advance();
   ast::Special form{.construct = "ANY or ALL after this operator", .is_condition = true};
@@ -214,7 +216,7 @@ const ast::Expr* Parser::postfix(const ast::Expr* left) {
               {.name = field.text, .function = field, .refusal = "a call written as a method"});
 }
 
-// Either a lambda, or a part of a JSON value.
+// Parses ->, which either makes a lambda or extracts a part of a JSON value.
 const ast::Expr* Parser::arrow(const ast::Expr* left) {
   const Offset start = advance().begin;
   const auto* row = left->as<ast::Row>();
@@ -228,7 +230,7 @@ const ast::Expr* Parser::arrow(const ast::Expr* left) {
   const ast::Expr* right = expression(Precedence::Lambda);
   if (variables.empty() || (names_a_part && right->as<ast::Constant>() != nullptr))
     return make_operator(start, "->", {left, right});
-  // The variables are part of the lambda's text.
+  // The variables belong to the lambda's own text, so only the body stays an operand.
   const ast::Operand body = operands_.back();
   drop_operands(first);
   operands_.push_back(body);

@@ -154,7 +154,8 @@ const ast::Expr* Parser::interval_literal() {
                   ahead);
   };
   const bool is_text = constant != nullptr && constant->kind == ConstantKind::String;
-  // After a string a plural is an alias, unless the string is a bare number.
+  // A plural unit after a string is an alias, as in `INTERVAL '1 day' days`, unless the string is a
+  // bare number.
   double number = 0;
   const bool is_number = constant != nullptr && absl::SimpleAtod(constant->text, &number);
   if (is_text && !has_unit && !is_number) return interval(constant->text);

@@ -40,7 +40,7 @@ const ast::Query* Parser::query() {
     }
   }
   auto* result = arena().make<ast::Query>(set_chain(false));
-  // Parentheses that hold no clause of a whole query change nothing.
+  // Parentheses are dropped if the query in them has no WITH, ORDER BY, LIMIT or similar clause.
   if (const auto* const* inner = std::get_if<const ast::Query*>(&result->body)) {
     if ((*inner)->with.empty() && !(*inner)->has_tail()) *result = ast::Query(**inner);
   }
@@ -134,7 +134,8 @@ void Parser::query_tail(ast::Query& query) {
   engine_clauses(query);
 }
 
-// The parser only has to find where these end.
+// Skips the clauses that only an engine can obey, such as SORT BY and FOR UPDATE, and notes that
+// the query has one.
 void Parser::engine_clauses(ast::Query& query) {
   while (at_any({"cluster", "distribute", "sort"}) && peek(1).is("by")) {
     query.engine_clause = "CLUSTER BY, DISTRIBUTE BY or SORT BY";

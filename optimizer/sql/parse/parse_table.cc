@@ -91,7 +91,8 @@ bool Parser::table_option(ast::CreateTable& table) {
       partitioning(table);
       return true;
     }
-    // MySQL's way to spread rows by hash. Their number of segments is that of the plan.
+    // This is MySQL's way to distribute rows by hash. The number after PARTITIONS is ignored, and
+    // the table has as many segments as the plan.
     table.distribution = {DistributionKind::Hash, names_in_parentheses()};
     if (accept("partitions")) small_integer();
   } else if (accept_all({"order", "by"}) || accept_all({"sorted", "by"})) {
@@ -115,7 +116,7 @@ bool Parser::table_option(ast::CreateTable& table) {
   return true;
 }
 
-// How another engine stores the rows, which no plan depends on.
+// Skips an option that says how another engine stores the rows. No plan depends on those.
 bool Parser::ignored_option() {
   if (!accept_all({"character", "set"}) &&
       !accept_any({"charset", "collate", "comment", "engine", "row_format"})) {

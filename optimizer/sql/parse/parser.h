@@ -10,24 +10,26 @@
 
 namespace sextant::sql {
 
-// Recursive descent that never backtracks, with precedence climbing for expressions. The syntax
-// points into the source's text and the arena.
+// A recursive-descent parser that never backtracks, with precedence climbing for expressions. The
+// syntax tree points into the source's text and the arena.
 class Parser : TokenCursor {
  public:
   using TokenCursor::TokenCursor;
 
-  // Each reads the whole text.
+  // Each of these fails unless it consumes the whole text.
   const ast::Statement* whole_statement();
   const ast::Query* whole_query();
   const ast::Expr* whole_expression();
-  // A query, or a statement that stores the rows of one. Only the query is parsed.
+  // Reads a query, or an INSERT or CREATE TABLE AS around one. Only the query is parsed, and the
+  // rest is kept as text.
   ast::EmbeddedQuery embedded_query();
 
  private:
-  // Gives the expression the tokens from `first` on, and the operands that were parsed among them.
+  // Sets `expr->written` to the tokens from `first` to the cursor, and to the operands that were
+  // parsed among them.
   const ast::Expr* written(const Token& first, const ast::Expr* expr,
                            Precedence precedence = Precedence::Atom);
-  // Forgets the operands from `first` on: they are part of a literal, or of a subquery.
+  // Forgets the operands from `first` on, because they are part of a literal or of a subquery.
   void drop_operands(const Token& first);
 
   // parse_operator.cc
@@ -167,7 +169,7 @@ class Parser : TokenCursor {
   void index_method();
   ast::AlterTable create_index(bool unique);
 
-  // Those that are parsed, and are not yet part of a larger expression.
+  // The expressions that have been parsed but are not yet part of a larger one.
   std::vector<ast::Operand> operands_;
   uint32_t question_marks_ = 0;
 };

@@ -7,7 +7,8 @@
 
 namespace sextant::sql {
 
-// The start of a valid statement, for a log: without its comments, and with ? for each literal.
+// Returns the start of a valid statement for a log, without its comments and with ? in place of
+// each literal.
 std::string redact(std::string_view text, DialectId dialect);
 
 }  // namespace sextant::sql

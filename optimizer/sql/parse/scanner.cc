@@ -58,7 +58,7 @@ bool Scanner::at_no_break_space() const {
   return peek() == kNoBreakSpace[0] && peek(1) == kNoBreakSpace[1];
 }
 
-// Where # begins a comment, 5--3 is a subtraction.
+// In a dialect with # comments, -- needs a space after it, so 5--3 is a subtraction.
 bool Scanner::at_line_comment() const {
   const bool at_dashes = peek() == '-' && peek(1) == '-';
   if (!syntax_.has_hash_comments) return at_dashes;
@@ -87,7 +87,8 @@ TokenKind Scanner::scan_token() {
     ++at_;
     return scan_quoted(first == 'e' ? TokenKind::EscapeString : TokenKind::HexString);
   }
-  // Bits, national characters, a raw string, and Unicode escapes.
+  // B'...', N'...', R'...' and U&'...': bits, national characters, a raw string and Unicode
+  // escapes.
   const size_t prefix = first == 'u' && peek(1) == '&' ? 2 : 1;
   if (peek(prefix) == '\'' && (prefix == 2 || std::string_view("bnr").contains(first))) {
     at_ += prefix;
@@ -170,7 +171,8 @@ TokenKind Scanner::scan_dollar() {
   return closed ? TokenKind::DollarString : TokenKind::Unclosed;
 }
 
-// A sign at the end belongs to the next operand, as in a<-1, unless it ends a known operator.
+// Returns the length of the operator here, for a dialect in which any run of symbols is one. A
+// final sign belongs to the next operand, as in a<-1, unless it ends a known operator such as -|-.
 size_t Scanner::open_operator_length() const {
   constexpr size_t kLongestOperator = 63;
   std::string_view run = text_.substr(at_, kLongestOperator);

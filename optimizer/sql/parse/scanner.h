@@ -17,7 +17,7 @@ struct Lexeme {
   size_t end = 0;
 };
 
-// Finds where tokens begin and end. It takes any bytes: judging them is the parser's job.
+// Finds where tokens begin and end. It accepts any bytes, and leaves errors to the parser.
 class Scanner {
  public:
   explicit Scanner(std::string_view text, DialectId dialect = kDefaultDialect);

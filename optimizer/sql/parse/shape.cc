@@ -17,7 +17,7 @@ bool is_among(std::string_view word, const char (&... words)[Sizes]) {
 
 class ShapeWriter {
  public:
-  // It keeps a view of the text, which is in small letters if it is a word.
+  // `text` must outlive the writer. A word must already be in lower case.
   void add(TokenKind kind, std::string_view text) {
     switch (kind) {
       case TokenKind::Word: add_word(text); break;
@@ -86,7 +86,7 @@ class ShapeWriter {
 
   std::vector<std::string_view> tokens_;
   std::vector<List> lists_{List::Other};  // one for each open bracket
-  std::string_view position_;             // the last token, if it may be one
+  std::string_view position_;             // the last number, if it may be a column's position
 };
 
 }  // namespace

@@ -11,14 +11,17 @@
 
 namespace sextant::sql {
 
-// Where the text ends, given where it starts.
+// Returns the line and column at which `text` ends, given those at which it starts.
 SourcePosition position_after(std::string_view text, SourcePosition start);
 
+// SQL text, with what is needed to parse it and to report an error at a position in it.
 struct Source {
   std::string_view text;
   SourcePosition start;
   DialectId dialect = kDefaultDialect;
-  size_t most_nesting = Limits::kHighestNesting;  // stored text met the limit of its day
+  // The default suits stored text, such as a view's, which already passed the limit that applied
+  // when it was stored.
+  size_t most_nesting = Limits::kHighestNesting;
   bool is_for_own_engine = false;
 
   const Syntax& syntax() const { return dialect_of(dialect).syntax(); }
@@ -26,7 +29,8 @@ struct Source {
     return text.substr(token.begin, token.end - token.begin);
   }
 
-  // Text that the catalog keeps names its dialect, if not PostgreSQL's, in a leading comment.
+  // These convert to and from the text that the catalog stores, such as a view's. That text names
+  // its dialect in a leading comment, unless the dialect is PostgreSQL's.
   std::string to_store(std::string_view part) const;
   static Source stored(std::string_view text);
 
@@ -34,7 +38,7 @@ struct Source {
                          ErrorCode code = ErrorCode::InvalidArgument) const;
   [[noreturn]] void unsupported(Offset at, std::string_view construct) const;
 
-  // Gives this position to an error that leaves `work` without one.
+  // Runs `work`. If that throws an error without a position, rethrows it with the position `at`.
   template <typename Work>
   auto locating(Offset at, const Work& work) const {
     try {

@@ -158,7 +158,7 @@ ast::Names TokenCursor::names_in_parentheses() {
 
 ast::Path TokenCursor::table_name() {
   constexpr size_t kMostParts = 3;
-  // Without BY these two start no clause, and tables are often named so.
+  // ORDER and GROUP start no clause without BY, and are common names for tables.
   const bool keyword_as_name = at_any({"order", "group"}) && !peek(1).is("by");
   std::vector parts{keyword_as_name ? label() : name("a table name")};
   while (parts.size() < kMostParts && accept(".")) parts.push_back(label());

@@ -24,7 +24,7 @@ class TokenCursor {
  protected:
   using Words = std::initializer_list<std::string_view>;
 
-  // Counts a level of nesting that no parenthesis shows.
+  // Counts, while it lives, a level of nesting that has no parentheses, such as a NOT or a CASE.
   class Nested {
    public:
     explicit Nested(TokenCursor& cursor);
@@ -50,7 +50,7 @@ class TokenCursor {
     return token;
   }
   Tokens tokens_since(const Token& first) const { return {&first, &peek()}; }
-  // As written, from there to the end of the last token taken.
+  // The source text from `begin` to the end of the last token consumed.
   std::string_view text_since(Offset begin) const {
     return source_.text.substr(begin, tokens_[next_ - 1].end - begin);
   }
@@ -69,16 +69,18 @@ class TokenCursor {
   void expect_end();
   void skip_parentheses();
 
-  // Names what the grammar wanted, and the keyword that the token may be a misspelling of.
+  // Throws a syntax error that names what was expected, and suggests a keyword if the token looks
+  // like a misspelling of one.
   [[noreturn]] void fail_expected(std::string_view wanted) const;
-  // Fails with Unimplemented if the next token is that word.
+  // Fails with Unimplemented if the next token is `word`.
   void refuse(std::string_view word, std::string_view construct) const;
 
-  // Whether a name that is not a reserved word follows.
+  // Whether a string follows that the dialect accepts as an alias.
   bool at_string_alias() const;
+  // Whether the token is a quoted name, or a word that is not reserved.
   bool at_name(size_t ahead = 0) const;
   ast::Name name(std::string_view wanted = "a name");
-  // After AS or a dot, a reserved word is a name too.
+  // Reads a name where a reserved word is allowed too, as after AS or a dot.
   ast::Name label();
   ast::Names names_in_parentheses();
   ast::Path table_name();
@@ -101,7 +103,7 @@ class TokenCursor {
   }
 
  private:
-  // After a comma, where the dialect lets a list end in one.
+  // Whether the comma just consumed is a trailing one, in a dialect that allows those.
   bool at_end_of_list() const;
 
   Source source_;

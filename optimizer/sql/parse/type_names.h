@@ -8,9 +8,10 @@
 
 namespace sextant::sql {
 
-// By the first word of its name, in lower case: PostgreSQL's spellings and MySQL's.
+// Looks up a type by the first word of its name, in lower case. It knows PostgreSQL's spellings and
+// MySQL's.
 std::optional<DataType> type_named(std::string_view word);
-// A suggestion for a misspelt type, to end a message with.
+// Returns a suggestion for a misspelt type, to append to an error message.
 std::string type_hint(std::string_view written);
 
 }  // namespace sextant::sql
