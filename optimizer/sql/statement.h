@@ -21,11 +21,11 @@ struct Explain {
   LogicalQuery query;
 };
 
-// The name is free in the snapshot. The table and its columns have no ids yet.
+// No relation in the snapshot has the table's name. The table and its columns have no ids yet.
 struct CreateTable {
   Table table;
   bool if_not_exists = false;
-  std::optional<LogicalQuery> rows;  // its result is the table's columns
+  std::optional<LogicalQuery> rows;  // for CREATE TABLE AS; it returns the table's columns
 };
 
 struct CreateView {
@@ -33,12 +33,13 @@ struct CreateView {
   bool or_replace = false;
 };
 
-// CREATE INDEX, DROP INDEX and ALTER TABLE. New keys come after the old ones; they and new NOT NULL
-// marks have yet to be checked against an owned table.
+// CREATE INDEX, DROP INDEX and ALTER TABLE. New keys come after the old ones. For an owned table,
+// new keys and new NOT NULL constraints have yet to be checked against its rows.
 struct AlterTable {
   std::shared_ptr<const Table> before;
   Table after;
-  // All the rows of an owned table that gains, loses or retypes a column, as they are to be stored.
+  // Set if an owned table gains or loses a column, or one changes its type. The query returns all
+  // the table's rows in their new form.
   std::optional<LogicalQuery> rows;
 };
 
@@ -47,7 +48,7 @@ struct Drop {
   std::vector<Relation> relations;
 };
 
-// CREATE FUNCTION and DROP FUNCTION: all the overloads that the name is left with.
+// CREATE FUNCTION and DROP FUNCTION. `function` has all the overloads that the name has afterwards.
 struct SetFunction {
   DeclaredFunction function;
   std::string_view command;
@@ -57,7 +58,7 @@ struct SetFunction {
 struct Insert {
   std::shared_ptr<const Table> table;
   LogicalQuery rows;
-  std::vector<Ordinal> generated;  // identity columns whose NULLs stand for the next number
+  std::vector<Ordinal> generated;  // identity columns, where NULL stands for the next number
 };
 
 // The result of `rows` is the position of each affected row, once. The query scans a copy of the
@@ -78,7 +79,7 @@ struct Truncate {
 };
 
 struct Analyze {
-  std::vector<std::shared_ptr<const Table>> tables;  // empty: all that can be read
+  std::vector<std::shared_ptr<const Table>> tables;  // empty means every table that can be read
 };
 
 // SET and RESET. A list of values is joined by commas.
@@ -87,7 +88,7 @@ struct Set {
   std::optional<std::string> value;  // none: back to the default
 };
 
-// What IF EXISTS or IF NOT EXISTS turned into nothing.
+// A statement that does nothing, because of its IF EXISTS or IF NOT EXISTS.
 struct Skipped {
   std::string notice;
 };

@@ -23,7 +23,7 @@ bool same_aggregate(const AggregateDraft& a, const AggregateDraft& b) {
          a.call.distinct == b.call.distinct && a.call.filter == b.call.filter && a.order == b.order;
 }
 
-// Of the aggregate or window call that has this result.
+// Returns the type of the first argument of the aggregate or window call that computes `result`.
 DataType argument_type(ColumnId result, const Block& block) {
   for (const AggregateDraft& draft : block.aggregates) {
     if (draft.call.column == result) return draft.call.args[0]->type;
@@ -98,7 +98,8 @@ const Expr* Binder::bind_node(const ast::Call& node, Offset at, Block& block) {
   return result != nullptr ? result : coercion_.call(*function, bind_all(node.args, block));
 }
 
-// What is written as a function but is not called as one. nullptr for any other name.
+// Binds a form that is written as a call but is not a plain function, such as COALESCE or NULLIF,
+// or that the dialect redefines. Returns nullptr for any other name.
 const Expr* Binder::special_form(const ast::Call& call, Block& block) {
   const auto args = [&](size_t count) {
     if (call.args.size() != count)
@@ -177,10 +178,11 @@ const Expr* Binder::add_aggregate(AggregateDraft draft, bool takes_input_order, 
   for (const SortExpr& key : draft.order) read |= key.expr->columns;
   Block& owner = aggregating_block(block, block.draft.origins_of(read));
   if (!owner.clause.aggregates) reject("an aggregate is not allowed in ", owner.clause.name);
-  // A subquery among the arguments runs for each row of the query that aggregates.
+  // The aggregate belongs to an enclosing query, so a subquery among its arguments must run for
+  // each row of that query.
   if (&owner != &block) {
     block.draft.hand_over(read, owner.draft);
-    // Engines differ on which query that is.
+    // Engines differ on which query such an aggregate belongs to.
     state_.context.keep_original("an aggregate reads only columns of an enclosing query");
   }
   read = owner.draft.sources_of(std::move(read));

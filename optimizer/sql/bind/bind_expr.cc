@@ -150,7 +150,8 @@ const Expr* Binder::bind_node(const ast::Cast& node, Offset /*at*/, Block& block
     }
     if (arg->type.is_numeric() && !arg->type.is_float()) type = as_decimal(arg->type);
   }
-  // Joined to other text, a char(n) loses its blanks as it does in the cast.
+  // A cast of char(n) to text drops the trailing blanks. Concatenation drops them too, so the cast
+  // is bound as `x || ''`.
   if (type == kString && !node.type->padded && arg->is_column() &&
       exprs_.info(arg->column).padded) {
     arg = exprs_.call(*find_scalar_function("||"), {arg, exprs_.literal(Value::string(""))});
@@ -162,7 +163,8 @@ const Expr* Binder::bind_node(const ast::Cast& node, Offset /*at*/, Block& block
   return exprs_.call(*find_scalar_function("left"), {cast, length});
 }
 
-// As PostgreSQL does, this rounds a half away from the start of the year 2000.
+// Rounds to `digits` decimal places of a second. As in PostgreSQL, a half is rounded away from the
+// start of the year 2000.
 const Expr* Binder::rounded_time(const Expr* time, uint32_t digits, Block& block) {
   constexpr uint32_t kStoredDigits = 6;
   if (digits >= kStoredDigits) return time;

@@ -11,7 +11,7 @@ namespace sextant::sql {
 
 namespace {
 
-// a, a, a become a, a_1, a_2.
+// Makes repeated names distinct: a, a, a become a, a_1, a_2.
 void number_repeats(std::span<NamedColumn> columns, Arena& arena) {
   absl::flat_hash_map<std::string, int> uses;
   for (NamedColumn& column : columns) {
@@ -63,7 +63,8 @@ Binder::From Binder::from_list(From first, ast::FromItems items, Block* outer) {
   return from;
 }
 
-// `lateral` is `outer` with the items to the left of this one in front.
+// `outer` is the enclosing query's block. `lateral` is what a LATERAL item sees: the items to its
+// left, and then `outer`.
 Binder::From Binder::from_item(const ast::FromItem& item, Block* outer, Block* lateral) {
   const Descent descent(*this, item.at);
   return source_.locating(item.at, [&] {
@@ -178,7 +179,8 @@ void Binder::rename(From& from, const ast::FromItem& item) {
     state_.context.keep_original(
         "a list of aliases leaves out columns, which the engine may rename");
   }
-  // Aliases go by position. An alias of a join hides which tables a later * would cover.
+  // Column aliases apply by position, so the plan relies on the tables' whole column lists. An
+  // alias of a join hides which tables a later * would cover, so those lists are noted now too.
   if (!aliases.empty() || scope.ranges.size() > 1) note_all_columns(scope.ranges);
   for (size_t i = 0; i < aliases.size(); ++i) scope.columns[i].name = spelt(aliases[i]);
   Range range = scope.ranges.size() == 1 ? scope.ranges.front() : Range{};

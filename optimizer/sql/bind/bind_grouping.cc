@@ -14,7 +14,7 @@ void check_set_count(size_t count) {
               absl::StrCat("GROUP BY may make at most ", kMaxGroupingSets, " grouping sets"));
 }
 
-// The union of each set of one list with each of the other.
+// Returns the union of each set in `left` with each set in `right`.
 std::vector<ColumnSet> cross_sets(std::span<const ColumnSet> left,
                                   std::span<const ColumnSet> right) {
   check_set_count(left.size() * right.size());
@@ -25,9 +25,10 @@ std::vector<ColumnSet> cross_sets(std::span<const ColumnSet> left,
   return sets;
 }
 
-// To PostgreSQL each item of the select list is a key of its own, and an expression stands for the
-// first item that equals it. So in `SELECT id AS p, id AS q ... GROUP BY p, ROLLUP (q)`, q is NULL
-// in the rows where p is not, and needs a copy of the column.
+// Returns the column to group by, for a dialect with Syntax::groups_by_items. To PostgreSQL each
+// item of the select list is a separate key, and an expression stands for the first item that
+// equals it. So in `SELECT id AS p, id AS q ... GROUP BY p, ROLLUP (q)`, q is NULL in some rows
+// where p is not, and needs its own copy of the column.
 ColumnId key_of_output(PlanBuilder& builder, Block& block, Output* output, ColumnId column) {
   auto& grouped = block.grouped_outputs;
   if (output == nullptr) {
@@ -79,7 +80,8 @@ ColumnSet Binder::keys_of_all(Block& block) {
     if (read.intersects(block.aggregate_columns | block.window_columns)) continue;
     if (read.intersects(block.set_columns))
       throw Error(ErrorCode::Unimplemented, "a set-returning call in GROUP BY is not supported");
-    // Beside an aggregate, a constant must not take away the one row that there is over no rows.
+    // An aggregate without keys returns one row even for an empty input. Making a constant a key
+    // would lose that row.
     if (output.expr->is_constant() && !block.aggregate_columns.empty()) continue;
     const Expr* key = coercion_.settle(output.expr);
     require_comparable(exprs_, key);

@@ -47,7 +47,7 @@ void bind_indexes(BindState& state) {
   for (const TableRef& table : builder.mentions()) {
     for (const Index& index : table.table->indexes) {
       if (index.is_plain() || !seen.insert(&index).second) continue;
-      // An index only informs costs, so what its text relies on is no fact of the plan.
+      // An index affects only costs, so the facts noted while binding its text are discarded.
       const FactRecorder facts = builder.facts();
       const NativeStatement statement = context.statement;
       try {

@@ -78,15 +78,18 @@ Binder::From Binder::join(From left, const From& right, const ast::JoinStep& ste
                            : builder_.join(JoinKind::Inner, left.plan, right.plan);
   Block block = open_block(std::move(left), outer, {"ON"});
   const Expr* on = condition(step.on, block, {"ON"});
-  // Its plan pads rows with NULLs of its own, which have no types in an engine's SQL.
+  // The plan for such a join pads rows with NULL literals, which would have no types in the
+  // engine's SQL.
   if (step.kind == JoinKind::Full && block.draft.has_deferred())
     state_.context.keep_original("the condition of a FULL JOIN has a subquery");
   if (on != nullptr) block.draft.join_on(step.kind, {&on, 1});
   return {block.draft.plan(), emits_right(step.kind) ? std::move(block.scope) : std::move(kept)};
 }
 
-// Each left row joins the nearest right row of those that match, by the one condition that is no
-// equality. An engine that has the join does it by merging, which no form of this plan could match.
+// An ASOF join matches each left row with the nearest of its matching right rows, as ordered by the
+// one inequality in the condition. It is bound as an ordinary join that keeps the first match of
+// each left row. An engine with its own ASOF join merges instead, which is faster than any such
+// plan.
 Binder::From Binder::join_as_of(From left, const From& right, const ast::JoinStep& step,
                                 Block* outer) {
   if (step.on == nullptr || step.swapped ||
@@ -117,12 +120,12 @@ Binder::From Binder::join_as_of(From left, const From& right, const ast::JoinSte
   return joined;
 }
 
-// The value of a column that USING shares, in a query for its own engine.
+// Returns the value of a column that USING merges, in a native query.
 const Expr* Binder::shared_value(const Expr* first, const Expr* second, JoinKind kind) {
   const bool is_converted =
       engine_->forms().using_unifies_types &&
       (first->type != second->type || first->engine_type != second->engine_type);
-  // But for integers, which side gives the value and which the type is the engine's affair.
+  // Unless both are integers, only the engine knows which side gives the value and which the type.
   if (is_converted && kind != JoinKind::Full &&
       !(first->type.is_integer() && second->type.is_integer())) {
     state_.context.keep_original("USING joins columns of different types");
@@ -130,7 +133,7 @@ const Expr* Binder::shared_value(const Expr* first, const Expr* second, JoinKind
   return kind == JoinKind::Full || is_converted ? coercion_.coalesce({first, second}) : first;
 }
 
-// A shared column appears once, with the value of the side that is preserved.
+// A column that USING merges appears once, with the value from the preserved side.
 Binder::From Binder::join_using(From left, const From& right, const ast::JoinStep& step) {
   const std::vector<SharedColumn> shared = shared_columns(source_, left.scope, right.scope, step);
   for (const ast::Name& name : step.using_columns) builder_.facts().note_bare_name(name.text);
@@ -180,7 +183,8 @@ Binder::From Binder::join_using(From left, const From& right, const ast::JoinSte
     std::ranges::remove_copy_if(left.scope.columns, std::back_inserter(columns), is_shared);
   }
   std::ranges::remove_copy_if(right.scope.columns, std::back_inserter(columns), is_shared);
-  // Such an engine may take the value from either side, or from a table of an earlier USING.
+  // In a right or full join, some engines may take the merged value from either side, or from a
+  // table of an earlier USING.
   const bool is_chained = std::ranges::any_of(shared, [&](const SharedColumn& pair) {
     return state_.shared_columns.contains(pair.left.id);
   });

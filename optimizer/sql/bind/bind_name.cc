@@ -5,7 +5,8 @@
 namespace sextant::sql {
 namespace {
 
-// What `find` gives for the innermost block that has the name, or nullptr.
+// Returns what `find` gives for the innermost block that has the name, or nullptr. An exact match
+// further out wins over a loose one; see is_loose_match().
 auto find_outwards(const Block& block, const Identifier& name, const auto& find) {
   decltype(find(block.scope)) loose = nullptr;
   for (const Block* level = &block; level != nullptr; level = level->outer) {
@@ -36,7 +37,8 @@ const Expr* Binder::bind_node(const ast::ColumnRef& node, Offset at, Block& bloc
           absl::StrCat("\"", name.text, "\" is both a column and an alias"));
     }
   }
-  // In a list of aliases, the one column of such a function would be its first field.
+  // The name may mean the function's whole value. The rewritten SQL would give the function a list
+  // of column aliases, and if the value is a row, that would name only its first field.
   const auto hiding = std::ranges::find_if(block.scope.ranges, &Range::may_hide_columns);
   if (hiding != block.scope.ranges.end() && matches(name, hiding->name) &&
       syntax_.function_alias_is_value)
@@ -51,8 +53,8 @@ const Expr* Binder::bind_node(const ast::ColumnRef& node, Offset at, Block& bloc
   return field_of(hiding->columns.front(), node.path);
 }
 
-// In `a.b.c`, the column may be any of the three: what precedes it is a table, and what follows are
-// fields.
+// In `a.b.c`, the column may be any of the three parts. The parts before it name a table, and those
+// after it name fields.
 const Expr* Binder::qualified_column(ast::Path path, Block& block) {
   constexpr size_t kLongestQualifier = 3;
   for (size_t parts = std::min(path.size() - 1, kLongestQualifier); parts > 0; --parts) {
@@ -89,14 +91,15 @@ const Expr* Binder::field_of(const NamedColumn& column, ast::Path fields) {
   return value;
 }
 
-// nullptr if the clause sees no such alias.
+// Returns the value of the select list's alias `name`, or nullptr if the clause sees no such alias.
 const Expr* Binder::aliased_value(const ast::Name& name, Block& block) {
   if (block.clause.aliases) {
     Output* output = output_named(name, block);
     if (output == nullptr) return nullptr;
     return output->expr = block.draft.once(output->expr);
   }
-  // WHERE is bound before the select list. An item sees only the aliases before it.
+  // WHERE is bound before the select list, so the aliased expression is bound here. That expression
+  // sees only the aliases before its own.
   if (!syntax_.has_lateral_aliases) return nullptr;
   const std::span<const ast::SelectItem> items = block.items;
   const auto item = std::ranges::find_if(
@@ -111,8 +114,9 @@ const Expr* Binder::aliased_value(const ast::Name& name, Block& block) {
   return value;
 }
 
-// After the select list, engines differ on a name that is both a column and an alias of something
-// else. An alias of an aggregate is meant where the column would be an error.
+// In HAVING, QUALIFY and ORDER BY, engines differ on a name that is both a column and an alias of
+// something else, so the original text is kept. The name is bound to the alias unless the column is
+// itself selected, since the column might be an error there, as for `sum(x) AS x`.
 const Expr* Binder::alias_over_column(const ast::Name& name, ColumnId column, Block& block) {
   const Expr* value = exprs_.column(column);
   if (!is_native() || !syntax_.aliases_may_hide_columns || !block.clause.prefers_aliases ||

@@ -1,6 +1,7 @@
-// Expressions of a query that goes back to its own engine. Those that rules reason about keep their
-// structure: columns, comparisons, AND, OR, NOT and subqueries. Every other becomes a native call,
-// which is the query's own text with a hole for each operand.
+// Binds the expressions of a native query, which goes back to its own engine. Those that rules
+// reason about keep their structure: columns, comparisons, AND, OR, NOT and subqueries. Every other
+// becomes a native call, which is the query's own text with a hole for each operand. So
+// `lower(name) = 'x'` is a comparison whose left side is the native call `lower({0})`.
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
@@ -43,7 +44,8 @@ bool is_condition(const ast::Expr& expr) {
          expr.as<ast::Quantified>() != nullptr;
 }
 
-// Whether the literal, written again from its value, is sure to be the same one to the engine.
+// Whether the engine is sure to read the literal the same way if it is written again from its
+// value.
 bool is_plain_literal(const ast::Constant& constant, Tokens tokens, const Source& source) {
   int32_t number = 0;
   if (constant.kind == ast::Constant::Kind::Number)
@@ -93,7 +95,7 @@ const Expr* Binder::bind_native(const ast::Expr& expr, Block& block) {
 
 bool Binder::is_structural(const ast::Expr& expr) const {
   const auto compares = [&](const ast::Compare& node) {
-    // An extension may give <=> a meaning, as that of a distance.
+    // An extension may give <=> another meaning, such as a distance.
     const bool is_symbol =
         node.op == Comparison::NotDistinct && source_.text.substr(expr.at).starts_with("<=>");
     if (is_symbol && syntax_.has_open_operators) return false;
@@ -109,8 +111,10 @@ bool Binder::is_structural(const ast::Expr& expr) const {
           [&](const ast::Constant& node) {
             return is_plain_literal(node, expr.written.tokens, source_);
           },
-          // Its operand is written twice. An engine does that too, so only naming the operand keeps
-          // nested ones from multiplying.
+          // Binding BETWEEN as two comparisons repeats its operand, so that is normally done only
+          // for a column. But an engine repeats the operand too, so nested BETWEENs are also
+          // expanded here. Only then can name_repeated_operands() keep them from growing
+          // exponentially.
           [](const ast::Between& node) {
             const auto is_between = [](const Token& token) { return token.is("between"); };
             return std::ranges::any_of(node.arg->written.tokens, is_between) ||
@@ -137,7 +141,8 @@ bool Binder::is_structural(const ast::Expr& expr) const {
       expr.node);
 }
 
-// A row is NULL if all its fields are, and NOT NULL if none is, so for it the two are no opposites.
+// A row IS NULL if all its fields are, and IS NOT NULL if none is. So for a value that may be a
+// row, one test is not the negation of the other, and each stays a native call.
 const Expr* Binder::native_null_test(const ast::IsNull& test, Block& block) {
   const Expr* value = coercion_.settle(bind(*test.arg, block));
   const bool may_be_row = value->type == kOpaque && !are_equals_alike(value);
@@ -160,8 +165,8 @@ const Expr* Binder::native_null_test(const ast::IsNull& test, Block& block) {
                              {&value, 1});
 }
 
-// Where -> also reads JSON, only the function that it is passed to tells whether `doc -> key` is
-// a lambda.
+// Keeps the original text if a lambda's variable has the name of a column. Where -> is also the
+// JSON operator, only the function that receives `doc -> key` decides whether that is a lambda.
 void Binder::note_hidden_columns(const ast::Expr& argument, const Block& block) {
   const auto* lambda = argument.as<ast::Special>();
   if (lambda == nullptr || !syntax_.has_open_operators) return;
@@ -212,7 +217,8 @@ const Expr* Binder::native_expression(const ast::Expr& expr, const CallFacts& fa
   return state_.natives.call(text, traits, args);
 }
 
-// The expression in Sextant's own terms, over placeholders for the arguments; or nullptr.
+// Binds the expression with Sextant's own functions, over placeholders for its arguments, as the
+// call's NativeCall::like. Returns nullptr if Sextant has no equivalent.
 const Expr* Binder::like(const ast::Expr& expr, std::span<const ast::Expr* const> holes,
                          ExprList args) {
   constexpr size_t kMostArguments = 64;
@@ -226,7 +232,8 @@ const Expr* Binder::like(const ast::Expr& expr, std::span<const ast::Expr* const
       (cast != nullptr && cast->type->type == kOpaque)) {
     return nullptr;
   }
-  // An error is dropped, so the text is left out that would be searched for its line.
+  // Any error is discarded, so the source gets no text. That saves scanning it for the error's
+  // line.
   Binder own(state_, {.dialect = source_.dialect}, search_path_, text_, /*is_native=*/false);
   const ExprVector placeholders = state_.natives.placeholders(args);
   for (size_t i = 0; i < holes.size(); ++i) own.stand_ins_[holes[i]] = placeholders[i];
@@ -240,7 +247,7 @@ const Expr* Binder::like(const ast::Expr& expr, std::span<const ast::Expr* const
 NativeTraits Binder::unknown_traits(const ast::Expr& expr, const CallFacts& facts,
                                     const NativeText& text, ExprList args) {
   NativeTraits traits{.volatility = facts.volatility, .strict = facts.strict && !args.empty()};
-  // A strict function is still called with a row, or a list of arguments, that holds a NULL.
+  // A strict function is still called if a NULL is inside a row or a variadic list of arguments.
   if (const auto* call = expr.as<ast::Call>())
     traits.strict &= call->refusal.empty() && std::ranges::none_of(call->args, is_row);
   if (expr.as<ast::Constant>() != nullptr ||
@@ -270,7 +277,7 @@ NativeTraits Binder::unknown_traits(const ast::Expr& expr, const CallFacts& fact
   return traits;
 }
 
-// A cast names its type, whether or not Sextant knows what the value becomes.
+// Sets a cast's result type from the type that it names, even if Sextant cannot compute the cast.
 void Binder::type_cast(const ast::Cast& cast, const NativeText& text, ExprList args,
                        NativeTraits& traits) {
   const ast::TypeName& name = *cast.type;
@@ -287,7 +294,7 @@ void Binder::type_cast(const ast::Cast& cast, const NativeText& text, ExprList a
       (name.type == kString || name.type == kOpaque) && std::ranges::any_of(args, has_collation);
   traits.engine_type = keeps_collation ? state_.natives.unnamed_type(text, args, traits.type)
                                        : exprs_.engine_type(engine_type_of(column));
-  // The statistics of a uuid or an enum are of its text.
+  // Statistics hold a uuid or an enum as text, so estimates can use the literal's text.
   const auto* constant = cast.arg->as<ast::Constant>();
   if (name.type == kOpaque && constant != nullptr &&
       constant->kind == ast::Constant::Kind::String) {

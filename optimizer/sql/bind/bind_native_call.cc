@@ -1,5 +1,5 @@
-// Calls in a query that goes back to its own engine. The engine's catalog of functions says what
-// kind each is.
+// Binds the calls of a native query. The engine's catalog of functions says whether each is a
+// scalar, aggregate, window or set-returning function.
 
 #include <absl/strings/str_cat.h>
 
@@ -37,7 +37,7 @@ DataType declared_result(const CallFacts& facts) {
   return is_known ? facts.results.front().type : kOpaque;
 }
 
-// What Sextant takes for a call, and an engine may not.
+// Whether Sextant has a function of this name, which an engine may lack.
 bool is_sextants_own(std::string_view name) {
   constexpr std::array kForms{"date", "if", "ifnull", "nvl"};
   return find_scalar_function(name) != nullptr || find_aggregate_function(name) != nullptr ||
@@ -62,10 +62,12 @@ void Binder::note_function(const ast::Call& call, const CallFacts& facts, Functi
   builder_.facts().note_function(std::move(fact));
 }
 
-// Rules take any operator to be repeatable, and a comparison to be NULL if an operand is.
+// Rules assume that no operator is volatile, and that a comparison is NULL if an operand is. A
+// user-defined operator may break either assumption.
 void Binder::note_operators() {
   if (!is_native() || !syntax_.has_user_operators) return;
-  // Keywords stand for these, and rules may write them.
+  // These count even if the text lacks them, since keywords such as LIKE stand for them and rules
+  // may introduce them.
   absl::btree_set<std::string_view> symbols{
       "=", "<>", "<", "<=", ">", ">=", "~~", "~~*", "!~~", "!~~*", "~", "!~"};
   Scanner scanner(source_.text, source_.dialect);
@@ -104,7 +106,7 @@ CallFacts Binder::facts_of(const ast::Call& call, CallPlace place) {
       return *std::move(facts);
     }
   }
-  // An engine's catalog does not list what its parser knows, such as COALESCE.
+  // An engine's catalog does not list the forms that its parser handles, such as COALESCE.
   if (std::optional<CallFacts> facts = look_up_call(engine_->common_functions(), call, place)) {
     note_function(call, *facts, {});
     return *std::move(facts);
@@ -177,7 +179,8 @@ const Expr* Binder::native_grouping(const ast::Call& call, Offset at, Block& blo
   return state_.natives.call(text, traits, args);
 }
 
-// count, sum, min, max and avg of one value. Rules may split these, and take DISTINCT off them.
+// Binds count, sum, min, max or avg of one value. Rules may split these into phases, and may remove
+// their DISTINCT.
 AggregateCall Binder::simple_aggregate(const AggregateFunction& own, ExprVector args) {
   if (own.trait == AggregateTrait::Count) {
     for (const Expr*& arg : args) arg = coercion_.settle(arg);
@@ -207,8 +210,9 @@ AggregateCall Binder::simple_aggregate(const AggregateFunction& own, ExprVector 
           .args = builder_.arena().copy(args)};
 }
 
-// An engine's own avg cannot run in two phases, so between workers every row would have to move.
-// Its sum and count can. Null unless the dialect can make exactly the avg of those two.
+// Rewrites avg(x) in terms of sum(x) and count(x). An engine's own avg cannot run in two phases, so
+// every row would have to move between workers, but its sum and count can. Returns null unless the
+// dialect can compute exactly the same avg from those two.
 const Expr* Binder::mean_from_parts(const AggregateCall& mean, Block& block) {
   const PlanContext& context = state_.context;
   if (!context.settings.isolates_fragments || context.segments() == 1 ||
@@ -310,7 +314,7 @@ WindowCall Binder::native_window_call(const ast::Expr& expr, const CallFacts& fa
   const EngineType* result = gives_argument
                                  ? state_.natives.type_among(text, ExprList(args).first(1))
                                  : state_.natives.unnamed_type(text, args, type);
-  // Of all kinds, the least is assumed of this one.
+  // NthValue is the kind about which rules assume the least.
   const WindowFunction traits{.name = builder_.arena().copy_text(call.function.text),
                               .kind = WindowKind::NthValue};
   return {.column = exprs_.add_column({.name = traits.name, .type = type, .engine_type = result}),

@@ -9,7 +9,8 @@
 namespace sextant::sql {
 namespace {
 
-// LIMIT where Limit cannot do it: with ties, or with counts that are not constants.
+// Applies a limit as a filter on row_number() or rank(). This serves where the Limit operator
+// cannot: for WITH TIES, and for counts that are not constants.
 void limit_by_ranking(PlanDraft& draft, ExprFactory& exprs, const Limit& limit, bool with_ties) {
   const Expr* zero = exprs.literal(Value::integer(kInt64, 0));
   const Expr* skipped =
@@ -144,7 +145,7 @@ Rows Binder::expand_view(const View& view, Offset at) {
   if (view.is_engines) {
     state_.context.keep_original("it reads a view, which has its owner's rights");
   } else {
-    state_.context.statement.text = {};  // the engine could not run it
+    state_.context.statement.text = {};  // the original is no fallback: the engine lacks this view
   }
   state_.open_views.push_back(&view);
   Rows rows;
@@ -201,7 +202,7 @@ Rows Binder::values(const ast::Values& values, Block* outer, CellBinder bind_cel
   if (!block.draft.has_deferred())
     return state_.rows.values(names, std::move(cells), values.rows.size());
 
-  // Cells hold subqueries, so each row is a SELECT without FROM.
+  // Some cells hold subqueries, so each row becomes a SELECT without FROM.
   std::vector<Rows> rows;
   for (size_t first = 0; first < cells.size(); first += width) {
     const ExprList row = ExprList(cells).subspan(first, width);
@@ -293,7 +294,8 @@ Rows Binder::limited(Rows rows, const ast::Query& query, Block* outer) {
   if (!query.with_ties && is_constant(limit.count) && is_constant(limit.offset)) {
     block.draft.add(limit);
   } else {
-    // An engine converts a count of any type, and a comparison would not.
+    // An engine converts a LIMIT of any type to an integer, but the comparison that replaces the
+    // LIMIT here would not.
     const auto is_converted = [](const Expr* count) {
       return count != nullptr && !without_conversion(count)->type.is_integer();
     };

@@ -1,4 +1,5 @@
-// WITH RECURSIVE: a seed, then UNION [ALL] and a step that reads the rows of the round before.
+// WITH RECURSIVE: a seed, then UNION [ALL] and a step that reads the previous round's rows from the
+// work table.
 
 #include "optimizer/ir/operator_tools.h"
 #include "optimizer/sql/bind/binder.h"
@@ -6,8 +7,9 @@
 namespace sextant::sql {
 namespace {
 
-// The type for a column of the work table that holds both. Unlike PostgreSQL's numeric a decimal
-// has a fixed scale, so one whose scale grows with each round gets that of a quotient.
+// Returns a type for a column of the work table that holds both `held` and `next`. Unlike
+// PostgreSQL's numeric, a decimal has a fixed scale. So if the step increases the scale, as it
+// might in every round, the column gets the scale of a quotient.
 DataType widened(DataType held, DataType next) {
   constexpr int kRoomyScale = 10;
   const DataType common = common_type(held, next).value_or(held);
@@ -57,7 +59,8 @@ Rows Binder::recursive_query(size_t slot, Block* outer) {
   Rows step = bind_step();
   if (!step.plan->outer_columns.contains(table) || step.outputs.size() != types.size()) {
     visible_ctes_.resize(enclosing_ctes);
-    // An engine may still give such a union the types of its first input.
+    // The step is not recursive, so this is a plain union. An engine may still give it the types of
+    // its first input.
     const auto have_one_type = [](const Output& a, const Output& b) {
       return a.expr->type == b.expr->type && a.expr->engine_type == b.expr->engine_type;
     };

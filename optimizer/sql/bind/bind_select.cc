@@ -47,7 +47,8 @@ std::string_view implicit_name(const ast::Expr& expr) {
       expr.node);
 }
 
-// Of the key with that number. ORDER BY ALL is one item for many keys.
+// Returns the position in the text of sort key number `key`. ORDER BY ALL is one item for many
+// keys.
 Offset place_of(ast::SortItems items, size_t key) {
   return items[std::min(key, items.size() - 1)].expr->at;
 }
@@ -113,7 +114,8 @@ Rows Binder::select(const ast::Select& select, ast::SortItems written_order, Blo
   }
   draft.windows(block.windows);
   if (qualify != nullptr) draft.filter({&qualify, 1});
-  // An engine sorts before it makes such rows, and so keeps those of one call in their order.
+  // An engine sorts before it expands a set-returning call, so the rows from one call stay in their
+  // order. This plan sorts afterwards, and might not keep that order.
   const auto is_made = [&](SortExpr key) {
     return key.expr->columns.intersects(block.set_columns);
   };
@@ -259,7 +261,8 @@ std::vector<SortKey> Binder::distinct(Block& block, std::span<const SortExpr> or
   }
   for (size_t i = 0; i < order.size(); ++i) {
     if (columns.contains(draft.column_for(order[i].expr))) continue;
-    // Some engines sort by an expression over the distinct values, or by any one row's value.
+    // Some engines allow this. They sort by an expression over the distinct values, or by the value
+    // from an arbitrary row of each group.
     if (state_.goal == Goal::NativeSql && syntax_.aliases_may_hide_columns) {
       leave_to_engine(place_of(written, i), "with DISTINCT, an order by what is not selected");
       columns.insert(draft.column_for(order[i].expr));

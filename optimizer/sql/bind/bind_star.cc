@@ -53,7 +53,8 @@ void Binder::expand_star(const ast::Star& star, Offset at, Block& block) {
   }
 }
 
-// A plan has only the columns, and so cannot give the row its table's type or its fields' names.
+// Binds a table's name used as a value. A plan has only the separate columns, so it cannot give the
+// row its table's type or its fields' names.
 const Expr* Binder::whole_row(const Range& range, Offset at) {
   if (range.is_function && range.columns.size() == 1 && syntax_.function_alias_is_value)
     return exprs_.column(range.columns.front().id);

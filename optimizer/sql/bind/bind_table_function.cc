@@ -15,7 +15,7 @@ bool counts(const ast::Call& call) {
   return call.name == "generate_series" || call.name == "range";
 }
 
-// Of a series over whole numbers that are written as literals.
+// Estimates the rows of generate_series or range, if all the arguments are numeric literals.
 std::optional<double> counted_rows(const ast::Call& call) {
   if (!counts(call) || call.args.empty() || call.args.size() > 3) return {};
   std::vector<double> numbers;
@@ -33,11 +33,13 @@ std::optional<double> counted_rows(const ast::Call& call) {
   return std::clamp(std::floor((numbers[1] - numbers[0]) / step) + 1, 1.0, kMostRows);
 }
 
-// Whether the elements of a list are surely no rows, whose fields an engine would make columns of.
+// Whether a list's elements are surely not row values, whose fields an engine would expand into
+// columns.
 bool has_simple_elements(const Expr* list) {
   const NativeCall* native = list->native();
   if (list->engine_type == nullptr || list->engine_type->name.empty()) {
-    // As ARRAY[1, 2] or string_to_array(text, ',') has.
+    // A list that is built from simple values has simple elements, as with ARRAY[1, 2] or
+    // string_to_array(text, ',').
     const auto is_simple = [](const Expr* arg) { return arg->type != kOpaque; };
     return native != nullptr && std::ranges::all_of(list->args, is_simple);
   }
@@ -88,7 +90,7 @@ Binder::From Binder::series(const ast::TableFunction& function, const ast::FromI
   return as_range({plan, {{name, exprs_.column(column)}}}, name);
 }
 
-// With their names as they are before the item's own list of names.
+// Returns the function's columns, named as they are before the item's column aliases apply.
 std::vector<Column> Binder::function_columns(const ast::Call& call, const CallFacts& facts,
                                              const ast::FromItem& item) const {
   std::vector<Column> columns = facts.results;
@@ -124,7 +126,7 @@ const Expr* Binder::call_for_rows(const ast::Expr& expr, const CallFacts& facts,
 
 ColumnId Binder::function_column(const Column& column, const Expr* call) {
   const bool is_typed = column.type != kOpaque || !column.engine_type.empty();
-  // Each column of each call is of a type of its own, for all that Sextant knows.
+  // As far as Sextant knows, each column of each call may have a different type.
   const std::string key = absl::StrCat("column ", exprs_.column_count(), " of ", call->id);
   return exprs_.add_column({.name = builder_.arena().copy_text(column.name),
                             .type = column.type,
@@ -141,7 +143,8 @@ Binder::From Binder::table_function(const ast::TableFunction& function, const as
                                     function.with_ordinality ? " WITH ORDINALITY" : "", block);
 
   std::vector<Column> columns = function_columns(call, facts, item);
-  // The columns of a map are a key and a value, where those of a list are one.
+  // The aliases may show that there are more columns than the catalog says. For example, a function
+  // may give one column for a list, but a key and a value for a map.
   const bool are_all_named =
       item.column_aliases.size() > columns.size() + (function.with_ordinality ? 1 : 0);
   if (are_all_named)
@@ -193,7 +196,8 @@ const Expr* Binder::set_call(const ast::Expr& expr, const CallFacts& facts, Bloc
   const Expr* bound = call_for_rows(expr, facts, {}, block);
   if (block.draft.sources_of(bound->columns).intersects(block.set_columns))
     source_.unsupported(expr.at, "a set-returning call within another");
-  // Only where a function's alias is its value does a call with several columns give one row.
+  // PostgreSQL, which has `function_alias_is_value`, returns a call's several columns as one row
+  // value. Other engines would add several columns to the select list.
   if (!syntax_.function_alias_is_value) {
     if (facts.results.size() > 1 || !call.refusal.empty())
       source_.unsupported(expr.at, "a call that gives several columns, in the select list,");

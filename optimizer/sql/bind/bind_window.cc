@@ -51,7 +51,8 @@ const Expr* Binder::window_call(const ast::Call& call, Offset at, Block& block) 
       draft.call.aggregate->trait != AggregateTrait::Average || type.id != TypeId::Decimal) {
     return add(std::move(draft));
   }
-  // These dialects convert the mean. Beside the division, that spares an engine the exact quotient.
+  // This dialect gives the average another type. Binding it as sum / count puts that cast directly
+  // on the division, so that a translation can spare the engine the costly exact quotient.
   const auto part = [&](const AggregateFunction& function) {
     WindowDraft other = draft;
     other.call.aggregate = &function;
@@ -71,7 +72,7 @@ const Expr* Binder::window_call(const ast::Call& call, Offset at, Block& block) 
                      reader_.average_type(type, draft.call.args[0]->type));
 }
 
-// Gives the draft what the call has after OVER.
+// Binds the call's OVER clause into `draft`: its partition, order and frame.
 void Binder::frame_window(const ast::Call& call, WindowDraft& draft, Block& block) {
   const ast::Window window = resolve_window(*call.over, block.named_windows);
   for (const ast::Expr* key : window.partition)
@@ -98,7 +99,8 @@ const Expr* Binder::add_window(WindowDraft draft, Offset at, Block& block) {
   return exprs_.column(block.windows.back().call.column);
 }
 
-// Fills in what the window takes from those it names, each defined before the one that names it.
+// Fills in what the window inherits from named windows. A named window may refer only to one that
+// is defined before it.
 ast::Window Binder::resolve_window(const ast::Window& window,
                                    std::span<const ast::Window> named) const {
   ast::Window resolved = window;

@@ -22,11 +22,11 @@
 
 namespace sextant::sql {
 
-// Whose meaning a query is given.
+// Whose semantics a query is bound with.
 enum class Goal : uint8_t {
   Translation,  // Sextant's own, for its executor or another engine
-  NativePlan,   // that of the engine whose dialect it is in
-  NativeSql,    // the same, where the text as written can stand in for what a plan cannot say
+  NativePlan,   // those of the engine whose dialect the query is in
+  NativeSql,    // the same, but the original text can be returned if no plan can express it
 };
 
 // Thrown when a query that is bound for its own engine has something that only Sextant has, such as
@@ -53,24 +53,25 @@ struct BindState {
   Coercion own_coercion;
   NativeBuilder natives;
   NativeCoercion native_coercion;
-  Coercion& coercion;  // one of those two
+  Coercion& coercion;  // `own_coercion` or `native_coercion`, according to the goal
   RowsBuilder rows;
   std::vector<Cte> ctes;
   std::vector<const View*> open_views;
-  ColumnSet shared_columns;   // by USING
-  size_t expanded_bytes = 0;  // of views and correlated CTEs
+  ColumnSet shared_columns;   // the columns that USING has merged
+  size_t expanded_bytes = 0;  // SQL text of the views and correlated CTEs expanded so far
   int depth = 0;
 };
 
 std::vector<Identifier> identifiers(ast::Path path);
 
-// The name of a result column that only its engine can name.
+// A placeholder for the name of a result column, when only the engine knows what it would be.
 inline constexpr std::string_view kEngineNamed = "?unnamed?";
 
-// Turns the syntax of one text into logical plans and expressions.
+// Turns the syntax tree of one text, such as a request's or a view's, into logical plans and
+// expressions.
 class Binder {
  public:
-  // What a part of FROM comes to.
+  // A bound FROM clause, or a part of one.
   struct From {
     const LogicalNode* plan = nullptr;
     Scope scope;
@@ -88,17 +89,17 @@ class Binder {
   Rows query(const ast::Query& query, Block* outer = nullptr);
   Rows values(const ast::Values& values, Block* outer, CellBinder bind_cell);
   From scan(std::shared_ptr<const Table> table, const ast::Name& alias, bool only = false);
-  // Joins the items to `first`, if it has a plan.
+  // Cross joins the items, starting from `first` if that has a plan.
   From from_list(From first, ast::FromItems items, Block* outer);
   Block open_block(From from, Block* outer, Clause clause);
   void where(const ast::Expr* condition, Block& block);
   const Expr* bind(const ast::Expr& expr, Block& block);
-  // The fields of a row or a subquery; anything else is one field.
+  // Binds the fields of a row or the columns of a subquery. Any other expression is a single field.
   ExprVector bind_row(const ast::Expr& expr, Block& block);
   // Throws NotFound.
   Relation relation(ast::Path path);
   DataType known_type(const ast::TypeName& name) const;
-  // Records the operators of the text, where the engine's users can define their own.
+  // Records the text's operators as facts, if the engine lets its users define operators.
   void note_operators();
 
  private:
@@ -106,9 +107,9 @@ class Binder {
 
   struct VisibleCte {
     const ast::Cte* syntax = nullptr;
-    Rows body;                       // without a plan until its definition, or its seed, is bound
-    size_t bytes = 0;                // of its text, with all that it expands
-    std::optional<uint32_t> number;  // once it is read
+    Rows body;         // has no plan until the definition, or a recursive one's seed, is bound
+    size_t bytes = 0;  // the size of its text, plus all the text that it expands
+    std::optional<uint32_t> number;  // its index in BindState::ctes, once it is read
     bool used = false;
   };
 
@@ -134,8 +135,8 @@ class Binder {
   std::string_view spelt(const ast::Name& name) const {
     return is_native() && !name.written.empty() ? name.written : name.text;
   }
-  // For a construct that a plan cannot express. It is refused, unless SQL for the query's own
-  // engine is wanted: that is then the text as written.
+  // Handles a construct that a plan cannot express. If the goal is SQL for the query's own engine,
+  // that SQL will be the original text. Otherwise this throws Unimplemented.
   void leave_to_engine(Offset at, std::string_view construct);
   // Refuses a built-in function or operator to which the dialect may give another meaning.
   void check_meaning(std::string_view name) const;
@@ -286,17 +287,18 @@ class Binder {
   Source source_;
   const Syntax& syntax_;
   const Reader& reader_;
-  const Target* engine_;  // null unless the query is bound as that engine means it
+  const Target* engine_;  // null unless the query is bound natively, for this engine
   std::span<const std::string> search_path_;
   Text text_;
   std::vector<VisibleCte> visible_ctes_;
-  const ast::Select* tested_for_rows_ = nullptr;  // by EXISTS, and so in no need of columns
-  // What stands for the operands, while like() binds one expression.
+  // The SELECT that an EXISTS is testing, which therefore needs no columns.
+  const ast::Select* tested_for_rows_ = nullptr;
+  // While like() binds an expression, this maps its operands to their placeholders.
   absl::flat_hash_map<const ast::Expr*, const Expr*> stand_ins_;
 };
 
-// Bounds the recursion of binding, which chains of operators and of views carry past the nesting of
-// the text.
+// Limits the binder's depth of recursion. The parser's limit on nesting is not enough, because a
+// chain of operators or of views recurses without nesting in the text.
 class Binder::Descent {
  public:
   Descent(Binder& binder, Offset at);
@@ -316,7 +318,7 @@ template <typename... Parts>
 
 [[noreturn]] void fail_unknown_function(std::string_view name);
 
-// Throws ResourceExhausted past kMaxListLength.
+// Throws ResourceExhausted if `length` exceeds kMaxListLength.
 void check_list_length(size_t length, std::string_view items);
 
 }  // namespace sextant::sql

@@ -11,27 +11,31 @@
 
 namespace sextant::sql {
 
-// Of one select list, and of the aggregates, windows and CTEs of one query.
+// The most items in a select list, and the most aggregates, window calls or CTEs in a query.
 inline constexpr size_t kMaxListLength = 10'000;
 
-// Where an expression stands, and so what it may hold.
+// The clause that an expression is in, and what is allowed there.
 struct Clause {
   std::string_view name;
   bool aggregates = false;
   bool windows = false;
-  bool aliases = false;          // of the select list, where no column has the name
-  bool prefers_aliases = false;  // some engines take an alias there, though a column has the name
-  bool repeats_outputs = false;  // a subquery written as in the select list is that one
+  // Whether a name that no column has may refer to an alias of the select list.
+  bool aliases = false;
+  // Whether some engines resolve a name to an alias here even if a column has that name.
+  bool prefers_aliases = false;
+  // Whether a subquery with the same text as one in the select list refers to that one.
+  bool repeats_outputs = false;
 };
 
-// GROUPING(...), which stands as a column until the grouping sets are known.
+// A call of GROUPING(...). A column stands in for it until the grouping sets are known.
 struct GroupingCall {
   ColumnId column = kNoColumn;
   ExprVector args;
   Offset at = 0;
 };
 
-// A call in the select list that gives rows, which stands as a column until the rows are made.
+// A set-returning call in the select list, such as unnest(). A column stands in for it until the
+// operator that makes its rows is added.
 struct SetCall {
   ColumnId column = kNoColumn;
   const Expr* call = nullptr;
@@ -44,16 +48,18 @@ struct Block {
   PlanDraft draft;
   Scope scope;
   Clause clause{"FROM"};
-  std::vector<SortKey> input_order;  // of a sole subquery in FROM
+  std::vector<SortKey> input_order;  // the order of a subquery that is alone in FROM
 
   std::span<const ast::SelectItem> items;
   std::vector<Output> outputs;
   std::vector<Offset> output_offsets;
   std::span<const ast::Window> named_windows;
-  // By their text, so that GROUP BY and ORDER BY can repeat one from the select list.
+  // The scalar subqueries with their text, so that GROUP BY and ORDER BY can repeat one from the
+  // select list.
   std::vector<std::pair<std::string_view, const Expr*>> scalar_subqueries;
   bool has_grouping_sets = false;
-  // The outputs that GROUP BY has named, each with the column of its value before any copying.
+  // The outputs that GROUP BY has named, each with the column that held its value before
+  // key_of_output() made any copy.
   std::vector<std::pair<const Output*, ColumnId>> grouped_outputs;
 
   bool in_aggregate = false;
@@ -62,7 +68,7 @@ struct Block {
   std::vector<WindowDraft> windows;
   std::vector<Offset> window_offsets;
   std::vector<SetCall> set_calls;
-  ColumnSet aggregate_columns;  // with those of the grouping calls
+  ColumnSet aggregate_columns;  // including the columns of GROUPING calls
   ColumnSet window_columns;
   ColumnSet set_columns;
 

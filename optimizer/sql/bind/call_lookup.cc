@@ -28,7 +28,8 @@ std::vector<Column> common_results(const Overloads& overloads) {
   const auto gives_value = [](const NativeFunction* each) {
     return each->results.size() == 1 && each->results.front().name.empty();
   };
-  // A value of an unknown type may be a row, and so stands for the others' columns as well.
+  // Some overloads return a single value and others named columns. One opaque value covers both
+  // cases, since it may be a row.
   if (std::ranges::any_of(overloads, gives_value) && !std::ranges::all_of(overloads, gives_value))
     return {{.type = kOpaque}};
   std::vector<Column> results = overloads.front()->results;

@@ -8,20 +8,21 @@
 
 namespace sextant::sql {
 
-// What holds of a call, whichever of its function's overloads the engine chooses. Sextant does not
-// choose one: that would take every engine's rules of conversion.
+// What is true of a call whichever overload the engine chooses. Sextant does not resolve the
+// overload, since that would need every engine's rules for implicit conversion.
 struct CallFacts {
   CallKind kind = CallKind::Scalar;
   Volatility volatility = Volatility::Stable;
   bool strict = false;
   bool built_in = true;
   bool null_over_no_rows = false;
-  // Empty if the overloads differ in their columns. One whose type differs is opaque and unnamed.
+  // The result columns, or none if the overloads differ in their columns. A column whose type
+  // differs between overloads is opaque, with no engine type.
   std::vector<Column> results;
 };
 
-// Nothing if the catalog has no such function for that place in a query. Throws Unimplemented if
-// some overloads are aggregates and some are not.
+// Returns nothing if the catalog has no such function that may be called at `place`. Throws
+// Unimplemented if the overloads are of different kinds, such as aggregate and scalar.
 std::optional<CallFacts> look_up_call(const EngineCatalog& catalog, const ast::Call& call,
                                       CallPlace place);
 

@@ -69,7 +69,8 @@ bool Grouping::is_determined_by_keys(ColumnId column) const {
   });
 }
 
-// A bit for each argument, the last the lowest, that is set where the row's set lacks it.
+// Computes GROUPING(...) from the index of the row's grouping set. Each argument has a bit, the
+// last one the lowest, which is 1 if the set lacks it. So GROUPING(a, b) is 1 for the set (a).
 const Expr* Grouping::grouping_value(const GroupingCall& call) {
   const auto integer = [&](size_t value) {
     return exprs_.literal(Value::integer(kInt32, static_cast<int64_t>(value)));

@@ -10,16 +10,18 @@
 
 namespace sextant::sql {
 
-// Puts an aggregation into a block whose expressions were all bound over the ungrouped rows.
+// Adds the aggregation to a block whose expressions were all bound over the ungrouped rows, and
+// rewrites them to read its output. In `SELECT a + b + 1, count(*) FROM t GROUP BY a + b`, the
+// first item becomes the key's column plus 1.
 class Grouping {
  public:
-  // `sets` are of columns that the block's draft gives.
+  // `sets` are the grouping sets. The block's draft must be able to supply their columns.
   Grouping(PlanBuilder& builder, const Source& source, Block& block, std::vector<ColumnSet> sets);
 
-  // Rewrites the expression to read the aggregation's output. `at` places the error for a column
-  // that has no one value in a group.
+  // Rewrites the expression to read the aggregation's output. If it reads a column that has no
+  // single value in a group, the error is reported at `at`.
   void regroup(const Expr*& expr, Offset at);
-  // Does that for the rest of the block, and adds the operator.
+  // Regroups the block's remaining expressions, and adds the Aggregate operator.
   void finish(Offset at);
 
  private:
@@ -37,7 +39,7 @@ class Grouping {
   ColumnSet in_every_set_;
   std::vector<AggregateCall> calls_;
   ColumnId set_index_ = kNoColumn;
-  absl::flat_hash_map<ColumnId, const Expr*> outputs_;  // of keys and of grouping calls
+  absl::flat_hash_map<ColumnId, const Expr*> outputs_;  // what replaces each key and GROUPING call
   ExprMemo regrouped_;
 };
 

@@ -29,7 +29,8 @@ constexpr auto kHintNames = std::to_array<std::pair<std::string_view, HintKind>>
   throw Error(ErrorCode::InvalidArgument, absl::StrCat(reason...));
 }
 
-// A table has one row count and one way to be read.
+// Rejects a hint that repeats an earlier one's kind and tables, since a table has only one row
+// count and one access path.
 void reject_second_answer(std::span<const Hint> earlier, const Hint& hint) {
   if (hint.kind != HintKind::Rows && hint.kind != HintKind::Index && hint.kind != HintKind::NoIndex)
     return;
@@ -40,7 +41,7 @@ void reject_second_answer(std::span<const Hint> earlier, const Hint& hint) {
   }
 }
 
-// Runs `read`, and keeps all the hints that it gives or, with a warning, none.
+// Adds all the hints that `read` returns. If any is invalid, it adds none and gives a warning.
 void add_hints(PlanContext& context, std::string_view text, const auto& read) {
   try {
     std::vector<Hint> hints = read();
@@ -146,7 +147,8 @@ class HintReader {
     return group;
   }
 
-  // The tables up to a closing parenthesis, which are joined before any other.
+  // Reads the tables up to a closing parenthesis. They are to be joined with each other before any
+  // other table, and with `in_order` also from left to right.
   ColumnSet joined(bool in_order) {
     ColumnSet all = table_or_group(in_order);
     while (peek() != ")") {

@@ -5,11 +5,11 @@
 
 namespace sextant::sql {
 
-// Adds the hints of each /*+ ... */ in a statement that has been bound. One that makes no sense
-// gets a warning: it may be meant for an engine.
+// Adds the hints of each /*+ ... */ comment in a statement that has been bound. An invalid hint
+// gets only a warning, since it may be meant for an engine.
 void read_hint_comments(PlanContext& context, const Source& source);
 
-// Adds what TABLE OPTION (option [index]) asks for that mention of a table.
+// Adds the hint for `TABLE OPTION (option [index])` on one mention of a table.
 void add_table_option(PlanContext& context, const TableRef& table, std::string_view option,
                       std::string_view index);
 

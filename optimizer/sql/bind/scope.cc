@@ -12,13 +12,15 @@
 namespace sextant::sql {
 namespace {
 
-// A quick first test, for scopes with thousands of names. Setting the bit makes a letter small.
+// A quick first test, for scopes with thousands of names. Setting bit 0x20 puts a letter in lower
+// case.
 bool may_match(std::string_view a, std::string_view b) {
   constexpr unsigned char kSmall = 0x20;
   return a.size() == b.size() && (a.empty() || (a.back() | kSmall) == (b.back() | kSmall));
 }
 
-// `same` says whether two entries that both fit are one thing under one name.
+// Finds the entry that has the name and passes `fits`. Two matches are ambiguous unless `same` says
+// that they are the same thing.
 template <typename Entry>
 const Entry* find_unique(std::span<const Entry> entries, const Identifier& name,
                          std::string_view what, const auto& fits, const auto& same) {
@@ -47,7 +49,7 @@ const Entry* find_unique(std::span<const Entry> entries, const Identifier& name,
 bool matches(const Identifier& written, std::string_view name) {
   if (written.ignores_case) return absl::EqualsIgnoreCase(written.text, name);
   if (written.quoted || written.text.size() != name.size()) return written.text == name;
-  // From the end, since a table's columns often share a prefix.
+  // Compare from the end, since a table's columns often share a prefix.
   for (size_t i = name.size(); i-- > 0;) {
     if (written.text[i] != absl::ascii_tolower(name[i])) return false;
   }

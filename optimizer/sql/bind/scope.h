@@ -11,7 +11,8 @@ namespace sextant::sql {
 
 bool matches(const Identifier& written, std::string_view name);
 
-// Whether a match gives way to an exact one further out. To PostgreSQL, `v` never means "V".
+// Whether a matching name differs in letter case, in a dialect where case counts. An exact match in
+// an outer scope then wins, because to PostgreSQL `v` never means "V".
 inline bool is_loose_match(const Identifier& written, std::string_view name) {
   return !written.ignores_case && written.text != name;
 }
@@ -22,16 +23,18 @@ struct NamedColumn {
 };
 using NamedColumns = std::span<const NamedColumn>;
 
-// nullptr if there is none. An exact match wins over one apart from case; a tie throws.
+// Returns nullptr if no column has the name. An exact match wins over one that differs in case.
+// Throws if the name is ambiguous.
 const NamedColumn* find_named(NamedColumns columns, const Identifier& name);
 
 // An item of FROM, which can qualify a column's name.
 struct Range {
   std::string_view name;
-  const QualifiedName* relation = nullptr;  // if it goes by its own name
+  const QualifiedName* relation = nullptr;  // set for a table or view without an alias
   NamedColumns columns;
-  TableRef source;  // if it scans a table
-  // Of a function. Its one column may be a row, whose fields the engine takes for the columns.
+  TableRef source;  // set if the item scans a table
+  // Set for a function whose one column may be a row value. The engine would then expose that row's
+  // fields as columns, and Sextant does not know them.
   bool may_hide_columns = false;
   bool is_function = false;
 };

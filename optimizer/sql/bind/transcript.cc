@@ -29,7 +29,8 @@ Cohesion cohesion_of(const ast::Expr& expr) {
     case Precedence::Product: return Cohesion::Product;
     case Precedence::Postfix:
     case Precedence::Atom: {
-      // INTERVAL 1 DAY would take a following word or sign for more of itself.
+      // INTERVAL 1 DAY is not closed on its right: a following word or sign could be read as part
+      // of it.
       const bool is_open =
           expr.written.tokens.front().is("interval") && expr.written.tokens.size() > 2;
       return is_open ? Cohesion::Product : Cohesion::Atom;
@@ -38,7 +39,7 @@ Cohesion cohesion_of(const ast::Expr& expr) {
   }
 }
 
-// What an argument needs in order to stand for this operand without parentheses.
+// Returns the least cohesion that an argument needs to replace this operand without parentheses.
 Cohesion least_for(const ast::Operand& operand, const ast::Expr& parent) {
   const Tokens all = parent.written.tokens;
   const Token* before = operand.tokens.data() != all.data() ? operand.tokens.data() - 1 : nullptr;
@@ -99,7 +100,7 @@ void Transcript::add_operand(const ast::Operand& operand, Cohesion least) {
     return;
   }
   if (const auto* call = expr.as<ast::Call>()) inner_calls_.push_back(call);
-  // The operand's tokens have any parentheses that are around the expression's own.
+  // The operand's tokens include any parentheses around the expression.
   add_tokens({operand.tokens.data(), expr.written.tokens.data()});
   if (++depth_ > kMaxExprDepth)
     source_.fail(expr.at, "operators are stacked too deep in a lambda",
@@ -130,8 +131,8 @@ void Transcript::add_tokens(Tokens tokens) {
   }
 }
 
-// Tokens that touch in the query touch here. A hole, which is null, stands apart from all but
-// brackets and commas.
+// Tokens with no space between them in the query get none here. A hole, passed as null, is spaced
+// from everything but brackets and commas.
 void Transcript::add_space_before(const Token* token) {
   bool has_space = false;
   if (previous_ != nullptr && token == previous_ + 1) {

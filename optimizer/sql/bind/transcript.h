@@ -9,18 +9,19 @@
 
 namespace sextant::sql {
 
-// Copies the tokens of one expression, and leaves a hole for each operand that is a value of its
-// own. Literals, rows and whatever mentions a lambda's variable stay in the text. So
+// Copies the tokens of one expression into the text of a native call, and leaves a hole for each
+// operand that is bound separately. Literals, rows and whatever mentions a lambda's variable stay
+// in the text. So
 //
 //   list_filter(tags, t -> len(t) > least + 1)   gives   list_filter({0}, t -> len(t) > {1})
 //
 // with `tags` and `least + 1` in the holes.
 class Transcript {
  public:
-  // Of a call, it leaves out FILTER and OVER.
+  // For a call, FILTER and OVER are left out.
   Transcript(const Source& source, const ast::Expr& expr);
 
-  // With no holes and no comments.
+  // Returns the tokens' text, with no holes and no comments.
   static std::string verbatim(const Source& source, Tokens tokens);
 
   NativeText& text() { return text_; }
@@ -43,7 +44,7 @@ class Transcript {
   NativeText text_;
   std::vector<const ast::Expr*> holes_;
   std::vector<const ast::Call*> inner_calls_;
-  std::vector<ast::Name> variables_;  // of the lambdas around what is being copied
+  std::vector<ast::Name> variables_;  // declared by the enclosing lambdas
   const Token* previous_ = nullptr;   // null at the start, and after a hole
   bool is_at_start_ = true;
   int depth_ = 0;

@@ -9,8 +9,8 @@
 
 namespace sextant::sql {
 
-// Resolves names in the context's catalog and builds queries with its builder; the result does not
-// point into `statement`. Errors carry a position. Wants a stack of kPlannerStackBytes.
+// Resolves names in the context's catalog and builds queries with its builder. The result does not
+// point into `statement`. Errors carry a position. Needs a stack of kPlannerStackBytes.
 //
 // `parameters` are the values of $1, $2 and so on; text is read as the type that its context wants.
 // With none given, each $n stays a parameter in the plan.
@@ -21,13 +21,14 @@ Statement bind_statement(PlanContext& context, const ParsedStatement& statement,
 LogicalQuery bind_query(PlanContext& context, std::string_view text,
                         std::span<const Value> parameters = {});
 
-// The same for the engine of the context's profile. A query in that engine's own dialect is bound
-// as the engine means it, and may stand within an INSERT or a CREATE TABLE AS. Only with
-// `wants_sql` may it hold what a plan cannot express: its SQL is then the text as written.
+// Like bind_query(), but for the engine of the context's profile. A query in that engine's own
+// dialect is bound with the engine's semantics, and may be part of an INSERT or a CREATE TABLE AS.
+// With `wants_sql` it may also hold constructs that a plan cannot express, and its SQL is then the
+// original text.
 LogicalQuery bind_for_engine(PlanContext& context, std::string_view text,
                              std::span<const Value> parameters, bool wants_sql);
 
-// What a row gets where the column is left out: its default, or NULL.
+// Returns the value of a column that an inserted row leaves out: its default, or NULL.
 const Expr* bind_default(PlanContext& context, const Column& column);
 
 }  // namespace sextant::sql

@@ -83,7 +83,7 @@ void StatementBinder::apply(TableDraft& draft, const ast::SetType& change) {
   retyped.identity = altered.identity;
   retyped.next_identity = altered.next_identity;
   retyped.default_sql = altered.default_sql;
-  // Files and statistics find a column by its id, so a new one leaves the old values behind.
+  // Data files and statistics identify a column by its id, so a new id discards the old values.
   const bool keeps_id =
       change.conversion == nullptr &&
       (table.kind == TableKind::Owned ? altered.type == retyped.type
@@ -93,7 +93,7 @@ void StatementBinder::apply(TableDraft& draft, const ast::SetType& change) {
     const Expr*& value = draft.values[place];
     if (change.conversion != nullptr) value = binder_.bind(*change.conversion, draft.old_rows);
     value = stored_value(value, retyped, change.column.at);
-    // Only a type that holds the default can be taken.
+    // Fail if the column's default does not fit the new type.
     source_.locating(change.column.at, [&] { default_value(retyped); });
   }
   if (retyped.type != altered.type)

@@ -12,7 +12,7 @@ QualifiedName StatementBinder::new_name(ast::Path name) const {
   return qualify(identifiers(name), context_.settings.search_path);
 }
 
-// What already has the name in the schema that a new relation would go to.
+// Returns the relation, if any, that already has the name in the schema where a new one would go.
 Relation StatementBinder::occupant(ast::Path name) const {
   const std::span<const std::string> path = context_.settings.search_path;
   return context_.catalog.find(identifiers(name), path.first(std::min<size_t>(path.size(), 1)));
@@ -104,7 +104,7 @@ Statement StatementBinder::operator()(const ast::DropIndex& drop) {
   const auto index = std::ranges::find_if(table.indexes, is_named);
   const std::vector<Ordinal> columns = index->columns;
   table.indexes.erase(index);
-  // A key goes with the last index on its columns.
+  // A unique key is dropped along with the last index on its columns.
   if (!std::ranges::contains(table.indexes, columns, &Index::columns)) {
     std::erase_if(table.keys, [&](const UniqueKey& key) {
       if (!key.enforced || key.columns != columns) return false;

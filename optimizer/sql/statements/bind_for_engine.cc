@@ -89,7 +89,9 @@ LogicalQuery bind_for_engine(PlanContext& context, std::string_view text,
   } catch (const NeedsTranslation&) {
     return bind_again_to_translate(context, text, parameters);
   } catch (const Error& error) {
-    // In `a SEMI JOIN b ON a.k = b.k`, only Sextant's own join leaves `a` visible.
+    // An engine without SEMI JOIN reads `a SEMI JOIN b ON a.k = b.k` as giving `a` the alias SEMI,
+    // so a.k is not found. The query may mean Sextant's own semi join, so it is bound again that
+    // way.
     const bool may_be_join = !dialect_of(context.settings.dialect).syntax().has_filtering_joins &&
                              (absl::StrContainsIgnoreCase(text, "semi join") ||
                               absl::StrContainsIgnoreCase(text, "anti join"));

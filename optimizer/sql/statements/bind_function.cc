@@ -1,4 +1,4 @@
-// Declares an engine's own functions.
+// CREATE FUNCTION and DROP FUNCTION, which declare the functions that an engine has.
 
 #include "optimizer/sql/statements/statement_binder.h"
 

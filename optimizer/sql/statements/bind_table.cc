@@ -81,7 +81,7 @@ Column StatementBinder::column(const ast::ColumnDefinition& definition, TableKin
     context_.warn(absl::StrCat("column \"", column.name, "\" is opaque, since its type ", type.text,
                                " is unknown", type_hint(type.text)));
   }
-  // The scale of a bare numeric is not the user's choice.
+  // The user did not choose the scale of a bare numeric, so values must not be rounded to it.
   column.inferred = kind == TableKind::Owned && type.any_scale;
   if (kind == TableKind::Owned) set_default(column, definition.default_value);
   return column;
@@ -133,7 +133,8 @@ ForeignKey StatementBinder::foreign_key(const Table& table, const ast::Constrain
     }
     referenced = primary->columns;
   }
-  // Writes to owned tables do not check references, so there one proves nothing.
+  // Writes to owned tables do not check references, so a foreign key from or to one cannot be
+  // relied on.
   ForeignKey key{.columns = ordinals(table, constraint.columns),
                  .referenced_table = parent.name,
                  .enforced = constraint.enforced && table.kind == TableKind::Foreign &&

@@ -20,12 +20,13 @@ std::shared_ptr<const Table> with_row_position(const Table& table) {
   return copy;
 }
 
-// The rows of INSERT ... VALUES, where each cell is converted by itself and may be DEFAULT.
+// Returns the rows of a plain INSERT ... VALUES, or nullptr. Each of their cells is converted
+// separately, and may be DEFAULT.
 const ast::Values* bare_values(const ast::Query& query) {
   return query.with.empty() && !query.has_tail() ? std::get_if<ast::Values>(&query.body) : nullptr;
 }
 
-// The fewest places that a quotient is promised.
+// The fewest decimal places that a quotient is guaranteed to have.
 constexpr int kQuotientPlaces = 10;
 
 bool has_quotient(const Expr* expr, const ColumnSet& quotients) {
@@ -60,14 +61,16 @@ ColumnSet quotient_columns(PlanBuilder& builder, const LogicalNode* plan) {
   return quotients;
 }
 
-// Whether it is written like 02134 or +4930, which a number would not give back.
+// Whether the text is a code such as 02134 or +4930, which would not survive being stored as a
+// number.
 bool is_code(std::string_view number) {
   if (number.starts_with('-')) number.remove_prefix(1);
   return number.starts_with('+') ||
          (number.size() > 1 && number[0] == '0' && absl::ascii_isdigit(number[1]));
 }
 
-// Converts values for a column. Only a type that the user declared may change them.
+// Converts values to a column's type. A type that the user declared may round them. If the type was
+// inferred, a value that would change is an error, except for a quotient that keeps enough places.
 class StoredValue {
  public:
   StoredValue(ExprFactory& exprs, Coercion& coercion, const Column& column)
@@ -183,7 +186,7 @@ Statement StatementBinder::operator()(const ast::Modify& modify) {
     rows.plan = block.draft.plan();
     return Delete{table, finish(std::move(rows))};
   }
-  // A row that joins several is changed once, by any one of them.
+  // A row with several matches in FROM is updated once, from an arbitrary one of them.
   if (!modify.from.empty()) block.draft.first_of_each({position}, {});
   const std::vector<const Expr*> values = new_values(modify, target, block);
   block.draft.supply(columns_of(values));

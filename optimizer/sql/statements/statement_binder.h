@@ -50,7 +50,7 @@ class StatementBinder {
   struct TableDraft {
     Table table;
     Block& old_rows;
-    std::vector<const Expr*> values;  // for each column of an owned table, from the old rows
+    std::vector<const Expr*> values;  // each column of an owned table, computed from the old rows
   };
 
   LogicalQuery finish(Rows rows);
