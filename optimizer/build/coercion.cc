@@ -25,7 +25,7 @@ bool is_text_literal(const Expr* expr) {
 
 bool is_exact(DataType type) { return type.is_numeric() && !type.is_float(); }
 
-// Those of -0.01250e7 are 125.
+// For -0.01250e7 this returns "125".
 std::string significant_digits(std::string_view number) {
   std::string digits(number.substr(0, number.find_first_of("eE")));
   std::erase_if(digits, [](char c) { return !absl::ascii_isdigit(c); });
@@ -33,7 +33,7 @@ std::string significant_digits(std::string_view number) {
   return digits.erase(0, digits.find_first_not_of('0'));
 }
 
-// For a number that no decimal holds, such as 1e300.
+// Parses a number that no decimal holds, such as 1e300. Throws if a double would lose any digit.
 Value double_with_all_digits(std::string_view text) {
   Value value = Value::parse(kFloat64, text);
   const std::string digits = significant_digits(text);
@@ -66,7 +66,8 @@ Value decimal_value(std::string_view text) {
                       text);
 }
 
-// Literals count only if nothing else has a type, and whole numbers last.
+// Returns the type that the other operands should adapt to. A literal decides only if no other
+// operand has a type, and an integer literal ranks below other literals.
 DataType leading_type(ExprList operands) {
   const auto weight = [](const Expr* operand) {
     if (is_untyped(operand)) return 0;
@@ -77,7 +78,8 @@ DataType leading_type(ExprList operands) {
   return leader == operands.end() || is_untyped(*leader) ? kString : (*leader)->type;
 }
 
-// A signature cannot depend on a value, so round(x, 2) keeps the scale of x until it is cast.
+// Returns the type to cast round(x, 2) to. A signature cannot depend on an argument's value, so the
+// call itself has the scale of x.
 DataType rounded_type(const Expr* call) {
   const DataType type = call->type;
   const Expr* places = call->args.back();
@@ -89,7 +91,7 @@ DataType rounded_type(const Expr* call) {
   return capped_decimal(integer_digits(type) + scale, scale);
 }
 
-// Tries what the untyped arguments could be, the likeliest first.
+// Resolves an overload by trying types for the untyped arguments, the likeliest first.
 std::optional<Signature> resolve_untyped(Resolver resolve, ExprList args) {
   const auto attempt = [&](DataType for_text, DataType for_null) {
     TypeVector types;
@@ -175,8 +177,8 @@ const Expr* Coercion::settle(const Expr* expr) {
   return expr->type.id == TypeId::Null ? cast(expr, kString) : expr;
 }
 
-// Beside a decimal, a literal counts for the digits that it has. That keeps types narrow, and text
-// from being rounded to the other's scale.
+// A literal that meets a decimal becomes a decimal with just the digits that it has. That keeps
+// result types narrow, and keeps a string from being rounded to the other operand's scale.
 const Expr* Coercion::narrowed(const Expr* operand, DataType beside) {
   if (beside.id != TypeId::Decimal || !operand->is_literal() || operand->is_null()) return operand;
   if (operand->type == kString && rules_.text_keeps_its_digits)
@@ -222,8 +224,8 @@ void Coercion::unify(std::span<const Expr*> operands, std::string_view place) {
   for (const Expr*& operand : operands) operand = cast(operand, type);
 }
 
-// Gives the literals the type of the other operands if no comparison can tell the difference, so
-// that a column stays bare for indexes and statistics.
+// Gives the literals the type of the other operands if that cannot change any comparison. A column
+// then needs no cast, so its indexes and statistics still apply.
 bool Coercion::fit_literals(std::span<const Expr*> operands) {
   const DataType type = leading_type(operands);
   ExprVector fitted;

@@ -11,29 +11,33 @@
 
 namespace sextant::sql {
 
-// An integer, a bigint or a decimal of just the digits written; past 38 digits, a double.
+// Parses a numeric literal as an integer, a bigint, or a decimal with just the digits written. A
+// number that needs more than 38 digits becomes a double.
 Value number_value(std::string_view text);
 
 // Throws Unimplemented for an opaque type that the engine is not known to sort.
 void require_comparable(const ExprFactory& exprs, const Expr* expr);
 
-// A bare NULL, a string literal or a new parameter.
+// Whether the expression is a bare NULL, a string literal or a parameter that has no type yet.
 bool is_untyped(const Expr* expr);
 
-// Where a dialect converts operands otherwise than PostgreSQL does.
+// How a dialect's implicit conversions differ from PostgreSQL's.
 struct CoercionRules {
-  // When an exact number beside a real becomes a real too, and not a double. Where no operator is
-  // chosen means among the results of a CASE, or the candidates of an IN.
+  // When an integer or a decimal that meets a `real` is converted to `real` rather than to a
+  // double. WhereNoOperatorIsChosen means only among the results of a CASE or a COALESCE, or in an
+  // IN list.
   enum class Reals : uint8_t { WhereNoOperatorIsChosen, Always, Never };
 
   Reals reals = Reals::WhereNoOperatorIsChosen;
-  // Beside a decimal, the text '1.25' is not rounded to that one's scale.
+  // Whether a string such as '1.25' that meets a decimal keeps its digits, instead of being rounded
+  // to that decimal's scale.
   bool text_keeps_its_digits = true;
 };
 
-// Makes expressions from operands of any types, with every implicit cast spelt out. A bare NULL, a
-// string literal and a new parameter are untyped: they take the type that their context wants.
-// Operands that do not fit throw InvalidArgument.
+// Builds expressions from operands of any types, and makes every implicit cast explicit. A bare
+// NULL, a string literal and a new parameter are untyped: they take the type that their context
+// needs, so in `day < '2024-05-01'` the string becomes a date. Operands whose types do not fit
+// throw InvalidArgument.
 class Coercion {
  public:
   explicit Coercion(ExprFactory& exprs, CoercionRules rules = {}) : exprs_(exprs), rules_(rules) {}
@@ -41,24 +45,25 @@ class Coercion {
   Coercion& operator=(const Coercion&) = delete;
   virtual ~Coercion() = default;
 
-  // Untyped until its first use has given it a type.
+  // A parameter is untyped until its first use gives it a type.
   const Expr* parameter(uint32_t number);
 
-  // As CAST does it. A literal is converted at once.
+  // Converts as an explicit CAST does. A literal is converted at once.
   const Expr* cast(const Expr* expr, DataType type);
-  // As storing it does. `target` names the place, for the error.
+  // Converts as storing the value in a column does. `target` names the destination in an error.
   virtual const Expr* assign(const Expr* expr, DataType type, std::string_view target);
   const Expr* condition(const Expr* expr, std::string_view place);
-  // With no context, what has no type is text.
+  // Gives an expression that still has no type the type text.
   const Expr* settle(const Expr* expr);
-  // Casts all to their common type.
+  // Casts all the operands to their common type.
   virtual void unify(std::span<const Expr*> operands, std::string_view place);
   // The engine's type for a column that has the values of these operands, once they are unified.
   virtual const EngineType* united_type(ExprList operands) { return operands[0]->engine_type; }
   void unify_for_comparison(std::span<const Expr*> operands);
 
   virtual const Expr* compare(Comparison op, const Expr* left, const Expr* right);
-  // Field by field, and in order for <. A field may be evaluated twice.
+  // Compares rows field by field, and lexicographically for < and >. A field may be evaluated
+  // twice.
   const Expr* compare_rows(Comparison op, ExprList left, ExprList right);
   virtual const Expr* in_list(ExprVector value_then_candidates);
   const Expr* is_truth(const Expr* condition, bool truth);
@@ -68,7 +73,7 @@ class Coercion {
   virtual const Expr* coalesce(ExprVector args);
   const Expr* call(const ScalarFunction& function, ExprList args);
   const Expr* call(const DeclaredFunction& function, ExprVector args, Arena& arena);
-  // The arguments, cast for the overload that fits them; unchanged if none does.
+  // Returns the arguments cast for the overload that fits them, or unchanged if none does.
   ExprVector arguments(Resolver resolve, ExprList args);
 
  protected:

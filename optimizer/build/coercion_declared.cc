@@ -9,7 +9,7 @@
 namespace sextant::sql {
 namespace {
 
-// How many arguments have to be converted, or nothing if one cannot be without a cast.
+// Returns how many arguments need an implicit conversion, or nothing if one needs an explicit cast.
 std::optional<size_t> conversions(const DeclaredFunction::Overload& overload, ExprList args) {
   if (overload.arguments.size() != args.size()) return {};
   size_t count = 0;

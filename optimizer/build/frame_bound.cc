@@ -31,7 +31,8 @@ FrameBound frame_bound_at(ExprFactory& exprs, Coercion& coercion, FrameUnit unit
   }
   std::optional<Value> known = speculate([&] { return try_evaluate(distance); });
   if (key != nullptr && key->type == kTime) {
-    // As an interval the bound does not wrap around at midnight. Days and months move no time.
+    // The time is cast to an interval, so that the bound does not wrap around at midnight. The
+    // distance's days and months are dropped, since they do not change a time of day.
     key = coercion.cast(key, kInterval);
     if (known && !known->is_null()) {
       known = Value::interval({.micros = known->as_interval().micros});

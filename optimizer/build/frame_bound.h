@@ -7,8 +7,8 @@
 
 namespace sextant::sql {
 
-// A bound of a frame that lies `distance` before or after the current row, in a window of that
-// order. Throws InvalidArgument if the distance does not suit the unit and the order.
+// Makes a frame bound that lies `distance` before or after the current row, in a window sorted by
+// `order`. Throws InvalidArgument if the distance does not suit the unit and the order.
 FrameBound frame_bound_at(ExprFactory& exprs, Coercion& coercion, FrameUnit unit, FrameEdge edge,
                           const Expr* distance, std::span<const SortExpr> order);
 

@@ -26,8 +26,9 @@ bool has_collation(const Expr* expr) {
 
 bool has_plain_type(const Expr* expr) { return is_plain(expr->engine_type); }
 
-// Engines agree on the kind of number that arithmetic and a choice give, and on the digits of a sum
-// of two decimals. Of any other function each has its own idea: floor(1) is a double to PostgreSQL.
+// Says how sure it is that the engine gives `like` the type that Sextant does. Engines agree on the
+// kind of number that +, -, *, CASE and COALESCE give, and on the digits of a sum of two decimals.
+// For other functions they differ: floor(1) is a double in PostgreSQL.
 Certainty certainty_of_result(const Expr* like, ExprList args) {
   const bool adds = like->function == &builtin::kAdd || like->function == &builtin::kSubtract;
   const bool chooses = like->kind == ExprKind::Case || like->kind == ExprKind::Coalesce;
@@ -70,7 +71,7 @@ NativeCall NativeText::stored(Arena& arena) const {
   return {arena.copy(holes), arena.copy_text(tail_), cohesion};
 }
 
-// An engine may derive a type from a literal's value.
+// The key identifies each literal argument, since an engine may derive a type from its value.
 std::string NativeBuilder::key_of(const NativeText& text, ExprList args) {
   std::string key = text.identity();
   for (const Expr* arg : args) {
@@ -90,7 +91,8 @@ ExprVector NativeBuilder::placeholders(ExprList args) {
   return columns;
 }
 
-// A decimal that is computed may have 1.0 beside 1.00.
+// Equal decimals with a scale are only Equivalent, since a computed column may hold both 1.0 and
+// 1.00.
 const EngineType* NativeBuilder::unnamed_type(const NativeText& text, ExprList args, DataType type,
                                               Certainty certainty) {
   const bool may_be_text = type == kString || type == kOpaque;
@@ -120,7 +122,8 @@ const EngineType* NativeBuilder::type_among(const NativeText& text, ExprList arg
 NativeTraits NativeBuilder::traits_like(const Expr* like, const NativeText& text, ExprList args) {
   const ExprVector columns = placeholders(args);
   const auto makes_null = [&](const Expr* column) { return is_null_with(like, column->columns); };
-  // A choice among char(n) or citext values is one too, while a function of them gives plain text.
+  // A CASE over char(n) or citext values keeps their type, while a function of them gives plain
+  // text.
   const bool are_plain = std::ranges::all_of(args, has_plain_type);
   const bool is_computed = like->kind == ExprKind::Call && like->function->strict;
   const bool is_known = are_plain || is_computed || like->type != kString;

@@ -15,7 +15,8 @@ Certainty certainty_of(const Expr* expr);
 // The text of a native call, put together from left to right.
 class NativeText {
  public:
-  // `identity` is the same for every spelling that the engine takes for this one.
+  // `identity` is a normalized form of `text`, such as a keyword in lower case. It is equal for all
+  // the spellings that mean the same to the engine.
   void append(std::string_view text, std::string_view identity);
   void append(std::string_view text) { append(text, text); }
   void add_hole(Cohesion least);
@@ -35,39 +36,41 @@ class NativeText {
 
 // What is known of a native call's value. The defaults are the cautious ones.
 struct NativeTraits {
-  std::string_view name;  // for people
+  std::string_view name;  // for display
   DataType type = kOpaque;
   const EngineType* engine_type = nullptr;
-  const Expr* like = nullptr;  // over placeholders()
+  const Expr* like = nullptr;  // Sextant's equivalent over placeholders(), for estimates
   Volatility volatility = Volatility::Stable;
   bool strict = false;
   bool creates_null = true;
   bool can_fail = true;
 };
 
-// Makes native calls. Equal ones get one function, so that they are one expression.
+// Makes native calls: operations that keep the query's own text, and that only the engine computes.
+// Equal calls share one function object, so that they are the same expression.
 class NativeBuilder {
  public:
   explicit NativeBuilder(PlanBuilder& builder) : builder_(builder), exprs_(builder.exprs()) {}
 
-  // A column of the same type for each argument.
+  // Returns a placeholder column for each argument, of the same type.
   ExprVector placeholders(ExprList args);
-  // The traits of a call that is like that expression over the arguments' placeholders.
+  // Derives a call's traits from `like`, its equivalent over the arguments' placeholders.
   NativeTraits traits_like(const Expr* like, const NativeText& text, ExprList args);
-  // The type of a call that Sextant cannot name. `type` is the nearest of its own, or Opaque.
+  // Returns an engine type for a call whose result type Sextant cannot name. `type` is the nearest
+  // of Sextant's own types, or Opaque.
   const EngineType* unnamed_type(const NativeText& text, ExprList args, DataType type,
                                  Certainty certainty = Certainty::Guess);
   // The same for a call that gives one of its arguments' values, as min and lag do.
   const EngineType* type_among(const NativeText& text, ExprList args);
 
   const Expr* call(const NativeText& text, const NativeTraits& traits, ExprList args);
-  // The expression under another DataType. It is written just as before, and the engine converts
-  // it by itself. `like`, if it is given, is the converted value of a constant.
+  // Gives the expression another DataType without changing its SQL, since the engine converts it
+  // implicitly. `like`, if it is given, is the converted value of a constant.
   const Expr* conversion(const Expr* expr, DataType type, const EngineType* engine_type,
                          const Expr* like = nullptr);
 
-  // `function` has the traits, and the result has the text too. Given `combining`, the text of a
-  // call on the results of parts of a group, the aggregate can be split.
+  // Returns an aggregate with the traits of `function` and the given text. It can run in two phases
+  // only if `combining` is given, which is the text of the call that merges the partial results.
   const AggregateFunction* aggregate(const NativeText& text, AggregateFunction function,
                                      const EngineType* result, ExprList args,
                                      const NativeText* combining);

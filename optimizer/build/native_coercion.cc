@@ -10,7 +10,8 @@
 namespace sextant::sql {
 namespace {
 
-// The type of a parameter that is given as text. Like a string literal, it takes that of its place.
+// The type of a parameter whose value is text. Like a string literal, it takes its type from its
+// context.
 constexpr std::string_view kUntypedParameter = "unknown";
 
 bool is_exact_number(DataType type) { return type.is_numeric() && !type.is_float(); }
@@ -26,8 +27,8 @@ bool compare_exactly(const Expr* a, const Expr* b) {
          (is_local_time(x) && is_local_time(y));
 }
 
-// Whether the values of `varying` that equal the constant are all one value. They are not if the
-// engine converts `varying`, as it may text for a comparison with a number.
+// Whether only one value of `varying` can equal the constant. Several can if the engine converts
+// `varying`: when text is compared with a number, both '1' and '01' may equal 1.
 bool is_pinned_by(const Expr* varying, const Expr* constant) {
   const bool is_untyped_parameter =
       constant->engine_type != nullptr && constant->engine_type->name == kUntypedParameter;
@@ -35,7 +36,7 @@ bool is_pinned_by(const Expr* varying, const Expr* constant) {
          (varying->type.is_float() && constant->type.is_numeric());
 }
 
-// Every engine reads this form alike, in any setting.
+// Whether the text has the form YYYY-MM-DD, which every engine reads alike under any settings.
 bool is_iso_date(std::string_view text) {
   constexpr std::string_view kShape = "0000-00-00";
   return std::ranges::equal(text, kShape, [](char c, char shape) {
@@ -52,7 +53,9 @@ const Expr* leading_operand(ExprList operands) {
 
 }  // namespace
 
-// A literal, a count or a test has no engine type, which would make an integer look like a bigint.
+// Returns the expression's engine type, or makes one from its DataType. A literal, a count or a
+// condition has none, and without one an integer that is converted to bigint would look like a true
+// bigint.
 const EngineType* NativeCoercion::own_type(const Expr* expr) {
   if (expr->engine_type != nullptr) return expr->engine_type;
   return exprs_.engine_type(
@@ -94,7 +97,8 @@ const Expr* NativeCoercion::assign(const Expr* expr, DataType type, std::string_
   return natives_.conversion(expr, type, type == kBool ? nullptr : own_type(expr));
 }
 
-// The operands as a comparison in Sextant would have them, or none if it would refuse them.
+// Returns the operands as Sextant's own comparison would convert them, or none if it would refuse
+// them.
 ExprVector NativeCoercion::as_estimated(ExprList operands) {
   return speculate([&] {
     ExprVector estimated;
@@ -109,7 +113,8 @@ ExprVector NativeCoercion::as_estimated(ExprList operands) {
   });
 }
 
-// A literal stays one only where its value is exactly what the engine takes it for.
+// Converts a constant operand to `type`. A literal stays a plain literal only if the engine is sure
+// to read exactly the same value. Otherwise it is wrapped in a conversion.
 const Expr* NativeCoercion::conformed_constant(const Expr* constant, const Expr* estimated,
                                                DataType type, bool is_beside_plain) {
   if (constant->kind == ExprKind::Parameter) return exprs_.parameter(constant->parameter, type);
@@ -138,8 +143,8 @@ void NativeCoercion::conform(std::span<const Expr*> operands, bool equates) {
         return other->is_constant() ? !equates || is_pinned_by(leader, other)
                                     : compare_exactly(leader, other);
       });
-  // A column stays bare for its indexes if the constants fit its type, though Sextant would widen
-  // it.
+  // If the constants fit the column's type, the column keeps that type even where Sextant would
+  // widen it, so that its indexes still apply.
   const auto fits_leader = [&](const Expr* other) {
     return other == leader || (other->is_constant() && is_lossless_cast(other->type, leader->type));
   };
@@ -163,7 +168,7 @@ void NativeCoercion::conform(std::span<const Expr*> operands, bool equates) {
 
 const Expr* NativeCoercion::compare(Comparison op, const Expr* left, const Expr* right) {
   std::array operands{left, right};
-  // NOT (a <> b) becomes a = b.
+  // <> counts as equating its operands, because NOT (a <> b) becomes a = b.
   conform(operands, op == Comparison::Equal || op == Comparison::NotEqual || !is_strict(op));
   return exprs_.compare(op, operands[0], operands[1]);
 }
@@ -222,14 +227,15 @@ const EngineType* NativeCoercion::united_type(ExprList operands) {
     if (!type.collation.empty()) united.collation = type.collation;
     united.equality = std::min(united.equality, type.equality);
     united.certainty = std::min(united.certainty, type.certainty);
-    // An engine may keep 1 beside 1.00.
+    // If the scales differ, an engine may keep both 1 and 1.00 in the column.
     if (operand->type.scale != leader->type.scale)
       united.equality = std::min(united.equality, Equality::Equivalent);
   }
   return exprs_.engine_type(united, key);
 }
 
-// Never nullptr, since that marks a choice that Sextant has made itself.
+// Returns the engine type of a CASE or a COALESCE. It is never nullptr, which marks those that
+// Sextant made itself and that were not in the query.
 const EngineType* NativeCoercion::typed_choice(ExprList results) {
   const EngineType* type = united_type(results);
   return type != nullptr ? type : own_type(results.front());

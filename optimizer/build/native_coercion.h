@@ -5,15 +5,15 @@
 
 namespace sextant::sql {
 
-// Coercion for a query that goes back to its own engine. The engine converts the operands by
-// itself, so no cast is ever written. But a plan wants operands of one DataType, and its rules want
-// to know what a comparison proves. So an operand is wrapped in one of two ways:
+// Coercion for a native query, which goes back to its own engine. The engine converts operands
+// implicitly, so no cast is ever written in the SQL. But a plan needs operands of one DataType, and
+// rules need to know what a comparison proves. So an operand is wrapped in one of two ways:
 //
 //   a Cast        where both sides compare exactly, as an integer does with a bigint
 //   a conversion  otherwise, as for a bigint with a double, or for text under two collations
 //
 // A conversion is a native call, so no rule sees the column within it. Its equality is Unknown, so
-// nothing new is grouped on it and no predicate is carried across it. It can still join.
+// no rule adds a grouping on it or carries a predicate across it. It can still be a join key.
 class NativeCoercion final : public Coercion {
  public:
   // `own` gives the conversions that estimates assume.
@@ -27,9 +27,10 @@ class NativeCoercion final : public Coercion {
   const Expr* in_list(ExprVector value_then_candidates) override;
   const Expr* case_when(ExprVector branches_then_default) override;
   const Expr* coalesce(ExprVector args) override;
-  // A literal that the engine has yet to give a type, as it does for a union or an INSERT.
+  // Wraps a literal whose type the engine will take from its context, as in a UNION or an INSERT.
   const Expr* left_untyped(const Expr* literal, DataType type = kString);
-  // A parameter that the engine's driver will bind to the value, which only estimates may read.
+  // Makes a parameter that the engine's driver will bind to `value`. Only estimates may use the
+  // value.
   const Expr* bound_parameter(std::string_view written, const Value& value);
 
  private:

@@ -14,8 +14,8 @@
 namespace sextant::sql {
 namespace {
 
-// A full join is a left join and the right rows without a match. Each is copied, so that the union
-// can take over the columns.
+// Builds a full join as the UNION ALL of a left join and the unmatched right rows. Both inputs are
+// copied with new column ids, so that the union can output the original ids.
 const LogicalNode* full_join_as_union(PlanBuilder& builder, const LogicalNode* left_join,
                                       const LogicalNode* unmatched, const ColumnSet& columns) {
   ExprFactory& exprs = builder.exprs();
@@ -86,7 +86,7 @@ void PlanDraft::single(const LogicalNode* subquery) { defer({subquery}); }
 ColumnId PlanDraft::column_for(const Expr* expr, std::string_view name) {
   if (expr->is_column() && owns_any(expr->columns)) return expr->column;
   const auto [entry, is_new] = computed_.try_emplace(expr, kNoColumn);
-  // An aggregation may have left the earlier column behind.
+  // An aggregation may have dropped the column that was computed earlier.
   if (is_new || !owns_any({entry->second})) {
     entry->second = builder_->assign(expr, name).column;
     defer({.column = entry->second, .expr = expr});
@@ -256,8 +256,8 @@ void PlanDraft::join_on(JoinKind kind, ExprList conditions) {
     filter(conditions);
     return;
   }
-  // A subquery goes on the side that it reads. What belongs to a pair of rows makes the right side
-  // lateral, with the conditions inside it.
+  // A subquery in the conditions is attached to the side that it reads. Anything that must be
+  // computed for each pair of rows makes the right side lateral, with the conditions inside it.
   std::vector<Deferred> of_pairs;
   ColumnSet paired;
   for (const Deferred& item : std::exchange(deferred_, {})) {

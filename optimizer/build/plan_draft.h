@@ -19,7 +19,8 @@ struct SortExpr {
   friend bool operator==(SortExpr, SortExpr) = default;
 };
 
-// Calls whose keys are still expressions.
+// An aggregate call and a window call whose sort and partition keys are still expressions, not yet
+// columns.
 struct AggregateDraft {
   AggregateCall call;
   std::vector<SortExpr> order;
@@ -31,63 +32,72 @@ struct WindowDraft {
   std::vector<SortExpr> order;
 };
 
-// A plan that grows upwards. A subquery or a computed column gets its column at once, but joins the
-// plan only when an operator reads it. So each lands at the right height, whichever clause it was
-// written in.
+// A logical plan that is being built from the bottom up. A subquery or a computed value gets a
+// column id at once, but is deferred: it is added to the plan only when an operator reads that
+// column. So each ends up at the right level, whichever clause it was written in.
+//
+// In `SELECT (SELECT ...) FROM t GROUP BY a`, the subquery is bound before the aggregate is added,
+// but is joined above it.
 class PlanDraft {
  public:
   PlanDraft(PlanBuilder& builder, const LogicalNode* plan) : builder_(&builder), plan_(plan) {}
 
   const LogicalNode* plan() const { return plan_; }
-  // Goes on from another plan, with what is still deferred.
+  // Continues from another plan, and keeps what is still deferred.
   void restart(const LogicalNode* plan) { plan_ = plan; }
   bool has_deferred() const { return !deferred_.empty(); }
-  // Whether one of the columns is the plan's, now or once supplied.
+  // Whether the plan has any of the columns, or will have once the deferred ones are supplied.
   bool owns_any(const ColumnSet& columns) const {
     return columns.intersects(plan_->columns) || columns.intersects(promised_);
   }
-  // The columns, and all that the deferred ones among them read.
+  // Returns the columns, plus all that the deferred ones among them read, directly or not.
   ColumnSet sources_of(ColumnSet columns) const;
-  // The same without the deferred ones: the columns of FROM and of enclosing queries.
+  // Like sources_of(), but without the deferred columns. That leaves those of FROM and of enclosing
+  // queries.
   ColumnSet origins_of(ColumnSet columns) const {
     return sources_of(std::move(columns)) - promised_;
   }
 
-  // Whether the subquery has a row or, given a test, the three-valued OR of that over its rows.
+  // Defers a mark join, and returns its mark. That says whether the subquery has a row or, given a
+  // test, is the three-valued OR of the test over its rows.
   const Expr* mark(const LogicalNode* subquery, const Expr* test = nullptr);
-  // Makes the columns of a subquery of at most one row readable.
+  // Defers a single join, which makes the columns of a subquery of at most one row readable.
   void single(const LogicalNode* subquery);
   void assign(Assignment assignment) {
     defer({.column = assignment.column, .expr = assignment.expr});
   }
-  // Lets another draft supply the deferred ones among the columns, with all that they read.
+  // Moves the deferred ones among the columns to another draft, with the deferred ones that they
+  // read.
   void hand_over(const ColumnSet& columns, PlanDraft& other);
   ColumnId column_for(const Expr* expr, std::string_view name = {});
-  // kNoColumn unless the expression is a column or has been given one.
+  // Returns kNoColumn unless the expression is a column, or column_for() has given it one.
   ColumnId find_column(const Expr* expr) const;
-  // The same value in a form that may be repeated: a column if it is volatile.
+  // Returns the value in a form that can be used twice but is evaluated once: a column if it is
+  // volatile, and otherwise the expression itself.
   const Expr* once(const Expr* expr);
-  // Maps the expressions of all that is deferred, within subqueries too if they read `columns`.
+  // Applies `map` to the deferred expressions, and to those inside each deferred subquery that
+  // reads `columns`.
   void rewrite_deferred(const ColumnSet& columns, ExprMapper map);
 
-  // Each adds to the plan what it needs.
+  // Each of these adds to the plan the deferred columns that its argument needs.
   void supply(const ColumnSet& columns);
   ColumnSet keys(ExprList exprs);
   std::vector<SortKey> order(std::span<const SortExpr> exprs);
   std::vector<AggregateCall> calls(std::span<const AggregateDraft> drafts);
 
-  // Each puts operators on top.
+  // Each of these puts operators on top of the plan.
   void add(LogicalOp op);
   void filter(ExprList conditions);
   void distinct(const ColumnSet& columns);
   void windows(std::span<const WindowDraft> drafts);
   const Expr* ranking(const WindowFunction& function, const ColumnSet& partition, Order order);
   void first_of_each(const ColumnSet& partition, Order order);
-  // Turns the cross join at the top, over which the conditions were built, into this join.
+  // Replaces the cross join at the top of the plan, over which the conditions were bound, with a
+  // join of this kind on those conditions.
   void join_on(JoinKind kind, ExprList conditions);
 
  private:
-  // A Mark or Single join with the subquery or, without one, an assignment.
+  // A Mark or Single join with `subquery`, or an assignment if that is null.
   struct Deferred {
     const LogicalNode* subquery = nullptr;
     ColumnId column = kNoColumn;  // the mark, or the one assigned
@@ -104,7 +114,7 @@ class PlanDraft {
   PlanBuilder* builder_;
   const LogicalNode* plan_;
   std::vector<Deferred> deferred_;  // each reads only those before it
-  ColumnSet promised_;              // what they give
+  ColumnSet promised_;              // the columns that `deferred_` will give
   size_t subqueries_ = 0;
   absl::flat_hash_map<const Expr*, ColumnId> computed_;
 };

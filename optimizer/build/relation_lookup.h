@@ -7,7 +7,7 @@
 
 namespace sextant::sql {
 
-// The parts with dots between them.
+// Joins the parts of a name with dots.
 std::string dotted(std::span<const Identifier> name);
 
 // Throws NotFound, suggesting the nearest of the catalog's names and `other_names`.

@@ -20,12 +20,13 @@ namespace {
 // operand that was written.
 constexpr size_t kFreeTerms = 1024;
 constexpr size_t kTermsPerOperand = 4;
-// In any other, an operand gets a column if it is larger than this, and its repeats add more than
-// that.
+// In a larger expression, an operand gets a column if it has more than kMaxRepeatedSize terms and
+// its repeats add more than kMaxAddedTerms.
 constexpr size_t kMaxRepeatedSize = 16;
 constexpr size_t kMaxAddedTerms = 128;
 
-// How many different expressions, or places in one, have each part of a root as their argument.
+// Counts how often each subexpression of a root is used as an argument. A shared subexpression's
+// own arguments are counted only once.
 class OperandUses {
  public:
   explicit OperandUses(const Expr* root) { count(root); }
@@ -48,7 +49,7 @@ bool multiplies_operands(const Expr* expr) {
   const auto outgrows = [&](size_t operands) {
     return expr->size > kFreeTerms + (kTermsPerOperand * operands);
   };
-  // Its own arguments often settle it, as those of a long IN list do.
+  // The number of direct arguments often settles it without a count of uses, as for a long IN list.
   return expr->size > kMaxExprSize ||
          (outgrows(expr->args.size()) && outgrows(OperandUses(expr).total()));
 }
@@ -61,7 +62,8 @@ class OperandNamer {
 
   const Expr* root() const { return root_; }
 
-  // The operands' columns, each after those that it reads. The root is evaluated under the guard.
+  // Returns the operands' assignments, each after those that it reads. `guard` holds the conditions
+  // under which the root is evaluated.
   std::vector<Assignment> assignments(ExprList guard) {
     ColumnSet undefined;
     for (const Assignment& operand : named_) undefined.insert(operand.column);
@@ -112,8 +114,9 @@ std::optional<size_t> input_with(const LogicalNode* node, const ColumnSet& colum
   return {};
 }
 
-// Names operands in the conditions of a filter or a join. Each is computed below all the joins that
-// it does not need, so that its condition can still filter a table or be a join's key.
+// Gives columns to the repeated operands in the conditions of a filter or a join. Each is computed
+// below all the joins that it does not need, so that its condition can still filter a table or be a
+// join key.
 class ConditionNamer {
  public:
   ConditionNamer(PlanBuilder& builder, LogicalInputs inputs, ExprList conditions)
@@ -124,7 +127,8 @@ class ConditionNamer {
       conditions_[current_] = named(conditions_[current_]);
   }
 
-  // Names each side of a comparison by itself. What reads both inputs of a join stays as it is.
+  // Handles each side of a comparison separately. An expression that reads both inputs of a join
+  // stays as it is.
   const Expr* named(const Expr* expr) {
     if (expr == nullptr || !multiplies_operands(expr)) return expr;
     ExprFactory& exprs = builder_.exprs();
@@ -153,7 +157,8 @@ class ConditionNamer {
     return {};
   }
 
-  // Also replaces `expr` by its form over the new columns.
+  // Returns `node` with the repeated operands of `expr` computed in it, and rewrites `expr` to read
+  // their columns.
   const LogicalNode* with_operands(const LogicalNode* node, const Expr*& expr) {
     if (const std::optional<size_t> input = input_with(node, expr->columns)) {
       NodeVector inputs(node->inputs.begin(), node->inputs.end());
@@ -209,13 +214,13 @@ class OperatorRebuilder {
     return namer.root();
   }
 
-  // Project and Series.
+  // This overload serves Project and Series.
   void add(const auto& /*op*/) {
     const auto name = [this](const Expr* expr) { return named(expr); };
     draft_.add(map_exprs(builder_.arena(), node_->op, name).value_or(node_->op));
   }
 
-  // Its counts must stay constants.
+  // A limit is left alone, because its counts must stay constants.
   void add(const Limit& /*limit*/) { draft_.restart(node_); }
 
   void add(const Filter& filter) {
@@ -233,7 +238,7 @@ class OperatorRebuilder {
           builder_.join(join.kind, inputs[0], inputs[1], namer.conditions(), test, join.mark));
       return;
     }
-    // The other operands belong to a pair of rows.
+    // The remaining operands read both inputs, so they are computed for each pair of rows.
     ExprVector conditions;
     for (const Expr* condition : namer.conditions()) {
       if (!multiplies_operands(condition) && !condition->can_fail) conditions.push_back(condition);

@@ -4,12 +4,13 @@
 
 namespace sextant::sql {
 
-// Binding spells some forms by repeating an operand: NULLIF(x, 0) is CASE WHEN x = 0 THEN NULL ELSE
-// x END. Nested, they make an expression that is small in memory, since both mentions of x are one
-// object, but exponentially large to whatever walks it as a tree.
+// Binding expands some forms by repeating an operand: NULLIF(x, 0) becomes
+// `CASE WHEN x = 0 THEN NULL ELSE x END`. When such forms are nested, the expression is small in
+// memory, since both mentions of x are one object, but exponentially large when walked as a tree.
 //
-// This gives the large repeated operands of such an expression columns of their own, computed below
-// its operator and only on the rows that reach them. Other expressions stay as they are.
+// This moves the large repeated operands of such an expression into columns of their own. They are
+// computed below the expression's operator, and only for the rows on which the expression would
+// have evaluated them. Other expressions stay as they are.
 void name_repeated_operands(PlanBuilder& builder, LogicalQuery& query);
 
 // Throws ResourceExhausted if the expression has more than kMaxExprSize terms as a tree.

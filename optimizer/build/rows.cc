@@ -191,7 +191,8 @@ Rows RowsBuilder::union_all(std::span<Rows> inputs) {
   return result;
 }
 
-// In the ALL forms the n-th copy of a row on the left meets the n-th copy on the right.
+// Computes INTERSECT or EXCEPT as a semi or anti join. With ALL, duplicates are numbered, so that
+// the nth copy of a row on the left matches only the nth copy on the right.
 Rows RowsBuilder::filter_by(JoinKind kind, bool all, Rows left, Rows right) {
   const size_t width = left.outputs.size();
   for (Rows* side : {&left, &right}) {
@@ -207,8 +208,9 @@ Rows RowsBuilder::filter_by(JoinKind kind, bool all, Rows left, Rows right) {
   return {builder_.join(kind, left.plan, right.plan, conditions), std::move(left.outputs)};
 }
 
-// Where the sides differ in type, only the engine knows what it converts them to. A union lets it
-// do so, and each group of equal rows then shows which sides it came from.
+// Computes INTERSECT or EXCEPT for a native query whose sides differ in type, so that only the
+// engine knows their common type. A UNION ALL lets the engine convert them. Each row is tagged with
+// its side, and the min and max of the tag show which sides a group of equal rows came from.
 Rows RowsBuilder::filter_by_counting(SetOperator op, bool all, Rows left, Rows right) {
   ExprFactory& exprs = builder_.exprs();
   const std::array sides{exprs.literal(Value::integer(kInt32, 0)),

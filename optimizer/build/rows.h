@@ -28,23 +28,25 @@ class RowsBuilder {
  public:
   RowsBuilder(PlanBuilder& builder, Coercion& coercion) : builder_(builder), coercion_(coercion) {}
 
-  // Makes each output a column of the plan, and gives those.
+  // Makes each output a column of the plan, and returns those columns.
   std::vector<ColumnId> materialize(Rows& rows);
-  // The same, with no column twice: a grouping set can have one of two equal outputs alone.
+  // Like materialize(), but no two outputs share a column. That matters because a grouping set may
+  // include just one of two equal outputs.
   void separate(Rows& rows);
   LogicalQuery finish(Rows rows, std::vector<Cte> ctes);
 
-  // `cells` has a name's worth of expressions for each row.
+  // `cells` lists the rows one after another, each with one expression for each name.
   Rows values(std::span<const std::string_view> names, ExprVector cells, size_t row_count);
-  // Reads the CTE of that number, whose body is materialized.
+  // Makes a scan of CTE `number`. `body` must have been through materialize().
   Rows read_cte(uint32_t number, const Rows& body);
-  // The same result under fresh columns.
+  // Copies the plan, with new column ids.
   Rows copy(const Rows& rows);
 
   Rows distinct(Rows rows);
-  // From left to right.
+  // Applies the set operation to the inputs from left to right.
   Rows combine(SetOperator op, bool all, std::vector<Rows> inputs);
-  // `step` reads the work table of that name, whose columns have those types.
+  // Makes a recursive union. `step` reads the work table that `table` identifies, whose columns
+  // have the given types.
   Rows recursion(ColumnId table, std::span<const DataType> types, bool distinct, Rows seed,
                  Rows step);
 
