@@ -20,11 +20,11 @@ class Dialect {
   virtual ~Dialect() = default;
 
   virtual std::string_view name() const = 0;
-  // How its text is cut into tokens and parsed.
+  // How the dialect's text is tokenized and parsed.
   virtual const Syntax& syntax() const = 0;
-  // What its functions, operators and casts mean in Sextant's terms.
+  // What the dialect's functions, operators and casts mean in Sextant's terms.
   virtual const Reader& reader() const = 0;
-  // How a plan is written for it. nullptr for a dialect that is only read.
+  // How a plan is written in the dialect, or nullptr if the dialect is only read.
   virtual const Target* target() const = 0;
 };
 

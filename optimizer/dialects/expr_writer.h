@@ -25,7 +25,7 @@ class ExprWriter {
   ExprWriter& operator=(const ExprWriter&) = delete;
   virtual ~ExprWriter() = default;
 
-  // Says how the SELECT that is being written reaches the column.
+  // Sets the text by which the SELECT that is being written refers to the column.
   void define(ColumnId column, std::string text) { columns_[column] = std::move(text); }
   const std::string& column(ColumnId column) const {
     const std::string& text = columns_.at(column);
@@ -34,20 +34,22 @@ class ExprWriter {
   }
 
   virtual std::string value(const Expr* expr) = 0;
-  // For where only the value matters, and not the width of its type.
+  // Writes an operand for which only the value matters and not the width of its type, as in a
+  // comparison.
   virtual std::string comparand(const Expr* expr) = 0;
-  // Terms to be joined by AND.
+  // Writes conditions as terms that the caller joins with AND.
   virtual std::vector<std::string> conjuncts(ExprList conditions) = 0;
-  // The same, in a form that the engine can hash on.
+  // Like conjuncts(), but in a form that the engine can use as hash join keys.
   std::vector<std::string> join_conditions(ExprList conditions, const ColumnSet& right);
 
-  // Only the rows for which `counts`, unless it is empty, is true are aggregated.
+  // `counts` is the text of a condition. Unless it is empty, only the rows that pass it are
+  // aggregated.
   virtual std::string aggregate(const AggregateCall& call, std::string_view counts) = 0;
   virtual std::string window(const WindowCall& call, const Window& window) = 0;
   virtual std::string sort_key(std::string_view text, SortKey key) const = 0;
 
-  // A call in a select list whose values multiply the rows, and the series' value given that
-  // call's.
+  // series() writes a set-returning call for a select list. series_value() converts that call's
+  // result, given as `text`, to the type of the series.
   virtual std::string series(const Series& op);
   virtual std::string series_value(std::string text, DataType /*type*/) const { return text; }
 
@@ -58,7 +60,7 @@ class ExprWriter {
   static std::string_view comparison_operator(Comparison op);
   static std::string over_clause(const std::vector<std::string>& partition,
                                  const std::vector<std::string>& order, std::string_view frame);
-  // Shields a row number from an engine that misplans a bound on one.
+  // Wraps a row number in greatest(), for an engine with QueryForms::misplans_bounded_row_numbers.
   std::string shielded(std::string row_number) const;
   [[noreturn]] void refuse(std::string_view construct) const { spelling_.refuse(construct); }
 

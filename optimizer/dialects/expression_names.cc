@@ -46,7 +46,7 @@ std::string ExpressionNamer::constant(const ast::Constant& node) {
 }
 
 std::string ExpressionNamer::text_of(const ast::Expr& expr) {
-  // What the parser has made up stands for other words.
+  // A node that the parser made up has no tokens, and the query spelt it some other way.
   if (!is_known_ || expr.written.tokens.empty()) return unknown();
   return std::visit(
       Overloaded{

@@ -8,9 +8,12 @@
 
 namespace sextant {
 
-// Most engines name a column without an alias by printing its expression, each in a way of its own.
-// This walks the plain forms: columns, simple literals, arithmetic, calls without clauses and CASE.
-// It gives nothing for any other, since a name that is nearly right is wrong.
+// Predicts the name that an engine gives a result column without an alias. Most engines print the
+// expression, each in its own way: `a + 1` from table t is "(a + 1)" in DuckDB and "t.a + Int64(1)"
+// in DataFusion.
+//
+// This handles the plain forms: columns, simple literals, arithmetic, calls without clauses and
+// CASE. It returns nothing for any other, since a name must be exactly right.
 class ExpressionNamer {
  public:
   ExpressionNamer() = default;
@@ -27,9 +30,9 @@ class ExpressionNamer {
   std::string listed(sql::ast::Exprs exprs, std::string_view separator);
 
   virtual std::string column(const sql::ast::ColumnRef& column) = 0;
-  // Digits without a needless zero in front, and perhaps a fraction.
+  // `digits` has no needless leading zero, and may have a fraction.
   virtual std::string number(std::string_view digits) { return std::string(digits); }
-  // Without a quote or a backslash.
+  // `text` has no quote and no backslash.
   virtual std::string string(std::string_view text) = 0;
   virtual std::string infix(const std::string& left, std::string_view op, const std::string& right);
   virtual std::string call(const sql::ast::Call& call) = 0;

@@ -53,7 +53,8 @@ ColumnPatterns column_patterns(const GuardRequest& request, const GuardedTable& 
   for (const std::string& name : request.facts.bare_names) {
     if (find_column(table.table(), name)) continue;
     absent.push_back(RE2::QuoteMeta(name));
-    // The field of a struct would pass for a column.
+    // In the listing, a struct's field of this name would look like a column. The whole listing is
+    // then compared instead.
     needs_all |= std::ranges::any_of(declared, [&](const Column& column) {
       return absl::StrContainsIgnoreCase(column.engine_type, name + ":");
     });
@@ -64,7 +65,7 @@ ColumnPatterns column_patterns(const GuardRequest& request, const GuardedTable& 
   std::vector<std::string> used;
   used.reserve(table.facts.columns.size());
   for (const Ordinal ordinal : table.facts.columns) used.push_back(pattern_of(declared[ordinal]));
-  // An import has the columns in the engine's order, so one pass finds them all.
+  // Imported columns are in the engine's order, so one pattern can match them all in a single pass.
   if (is_signed && !used.empty()) used = {absl::StrJoin(used, "(,.*)?,")};
   for (const std::string& each : used)
     patterns.required.push_back(absl::StrCat("[<,]", each, "[,>]"));

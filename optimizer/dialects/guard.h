@@ -27,29 +27,31 @@ struct GuardedTable {
 
   const Table& table() const { return *facts.table; }
   const std::string& column_name(Ordinal ordinal) const { return table().columns[ordinal].name; }
-  // Whether an import has said exactly how the engine has each column.
+  // Whether every column has a signature: an import's record of exactly how the engine declares it.
   bool is_signed() const;
 };
 
 struct GuardRequest {
   const PlanFacts& facts;
   std::span<const GuardedTable> tables;
-  bool is_native = false;      // otherwise the query was not read under the session's settings
-  bool has_functions = false;  // the engine's have been imported
+  bool is_native = false;  // only a native query's meaning depends on the session's parser settings
+  bool has_functions = false;  // the engine's functions have been imported
 };
 
 using Conditions = std::vector<std::string>;
 
-// An expression that is NULL if all the conditions are true, and otherwise says why the plan may
-// not be used. A client tells the two reasons apart by the word "settings".
+// Returns an SQL expression that is NULL if all the conditions are true, and otherwise a message
+// that says why the plan may not be used. A client tells the two reasons apart by the word
+// "settings".
 std::string reason_to_refuse(const Conditions& settings, const Conditions& catalog);
 
 std::string dotted(const Spelling& spelling, const NameParts& name);
-// 'a', 'b', 'c'
+// Writes a list of string literals: 'a', 'b', 'c'.
 std::string text_list(const Spelling& spelling, std::span<const std::string> texts);
 
-// For an engine that can list a table's columns as in `<id:int,name:text>`: regular expressions
-// that the list must match, and one that it must not match, which may be empty.
+// Regular expressions that check a table's columns, for an engine that can list them in the form
+// `<id:int,name:text>`. The listing must match all of `required`, and must not match `forbidden`
+// unless that is empty.
 struct ColumnPatterns {
   std::vector<std::string> required;
   std::string forbidden;

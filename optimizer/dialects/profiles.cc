@@ -25,8 +25,8 @@ EngineProfile mpp() {
 
 }  // namespace
 
-// SQL has no word for these joins, and carrying a column through any_value is dearer there than
-// grouping by it.
+// Mark and single joins are off because SQL has no syntax for them. reduce_grouping_keys is off
+// because, on these engines, carrying a column through any_value costs more than grouping by it.
 EngineProfile sql_engine_profile(std::string_view dialect,
                                  std::initializer_list<const char*> own_rules) {
   std::vector<std::string> rules{

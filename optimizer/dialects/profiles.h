@@ -14,13 +14,15 @@ namespace sextant {
 // The first is "sextant", the executor's own.
 std::span<const EngineProfile> builtin_profiles();
 
-// Built in or stored, without regard to case. The empty name means "sextant". Throws NotFound.
+// Finds a built-in or stored profile, ignoring letter case. The empty name means "sextant". Throws
+// NotFound.
 const EngineProfile& find_profile(const Snapshot& catalog, std::string_view name);
-// The built-in ones first.
+// Lists the built-in profiles first, and then the stored ones.
 std::vector<std::string> profile_names(const Snapshot& catalog);
 
-// What a dialect's own profile starts from. `own_rules` are the rewrites that its optimizer has
-// beside those that all have. Its weights are those that `./dev bench calibration` fits.
+// Returns the base from which each SQL engine's profile is made. `own_rules` are the rewrites that
+// the engine's optimizer has beyond those that all engines have. Each dialect then sets the weights
+// that `./dev bench calibration` fits.
 EngineProfile sql_engine_profile(std::string_view dialect,
                                  std::initializer_list<const char*> own_rules);
 

@@ -128,7 +128,8 @@ const Expr* Reader::call(const ExprKit& kit, std::string_view name, ExprVector a
   if (propagates_null() && count > 0 && is_among(name, {"concat", "greatest", "least"})) {
     return null_if_any_is(kit, name, std::move(args));
   }
-  // Given a number of places, halves round away from zero.
+  // These dialects round a float's halves away from zero. Sextant does that only if it is given a
+  // number of places.
   if (name == "round" && count == 1 && args[0]->type.is_float()) args.push_back(kit.integer(0));
 
   if (name == "log" && count == 1) name = "ln";
@@ -170,7 +171,7 @@ const Expr* Reader::exact_field(const ExprKit& kit, std::string_view name, const
                            std::array{kit.exprs.literal(Value::string(std::string(name))), source});
 }
 
-// A field is an integer, but for the epoch.
+// Every field is an integer, except for the epoch.
 const Expr* Reader::field(const ExprKit& kit, std::string_view name, const Expr* source) const {
   const Expr* value = exact_field(kit, name, source);
   if (find_time_field(name) == TimeField::Epoch) return value;

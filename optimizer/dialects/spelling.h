@@ -7,8 +7,8 @@
 
 namespace sextant {
 
-// How an engine writes names, types and literals. What it cannot write throws Unimplemented. No
-// text that these give holds a NUL, which is left to mark the layout.
+// How an engine writes names, types and literals. Anything that it cannot write throws
+// Unimplemented. No returned text holds a NUL, which emit/sql/layout.h reserves for its marks.
 class Spelling {
  public:
   explicit Spelling(std::string_view dialect) : dialect_(dialect) {}
@@ -25,21 +25,24 @@ class Spelling {
 
   virtual std::string parameter(uint32_t number) const { return "$" + std::to_string(number); }
 
-  // Has the value's type, or for a decimal its scale.
+  // Writes a literal that has the value's type in the engine. For a decimal, only the scale is sure
+  // to match.
   std::string typed_literal(const Value& value) const;
-  // The plainest spelling, for where only the value matters: an integer may come out narrower.
+  // Writes the plainest literal, for where only the value matters. An integer may get a narrower
+  // type.
   std::string plain_literal(const Value& value) const;
 
  protected:
   virtual std::string quoted_name(std::string_view name) const;
   virtual std::string quoted_text(std::string_view text) const;
-  // Of a type that the standard does not spell for all. Empty if the engine lacks it.
+  // Returns the engine's name for a type that engines spell differently, or "" if it lacks the
+  // type.
   virtual std::string_view type_word(TypeId id) const = 0;
   virtual std::string binary_literal(std::string_view hex_digits) const;
   virtual std::string interval_literal(Interval span) const;
-  // Whether 1 is a 32-bit integer to it, and 1.5 a decimal.
+  // Whether the engine reads 1 as a 32-bit integer, and 1.5 as a decimal.
   virtual bool reads_exact_numbers() const { return true; }
-  // Whether it has dates before the year 1 and after 9999.
+  // Whether the engine has dates before the year 1 and after 9999.
   virtual bool has_distant_dates() const { return false; }
 
   // INTERVAL '1 months 2 days', with `plus` before each part that is not negative.
@@ -51,7 +54,7 @@ class Spelling {
   std::string_view dialect_;
 };
 
-// A name as the default dialect quotes it.
+// Quotes a name as the default dialect does.
 std::string quoted_name(std::string_view name);
 
 }  // namespace sextant

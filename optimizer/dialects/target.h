@@ -22,85 +22,93 @@ namespace sextant {
 
 class Translator;
 
-// Which forms of a query an engine has, and the faults that a query must steer around.
+// Which forms of SQL an engine supports, and the engine's bugs that generated SQL must avoid.
 struct QueryForms {
   enum class SemiJoin : uint8_t { Exists, LeftOnly, EitherSide };
   enum class BuiltInput : uint8_t { NotByPlace, First, Second };
 
   bool has_materialized_ctes = false;
   bool has_recursion = false;
-  // Otherwise they take only constants, and only a literal integer up to `largest_limit`.
+  // If false, VALUES takes only constants, and LIMIT only a literal integer up to `largest_limit`.
   bool has_expressions_in_values_and_limit = false;
   uint64_t largest_limit = UINT64_MAX;
   bool has_filter_in_aggregates = true;
   bool ranking_needs_order = false;
   bool needs_distinct_result_names = false;
-  // A table in the schema `public` is named with it, if the request has a search path.
+  // The engine has a schema `public`. Its tables are qualified with it if the request has a search
+  // path.
   bool has_public_schema = false;
   // A table may have heirs, whose rows ONLY leaves out.
   bool has_heirs = false;
-  // A query can ask it which table a name leads to.
+  // A guard can ask the engine which table a name resolves to.
   bool resolves_names = false;
-  // The settings that pin its joins reach every connection of the database.
+  // The settings that pin joins affect every connection to the database.
   bool pins_whole_database = false;
-  // Its parser takes little nesting, and it inlines all that WITH names.
+  // Subqueries are written in WITH, because the engine's parser allows little nesting and it
+  // inlines every CTE.
   bool wants_subqueries_in_with = false;
 
-  // Otherwise each join needs a subquery around it: to keep its place, or for a hint to name.
+  // The engine keeps joins as they are nested in FROM. If false, each join needs a subquery around
+  // it, either to keep its place or for a hint to name.
   bool keeps_nested_joins = false;
   SemiJoin semi_join = SemiJoin::EitherSide;
   BuiltInput built_input = BuiltInput::NotByPlace;
-  // It can be told its motions. It builds the input that it broadcasts, and broadcasts one for
-  // every nested loop.
+  // Hints can set the engine's motions. It builds the input that it broadcasts, and broadcasts one
+  // input of every nested loop.
   bool has_motions = false;
-  // It probes an index under a grouping only if the grouping is correlated.
+  // The engine probes an index below a grouping only if the grouping is a correlated subquery.
   bool probes_groups_by_lateral = false;
   bool full_join_needs_equality = false;
-  // Otherwise it hashes only on `=`, and not on IS NOT DISTINCT FROM.
+  // The engine can hash join on IS NOT DISTINCT FROM, and not only on `=`.
   bool hashes_null_safe_equality = false;
-  // The column that USING shares has the common type of both sides, and not that of the first.
+  // The column that USING merges has the common type of both sides, and not the type of the first.
   bool using_unifies_types = false;
   // `(a, b) IN (SELECT ...)` compares field by field, and not as one value.
   bool compares_rows_by_field = false;
-  // However it orders text by default, only the same bytes are equal.
+  // Under the default collation, strings are equal only if their bytes are, however they are
+  // ordered.
   bool equates_text_by_bytes = false;
   // A subquery's second column named `a` is renamed `a_1`.
   bool numbers_repeated_names = false;
-  // The type of GROUPING(...), unless that is the type of the literal 1.
+  // The type of GROUPING(...), or empty if it has the type of the literal 1.
   std::string_view grouping_type;
-  // It drops an OFFSET 0, but moves nothing past an expression with this volatile call. Empty if an
-  // OFFSET keeps a subquery's expressions within it.
+  // A volatile call that serves as an optimization fence, for an engine that drops OFFSET 0 but
+  // moves nothing past a volatile expression. Empty if OFFSET 0 keeps a subquery from being
+  // flattened.
   std::string_view fence_call;
 
-  // Its NOT IN ignores NULLs, and a correlated aggregate over no rows gives NULL whatever is made
-  // of it. It also fails on the forms that keep a subquery's errors from rows that it would spare.
-  // Its EXCEPT ALL and INTERSECT ALL do not count repeats.
+  // The engine gets subqueries wrong. Its NOT IN ignores NULLs. A correlated aggregate over no rows
+  // gives NULL, whatever expression is around it. It fails on the forms that keep a subquery from
+  // raising errors for rows that would not have evaluated it. Its EXCEPT ALL and INTERSECT ALL do
+  // not count duplicates.
   bool mistakes_subqueries = false;
-  // It may apply the LIMIT of a correlated EXISTS before the correlation.
+  // The engine may apply the LIMIT of a correlated EXISTS before the correlation.
   bool mistakes_correlated_limits = false;
   // count(DISTINCT 4) is 1 even over no rows.
   bool groups_by_distinct_constants = false;
-  // With a sort that a window makes needless, it drops the LIMIT that went with it.
+  // When the engine removes a sort that a window makes redundant, it also drops that sort's LIMIT.
   bool drops_limits_under_windows = false;
-  // It takes a NULL in the condition of a CASE for true.
+  // The engine treats a NULL condition in a CASE as true.
   bool mistakes_null_conditions = false;
-  // It confuses the columns of a semi or anti join without keys, and of a function in FROM.
+  // The engine mixes up the columns of a semi or anti join without keys, and of a function in FROM.
   bool misplans_nested_loops = false;
   // A semi or anti join of which no column is read gives a row for each matching pair.
   bool semi_join_needs_a_column = false;
-  // A join's filter passes through a limit, and through a grouping to a scan that may read it half
-  // built. Both lose rows.
+  // The engine pushes a join's runtime filter through a limit, and through a grouping to a scan
+  // that may read the filter while it is half built. Both lose rows.
   bool leaks_join_filters = false;
-  // It confuses columns when it turns a bound on a plain row number into a grouping.
+  // The engine mixes up columns when it rewrites a filter such as `row_number() <= k` as a
+  // grouping.
   bool misplans_bounded_row_numbers = false;
-  // Over no rows it leaves out the row of an empty grouping set.
+  // For an empty input, the engine omits the row of the empty grouping set.
   bool omits_total_of_no_rows = false;
   bool drops_repeated_grouping_sets = false;
-  // Its Substrait departs from the specification: see docs/reference/substrait.md.
+  // The engine's reading of Substrait departs from the specification: see
+  // docs/reference/substrait.md.
   bool reads_substrait_by_names = false;
 };
 
-// What the SQL of a plan holds, as far as that decides what an engine will do with it.
+// The properties of a plan's SQL that decide how far an engine will follow the plan.
 struct PinnedPlan {
   bool has_joins = false;
   bool has_join_without_conditions = false;
@@ -119,8 +127,8 @@ struct Wrapping {
 // The text of an operation on two values: before the first, between them and after the second.
 using BinaryText = std::array<std::string_view, 3>;
 
-// The declared name and the qualifier of the column that a name in a query resolves to. Nothing if
-// it is not simply a column.
+// Returns the declared name and the qualifier of the column that a name in a query resolves to, or
+// nothing if the name is not simply a column.
 using ColumnLookup = absl::FunctionRef<std::optional<ColumnInfo>(const sql::ast::ColumnRef&)>;
 
 // An engine that Sextant writes SQL for.
@@ -135,36 +143,42 @@ class Target {
   virtual const Spelling& spelling() const = 0;
   virtual const QueryForms& forms() const = 0;
 
-  // Pinning. The hint goes after SELECT; `built` is the alias of the input that is built.
+  // Returns the hint that pins a join, which goes after SELECT. `built` is the build side's alias.
   virtual std::string join_hint(JoinMethod method, bool broadcasts,
                                 std::string_view built) const = 0;
-  // What denies it the method that suffers most from a wrong estimate, if it has such a one.
+  // Returns the setting that disables the join method that suffers most from a wrong estimate, such
+  // as PostgreSQL's nested loop. Returns nothing if the engine has no such method.
   virtual std::optional<SessionSetting> restriction() const { return {}; }
-  // Whether that method can be of no use to the plan.
+  // Whether the plan has no use for the method that restriction() disables.
   virtual bool is_restriction_harmless(const PinnedPlan& /*plan*/) const { return false; }
-  // The choices that it will make again for itself.
+  // Describes the plan's choices that cannot be pinned, which the engine will make for itself.
   virtual std::vector<std::string> unpinned(const PinnedPlan& plan) const = 0;
 
-  // Its own SQL that checks the facts.
+  // Writes the guard, which checks the plan's facts in the engine's SQL.
   virtual Guard guard(const GuardRequest& request) const = 0;
 
-  // For a query that came in another dialect.
+  // These two serve a query that came in another dialect.
   virtual std::unique_ptr<Translator> translator(ExprFactory& exprs) const = 0;
   virtual SessionSetting utc_setting() const = 0;
 
-  // For a query that came in its own. The functions that are known without an import.
+  // The remaining methods serve a native query. This one returns the functions that are known
+  // without an import.
   virtual const EngineCatalog& common_functions() const = 0;
-  // What it calls a column without an alias. Nothing where Sextant cannot be sure.
+  // Returns the engine's name for a result column without an alias, or nothing if Sextant cannot be
+  // sure of it.
   virtual std::optional<std::string> column_name(const sql::ast::Expr& expr,
                                                  ColumnLookup lookup) const = 0;
-  // What gives sum(sum(x)) the type of sum(x). Nothing where that type is not known for sure.
+  // Returns the text, such as a cast, that gives sum(sum(x)) the type of sum(x). Returns nothing if
+  // that type is not known for sure.
   virtual std::optional<Wrapping> sum_of_sums(DataType summed, Certainty certainty) const = 0;
-  // An integer or a decimal times a count, with no digit lost, whose sum has the type of a sum of
-  // sums.
+  // Returns the text that multiplies an integer or a decimal by a count without losing a digit. The
+  // sum of such products has the type of a sum of sums.
   virtual std::optional<BinaryText> times_count(DataType /*summed*/) const { return {}; }
-  // What gives exactly the avg of integers or decimals, from their sum and their count.
+  // Returns the text that computes exactly the engine's avg of integers or decimals from their sum
+  // and their count.
   virtual std::optional<BinaryText> sum_over_count() const { return {}; }
-  // The same for any type, even if the text is only worth its cost where it saves moving the rows.
+  // Like sum_over_count(), but for any type. The text may be so costly that it pays only where it
+  // saves moving the rows between workers.
   virtual std::optional<BinaryText> mean_from_parts(DataType /*averaged*/,
                                                     Certainty /*certainty*/) const {
     return {};

@@ -34,7 +34,8 @@ std::string Translator::aggregate_over(const AggregateCall& call, std::string_vi
   const std::string_view name = call.function->name;
   const Expr* first = call.args.empty() ? exprs_.literal(Value::integer(kInt32, 1)) : call.args[0];
   const DataType type = first->type;
-  // Every aggregate skips a NULL. Unlike FILTER, a CASE also spares the argument its evaluation.
+  // A filter is written as a CASE around the argument, since every aggregate skips NULLs. Unlike
+  // FILTER, a CASE also keeps the argument from being evaluated for the other rows.
   if (call.filter != nullptr) {
     first = exprs_.case_when(std::array{call.filter, first, exprs_.null(type)});
   }
@@ -44,7 +45,7 @@ std::string Translator::aggregate_over(const AggregateCall& call, std::string_vi
 
   std::string rest;
   if (call.args.size() > 1) rest = ", " + list(call.args.subspan(1));
-  // With DISTINCT a key is one of the arguments, and engines want the very same text.
+  // With DISTINCT a sort key must be one of the arguments, and engines require identical text.
   if (call.distinct && !call.order.empty() &&
       (call.order.size() > 1 || !std::ranges::all_of(call.args.subspan(1), &Expr::is_literal))) {
     refuse(absl::StrCat("this order within ", name, " with DISTINCT"));
@@ -102,7 +103,7 @@ bool Translator::has_range_offset(const Frame& frame) {
          (frame.start.offset != nullptr || frame.end.offset != nullptr);
 }
 
-// An engine may round the distance to the type of the key.
+// Only integers are accepted, since an engine may round the distance to the type of the key.
 std::string Translator::range_offset(DataType key, const Expr* distance) {
   return key.is_integer() && distance->type.is_integer() ? comparand(distance) : "";
 }
@@ -114,7 +115,7 @@ std::string Translator::window(const WindowCall& call, const Window& window) {
   std::vector<std::string> order;
   for (const SortKey& key : window.order)
     order.push_back(sort_key(window_key(key.column, call.frame), key));
-  // Under a constant all rows are peers.
+  // Ordering by a constant makes all rows peers, just as having no order does.
   if (order.empty() && call.function != nullptr && target_.forms().ranking_needs_order)
     order.emplace_back("TRUE");
   const std::string over =

@@ -98,7 +98,7 @@ std::string Translator::call(const Expr* expr) {
   if (found == nullptr) refuse(absl::StrCat("this call of the function ", name));
   const std::string text = found->pattern.empty() ? absl::StrCat(name, "(", list(args), ")")
                                                   : fill(found->pattern, args);
-  // Engines differ in the width of a length or a position.
+  // Engines differ in the integer type of a length or a position.
   const bool keeps_type = !args.empty() && args[0]->type == expr->type;
   return expr->type.is_integer() && !keeps_type ? cast_to(text, expr->type) : text;
 }

@@ -13,8 +13,9 @@
 namespace sextant {
 namespace {
 
-// An exact quotient shifts its dividend within 38 digits. With less room than this it would
-// overflow on ordinary values, and is computed in double precision.
+// An exact quotient adds places to its dividend, within 38 digits in all. If that leaves fewer than
+// this many before the point, ordinary values would overflow, so the quotient is computed in double
+// precision.
 constexpr int kLeastDividendDigits = 14;
 
 bool is_never_zero(const Expr* expr) {
@@ -68,8 +69,9 @@ std::string Translator::cast(const Expr* expr) {
   return keeps_scale ? cast_to(text, to) : spelling_.cast(text, to);
 }
 
-// An exact quotient is dear, and a waste if only a double is wanted of it. Whole numbers of units
-// divide to the nearest double.
+// Writes a decimal quotient that is only cast to a double as a division of doubles, which is much
+// cheaper. Both operands are first scaled to whole numbers, so that the result is the nearest
+// double. Returns nothing for any other expression.
 std::optional<std::string> Translator::inexact_mean(const Expr* exact) {
   constexpr int kFineScale = 10;
   constexpr int kFinestUnit = 6;  // every engine multiplies by so many places exactly
@@ -152,8 +154,9 @@ std::string Translator::decimal_operation(const Expr* expr, const Number& left,
   return drops_places(expr) ? cast_to(text, expr->type) : text;
 }
 
-// All the places would leave no room before the point. Only the product of the operands' fractions
-// needs that many, and it is less than 1.
+// Keeping all the product's places would leave no digits before the point. So each operand is split
+// into a whole part and a fraction. Only the product of the two fractions needs all the places, and
+// it is less than 1.
 std::string Translator::rounded_product(const Expr* expr) {
   const Expr* left = expr->args[0];
   const Expr* right = expr->args[1];
@@ -197,7 +200,8 @@ std::string Translator::rounding_call(const Expr* expr) {
                       args.size() == 2 ? ", " + as_integer(args[1]) : "", ")");
 }
 
-// A remainder tells which way the cast went.
+// A cast rounds to the nearest value. For trunc, floor and ceil, comparing that with the argument
+// shows which way the cast went, and so whether to add or subtract one unit.
 std::string Translator::rounded_by_cast(const Expr* expr) {
   const std::string_view name = expr->function->name;
   const Expr* arg = expr->args[0];

@@ -146,7 +146,8 @@ std::string Translator::joined(const Expr* connective) {
                        [&](std::string* out, const Expr* term) { *out += condition(term); });
 }
 
-// Few engines stop at the term that decides, so only a CASE lets it guard a later one.
+// Few engines short-circuit AND and OR. So if a later term can fail, a CASE tests the earlier terms
+// first.
 std::string Translator::connective(const Expr* expr) {
   const bool is_and = expr->kind == ExprKind::And;
   const ExprList args = expr->args;
@@ -162,7 +163,8 @@ std::string Translator::connective(const Expr* expr) {
   return choice(parts, kBool);
 }
 
-// Where NULL counts as false, a guard need not be written twice, which nested CASEs would multiply.
+// Writes a condition for a place where NULL counts as false. Unlike in connective(), a guarding
+// term then need not be written twice, which would multiply the text of nested CASEs.
 std::string Translator::truth(const Expr* expr) {
   const bool is_and = expr->kind == ExprKind::And;
   if ((!is_and && expr->kind != ExprKind::Or) || stops_at_deciding_term() || expr->is_volatile() ||

@@ -14,20 +14,22 @@
 
 namespace sextant {
 
-// How an engine spells one of Sextant's functions. In a pattern {0} is the first argument, {#0} the
-// same as an integer, and {*} all of them.
+// How an engine spells one of Sextant's functions. In a pattern, {0} is the first argument, {#0} is
+// that argument as a 32-bit integer, and {*} is all the arguments.
 struct FunctionPattern {
   static constexpr int kAnyArity = -1;
 
   std::string_view name;
   int arity = kAnyArity;
-  std::string_view pattern;              // empty: the function's own name, with its arguments
-  bool needs_positive_literals = false;  // for every integer argument
+  std::string_view pattern;  // empty: the function's own name, with its arguments
+  // The pattern applies only if every integer argument is a positive literal.
+  bool needs_positive_literals = false;
 };
 
-// Writes expressions so that an engine computes Sextant's values, in types of the same kind and
-// scale. What it cannot write so, it refuses. This class has what most engines share, and each
-// engine's own overrides it where that one differs.
+// Writes expressions so that an engine computes the same values as Sextant, in types of the same
+// kind and scale, and refuses those for which it cannot. For example, `a / b` on integers is
+// written with // for DuckDB and with DIV for Spark. This class has what most engines share, and
+// each engine's subclass overrides what differs.
 class Translator : public ExprWriter {
  public:
   using ExprWriter::ExprWriter;
@@ -49,10 +51,10 @@ class Translator : public ExprWriter {
     int scale = 0;
   };
 
-  // An aggregate call, all but its name.
+  // The text of an aggregate call, except for the function's name.
   struct AggregateText {
     const AggregateCall& call;
-    DataType type;  // of the first argument
+    DataType type;  // the type of the first argument
     std::string first;
     std::string rest;  // the other arguments, and the order
     std::string_view over;
@@ -63,7 +65,8 @@ class Translator : public ExprWriter {
 
   using NamedOperands = std::span<const std::pair<std::string, std::string>>;
   static constexpr std::string_view kOperandsName = "sextant_operands";
-  // Some engines count a start below 1 from the end of the text.
+  // Patterns for substring that handle a start below 1 themselves, since some engines count such a
+  // start from the end of the text.
   static constexpr std::string_view kSubstringFrom =
       "substr({0}, CASE WHEN ({#1} < 1) IS TRUE THEN 1 ELSE {#1} END)";
   static constexpr std::string_view kSubstringFor =
@@ -72,12 +75,12 @@ class Translator : public ExprWriter {
 
   // translator.cc
   std::string operand(const Expr* expr);
-  // For an operand that is written more than once.
+  // Like operand(), for one that will be written more than once. Refuses a volatile one.
   std::string repeatable(const Expr* expr);
   std::string as_integer(const Expr* expr);
   std::string list(ExprList exprs);
   std::string joined(const Expr* connective);
-  // Otherwise any term of an AND or an OR may be evaluated.
+  // Whether the engine short-circuits AND and OR. If not, it may evaluate any of their terms.
   virtual bool stops_at_deciding_term() const { return false; }
   virtual std::string case_when(const Expr* expr);
   // `parts` are conditions and their results in turn, then perhaps a default.
@@ -85,7 +88,8 @@ class Translator : public ExprWriter {
   virtual std::string parameter(const Expr* expr) const;
   // Whether the engine compares a `narrow` with a `wide` as it would after widening it.
   virtual bool compares_unwidened(DataType narrow, DataType wide) const;
-  // `body`, in which kOperandsName is a struct of the operands. Only where has_lambdas().
+  // Writes a lambda that evaluates `body` with kOperandsName bound to a struct of the operands. It
+  // is called only if has_lambdas().
   virtual std::string with_operands(NamedOperands operands, std::string_view body) const;
   virtual bool has_lambdas() const { return false; }
 
@@ -96,66 +100,73 @@ class Translator : public ExprWriter {
   virtual std::string cast_to(std::string_view text, DataType type) const;
   virtual std::string cast(const Expr* expr);
   [[noreturn]] void refuse_cast(DataType from, DataType to) const;
-  // The value in a form whose cast gives what Sextant's does.
+  // Adjusts a value so that the engine's cast of it gives Sextant's result, as by rounding it first
+  // for an engine that truncates.
   virtual std::string ready_for_cast(std::string text, DataType from, DataType to) const = 0;
   virtual std::string arithmetic(const Expr* expr);
   virtual std::string integer_arithmetic(const Expr* expr, std::string_view op);
   std::string divisor(const Expr* division) { return divisor(division, division->args[1]); }
-  // Whether the engine answers this division by zero with NULL or infinity, and then what fails.
+  // Whether the engine's division by zero gives NULL or infinity instead of an error. If so,
+  // division_failure() writes an expression that raises the error.
   virtual bool divides_by_zero(DataType /*quotient*/) const { return false; }
   virtual std::string division_failure(std::string_view divisor, DataType type) const;
   virtual std::string decimal_operation(const Expr* expr, const Number& left, const Number& right);
-  // For an engine that keeps every place of a product.
+  // Writes a product of decimals rounded to Sextant's scale, for an engine that would keep every
+  // place.
   std::string rounded_product(const Expr* expr);
   static bool drops_places(const Expr* expr);
   virtual std::string quotient(const Number& dividend, const Number& divisor,
                                DataType result) const = 0;
-  // The quotient in double precision, if the dividend cannot be shifted to that scale exactly.
+  // Writes the quotient in double precision if the dividend has no room for `shifted_scale` places.
+  // Returns nothing if an exact quotient is possible.
   std::optional<std::string> inexact_quotient(const Number& dividend, const Number& divisor,
                                               int shifted_scale, DataType result) const;
-  // round, trunc, floor and ceil.
+  // Writes round, trunc, floor or ceil.
   virtual std::string rounding(const Expr* expr) = 0;
   std::string rounding_call(const Expr* expr);
-  // For an engine whose casts of decimals round.
+  // Implements rounding() with casts, for an engine whose casts of decimals round.
   std::string rounded_by_cast(const Expr* expr);
   void require_rounding(const Expr* expr, bool holds) const;
 
   // translate_times.cc
   static std::string_view field_name(TimeField field);
   static std::string extracted(std::string_view field, std::string_view source);
-  // A date and a number of days, or two dates.
+  // Writes a date plus or minus a number of days, or the difference of two dates.
   virtual std::string date_arithmetic(std::string_view op, const Expr* date, const Expr* other);
   virtual bool has_time_arithmetic(std::string_view op, const Expr* left, const Expr* right) const;
-  // Empty if the engine has no way.
+  // Returns "" if the engine cannot extract the field.
   virtual std::string time_field(TimeField field, DataType type, const std::string& source) const;
   virtual bool truncates_to(TimeField unit) const;
   virtual bool truncates_in_session_zone() const { return false; }
 
   // translate_calls.cc
   virtual std::string call(const Expr* expr);
-  // Tried in order, before those that all engines have. The first that fits a call is used.
+  // The engine's own patterns. They are tried in order, before those that all engines share, and
+  // the first that fits a call is used.
   virtual std::span<const FunctionPattern> function_patterns() const = 0;
-  // For a pattern that may hold an escape. `match` is the pattern of the call up to that.
+  // Writes a match whose pattern may hold an escape character. `op` is LIKE or ILIKE.
   virtual std::string escaped_like(ExprList args, std::string_view op) = 0;
   static bool has_no_escape(ExprList args);
   std::string fill(std::string_view pattern, ExprList args);
 
   // translate_aggregates.cc
-  // Any but a sum, a count or an average.
+  // Writes any aggregate but a sum or an average.
   virtual std::string other_aggregate(std::string_view name, const AggregateText& text);
   [[noreturn]] void refuse_aggregate(std::string_view name) const;
   virtual bool sums_intervals() const { return false; }
-  // Otherwise it adds up bigints in a bigint.
+  // Whether the engine sums bigints in a wider type than bigint.
   virtual bool widens_sums() const { return false; }
   virtual std::string window_key(ColumnId key, const Frame& /*frame*/) const { return column(key); }
   virtual void check_window_call(const WindowCall& /*call*/) const {}
   virtual bool takes_any_window_count() const { return false; }
-  // Empty if the engine would not compute the frame's bound as Sextant does.
+  // Writes the distance of a RANGE frame's bound. Returns "" if the engine would not compute the
+  // bound as Sextant does.
   virtual std::string range_offset(DataType key, const Expr* distance);
   static bool has_range_offset(const Frame& frame);
 
  private:
-  // What the call or cast that is being written has used of its arguments.
+  // The operands that the current call or cast has written so far, and which of them it has
+  // repeated.
   struct Operands {
     struct Operand {
       const Expr* expr;

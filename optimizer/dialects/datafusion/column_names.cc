@@ -39,7 +39,7 @@ class DataFusionNamer final : public ExpressionNamer {
     return absl::StrCat(left, " ", op, " ", right);
   }
 
-  // Any other may be shown under the name that it is an alias of.
+  // Only these functions are named, since DataFusion may show an alias under its main name.
   std::string call(const ast::Call& call) override {
     constexpr std::array kAggregates{"avg", "count", "max", "median", "min", "stddev", "sum"};
     constexpr std::array kScalars{"abs",    "coalesce", "concat", "lower",

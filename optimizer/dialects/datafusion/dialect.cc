@@ -89,14 +89,15 @@ class DataFusion final : public Dialect, public Target {
     return {utc, utc};
   }
 
-  // The sum of decimals has ten digits more than they have.
+  // A sum of decimals has ten more digits than its argument.
   std::optional<Wrapping> sum_of_sums(DataType summed, Certainty certainty) const override {
     if (certainty == Certainty::Guess) return {};
     if (summed.id != TypeId::Decimal) return Wrapping{};
     if (certainty != Certainty::Exact) return {};
     const DataType sum = capped_decimal(summed.precision + 10, summed.scale);
     if (sum.precision == kMaxDecimalDigits) return Wrapping{};
-    // It would add a unit to a decimal that it narrows without changing the scale.
+    // DataFusion is off by one in the last place when it narrows a decimal without changing the
+    // scale, so the cast goes by way of a larger scale.
     const DataType finer = DataType::decimal(kMaxDecimalDigits, sum.scale + 1);
     return Wrapping{"CAST(CAST(", absl::StrCat(" AS ", spelling().type(finer), ") AS ",
                                                spelling().type(sum), ")")};

@@ -1,5 +1,5 @@
-// The guard reads DataFusion's information schema. That engine enforces no constraints, so any that
-// a table is declared with are its declarer's promise.
+// The guard reads DataFusion's information schema. DataFusion enforces no constraints, so those
+// that a table is declared with are trusted without a check.
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
@@ -48,7 +48,8 @@ std::string columns_named(const NameParts& name) {
       parts > 2 ? literal(name[0]) : setting("catalog.default_catalog"));
 }
 
-// Rows, of which one is true where the table is as it should be.
+// Returns a query for one row, whose `holds` is true if the table's columns are as the plan
+// expects.
 std::string table_test(const GuardRequest& request, const GuardedTable& table) {
   const ColumnPatterns patterns = column_patterns(request, table, types_of);
   Conditions conditions{"listing IS NOT NULL"};
@@ -62,7 +63,8 @@ std::string table_test(const GuardRequest& request, const GuardedTable& table) {
       absl::StrJoin(conditions, " AND "), columns_named(table.name));
 }
 
-// Only a user's function has no description.
+// Checks the functions against their imported signatures. Those include whether a function has a
+// description, which only a user-defined one lacks.
 void add_function_test(const GuardRequest& request, std::vector<std::string>& tests) {
   std::vector<std::string> names;
   std::vector<std::string> known{""};
@@ -96,7 +98,8 @@ Guard guard(const GuardRequest& request) {
             "'datafusion.sql_parser.parse_float_as_decimal=true') "
             "OR (name = 'datafusion.sql_parser.dialect' AND lower(value) <> 'generic')"
           : "SELECT 0 AS other_settings";
-  // It has no function that raises an error, but a failed cast shows its text.
+  // DataFusion has no function that raises an error, but a failed cast shows its input in the
+  // message.
   return {
       absl::Substitute("SELECT CAST(reason AS int) FROM (SELECT $0 AS reason\n"
                        "FROM (SELECT bool_and(coalesce(holds, FALSE)) AS holds FROM ($1)) AS "

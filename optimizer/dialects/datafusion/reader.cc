@@ -37,7 +37,8 @@ class DataFusionReader final : public Reader {
     return Reader::cast(kit, truncates ? kit.apply("trunc", {arg}) : arg, type);
   }
 
-  // The mean of decimals has four more places. It is cut off there, and here it is rounded.
+  // An average of decimals has four more places than its argument. DataFusion truncates it there,
+  // while Sextant rounds.
   DataType average_type(DataType /*mean*/, DataType averaged) const override {
     return averaged.is_integer() ? kFloat64 : with_added_places(averaged);
   }

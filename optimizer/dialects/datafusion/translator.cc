@@ -19,7 +19,7 @@ class DataFusionSpelling final : public Spelling {
   DataFusionSpelling() : Spelling("datafusion") {}
 
  private:
-  // Its parser takes a quote after a backslash, or two in a row, for an escape.
+  // DataFusion's parser treats a quote after a backslash, or two quotes in a row, as an escape.
   std::string quoted_text(std::string_view text) const override {
     if (!text.contains("\\'") && !text.contains("''")) return Spelling::quoted_text(text);
     return absl::StrCat("('", absl::StrReplaceAll(text, {{"'", "' || chr(39) || '"}}), "')");
@@ -35,7 +35,7 @@ class DataFusionSpelling final : public Spelling {
     }
   }
 
-  // It reads any integer as a bigint, and any fraction as a double.
+  // DataFusion reads any integer as a bigint, and any fraction as a double.
   bool reads_exact_numbers() const override { return false; }
 };
 
@@ -44,8 +44,8 @@ class DataFusionTranslator final : public Translator {
   using Translator::Translator;
 
  private:
-  // It may take the branch of a condition that is NULL. It also turns a choice among booleans into
-  // ANDs and ORs, which loses a default of NULL and evaluates every branch.
+  // DataFusion may take a branch whose condition is NULL. It also rewrites a boolean CASE into ANDs
+  // and ORs, which loses a default of NULL and evaluates every branch.
   std::string choice(std::span<const std::string> parts, DataType type) const override {
     std::vector<std::string> safe;
     for (const std::string& part : parts) {
@@ -55,13 +55,15 @@ class DataFusionTranslator final : public Translator {
         safe.push_back(type == kBool ? cast_to(part, kInt32) : part);
       }
     }
-    // Its short cut for a lone branch fails on a constant condition.
+    // DataFusion's fast path for a single branch fails on a constant condition, so a second branch
+    // is added that is never taken.
     if (safe.size() == 2) safe.insert(safe.end(), {"FALSE", "NULL"});
     const std::string text = Translator::choice(safe, type);
     return type == kBool ? cast_to(text, kBool) : text;
   }
 
-  // It adds a unit to a decimal that it narrows without changing the scale.
+  // DataFusion is off by one in the last place when it narrows a decimal without changing the
+  // scale, so the cast goes by way of a larger scale.
   std::string cast_to(std::string_view text, DataType type) const override {
     if (type.id != TypeId::Decimal || type.precision == kMaxDecimalDigits)
       return spelling_.cast(text, type);
@@ -69,14 +71,15 @@ class DataFusionTranslator final : public Translator {
     return spelling_.cast(cast_to(rounded, widest_decimal(type.scale + 1)), type);
   }
 
-  // Its casts to integers truncate, and it prints a timestamp with a T.
+  // DataFusion's casts to integers truncate, and it prints a timestamp with a T before the time.
   std::string ready_for_cast(std::string text, DataType from, DataType to) const override {
     if ((from.is_float() && to.is_integer()) || (from == kTimestamp && to == kString))
       refuse_cast(from, to);
     return from.scale > 0 && to.is_integer() ? cast_to(text, widest_decimal(0)) : text;
   }
 
-  // Its integers wrap around, but its casts check.
+  // DataFusion's integer arithmetic wraps on overflow, but its casts fail. So this computes in a
+  // wider type and casts the result back.
   std::string integer_arithmetic(const Expr* expr, std::string_view op) override {
     if (op == "/" || op == "%") return Translator::integer_arithmetic(expr, op);
     const DataType wider = expr->type == kInt64 ? as_decimal(kInt64) : kInt64;
@@ -92,7 +95,7 @@ class DataFusionTranslator final : public Translator {
     return Translator::decimal_operation(expr, left, right);
   }
 
-  // It adds four places to the dividend's, and truncates.
+  // DataFusion gives a quotient four more places than its dividend, and truncates it.
   std::string quotient(const Number& dividend, const Number& divisor,
                        DataType result) const override {
     const int scale = std::max(dividend.scale, result.scale - 3);
@@ -120,7 +123,7 @@ class DataFusionTranslator final : public Translator {
     return Translator::call(expr);
   }
 
-  // It honours an escape only in part.
+  // DataFusion supports LIKE's escape character only in part.
   std::string escaped_like(ExprList /*args*/, std::string_view /*op*/) override {
     refuse("LIKE with a pattern that may hold an escape");
   }
@@ -129,8 +132,8 @@ class DataFusionTranslator final : public Translator {
     return Translator::other_aggregate(name == "any_value" ? "min" : name, text);
   }
 
-  // It adds a distance to the key in the key's own type, and lets it wrap around. It has no frames
-  // over the type in which it reads text.
+  // DataFusion adds a frame's offset to the key in the key's own type, and lets the sum wrap
+  // around. It also has no frames over the type in which it reads text. So such keys are cast.
   std::string window_key(ColumnId key, const Frame& frame) const override {
     const std::string text = has_range_offset(frame) ? cast_to(column(key), kInt64) : column(key);
     return exprs_.info(key).type == kString ? cast_to(text, kString) : text;

@@ -14,7 +14,8 @@ namespace {
 
 namespace ast = sql::ast;
 
-// As duckdb_keywords() lists them. In a name they are quoted, as in max("value").
+// The keywords that duckdb_keywords() lists. DuckDB quotes them in a column's name, as in
+// max("value").
 constexpr std::string_view kKeywords =
     "abort absolute access action add admin after aggregate all also alter always analyse analyze "
     "and anti any array as asc asof assertion assignment asymmetric at attach attribute "
@@ -79,7 +80,7 @@ class DuckDbNamer final : public ExpressionNamer {
   std::string call(const ast::Call& call) override {
     const std::string_view name = call.function.text;
     if (name == "count" && call.args.empty()) return "count_star()";
-    // Its parser turns these into other forms.
+    // DuckDB's parser rewrites these calls into other forms, so their names are not predicted.
     constexpr std::array kRewritten{"date", "grouping", "grouping_id", "if", "ifnull", "try"};
     if (call.star || call.args.empty() || std::ranges::contains(kRewritten, name)) return unknown();
     return absl::StrCat(name == "coalesce" ? "COALESCE" : quoted_if_needed(name),

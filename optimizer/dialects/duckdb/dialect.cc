@@ -97,7 +97,7 @@ class DuckDb final : public Dialect, public Target {
     profile.sql->pin_joins = {{"SET disabled_optimizers = 'join_order,build_side_probe_side'",
                                "RESET disabled_optimizers"}};
     profile.sql->own_optimizer.reorder_limit = 64;
-    // Its own joins are good, and pinned ones lose its Bloom filters.
+    // DuckDB's own join plans are good, and pinned joins lose its Bloom filters.
     profile.sql->own_optimizer.gain_needed = 1.05;
     profile.weights = {
         .cpu = 3.1,

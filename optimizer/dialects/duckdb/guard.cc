@@ -1,5 +1,5 @@
-// DuckDB's catalog functions list the whole database, and take milliseconds. So the guard asks
-// about one table at a time, by the name that the query has, wherever that tells enough.
+// DuckDB's catalog functions list the whole database, which takes milliseconds. So wherever it can,
+// the guard asks about one table at a time, under the name that the query uses.
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
@@ -38,7 +38,7 @@ std::string types_of(const Column& column) {
   }
 }
 
-// ['a', 'b'], in lower case.
+// Writes a list of names in lower case: [lower('a'), lower('b')].
 std::string name_list(std::span<const std::string> names) {
   return absl::StrCat("[",
                       absl::StrJoin(names, ", ",
@@ -54,7 +54,8 @@ std::string column_list(const GuardedTable& table, std::span<const Ordinal> ordi
   return name_list(names);
 }
 
-// A condition on a row of a catalog function: the name could lead to it.
+// Returns a condition on a row of a catalog function, such as duckdb_tables(). It holds if `name`
+// could resolve to the row's relation.
 std::string could_mean(const NameParts& name, std::string_view name_column) {
   const auto is = [](std::string_view column, std::string_view part) {
     return absl::StrCat("lower(", column, ") = lower(", literal(part), ")");
@@ -92,7 +93,8 @@ std::string has_key(const GuardedTable& table, const UniqueKey& key) {
 
 std::string has_foreign_key(const GuardRequest& request, const GuardedTable& table,
                             const ForeignKey& key) {
-  // DuckDB's keys never leave their schema, so the parent's name has to lead to that one.
+  // DuckDB's foreign keys never cross schemas, so the parent's name must resolve to a table in the
+  // child's schema.
   const GuardedTable& parent =
       *std::ranges::find(request.tables, key.referenced_table,
                          [](const GuardedTable& each) { return each.table().name; });
@@ -104,7 +106,8 @@ std::string has_foreign_key(const GuardRequest& request, const GuardedTable& tab
                                      relations_named(parent.name, "view"), " = 1"));
 }
 
-// Adds to `listed` what the table's own list of columns can show, and to `slow` the rest.
+// Adds to `listed` the checks that pragma_table_info can answer, and to `slow` those that need the
+// catalog functions. `lists_them` says whether pragma_table_info is used for this table.
 void add_constraints(const GuardRequest& request, const GuardedTable& table, bool lists_them,
                      Conditions& listed, Conditions& slow) {
   const TableFacts& facts = table.facts;
@@ -160,13 +163,15 @@ std::string table_condition(const GuardRequest& request, const GuardedTable& tab
     conditions.push_back(
         absl::StrCat("NOT regexp_matches(listing, ", literal(patterns.forbidden), ")"));
 
-  // A view has no constraints. Any that it is declared with are its declarer's promise.
+  // A view has no constraints in DuckDB, so those that it is declared with are trusted without a
+  // check.
   const bool checks_constraints =
       table.facts.has_constraints() && table.table().signature != "view";
   const std::string name = dotted(spelling(), table.name);
   if (!checks_constraints && has_simple_row_type(request, table))
     return on_row_type(name, conditions);
-  // pragma_table_info misreads a quote. DESCRIBE shows the constraints of what a view reads.
+  // pragma_table_info misreads a name that has a quote. DESCRIBE cannot check constraints in its
+  // place, since for a view it shows those of the tables that the view reads.
   const bool lists_them = checks_constraints && !absl::StrJoin(table.name, "").contains('"');
   if (checks_constraints) {
     Conditions constraints;
@@ -192,8 +197,9 @@ std::string table_condition(const GuardRequest& request, const GuardedTable& tab
                       " FROM (", listing, "))");
 }
 
-// The catalog does not show collations. But a value that is united with a column takes the
-// column's, and only without one does 'aé' sort after 'B' and differ from its other spellings.
+// Checks that no text column has a collation, which the catalog does not show. A literal in a UNION
+// with a column takes the column's collation. Only without a collation does 'aé' sort after 'B' and
+// differ both from 'ae' and from its spelling with a combining accent.
 void add_collations(const GuardRequest& request, Conditions& conditions) {
   std::vector<std::string> columns;
   std::vector<std::string> tables;
@@ -231,7 +237,8 @@ void add_functions(const GuardRequest& request, Conditions& conditions) {
         !std::ranges::all_of(function.overloads, &NativeFunction::built_in)) {
       continue;
     }
-    // No macro hides it if a call is planned as one of DuckDB's own function is.
+    // No macro hides the built-in function if an unqualified call gets the same plan as one that
+    // names the system catalog.
     const std::string arguments =
         absl::StrJoin(std::vector<std::string_view>(function.arguments, "NULL"), ", ");
     const std::string own_place =
@@ -245,7 +252,7 @@ void add_functions(const GuardRequest& request, Conditions& conditions) {
     };
     conditions.push_back(absl::StrCat(plan_of(""), " = ", plan_of(own_place)));
   }
-  // One macro may call another, so each has the digest of them all for its signature.
+  // One macro may call another, so each macro's signature is a digest of all the macros.
   if (!macros.empty()) {
     conditions.push_back(absl::StrCat(
         "(SELECT md5(list_sort(list(concat_ws(' ', schema_name, function_name, parameters, "

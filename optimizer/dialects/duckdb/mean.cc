@@ -1,4 +1,4 @@
-// avg from a sum and a count, to the last digit.
+// Computes DuckDB's avg from a sum and a count, exactly to the last digit.
 //
 // DuckDB divides the sum of exact numbers, without its decimal point, by the count times a power of
 // ten. It does so in the 64 bits of an x86 long double, and rounds that again to a double's 53. A
@@ -12,8 +12,9 @@
 namespace sextant::duckdb {
 namespace {
 
-// What follows a list of one struct with the sum's text `s` and the count `n`. Beyond 63 bits the
-// shift would overflow.
+// Returns the SQL that computes the quotient. It follows the start of a list of one struct, which
+// has the sum as text in `s` and the count in `n`. Values beyond 63 bits use a plain division,
+// since the shift would overflow.
 std::string quotient_of_list(bool rounds_twice) {
   constexpr std::string_view kShift = "(63 - floor(log2(abs(p.u) / p.d)))::INTEGER";
   const std::string twice = absl::StrCat(
@@ -29,7 +30,7 @@ std::string quotient_of_list(bool rounds_twice) {
 }  // namespace
 
 std::optional<BinaryText> mean_from_parts(DataType averaged, Certainty certainty) {
-  // Values of two bytes are divided as doubles.
+  // DuckDB averages values that it stores in two bytes by a plain division of doubles.
   constexpr int kDigitsInTwoBytes = 4;
   constexpr int kSurelyWider = 9;
   constexpr int kLargestScale = 18;

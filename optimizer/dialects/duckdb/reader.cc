@@ -1,4 +1,4 @@
-// DuckDb's expressions in Sextant's terms.
+// DuckDB's expressions in Sextant's terms.
 
 #include <absl/strings/str_cat.h>
 
@@ -31,7 +31,7 @@ class DuckDbReader final : public Reader {
   }
 
   const Expr* call(const ExprKit& kit, std::string_view name, ExprVector args) const override {
-    // Its patterns have no escape unless one is named.
+    // DuckDB's LIKE has no escape character unless the query names one.
     if (name.ends_with("like") && args.size() == 2 &&
         (!args[1]->is_literal() || args[1]->value->to_string().contains('\\'))) {
       args.push_back(kit.exprs.literal(Value::string("")));
@@ -49,7 +49,7 @@ class DuckDbReader final : public Reader {
   }
 
  private:
-  // It follows IEEE 754: x / 0 is an infinity of the dividend's sign, and 0 / 0 is NaN.
+  // DuckDB follows IEEE 754: x / 0 is an infinity of the dividend's sign, and 0 / 0 is NaN.
   const Expr* divide(const ExprKit& kit, const Expr* dividend, const Expr* divisor) const override {
     const bool is_safe = is_positive_literal(divisor);
     dividend = kit.coercion.cast(dividend, kFloat64);
@@ -66,7 +66,7 @@ class DuckDbReader final : public Reader {
 
   const Expr* divide_wholly(const ExprKit& kit, const Expr* dividend,
                             const Expr* divisor) const override {
-    // What is an integer there, such as a sum, may be a decimal or a double here.
+    // A value that is an integer in DuckDB, such as a sum, may be a decimal or a double in Sextant.
     const auto may_be_integer = [](const Expr* operand) {
       return operand->type.is_float() ? operand->kind == ExprKind::Call : operand->type.scale == 0;
     };

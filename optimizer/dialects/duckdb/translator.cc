@@ -1,4 +1,4 @@
-// Sextant's expressions in DuckDb's SQL.
+// Sextant's expressions in DuckDB's SQL.
 
 #include "optimizer/dialects/translator.h"
 
@@ -37,7 +37,8 @@ class DuckDbSpelling final : public Spelling {
   }
 };
 
-// CASE WHEN b = 0 THEN a * Infinity ELSE a / b END, which is what DuckDB means by a / b.
+// Whether the expression is `CASE WHEN b = 0 THEN a * Infinity ELSE a / b END`, which is what
+// DuckDB means by a / b.
 bool divides_as_ieee(const Expr* choice) {
   const ExprList args = choice->args;
   if (choice->type != kFloat64 || args.size() != 3 || !args[0]->is(Comparison::Equal) ||
@@ -66,7 +67,7 @@ class DuckDbTranslator final : public Translator {
     return absl::StrCat("unnest(generate_series(", start, ", ", stop, ", ", value(op.step), "))");
   }
 
-  // It counts in bigints.
+  // DuckDB's generate_series returns bigints.
   std::string series_value(std::string text, DataType type) const override {
     return cast_to(text, type);
   }
@@ -80,7 +81,8 @@ class DuckDbTranslator final : public Translator {
 
   bool has_lambdas() const override { return true; }
 
-  // [o.f0 // CASE WHEN o.f1 = 0 ... END FOR o IN [{'f0': a, 'f1': b}]][1]
+  // Writes a list comprehension such as
+  //   [o.f0 // CASE WHEN o.f1 = 0 ... END FOR o IN [{'f0': a, 'f1': b}]][1]
   std::string with_operands(NamedOperands operands, std::string_view body) const override {
     return absl::StrCat("[", body, " FOR ", kOperandsName, " IN [{'",
                         absl::StrJoin(operands, ", '", absl::PairFormatter("': ")), "}]][1]");
@@ -89,7 +91,8 @@ class DuckDbTranslator final : public Translator {
   std::string ready_for_cast(std::string text, DataType from, DataType to) const override {
     if (!from.is_float()) return text;
     if (to.is_integer()) return absl::StrCat("round_even(", text, ", 0)");
-    // Otherwise it scales in the float's own precision.
+    // A float is cast to a decimal by way of text. Otherwise DuckDB would scale it in the float's
+    // own precision.
     return to.id == TypeId::Decimal ? cast_to(text, kString) : text;
   }
 
@@ -111,7 +114,8 @@ class DuckDbTranslator final : public Translator {
     return Translator::decimal_operation(expr, left, right);
   }
 
-  // It divides decimals as doubles. Its 128-bit integers give one more place, to round by.
+  // DuckDB divides decimals as doubles. So this divides 128-bit integers instead, with one more
+  // place than the result has, and the final cast rounds.
   std::string quotient(const Number& dividend, const Number& divisor,
                        DataType result) const override {
     const int shifted_scale = result.scale + 1;
@@ -168,7 +172,7 @@ class DuckDbTranslator final : public Translator {
     return Translator::call(expr);
   }
 
-  // It has no escape by default.
+  // DuckDB's LIKE has no escape character by default.
   std::string escaped_like(ExprList args, std::string_view op) override {
     std::string_view escape = args.size() == 3 ? " ESCAPE {2}" : " ESCAPE '\\'";
     if (has_no_escape(args)) escape = {};
@@ -186,8 +190,8 @@ class DuckDbTranslator final : public Translator {
 
   bool widens_sums() const override { return true; }
 
-  // It would add a narrow distance to the key in the key's type, and overflow. It lets a time wrap
-  // around at midnight.
+  // The distance keeps its full type, since DuckDB would add a narrow one to the key in the key's
+  // type, and overflow. A time key is refused, since DuckDB lets it wrap around at midnight.
   std::string range_offset(DataType key, const Expr* distance) override {
     return key != kTime ? value(distance) : "";
   }

@@ -63,7 +63,7 @@ class MySqlReader final : public Reader {
     return kit.exprs.cast(quotient, with_added_places(dividend->type));
   }
 
-  // Its weeks start on Sunday, and its microseconds leave out the seconds.
+  // MySQL's weeks start on Sunday, and its microseconds leave out the seconds.
   const Expr* field(const ExprKit& kit, std::string_view name, const Expr* source) const override {
     const Expr* value = Reader::field(kit, name, source);
     const std::optional<TimeField> known = find_time_field(name);
@@ -72,7 +72,7 @@ class MySqlReader final : public Reader {
     return value;
   }
 
-  // A start of 0, or one before the text, gives nothing.
+  // A start of 0, or one before the beginning of the text, gives an empty string.
   ExprVector odd_starts(const ExprKit& kit, const Expr* start, const Expr* from_end,
                         const Expr* past_end) const override {
     const auto is = [&](const Expr* place, Comparison op, int64_t number) {

@@ -14,7 +14,7 @@ namespace ast = sql::ast;
 
 struct Candidate {
   std::string_view name = "?column?";
-  bool is_strong = false;  // an enclosing cast or CASE leaves it alone
+  bool is_strong = false;  // an enclosing cast or CASE does not replace the name
 };
 
 // The catalog's name of a type that the standard spells with keywords.
@@ -34,7 +34,7 @@ std::string_view catalog_name(const ast::TypeName& type) {
 
 Candidate candidate(const ast::Expr& expr, ColumnLookup lookup);
 
-// nullopt for a star, whose first column only the subquery's binding knows.
+// Returns the name of a query's first column, or nullopt for a star, which only binding can expand.
 std::optional<std::string_view> first_name(const ast::Query& query, ColumnLookup lookup) {
   return std::visit(
       Overloaded{

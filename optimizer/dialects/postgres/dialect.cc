@@ -68,7 +68,8 @@ class Postgres final : public Dialect, public Target {
                               {"SET from_collapse_limit = 1", "RESET from_collapse_limit"}};
     profile.sql->own_optimizer.reorder_limit = 11;
     profile.sql->own_optimizer.unnests_subqueries = false;
-    // Its worst plans come from its estimates, which the comparison cannot see.
+    // PostgreSQL's worst plans come from its own wrong estimates, which Sextant's comparison of
+    // costs cannot see. So Sextant's plan is used even if it is estimated to be slightly slower.
     profile.sql->own_optimizer.gain_needed = 0.9;
     profile.segment_memory = 256e6;
     profile.compares_strings_by_bytes = false;
@@ -85,12 +86,14 @@ class Postgres final : public Dialect, public Target {
     return {};
   }
 
-  // Where it underestimates an input, PostgreSQL would rescan the other for each of its rows.
+  // If PostgreSQL underestimates an input, a nested loop rescans the other input for each of its
+  // rows.
   std::optional<SessionSetting> restriction() const override {
     return SessionSetting{"SET enable_nestloop = off", "RESET enable_nestloop"};
   }
 
-  // It needs a nested loop to probe an index, and a view or a partitioned table may hide one.
+  // PostgreSQL needs a nested loop to probe an index, and a view or a partitioned table may hide an
+  // index. So every relation must be a plain table without indexes.
   bool is_restriction_harmless(const PinnedPlan& plan) const override {
     return plan.has_joins && std::ranges::all_of(plan.tables, [](const Table* table) {
              return table->indexes.empty() && (table->signature.empty() || table->signature == "r");

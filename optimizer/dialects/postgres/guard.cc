@@ -1,8 +1,10 @@
-// Most of this guard's time goes into planning it, at 60 microseconds or more for each catalog that
-// it reads. So it reads each at most once, for all tables together, and only if a fact needs it. A
-// condition that no index serves stands in coalesce(), which spares the planner its statistics.
+// Most of this guard's time goes into planning it, at 60 microseconds or more for each system
+// catalog that it reads. So it reads each at most once, for all tables together, and only if a fact
+// needs it. A condition that no index serves is wrapped in coalesce(), which keeps the planner from
+// looking up statistics for it.
 //
-// The tables are listed in one array, and `2 name` stands for the column `name` of the second.
+// The tables are listed in one array, and the text `2 name` identifies the column `name` of the
+// second table.
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
@@ -21,15 +23,16 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
-// Objects that initdb made have smaller ids.
+// Selects user-defined objects. Those that initdb made have smaller ids.
 constexpr std::string_view kIsUsers = "oid >= '16384'";
-// An import computes the same three.
+// An import computes these same three expressions, so the two must be kept in step.
 constexpr std::string_view kColumnSignature = "attnum, atttypid, atttypmod, attcollation";
 constexpr std::string_view kFunctionSignature =
     "p.oid, prokind, proretset, provolatile, proisstrict, prorettype";
 constexpr std::string_view kIndexColumns =
     R"(translate(replace(split_part(split_part(pg_get_indexdef(indexrelid), ' USING btree (', 2), ')', 1), ' DESC', ''), '"', ''))";
-// For a column without a signature: its type under any domain, without its schema and its length.
+// The type that is checked for a column without a signature: the base type if it is a domain,
+// without its schema and its length.
 constexpr std::string_view kColumnKind =
     R"((SELECT regexp_replace(format_type(t, CASE WHEN t = 1700 OR m < 0 THEN m END), '^.*\.|acter varying$|"', '', 'g') )"
     "FROM (SELECT coalesce(nullif(typbasetype, 0), oid), greatest(typtypmod, atttypmod) FROM "
@@ -50,7 +53,8 @@ std::string array_of(const auto& texts) {
   return literal(array += '}');
 }
 
-// As kColumnKind gives them. "char" is what it leaves of character varying.
+// Returns the type names that the column may have, as kColumnKind spells them. That shortens
+// "character varying" to "char".
 Texts kinds_of(const Column& column) {
   const DataType type = column.type;
   const bool is_unsized =
@@ -123,7 +127,8 @@ class GuardWriter {
         meant.push_back(name_of(table));
       }
       if (table.facts.is_referenced) add("NOT row_security_active($0)", oid_of(table));
-      // For a table that the plan leaves out, this raises what a view or a policy would have.
+      // The plan does not read this table. Mentioning it here raises any error that a view or a
+      // policy would have raised for the original query.
       if (!table.facts.is_read) add("NOT EXISTS (SELECT FROM $0 WHERE FALSE)", name_of(table));
     }
     if (!written.empty())
@@ -132,8 +137,9 @@ class GuardWriter {
       add("to_regclass($0) IS NULL", literal(dotted(spelling(), view)));
   }
 
-  // Each column that is used is as it was, and may be read: it counts 1. Any other that has come to
-  // matter counts too many.
+  // Checks the columns with one sum over pg_attribute, which must equal the number of signatures. A
+  // used column adds 1 if it is unchanged and may be read. A new column that would change the
+  // meaning of a name or of * adds more than the expected total.
   void add_columns() {
     const absl::btree_set<std::string>& bare_names = request_.facts.bare_names;
     absl::btree_set<std::string_view> names(bare_names.begin(), bare_names.end());
@@ -198,7 +204,8 @@ class GuardWriter {
       for (const std::string& kind : kinds_of(column))
         allowed.push_back(absl::StrCat(column.name, " ", kind));
     }
-    // Unless they are opaque, its columns are taken to equate only the same bytes.
+    // Plans assume that equal strings have equal bytes, so a column that is not opaque must have a
+    // deterministic collation.
     add("ARRAY(SELECT attname::text FROM pg_catalog.pg_attribute WHERE attrelid = $0 AND attnum > "
         "0 AND NOT attisdropped AND has_column_privilege(attrelid, attnum, 'SELECT') AND "
         "(attnotnull OR attname <> ALL ($6)) AND (attname = ANY ($1) OR attname || ' ' || $2 = ANY "
@@ -208,8 +215,8 @@ class GuardWriter {
         table.facts.has_all_columns ? "=" : "@>", array_of(names), array_of(not_null));
   }
 
-  // Constraints hold for the rows of a scan only if PostgreSQL stores them all, and the table has
-  // no heirs.
+  // Constraints hold for all the rows of a scan only if PostgreSQL stores those rows itself, and no
+  // table inherits from the scanned one.
   void add_kinds_of_relation() {
     Texts unpartitioned;
     for (const GuardedTable& table : request_.tables) {
@@ -230,7 +237,8 @@ class GuardWriter {
         array_of(unpartitioned));
   }
 
-  // An index under another collation or operator class shows that in its definition.
+  // Each key is compared with the text of an index's definition. An index with another collation or
+  // operator class shows that there, and so does not match.
   void add_keys() {
     Texts keys;
     for (const GuardedTable& table : request_.tables) {
@@ -279,7 +287,8 @@ class GuardWriter {
           "= ANY ($1) ORDER BY array_position($1, attnum))",
           relation, numbers);
     };
-    // A key to a partitioned table has a constraint for each partition, which holds for some rows.
+    // A foreign key to a partitioned table also has a constraint for each partition. Those hold
+    // only for some rows, so they are excluded.
     add("EXISTS (SELECT FROM pg_catalog.pg_constraint AS k WHERE conrelid = $0 AND confrelid = $1 "
         "AND convalidated AND NOT condeferrable AND $2 = $3 AND $4 = $5 AND NOT EXISTS (SELECT "
         "FROM pg_catalog.pg_constraint WHERE oid = k.conparentid AND conrelid = k.conrelid))",
@@ -293,7 +302,8 @@ class GuardWriter {
     }
   }
 
-  // An overload that has gone leaves the others' traits as true as they were.
+  // Checks only for new or changed overloads. If one has been dropped, what the plan assumes still
+  // holds for the others.
   void add_functions() {
     Texts names;
     Texts signatures;
@@ -314,8 +324,9 @@ class GuardWriter {
         array_of(names), kIsUsers, is_unforeseen(signatures));
   }
 
-  // A condition on a user's function `p`. Without an import, any is taken to be as regular as the
-  // built-in ones of its name.
+  // Returns a condition that holds if the plan did not allow for the user-defined function `p`.
+  // Without an import, a function is accepted if it is as well behaved as the built-in ones of its
+  // name: of the same kind, not volatile, not set-returning and, if it is scalar, strict.
   std::string is_unforeseen(const Texts& signatures) const {
     if (!request_.has_functions) {
       return absl::StrCat(
@@ -362,14 +373,16 @@ Guard guard(const GuardRequest& request) {
     settings.emplace_back("current_setting('standard_conforming_strings') = 'on'");
     settings.emplace_back("current_setting('transform_null_equals') = 'off'");
   }
-  // Reading this takes ACCESS SHARE on each table. It is never run, so it needs no rights.
+  // Parsing this CTE takes an ACCESS SHARE lock on each table. It is never run, so it needs no
+  // privileges.
   Texts locked;
   for (const GuardedTable& table : request.tables)
     locked.push_back(absl::StrCat(dotted(spelling(), table.name), " AS t", locked.size()));
   const std::string locks = locked.empty() ? ""
                                            : absl::StrCat("WITH locks AS (SELECT FROM ",
                                                           absl::StrJoin(locked, ", "), ")\n");
-  // No function raises an error, but a failed cast shows its text.
+  // No built-in function raises an error on request, but a failed cast shows its input in the
+  // message.
   return {.statement = absl::StrCat(locks, "SELECT WHERE CAST(",
                                     reason_to_refuse(settings, GuardWriter(request).conditions()),
                                     " AS boolean)"),

@@ -1,4 +1,4 @@
-// Postgres's expressions in Sextant's terms.
+// PostgreSQL's expressions in Sextant's terms.
 
 #include <absl/strings/str_cat.h>
 

@@ -1,4 +1,4 @@
-// Sextant's expressions in Postgres's SQL.
+// Sextant's expressions in PostgreSQL's SQL.
 
 #include "optimizer/dialects/translator.h"
 
@@ -42,7 +42,8 @@ class PostgresSpelling final : public Spelling {
     return absl::StrCat("decode('", hex_digits, "', 'hex')");
   }
 
-  // Every part has its sign: under the standard's style a leading minus would extend to all.
+  // Every part gets a sign, because under IntervalStyle sql_standard a leading minus would apply to
+  // all the parts.
   std::string interval_literal(Interval span) const override { return interval_text(span, "+"); }
 
   bool has_distant_dates() const override { return true; }
@@ -68,7 +69,8 @@ class PostgresTranslator final : public Translator {
   std::string cast(const Expr* expr) override {
     const Expr* arg = expr->args[0];
     const DataType to = expr->type;
-    // Each numeric has a scale of its own, which only a table's column is sure to keep.
+    // In PostgreSQL each numeric value has its own scale, which shows in its text. Only a table's
+    // column is sure to have the declared scale.
     const bool is_stored = arg->is_column() && !exprs_.info(arg->column).qualifier.empty();
     if (to == kString && arg->type.scale > 0 && !is_stored) refuse_cast(arg->type, to);
     if (to == kBool && arg->type != kString) return cast_to(operand(arg) + " <> 0", to);
@@ -85,7 +87,8 @@ class PostgresTranslator final : public Translator {
     return Translator::arithmetic(expr);
   }
 
-  // It gives at least the scale of the dividend.
+  // PostgreSQL gives a quotient at least the scale of its dividend, so the dividend is first given
+  // the result's scale.
   std::string quotient(const Number& dividend, const Number& divisor,
                        DataType result) const override {
     const int scale = result.scale;

@@ -11,7 +11,8 @@ namespace {
 
 namespace ast = sql::ast;
 
-// Any other may be shown under another name, or with the arguments that it takes by default.
+// Whether Spark names a column after this call as it is written. It may show any other call under
+// another name, or with its default arguments filled in.
 bool is_shown_as_written(std::string_view function, size_t arguments) {
   constexpr std::array kOfOne{"abs",   "avg",    "count", "day",        "length", "lower",
                               "max",   "mean",   "min",   "month",      "sqrt",   "sum",

@@ -88,8 +88,8 @@ class Spark final : public Dialect, public Target {
     EngineProfile profile = sql_engine_profile(
         name(),
         {"transitive_closure", "implied_filters", "push_limits", "split_distinct_aggregates"});
-    // Each statement takes Spark some 10 ms. A hinted join is neither reordered nor broadcast by
-    // size.
+    // Only one setting is used, since each statement takes Spark some 10 ms. The hints do the rest:
+    // a hinted join is neither reordered nor broadcast because of its size.
     const std::string excluded_rules = "spark.sql.optimizer.excludedRules";
     const char* rules_that_move_joins =
         "org.apache.spark.sql.catalyst.optimizer.PushDownLeftSemiAntiJoin,"
@@ -124,7 +124,7 @@ class Spark final : public Dialect, public Target {
     return {"SET spark.sql.session.timeZone = UTC", "RESET spark.sql.session.timeZone"};
   }
 
-  // The sum of decimals has ten digits more than they have.
+  // A sum of decimals has ten more digits than its argument.
   std::optional<Wrapping> sum_of_sums(DataType summed, Certainty certainty) const override {
     if (certainty == Certainty::Guess) return {};
     if (summed.id != TypeId::Decimal) return Wrapping{};

@@ -1,5 +1,5 @@
-// Spark enforces no constraints, so any that a table is declared with are its declarer's promise.
-// All of this guard is constant, and so it starts no job.
+// Spark enforces no constraints, so those that a table is declared with are trusted without a
+// check. The whole guard is a constant expression, so it starts no Spark job.
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
@@ -12,8 +12,9 @@
 namespace sextant::spark {
 namespace {
 
-// No query can read a setting that has not been set, so each of these tries one out. They are for
-// ANSI mode, double quotes, escapes, letter case and the digits of a product.
+// A query cannot read a setting that has not been set, so each of these expressions tests a
+// setting's effect. In order, they test ANSI mode, double quotes, escapes, letter case and the
+// digits of a product.
 constexpr auto kProbes = std::to_array<std::string_view>({
     "typeof('1' + 1) = 'bigint'",
     R"("a" = 'a')",
@@ -44,7 +45,8 @@ std::string types_of(const Column& column) {
 
 std::string table_condition(const GuardRequest& request, const GuardedTable& table) {
   const ColumnPatterns patterns = column_patterns(request, table, types_of);
-  // Each is looked for from the start, so that the table is described only once.
+  // The patterns become lookaheads in one regular expression, so that the table is described only
+  // once.
   std::string all = "(?s)^";
   for (const std::string& pattern : patterns.required)
     absl::StrAppend(&all, "(?=.*?", pattern, ")");

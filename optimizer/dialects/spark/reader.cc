@@ -54,7 +54,8 @@ class SparkReader final : public Reader {
   }
 
  private:
-  // A computed type of 38 digits here may stand for a narrower one there, as that of a sum does.
+  // Returns the decimal type that Spark gives the number, if that is known. A computed type of 38
+  // digits in Sextant, such as that of a sum, may be narrower in Spark.
   static std::optional<DataType> own_type(const Expr* number) {
     if (!number->type.is_numeric()) return {};
     if (number->type.is_integer() && is_positive_literal(number)) {
@@ -81,12 +82,12 @@ class SparkReader final : public Reader {
     return type.scale >= quotient->type.scale ? quotient : kit.exprs.cast(quotient, type);
   }
 
-  // In ANSI mode, its default, it raises the error.
+  // In ANSI mode, which is its default, Spark raises an error on division by zero.
   const Expr* unless_zero(const ExprKit& /*kit*/, const Expr* divisor) const override {
     return divisor;
   }
 
-  // Its seconds have a fraction, and it counts the days of the week from 1.
+  // Spark's seconds have a fraction, and it counts the days of the week from 1.
   const Expr* field(const ExprKit& kit, std::string_view name, const Expr* source) const override {
     const std::optional<TimeField> known = find_time_field(name);
     if (known == TimeField::Second) return exact_field(kit, name, source);
@@ -94,7 +95,7 @@ class SparkReader final : public Reader {
     return known == TimeField::DayOfWeek ? kit.apply("+", {value, kit.integer(1)}) : value;
   }
 
-  // It takes 0 for 1.
+  // Spark treats a start of 0 as 1.
   ExprVector odd_starts(const ExprKit& kit, const Expr* start, const Expr* from_end,
                         const Expr* past_end) const override {
     ExprVector branches = Reader::odd_starts(kit, start, from_end, past_end);

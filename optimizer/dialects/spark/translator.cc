@@ -20,9 +20,9 @@ class SparkSpelling final : public Spelling {
   SparkSpelling() : Spelling("spark") {}
 
  private:
-  // Spark substitutes variables throughout a statement before it parses it.
   std::string parameter(uint32_t number) const override { return absl::StrCat(":p", number); }
 
+  // Spark substitutes ${variable} throughout a statement before it parses it, even within quotes.
   std::string quoted_name(std::string_view name) const override {
     if (name.contains("${")) refuse("a name that holds ${");
     return absl::StrCat("`", absl::StrReplaceAll(name, {{"`", "``"}}), "`");
@@ -55,7 +55,7 @@ class SparkTranslator final : public Translator {
  public:
   using Translator::Translator;
 
-  // An empty sequence is an error.
+  // Spark's sequence() fails if the series would be empty, so a CASE tests the bounds first.
   std::string series(const Series& op) override {
     const bool has_known_step = exprs_.info(op.column).type.is_integer() && op.step->is_literal() &&
                                 !op.step->is_null() && op.step->value->as_integer() != 0;
@@ -81,7 +81,7 @@ class SparkTranslator final : public Translator {
                         kOperandsName, " -> ", body, ")[0]");
   }
 
-  // Its casts to integers truncate.
+  // Spark's casts to integers truncate.
   std::string ready_for_cast(std::string text, DataType from, DataType to) const override {
     if (!to.is_integer()) return text;
     if (from.is_float()) return absl::StrCat("rint(", text, ")");
@@ -94,8 +94,9 @@ class SparkTranslator final : public Translator {
     return cast_to(infix(left, "DIV", divisor(expr)), expr->type);
   }
 
-  // It makes room for the largest values of the types by dropping decimal places, down to six.
-  // Narrower types keep them, and a value that does not fit is an error.
+  // Spark makes room for the largest possible result by dropping decimal places, down to six.
+  // Casting the operands to narrower types keeps the places, and a value that does not fit is an
+  // error.
   std::string decimal_operation(const Expr* expr, const Number& first,
                                 const Number& second) override {
     Number left = first;
@@ -115,7 +116,7 @@ class SparkTranslator final : public Translator {
     return Translator::decimal_operation(expr, left, right);
   }
 
-  // It gives the quotient all the places that the dividend's type leaves room for.
+  // Spark gives a quotient all the places that the dividend's type leaves room for.
   std::string quotient(const Number& dividend, const Number& divisor,
                        DataType result) const override {
     const int shifted_scale = result.scale + 1;
@@ -165,7 +166,7 @@ class SparkTranslator final : public Translator {
     return Translator::other_aggregate(name, text);
   }
 
-  // It adds a distance to the key in the key's own type, and lets it wrap around.
+  // Spark adds a frame's offset to the key in the key's own type, and lets the sum wrap around.
   std::string window_key(ColumnId key, const Frame& frame) const override {
     return has_range_offset(frame) ? cast_to(column(key), kInt64) : column(key);
   }
