@@ -25,8 +25,8 @@ struct JoinChoice {
 struct ChosenTree {
   // A node may emit columns that nothing reads. Only the CTEs that the plan spools have a root.
   LogicalQuery query;
-  absl::flat_hash_map<const LogicalNode*, JoinChoice> joins;  // of every Join
-  absl::flat_hash_map<const LogicalNode*, double> rows;       // estimated, of every node
+  absl::flat_hash_map<const LogicalNode*, JoinChoice> joins;  // has an entry for every Join
+  absl::flat_hash_map<const LogicalNode*, double> rows;       // the estimated rows of every node
 };
 
 ChosenTree chosen_tree(PlanBuilder& builder, const PhysicalPlan& plan);

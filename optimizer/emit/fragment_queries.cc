@@ -200,7 +200,7 @@ class QueryCutter {
   ExprFactory& exprs_;
   const PhysicalPlan& plan_;
   std::vector<FragmentQuery> queries_;
-  std::vector<const LogicalNode*> roots_;  // of each fragment, before its keys are computed
+  std::vector<const LogicalNode*> roots_;  // each fragment's root, before its hash keys are added
 };
 
 }  // namespace

@@ -22,7 +22,7 @@ namespace sextant {
 struct FragmentQuery {
   struct Input {
     std::string_view name;
-    uint32_t fragment = 0;  // that sends it
+    uint32_t fragment = 0;  // the fragment that sends the rows
   };
   struct StoredScan {
     std::string_view name;
@@ -39,8 +39,8 @@ struct FragmentQuery {
   std::string_view unrepeatable;    // why a second run could give other rows; or empty
 };
 
-// One for each of the plan's fragments. Throws Unimplemented, with the reason, if the pieces would
-// not give the engine's own answer.
+// Returns a query for each of the plan's fragments. Throws Unimplemented, with the reason, if the
+// pieces would not give the engine's own answer.
 std::vector<FragmentQuery> fragment_queries(PlanContext& context, const PhysicalPlan& plan);
 
 uint32_t position_in_result(const LogicalQuery& query, ColumnId column);

@@ -27,15 +27,16 @@ enum class SqlMode : uint8_t {
   RewriteOnly,
 };
 
-// In the dialect of the context's profile. Throws FailedPrecondition if it has none, and
-// Unimplemented if the dialect cannot keep the query's meaning.
+// Writes the plan in the dialect of the context's profile. Throws FailedPrecondition if the profile
+// has no dialect, and Unimplemented if the dialect cannot keep the query's meaning.
 SqlBundle render_sql(PlanContext& context, const PhysicalPlan& plan, SqlMode mode);
 
-// One fragment's query, pinned by settings for a database that the worker has to itself.
+// Writes one fragment's query. It is always pinned by settings, since the worker has its database
+// to itself.
 SqlBundle render_sql(PlanContext& context, const ChosenTree& fragment);
 
-// A condition on one table, which names the columns without the table. Empty if the dialect cannot
-// write it.
+// Writes a condition on one table, with unqualified column names. Returns "" if the dialect cannot
+// express it.
 std::string render_condition(PlanContext& context, const TableRef& source, const Expr* condition);
 
 // Returns a native query as written, with the setting of Target::restriction(), such as disabling

@@ -8,9 +8,10 @@
 
 namespace sextant {
 
-// The plan's chosen tree as Substrait, in protobuf's binary form: as DataFusion reads it if the
-// profile has that dialect, and otherwise by the specification. Throws Unimplemented, naming the
-// construct, where the meaning cannot be kept. Wants a stack of kPlannerStackBytes.
+// Returns the plan's chosen tree as Substrait, in protobuf's binary form. It is written as
+// DataFusion reads it if the profile has that dialect, and otherwise by the specification. Throws
+// Unimplemented, naming the construct, if the meaning cannot be kept. Needs a stack of
+// kPlannerStackBytes.
 std::string export_substrait(PlanContext& context, const PhysicalPlan& plan);
 std::string export_substrait(PlanContext& context, const ChosenTree& tree);
 

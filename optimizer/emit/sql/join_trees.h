@@ -7,7 +7,7 @@
 
 namespace sextant::sql_out {
 
-// In the JSON that SqlBundle.join_trees of the API describes.
+// Returns the tree's joins in the JSON form that SqlBundle.join_trees of the API describes.
 std::vector<std::string> join_trees(const ChosenTree& tree);
 
 }  // namespace sextant::sql_out

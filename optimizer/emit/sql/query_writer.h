@@ -45,11 +45,11 @@ class QueryWriter {
   // add their clauses to it instead of wrapping it in a subquery.
   struct Select {
     std::string from;   // empty for a SELECT without FROM
-    std::string alias;  // of `from`, unless that is a join
+    std::string alias;  // the alias of `from`, or empty if that is a join
     std::string hint;
     std::vector<std::string> where;
     std::string grouping;
-    std::string filler = "1";  // the list, if no column is wanted
+    std::string filler = "1";  // the select list if no column is wanted
     bool computes = false;     // some columns are expressions, which other clauses cannot refer to
     Order order;
     std::string limit;
@@ -122,7 +122,8 @@ class QueryWriter {
   std::vector<std::string> cte_names_;
   std::vector<std::string> with_;
   absl::flat_hash_map<ColumnId, WorkTable> work_tables_;
-  absl::flat_hash_map<ColumnId, size_t> flattened_terms_;  // of each computed column
+  // Each computed column's size in terms, once the columns that it reads are substituted.
+  absl::flat_hash_map<ColumnId, size_t> flattened_terms_;
   absl::flat_hash_map<ColumnId, std::string> untyped_literals_;
   // The columns that the joins written so far compare, and those from which they are computed. It
   // is filled only under QueryForms::leaks_join_filters; see stop_join_filters().

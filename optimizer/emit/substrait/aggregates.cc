@@ -155,7 +155,8 @@ PlanWriter::Rel PlanWriter::without_dependencies(Rel input) {
 
 PlanWriter::Rel PlanWriter::grouped(Rel input, const Aggregate& op, const ColumnSet& keys,
                                     std::span<const AggregateCall> calls, ColumnId set_field) {
-  // In the order in which the sets first name them, which is how DataFusion emits them.
+  // The keys are in the order in which the sets first name them, which is how DataFusion emits
+  // them.
   std::vector<ColumnId> fields;
   Rel rel = over(std::move(input), &v1::Rel::mutable_aggregate, [&](v1::AggregateRel& body) {
     for (const ColumnSet& set : op.grouping_sets.empty() ? std::span(&keys, 1) : op.grouping_sets) {

@@ -32,7 +32,7 @@ class PlanWriter {
     v1::Rel message;
     v1::RelCommon* common = nullptr;  // within the message
     std::vector<ColumnId> fields;
-    Order order;  // that its rows are known to have
+    Order order;  // the order that the rows are known to have
   };
 
   // The aggregate or window calls of one node, as the consumer has them.
@@ -106,7 +106,7 @@ class PlanWriter {
   v1::Plan plan_;
   std::unique_ptr<ExprWriter> writer_;
 
-  // Of each CTE, its place among the plan's relations and its fields.
+  // Each CTE's position among the plan's relations, and its fields.
   absl::flat_hash_map<uint32_t, std::pair<int, std::vector<ColumnId>>> subtrees_;
   absl::flat_hash_map<const Table*, int> scans_;
   int32_t last_tag_ = 0;

@@ -21,7 +21,7 @@ bool starts_with(Order order, Order prefix) {
   return std::ranges::mismatch(prefix, order).in1 == prefix.end();
 }
 
-// Of each CTE, the columns that some scan of it names.
+// Returns the CTEs' columns that some scan reads.
 ColumnSet shared_columns(const LogicalQuery& query, std::span<const uint32_t> live) {
   ColumnSet shared;
   const auto note_reads = [&](const LogicalNode* node) {
@@ -289,7 +289,7 @@ PlanWriter::Rel PlanWriter::united(std::vector<Rel> inputs, std::vector<ColumnId
   return rel;
 }
 
-// Makes these the relation's fields, whatever it emitted before.
+// Sets the relation's emit mapping to `fields`, on top of any mapping that it already has.
 void PlanWriter::emit(Rel& rel, std::vector<ColumnId> fields) {
   if (fields == rel.fields) return;
   absl::flat_hash_map<ColumnId, int> positions;

@@ -26,14 +26,14 @@ enum class Result : uint8_t {
   Derived,  // a decimal by the specification's rule, which must keep every place
 };
 
-// Standard overloads. The lists are parted by spaces.
+// A group of standard overloads. Each list is space-separated.
 struct Overloads {
   std::string_view functions;  // by their names in SQL
   std::string_view extension;
   std::string_view signatures;  // one that ends in + takes any number of its last type
   std::string_view options;
   Result result = Result::AsInSql;
-  std::string_view name;    // if it is not the function's Substrait name
+  std::string_view name;    // set if it differs from the function's Substrait name
   std::string_view choice;  // an enum argument
 };
 

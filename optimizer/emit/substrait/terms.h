@@ -40,12 +40,12 @@ template <typename... Parts>
 v1::Type type_message(DataType type, v1::Nullability nullability = v1::NULLABILITY_NULLABLE);
 // DataFusion reads the strings of a Parquet file as views, which to it are a type of their own.
 v1::Type datafusion_type(DataType type);
-// As a function's compound name has it, such as "i64".
+// Returns the type's name as it appears in a function's signature, such as "i64".
 std::string_view short_type_name(const Term& term);
 
 Term literal_term(const Value& value);
 Term field_term(int position, DataType type);
-// Writes the cast even if the term has the type.
+// Writes the cast even if the term already has the type.
 Term cast_term(Term input, DataType type);
 // Condition, result, condition, result, ..., default.
 Term if_then_term(Terms branches_then_default);
