@@ -44,7 +44,7 @@ Rows Reader::direct(const v1::AggregateRel& rel) {
       return repeats;
     });
   }
-  // Each of the two would be NULL in other sets.
+  // The two copies of such a key would have to be NULL in different grouping sets.
   if (sets.size() > 1 && ColumnSet(keys).size() < keys.size())
     unsupported("a grouping expression that is listed twice");
 
@@ -95,7 +95,8 @@ std::vector<ColumnSet> Reader::grouping_sets(const v1::AggregateRel& rel, Input&
     return input.draft.column_for(key);
   };
   for (const v1::Expression& key : rel.grouping_expressions()) keys.push_back(key_column(key));
-  // Some producers send the inline form beside the references.
+  // A grouping's inline expressions are read only if there is no shared list to refer to, since
+  // some producers send both forms.
   const bool is_inline = keys.empty();
   std::vector<ColumnSet> sets;
   ColumnSet used;
@@ -144,7 +145,8 @@ AggregateCall Reader::aggregate_call(const Call& call, v1::AggregationInvocation
 
 const Expr* Reader::aggregate_result(const Call& call, ColumnId column, const v1::Type& declared) {
   const Expr* result = exprs_.column(column);
-  // In SQL the sum of bigints is a decimal, which would be divided in another way.
+  // Sextant's sum of bigints is a decimal, which divides differently from an integer. So it is cast
+  // unless the plan declares a decimal too.
   if (call.name.starts_with("sum") && !call.args.empty() && call.args[0]->type == kInt64 &&
       !declared.has_decimal()) {
     result = exprs_.cast(result, declared.has_fp64() ? kFloat64 : kInt64);

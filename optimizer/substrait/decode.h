@@ -8,11 +8,12 @@
 
 namespace sextant::substrait {
 
-// Of messages within messages. Protobuf's own limit of 100 is an expression only 33 deep.
+// The deepest nesting of messages. Protobuf's default limit of 100 would allow an expression only
+// 33 levels deep.
 inline constexpr int kMaxMessageDepth = 8'192;
 
-// Both fill the message, and throw at a field or an enum value that it does not declare, except
-// within an Ignored or a Hint.
+// Both fill `message`, and throw at a field or an enum value that its schema does not declare. The
+// contents of an Ignored or a Hint message are not checked.
 void decode_binary(std::string_view bytes, google::protobuf::Message& message, Path& path);
 void decode_json(std::string_view text, google::protobuf::Message& message, Path& path);
 

@@ -58,7 +58,8 @@ void decode_binary(std::string_view bytes, Message& message, Path& path) {
     malformed("it is not a Substrait plan in binary or JSON, or it is nested more than ",
               kMaxMessageDepth, " deep");
   }
-  // Reflection takes several times as long as parsing, so it only finds what to complain of.
+  // Reflection takes several times as long as parsing, so it runs only if the fast test fails, to
+  // find the field to report.
   if (!has_only_declared_fields(bytes, *message.GetDescriptor()))
     UnknownFieldCheck(path).check(message);
 }

@@ -6,7 +6,8 @@
 
 #include "optimizer/substrait/decode.h"
 
-// Protobuf's own reader has a fixed limit on nesting, and cannot skip only some unknown fields.
+// Reads JSON into a protobuf message. Protobuf's own reader does not serve, because it has a fixed
+// limit on nesting and cannot skip only some unknown fields.
 
 namespace sextant::substrait {
 namespace {
@@ -127,7 +128,8 @@ void read_object(const json::value& value, Message& message, Path& path) {
     if (oneof != nullptr && message.GetReflection()->HasOneof(message, oneof)) {
       malformed("\"", name, "\" is a second choice of ", oneof->name());
     }
-    // A repeated field that was once singular is sent both ways.
+    // A repeated field that was singular in an older version may come as a list or as a single
+    // value.
     const bool is_list = field->is_repeated() && member.is_array();
     for (size_t i = 0; i < (is_list ? member.get_array().size() : 1); ++i) {
       path.enter(field->name(), is_list ? static_cast<int>(i) : Path::kNoIndex);

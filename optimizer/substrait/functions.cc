@@ -22,7 +22,8 @@ constexpr std::array kStandardExtensions{"aggregate_approx"sv,   "aggregate_deci
                                          "logarithmic"sv,        "rounding"sv,
                                          "rounding_decimal"sv,   "string"sv};
 
-// The choices that Sextant can honour. A row without a function holds for any.
+// The values of function options that Sextant can honour. A row with an empty function applies to
+// every function.
 struct OptionChoice {
   std::string_view function;
   std::string_view option;
@@ -60,7 +61,8 @@ struct OperatorName {
 constexpr auto kOperatorNames = std::to_array<OperatorName>(
     {{"str_concat", "||"}, {"negative", "negate"}, {"regex_match", "~"}, {"regex_imatch", "~*"}});
 
-// As a URI, "/functions_string.yaml" or a full address; as a URN,
+// Whether the extension is a standard one. It may be named by a URI, either
+// "/functions_string.yaml" or a full address, or by a URN such as
 // "extension:io.substrait:functions_string".
 bool is_standard(std::string_view extension) {
   if (!extension.starts_with(kStandardOwner) && !absl::ConsumeSuffix(&extension, ".yaml"))
@@ -84,8 +86,9 @@ std::string_view chosen(std::string_view function, const v1::FunctionOption& opt
   return {};
 }
 
-// Producers declare types too narrow for the SQL that they stand for, or plainly wrong. So a
-// declared type is taken only where it is another form of the same value.
+// Whether to cast a call's result to the type that the plan declares. Producers often declare a
+// type that is too narrow for the original SQL, or plainly wrong. So it is used only if it is
+// another form of the same value.
 bool takes_declared_type(DataType computed, DataType declared) {
   if (declared.is_integer()) return computed.id == TypeId::Decimal && computed.scale == 0;
   if (declared == kFloat64) return computed.is_numeric();
@@ -144,7 +147,7 @@ const Expr* Reader::scalar_function(const v1::ScalarFunction& function, Input& i
     const Expr* result = sql_function(call);
     return coercion_.cast(result, read_type(function.output_type()));
   }
-  // DataFusion writes a NULL for the escape character that a pattern does not name.
+  // DataFusion passes NULL as the escape character if the query names none.
   if (call.name.ends_with("like") && call.args.size() == 3 && call.args.back()->is_null())
     call.args.pop_back();
   if (const Expr* result = built_in(call, input)) return result;
@@ -155,7 +158,7 @@ const Expr* Reader::scalar_function(const v1::ScalarFunction& function, Input& i
   if (call.name == "extract") {
     result = extract(call);
   } else {
-    // The concat that gives NULL for a NULL has been read above.
+    // built_in() has handled the concat that propagates NULL, so this one skips NULLs.
     const ScalarFunction* known = call.name == "concat" ? find_scalar_function("concat")
                                                         : find_substrait_scalar_function(call.name);
     if (known == nullptr && call.standard) unsupported("the function \"", call.name, "\"");
@@ -185,7 +188,8 @@ const Expr* Reader::sql_function(const Call& call) {
   return coercion_.call(*declared, call.args, builder_.arena());
 }
 
-// The functions that are operators in the logical plan. nullptr for any other.
+// Reads a function that the logical plan has its own expression for, such as a comparison or AND.
+// Returns nullptr for any other.
 const Expr* Reader::built_in(Call& call, Input& input) {
   const std::string_view name = call.name;
   ExprVector& args = call.args;
@@ -212,7 +216,8 @@ const Expr* Reader::built_in(Call& call, Input& input) {
   }
   if (name == "nullif") return coercion_.null_if(input.draft.once(arg(0, 2)), arg(1, 2));
   if (name == "coalesce" && !args.empty()) return coercion_.coalesce(args);
-  // Without a choice the standard function follows SQL's ||, from which producers make it.
+  // Without the option ignore_nulls, the standard concat propagates NULL like SQL's ||, from which
+  // producers generate it.
   if (name == "concat" && call.standard && !args.empty() &&
       option(call, "null_handling") != "ignore_nulls") {
     return std::ranges::fold_left(

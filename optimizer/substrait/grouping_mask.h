@@ -4,13 +4,14 @@
 
 #include "optimizer/ir/operators.h"
 
-// How DataFusion tells the grouping set of a row.
+// The bit mask by which DataFusion identifies a row's grouping set.
 
 namespace sextant::substrait {
 
 inline constexpr size_t kMostMaskedKeys = 62;
 
-// A bit for each key that the set leaves out, the first key's highest.
+// Sets a bit for each key that the set leaves out, with the first key as the highest bit. For the
+// keys (a, b, c) and the set (a), the mask is 0b011.
 inline int64_t mask_of_absent(ColumnList keys, const ColumnSet& set) {
   int64_t mask = 0;
   for (const ColumnId key : keys) mask = (mask * 2) + (set.contains(key) ? 0 : 1);

@@ -10,8 +10,8 @@
 namespace sextant {
 namespace {
 
-// JSON may start with a newline and a brace, which in binary is a first field of 123 bytes. What
-// follows tells them apart: a name in quotes, or the tag of a field.
+// JSON may start with a newline and a brace, but so does a binary plan whose first field is 123
+// bytes long. The next byte tells them apart: JSON has a quoted name, and binary has a field's tag.
 bool is_json(std::string_view text) {
   text = absl::StripLeadingAsciiWhitespace(text);
   if (!absl::ConsumePrefix(&text, "{")) return false;
@@ -24,7 +24,7 @@ LogicalQuery import_substrait(PlanContext& context, std::string_view plan,
                               std::span<const Value> parameters) {
   using substrait::ProjectStyle;
   const PlanningMeter meter(context);
-  // The messages take many times the bytes that they are sent in.
+  // The arena has large blocks, since decoded messages take many times the size of their encoding.
   google::protobuf::ArenaOptions blocks;
   blocks.start_block_size = blocks.max_block_size = size_t{64} << 10U;
   google::protobuf::Arena arena(blocks);
@@ -50,8 +50,9 @@ LogicalQuery import_substrait(PlanContext& context, std::string_view plan,
   });
   if (!may_replace_fields(message.version().producer())) return read(ProjectStyle::Appending);
 
-  // These producers' version numbers do not tell the style. A plan that appends reads its last
-  // computed field at an index which replacing does not have, so the old reading goes first.
+  // These producers' version numbers do not show which ProjectStyle they use. Replacing is tried
+  // first, because it fails on a plan that appends: such a plan reads its last computed field at an
+  // index that is then out of range.
   try {
     return read(ProjectStyle::Replacing);
   } catch (const Error& error) {

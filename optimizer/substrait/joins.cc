@@ -31,7 +31,7 @@ JoinShape shape_of(v1::JoinRel::JoinType type) {
   }
 }
 
-// The names agree where the numbers do not.
+// Converts by name, since the two enums have the same names but different numbers.
 v1::JoinRel::JoinType logical_type(v1::JoinType physical) {
   v1::JoinRel::JoinType type{};
   v1::JoinRel::JoinType_Parse(v1::JoinType_Name(physical), &type);
@@ -60,7 +60,8 @@ Rows Reader::join(v1::JoinRel::JoinType type, Rows left, Rows right,
           emits_right(kind) ? std::move(input.fields) : std::move(kept.outputs)};
 }
 
-// The terms that cannot make the mark NULL choose the rows to test, and may serve as keys.
+// Splits the condition in two. Terms that are never NULL filter the other side's rows, and may
+// become join keys. The rest form the test, which can make the mark NULL.
 Rows Reader::mark_join(Rows kept, const LogicalNode* other, const Expr* condition) {
   sql::check_tree_size(condition);
   const ExprList terms = conjuncts_of(condition);

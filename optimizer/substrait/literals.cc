@@ -12,7 +12,8 @@ namespace {
 constexpr int kMicrosDigits = 6;
 constexpr int kMostSecondDigits = 12;
 
-// A variation may make an integer unsigned, or count time in other units.
+// Returns `type`, but refuses a type variation, which may make an integer unsigned or count time in
+// other units.
 DataType unvaried(const auto& message, DataType type) {
   if (message.type_variation_reference() != 0) unsupported("a variation of ", type.name());
   return type;
@@ -120,7 +121,7 @@ DataType read_type(const v1::Type& type) {
     case Type::kDecimal:
       return unvaried(type.decimal(),
                       decimal_type(type.decimal().precision(), type.decimal().scale()));
-    // The variations of these are ways to lay out the same bytes.
+    // Any variation of these types is accepted, since it changes only how the bytes are laid out.
     case Type::kString:
     case Type::kFixedChar:
     case Type::kVarchar: return kString;
@@ -157,7 +158,7 @@ int nested_name_count(const v1::Type& type) {
 
 Value read_literal(const v1::Literal& literal) {
   Value value = plain_literal(literal);
-  // Signed or unsigned, such an integer has one value.
+  // A non-negative integer has the same value whether or not a variation makes it unsigned.
   const bool is_natural = value.type().is_integer() && !value.is_null() && value.as_integer() >= 0;
   if (value.type() != kString && value.type() != kBinary && !is_natural)
     unvaried(literal, value.type());

@@ -5,7 +5,7 @@
 
 namespace sextant::substrait {
 
-// Opaque for a type that Sextant cannot compute on.
+// Returns Opaque for a type that Sextant cannot compute with.
 DataType read_type(const v1::Type& type);
 
 // How many names of a NamedStruct belong to fields within a column of this type.

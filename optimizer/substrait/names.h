@@ -5,13 +5,14 @@
 
 #include "optimizer/functions/comparison.h"
 
-// The names that are both read and written.
+// The names that the Substrait reader and writer share.
 
 namespace sextant::substrait {
 
 // How the URN of a standard extension starts.
 inline constexpr std::string_view kStandardOwner = "extension:io.substrait:";
-// Its functions are those of Sextant's SQL and of its catalog, by name.
+// The URN of Sextant's own extension. Its functions are those of Sextant's SQL and of its catalog,
+// under the same names.
 inline constexpr std::string_view kSextantExtension = "extension:dev.sextant:functions";
 
 struct ComparisonName {
@@ -33,7 +34,7 @@ inline constexpr auto kComparisonNames = std::to_array<ComparisonName>({
 struct DatePartName {
   std::string_view name;
   std::string_view sql;
-  bool is_indexed = false;  // `extract` is told whether to count it from one, as SQL does
+  bool is_indexed = false;  // `extract` takes an argument that says whether to count from 0 or 1
 };
 
 inline constexpr auto kDatePartNames = std::to_array<DatePartName>({

@@ -9,7 +9,8 @@
 
 namespace sextant::substrait {
 
-// The fields that lead from the plan to the message being read. An error leaves it as it stood.
+// The fields that lead from the plan to the message being read, for use in errors. An exception
+// does not unwind the path, so it still points at the fault when the error is caught.
 class Path {
  public:
   static constexpr int kNoIndex = -1;

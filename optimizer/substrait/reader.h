@@ -45,19 +45,22 @@ class Reader {
   LogicalQuery read();
 
  private:
-  // The fields that expressions read, and the plan that takes in their subqueries.
+  // A relation's input while its expressions are read: the fields that they refer to, and the plan
+  // that their subqueries are joined to.
   struct Input {
     sql::PlanDraft draft;
     std::vector<sql::Output> fields;
     std::vector<SortKey> order;
-    std::vector<sql::WindowDraft>* windows = nullptr;  // where window functions are allowed
+    // Null where window functions are not allowed.
+    std::vector<sql::WindowDraft>* windows = nullptr;
 
     Rows rows() && { return {draft.plan(), std::move(fields), std::move(order)}; }
   };
 
   struct Enclosing {
     const Input* input = nullptr;
-    bool is_subquery = true;  // else the left side of a lateral join, which is no step out
+    // False for the left side of a lateral join, which a reference's `steps_out` does not count.
+    bool is_subquery = true;
   };
 
   struct Subtree {
@@ -74,8 +77,8 @@ class Reader {
   // A call of any kind of function.
   struct Call {
     std::string_view name;
-    bool standard = false;  // else the name is the producer's own
-    bool is_ours = false;   // of Sextant's extension
+    bool standard = false;  // from a standard extension, and not the producer's own
+    bool is_ours = false;   // from Sextant's extension
     std::vector<std::string> enums;
     ExprVector args;
     const Repeated<v1::FunctionOption>* options = nullptr;

@@ -9,10 +9,10 @@ namespace {
 
 constexpr size_t kMaxFields = 100'000;
 
-// Before this version a count of 0 could not be told from none.
+// Before this version, a fetch count of 0 could not be told from an absent one.
 constexpr uint32_t kFirstVersionWithOptionalCount = 63;
 
-// Whether the Project emits just its expressions, supposing that its input has so many fields.
+// Whether the Project emits just its expressions, supposing that its input has `width` fields.
 bool emits_expressions_after(const v1::ProjectRel& rel, size_t width) {
   const auto first = static_cast<int>(width);
   return std::ranges::equal(rel.common().emit().output_mapping(),
@@ -117,7 +117,8 @@ Rows Reader::emit(const v1::RelCommon& common, Rows rows) {
   return rows;
 }
 
-// Older producers do not count the field that tells the grouping set.
+// Whether the last field is the index of an aggregate's grouping set. Older producers do not count
+// that field.
 bool Reader::ends_in_set_index(const std::vector<sql::Output>& fields) const {
   return !fields.empty() && set_indexes_.contains(fields.back().expr->column);
 }

@@ -9,7 +9,7 @@
 namespace sextant {
 
 // Reads a Substrait plan, in protobuf's binary or JSON form, against the context's catalog. An
-// error names the path to the relation at fault. Wants a stack of kPlannerStackBytes.
+// error names the path to the relation at fault. Needs a stack of kPlannerStackBytes.
 //
 // `parameters` are the values of the anchors 0, 1 and so on that the plan does not bind itself.
 LogicalQuery import_substrait(PlanContext& context, std::string_view plan,

@@ -43,7 +43,7 @@ std::shared_ptr<const Table> find_table(const PlanContext& context,
   return found.table;
 }
 
-// Only how many digits they hold tells the two apart.
+// Whether the types differ at most in width, precision or scale.
 bool is_same_kind(DataType a, DataType b) {
   return a.id == b.id || (a.is_integer() && b.is_integer()) || (a.is_float() && b.is_float());
 }
@@ -102,7 +102,8 @@ Rows Reader::virtual_table(const v1::ReadRel& rel) {
     for (size_t i = 0; i < row.size(); ++i)
       cells.push_back(coercion_.assign(row[i], columns[i].type, columns[i].name));
   };
-  // A producer that sends both forms sends the same rows twice.
+  // The rows may come as expressions or as literals. A producer that sends both forms sends the
+  // same rows twice, so only one is read.
   const bool literals = table.expressions().empty();
   for (const v1::Record& row : table.expressions()) add_row(expressions(row.fields(), nothing));
   for (int i = 0; literals && i < table.values_size(); ++i) {

@@ -17,7 +17,7 @@ enum class WireType : uint8_t { Varint = 0, Fixed64 = 1, Sized = 2, Fixed32 = 5,
 struct FieldLayout {
   WireType wire_type = WireType::Undeclared;
   const google::protobuf::EnumDescriptor* values = nullptr;
-  const std::vector<FieldLayout>* fields = nullptr;  // of a message that is not ignored
+  const std::vector<FieldLayout>* fields = nullptr;  // set for a message that is not ignored
 };
 using Layout = std::vector<FieldLayout>;  // by field number
 using Layouts = absl::node_hash_map<const google::protobuf::Descriptor*, Layout>;
