@@ -75,7 +75,8 @@ std::string ExprText::operator()(ColumnId column) const {
 }
 
 std::string ExprText::operator()(const Expr* expr) const {
-  // A shared term is written at each mention, and copied into every term around it.
+  // The output is charged to the planning limits, since a shared subexpression is written at each
+  // use and copied into every expression around it.
   constexpr size_t kTypicalTermBytes = 8;
   exprs_->charge_mention(kTypicalTermBytes);
   count_work(expr->size);

@@ -13,8 +13,8 @@ namespace sextant {
 // A name as it may be shown in a line of text: quoted, with escapes, unless it is a plain word.
 std::string display_name(std::string_view name);
 
-// Writes the parts of a plan for people. Columns that share a name are told apart: first by their
-// table's alias, then by a number.
+// Writes the parts of a plan for people to read. Columns that share a name are told apart first by
+// their table's alias and then by a number, as in `o.id` and `sum#2`.
 class ExprText {
  public:
   // `shown` holds every column that will be written.

@@ -23,7 +23,7 @@ struct DiffLine {
   std::string_view text;
 };
 
-// The places of a line that both texts have.
+// The positions of a line that both texts have.
 struct LinePair {
   size_t before;
   size_t after;
@@ -34,7 +34,7 @@ std::string_view unindented(std::string_view line) {
   return absl::StripLeadingAsciiWhitespace(line);
 }
 
-// In the order of `before`.
+// Returns the lines that occur exactly once in each text, in the order of `before`.
 std::vector<LinePair> lines_unique_in_both(Lines before, Lines after) {
   struct Occurrences {
     size_t in_before = 0;

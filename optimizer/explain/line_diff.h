@@ -5,8 +5,8 @@
 
 namespace sextant {
 
-// The lines that were removed or added, led by - or +, with one unchanged line on each side.
-// Indentation alone is no change.
+// Returns the lines that were removed or added, marked - or +, with one unchanged line of context
+// on each side. A change of indentation alone is ignored.
 std::string line_diff(std::string_view before, std::string_view after);
 
 }  // namespace sextant

@@ -66,7 +66,7 @@ std::string logical_text(const ExprText& text, const LogicalQuery& query) {
   return out;
 }
 
-// A column has the same name on both sides.
+// One ExprText serves both plans, so that a column has the same name in each.
 std::string change_text(const PlanBuilder& builder, const auto& before, const auto& after) {
   const ExprText text(builder.exprs(), columns_within(before) | columns_within(after));
   std::string change = line_diff(logical_text(text, before), logical_text(text, after));

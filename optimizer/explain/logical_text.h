@@ -9,7 +9,7 @@ namespace sextant {
 // The logical query as an indented tree, its CTEs first.
 std::string render_text(const PlanBuilder& builder, const LogicalQuery& query);
 
-// The lines of that text that differ, led by - or +, with a few around them.
+// Returns the lines of render_text() that differ, marked - or +, with a little context.
 std::string render_change(const PlanBuilder& builder, const LogicalQuery& before,
                           const LogicalQuery& after);
 std::string render_change(const PlanBuilder& builder, const LogicalNode* before,

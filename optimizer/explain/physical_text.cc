@@ -8,7 +8,7 @@
 namespace sextant {
 namespace {
 
-// As "a = 1 AND b = x", for the leading columns of the index.
+// Returns terms such as "a = 1" and "b = x", for the leading columns of the index.
 std::vector<std::string> index_equalities(const ExprText& text, const TableRef& source,
                                           const Index& index, ExprList values) {
   std::vector<std::string> terms;

@@ -9,7 +9,7 @@ namespace sextant {
 
 OperatorText describe(const ExprText& text, const PlanNode& node);
 
-// As "Hashed(o_orderkey)".
+// Returns a text such as "Hashed(o_orderkey)".
 std::string locus_text(const ExprText& text, const Locus& locus);
 std::string_view locus_name(LocusKind kind);
 

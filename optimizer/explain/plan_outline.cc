@@ -80,7 +80,7 @@ double PlanOutline::cost_share(const PlanNode& node) const {
   return total_cost_ > 0 ? std::clamp(own / total_cost_, 0.0, 1.0) : 0;
 }
 
-// By the cube root, so that a thousandth of the rows still shows.
+// The width grows with the cube root of the rows, so that a thousandth of the maximum still shows.
 double PlanOutline::thickness(const PlanNode& node) const {
   constexpr double kThickest = 12;
   return std::lerp(1, kThickest, std::cbrt(std::max(node.rows - 1, 0.0) / most_rows_));

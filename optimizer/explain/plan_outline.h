@@ -9,26 +9,28 @@
 
 namespace sextant {
 
-// Three digits and a suffix: 57, 1.18k, 150M.
+// Formats a number with at most three digits and a suffix: 57, 1.18k, 150M.
 std::string short_number(double value);
 
-// What every picture of a plan says, whatever its format.
+// The labels and figures that the text, Graphviz and HTML renderings of a plan share. It is
+// unrelated to the outlines of the plan history.
 class PlanOutline {
  public:
   PlanOutline(const PlanContext& context, const PhysicalPlan& plan);
 
   const ExprText& text() const { return text_; }
-  // As "Fragment 2: Hashed(country), 8 instances".
+  // Returns a text such as "Fragment 2: Hashed(country), 8 instances".
   std::string title(const Fragment& fragment) const;
   OperatorText describe(const PlanNode& node) const;
   const Fragment& sender(const Motion& motion) const { return *senders_[motion.exchange]; }
-  // Whether a hash join holds that input in memory.
+  // Whether the node is a hash join and `input` is its build side.
   static bool is_built(const PlanNode& node, size_t input);
 
   double cost(const PlanNode& node) const { return node.cost.total(weights_); }
-  // Of the whole plan's cost, without the node's inputs.
+  // The node's own cost, without its inputs, as a fraction of the whole plan's cost.
   double cost_share(const PlanNode& node) const;
-  // Of the edge that carries the node's rows: from 1 for one row to 12 for the plan's most.
+  // The width of the edge that carries the node's rows. It ranges from 1 for a single row to 12 for
+  // the largest row count in the plan.
   double thickness(const PlanNode& node) const;
 
  private:

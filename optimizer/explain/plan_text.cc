@@ -43,7 +43,7 @@ class PlanWriter {
   }
 
  private:
-  // `branch` leads the node's own line, and `indent` those beneath it.
+  // `branch` is the prefix of the node's own line, and `indent` that of the lines beneath it.
   void write_node(const PlanNode& node, const std::string& branch, const std::string& indent,
                   std::string_view role) {
     const auto [heading, details] = outline_.describe(node);
@@ -125,7 +125,7 @@ class PlanWriter {
   const TextOptions& options_;
   PlanOutline outline_;
   int64_t width_;
-  uint32_t instances_ = 1;  // of the fragment in hand
+  uint32_t instances_ = 1;  // the instances of the fragment being written
   std::string out_;
 };
 

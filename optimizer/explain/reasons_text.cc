@@ -17,7 +17,7 @@
 namespace sextant {
 namespace {
 
-// Only the details of operators, which list whole tables' columns.
+// Truncates long lines, but only operators' detail lines, which may list all of a table's columns.
 std::string cut_to_width(const std::string& text, int64_t width) {
   std::vector<std::string> lines = absl::StrSplit(text, '\n');
   for (std::string& line : lines) {

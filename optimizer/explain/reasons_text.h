@@ -7,11 +7,11 @@
 
 namespace sextant {
 
-// Why the plan is as it is: what each rule changed, and the runners-up of each join. The context
-// has taken notes.
+// Explains the plan: what each rule changed, and the runners-up for each join. The plan must have
+// been made with PlanContext::notes enabled.
 std::string render_reasons(const PlanContext& context, const PhysicalPlan& plan);
 
-// A join's options, one a line.
+// Lists the ways that were costed for a join, one on each line.
 std::string options_text(const PlanNode& join);
 
 }  // namespace sextant

@@ -10,7 +10,7 @@
 namespace sextant {
 namespace {
 
-// With a decimal place where that tells something.
+// Formats a row count, with one decimal place if it is below 100 and not whole.
 std::string traced_rows(double rows) {
   std::string text = absl::StrFormat("%.*f", std::abs(rows) < 100 ? 1 : 0, rows);
   if (text.ends_with(".0")) text.resize(text.size() - 2);

@@ -10,9 +10,9 @@ namespace sextant {
 // The predicate of each of the context's traced estimates.
 std::vector<std::string> traced_predicates(const PlanContext& context);
 
-// One of them for people to read.
+// Renders one traced estimate for people to read.
 std::string render_trace(const PlanContext& context, const TracedEstimate& estimate);
-// All of them.
+// Renders all of the context's traced estimates.
 std::string render_trace(const PlanContext& context);
 
 }  // namespace sextant

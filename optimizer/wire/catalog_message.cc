@@ -16,7 +16,7 @@ using NameList = google::protobuf::RepeatedPtrField<std::string>;
 static_assert(wire_enum<v1::Distribution::Kind>(DistributionKind::Coordinator) ==
               v1::Distribution::KIND_COORDINATOR);
 
-// UNSPECIFIED reads as our first value.
+// The inverse of wire_enum(). UNSPECIFIED becomes the internal enum's first value.
 template <typename Ours>
 Ours our_enum(int wire, int last, std::string_view what) {
   if (wire < 0 || wire > last) {
@@ -158,7 +158,8 @@ void write_column(const Column& column, v1::Table::Column& out) {
   write_type(column.type, *out.mutable_type());
   out.set_not_null(column.not_null);
   out.set_identity(column.identity);
-  // Every plan's facts have columns, and even an empty string is allocated when it is set.
+  // Empty strings are not set, since even those are allocated, and this runs for the columns in
+  // every plan's facts.
   if (!column.default_sql.empty()) out.set_default_sql(column.default_sql);
   if (column.type == kOpaque) {
     out.set_opaque_type(column.engine_type);
@@ -239,7 +240,8 @@ Table read_table(const v1::Table& message) {
               .imported_from = message.imported_from()};
   for (const v1::Table::Column& column : message.columns())
     table.columns.push_back(read_column(column));
-  // Before any column is looked up among too many.
+  // Validate first, so that a table with too many columns is refused before any is looked up by
+  // name.
   validate(table);
   read_constraints(message, table);
   for (const v1::Table::Index& index : message.indexes()) {

@@ -7,7 +7,8 @@
 #include "optimizer/catalog/table.h"
 #include "sextant/v1/catalog.pb.h"
 
-// Declarations to and from their messages. Reading throws InvalidArgument or NotFound.
+// Converts catalog declarations to and from their protobuf messages. Reading throws InvalidArgument
+// or NotFound.
 
 namespace sextant {
 
@@ -20,7 +21,7 @@ void write_foreign_key(const Table& table, const ForeignKey& key, v1::Table::For
 void write_column(const Column& column, v1::Table::Column& out);
 Column read_column(const v1::Table::Column& message);
 
-// Only its distribution, sort order and partitioning.
+// Writes only the table's distribution, sort order and partitioning.
 void write_layout(const Table& table, v1::Table& out);
 void write_table(const Table& table, v1::Table& out);
 // The table has no ids, and is yet to be validated.
@@ -30,7 +31,7 @@ void write_view(const View& view, v1::View& out);
 View read_view(const v1::View& message);
 
 void write_function(const DeclaredFunction& function, v1::Function& out);
-// It is yet to be validated.
+// The caller must validate the result.
 DeclaredFunction read_function(const v1::Function& message);
 
 }  // namespace sextant

@@ -12,7 +12,8 @@ namespace {
 
 void write_relied_on(const TableFacts& facts, v1::Table& out) {
   const Table& table = *facts.table;
-  // Plans rely on whatever layout is declared, and few tables have one.
+  // A plan relies on whatever layout the table declares. Few tables declare one, so the default is
+  // left out.
   if (table.partitioning || !table.sort_order.empty() ||
       table.distribution.kind != DistributionKind::Random) {
     write_layout(table, out);

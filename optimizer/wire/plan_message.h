@@ -6,8 +6,8 @@
 
 namespace sextant {
 
-// Fills in all that follows from the plan and its context. Columns are numbered afresh, without
-// gaps. Wants a stack of kPlannerStackBytes.
+// Fills in every field of the response that follows from the plan and its context. Columns are
+// renumbered without gaps. Needs a stack of kPlannerStackBytes.
 void write_plan(const PlanContext& context, const PhysicalPlan& plan, v1::PlanResponse& out);
 
 }  // namespace sextant

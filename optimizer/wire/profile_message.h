@@ -6,7 +6,7 @@
 namespace sextant {
 
 void write_profile(const EngineProfile& profile, v1::Profile& out);
-// It is yet to be checked.
+// The caller must validate the result.
 EngineProfile read_profile(const v1::Profile& message);
 
 }  // namespace sextant

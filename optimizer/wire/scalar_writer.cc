@@ -42,7 +42,7 @@ std::string ScalarWriter::native_sql(const NativeCall& call) const {
   return text;
 }
 
-// A native call that is like one of Sextant's own is written as that one.
+// A native call that has an equivalent among Sextant's own functions is written as that equivalent.
 uint32_t ScalarWriter::expr(const Expr* expr) {
   expr = expr->approximation();
   if (const auto known = expr_positions_.find(expr); known != expr_positions_.end()) {

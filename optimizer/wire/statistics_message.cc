@@ -41,7 +41,7 @@ class ColumnFinder {
     }
   }
 
-  // A stored summary may be older than the table's columns.
+  // Stored statistics may refer to a column that has since been dropped.
   bool is_dropped(const std::string& key) const {
     return keys_ == ColumnKeys::Ids && !exact_.contains(key);
   }
@@ -127,7 +127,7 @@ VectorBuffer read_sample(const SampleMessage& message, DataType type) {
                                    " for each row that is not NULL"));
   }
   if (!message.integers().empty()) {
-    // Reading the extremes back refuses what is outside the type's range.
+    // Printing and parsing the extremes refuses values that are outside the type's range.
     const auto [least, greatest] = std::ranges::minmax(message.integers());
     for (const int64_t extreme : {least, greatest}) {
       if (type.representation() == Representation::Int32 && !std::in_range<int32_t>(extreme)) {

@@ -43,7 +43,7 @@ Value moment_of(DataType type, int64_t count) {
   if (type == kDate && !std::in_range<int32_t>(count)) {
     throw Error(ErrorCode::InvalidArgument, absl::StrCat("no date is ", count, " days from 1970"));
   }
-  // Reading it back refuses what is outside the type's range.
+  // Printing and parsing the value refuses one that is outside the type's range.
   return Value::parse(type, Value::integer(type, count).to_string());
 }
 

@@ -6,8 +6,8 @@
 
 namespace sextant {
 
-// A figure of how a column's rows are spread, with those predicted since the statistics. Empty if
-// the statistics do not tell.
+// Draws a histogram of a column's values, including the rows that are predicted to have been added
+// since the statistics were taken. Returns "" if the statistics have nothing to draw.
 std::string histogram_svg(const TableEstimate& table, Ordinal column);
 
 }  // namespace sextant

@@ -32,7 +32,7 @@ bool bears_on(const TracedEstimate& estimate, const PlanNode& node) {
          columns.intersects(columns_named(node.op));
 }
 
-// Of the columns that are filtered, and of those that are expected to have grown.
+// Draws histograms of the filtered columns, and then of those that are predicted to have grown.
 std::string histograms(const PlanContext& context, const TableRef& source,
                        const ColumnSet& filtered) {
   constexpr size_t kMostFigures = 6;

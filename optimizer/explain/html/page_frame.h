@@ -4,7 +4,7 @@
 
 namespace sextant {
 
-// All of a plan's page that comes before its body's content, and all that follows.
+// The HTML that comes before the content of a plan's page, and the HTML that comes after it.
 inline constexpr std::string_view kPageStart = R"html(<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><title>Query plan</title>
 <meta name="viewport" content="width=device-width">

@@ -7,8 +7,8 @@
 
 namespace sextant {
 
-// The plan as one page that loads nothing. The context has traced its estimates and taken notes.
-// Histograms show values of users' data.
+// Renders the plan as one self-contained HTML page. The plan must have been made with estimates
+// traced and notes enabled. Histograms reveal values from users' data, and so are optional.
 std::string render_html(const PlanContext& context, const PhysicalPlan& plan, bool with_histograms);
 
 }  // namespace sextant
