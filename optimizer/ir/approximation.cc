@@ -1,6 +1,8 @@
-// Each expression that holds a native call is given, as it is made, the nearest expression in
-// Sextant's own terms. So the estimator reads `day < DATE '2024-01-31' + 1` as a comparison with a
-// literal date, while the rules see a call that they know nothing of.
+// Sextant does not compute a native call, which is an engine's own operation, but it still has to
+// estimate one. So an expression that holds such a call gets an approximation when it is made: the
+// nearest expression in Sextant's own terms. The estimator then reads `day < DATE '2024-01-31' + 1`
+// as a comparison with a literal date, while the rules still see a call whose meaning they do not
+// know.
 
 #include <algorithm>
 
@@ -12,13 +14,14 @@
 namespace sextant {
 namespace {
 
-// What a call is like may repeat an argument, so nesting could double the size with each level.
+// A call's approximation may repeat an argument, so without a limit each level of nesting could
+// double the expression's size.
 constexpr uint32_t kLargestApproximatedArgument = 500;
 constexpr int kDeepestApproximated = kMaxExprDepth / 2;
 
 }  // namespace
 
-// nullptr if the expression is its own approximation.
+// Returns nullptr if the expression is its own approximation.
 const Expr* ExprFactory::approximate(const Expr* expr) {
   const NativeCall* native = expr->native();
   const bool has_like = native != nullptr && native->like != nullptr;

@@ -25,7 +25,7 @@ void Arena::charge(size_t bytes) {
 }
 
 void Arena::add_block(size_t bytes) {
-  // Below the size at which malloc asks the kernel for fresh pages.
+  // A block is small enough that malloc does not ask the kernel for fresh pages.
   constexpr size_t kBlockBytes = size_t{32} << 10;
   const size_t size = std::max(bytes, kBlockBytes);
   charge(size);

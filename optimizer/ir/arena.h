@@ -24,7 +24,7 @@ class Arena {
   ~Arena();
 
   void set_limit(size_t bytes) { limit_ = bytes; }
-  // Counts memory that is held elsewhere.
+  // Counts memory that was allocated elsewhere against the arena's limit.
   void charge(size_t bytes);
 
   template <typename T, typename... Args>

@@ -11,7 +11,7 @@
 
 namespace sextant {
 
-// A column, unique in its query.
+// The id of a column, which is unique within its query.
 using ColumnId = uint32_t;
 inline constexpr ColumnId kNoColumn = UINT32_MAX;
 
@@ -160,7 +160,7 @@ class ColumnSet {
   void trim();
   void detach();
 
-  // The first and the last word are never zero.
+  // The first and the last of the stored words are never zero.
   uint32_t first_word_ = 0;
   uint32_t count_ = 0;
   Storage storage_{};

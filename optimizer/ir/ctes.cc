@@ -8,7 +8,8 @@ std::vector<uint32_t> live_ctes(const LogicalQuery& query) {
   std::vector<uint32_t> ordered;
   if (query.ctes.empty()) return ordered;
 
-  // A chain of CTEs can be far longer than a plan is deep, so this keeps a stack of its own.
+  // A chain of CTEs can be far longer than a plan is deep, so the walk uses an explicit stack
+  // instead of recursion.
   struct Visit {
     uint32_t cte;
     bool leaving;

@@ -7,7 +7,7 @@
 
 namespace sextant {
 
-// The CTEs that the result depends on, each after those that it reads.
+// The CTEs that the query's result depends on. Each is listed after the CTEs that it reads.
 std::vector<uint32_t> live_ctes(const LogicalQuery& query);
 
 }  // namespace sextant

@@ -11,7 +11,8 @@
 namespace sextant {
 namespace {
 
-// Forgetting a fact is safe, and keeps a long chain of joins linear.
+// The most dependencies, and the most sets of equal columns, that a node keeps. Forgetting the rest
+// is safe, and keeps the time for a long chain of joins linear.
 constexpr size_t kMaxFacts = 48;
 
 // Derives one node's properties from those of its inputs.
@@ -87,7 +88,8 @@ class PropertyDeriver {
   void operator()(const Join& join) {
     if (join.kind == JoinKind::Full) return;
     const Derivation& left = inherit(node_->left());
-    // What holds within each run of a dependent input need not hold across its runs.
+    // A dependent right input runs once for each left row. What holds within one run need not hold
+    // across runs, so nothing is inherited from that input.
     if (is_dependent_join(node_)) return;
     const Derivation& right = of(node_->right());
     if (join.kind == JoinKind::Inner) {
@@ -111,7 +113,8 @@ class PropertyDeriver {
 
   void operator()(const Aggregate& aggregate) {
     const Derivation& input = of(node_->input());
-    // Each group stands for one of its rows, so the input's facts go on holding.
+    // A group's keys are those of one of its input rows, so what is proved of the input still
+    // holds.
     const bool has_plain_keys = aggregate.grouping_sets.empty() && !aggregate.keys.empty();
     if (has_plain_keys) inherit(node_->input());
     if (aggregate.grouping_sets.empty()) {
@@ -160,7 +163,9 @@ class PropertyDeriver {
     return facts;
   }
 
-  // A row of NULLs cannot agree with a real row on columns of which one always has a value.
+  // Inherits from an input that an outer join pads with NULLs. A dependency survives if one of its
+  // `from` columns is never NULL in a real row, since a padded row then cannot agree with a real
+  // one.
   void inherit_null_extended(const Derivation& facts) {
     for (const auto& [from, to] : facts.dependencies) {
       if (from.intersects(facts.non_null)) add_dependency(from, to);
@@ -174,7 +179,8 @@ class PropertyDeriver {
     }
   }
 
-  // A column of an enclosing query is constant only for the moment, so nothing is learned from it.
+  // Learns from conditions that every row satisfies. A column of an enclosing query is constant
+  // only within one run of the subquery, so nothing is learned from it.
   void learn_from(ExprList conditions) {
     for (const Expr* condition : conditions) {
       non_null_ |= columns_proved_non_null(condition) - node_->outer_columns;

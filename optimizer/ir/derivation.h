@@ -5,26 +5,30 @@
 
 #include "optimizer/ir/plan_builder.h"
 
-// Only properties.cc includes this, since it alone records what a proof has relied on.
+// Derives keys, functional dependencies and non-NULL columns from the bottom of a plan up. Only
+// properties.cc may include this header, since it alone records which constraints a proof has
+// relied on.
 
 namespace sextant {
 
-// Rows that agree on `from` agree on `to`, where NULL agrees with NULL.
+// A functional dependency: rows that agree on `from` agree on `to`, where NULL agrees with NULL.
 struct Dependency {
   ColumnSet from;
   ColumnSet to;
 };
 
-// Whether the operators alone prove something, or the tables' declared constraints too.
+// What a proof may assume: only the plan's operators, or the tables' declared constraints too.
 enum class Premises : uint8_t { Operators, Constraints };
 
-// What is proved of a node's rows. It may mention columns that the node no longer emits, and holds
-// as if it did.
+// What is proved about a node's rows. It may mention columns that the node has dropped, and is then
+// true of the rows as they would be with those columns.
 struct Derivation {
   ColumnSet non_null;
-  std::optional<ColumnSet> key;  // no two rows agree on it; empty if there is at most one row
+  // No two rows agree on the key. It is the empty set if there is at most one row.
+  std::optional<ColumnSet> key;
   std::span<const Dependency> dependencies;
-  std::span<const ColumnSet> equal_columns;  // in each row, or all NULL
+  // In any one row, the columns of each set are all equal or all NULL.
+  std::span<const ColumnSet> equal_columns;
 
   ColumnSet determined_by(ColumnSet columns) const;
   bool is_unique_on(const ColumnSet& columns) const {
@@ -34,7 +38,7 @@ struct Derivation {
 
 const Derivation& derive(Arena& arena, const LogicalNode* node, Premises premises);
 
-// The columns of `right` that the conditions equate with something of the other side.
+// The columns of `right` that a join's conditions equate with an expression over its other input.
 ColumnSet equated_columns(const LogicalNode* right, ExprList conditions);
 
 }  // namespace sextant

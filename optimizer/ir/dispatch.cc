@@ -19,7 +19,8 @@ const Expr* constant_equal_to(ColumnId column, ExprList filters) {
   return nullptr;
 }
 
-// Empty unless the scan fixes each column of the key.
+// The constants that the scan requires of the columns of the table's distribution key. The list is
+// empty unless there is one for every column.
 ExprVector fixed_key(const TableRef& source, ExprList filters, const IndexScan* by_index) {
   ExprVector values;
   for (const Ordinal ordinal : source.table->distribution.columns) {
@@ -49,7 +50,8 @@ ExprVector dispatch_keys(const Fragment& fragment) {
       own = fixed_key(scan->source, scan->filters, nullptr);
     if (const auto* scan = node->as<IndexScan>())
       own = fixed_key(scan->source, scan->filters, scan);
-    // A table that is hashed in another way than the engine's is merely strewn.
+    // A table that is not hashed as the engine hashes has a Strewn locus, so its key does not tell
+    // the segment.
     agree = !own.empty() && node->locus.kind == LocusKind::Hashed && (keys.empty() || keys == own);
     keys = std::move(own);
   });

@@ -4,9 +4,11 @@
 
 namespace sextant {
 
-// If all the rows that a partitioned fragment reads have one value of their tables' distribution
-// key, that value: a constant for each of the key's columns. Otherwise empty. With orders
-// distributed by id, WHERE id = 7 finds rows only on the segment that 7 hashes to.
+// Finds out whether a partitioned fragment has work on just one segment. With orders distributed by
+// id, WHERE id = 7 finds rows only on the segment that 7 hashes to.
+//
+// If all the rows that the fragment reads have one value of their tables' distribution key, returns
+// that value as a constant for each of the key's columns. Otherwise returns an empty list.
 ExprVector dispatch_keys(const Fragment& fragment);
 
 }  // namespace sextant

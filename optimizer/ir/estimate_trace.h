@@ -9,11 +9,12 @@ namespace sextant {
 
 // Where one estimate came from.
 struct TracedEstimate {
-  std::string table;        // several for a join; empty if the rows are not a table's
-  std::string_view column;  // empty unless the estimate is about one
+  // The table's name, or several names for a join. It is empty if the rows are not a table's.
+  std::string table;
+  std::string_view column;  // empty unless the estimate is about one column
   ExprList predicate;       // empty for a whole table
   std::string_view method;
-  double normal = 0;        // rows, by the statistics as they were observed
+  double normal = 0;        // rows according to the statistics as they were taken
   double compensation = 0;  // rows predicted to have arrived since
 };
 

@@ -15,7 +15,7 @@
 
 namespace sextant {
 
-// Turns expressions into nodes, and owns them.
+// Compiles expressions into EvalNodes, and owns the nodes.
 class ExprProgram {
  public:
   ExprProgram(std::span<const ColumnId> layout, int64_t now) : now_(now), filter_(root()) {
@@ -50,7 +50,8 @@ class ExprProgram {
   }
 
  private:
-  // Branches cannot share what only some of them compute, so nesting can multiply the nodes.
+  // A subexpression that several branches compute is compiled once for each branch, so nesting can
+  // multiply the nodes.
   static constexpr size_t kMaxNodes = 1'000'000;
 
   RowScope& root() { return scopes_.empty() ? scopes_.emplace_back(nullptr) : scopes_.front(); }
@@ -69,7 +70,8 @@ class ExprProgram {
     return *nodes_.emplace_back(std::move(node));
   }
 
-  // The value of an expression without columns. One that fails is left to fail on a row.
+  // The value of an expression without columns, or nullptr. If its evaluation fails, the error is
+  // left to be raised when a row reaches the expression.
   const Value* constant(const Expr* expr) {
     if (expr->is_literal() || !expr->is_constant()) return expr->value;
     const auto [slot, fresh] = constants_.try_emplace(expr, nullptr);
@@ -156,7 +158,8 @@ class ExprProgram {
                        {strict, expr->can_fail, expr->is_volatile()});
   }
 
-  // A set of the constant candidates, or else equal to one of the others.
+  // The constant candidates are looked up in a set. Each other candidate is tested by an equality
+  // of its own, and the results are ORed.
   EvalNodePointer make_in_list(const Expr* expr, RowScope& scope) {
     const Expr* tested = expr->args[0];
     std::vector<const Value*> constants;
@@ -177,7 +180,8 @@ class ExprProgram {
     return connective_node(scope, true, std::move(terms));
   }
 
-  // Narrowing the rows costs more than a cheap boolean term does.
+  // Compiles the terms of an AND, OR or COALESCE. A boolean term that cannot fail is evaluated on
+  // all rows, since selecting the rows that reach it would cost more than a cheap term does.
   std::vector<EvalNode*> compile_terms(const Expr* expr, RowScope& scope) {
     std::vector<EvalNode*> terms;
     for (const Expr* term : expr->args) {
@@ -211,7 +215,7 @@ class ExprProgram {
     }
   }
 
-  // Takes `column op bound` if it is a range of integers.
+  // Adds `column op bound` to the filter as a range of integers. Returns false if it is not one.
   bool add_range(RowFilter& filter, Comparison op, const Expr* column, const Expr* bound,
                  RowScope& scope) {
     const Representation held = column->type.representation();

@@ -27,8 +27,9 @@ class Evaluator {
   Evaluator& operator=(Evaluator&&) noexcept;
   ~Evaluator();
 
-  // A vector of any encoding for each expression, with a row for each of `rows`. They are views of
-  // the batch, of `rows` and of this object, good until its next call.
+  // Returns a vector for each expression, in any encoding, with a value for each of `rows`. The
+  // vectors point into the batch, into `rows` and into this object, and are valid until its next
+  // call.
   std::span<const Vector> evaluate(const Batch& batch, Selection rows);
   std::span<const Vector> evaluate(const Batch& batch) {
     return evaluate(batch, Selection::all(batch.size));
@@ -38,7 +39,7 @@ class Evaluator {
   std::unique_ptr<ExprProgram> program_;
 };
 
-// Tests the conjuncts in their order, each on the rows that passed those before.
+// Tests the conjuncts in their order, each only on the rows that passed the earlier ones.
 class Predicate {
  public:
   Predicate(ExprList conjuncts, std::span<const ColumnId> layout, int64_t now);
@@ -46,8 +47,9 @@ class Predicate {
   Predicate& operator=(Predicate&&) noexcept;
   ~Predicate();
 
-  // Those of `rows`, which ascend, on which every conjunct is true: `rows` itself if that is all of
-  // them, else a view of this object that is good until its next call.
+  // Returns those of `rows` on which every conjunct is true. `rows` must be ascending. The result
+  // is `rows` itself if all pass; otherwise it points into this object and is valid until its next
+  // call.
   Selection select(const Batch& batch, Selection rows);
   Selection select(const Batch& batch) { return select(batch, Selection::all(batch.size)); }
 
@@ -55,9 +57,10 @@ class Predicate {
   std::unique_ptr<ExprProgram> program_;
 };
 
-// The value of an immutable expression without columns. Nothing for any other, or if it fails.
+// The value of an immutable expression without columns. Returns nothing for any other expression,
+// or if the evaluation fails.
 std::optional<Value> try_evaluate(const Expr* expr);
-// As above, but it may also depend on the statement's time.
+// As above, but the expression may also depend on the statement's time.
 std::optional<Value> try_evaluate(const Expr* expr, int64_t now);
 
 }  // namespace sextant

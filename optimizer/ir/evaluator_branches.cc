@@ -3,7 +3,8 @@
 
 #include "optimizer/ir/evaluator_nodes.h"
 
-// The nodes that evaluate their terms on fewer and fewer rows.
+// The nodes for AND, OR, COALESCE and CASE, and RowFilter. Each may evaluate a term on just the
+// rows that the earlier terms have left undecided.
 
 namespace sextant {
 namespace {
@@ -47,8 +48,8 @@ class ConnectiveNode final : public EvalNode {
       : EvalNode(scope, kBool), neutral_(decisive ? 0 : 1), terms_(std::move(terms)) {}
 
  private:
-  // Until the end, a row's value says whether it is settled, and its validity whether no term was
-  // NULL.
+  // While the terms are evaluated, the result buffer is scratch space: a row's value says whether a
+  // term has decided the row, and its validity says that no term was NULL.
   Vector compute() override {
     const size_t size = scope().size();
     result_.reset(size);

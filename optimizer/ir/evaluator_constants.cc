@@ -43,7 +43,8 @@ Value compare_constants(Comparison op, const Value& a, const Value& b) {
   return Value::boolean(satisfies(a.is_null() <=> b.is_null(), op));
 }
 
-// Gives nothing for what has no value here: a parameter, or a function of some other engine's.
+// Evaluation gives nothing for an expression that Sextant cannot compute: one with a parameter, or
+// with a function that only another engine has.
 class ConstantEvaluator {
  public:
   using Result = std::optional<Value>;
@@ -60,7 +61,8 @@ class ConstantEvaluator {
   }
 
  private:
-  // Shared subexpressions can make a tree exponentially larger than its graph.
+  // The values of large subexpressions are cached, since sharing can make an expression
+  // exponentially larger as a tree than it is in memory.
   static constexpr uint32_t kSizeWorthRemembering = 32;
   static constexpr uint64_t kStepsOfOneTerm = 32;
 
@@ -167,7 +169,8 @@ std::optional<Value> try_evaluate(const Expr* expr, int64_t now) {
   try {
     return ConstantEvaluator(now).evaluate(expr);
   } catch (const Error&) {
-    check_work();  // The error may have been the meter's.
+    // Throws again if the error came from the work meter.
+    check_work();
     return std::nullopt;
   }
 }

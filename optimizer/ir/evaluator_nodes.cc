@@ -50,8 +50,9 @@ class InheritedNode final : public EvalNode {
   std::vector<uint32_t> indices_;
 };
 
-// Runs once for constant arguments, and once for each entry of a dictionary that has fewer entries
-// than rows, unless an entry that no row uses could make it fail.
+// Applies a kernel to its arguments. If they are all constant, the kernel runs on one row. If the
+// only varying argument is a dictionary with fewer entries than rows, it runs on the entries,
+// unless it can fail: an entry that no row uses must not raise an error.
 class KernelNode final : public EvalNode {
  public:
   KernelNode(RowScope& scope, DataType type, std::unique_ptr<ScalarKernel> kernel,
@@ -98,7 +99,7 @@ class KernelNode final : public EvalNode {
     return result_.vector();
   }
 
-  // Most kernels cannot be stopped, so they are given long strings a few rows at a time.
+  // Most kernels cannot be interrupted, so they are given long strings a few rows at a time.
   void run_in_slices(size_t size) {
     const HeapGuard guard;
     result_.reset(size);
@@ -127,7 +128,7 @@ class KernelNode final : public EvalNode {
   KernelTraits traits_;
   std::vector<Vector> inputs_;
   VectorBuffer result_;
-  std::vector<VectorBuffer> slices_;  // that the result's strings point into
+  std::vector<VectorBuffer> slices_;  // the result's strings point into these
 };
 
 }  // namespace

@@ -11,8 +11,12 @@
 
 namespace sextant {
 
-// The rows on which a part of an expression is being evaluated: at the root some of a batch, below
-// it some of the parent's. Each node belongs to one scope and has a row for each of its rows.
+// The rows on which a part of an expression is being evaluated. The root scope selects rows of a
+// batch, and any other scope selects rows of its parent. Each node belongs to one scope, and gives
+// a value for each of that scope's rows.
+//
+// In CASE WHEN x <> 0 THEN 1 / x END, the condition is in the root scope. The division is in a
+// child scope, which holds only the rows where x <> 0.
 class RowScope {
  public:
   explicit RowScope(RowScope* parent) : parent_(parent) {}
@@ -23,7 +27,7 @@ class RowScope {
   RowScope* parent() const { return parent_; }
   size_t size() const { return rows_.size(); }
   Selection rows() const { return rows_; }
-  // Changes with the rows.
+  // A counter that grows whenever the scope gets new rows, so that nodes know when to recompute.
   uint64_t epoch() const { return epoch_; }
   const Batch& batch() const { return *batch_; }
   Selection rows_of_batch();
@@ -54,7 +58,8 @@ class EvalNode {
     }
     return value_;
   }
-  // The value, made flat. Only a constant can be asked for another size than its own.
+  // The node's value as a flat vector of `size` rows. Only for a constant may `size` differ from
+  // that of the scope.
   Vector flat(size_t size);
 
  protected:
@@ -75,8 +80,8 @@ class EvalNode {
 
 using EvalNodePointer = std::unique_ptr<EvalNode>;
 
-// Evaluates a node on some rows of `scope`, which is the node's own, if they are all its rows, or
-// the parent of the node's own.
+// Evaluates a node on some rows of `scope`. That is either the parent of the node's scope, or the
+// node's own scope, in which case `rows` must be all of its rows.
 const Vector& evaluate_on(EvalNode& node, const RowScope& scope, Selection rows);
 
 // Narrows rows of a scope to those on which some conditions are true.
@@ -86,8 +91,8 @@ class RowFilter {
 
   bool empty() const { return steps_.empty(); }
   void add_condition(EvalNode& condition);
-  // `column` is in the filter's scope and is held as 32 or 64-bit integers. The bounds are
-  // included.
+  // `column` must be in the filter's scope and be stored as 32-bit or 64-bit integers. Both bounds
+  // are inclusive.
   void add_range(EvalNode& column, Int128 low, Int128 high);
 
   // Gives `rows` itself if all pass.
@@ -119,22 +124,23 @@ struct CaseBranch {
 
 EvalNodePointer column_node(RowScope& scope, DataType type, size_t position);
 EvalNodePointer literal_node(RowScope& scope, const Value& value);
-// Takes its rows from a node of the parent scope.
+// A node that reuses the values of `source`, which is in the parent scope, for its own rows.
 EvalNodePointer inherited_node(RowScope& scope, DataType type, EvalNode& source);
 EvalNodePointer kernel_node(RowScope& scope, DataType type, std::unique_ptr<ScalarKernel> kernel,
                             std::vector<EvalNode*> args, KernelTraits traits);
 
-// In these, a term in a child scope is evaluated only on the rows that reach it.
+// In the next three, a term in a child scope is evaluated only on the rows that reach it.
 // `decisive` is the value that settles the result: false for AND, true for OR.
 EvalNodePointer connective_node(RowScope& scope, bool decisive, std::vector<EvalNode*> terms);
 EvalNodePointer coalesce_node(RowScope& scope, DataType type, std::vector<EvalNode*> terms);
 EvalNodePointer case_node(RowScope& scope, DataType type, std::vector<CaseBranch> branches);
 
-// Runs a kernel on flat arguments of `size` rows, whose strings have `text_bytes` together.
+// Runs a kernel on flat arguments of `size` rows, whose strings total `text_bytes` bytes.
 void run_kernel(ScalarKernel& kernel, bool strict, std::span<const Vector> args, size_t size,
                 size_t text_bytes, VectorBuffer& result);
 
-// Those of `rows` for which `keep(place in the list, row)` holds. `rows` may be in `out` already.
+// Returns those of `rows` for which `keep(position in rows, row)` is true, using `out` as storage.
+// `rows` may itself point into `out`.
 template <typename Keep>
 Selection keep_rows(Selection rows, std::vector<uint32_t>& out, Keep keep) {
   if (out.size() < rows.size()) out.resize(rows.size());

@@ -18,7 +18,7 @@ enum class ExprKind : uint8_t {
   Literal,
   Parameter,  // $n without a value
   Call,
-  Cast,     // of its argument to `type`
+  Cast,     // converts its argument to `type`
   Compare,  // two arguments of one type
   InList,   // the tested value, then the candidates, all of one type
   IsNull,
@@ -33,21 +33,22 @@ struct Expr;
 using ExprList = std::span<const Expr* const>;
 using ExprVector = absl::InlinedVector<const Expr*, 8>;
 
-// Immutable and interned by ExprFactory: two expressions are equal when their addresses are.
+// A scalar expression. It is immutable and interned by ExprFactory, so expressions are compared by
+// their addresses. A volatile expression is not interned: two calls of random() stay distinct.
 struct Expr {
   ExprKind kind = ExprKind::Literal;
   DataType type;
-  Comparison comparison = Comparison::Equal;      // of Compare
+  Comparison comparison = Comparison::Equal;      // only for Compare
   Volatility volatility = Volatility::Immutable;  // a parameter is stable
   bool can_fail = false;
   uint16_t depth = 1;
   uint32_t size = 1;                         // nodes when written out as a tree
-  uint32_t id = 0;                           // in order of creation: orders without addresses
-  ColumnId column = kNoColumn;               // of Column
-  uint32_t parameter = 0;                    // of Parameter, from 1
-  const Value* value = nullptr;              // of Literal
-  const ScalarFunction* function = nullptr;  // of Call
-  const EngineType* engine_type = nullptr;   // if `type` is only the nearest that Sextant has
+  uint32_t id = 0;                           // order of creation, for a repeatable sort order
+  ColumnId column = kNoColumn;               // only for Column
+  uint32_t parameter = 0;                    // only for Parameter; counts from 1
+  const Value* value = nullptr;              // only for Literal
+  const ScalarFunction* function = nullptr;  // only for Call
+  const EngineType* engine_type = nullptr;   // may be null; `type` is Sextant's nearest to it
   const Expr* like = nullptr;                // see approximation()
   ExprList args;
   ColumnSet columns;
@@ -59,11 +60,12 @@ struct Expr {
   bool is_true() const { return is_bool_literal() && value->as_bool(); }
   bool is_false() const { return is_bool_literal() && !value->as_bool(); }
   bool is_volatile() const { return volatility == Volatility::Volatile; }
-  // One value throughout the statement, known or not.
+  // Whether the expression has one value throughout the statement, even if that is not yet known.
   bool is_constant() const { return columns.empty() && !is_volatile(); }
   const NativeCall* native() const { return function != nullptr ? function->native : nullptr; }
-  // With each native call replaced by what it is like, if anything. It has the same type, and is
-  // for estimates alone.
+  // The expression with each native call replaced by its nearest equivalent in Sextant's terms,
+  // where it has one. The result has the same type, but its value may differ from the engine's. It
+  // serves to estimate and describe the expression, and must not replace it in SQL for the engine.
   const Expr* approximation() const { return like != nullptr ? like : this; }
   bool is(Comparison op) const { return kind == ExprKind::Compare && comparison == op; }
 
@@ -76,7 +78,8 @@ inline const Expr* without_conversion(const Expr* expr) {
   return expr;
 }
 
-// Whether one of two equal values of the expression can stand for the other.
+// Whether equal values of the expression are interchangeable. They are not if, like 1.0 and 1.00 in
+// an engine's numeric type, they compare as equal and can still be told apart.
 inline bool are_equals_alike(const Expr* expr) {
   return expr->engine_type != nullptr ? expr->engine_type->equality == Equality::Identical
                                       : are_equals_alike(expr->type);

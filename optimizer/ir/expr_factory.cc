@@ -32,7 +32,8 @@ void absorb_arguments(Expr& expr) {
     expr.volatility = std::max(expr.volatility, arg->volatility);
     expr.can_fail |= arg->can_fail;
     expr.depth = std::max(expr.depth, static_cast<uint16_t>(arg->depth + 1));
-    // Binding may go past the limit, and then names the repeated operands or refuses the query.
+    // The size saturates instead of throwing. The binder may pass the limit for a while, and then
+    // either turns the repeated operands into columns or refuses the query.
     expr.size = std::min(expr.size + arg->size, kMaxExprSize + 1);
     expr.columns |= arg->columns;
   }
@@ -172,7 +173,8 @@ const EngineType* ExprFactory::engine_type(const EngineType& type, std::string_v
 }
 
 const Expr* ExprFactory::with_args(const Expr* expr, ExprList args) {
-  // Every pass over expressions comes by here, and shared terms can make such a pass long.
+  // Work is counted here because every rewrite of expressions calls this, and shared subexpressions
+  // can make a rewrite slow.
   constexpr uint64_t kStepsOfOneTerm = 16;
   count_work(kStepsOfOneTerm * args.size());
   if (std::ranges::equal(expr->args, args)) return expr;

@@ -17,12 +17,13 @@ namespace sextant {
 inline constexpr int kMaxExprDepth = 2'000;
 inline constexpr uint32_t kMaxExprSize = 4'000'000;
 
-// The names are for people and need not be unique. They outlive the factory's arena or live in it.
+// A column's names and type. The names are only for display, and need not be unique. Their text
+// must live in the factory's arena or outlive it.
 struct ColumnInfo {
   std::string_view name;       // may be empty
   std::string_view qualifier;  // the alias of its table; may be empty
   DataType type;
-  bool padded = false;  // see Column
+  bool padded = false;  // a char(n) in its engine
   const EngineType* engine_type = nullptr;
 };
 
@@ -33,7 +34,8 @@ class ExprFactory {
   explicit ExprFactory(Arena& arena);
 
   void set_column_limit(size_t columns) { column_limit_ = columns; }
-  // A rendering repeats a name or a literal at each mention, and is copied a few times on its way.
+  // Charges the arena for writing a name or a literal into output text. The text repeats it at each
+  // mention, and is itself copied a few times before it is sent.
   void charge_mention(size_t bytes) const { arena_.charge(4 * bytes); }
   const Value& mention(const Expr* literal) const {
     const Value& value = *literal->value;
@@ -45,7 +47,7 @@ class ExprFactory {
   // Consecutive calls give consecutive ids.
   ColumnId add_column(ColumnInfo info);
   const ColumnInfo& info(ColumnId column) const { return columns_[column].info; }
-  // Whether an expression has ever been made of it.
+  // Whether any expression has ever referred to the column.
   bool is_referenced(ColumnId column) const { return columns_[column].reference != nullptr; }
   size_t column_count() const { return columns_.size(); }
 
@@ -53,12 +55,14 @@ class ExprFactory {
   // zone.
   bool has_used_time_zone() const { return has_used_time_zone_; }
 
-  // Whether the query is bound as its engine means it, to go back to that engine. Then its calls
-  // and casts are native ones, and a Cast node is a widening that the engine makes by itself.
+  // Whether the query is native: bound with its engine's meaning, to be run by that engine. Its
+  // calls and casts are then NativeCalls, and a Cast node is only a widening that the engine does
+  // implicitly.
   bool is_native() const { return is_native_; }
   void set_native(bool is_native) { is_native_ = is_native; }
 
-  // Equal keys give one object. The key of a type that has a name may be empty.
+  // Interns an engine type. `key` tells apart types whose names are not known, and may be empty for
+  // a type that has a name.
   const EngineType* engine_type(const EngineType& type, std::string_view key = {});
 
   const Expr* column(ColumnId column);
@@ -71,20 +75,21 @@ class ExprFactory {
   const Expr* call(const ScalarFunction& function, std::initializer_list<const Expr*> args) {
     return call(function, ExprList(args));
   }
-  // Gives the argument itself if it has the type.
+  // Gives the argument itself if it already has the type.
   const Expr* cast(const Expr* arg, DataType type);
   const Expr* compare(Comparison op, const Expr* left, const Expr* right);
   const Expr* in_list(ExprList value_then_candidates);
   const Expr* is_null(const Expr* arg);
   const Expr* negation(const Expr* arg);
-  // Both flatten, and give the sole term of a list of one and their identity for an empty one.
+  // Both flatten nested ANDs or ORs. A list of one term gives that term. An empty list gives true
+  // for a conjunction and false for a disjunction.
   const Expr* conjunction(ExprList terms) { return connective(ExprKind::And, terms); }
   const Expr* disjunction(ExprList terms) { return connective(ExprKind::Or, terms); }
   const Expr* case_when(ExprList branches_then_default);
   const Expr* coalesce(ExprList args);
 
-  // A CASE or COALESCE that an engine's query has. No branch may go, since each has a say in its
-  // type.
+  // Marks a CASE or COALESCE as written in a native query, and gives it the engine's type. No rule
+  // may then remove a branch, since the engine derives the type from all of them.
   const Expr* as_written(const Expr* choice, const EngineType* type);
 
   // The same operation on other arguments of the same types.
@@ -95,7 +100,8 @@ class ExprFactory {
     ColumnInfo info;
     const Expr* reference = nullptr;
   };
-  // With the hash beside it, the set grows without visiting its expressions.
+  // The hash is stored beside the pointer, so that the set can grow without reading its
+  // expressions.
   struct Interned {
     size_t hash;
     const Expr* expr;

@@ -6,11 +6,13 @@
 
 namespace sextant {
 
-// Lets a recursive rewrite visit a repeated operand once. While a query is bound, n nested NULLIFs
-// are 3n expressions, but a tree of 2^n.
+// Lets a recursive rewrite visit a repeated operand only once. The binder expands NULLIF by
+// repeating its first operand, so n nested NULLIFs are 3n distinct expressions, but a tree of 2^n
+// nodes.
 class ExprMemo {
  public:
-  // `rewrite` runs unless it has run for this expression before.
+  // Returns `rewrite()`, or its earlier result for this expression. Small expressions are not
+  // cached.
   const Expr* get(const Expr* expr, const auto& rewrite) {
     if (expr->size <= kQuickerToRepeat) return rewrite();
     if (const auto found = results_.find(expr); found != results_.end()) return found->second;

@@ -25,12 +25,13 @@ class Substitution {
 
   void add(ColumnId column, const Expr* replacement);
   void add(ColumnId column, ColumnId replacement) { add(column, exprs_.column(replacement)); }
-  // As add, and whatever was replaced by `column` is now replaced by `replacement` too.
+  // Like add, but also redirects earlier replacements: a column that was mapped to `column` is now
+  // mapped to `replacement`.
   void supersede(ColumnId column, ColumnId replacement);
   const ColumnSet& replaced() const { return replaced_; }
 
   const Expr* operator()(const Expr* expr) const;
-  // Only for columns that are left alone or replaced by columns.
+  // These two require that each column is left alone or is replaced by another column.
   ColumnId operator()(ColumnId column) const;
   ColumnSet operator()(const ColumnSet& columns) const;
 
@@ -40,7 +41,8 @@ class Substitution {
   absl::flat_hash_map<ColumnId, const Expr*> replacements_;
 };
 
-// The terms of an AND, or the expression alone. The list may point at `expr`.
+// The terms of an AND, or the expression alone. The list may point at the variable `expr`, which
+// must therefore outlive it.
 inline ExprList conjuncts_of(const Expr* const& expr) {
   return expr->kind == ExprKind::And ? expr->args : ExprList(&expr, 1);
 }
@@ -53,8 +55,8 @@ inline const Expr* without_lossless_cast(const Expr* expr) {
 
 inline bool any_volatile(ExprList exprs) { return std::ranges::any_of(exprs, &Expr::is_volatile); }
 
-// Reads `=` or IS NOT DISTINCT FROM as a key, if one side is over `right` alone and the other over
-// other columns.
+// The condition as a join key, if it is `=` or IS NOT DISTINCT FROM, one side reads only columns of
+// `right`, and the other side reads only other columns.
 std::optional<JoinKey> as_join_key(const Expr* condition, const ColumnSet& right);
 
 }  // namespace sextant

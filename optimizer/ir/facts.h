@@ -15,19 +15,22 @@
 
 namespace sextant {
 
-// A name such as schema.table. A part that had no quotes is in lower case.
+// A qualified name such as schema.table. A part that was written without quotes is in lower case.
 using NameParts = std::vector<std::string>;
 
+// What a plan relies on about one table.
 struct TableFacts {
   const Table* table = nullptr;
-  std::vector<NameParts> written_names;  // by which the request's own text calls it
-  bool has_all_columns = false;          // and in their order, as * needs
-  bool is_read = false;                  // by the plan
-  bool is_referenced = false;            // by a foreign key that is relied on
-  std::vector<Ordinal> columns;          // ascending
+  std::vector<NameParts> written_names;  // the names that the request's text uses for it
+  bool has_all_columns = false;          // all columns and their order matter, as for *
+  bool is_read = false;                  // the plan scans the table
+  bool is_referenced = false;            // a foreign key that is relied on points here
+  std::vector<Ordinal> columns;          // the columns in use, ascending
   std::vector<Ordinal> not_null;
   std::vector<const UniqueKey*> keys;
-  const UniqueKey* grouping_key = nullptr;  // one of them, which has to be the primary key
+  // The one of `keys` that lets the query select columns that it does not group by. It must still
+  // be the primary key.
+  const UniqueKey* grouping_key = nullptr;
   std::vector<const ForeignKey*> foreign_keys;
 
   bool has_constraints() const {
@@ -35,11 +38,12 @@ struct TableFacts {
   }
 };
 
+// What a plan relies on about a function or an operator that the query uses.
 struct FunctionFact {
   std::string name;
-  uint32_t arguments = 0;  // in one of its calls
-  // Those of the engine's imported catalog. Without any it is taken for a built-in function, or
-  // for a scalar one of the declared volatility.
+  uint32_t arguments = 0;  // the number of arguments in one of its calls
+  // The function's overloads in the engine's imported catalog. If there are none, the function is
+  // assumed to be built in or, if `declared` is set, to be a scalar function of that volatility.
   std::span<const NativeFunction> overloads;
   std::optional<Volatility> declared;
 };
@@ -47,18 +51,19 @@ struct FunctionFact {
 // What a plan takes for granted.
 struct PlanFacts {
   std::vector<TableFacts> tables;
-  // No table has gained a column of one of these names, which would take the name's meaning or make
-  // it ambiguous.
+  // Names that the query uses without a table. The plan assumes that no table has gained a column
+  // of such a name, which would change what the name means or make it ambiguous.
   absl::btree_set<std::string> bare_names;
-  std::vector<NameParts> views;  // Sextant's own, for which the engine has no relation
+  std::vector<NameParts> views;  // views that exist only in Sextant, not in the engine
   std::vector<FunctionFact> functions;
   std::vector<FunctionFact> operators;
   bool has_side_effects = false;
 };
 
-// The catalog is a copy of the engine's, and may be stale. So the binder and the rules get what
-// they prove with from here, and whatever they get is recorded for the guard to check. `./dev lint`
-// fails on code that reads a constraint in any other way, but for estimates.
+// Hands out constraints and records them as facts. Sextant's catalog is a copy of the engine's, and
+// may be stale. So the binder and the rules get every constraint that they rely on from here, where
+// it is recorded for the guard to check. `./dev lint` rejects code that reads a constraint in any
+// other way, except to make an estimate.
 //
 // In `SELECT s.total FROM sale s LEFT JOIN shop ON shop.id = s.shop`, a rule asks the Properties of
 // shop whether it is unique on id, and removes the join. That key is then among the plan's facts.
@@ -66,7 +71,8 @@ class FactRecorder {
  public:
   std::span<const UniqueKey* const> unique_keys(const TableRef& source);
   bool has_primary_key_among(const TableRef& source, const ColumnSet& columns);
-  // Whether a foreign key of `child` that passes the test finds its rows in a scan of `parent`.
+  // Whether `child` has an enforced foreign key that passes `test`, and whose referenced rows are
+  // all in the scan `parent`.
   bool has_foreign_key(const TableRef& child, const TableRef& parent,
                        absl::FunctionRef<bool(const ForeignKey&)> test);
 
@@ -79,7 +85,8 @@ class FactRecorder {
   void note_operator(FunctionFact symbol);
   void note_side_effects() { facts_.has_side_effects = true; }
 
-  // Every constraint that was handed out, and no columns: plan_facts.h narrows and completes it.
+  // The facts so far, with every constraint that was handed out but no lists of columns. facts_of()
+  // in plan_facts.h adds those, and drops the constraints that cannot matter.
   const PlanFacts& recorded() const { return facts_; }
   std::span<const TableRef> scans() const { return scans_; }
 

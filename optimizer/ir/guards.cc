@@ -7,7 +7,8 @@
 namespace sextant {
 namespace {
 
-// Where the guards of a column's uses differ by more terms, only what they share is kept.
+// A column that is used under two guards gets their common prefix, followed by an OR of the two
+// remainders. If a remainder has more terms than this, the OR is left out.
 constexpr size_t kMaxAlternativeTerms = 256;
 
 const Expr* is_not_true(ExprFactory& exprs, const Expr* condition) {
@@ -24,7 +25,8 @@ bool fits_in_alternative(ExprList guard) {
   });
 }
 
-// Whether `whole` has the conditions of `part`, in their order, and so lets no other rows pass.
+// Whether `whole` has all the conditions of `part`, in the same order. Every row that passes
+// `whole` then passes `part`.
 bool is_part_of(ExprList part, ExprList whole) {
   for (const Expr* condition : whole) {
     if (!part.empty() && part.front() == condition) part = part.subspan(1);
@@ -34,7 +36,8 @@ bool is_part_of(ExprList part, ExprList whole) {
 
 }  // namespace
 
-// AND would go on to the next condition after one that is NULL.
+// If a condition after the first can fail, the result is a CASE. An AND would not protect it, since
+// AND goes on to the next condition after one that is NULL.
 const Expr* as_condition(ExprFactory& exprs, ExprList guard) {
   if (std::ranges::none_of(guard | std::views::drop(1), &Expr::can_fail))
     return exprs.conjunction(guard);
@@ -98,7 +101,8 @@ void ColumnGuards::walk(const Expr* expr, ExprVector& path) {
   if (expr->is_column()) {
     const auto [entry, is_first_use] = guards_.try_emplace(expr->column, path);
     if (is_first_use || is_part_of(entry->second, path)) return;
-    // A column cannot wait for a test of its own value, as the second x of NULLIF(x, 1) would.
+    // A column's guard cannot depend on the column's own value. That would happen for the second x
+    // in CASE WHEN x = 1 THEN NULL ELSE x END, which is how NULLIF(x, 1) is bound.
     const ExprVector others = weakened(path, [&](const Expr* condition) {
       return condition->columns.contains(expr->column) ? nullptr : condition;
     });
@@ -121,7 +125,7 @@ void ColumnGuards::walk(const Expr* expr, ExprVector& path) {
   path.resize(length);
 }
 
-// The condition under which the later arguments are evaluated, or nullptr if they always are.
+// The condition under which the arguments after `arg` are evaluated, or nullptr if they always are.
 const Expr* ColumnGuards::goes_on_after(const Expr* parent, const Expr* arg) {
   switch (parent->kind) {
     case ExprKind::Case:

@@ -7,25 +7,29 @@
 // A guard is a list of conditions, each tested only on the rows where those before it are true. It
 // says which rows reach a part of an expression: in CASE WHEN a THEN 1 WHEN b THEN x END, the guard
 // of x is (a IS NOT TRUE, b). The empty guard lets every row pass.
+//
+// These guards are unrelated to the guard statement that checks a plan's facts.
 
 namespace sextant {
 
-// True on just the rows that pass the guard.
+// A condition that is true on exactly the rows that pass the guard.
 const Expr* as_condition(ExprFactory& exprs, ExprList guard);
 
-// The expression on the rows that pass the guard, and NULL on the others.
+// Gives CASE WHEN guard THEN expr END, which is NULL on the rows that do not pass the guard.
 const Expr* guarded(ExprFactory& exprs, ExprList guard, const Expr* expr);
 
-// Whether it has the form that guarded() gives.
+// Whether the expression has the form that guarded() gives.
 inline bool is_guarded(const Expr* expr) {
   return expr->kind == ExprKind::Case && expr->args.size() == 3 && expr->args[2]->is_null();
 }
 
-// The guard with its conditions mapped. One that maps to nullptr is left out, and so are the later
-// ones that can fail, since it may have protected them. More rows pass the result.
+// Maps each condition of the guard. A condition that maps to nullptr is dropped, and so is each
+// later one that can fail, since the dropped one may have protected it. Dropping conditions only
+// lets more rows pass.
 ExprVector weakened(ExprList guard, ExprMapper map);
 
-// Finds out on which rows the values of some columns are used.
+// Finds, for each tracked column, the guard under which its value is used. After reading
+// coalesce(a, x), the guard of x is (a IS NULL).
 class ColumnGuards {
  public:
   ColumnGuards(ExprFactory& exprs, ColumnSet tracked)
@@ -36,10 +40,11 @@ class ColumnGuards {
   // Notes that the expression is evaluated on the rows that pass the guard.
   void read(const Expr* expr, ExprList guard = {});
   void read_on_every_row(const ColumnSet& columns);
-  // Weakens the guards that have been found for these columns.
+  // Applies weakened() to the guards found so far for these columns.
   void weaken(const ColumnSet& columns, ExprMapper map);
 
-  // A guard that every row passes on which one of the columns is used. It holds nothing volatile.
+  // A guard that passes at least the rows on which any of the columns is used. It has no volatile
+  // condition.
   ExprVector guard_of(const ColumnSet& columns) const;
 
  private:

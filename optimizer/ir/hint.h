@@ -8,7 +8,8 @@
 
 namespace sextant {
 
-// All but the first and the last speak of the join that has the hint's tables as one input.
+// The kinds from HashJoin to Redistribute apply to the join that has the hint's tables as one of
+// its inputs.
 enum class HintKind : uint8_t {
   Together,  // the tables are joined to one another before any other
   HashJoin,
@@ -18,16 +19,16 @@ enum class HintKind : uint8_t {
   Build,
   Broadcast,
   Redistribute,
-  Index,  // it is read by that index, in a scan or a lookup
+  Index,  // the table is read by the named index, in a scan or a lookup
   NoIndex,
   Rows,
 };
 
-// A wish about the plan. It changes no answer.
+// A request in the query for a certain plan. It never changes the answer.
 struct Hint {
   HintKind kind = HintKind::Together;
   std::string text;    // as written, for warnings
-  ColumnSet mentions;  // of its tables: see TableRef
+  ColumnSet mentions;  // the TableRef::mention of each of its tables
   std::string index;
   double rows = 0;
 };

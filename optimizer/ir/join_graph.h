@@ -8,7 +8,7 @@
 
 namespace sextant {
 
-// A set of the relations of one join graph, by index.
+// A set of the relations of one join graph, with a bit for each index in JoinGraph::relations.
 using RelationSet = uint64_t;
 inline constexpr size_t kMaxGraphRelations = 64;
 
@@ -18,8 +18,9 @@ constexpr bool is_subset(RelationSet part, RelationSet whole) { return (part & ~
 
 struct GraphRelation {
   const LogicalNode* node = nullptr;
-  // Set if the relation is the right input of a join that is not Inner. It then joins only as that
-  // join's right input, by itself, to a set that has all of `needs`, which is never empty.
+  // `join` is set if the relation is the right input of a join that is not Inner. The relation must
+  // then be the whole right input of that join, and the left input must hold all of `needs`, which
+  // is never empty.
   const Join* join = nullptr;
   RelationSet needs = 0;
 };
@@ -29,25 +30,29 @@ struct ClassMember {
   const Expr* expr = nullptr;
 };
 
-// Expressions of one type that inner joins make equal and not NULL, at most one from a relation.
-// The equality of two members is applied as soon as both are in a set.
+// Expressions of one type that inner joins make equal and not NULL, at most one from each relation.
+// a.x = b.x AND b.x = c.x gives one class of three. Two members are equated by the first join that
+// brings their relations together.
 struct EquivalenceClass {
   std::vector<ClassMember> members;
   RelationSet relations = 0;
 };
 
-// Any other condition of an inner join or of a filter between joins. It is applied by the first
-// join whose output has all of `relations`, a set of two or more. The mark of a Mark join counts as
-// a column of that join's right relation.
+// A condition of an inner join, or of a filter between joins, that no equivalence class covers. It
+// is applied by the first join whose output has all of `relations`, a set of two or more. The mark
+// of a Mark join counts as a column of that join's right relation.
 struct GraphPredicate {
   const Expr* expr = nullptr;
   RelationSet relations = 0;
 };
 
-// A tree of joins and the filters between them, freed of its order. A Full join is a graph of its
-// two inputs alone.
+// A tree of joins and the filters between them, without its join order. A Full join is never
+// reordered, so its graph has just its two inputs.
+//
+// In a JOIN b ON a.k = b.k AND a.x < b.x LEFT JOIN c ON c.j = b.j, the relations are a, b and c.
+// There is one class, {a.k, b.k}, and one predicate, a.x < b.x. The relation c needs b.
 struct JoinGraph {
-  std::vector<GraphRelation> relations;  // each after those that it needs
+  std::vector<GraphRelation> relations;  // each comes after the relations that it needs
   std::vector<EquivalenceClass> classes;
   std::vector<GraphPredicate> predicates;
 };

@@ -16,11 +16,13 @@ struct Scan {
   ColumnSet columns;
 };
 
-// Two rows match when every condition is true.
+// A left row and a right row match when every condition is true.
 //
 // A `test` gives Mark and Anti the three-valued meaning of IN and ANY. The mark is the OR of the
 // test over the matching right rows, false if there are none; Anti keeps the rows whose mark would
 // be false.
+//
+//   x IN (SELECT y FROM t WHERE t.k = s.k)   has the condition t.k = s.k and the test x = y
 //
 // The join is dependent when its right input reads columns of its left. That is how subqueries and
 // LATERAL are bound; unnesting leaves none.
@@ -31,7 +33,7 @@ struct Join {
   ColumnId mark = kNoColumn;
 };
 
-// Relations are bags: only Limit, Window and the query's result speak of order.
+// Relations are unordered bags of rows. Only Limit, Window and the query's result specify an order.
 using LogicalOp = std::variant<Scan, Values, Series, CteScan, Filter, Project, Join, Aggregate,
                                Window, UnionAll, Limit, Recursion, WorkScan, TableFunction>;
 
@@ -39,16 +41,20 @@ struct Derivation;
 struct LogicalNode;
 using LogicalInputs = std::span<const LogicalNode* const>;
 
-// Immutable, made by PlanBuilder. Each column is defined by one node of a query.
+// A node of a logical plan. It is immutable, and made by PlanBuilder. Each column of a query is
+// defined by exactly one node.
 struct LogicalNode {
   LogicalOp op;
   LogicalInputs inputs;
-  ColumnSet columns;        // of the output
-  ColumnSet outer_columns;  // read here or below, and defined by an enclosing join or recursion
+  // The columns that the node emits.
+  ColumnSet columns;
+  // The columns that the subtree reads, but that an enclosing dependent join or recursion defines.
+  ColumnSet outer_columns;
   uint32_t depth = 1;
-  uint32_t size = 1;                                       // nodes in the subtree
-  bool has_volatile = false;                               // here or below
-  mutable std::array<const Derivation*, 2> derivations{};  // by their Premises, on first use
+  uint32_t size = 1;          // nodes in the subtree
+  bool has_volatile = false;  // the subtree has a volatile call
+  // A cache of what is proved about the node, indexed by Premises and filled on first use.
+  mutable std::array<const Derivation*, 2> derivations{};
 
   template <typename Op>
   const Op* as() const {
@@ -59,7 +65,8 @@ struct LogicalNode {
   const LogicalNode* right() const { return inputs[1]; }
 };
 
-// A subplan that CteScans read. It has no outer columns, and no cycle runs through the readers.
+// A subplan that CteScans read. It has no outer columns, and never reads itself, even through other
+// CTEs.
 struct Cte {
   std::string_view name;
   const LogicalNode* root = nullptr;  // stale once nothing reads it: see live_ctes
@@ -74,7 +81,7 @@ struct ResultColumn {
 struct LogicalQuery {
   const LogicalNode* root = nullptr;
   std::vector<ResultColumn> result;  // a column of the root may appear twice
-  Order order;                       // of the result, on columns of the root
+  Order order;                       // the result's order, on columns of the root
   std::vector<Cte> ctes;
 };
 

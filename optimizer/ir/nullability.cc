@@ -5,7 +5,7 @@
 namespace sextant {
 namespace {
 
-// The arguments of which any one, being NULL, makes the expression NULL.
+// The arguments in which the expression is strict: if any one of them is NULL, so is the result.
 ExprList strict_args(const Expr* expr) {
   switch (expr->kind) {
     case ExprKind::Call: return expr->function->strict ? expr->args : ExprList{};
@@ -30,7 +30,7 @@ void add_strict_columns(const Expr* expr, ColumnSet& columns) {
   for (const Expr* arg : strict_args(expr)) add_strict_columns(arg, columns);
 }
 
-// x, if the predicate is `x IS NOT NULL`.
+// Returns x if the predicate is `x IS NOT NULL`, and otherwise nullptr.
 const Expr* tested_for_a_value(const Expr* predicate) {
   const bool matches =
       predicate->kind == ExprKind::Not && predicate->args[0]->kind == ExprKind::IsNull;

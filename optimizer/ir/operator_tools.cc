@@ -155,7 +155,7 @@ const LogicalNode* map_exprs(PlanBuilder& builder, const LogicalNode* node, Expr
   std::optional<LogicalOp> mapped = map_exprs(builder.arena(), node->op, map);
   if (!mapped) return node;
   LogicalOp& op = *mapped;
-  // A mapped condition may have become an AND, which these two split.
+  // A mapped condition may have become an AND, which filter() and join() split into conjuncts.
   if (const auto* filter = std::get_if<Filter>(&op)) {
     return builder.filter(node->input(), filter->conjuncts);
   }

@@ -15,12 +15,13 @@ using NodeVector = absl::InlinedVector<const LogicalNode*, 2>;
 void for_each_expr(const AggregateCall& call, ExprVisitor visit);
 void for_each_expr(const LogicalOp& op, ExprVisitor visit);
 
-// The columns that the operator names itself, of its inputs or outer ones.
+// The columns that the call or operator itself reads, whether from its inputs or from an enclosing
+// query.
 ColumnSet columns_read(const AggregateCall& call);
 ColumnSet columns_read(const WindowCall& call);
 ColumnSet columns_read(const LogicalOp& op);
 
-// The columns of the node's output that no input gives it.
+// The output columns that the node creates, as opposed to those that it passes on from an input.
 ColumnSet columns_defined(const LogicalNode* node);
 
 // Gives nothing if no expression changes.
@@ -51,35 +52,39 @@ inline bool has_no_rows(const LogicalNode* node) {
   return values != nullptr && values->row_count == 0;
 }
 
-// The column of that input which a column of the union takes its values from.
+// The column of the given input that supplies the union's `column`.
 inline ColumnId source_of(const UnionAll& union_all, ColumnId column, size_t input) {
   const auto found = std::ranges::find(union_all.columns, column);
   return union_all.sources[input][found - union_all.columns.begin()];
 }
 
-// The columns for which an engine converts the values of some input. An expression on such a column
-// may give something else on that input, and the column's type may change if the input goes.
+// In a native query, the union's columns whose engine type differs from that of some input, so that
+// the engine converts the input's values. An expression on such a column may give another result if
+// it is moved into that input. Removing an input may change the column's type.
 ColumnSet converted_columns(const ExprFactory& exprs, const UnionAll& union_all);
 
-// Whether it makes no difference to the call how often a row comes.
+// Whether duplicate rows leave the call's result unchanged, as with max(x) or count(DISTINCT x).
 inline bool ignores_repeats(const AggregateCall& call) {
   return call.distinct || call.function->ignores_duplicates;
 }
 
-// Whether min and max take the expression's values as they are.
+// Whether a rule may take the min and max of the expression, and get values of its own type.
 bool has_extremes(const Expr* expr);
 
-// Rounding makes even a sum of floats do so.
+// Whether the call's result may depend on the order of its rows. Even a sum of floats does, because
+// of rounding.
 bool depends_on_row_order(const ExprFactory& exprs, const AggregateCall& call);
 // Whether every run of the subtree, by any plan, gives the same rows.
 bool is_repeatable(const ExprFactory& exprs, const LogicalNode* root);
 
-// A call over parts of a group, under a fresh column, and one that combines those into the
-// original's result. The function must have a combiner.
+// Splits a call for two phases: a partial call over a part of a group, with a fresh result column,
+// and a final call that combines the partial results into the original column. For example,
+// count(x) becomes count(x) and a sum of those counts. The function must have a combiner.
 std::pair<AggregateCall, AggregateCall> split_in_two(PlanBuilder& builder,
                                                      const AggregateCall& call);
 
-// How many rows of its input a Limit can reach, if its numbers are literals.
+// The most input rows that a Limit needs, which is its count plus its offset. Returns nothing
+// unless those are literals.
 std::optional<uint64_t> rows_reached(const Limit& limit);
 
 // The value of a Limit's count or offset if it is a literal.

@@ -36,8 +36,10 @@ struct TableRef {
   const Table* table = nullptr;
   std::string_view alias;
   ColumnId first_column = kNoColumn;
-  ColumnId mention = kNoColumn;  // the first column as it was bound: copies keep it
-  bool only = false;             // without the rows of the table's heirs
+  // Identifies the mention in the query's text, by the first_column that it had when it was bound.
+  // A copy of the scan gets new columns, but keeps this id.
+  ColumnId mention = kNoColumn;
+  bool only = false;  // without the rows of the table's heirs
 
   ColumnId column(Ordinal ordinal) const { return first_column + ordinal; }
   Ordinal ordinal(ColumnId column) const { return column - first_column; }
@@ -72,9 +74,9 @@ enum class FrameEdge : uint8_t {
 
 struct FrameBound {
   FrameEdge edge = FrameEdge::CurrentRow;
-  // Of Preceding and Following. For Rows and Groups a constant bigint. For Range, the value of the
-  // sort key at the bound, computed from the current row, such as `key - 5`; its type may be wider
-  // than the key's.
+  // The offset is set only for Preceding and Following. In a Rows or Groups frame it is a constant
+  // bigint. In a Range frame it is the value of the sort key at the bound, computed from the
+  // current row, such as `key - 5`; its type may be wider than the key's.
   const Expr* offset = nullptr;
 };
 
@@ -82,7 +84,8 @@ struct Frame {
   FrameUnit unit = FrameUnit::Range;
   FrameBound start{FrameEdge::UnboundedPreceding};
   FrameBound end{FrameEdge::CurrentRow};
-  // In a native query. It alone has the EXCLUDE that there may be.
+  // The frame's text, in a native query. An EXCLUDE clause is kept only in this text, and
+  // `excludes` says whether there is one.
   std::string_view written;
   bool excludes = false;
 };
@@ -90,7 +93,7 @@ struct Frame {
 struct WindowCall {
   ColumnId column = kNoColumn;  // the result
   const WindowFunction* function = nullptr;
-  const AggregateFunction* aggregate = nullptr;  // in place of `function`
+  const AggregateFunction* aggregate = nullptr;  // set instead of `function` for an aggregate
   ExprList args;
   const Expr* filter = nullptr;
   Frame frame;
@@ -119,8 +122,8 @@ struct JoinKey {
   bool nulls_match = false;
 };
 
-// Rows written out. With no rows it is the empty relation; with one row and no columns, the input
-// of a SELECT without FROM.
+// A list of rows, as in VALUES. With no rows it is the empty relation. With one row and no columns
+// it is the input of a SELECT without FROM.
 struct Values {
   ColumnList columns;
   size_t row_count = 0;
@@ -136,12 +139,12 @@ struct Series {
   const Expr* step = nullptr;
 };
 
-// Where a query has the call of a function that gives rows.
+// Where in a query a set-returning function is called.
 enum class CallPlace : uint8_t {
   From,
   SelectList,  // several calls there give their rows side by side
   LateralView,
-  OuterLateralView,  // an input row for which it gives none is kept, with NULLs
+  OuterLateralView,  // keeps an input row that yields no rows, padded with NULLs
 };
 
 // The rows of native calls, such as unnest(tags). With an input, each of its rows is repeated with
@@ -150,11 +153,14 @@ struct TableFunction {
   ExprList calls;
   ColumnList columns;
   CallPlace place = CallPlace::From;
-  std::span<const std::string_view> column_types;  // as written, if the query has to declare them
-  std::optional<double> rows;                      // of one call, if they can be told
+  // The columns' types as written, if the query has to declare them.
+  std::span<const std::string_view> column_types;
+  // The number of rows that one call gives, if it is known.
+  std::optional<double> rows;
 };
 
-// Reads the shared subplan of that number: `columns[i]` is a fresh name for its `sources[i]`.
+// Reads the CTE with the number `cte`. `columns[i]` is a fresh id for the CTE's column
+// `sources[i]`.
 struct CteScan {
   uint32_t cte = 0;
   ColumnList columns;
@@ -172,11 +178,13 @@ struct Project {
   std::span<const Assignment> computed;
 };
 
-// One row for each group, with the keys under their own ids. With no keys, exactly one row.
+// Gives one row for each group, in which the keys keep their input ids. With no keys it gives
+// exactly one row.
 //
-// With grouping sets it aggregates once for each set, and `set_index` (integer) tells which. Keys
-// outside the set come out NULL, so they come out as the fresh `key_outputs`, one for each key in
-// ascending order. An empty set gives exactly one row.
+// With grouping sets it aggregates once for each set, and the integer column `set_index` tells
+// which set a row belongs to. A key is NULL in the rows of a set that lacks it, so the keys cannot
+// keep their ids. They come out as the fresh `key_outputs`, one for each key in ascending order of
+// id. An empty set gives exactly one row.
 struct Aggregate {
   ColumnSet keys;
   std::span<const AggregateCall> calls;
@@ -198,22 +206,26 @@ inline ColumnSet keys_in_every_set(const Aggregate& aggregate) {
   return keys;
 }
 
-// `columns[i]` is fresh, and holds `sources[input][i]`, of the same type.
+// Each `columns[i]` is a fresh id. In the rows of a given input it holds that input's column
+// `sources[input][i]`, which has the same type.
 struct UnionAll {
   ColumnList columns;
   std::span<const ColumnList> sources;
 };
 
-// The rows of its first input, the seed, and of every round of its second, the step. In each round
-// a WorkScan gives the rows that the one before added. It ends when a round adds none.
+// WITH RECURSIVE. Gives the rows of its first input, the seed, and those of every round of its
+// second input, the step. In each round, a WorkScan in the step reads the rows that the previous
+// round added. The recursion ends when a round adds none.
 struct Recursion {
-  ColumnId table = kNoColumn;  // names the work table; an outer column of whatever reads that
+  // Names the work table. Any subtree that reads the table has this id among its outer columns.
+  ColumnId table = kNoColumn;
   UnionAll rows;
-  bool distinct = false;           // a row that is there already is not added
-  std::optional<uint64_t> enough;  // it may end once it has this many rows
+  bool distinct = false;           // duplicate rows are not added, as with UNION
+  std::optional<uint64_t> enough;  // the recursion may stop once it has this many rows
 };
 
-// Reads the work table of the nearest enclosing Recursion of that name, column by column.
+// Reads the work table of the nearest enclosing Recursion with the same `table`. The columns
+// correspond to the recursion's by position.
 struct WorkScan {
   ColumnId table = kNoColumn;
   ColumnList columns;

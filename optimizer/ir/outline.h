@@ -10,19 +10,22 @@
 
 namespace sextant {
 
-// Names a subtree of a query by its operators and tables. It ignores every expression, so the
-// subtree has the same place under any literals.
+// A hash that identifies a subtree of a query by its operators and tables. It ignores every
+// expression, so the subtree has the same place whatever the literals are.
 using Place = uint32_t;
 
-// A rule that competes by cost, where it has won. A rule for the whole query has the place 0.
+// The id under which an outline records that a cost-based rule was applied at a place. A rule that
+// applies to the whole query has the place 0.
 uint32_t choice_of(std::string_view rule, Place place = 0);
 
 enum class JoinWay : uint8_t { Hash, Merge, NestedLoop, Lookup };
 
 struct OutlinedJoin {
-  Place graph = 0;  // of the root of its tree of joins
+  Place graph = 0;  // the place of the root of the join's tree of joins
   RelationSet probing = 0;
-  RelationSet built = 0;  // or broadcast, or looked up; otherwise the greater set
+  // The input that is broadcast, or else the one that is built or looked up. If there is none, it
+  // is the input whose set is numerically greater.
+  RelationSet built = 0;
   JoinWay way = JoinWay::Hash;
   bool broadcasts = false;
 
@@ -38,9 +41,9 @@ struct OutlinedJoin {
 // An outline only picks among plans that the search could have made. One that does not fit the
 // query is followed as far as it goes, and so can cost time but never change an answer.
 struct Outline {
-  bool as_written = false;          // the query's own text; it has no choices or joins
+  bool as_written = false;          // run the query's own text; there are no choices or joins
   bool is_pinned = false;           // the engine is made to keep the joins
-  bool is_restricted = false;       // the engine is denied its riskiest method
+  bool is_restricted = false;       // the engine may not use its riskiest join method
   std::vector<uint32_t> choices;    // ascending: see choice_of
   std::vector<OutlinedJoin> joins;  // ascending
 

@@ -7,7 +7,7 @@
 namespace sextant {
 
 struct Overload {
-  ExprVector args;  // cast to the types that it takes
+  ExprVector args;  // cast to the types that the overload takes
   DataType result;
   bool can_fail = false;
 };
@@ -16,7 +16,7 @@ struct Overload {
 Overload resolve_overload(ExprFactory& exprs, std::string_view name, Resolver resolve,
                           ExprList args);
 
-// Casts the arguments to its types.
+// Casts the arguments to the signature's types.
 Overload with_signature(ExprFactory& exprs, const Signature& signature, ExprList args);
 
 }  // namespace sextant

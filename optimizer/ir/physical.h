@@ -29,7 +29,9 @@ constexpr bool is_partitioned(LocusKind kind) { return kind >= LocusKind::Hashed
 // Where the rows of a node are.
 struct Locus {
   LocusKind kind = LocusKind::Entry;
-  std::span<const ColumnSet> keys;  // of Hashed and HashedOJ: the equal columns at each position
+  // For Hashed and HashedOJ, a set for each position of the hash key. The columns of a set are
+  // equal, so the rows count as hashed on any one of them.
+  std::span<const ColumnSet> keys;
 };
 
 // What the busiest segment spends.
@@ -52,7 +54,7 @@ struct Cost {
 // is complete once every instance of the join has built. Ignoring it changes no answer.
 struct RuntimeFilterProbe {
   uint32_t filter = 0;
-  ColumnId column = kNoColumn;  // of the build key's type
+  ColumnId column = kNoColumn;  // has the build key's type
 };
 
 struct RuntimeFilterBuild {
@@ -61,7 +63,7 @@ struct RuntimeFilterBuild {
 };
 
 // The node publishes the value of `key` in the `rows`-th best row, or group, that it has seen so
-// far. Any one instance's value is valid for all.
+// far. A bound from any one instance is valid for the scans of all instances.
 struct TopKBoundSource {
   uint32_t bound = 0;
   SortKey key;
@@ -74,13 +76,14 @@ struct TopKBoundProbe {
   SortKey key;
 };
 
-// Reads the instance's share of a partitioned table, and all of any other.
+// Each instance reads its own part of a table that is divided among the segments, and the whole of
+// any other table.
 struct TableScan {
   TableRef source;
   ExprList filters;  // may read columns that the node does not emit
   std::span<const RuntimeFilterProbe> runtime_filters;
   std::optional<TopKBoundProbe> bound;
-  std::span<const uint32_t> partitions;  // to read, if the table has a partitioning
+  std::span<const uint32_t> partitions;  // the ones to read, if the table has a partitioning
 };
 
 struct IndexBound {
@@ -88,7 +91,8 @@ struct IndexBound {
   bool inclusive = false;
 };
 
-// The values are constants of their columns' types; a NULL matches nothing. Gives rows in no order.
+// Reads a table by an index, and gives the rows in no order. `equal` and the bounds are constants
+// of their columns' types, and a NULL among them matches nothing.
 struct IndexScan {
   TableRef source;
   const Index* index = nullptr;
@@ -96,7 +100,8 @@ struct IndexScan {
   IndexBound lower;  // on the next column
   IndexBound upper;
   ExprList filters;
-  ExprList expressions;  // of an expression index: the keys that `equal` and the bounds are on
+  // For an expression index, the key expressions that `equal` and the bounds apply to.
+  ExprList expressions;
 };
 
 enum class JoinMethod : uint8_t {
@@ -107,17 +112,20 @@ enum class JoinMethod : uint8_t {
 
 enum class JoinSide : uint8_t { Left, Right };
 
-// Rows match when the keys are equal and every residual is true; `test` and `mark` are those of
-// the logical Join. The input that is not built streams, and the output keeps its order unless
-// built rows are emitted too (Full, and anything but Inner that builds its left).
+// Rows match when the keys are equal and every residual is true. `test` and `mark` are as in the
+// logical Join. The input that is not built is streamed, and the output keeps that input's order.
+// The exceptions are the joins that also emit built rows by themselves: a Full join, and any join
+// but Inner that builds its left input.
 struct PhysicalJoin {
   JoinMethod method = JoinMethod::Hash;
   JoinKind kind = JoinKind::Inner;
-  JoinSide build = JoinSide::Right;  // Left only in a hash join: Inner, Left, Full, Semi or Anti
+  // Only a hash join of kind Inner, Left, Full, Semi or Anti may build its left input.
+  JoinSide build = JoinSide::Right;
   std::span<const JoinKey> keys;
   ExprList residual;
   const Expr* test = nullptr;
-  // The one key is the test of a Mark or Anti hash join, with no residual and no other `test`.
+  // Whether the join's only key is the test of a Mark or Anti hash join, as for NOT IN, so that
+  // NULLs follow three-valued logic. There is then no residual, and `test` is null.
   bool null_aware = false;
   ColumnId mark = kNoColumn;
   std::span<const RuntimeFilterBuild> runtime_filters;
@@ -126,13 +134,15 @@ struct PhysicalJoin {
 // An Inner, Left, Semi or Anti join of its one input with a table, probed by index for each row.
 // It keeps the input's order.
 //
-// If `aggregates` is set, the rows found for one probe that pass `filters` form one group, if there
-// are any. It gives one row, of the calls' results and the probed index columns.
+// If `aggregates` is set, the rows that one probe finds and that pass `filters` form a group. The
+// group gives one row, which holds the calls' results and the probed index columns. A probe that
+// has no such rows gives none.
 struct LookupJoin {
   JoinKind kind = JoinKind::Inner;
   TableRef source;
   const Index* index = nullptr;
-  ExprList probe;    // over the input, for the leading index columns, of their types
+  // Expressions over the input: one for each probed leading column of the index, and of its type.
+  ExprList probe;
   ExprList filters;  // over the table
   bool aggregates = false;
   std::span<const AggregateCall> calls;
@@ -141,8 +151,9 @@ struct LookupJoin {
 
 enum class AggregateMethod : uint8_t {
   Hash,
-  // The rows of a group are adjacent, and agree on the leading column of the order in which their
-  // scan, sort or merge gave them. Keeps that order. Never has grouping sets.
+  // Needs the rows of each group to be adjacent, and to agree on the leading column of the order
+  // that their scan, sort or merge gave them. The output keeps that order. It is never used with
+  // grouping sets.
   Stream,
 };
 
@@ -157,7 +168,7 @@ struct PhysicalAggregate {
   AggregateMethod method = AggregateMethod::Hash;
   AggregatePhase phase = AggregatePhase::Single;
   Aggregate aggregate;
-  std::optional<TopKBoundSource> bound;  // counts groups
+  std::optional<TopKBoundSource> bound;  // its `rows` counts groups, not input rows
 };
 
 struct Sort {
@@ -175,8 +186,8 @@ enum class MotionKind : uint8_t { Gather, Redistribute, Broadcast };
 // Moves rows from the instances of the fragment below to those of the fragment above.
 struct Motion {
   MotionKind kind = MotionKind::Gather;
-  ExprList keys;  // of Redistribute; with none, rows are dealt out evenly
-  Order merge;    // of Gather: each sender's rows come in this order, which is kept
+  ExprList keys;  // for Redistribute; with no keys, rows are dealt out evenly
+  Order merge;    // for Gather: each sender's rows come in this order, which is kept
   uint32_t exchange = 0;
 };
 
@@ -196,13 +207,13 @@ struct ChosenVariant {
   std::string_view rule;
   const LogicalNode* before = nullptr;
   const LogicalNode* after = nullptr;
-  uint32_t choice = 0;  // in an outline
+  uint32_t choice = 0;  // its id in an outline: see choice_of
 };
 
-// One way to join some tables, for people.
+// One way to join some tables, as shown when a plan is explained.
 struct JoinOption {
   std::string_view description;
-  double cost = 0;  // with that of the inputs
+  double cost = 0;  // includes the cost of the inputs
 };
 
 struct OutlinedJoin;
@@ -212,19 +223,20 @@ using PlanInputs = std::span<const PlanNode* const>;
 struct PlanNode {
   PhysicalOp op;
   PlanInputs inputs;
-  ColumnSet columns;  // emitted: any subset of those that the operator has
+  ColumnSet columns;  // the emitted ones: any subset of those that the operator has
   Locus locus;
-  Order order;       // of each instance's rows
-  double rows = 0;   // over all instances, counting copies once
-  double width = 0;  // bytes a row
-  Cost cost;         // with that of the inputs
+  Order order;       // the order of each instance's rows
+  double rows = 0;   // total over all instances; a replicated row counts once
+  double width = 0;  // bytes per row
+  Cost cost;         // includes the cost of the inputs
   uint32_t id = 0;   // from 1, set when the plan is cut into fragments
-  // Names the rows that the node gives, in any plan: see Estimate. 0 if they have no such name.
+  // Identifies the rows that the node gives, whichever plan computes them, so that feedback can be
+  // stored for them: see Estimate. It is 0 if the rows have no such identity.
   uint64_t fingerprint = 0;
-  std::span<const ChosenVariant> variants;  // that gave the subtree its form
-  // Of a join, if the context takes notes: its own way, and then the runners-up.
+  std::span<const ChosenVariant> variants;  // the variants that were applied to this subtree
+  // For a join, if the context takes notes: the way that was chosen, and then the runners-up.
   std::span<const JoinOption> options;
-  const OutlinedJoin* outlined = nullptr;  // of a join, in a plan that is to become SQL
+  const OutlinedJoin* outlined = nullptr;  // set for a join in a plan that is to become SQL
 
   template <typename Op>
   const Op* as() const {
@@ -241,28 +253,29 @@ struct Fragment {
   uint32_t instances = 1;
 };
 
-// From the most thorough to the least.
+// How join orders were searched, from the most thorough method to the least.
 enum class EnumerationMethod : uint8_t { Exhaustive, Shortlisted, Linearized, Greedy, AsWritten };
 
-// What the search for join orders took, over all forms of a query.
+// How much work the search for join orders did, over all forms of a query.
 struct JoinEffort {
   EnumerationMethod method = EnumerationMethod::Exhaustive;  // the least thorough that was used
-  uint64_t pairs = 0;                                        // of sets of relations, costed
+  uint64_t pairs = 0;                                        // the join pairs that were costed
 
   void add(JoinEffort more) { *this = {std::max(method, more.method), pairs + more.pairs}; }
 };
 
 struct PhysicalPlan {
-  std::vector<Fragment> fragments;  // each after those that it reads; the last gives the result
+  // Each fragment comes after those that it reads. The last gives the result.
+  std::vector<Fragment> fragments;
   std::vector<ResultColumn> result;
-  Order order;  // that the result must keep
+  Order order;  // the order that the result must keep
   uint32_t segments = 1;
   // Node ids run from 1 to node_count; exchanges, filters and bounds count from 0.
   uint32_t node_count = 0;
   uint32_t exchange_count = 0;
   uint32_t runtime_filter_count = 0;
   uint32_t bound_count = 0;
-  Cost cost;  // with that of the spools
+  Cost cost;  // includes the cost of the spools
   JoinEffort effort;
   // The binary logarithm of the product of the selectivities of the filters on tables.
   double log_selectivity = 0;

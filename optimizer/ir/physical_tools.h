@@ -6,10 +6,10 @@
 
 namespace sextant {
 
-// The columns that the operator names, of its inputs or of the table that it reads.
+// The columns that the operator reads, from its inputs or from its table.
 ColumnSet columns_named(const PhysicalOp& op);
 
-// The columns that the operator brings in, whether or not its node emits them.
+// The columns that the operator computes or takes from a table, whether or not its node emits them.
 ColumnSet columns_introduced(const PhysicalOp& op);
 
 // Every node of the fragment, parents first.

@@ -10,7 +10,8 @@
 namespace sextant {
 namespace {
 
-// Whether a node in a fragment of the first locus can be run by that fragment's instances.
+// Whether the instances of a fragment with the locus `fragment` can run a node with the locus
+// `node`.
 bool can_run_in(LocusKind fragment, LocusKind node) {
   if (node == fragment || node == LocusKind::General) return true;
   if (node == LocusKind::SegmentGeneral)

@@ -112,7 +112,8 @@ const LogicalNode* PlanBuilder::scan(const TableRef& same_table) {
   TableRef source = same_table;
   source.first_column = static_cast<ColumnId>(exprs_.column_count());
   for (const Column& column : source.table->columns) {
-    // In Sextant's own meaning, an engine type only says that an opaque column can be compared.
+    // Outside a native query, a column gets an engine type only to show that it can be compared
+    // although it is opaque.
     const bool is_typed =
         exprs_.is_native() || (column.type == kOpaque && has_comparable_values(column));
     exprs_.add_column({column.name, source.alias, column.type, column.padded,

@@ -12,11 +12,13 @@
 
 namespace sextant {
 
-// Every pass recurses over the plan. At this depth that takes less than kPlannerStackBytes.
+// Every pass recurses over the plan. For a plan of this depth, that needs less stack than
+// kPlannerStackBytes.
 inline constexpr uint32_t kMaxPlanDepth = 4'000;
 inline constexpr size_t kPlannerStackBytes = size_t{256} << 20;
 
-// The keys and the predicate of a partial or expression index, over a scan that no plan holds.
+// The bound keys and predicate of a partial or expression index. They read the columns of `source`,
+// a scan that is made just for them and is in no plan.
 struct IndexTerms {
   const Index* index = nullptr;
   TableRef source;
@@ -24,8 +26,9 @@ struct IndexTerms {
   ExprList predicate;
 };
 
-// Owns all that one query's plans are made of, and makes its logical nodes. The helpers copy the
-// lists that they are given; an operator passed to make() already has its lists in the arena.
+// Makes the logical nodes of one query, and owns the memory of all its plans. The named methods,
+// such as filter() and join(), copy the lists that they are given. An operator passed to make()
+// must already have its lists in the arena.
 class PlanBuilder {
  public:
   PlanBuilder() : exprs_(arena_) {}
@@ -43,10 +46,10 @@ class PlanBuilder {
   const LogicalNode* make(LogicalOp op, std::initializer_list<const LogicalNode*> inputs) {
     return make(std::move(op), LogicalInputs(inputs));
   }
-  // Gives the node itself if the inputs are its own.
+  // The same operator over other inputs. Gives the node itself if they are its present inputs.
   const LogicalNode* with_inputs(const LogicalNode* node, LogicalInputs inputs);
 
-  // Reads every column, under fresh ids. The table is kept alive with the plan.
+  // A scan of every column, under fresh ids. The builder keeps the table alive.
   const LogicalNode* scan(std::shared_ptr<const Table> table, std::string_view alias,
                           bool only = false);
   const LogicalNode* scan(const TableRef& same_table);
@@ -54,12 +57,12 @@ class PlanBuilder {
   const LogicalNode* no_rows(const ColumnSet& columns);
   // Splits ANDs and merges with a filter below. Gives the input itself for no conditions.
   const LogicalNode* filter(const LogicalNode* input, ExprList conditions);
-  // Gives the input itself if that changes nothing.
+  // Gives the input itself if the projection would change nothing.
   const LogicalNode* project(const LogicalNode* input, ColumnSet kept,
                              std::span<const Assignment> computed = {});
-  // Keeps every column.
+  // A projection that keeps every column of the input and adds the computed ones.
   const LogicalNode* extend(const LogicalNode* input, std::span<const Assignment> computed);
-  // Splits ANDs.
+  // Splits any AND among the conditions into its terms.
   const LogicalNode* join(JoinKind kind, const LogicalNode* left, const LogicalNode* right,
                           ExprList conditions = {}, const Expr* test = nullptr,
                           ColumnId mark = kNoColumn);
@@ -77,7 +80,7 @@ class PlanBuilder {
 
   const std::vector<std::shared_ptr<const Table>>& tables() const { return tables_; }
   const std::vector<TableRef>& mentions() const { return mentions_; }
-  // Before a query is bound again.
+  // Clears the recorded table mentions and facts, so that the query can be bound again.
   void forget_mentions() {
     mentions_.clear();
     facts_ = {};

@@ -33,7 +33,7 @@ void PlanContext::note_fired(std::string_view rule) {
 }
 
 void PlanContext::warn(std::string message) {
-  // Keeps a query over thousands of tables from drowning its reader.
+  // Without a limit, a query over thousands of tables could give too many warnings to read.
   constexpr size_t kMaxWarnings = 50;
   message = printable(message);
   if (warnings.size() < kMaxWarnings && !std::ranges::contains(warnings, message)) {

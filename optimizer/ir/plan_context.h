@@ -18,29 +18,35 @@
 
 namespace sextant {
 
-// What surrounds a query that goes back to the engine whose dialect it came in.
+// The statement that holds a native query, which goes back to the engine whose dialect it came in.
 struct NativeStatement {
-  std::string_view text;  // all of it; empty if the engine could not run it as it stands
-  // Around the query, as in INSERT INTO t ... RETURNING id.
+  // The whole statement. It is empty if the engine could not run the text as it stands.
+  std::string_view text;
+  // The text before and after the query, as in INSERT INTO t ... RETURNING id.
   std::string_view before;
   std::string_view after;
-  bool is_for_sql = false;  // so its text can stand in for a plan that the engine cannot take
+  // Whether the request asks for SQL. The original text can then be returned in place of a plan
+  // that the engine cannot run.
+  bool is_for_sql = false;
 };
 
 struct Outline;
 
-// Leads an attempt to another plan than the cheapest.
+// Makes a planning attempt choose another plan than the cheapest, such as one for the history to
+// try.
 struct Steering {
   enum class Variants : uint8_t { ByCost, None, Eager };
 
-  const Outline* outline = nullptr;  // to follow; read only while the attempt plans
-  // Each filter's selectivity is raised to it: with 0.5, one row in 10,000 becomes one in 100.
+  // The outline to follow, if any. It is read only while the attempt is planning.
+  const Outline* outline = nullptr;
+  // Each filter's selectivity is raised to this power: with 0.5, one row in 10,000 becomes one in
+  // 100.
   double selectivity_power = 1;
-  Variants variants = Variants::ByCost;  // and the rewrites that compete by cost
-  bool takes_second_form = false;        // of the query, by cost
+  Variants variants = Variants::ByCost;  // also governs the rules that compete by cost
+  bool takes_second_form = false;        // take the query's second cheapest form
 };
 
-// What a request is planned from. None of it changes while that goes on.
+// The inputs from which a request is planned. None of them changes during planning.
 struct PlanningInputs {
   Snapshot catalog;
   EngineProfile profile;
@@ -60,9 +66,9 @@ using Trials = absl::flat_hash_map<ExprVector, std::optional<Trial>>;
 
 // One attempt to plan a query. Plans point into it.
 //
-// A query is bound once, and may then be planned several times under other settings, as it is to
-// learn what an engine would make of it unaided. The attempts share the inputs and the bound query.
-// Each has its own record of what it did, so none can disturb another.
+// A query is bound once, and may then be planned several times under different settings, for
+// example to learn what plan an engine would choose unaided. The attempts share the inputs and the
+// bound query. Each has its own record of what it did, so none can disturb another.
 class PlanContext {
   struct Shared {
     const PlanningInputs inputs;
@@ -92,29 +98,31 @@ class PlanContext {
   PlanBuilder& builder = shared_->builder;
   NativeStatement& statement = shared_->statement;
   std::vector<Hint>& hints = shared_->hints;  // at most kMaxHints
-  // Those of its tables that had no statistics, with the ones that the server has drawn since.
+  // Copies of the query's tables that had no statistics, with statistics that the server has since
+  // sampled.
   std::vector<std::shared_ptr<const Table>>& sampled_tables = shared_->sampled_tables;
-  Trials& trials = shared_->trials;  // these come out the same in every attempt
+  Trials& trials = shared_->trials;  // shared, since every attempt would get the same counts
 
   // What this attempt has done.
   std::vector<std::string> warnings;
-  std::vector<std::string_view> fired_rules;  // those that changed the plan, in order
+  std::vector<std::string_view> fired_rules;  // the rules that changed the plan, in order
   bool traces = settings.cost_trace;
-  std::vector<TracedEstimate> trace;  // if it traces
+  std::vector<TracedEstimate> trace;  // filled only if `traces` is set
   std::unique_ptr<PlanNotes> notes;   // null unless they are wanted
-  // Why only the text as written is sure to give the engine's own answer; or empty.
+  // Why only the original text is sure to give the engine's own answer. Empty if there is no
+  // reason.
   std::string reason_to_keep;
 
-  // The table with the best statistics that are known of it.
+  // The table's copy with sampled statistics if there is one, and otherwise the table itself.
   const Table& described(const Table& table) const;
   uint32_t segments() const { return settings.segments.value_or(profile.segments); }
   // Whether `disabled_rules` leaves the optional rule on.
   bool rule_enabled(std::string_view rule) const;
-  // Both ignore a repeat.
+  // Both ignore a rule or a message that is already recorded.
   void note_fired(std::string_view rule);
   void warn(std::string message);
-  // The query is planned, but SQL for its own engine is its text as written. The first reason
-  // stands.
+  // Makes the original text the SQL that goes back to the query's own engine. The query is still
+  // planned. Only the first reason is kept.
   void keep_original(std::string_view reason) {
     if (reason_to_keep.empty()) reason_to_keep = reason;
   }

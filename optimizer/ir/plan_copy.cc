@@ -50,7 +50,8 @@ class ColumnRenamer {
     list = arena_.copy(items);
   }
 
-  // The outputs follow the keys' order, which renaming may change.
+  // Renames the grouping keys. `key_outputs` is in the order of the keys' ids, which renaming may
+  // change, so it is sorted again.
   static void set_keys(Arena& arena, Aggregate& op, const auto& new_name) {
     std::vector<std::pair<ColumnId, ColumnId>> pairs;
     ColumnSet keys;
@@ -67,7 +68,8 @@ class ColumnRenamer {
   const Substitution& renamed_;
 };
 
-// As Substitution, but a volatile call is made anew: the copy draws values of its own.
+// Applies the substitution, and also makes each volatile call anew, so that the copy of random() is
+// evaluated apart from the original.
 const Expr* copy_expr(ExprFactory& exprs, const Expr* expr, const Substitution& renamed) {
   if (!expr->is_volatile()) return renamed(expr);
   if (expr->args.empty()) return exprs.call(*expr->function, ExprList{});

@@ -6,7 +6,8 @@
 
 namespace sextant {
 
-// The recorded facts that can matter to this plan, with the columns that it or the query uses.
+// The recorded facts that can matter to this plan, together with the columns that the plan or the
+// query uses.
 //
 // A constraint on a column that neither uses is left out. That column could be filled with values
 // that satisfy the constraint and neither answer would change, so no proof can have needed it.

@@ -21,10 +21,10 @@ struct RewriteStep {
   LogicalQuery after;
 };
 
-// What is written down along the way, so that a plan can be explained or made again.
+// A record of the planning, from which a plan can be explained or reproduced.
 struct PlanNotes {
   std::vector<RewriteStep> steps;
-  // What was read, besides tables.
+  // What the planning read from the catalog and from feedback, besides tables.
   absl::flat_hash_set<const View*> views;
   absl::flat_hash_set<const DeclaredFunction*> functions;
   absl::flat_hash_set<std::string> engine_functions;

@@ -10,7 +10,8 @@ namespace sextant {
 namespace {
 
 constexpr uint64_t kStepsOfOneSpeculation = uint64_t{1} << 24U;
-// Once a stage has used these, an evaluation is given up at its first check. Small ones have none.
+// Once a stage has spent this many steps on speculation, each further evaluation is abandoned at
+// its first check. A small evaluation finishes before any check.
 constexpr uint64_t kSpeculativeStepsOfOneStage = uint64_t{1} << 28U;
 constexpr size_t kBytesOfOneSpeculation = size_t{16} << 20U;
 

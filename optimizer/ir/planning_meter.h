@@ -11,8 +11,8 @@ namespace sextant {
 
 struct PlanContext;
 
-// While it lives, work on this thread stops when the request is cancelled, and values count against
-// its planning memory. Each stage's entry point makes one.
+// While this meter exists, work on its thread stops if the request is cancelled, and computed
+// values count against the request's planning memory. Each stage's entry point makes one.
 class PlanningMeter final : public WorkMeter {
  public:
   explicit PlanningMeter(const PlanContext& context);
@@ -30,8 +30,8 @@ class PlanningMeter final : public WorkMeter {
   MeterScope scope_{*this};
 };
 
-// Bounds one evaluation that planning can do without. It counts steps and not time, so the same
-// request always gets the same plan.
+// Limits the work and memory of one optional evaluation: see speculate(). It counts steps and not
+// time, so the same request always gets the same plan.
 class SpeculationMeter final : public WorkMeter {
  public:
   SpeculationMeter();
@@ -55,7 +55,8 @@ std::invoke_result_t<Work> speculate(const Work& work) {
     const SpeculationMeter meter;
     return work();
   } catch (const Error&) {
-    check_work();  // The error may have been the request's own cancellation.
+    // Throws again if the error was the request's cancellation.
+    check_work();
     return {};
   }
 }

@@ -12,7 +12,8 @@ template <typename Question>
 auto Properties::ask(Needs needs, const Question& question) const {
   Arena& arena = builder_.arena();
   auto answer = question(derive(arena, node_, Premises::Constraints));
-  // "No" and "none" rest on nothing.
+  // A false or empty answer claims nothing, and so relies on no constraint. Neither does an answer
+  // that the operators alone give.
   if (answer == decltype(answer){} || answer == question(derive(arena, node_, Premises::Operators)))
     return answer;
   for_each_node(node_, [&](const LogicalNode* node) {
@@ -47,7 +48,7 @@ ColumnSet Properties::determined_by(const ColumnSet& columns) const {
   return ask(Needs::Keys, [&](const Derivation& proved) { return proved.determined_by(columns); });
 }
 
-// No constraint makes two columns equal.
+// This records no facts, since no constraint can make two columns equal.
 bool Properties::are_equal(ColumnId a, ColumnId b) const {
   const auto has_both = [&](const ColumnSet& equal) {
     return equal.contains(a) && equal.contains(b);

@@ -4,9 +4,10 @@
 
 namespace sextant {
 
-// What declared constraints and the operators prove about a node's rows. An answer that the
-// operators alone would not give records the constraints of the tables below as facts of the plan.
-// So ask only about the columns that matter: each recorded fact costs its guard time.
+// Answers questions about a node's rows, from the plan's operators and the tables' declared
+// constraints. If an answer needs the constraints, those of the tables below the node are recorded
+// as facts of the plan. The guard takes time to check each fact, so ask only about the columns that
+// matter.
 class Properties {
  public:
   Properties(PlanBuilder& builder, const LogicalNode* node) : builder_(builder), node_(node) {}
@@ -18,7 +19,7 @@ class Properties {
   bool determines(const ColumnSet& from, const ColumnSet& to) const;
   // The columns on which rows agree if they agree on the given ones.
   ColumnSet determined_by(const ColumnSet& columns) const;
-  // Whether the two are equal in each row, or both NULL.
+  // Whether the two columns are equal in each row, or both NULL.
   bool are_equal(ColumnId a, ColumnId b) const;
 
  private:
@@ -31,7 +32,7 @@ class Properties {
   const LogicalNode* node_;
 };
 
-// Whether the conditions let a row match at most one row of `right`.
+// Whether a join with these conditions matches each left row with at most one row of `right`.
 bool matches_at_most_once(PlanBuilder& builder, const LogicalNode* right, ExprList conditions);
 
 }  // namespace sextant

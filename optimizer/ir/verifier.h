@@ -9,10 +9,11 @@ namespace sextant {
 
 // Both throw Internal if the plan is malformed.
 
-// Every column is defined once and read where it is visible, and types agree.
+// Checks that every column is defined once and read only where it is visible, and types agree.
 void verify(const PlanBuilder& builder, const LogicalQuery& query, std::string_view after_step);
 
-// Every node reads only what its inputs emit, and rows change place only through motions.
+// Checks that every node reads only what its inputs emit, and that rows move between processes only
+// through motions.
 void verify(const PhysicalPlan& plan);
 
 }  // namespace sextant
