@@ -11,7 +11,7 @@
 namespace sextant {
 namespace {
 
-// A term that can fail may rely on the others of its arm to guard it.
+// A term that can fail may rely on the other terms of its arm to guard it.
 bool can_leave_its_arm(const Expr* term) { return !term->can_fail && !term->is_volatile(); }
 
 bool tests_for_literals(const Expr* arm) {
@@ -36,7 +36,8 @@ void remove_repeats(ExprVector& exprs) {
 
 const Expr* factor_or(ExprFactory& exprs, ExprList arms) {
   if (arms.size() < 2) return nullptr;
-  // How many of the leading arms hold each term of the first.
+  // For each term of the first arm, the number of consecutive arms, from the first on, that have
+  // it.
   absl::flat_hash_map<const Expr*, size_t> run;
   for (const Expr* term : conjuncts_of(arms[0])) {
     if (can_leave_its_arm(term)) run[term] = 0;

@@ -1,7 +1,8 @@
-// Lets DISTINCT calls with different arguments or filters run on every segment, where no grouping
-// key spreads the rows. For each set of keys, a lower aggregation has one grouping set for the
-// plain calls and one more for each argument; each upper call then takes the rows of its own. A
-// filter becomes a NULL argument, which an aggregate ignores.
+// Lets DISTINCT aggregates with different arguments or filters run on all segments, when there is
+// no grouping key by which to distribute the rows. A lower aggregation removes the duplicates. For
+// each of the original's sets of keys, it has one grouping set for the plain calls and one more for
+// each DISTINCT argument. Each call of the upper aggregation then reads only the rows of its own
+// set. A call's FILTER becomes a CASE that makes the argument NULL, which an aggregate ignores.
 //
 //   Before: SELECT count(DISTINCT a), count(DISTINCT b) FROM t
 //   After:  SELECT count(a) FILTER (WHERE g = 1), count(b) FILTER (WHERE g = 2)
@@ -112,7 +113,7 @@ const LogicalNode* expand(PlanBuilder& builder, const LogicalNode* node) {
 }  // namespace
 
 void expand_distinct_aggregates(PlanContext& context, LogicalQuery& query) {
-  // An engine that takes SQL spreads such calls by itself.
+  // The engine of a native query distributes such calls by itself.
   if (context.segments() == 1 || context.builder.exprs().is_native()) return;
   map_nodes(context.builder, query, [&](const LogicalNode* node) {
     const auto* aggregate = node->as<Aggregate>();

@@ -1,8 +1,8 @@
-// Leaves a table's wide columns behind until a top-k has chosen its rows, then fetches them by key.
+// Leaves a table's text columns out until a top-k has chosen its rows, then fetches them by key.
 //
-// A column keeps its id only where its value is carried along unchanged. So if a table's key is
-// among the top-k's columns and is not NULL, the table's other columns there are those of the one
-// row with that key.
+// This is valid because a column keeps its id only while its value is passed on unchanged. So if a
+// row of the top-k has a table's key, and that is not NULL, the row's other columns from that table
+// are those of the one table row with that key.
 //
 //   Before: SELECT id, body FROM post ORDER BY score LIMIT 10
 //   After:  SELECT id, body FROM (SELECT id, score FROM post ORDER BY score LIMIT 10) k

@@ -1,5 +1,5 @@
-// A plain form of push_filters for a plan that still has dependent joins. It changes no join's kind
-// and derives no predicate, and it takes a column of an enclosing query for a constant.
+// A simpler push_filters, for a plan that still has dependent joins. It never changes a join's kind
+// or derives a new predicate, and it treats a column of an enclosing query as a constant.
 //
 //   Before: SELECT * FROM (SELECT i.*, (SELECT ...) FROM invoice i) WHERE NOT void
 //   After:  SELECT i.*, (SELECT ...) FROM (SELECT * FROM invoice WHERE NOT void) i
@@ -23,7 +23,8 @@ class FilterSinker {
   }
 
  private:
-  // `lower` gives a predicate as it reads in an input, or nullptr if it must stay above.
+  // `lower` rewrites a predicate over the columns of the given input, or gives nullptr if the
+  // predicate must stay above the node.
   const LogicalNode* sink_through(const LogicalNode* node, ExprList predicates,
                                   absl::FunctionRef<const Expr*(const Expr*, size_t)> lower) {
     NodeVector inputs;
@@ -43,8 +44,8 @@ class FilterSinker {
   }
 
   // Gives a test of whether a predicate may move below a grouping, a window or a union, whose rows
-  // can be filtered on `columns`. A correlated predicate is harder to unnest from there, so it
-  // moves only if that may avoid an error.
+  // can be filtered on `columns`. A correlated predicate is harder to unnest once it is below such
+  // an operator, so it moves only if that may avoid an error.
   auto entering(const LogicalNode* node, ExprList predicates, const ColumnSet& columns) {
     const bool spares =
         !node->columns.contains(columns_of(predicates)) &&

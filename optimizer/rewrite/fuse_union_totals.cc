@@ -1,11 +1,10 @@
-// The branches of a UNION ALL are often totals of the same tables under different filters:
+// The branches of a UNION ALL are often totals (aggregates without GROUP BY) of the same tables
+// under different filters. Each total is one row, so their cross product is one row that has them
+// all. This rule makes that row a CTE, from which each branch takes its own values.
+// merge_scalar_aggregates can then compute the row in one pass.
 //
-//   SELECT 'open', count(*) FROM purchase WHERE status = 'open'
-//   UNION ALL SELECT 'app', count(*) FROM purchase WHERE channel = 'app'
-//
-// Each total is one row, so their cross product is one row that has them all. That becomes a CTE
-// from which each branch takes its own, and merge_scalar_aggregates can compute it in one pass.
-//
+//   Before: SELECT 'open', count(*) FROM purchase WHERE status = 'open'
+//           UNION ALL SELECT 'app', count(*) FROM purchase WHERE channel = 'app'
 //   After:  WITH totals AS (SELECT * FROM (SELECT count(*) AS a ...), (SELECT count(*) AS b ...))
 //           SELECT 'open', a FROM totals UNION ALL SELECT 'app', b FROM totals
 
@@ -19,7 +18,8 @@ namespace {
 
 constexpr size_t kMostFusedTotals = 16;
 
-// Null unless the branch is an aggregation without keys, below any projections.
+// The aggregation without keys that the branch has below any projections. Returns nullptr if there
+// is none, or if it is correlated, is volatile or can fail.
 const LogicalNode* total_in(PlanBuilder& builder, const LogicalNode* branch) {
   while (branch->as<Project>() != nullptr) branch = branch->input();
   const auto* aggregate = branch->as<Aggregate>();

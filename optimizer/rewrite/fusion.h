@@ -4,22 +4,27 @@
 
 namespace sextant {
 
-// The same for subtrees that may give the same rows: it counts what they read and how they group.
+// A hash that is equal for any two subtrees that Fusion could fuse. It depends only on the tables
+// and CTEs that they read, and on where they aggregate.
 uint64_t fusion_hash(const LogicalNode* node);
 
-// Finds out that two subtrees give the same rows, and makes one that has the columns of both.
+// Proves that two subtrees give the same rows, and makes one subtree that has the columns of both.
+// Fusing SELECT k, sum(x) FROM t GROUP BY k with SELECT k, max(y) FROM t GROUP BY k gives SELECT k,
+// sum(x), max(y) FROM t GROUP BY k.
 class Fusion {
  public:
   explicit Fusion(PlanBuilder& builder) : builder_(builder), renamed_(builder.exprs()) {}
 
-  // `kept` with whatever else it takes to stand for `other`; nullptr if their rows may differ.
+  // Returns `kept`, extended by the columns that it needs to replace `other` too. Returns nullptr
+  // if their rows may differ.
   const LogicalNode* fuse(const LogicalNode* kept, const LogicalNode* other);
 
-  // Fuses each relation of `other` with a different one of `kept`, whatever their conjuncts. Gives
-  // the columns of those; nothing if one has no match, and `kept` is then of no further use.
+  // Fuses each relation of `other` with a different relation of `kept`, ignoring the blocks'
+  // conjuncts. Returns the columns of the fused relations. If a relation has no match, it returns
+  // nothing and leaves `kept` partly changed, so the caller must discard it.
   std::optional<ColumnSet> fuse_relations(JoinBlock& kept, const JoinBlock& other);
 
-  // From the columns of each `other` to those that stand for them.
+  // Maps the columns of each fused `other` to the columns that replace them.
   const Substitution& renamed() const { return renamed_; }
 
  private:
@@ -36,8 +41,8 @@ class Fusion {
   Substitution renamed_;
 };
 
-// Adds the call to the list, under a fresh column, unless one there computes the same. Gives the
-// column that has its result.
+// Adds the call to the list under a fresh column, unless the list has an identical call. Returns
+// the column that holds the result.
 ColumnId add_call_once(PlanBuilder& builder, std::vector<AggregateCall>& calls, AggregateCall call);
 
 }  // namespace sextant

@@ -1,11 +1,17 @@
-// A subquery is joined below the expression that reads it, for every row. Going down from the root,
-// this finds the guard under which its value is used, and makes that a condition of its join:
+// A subquery in an expression is bound as a join below that expression, so it would run for every
+// row, even for those that never reach its branch. This step walks down from the root, finds the
+// guard under which the subquery's value is used (see ir/guards.h), and makes that guard a
+// condition of the join. In the example, a row whose `a` is not NULL can no longer fail by matching
+// two rows of t.
 //
-//   coalesce(a, (SELECT b FROM t WHERE t.k = k))   joins t on t.k = k AND a IS NULL
+//   Before: SELECT coalesce(a, (SELECT b FROM t WHERE t.k = s.k)) FROM s
+//   After:  SELECT coalesce(a, b)
+//           FROM s SINGLE JOIN LATERAL (SELECT b FROM t WHERE t.k = s.k) ON a IS NULL
 //
-// The other rows get NULL, which nothing reads. A projection between the join and the reader could
-// fail on that NULL, so it is wrapped in a CASE with its own guard. So is a volatile operand that
-// can fail, if the binder has moved it out of its branch into a column.
+// Rows that do not pass the guard get NULL, which nothing reads. A projection between the join and
+// the reader could fail on that NULL, so its expression is wrapped in a CASE with its own guard.
+// The same is done to a volatile operand that can fail, if the binder has moved it out of its
+// branch into a column.
 
 #include <algorithm>
 #include <vector>
@@ -19,8 +25,9 @@
 namespace sextant {
 namespace {
 
-// Rewrites a subquery so that whatever can fail in it is evaluated only where `gate` is true. That
-// is a boolean column of the outer row, which says whether the row reaches the subquery's branch.
+// Rewrites a subquery so that whatever can fail in it is evaluated only where `gate` is true. The
+// gate is a boolean column of the outer row, which says whether the row reaches the subquery's
+// branch.
 class SubqueryGate {
  public:
   SubqueryGate(PlanBuilder& builder, const Expr* gate, const LogicalNode* subquery)
@@ -93,8 +100,8 @@ class BranchGuarder {
     uses_.read_on_every_row(shown);
   }
 
-  // Every operator that reads the node's columns has been visited. `outer` are the columns of
-  // enclosing queries that the node may read.
+  // Must be called after every operator that reads the node's columns has been visited. `outer`
+  // holds the columns of enclosing queries that the node may read.
   const LogicalNode* visit(const LogicalNode* node, const ColumnSet& outer) {
     if (const auto* project = node->as<Project>()) {
       node = guard_assignments(node, *project, outer);
@@ -184,7 +191,9 @@ class BranchGuarder {
     return builder_.join(join.kind, left, right, conditions, test, join.mark);
   }
 
-  // In `1 / x IN (SELECT ...)` the division belongs to the branch too.
+  // Guards the parts of a join's test that can fail on the outer row alone. In
+  // `1 / x IN (SELECT ...)`, the division too must be skipped for rows that do not reach the
+  // branch.
   const Expr* guard_test(const Expr* test, ExprList guard, const ColumnSet& right) {
     if (!test->can_fail) return test;
     if (!test->columns.intersects(right)) return guarded(exprs_, guard, test);

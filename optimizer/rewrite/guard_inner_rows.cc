@@ -1,10 +1,16 @@
-// In a subquery, `amount / qty > 1` beside `invoice = i.id` becomes
+// Keeps an expression in a correlated subquery from failing on inner rows that no outer row
+// matches. A filter, projection or join condition that can fail is wrapped in a CASE on the
+// correlated conditions that select its rows.
 //
-//   CASE WHEN invoice = i.id THEN amount / qty > 1 END
+//   Before: SELECT (SELECT count(*) FROM line WHERE invoice = i.id AND amount / qty > 1)
+//           FROM invoice i
+//   After:  SELECT (SELECT count(*) FROM line WHERE invoice = i.id
+//                   AND CASE WHEN invoice = i.id THEN amount / qty > 1 END)
+//           FROM invoice i
 //
-// and so do the projections and join conditions above it that can fail. The value is the same on
-// every row that the subquery keeps. But it now reads the outer row, so it cannot be pushed down to
-// the scan of the inner table. Aggregates and windows need no guard, since nothing moves them down.
+// The value is the same on every row that the subquery keeps. But the expression now reads the
+// outer row, so it cannot be pushed down to the scan of the inner table. Aggregates and windows
+// need no guard, since no rule moves them down.
 
 #include <algorithm>
 #include <vector>
@@ -16,7 +22,8 @@
 namespace sextant {
 namespace {
 
-// Whether a part that can fail reads inner columns alone, and so could run before any matching.
+// Whether some part of the expression can fail and reads only inner columns. Such a part could be
+// evaluated on an inner row before that is matched with an outer one.
 bool fails_on_inner_row(const Expr* expr, const ColumnSet& outer) {
   if (!expr->can_fail || outer.contains(expr->columns)) return false;
   return !expr->columns.intersects(outer) || std::ranges::any_of(expr->args, [&](const Expr* arg) {
@@ -26,7 +33,7 @@ bool fails_on_inner_row(const Expr* expr, const ColumnSet& outer) {
 
 class InnerRowGuarder {
  public:
-  // `enclosing` are the correlated conditions that selected the outer row, in a nested subquery.
+  // In a nested subquery, `enclosing` holds the correlated conditions that selected its outer row.
   InnerRowGuarder(PlanBuilder& builder, ExprList enclosing)
       : builder_(builder), exprs_(builder.exprs()), enclosing_(enclosing) {}
 

@@ -1,12 +1,19 @@
 // Replaces a read of a CTE by its definition, so that the rules and the search see through it.
 //
-// With one reader that changes nothing, unless the CTE is volatile and the reader is a subquery
-// that runs for each row. With several it is valid if every run gives the same rows, and it pays if
-// the CTE is no more than a filtered table. For any other, cost decides, unless the engine cannot
-// share rows.
+// Inlining a CTE with one reader is valid, unless the CTE is volatile and the reader is a subquery
+// that runs for each row. With several readers it is valid if every run gives the same rows. The
+// rule inline_ctes then copies the CTE only if it is no more than a filtered table, which is cheap
+// to repeat.
 //
 //   Before: WITH c AS (SELECT * FROM t WHERE x > 0) SELECT * FROM c WHERE y = 1
 //   After:  SELECT * FROM (SELECT * FROM t WHERE x > 0) WHERE y = 1
+//
+// Two more rules give each reader of any other CTE a copy. inline_shared_ctes competes by cost with
+// sharing the CTE. copy_unshareable_ctes is for an engine that has no spools.
+//
+//   Before: WITH c AS (SELECT k, sum(x) FROM t GROUP BY k) SELECT * FROM c a, c b
+//   After:  SELECT * FROM (SELECT k, sum(x) FROM t GROUP BY k) a,
+//                         (SELECT k, sum(x) FROM t GROUP BY k) b
 
 #include <vector>
 
@@ -17,11 +24,13 @@
 namespace sextant {
 namespace {
 
-// Past these a CTE stays shared: a long chain is then planned a part at a time.
+// A CTE that exceeds these limits stays shared, so that a long chain of CTEs is planned one part at
+// a time.
 constexpr uint32_t kMaxInlinedDepth = kMaxPlanDepth / 8;
 constexpr uint32_t kMaxCopiedNodes = 6;
 constexpr size_t kMaxCopiedValues = 64;
-// The most nodes that inline_shared_ctes copies. Its form is costed beside the one that shares.
+// The most nodes that inline_shared_ctes copies. The limit is low because the query is then planned
+// twice, with the copies and without.
 constexpr size_t kMaxCopiesTried = 256;
 constexpr size_t kManyReaders = kMaxCopiesTried;
 constexpr size_t kMaxCopiesWithoutSpools = 20'000;

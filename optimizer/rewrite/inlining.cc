@@ -7,7 +7,8 @@ namespace {
 
 constexpr size_t kMaxInlinedTerms = 64;
 
-// What the definitions add to the expression's size. A volatile one is over any budget.
+// How many terms the substitution would add to the expression. A substitution that is not allowed,
+// such as that of a volatile definition, counts as more than the limit.
 size_t inlined_terms(const Expr* expr, const Substitution& definitions) {
   if (!expr->columns.intersects(definitions.replaced())) return 0;
   if (expr->is_column()) {

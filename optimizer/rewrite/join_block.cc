@@ -37,8 +37,8 @@ ExprVector take_conjuncts_over(ExprVector& conjuncts, const ColumnSet& columns) 
   return taken;
 }
 
-// The relation under its conjuncts. The original node is reused if they are unchanged, since the
-// search has already planned that one.
+// The relation, filtered by its conjuncts. The original node is reused if they are unchanged, since
+// the search has already planned that one.
 const LogicalNode* with_own_conjuncts(PlanBuilder& builder, const JoinBlock::Relation& relation,
                                       ExprList conjuncts) {
   const LogicalNode* found = relation.filtered;

@@ -15,27 +15,30 @@ namespace sextant {
 // left join of c is attached, and the conjuncts are a.k = b.k and a.x > 0.
 struct JoinBlock {
   struct Relation {
-    const LogicalNode* node = nullptr;      // without its filter, which is among the conjuncts
-    const LogicalNode* filtered = nullptr;  // as it was found; null for one that a rule has made
+    // The relation without its filter, whose conditions are among the block's conjuncts.
+    const LogicalNode* node = nullptr;
+    // The relation as it was in the tree, with any filter. It is null if a rule made the relation.
+    const LogicalNode* filtered = nullptr;
   };
   struct Attached {
     Join join;  // not Inner or Full
     const LogicalNode* right = nullptr;
   };
 
-  // Nothing if the tree is volatile, reads a work table, or is too large for rules to compare its
-  // parts.
+  // Returns nothing if the tree is volatile, reads a work table, or is too large for rules to
+  // compare its parts.
   static std::optional<JoinBlock> of(const LogicalNode* root);
 
-  // Each relation gets the conjuncts that read it alone. The search orders the rest.
+  // Makes a tree of joins again, in which each relation is filtered by the conjuncts that read it
+  // alone. The joins are in the block's order, which the search will change.
   const LogicalNode* build(PlanBuilder& builder) const;
 
   ColumnSet relation_columns() const;
 
-  // All that the conjuncts and the attached joins read.
+  // The columns that the conjuncts and the attached joins read.
   ColumnSet columns_read() const;
 
-  // Changes what the conjuncts and the attached joins read.
+  // Applies the substitution to the conjuncts and the attached joins.
   void substitute(PlanBuilder& builder, const Substitution& renamed);
 
   // The column, and those that the conjuncts make equal to it.
@@ -44,7 +47,8 @@ struct JoinBlock {
   // Whether the predicate is one of the conjuncts, or an equality that they chain together.
   bool implies(ExprFactory& exprs, const Expr* predicate) const;
 
-  // Takes out the relations that have these columns, with the conjuncts that read nothing else.
+  // Removes the relations that have any of these columns, and the conjuncts that read only those
+  // relations. Returns them as a block of their own.
   JoinBlock split_off(const ColumnSet& columns);
 
   std::vector<Relation> relations;
@@ -56,10 +60,11 @@ inline bool equates_columns(const Expr* expr) {
   return expr->is(Comparison::Equal) && expr->args[0]->is_column() && expr->args[1]->is_column();
 }
 
-// Whether one of the list is the predicate, or the same comparison written the other way round.
+// Whether the list has the predicate, or the same comparison with its sides swapped.
 bool has_predicate(ExprFactory& exprs, ExprList list, const Expr* predicate);
 
-// The columns that chains of the equalities make equal to the given ones, and those.
+// The given columns, plus all that the conjuncts make equal to one of them. With a = b AND b = c,
+// {a} grows to {a, b, c}.
 ColumnSet closed_under_equalities(ColumnSet columns, ExprList conjuncts);
 
 }  // namespace sextant

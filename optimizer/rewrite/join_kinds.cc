@@ -51,7 +51,8 @@ class JoinStrengthener {
         !discards_padding(node_->right()) || node_->has_volatile || !use(kOuterToInnerJoin)) {
       return node_;
     }
-    // The limit changes nothing, but keeps the check out of the graph of joins.
+    // The limit drops no row, but it makes the check one relation that the search cannot take
+    // apart.
     const Limit two{exprs_.literal(Value::integer(kInt64, 2))};
     const LogicalNode* checked =
         builder_.join(JoinKind::Single, builder_.single_row(), node_->right());
@@ -104,10 +105,10 @@ class JoinStrengthener {
     if (join_.conditions.empty() && has_exactly_one_row(node_->right())) return as(JoinKind::Inner);
     if (discards_padding(node_->right()) && use(kOuterToInnerJoin)) return as(JoinKind::Inner);
 
-    // An anti join needs NULLs in place of the right columns, and in a native query their types
-    // cannot be written.
+    // What follows makes an anti join, with NULLs in place of the right columns. A native query
+    // cannot have that, since the engine's types of those NULLs cannot be written.
     if (exprs_.is_native()) return node_;
-    // `r IS NULL`, of a column that has a value in every match, keeps just the unmatched rows.
+    // If a right column r is never NULL in a match, `r IS NULL` keeps exactly the unmatched rows.
     const auto keeps_only_unmatched = [&](const Expr* predicate) {
       if (predicate->kind != ExprKind::IsNull || !predicate->args[0]->is_column() ||
           !node_->right()->columns.contains(predicate->columns)) {

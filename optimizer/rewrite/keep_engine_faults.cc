@@ -1,9 +1,10 @@
 // On some valid queries an engine gives a different answer from the one SQL defines. Sextant's form
 // would avoid the fault, and so change the answer that an application is used to. This rule
-// rewrites nothing: it marks such a query to run as written. An example, on an engine that drops a
-// limit under a window, is
+// rewrites nothing: it marks such a query to run as written. For example, on an engine that drops a
+// limit under a window:
 //
-//   SELECT sum(x) OVER () FROM (SELECT x FROM t LIMIT 5)
+//   Before: SELECT sum(x) OVER () FROM (SELECT x FROM t LIMIT 5)
+//   After:  the same text, in place of any SQL that Sextant would write
 
 #include <algorithm>
 
@@ -20,7 +21,7 @@ const LogicalNode* below_projections(const LogicalNode* node) {
   return node;
 }
 
-// The subquery, if the node is a correlated EXISTS or IN.
+// If the node joins a correlated EXISTS or IN, returns the subquery below its projections.
 const LogicalNode* tested_subquery(const LogicalNode* node) {
   return is_dependent_join(node) && !emits_right(node->as<Join>()->kind)
              ? below_projections(node->right())

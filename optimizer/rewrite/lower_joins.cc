@@ -1,9 +1,10 @@
-// Spells the joins that only subqueries need, Mark, Single and Anti with a test, in terms of left
-// joins, groupings and windows, for an engine that lacks them.
+// Rewrites the joins that only subqueries need (Mark, Single, and Anti with a test) as left joins,
+// groupings and windows, for an engine that lacks them.
 //
-// Where the join is by equalities alone, all the matches of a row have one value of the keys, so a
-// summary of the right input by its keys says how many there are. Under any other condition the
-// left rows are numbered, and a window over each number sees that row's matches.
+// Each form has to learn how many matches a left row has. If the join's conditions are all
+// equalities, a row's matches all have the same keys, so the right input is counted by its keys.
+// Under any other condition the left rows are numbered before the join, and a window partitioned by
+// that number sees each row's matches.
 //
 //   Before: SELECT EXISTS (SELECT FROM b WHERE b.k = a.k) FROM a
 //   After:  SELECT s.n IS NOT NULL
@@ -21,7 +22,7 @@
 namespace sextant {
 namespace {
 
-// A join whose conditions read the right input only as the columns `keys`, by equalities.
+// A join whose conditions use the right input only in equalities on the columns `keys`.
 struct KeyedJoin {
   const LogicalNode* right = nullptr;
   ColumnSet keys;
@@ -65,7 +66,7 @@ class JoinLowerer {
   }
 
  private:
-  // Gives nothing if a condition reads both inputs and is no equality.
+  // Gives nothing if a condition reads both inputs and is not an equality.
   std::optional<KeyedJoin> by_keys() {
     KeyedJoin keyed{node_->right()};
     const ColumnSet& right_columns = node_->right()->columns;
@@ -94,7 +95,7 @@ class JoinLowerer {
     return exprs_.column(computed.column);
   }
 
-  // nullptr unless the conditions and the test are equalities.
+  // Returns nullptr unless the conditions and the test are equalities.
   const LogicalNode* marked_by_keys(ColumnId mark) {
     std::optional<KeyedJoin> keyed = by_keys();
     if (!keyed) return nullptr;
@@ -108,7 +109,8 @@ class JoinLowerer {
         !can_group(tested->right->engine_type)) {
       return nullptr;
     }
-    // What reads a recursion's work table cannot be shared, only copied.
+    // The right input is read twice below. If it reads a recursion's work table, it cannot be
+    // shared and has to be copied, so both copies must give the same rows.
     if (!keyed->right->outer_columns.empty() && !is_repeatable(exprs_, keyed->right))
       return nullptr;
 
@@ -128,8 +130,9 @@ class JoinLowerer {
     return builder_.extend(joined, std::array{Assignment{mark, verdict}});
   }
 
-  // Joins each row to the count of its matches, then that of each expression's values among them.
-  // The counts are NULL or 0 where there is no match.
+  // Left-joins `left` to counts of the right input by its keys. Returns the number of a row's
+  // matches, followed by the number of non-NULL values of each of `counted` among them. The counts
+  // are NULL or 0 for a row without a match.
   ExprVector join_summary(const LogicalNode*& left, const KeyedJoin& keyed, ExprList counted) {
     std::vector calls{builder_.aggregate_call(builtin::kCount, {})};
     for (const Expr* const& expr : counted) {
@@ -151,7 +154,8 @@ class JoinLowerer {
     return copy_subtree(builder_, rows, renamed);
   }
 
-  // Keeps each left row's best match: one that passes the test, before one on which it is unknown.
+  // Computes the mark under any condition, by keeping each left row's best match. A match on which
+  // the test is true ranks before one on which it is NULL.
   const LogicalNode* marked_by_rows() {
     const WindowCall number = builder_.window_call(builtin::kRowNumber, {});
     const Assignment present = builder_.assign(exprs_.boolean(true), "present");
@@ -178,7 +182,8 @@ class JoinLowerer {
     return conditions;
   }
 
-  // A cast that fails is the one way to raise an error that every engine has.
+  // Raises an error for a row that has several matches. It uses a cast that fails, since that is
+  // the only way to raise an error that every engine has.
   const LogicalNode* checked(const LogicalNode* pairs, ColumnId matches) {
     const Expr* text = exprs_.case_when(
         std::array{exprs_.compare(Comparison::Greater, exprs_.column(matches), one()),

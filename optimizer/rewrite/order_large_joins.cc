@@ -51,7 +51,7 @@ class ConnectedOrder {
  private:
   struct Waiting {
     const Expr* expr;
-    std::vector<size_t> missing;  // relations
+    std::vector<size_t> missing;  // the relations that it reads and that are not yet joined
   };
 
   void collect(const LogicalNode* node) {
@@ -82,7 +82,8 @@ class ConnectedOrder {
     }
   }
 
-  // Also queues each relation that is now the last one missing from a condition.
+  // Marks the relation as joined, and returns the conditions that can now be applied. Also queues
+  // each relation that is now the only one missing from a condition.
   ExprVector completed_by(size_t relation) {
     ExprVector complete;
     for (Waiting* condition : conditions_on_[relation]) {
@@ -97,7 +98,7 @@ class ConnectedOrder {
   std::vector<Waiting> conditions_;
   std::vector<std::vector<Waiting*>> conditions_on_;  // by relation
   std::priority_queue<size_t, std::vector<size_t>, std::greater<>>
-      ready_;  // the first written first
+      ready_;  // the relation that was written first is on top
 };
 
 const LogicalNode* order_joins_below(PlanBuilder& builder, const LogicalNode* node) {

@@ -1,10 +1,10 @@
-// A subquery in a select list adds columns and keeps each row, so it commutes with an operator that
-// does not read those columns and does not pad them with NULLs. In
+// Moves a correlated subquery that can fail above the limits, filters and joins that do not read
+// it. A subquery in a select list only adds columns to each row, so it commutes with an operator
+// that neither reads those columns nor pads them with NULLs. In the example it then runs for two
+// people, and does not fail because a third has two phones.
 //
-//   SELECT id, (SELECT num FROM phone WHERE person = p.id) FROM person p ORDER BY id LIMIT 2
-//
-// it then runs for two people, and does not fail because a third has two phones.
-//
+//   Before: SELECT id, (SELECT num FROM phone WHERE person = p.id)
+//           FROM person p ORDER BY id LIMIT 2
 //   After:  SELECT id, (SELECT num FROM phone WHERE person = p.id)
 //           FROM (SELECT id FROM person ORDER BY id LIMIT 2) p ORDER BY id
 
@@ -65,12 +65,13 @@ class AddedColumns {
 
   PlanBuilder& builder_;
   const LogicalNode* base_;
-  std::vector<Step> early_;  // from the top down, as are the late ones
+  std::vector<Step> early_;  // both lists are ordered from the top down
   std::vector<Step> late_;
   bool spares_error_ = false;
 };
 
-// A subquery may move above the node from its first n inputs. Returns n.
+// The number of the node's inputs, counting from the first, out of which a subquery may move above
+// the node.
 size_t inputs_to_leave(const LogicalNode* node) {
   if (node->as<Filter>() != nullptr || node->as<Limit>() != nullptr) return 1;
   const auto* join = node->as<Join>();

@@ -1,6 +1,6 @@
-// Stops reading and computing the columns that nothing needs. A projection that computes nothing
-// goes too: the search decides which columns each node emits. So does a join that keeps each
-// row exactly once, when nothing reads what it adds.
+// Stops reading and computing the columns that nothing needs. A projection that computes nothing is
+// removed too, since the search decides which columns each node emits. A join is removed if it
+// keeps each row exactly once and nothing reads the columns that it adds: see unused_joins.h.
 //
 //   Before: SELECT a.x FROM (SELECT x, y + 1 AS z, k FROM t) a LEFT JOIN b ON b.id = a.k
 //   After:  SELECT x FROM t   -- if b.id is unique
@@ -54,8 +54,8 @@ class ColumnPruner {
     return builder_.arena().copy(kept);
   }
 
-  // The items that stand for needed columns; `items` repeats the columns' layout any number of
-  // times.
+  // The items that belong to needed columns. `items` has one item for each of `columns`, or several
+  // rows of them, as the cells of a Values do.
   template <typename T>
   std::span<const T> at_needed(std::span<const T> items, ColumnList columns,
                                const ColumnSet& needed) {
@@ -66,7 +66,7 @@ class ColumnPruner {
     return builder_.arena().copy(kept);
   }
 
-  // Series, Filter, Limit, Recursion and WorkScan.
+  // Handles Series, TableFunction, Filter, Limit, Recursion and WorkScan.
   const LogicalNode* prune(const LogicalNode* node, const auto& /*op*/, const ColumnSet& needed) {
     return prune_inputs(node, needed);
   }

@@ -1,6 +1,6 @@
 // Moves a projection that stands between two joins above them, so that the search can order all the
-// joins together. That is valid from an input whose rows are never replaced by NULLs, if the
-// expressions are not volatile. Adjacent projections are merged on the way.
+// joins together. That is valid if the upper join never pads the projection's side with NULLs, and
+// the expressions are not volatile. Adjacent projections are merged on the way.
 //
 //   Before: SELECT v FROM (SELECT a.x + b.y AS v, b.j FROM a JOIN b USING (k)) JOIN c USING (j)
 //   After:  SELECT a.x + b.y FROM a JOIN b USING (k) JOIN c USING (j)
@@ -18,8 +18,9 @@ bool ends_in_join(const LogicalNode* node) {
   return (node->as<Filter>() != nullptr ? node->input() : node)->as<Join>() != nullptr;
 }
 
-// The node with the definitions of its input's columns written into its expressions, over what that
-// projection reads; or nullptr.
+// Rewrites the node to skip a projection that is its input: the node reads the projection's input
+// instead, with the projection's definitions substituted into its own expressions. Returns nullptr
+// if that input is not a projection, or cannot be inlined.
 const LogicalNode* bypass(PlanBuilder& builder, const LogicalNode* node, size_t input) {
   const LogicalNode* below = node->inputs[input];
   const auto* project = below->as<Project>();

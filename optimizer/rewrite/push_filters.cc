@@ -1,8 +1,8 @@
-// Moves each predicate as far down as it can go. It passes an operator when dropping a row below
-// drops exactly the rows that it would drop above: a projection; a grouping or a window, if it
-// reads only their keys; a union; and a join, into an input whose rows are never replaced by NULLs.
-// A join's own condition goes into an input whose unmatched rows the join does not keep. Volatile
-// predicates stay where they are written.
+// Moves each predicate as far down as it can go. A predicate can pass an operator if filtering the
+// input removes exactly the rows that filtering the output would. That holds for a projection and a
+// union; for a grouping or a window, if the predicate reads only their keys; and for an input of a
+// join, if the join never pads that side with NULLs. A join's own condition moves into an input
+// whose unmatched rows the join does not keep. Volatile predicates stay where they are written.
 //
 //   Before: SELECT * FROM (SELECT k, sum(x) FROM t GROUP BY k) WHERE k > 5
 //   After:  SELECT k, sum(x) FROM t WHERE k > 5 GROUP BY k
@@ -27,8 +27,8 @@ namespace {
 // What the operators above want of a node's rows.
 struct Wanted {
   ExprVector predicates;
-  // ORs that a join above enforces. They are worth applying to a single relation, not between
-  // joins.
+  // Predicates implied by an OR that is still tested above: see implied_by_or. They are redundant,
+  // and so are worth applying to a single relation but not between joins.
   ExprVector implied;
   ColumnSet nulls_discarded;  // a row with a NULL in one of these is dropped above
 };
@@ -37,7 +37,8 @@ void append(ExprVector& target, ExprList more) {
   target.insert(target.end(), more.begin(), more.end());
 }
 
-// Whether the predicate only compares these columns, so that values which are equal pass alike.
+// Whether the predicate uses these columns only as operands of comparisons, so that it gives the
+// same result for equal values.
 bool only_compares(const Expr* predicate, const ColumnSet& columns) {
   if (!predicate->columns.intersects(columns)) return true;
   using enum ExprKind;
@@ -100,7 +101,8 @@ class FilterPusher {
     return only_compares(predicate, varying);
   }
 
-  // For an operator with one input. `lower` gives a predicate as it reads below, or nullptr.
+  // Pushes predicates through an operator with one input. `lower` rewrites a predicate over the
+  // input's columns, or gives nullptr if it must stay above.
   const LogicalNode* push_through(const LogicalNode* node, const Wanted& wanted,
                                   const ColumnSet& passed, ExprMapper lower) {
     Wanted below{.nulls_discarded = wanted.nulls_discarded & passed};
@@ -119,7 +121,7 @@ class FilterPusher {
     return apply(builder_.with_inputs(node, {&input, 1}), std::move(staying));
   }
 
-  // Scan, Values and WorkScan.
+  // Handles Scan, Values and WorkScan.
   const LogicalNode* push(const LogicalNode* node, const auto& /*op*/, Wanted& wanted) {
     return apply(node, std::move(wanted.predicates));
   }
@@ -298,7 +300,8 @@ class FilterPusher {
     return apply(node, std::move(above));
   }
 
-  // Passes on to an input what follows for it from predicates that its rows must satisfy.
+  // Tells a join's input what follows for its `columns` from predicates that are tested above it:
+  // which NULLs are discarded, and which filters an OR implies.
   void imply(Wanted& input, const ColumnSet& columns, ExprList predicates,
              const ColumnSet& nulls_discarded) {
     input.nulls_discarded |= nulls_discarded;
@@ -328,7 +331,7 @@ class FilterPusher {
   PlanContext& context_;
   PlanBuilder& builder_;
   ExprFactory& exprs_;
-  std::vector<ExprVector> wanted_of_cte_;  // a predicate for each reader
+  std::vector<ExprVector> wanted_of_cte_;  // by CTE, a predicate for each of its readers
 };
 
 }  // namespace

@@ -1,7 +1,7 @@
-// Moves a limit below a projection, which keeps every row; and copies it into the inputs of a union
-// and the left input of a left join, where each of the first rows comes from one of the first rows
-// of that input. A recursion under a limit without an order need not go on for ever. A
-// subquery of which a join asks only whether it has a row is limited to one.
+// Moves a limit below a projection, since that keeps every row. Copies a limit into the inputs of a
+// union and into the left input of a left join, since the first n output rows need only the first n
+// rows of such an input. Tells a recursion under a limit without an order that it may stop early.
+// Limits an uncorrelated EXISTS to one row.
 //
 //   Before: SELECT * FROM a LEFT JOIN b USING (k) LIMIT 10
 //   After:  SELECT * FROM (SELECT * FROM a LIMIT 10) LEFT JOIN b USING (k) LIMIT 10
@@ -18,7 +18,8 @@ class LimitPusher {
  public:
   explicit LimitPusher(PlanBuilder& builder) : builder_(builder) {}
 
-  // The limit over the input, or nullptr if it can go no further down.
+  // Returns the equivalent of the limit over `input`, with the limit pushed down. Returns nullptr
+  // if it cannot move.
   const LogicalNode* push(const Limit& limit, const LogicalNode* input) {
     const ColumnSet sorted = columns_of(limit.order);
     if (const auto* project = input->as<Project>()) {
@@ -52,7 +53,8 @@ class LimitPusher {
     return builder_.make(limit, {builder_.with_inputs(input, inputs)});
   }
 
-  // nullptr if the join needs more of its right input.
+  // Limits the right input to one row if the join asks only whether it is empty. Returns nullptr
+  // for any other join.
   const LogicalNode* limit_existence_test(const LogicalNode* node, const Join& join) {
     const bool tests =
         join.kind == JoinKind::Semi || join.kind == JoinKind::Anti || join.kind == JoinKind::Mark;

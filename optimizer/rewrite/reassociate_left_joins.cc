@@ -1,6 +1,7 @@
-// A ⟕ (B ⟕ C) = (A ⟕ B) ⟕ C, if the outer condition reads nothing of C and the inner one rejects
-// B's NULLs: a row of A without a match in B then finds none in C either. The search cannot take
-// the right input of an outer join apart, so this offers it the other form.
+// Turns A ⟕ (B ⟕ C) into (A ⟕ B) ⟕ C, where ⟕ is a left join. That is valid if the outer join's
+// condition reads nothing of C and the inner one's rejects B's NULLs: a row of A without a match in
+// B then finds none in C either. The search never reorders joins into or out of the right input of
+// an outer join, so this rule offers it the other form.
 //
 //   Before: a LEFT JOIN (b LEFT JOIN c ON c.j = b.j) ON b.k = a.k
 //   After:  (a LEFT JOIN b ON b.k = a.k) LEFT JOIN c ON c.j = b.j

@@ -1,6 +1,6 @@
-// Drops each grouping key that the others determine: it has one value in a group, so any_value
-// gives it without hashing or comparing it. A DISTINCT over rows that are unique anyway goes
-// altogether.
+// Drops each grouping key that the other keys determine. Such a key has one value in each group, so
+// any_value can give it without hashing or comparing it. A DISTINCT over rows that are already
+// unique is removed.
 //
 //   Before: SELECT c.id, c.name, count(*) FROM customer c JOIN ... GROUP BY c.id, c.name
 //   After:  SELECT c.id, any_value(c.name), count(*) FROM customer c JOIN ... GROUP BY c.id
@@ -36,7 +36,8 @@ ColumnSet determining_keys(const ExprFactory& exprs, const Properties& input, Co
 
 void reduce_grouping_keys(PlanContext& context, LogicalQuery& query) {
   if (context.builder.exprs().is_native()) return;  // any_value may change an engine's type
-  // A top-k bound passes through a grouping only on one of its keys.
+  // A top-k bound can pass through a grouping only on one of its keys, so a top-k's first sort
+  // column must stay a key.
   ColumnSet top_k_columns;
   for_each_node(query, [&](const LogicalNode* node) {
     const auto* limit = node->as<Limit>();

@@ -1,4 +1,5 @@
-// Lets the readers of `b := a` read a itself, so that no projection hides a table's column.
+// Where a projection only renames a column a to b, makes the readers of b read a itself, so that no
+// projection hides a table's column.
 //
 // Both hold the same value wherever b is visible: an outer join sets both to NULL together. Only
 // grouping sets tell them apart, as one can be in a set without the other.

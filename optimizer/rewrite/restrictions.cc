@@ -8,9 +8,10 @@
 namespace sextant {
 namespace {
 
-// Testing a longer list twice costs more than it is likely to save.
+// Testing a longer IN list on both inputs costs more than it is likely to save.
 constexpr size_t kMaxCarriedTerms = 256;
-// How far below a join a filter is looked for. Keeps a long chain of joins linear.
+// How far below a join to look for filters. The limit keeps the time for a long chain of joins
+// linear.
 constexpr int kMaxSearchDepth = 32;
 
 bool compares_with_constants(const Expr* predicate) {

@@ -14,7 +14,7 @@ namespace sextant {
 namespace {
 
 enum class Use : uint8_t {
-  Required,  // for the plan to be runnable
+  Required,  // cannot be disabled, since the plan needs it to run correctly
   Always,
   ByCost,  // the search plans the query with it and without
 };
@@ -61,7 +61,8 @@ constexpr std::array kRuleParts{kFactorOr,         kTransitiveClosure, kImpliedF
                                 kOuterToInnerJoin, kFlattenSemiJoin,   kRemoveUnusedJoin,
                                 kDirectUnnesting};
 
-// With the parts of the rule that have fired for the first time.
+// The name under which a step is shown: the rule's, followed by those of its parts that fired for
+// the first time, as in "push_filters, with transitive_closure".
 std::string_view step_name(PlanContext& context, const Rule& rule, size_t fired_before) {
   const auto parts = std::span(context.fired_rules).subspan(fired_before);
   if (parts.empty()) return rule.name;

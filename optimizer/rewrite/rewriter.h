@@ -11,11 +11,12 @@ namespace sextant {
 struct QueryForm {
   LogicalQuery query;
   std::vector<std::string_view> fired_rules;
-  std::vector<RewriteStep> steps;  // if the context takes notes
+  std::vector<RewriteStep> steps;  // filled only if the context takes notes
 };
 
-// Gives one or more forms of the query, among which cost has to choose. None has a dependent join.
-// The last is made without the rules that compete by cost.
+// Applies the rules, and returns one or more forms of the query for the search to cost. None has a
+// dependent join. The last form is made without the rules that compete by cost, unless an outline
+// asks for them.
 std::vector<QueryForm> rewrite(PlanContext& context, LogicalQuery query);
 
 bool competes_by_cost(std::string_view rule);

@@ -1,5 +1,5 @@
-// Computes once the subplans that give the same rows, as two mentions of a view do. The largest are
-// tried first, and nothing inside a shared one.
+// Turns subplans that give the same rows, as two mentions of a view do, into one shared CTE. The
+// largest subplans are tried first, and the parts of a shared one are not tried again.
 //
 //   Before: FROM (SELECT k, sum(x) FROM t GROUP BY k) a, (SELECT k, sum(x) FROM t GROUP BY k) b
 //   After:  WITH s AS (SELECT k, sum(x) FROM t GROUP BY k) ... FROM s a, s b

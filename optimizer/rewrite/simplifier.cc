@@ -17,7 +17,8 @@
 namespace sextant {
 namespace {
 
-// Whether the value is about as short as the expression that gives it: not repeat('a', 1000000).
+// Whether a folded value is short enough to replace its expression. The result of repeat('a',
+// 1000000) is not, since it is far longer than any of the call's literals.
 bool is_compact(const Value& value, const Expr* expr) {
   constexpr size_t kMostGrowth = 4096;
   size_t longest = 0;
@@ -37,7 +38,7 @@ const Expr* Simplifier::operator()(const Expr* expr) {
 }
 
 const Expr* Simplifier::reduce(const Expr* expr) {
-  // What an engine's own call or choice gives, and in which type, only the engine knows.
+  // A native call, CASE or COALESCE is left alone, since only the engine knows its value and type.
   const bool is_choice = expr->kind == ExprKind::Case || expr->kind == ExprKind::Coalesce;
   if (expr->args.empty() || expr->native() != nullptr ||
       (is_choice && exprs_.is_native() && expr->engine_type != nullptr)) {
@@ -90,7 +91,8 @@ const Expr* Simplifier::reduce_compare(const Expr* expr) {
   if (!is_strict(op) && never_null(left) && never_null(right)) {
     op = op == Comparison::NotDistinct ? Comparison::Equal : Comparison::NotEqual;
   }
-  // A bare column can use statistics, indexes and block bounds.
+  // Moves a cast from the column to the literal, since statistics, indexes and block bounds apply
+  // only to a bare column.
   if (const Expr* bare = without_lossless_cast(left); bare != left) {
     if (const Expr* literal = narrowed(right, bare->type)) {
       return reduce(exprs_.compare(op, bare, literal));
@@ -156,7 +158,8 @@ const Expr* Simplifier::reduce_coalesce(const Expr* expr) {
   return exprs_.coalesce(args);
 }
 
-// De Morgan's laws hold in three-valued logic, and values have a total order, NaN included.
+// Pushes a NOT inwards. De Morgan's laws hold in three-valued logic. NOT (a < b) is a >= b because
+// values have a total order, NaN included.
 const Expr* Simplifier::negate(const Expr* expr) {
   switch (expr->kind) {
     case ExprKind::Literal: return fold(exprs_.negation(expr));

@@ -6,8 +6,8 @@
 namespace sextant {
 
 // Folds constants and puts expressions into the forms that rules and the estimator look for. The
-// result has the same value on every row, NULL included. It fails on no row where the original does
-// not, and may spare a failure.
+// result has the same value on every row, NULL included. It never raises an error that the original
+// would not, but it may avoid one that the original raises.
 class Simplifier {
  public:
   // The expressions are over the rows of `inputs`.

@@ -1,6 +1,6 @@
-// Computes each different aggregate once, in its plainest form: avg as a sum and a count, which can
-// be shared and run in two phases; the count of a value that is never NULL as a count of rows; and
-// without a DISTINCT that makes no difference.
+// Computes each different aggregate once, in its plainest form. An avg becomes a sum and a count,
+// which other calls can share and which can run in two phases. The count of a value that is never
+// NULL becomes count(*). A DISTINCT that makes no difference is dropped.
 //
 //   Before: SELECT avg(x), sum(x), count(id), max(DISTINCT x) FROM t
 //   After:  SELECT s / n, s, c, m
@@ -30,7 +30,7 @@ class AggregateSimplifier {
     Aggregate aggregate = *node_->as<Aggregate>();
     std::vector<Assignment> derived;
     for (const AggregateCall& call : aggregate.calls) {
-      // An engine's own quotient of the two may have other digits.
+      // An engine's own avg is not split, since its sum divided by its count may have other digits.
       if (call.function->trait == AggregateTrait::Average && call.function->native == nullptr) {
         const Expr* sum = add_part(call, builtin::kSum);
         if (sum->type.is_integer()) sum = exprs_.cast(sum, as_decimal(sum->type));

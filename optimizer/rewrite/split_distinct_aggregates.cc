@@ -1,6 +1,6 @@
 // Turns f(DISTINCT x) into a grouping on x below a plain f(x), so that both run in parallel and in
-// two phases. The other calls are computed for each x and then combined, which gives their result
-// over the whole group.
+// two phases. The calls without DISTINCT are computed for each value of x in the lower grouping,
+// and combined in the upper one.
 //
 //   Before: SELECT count(DISTINCT x), sum(y) FROM t
 //   After:  SELECT count(x), sum(s) FROM (SELECT x, sum(y) AS s FROM t GROUP BY x)

@@ -1,6 +1,7 @@
-// Makes each input of a shared union a CTE of its own, if readers choose among the inputs by a
-// label that each computes as a constant. A reader becomes a union of scans with the labels written
-// out, so that its filter removes the inputs that it does not want, and enters the others.
+// Splits a shared CTE that is a UNION ALL into one CTE for each input. It applies if the readers
+// filter on a label: a column that is a constant in each input, such as `tag` below. Each reader
+// becomes a union of scans of the new CTEs, with the labels as literals. Its filter can then remove
+// the inputs that it does not want, and be pushed into the others.
 //
 //   Before: WITH u AS (SELECT 'a' AS tag, x FROM a UNION ALL SELECT 'b', x FROM b)
 //           SELECT * FROM u p, u q WHERE p.tag = 'a' AND q.tag = 'b'
@@ -33,8 +34,8 @@ bool is_label(const LogicalNode* node, ColumnId column) {
   });
 }
 
-// An engine gives a union's column the type that fits all its inputs. Once an input is removed, the
-// others would keep their own.
+// Whether the union can be split without changing its columns' types. An engine gives a union's
+// column the type that fits all the inputs, so removing an input could change that type.
 bool has_uniform_inputs(const ExprFactory& exprs, const LogicalNode* node) {
   return std::ranges::all_of(converted_columns(exprs, *node->as<UnionAll>()), [&](ColumnId column) {
     return exprs.info(column).type == kString && is_label(node, column);

@@ -14,7 +14,8 @@
 namespace sextant {
 namespace {
 
-// In `WHERE r.id = outer.x`, a key of r proves that each run has at most one row.
+// Whether each run of a correlated subquery gives at most one row. With `WHERE r.id = outer.x`, it
+// does if id is a key of r.
 bool has_at_most_one_row_a_run(PlanBuilder& builder, const LogicalNode* subquery) {
   while (subquery->as<Project>() != nullptr) subquery = subquery->input();
   const auto* filter = subquery->as<Filter>();
@@ -26,7 +27,7 @@ bool is_count(const Expr* expr, const Aggregate& aggregate) {
   return call != aggregate.calls.end() && call->function->trait == AggregateTrait::Count;
 }
 
-// Whether arithmetic on the results can fail in another way than by outgrowing 38 digits.
+// Whether an expression over the aggregate's results can fail other than by outgrowing 38 digits.
 bool fails_on_results(const Expr* expr, const Aggregate& aggregate) {
   if (!expr->can_fail) return false;
   expr = expr->approximation();

@@ -6,13 +6,13 @@
 
 namespace sextant {
 
-// Maps the root of each live CTE, before those of its readers, and then the query's.
+// Maps the root of each live CTE, and then the query's root. A CTE is mapped before its readers.
 void map_roots(LogicalQuery& query, NodeMapper map);
 
 // Maps every node of the query, inputs first.
 void map_nodes(PlanBuilder& builder, LogicalQuery& query, NodeMapper map);
 
-// As map_nodes, but the mapper may give a column of its node another id, by adding that to the
+// As map_nodes, but the mapper may give a column of its node another id, by adding the pair to the
 // substitution. Whatever reads the column is changed to match.
 void map_nodes_renaming(
     PlanBuilder& builder, LogicalQuery& query,

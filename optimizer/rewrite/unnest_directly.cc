@@ -27,7 +27,8 @@ class ConditionLifter {
   ConditionLifter(PlanBuilder& builder, const ColumnSet& outer)
       : builder_(builder), outer_(outer) {}
 
-  // The subtree without its correlated conditions, which are added to `lifted`; or nullptr.
+  // Returns the subtree without its correlated conditions, and adds those to `lifted`. Returns
+  // nullptr if one cannot be lifted.
   const LogicalNode* lift(const LogicalNode* node, ExprVector& lifted) {
     if (!is_correlated(node)) return node;
     if (const auto* filter = node->as<Filter>()) {
@@ -124,13 +125,13 @@ class ConditionLifter {
 };
 
 // Unnests a subquery that gives exactly one row for each outer row: projections over an aggregation
-// without keys, or over no table. The projections can as well run above the join.
+// without keys, or over no table. The projections are moved above the join.
 class SingleRowUnnester {
  public:
   SingleRowUnnester(PlanBuilder& builder, const LogicalNode* left)
       : builder_(builder), exprs_(builder.exprs()), left_(left) {}
 
-  // nullptr for any other subquery.
+  // Returns nullptr for a subquery of any other shape.
   const LogicalNode* unnest(const LogicalNode* right) {
     if (const auto* project = right->as<Project>()) {
       const LogicalNode* joined = unnest(right->input());
@@ -170,7 +171,8 @@ class SingleRowUnnester {
   ExprVector is_joined_;
 };
 
-// Whether a projection at the top of the join's right input gives the same above the join.
+// Whether a projection at the top of the join's right input gives the same values if it is moved
+// above the join.
 bool commutes_with(const Join& join, const LogicalNode* projection) {
   const ColumnSet& padded = projection->input()->columns;
   const auto stays_null = [&](const Assignment& assignment) {
@@ -213,7 +215,8 @@ const LogicalNode* unnest_directly(PlanBuilder& builder, const LogicalNode* node
   }
   if (draws_in_each_run(right)) return nullptr;
 
-  // What a subquery selects matters to Semi, Anti and Mark only through their conditions.
+  // A Semi, Anti or Mark join uses the subquery's select list only in its conditions and its test,
+  // so the projection can be inlined into those.
   const auto* project = right->as<Project>();
   if (project != nullptr && !emits_right(join.kind)) {
     const Substitution inlined(builder.exprs(), project->computed);
@@ -224,7 +227,7 @@ const LogicalNode* unnest_directly(PlanBuilder& builder, const LogicalNode* node
     if (terms_of(peeled) <= std::max(kFreeTerms, terms_of(node) + terms_of(right)))
       return unnest_if_dependent(builder, peeled);
   }
-  // Above the join, what can fail runs only on the rows that match.
+  // A projection that can fail is moved above the join, where it runs only on the rows that match.
   if (project != nullptr && emits_right(join.kind) && has_failing_expr(right) &&
       commutes_with(join, right)) {
     const LogicalNode* plain =

@@ -4,9 +4,10 @@
 // operator that it passes keeps the runs apart by the domain's columns: a grouping, for example,
 // adds them to its keys. Where nothing below is correlated, the join becomes a plain cross product.
 //
-// A subquery with a volatile call must run once for each outer row, not for each value. So must
-// one that can tell equal values apart, as day + span does the intervals of 1 month and 30 days.
-// Then outer rows with equal values are numbered, and the number becomes a column of the domain.
+// A subquery with a volatile call must run once for each outer row, not for each distinct value. So
+// must one that can tell equal values apart: the intervals of 1 month and 30 days are equal, but
+// day + span differs for them. In both cases outer rows with equal values are numbered, and the
+// number becomes a column of the domain.
 //
 //   Before: SELECT (SELECT max(x) FROM b WHERE b.k < a.k) FROM a
 //   After:  SELECT m FROM a LEFT JOIN (
@@ -53,7 +54,8 @@ class DomainPusher {
     return runs;
   }
 
-  // Adds the conditions under which two rows belong to the same run.
+  // Returns equalities between the domain columns `a` and `b`, which hold if two rows belong to the
+  // same run, followed by `conditions`.
   ExprVector same_run(ColumnList a, ColumnList b, ExprList conditions = {}) {
     ExprVector all;
     for (size_t i = 0; i < outer_.size(); ++i) {
@@ -335,7 +337,8 @@ bool tells_equals_apart(const Expr* expr, const ColumnSet& columns, bool is_comp
   });
 }
 
-// A native query in which this matters runs as written.
+// Whether the subquery may give different results for equal values of the outer columns. It is
+// false for a native query, which runs as written where this matters: see unnest_subqueries.cc.
 bool tells_equals_apart(ExprFactory& exprs, const LogicalNode* subquery, const ColumnSet& outer) {
   ColumnSet varying;
   for (const ColumnId column : outer) {

@@ -1,4 +1,5 @@
-// Removes every dependent join: directly where the subquery's shape allows, else over its domain.
+// Removes every dependent join. unnest_directly.cc does so where the subquery's shape allows it,
+// and unnest_over_domain.cc handles all other subqueries.
 //
 //   Before: FROM a WHERE EXISTS (SELECT FROM b WHERE b.k = a.k)
 //   After:  FROM a SEMI JOIN b ON b.k = a.k
@@ -102,7 +103,8 @@ void unnest_subqueries(PlanContext& context, LogicalQuery& query) {
         context.keep_original("a subquery has an aggregate whose value over no rows is not known");
       if (makes_value_of_no_rows(node) && engine_mistakes_subqueries(context))
         context.keep_original("the engine has its own way with a subquery over no rows");
-      // Such an engine draws once for each distinct outer value, and not for each row.
+      // An engine that unnests subqueries itself evaluates a volatile call once for each distinct
+      // outer value, whereas Sextant's form would evaluate it for each row.
       if (is_dependent_join(node) && node->right()->has_volatile &&
           context.profile.sql->own_optimizer.unnests_subqueries) {
         context.keep_original("a correlated subquery has a volatile call");

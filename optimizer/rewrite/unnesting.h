@@ -8,19 +8,20 @@
 namespace sextant {
 
 // Turns a dependent join into a plain one by lifting the correlated conditions out of its right
-// input. nullptr if they cannot all be lifted.
+// input. Returns nullptr if they cannot all be lifted.
 const LogicalNode* unnest_directly(PlanBuilder& builder, const LogicalNode* join);
 
-// Turns any dependent join whose left input has no outer columns into a plain one, by running its
-// right input once over all the distinct values of the columns that it reads. The left input
-// becomes a CTE of the query, unless it reads a work table. Dependent joins inside the right input
-// remain.
+// Turns a dependent join into a plain one, by running its right input once over all the distinct
+// values of the columns that it reads. The left input may have no outer columns, other than a
+// recursion's work table. It becomes a CTE of the query, unless it reads such a table. Dependent
+// joins inside the right input remain.
 const LogicalNode* unnest_over_domain(PlanBuilder& builder, const LogicalNode* join,
                                       LogicalQuery& query);
 
-// An aggregation without keys gives a row even for no input; once it is grouped and outer-joined,
-// that row is all NULL. `calls` are to replace the originals, and `repairs`, computed above the
-// join, give the counts their zero back.
+// Avoids the count bug. An aggregation without keys gives a row even for an empty input, and a
+// count in that row is 0. After unnesting, it is a grouping below a left join, which gives NULL
+// there instead. So the grouping computes `calls` in place of the originals, and `repairs`,
+// computed above the join, turn each count's NULL back into 0.
 struct OuterJoinedCalls {
   std::vector<AggregateCall> calls;
   std::vector<Assignment> repairs;

@@ -37,7 +37,9 @@ bool follows(const ForeignKey& key, const TableRef& child, const TableRef& paren
   return true;
 }
 
-// A row whose foreign key has no NULL finds exactly one row in the whole of the referenced table.
+// Removes an inner join with `parent`, if that is an unfiltered table which a foreign key of `rows`
+// references. A row whose foreign key has no NULL finds exactly one match there, so the join only
+// drops the rows that have a NULL. Returns nullptr if the join has to stay.
 const LogicalNode* without_parent(PlanBuilder& builder, const LogicalNode* rows,
                                   const LogicalNode* parent, ExprList conditions,
                                   const ColumnSet& needed) {
