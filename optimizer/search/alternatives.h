@@ -9,11 +9,11 @@
 
 namespace sextant {
 
-// A top-k above will bound this column in its scan.
+// Says that a top-k above will pass a bound on this column down to the column's scan.
 struct ExpectedBound {
   ColumnId column = kNoColumn;
   double k = 0;
-  ColumnSet group_keys;  // not empty if it counts groups and not rows
+  ColumnSet group_keys;  // set if the top-k counts groups of these keys instead of rows
 };
 
 // What a consumer needs from a node, and what would help it. SELECT k, sum(x) ... GROUP BY k needs

@@ -9,7 +9,7 @@ constexpr double kCopyByte = 0.12;
 constexpr double kEmitRow = 1;
 constexpr double kHashKey = 1.5;
 constexpr double kInsertRow = 6;
-constexpr double kEntryBytes = 16;  // a hash table's own, for each row
+constexpr double kEntryBytes = 16;  // a hash table's overhead for each row
 constexpr double kCompareRows = 3;
 constexpr double kSendRow = 8;
 constexpr double kFilterRow = 1.5;
@@ -18,7 +18,7 @@ constexpr double kFetchRow = 1.5;
 constexpr double kUpdateState = 1.2;
 constexpr double kTextFactor = 3;
 
-// One access to a structure of that size, which misses more caches as it grows.
+// The cost of one random access to a structure of the given size. A larger one misses more caches.
 double random_access(double bytes) {
   constexpr double kFirstCacheBytes = 512e3;
   constexpr double kLastCacheBytes = 16e6;
@@ -114,7 +114,8 @@ Cost CostModel::merge_join(Flow left, Flow right, Flow output, double residual_w
 }
 
 Cost CostModel::nested_loop(Flow left, Flow right, Flow output, double work) {
-  // An input thought to have one row may have a few, which hurts a nested loop most.
+  // An input that is estimated at one row may really have a few, which hurts a nested loop more
+  // than any other join. So each input counts as at least two rows.
   const double pairs =
       std::max(left.rows_per_segment(), 2.0) * std::max(right.rows_per_segment(), 2.0);
   return holding(
@@ -195,7 +196,8 @@ double CostModel::paged_bytes(double places, double table_bytes, bool in_order) 
   return in_order ? std::min(bytes, table_bytes) : bytes;
 }
 
-// What does not fit in a segment's memory is written out and read back.
+// The cost of an operator that holds `bytes` of rows. What does not fit in a segment's memory is
+// written to disk and read back.
 Cost CostModel::holding(double weight, double cpu, double bytes) {
   constexpr double kSpillPasses = 20;
   const double spilled = std::max(bytes - profile_.segment_memory, 0.0);

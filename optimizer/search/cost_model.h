@@ -36,7 +36,7 @@ class CostModel {
   static double work(const Expr* expr);
   static double work(ExprList exprs);
   static double work(std::span<const AggregateCall> calls);
-  // Of hashing and comparing one row's keys, which take `width` bytes.
+  // The work of hashing and comparing one row's keys, which take `width` bytes.
   static double key_work(const ExprFactory& exprs, const ColumnSet& keys, double width);
 
   Cost scan(Flow table, double work, Flow output);
@@ -47,7 +47,8 @@ class CostModel {
   Cost hash_join(Flow build, Flow probe, double keys, Flow output, double residual_work);
   Cost merge_join(Flow left, Flow right, Flow output, double residual_work);
   Cost nested_loop(Flow left, Flow right, Flow output, double work);
-  // `adjacent` if a probe's rows are stored together; `in_order` if the probes come in that order.
+  // `adjacent` says that the rows which one probe finds are stored together. `in_order` says that
+  // the probes arrive in the order in which the table is stored.
   Cost lookups(Flow probes, Flow fetched, double table_rows, bool adjacent, bool in_order,
                double work, Flow output);
   Cost hash_aggregate(Flow input, Flow groups, double key_work, double work);
@@ -56,10 +57,11 @@ class CostModel {
   Cost top_k(Flow input, double k);
   Cost spool(Flow input);
 
-  // Whether tests ask for plans that would not win.
+  // Whether `cost_seed` scales the costs at random, which tests use to get plans that would never
+  // win.
   bool is_perturbed() const { return seed_ != 0; }
 
-  // The next random number of the seed.
+  // The next pseudo-random number in the sequence that `cost_seed` starts.
   uint64_t draw();
 
  private:

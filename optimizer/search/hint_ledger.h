@@ -4,21 +4,21 @@
 
 namespace sextant {
 
-// What one search has made of the query's hints.
+// Tracks which of the query's hints one search has obeyed. Each set has a bit for each hint.
 struct HintLedger {
-  HintSet placed = 0;    // a scan or a join graph has taken it on
-  HintSet possible = 0;  // some plan that was costed obeys it
-  HintSet broken = 0;    // the chosen plan does not
+  HintSet placed = 0;    // the hint applies to some scan or join graph
+  HintSet possible = 0;  // some plan that was costed obeys the hint
+  HintSet broken = 0;    // the chosen plan does not obey the hint
 
   size_t unobeyed(size_t hints) const { return hints - std::popcount(placed & ~broken); }
 
-  // Says why, for each hint that is not obeyed.
+  // Adds a warning with the reason for each hint that is not obeyed.
   void warn(PlanContext& context) const;
 };
 
 constexpr HintSet hint_bit(size_t index) { return HintSet{1} << index; }
 
-// The position of the first hint of that kind for that table alone.
+// The position in context.hints of the first hint of the given kind that names only this table.
 std::optional<size_t> find_hint(const PlanContext& context, HintKind kind, const TableRef& table);
 
 // Whether the hints let the table be read by that index.

@@ -26,7 +26,8 @@ const Expr* moved(ExprFactory& exprs, const Expr* term, const IndexTerms& terms,
   return substitution(term);
 }
 
-// An engine prints an index's terms with casts that a query leaves implicit.
+// The form in which expressions are compared with an index's. An engine prints an index's
+// definition with casts that a query leaves implicit, so those are removed.
 const Expr* plain_form(const Expr* expr) { return without_conversion(expr)->approximation(); }
 
 // 1 for > and >=, -1 for < and <=, and otherwise 0.

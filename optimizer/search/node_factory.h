@@ -27,20 +27,23 @@ class NodeFactory {
   // With one segment everything is in one place.
   Locus locus(LocusKind kind) const { return {segments_ == 1 ? LocusKind::Entry : kind}; }
 
-  // `draft.cost` is the node's own. Its locus and order are cut down to the columns that it emits.
+  // `draft.cost` is the node's own cost, to which that of the inputs is added. The locus and the
+  // order are cut down to the columns that the node emits.
   const PlanNode* make(PlanNode draft, PlanInputs inputs);
   const PlanNode* make(PlanNode draft, std::initializer_list<const PlanNode*> inputs = {}) {
     return make(std::move(draft), PlanInputs(inputs));
   }
-  // A node that emits its input's rows, where they are and in their order, until told otherwise.
+  // A draft of a node with the same columns, locus, order and size as its input. The caller changes
+  // whatever differs.
   static PlanNode like(const PlanNode* input, PhysicalOp op, Cost cost);
 
   const PlanNode* move(const PlanNode* input, Move move, ExprList keys,
                        double receivers = kMaxSegments);
-  // To at most `receivers` segments, if the keys are few or uneven.
+  // `receivers` is the most segments that the keys can keep busy, which is low if their values are
+  // few or skewed. It affects only the cost.
   const PlanNode* redistribute(const PlanNode* input, const ColumnSet& keys,
                                double receivers = kMaxSegments);
-  // To the coordinator, if the rows are not there.
+  // Gathers the rows to the coordinator, unless they are already available there.
   const PlanNode* gather(const PlanNode* input, Order merge = {});
   const PlanNode* sort(const PlanNode* input, Order order);
 

@@ -4,10 +4,10 @@
 
 #include "optimizer/search/search.h"
 
-// With several columns a partition is first cut into boxes, each of which restricts every column by
-// itself. The range from (2024, 12) to (2025, 2) of (year, month) is three boxes: year = 2024 with
-// month >= 12, 2024 < year < 2025 with any month, and year = 2025 with month < 2. A partition is
-// read if the filters may hold in one of its boxes.
+// To prune on several partitioning columns, each partition is first cut into boxes. A box restricts
+// each column independently of the others. The range from (2024, 12) to (2025, 2) of (year, month)
+// is three boxes: year = 2024 with month >= 12, 2024 < year < 2025 with any month, and year = 2025
+// with month < 2. A partition is read if the filters may hold in one of its boxes.
 
 namespace sextant {
 namespace {
@@ -26,8 +26,8 @@ struct Box {
   absl::InlinedVector<Extent, 1> extents;  // one for each partitioning column
 };
 
-// Adds the boxes of the rows that agree with `box` before `column`, and lie between the bounds from
-// there on. Either bound may be null.
+// Cuts a range into boxes, and adds them. `box` has already fixed the columns before `column`, and
+// the bounds apply to the remaining columns. A null bound leaves that end open.
 void add_range(Box box, size_t column, const PartitionBound* from, const PartitionBound* to,
                std::vector<Box>& boxes) {
   Extent between;
@@ -149,7 +149,7 @@ class PartitionPruner {
     if (found != columns_.end()) {
       const auto column = static_cast<size_t>(found - columns_.begin());
       const ExprList constants = predicate->args.subspan(1);
-      // MySQL puts NULLs into the lowest range.
+      // A range without a lower bound may hold NULLs, since MySQL puts them into the lowest range.
       if (predicate->kind == ExprKind::IsNull) {
         return where(column, [](const Extent& extent) {
           return extent.values.empty() ? extent.from == nullptr

@@ -68,8 +68,8 @@ class AggregatePlanner {
   void plan_two_phases(const PlanNode* input) {
     if (!phases_) split();
     const auto& [partial, final] = *phases_;
-    // A segment emits a partial row for each group that it sees. Of g equally likely groups, n rows
-    // touch g (1 - e^(-n / g)).
+    // A segment emits a partial row for each group that it sees. With g equally likely groups, n
+    // rows fall into about g (1 - e^(-n / g)) different ones.
     const double groups = std::max(result_.estimate.rows, 1.0);
     const double sets = static_cast<double>(std::max<size_t>(partial.grouping_sets.size(), 1));
     const double per_segment =
@@ -130,7 +130,8 @@ class AggregatePlanner {
     return nodes_.make({op, {}, std::move(columns), locus, order, rows, width, cost}, {input});
   }
 
-  // The start of the order that makes each group's rows adjacent; empty if none does.
+  // The shortest prefix of the order that makes each group's rows adjacent, or an empty order if
+  // none does.
   Order grouping_prefix(Order order) const {
     ColumnSet sorted;
     for (size_t i = 0; i < order.size() && same_in_a_group_.contains(order[i].column); ++i) {
@@ -153,7 +154,7 @@ class AggregatePlanner {
   const Aggregate& aggregate_;
   const Demand& demand_;
   ColumnSet shared_keys_;
-  Properties facts_;  // of the input
+  Properties facts_;  // what is proved about the input
   ColumnSet same_in_a_group_;
   double key_work_ = 0;
   std::optional<std::pair<Aggregate, Aggregate>> phases_;

@@ -1,4 +1,4 @@
-// Plans for what asks for an order: a Limit, and the query's result.
+// Plans the two things that can require an order: a Limit, and the query's result.
 
 #include <algorithm>
 

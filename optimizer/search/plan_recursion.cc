@@ -1,7 +1,7 @@
 // A recursion iterates within one fragment, so there can be no motion above a scan of its work
-// table. Whatever the step joins to that table is moved to it instead. The recursion runs on the
-// coordinator or, if each row's descendants depend on that row alone, on every segment over the
-// seed rows that are there.
+// table. Instead, any input that the step joins to the work table is moved to where that table is.
+// The recursion runs on the coordinator or, if each row's descendants depend on that row alone, on
+// every segment over the seed rows that are there.
 
 #include <algorithm>
 #include <utility>
@@ -11,7 +11,7 @@
 namespace sextant {
 namespace {
 
-// Nothing tells how deep a recursion goes.
+// No statistic predicts how many rounds a recursion takes.
 constexpr double kAssumedRounds = 10;
 
 bool takes_rows_one_by_one(const LogicalNode* node) {

@@ -6,7 +6,7 @@
 namespace sextant {
 namespace {
 
-// Where the inputs meet with the least movement.
+// The locus at which the union needs the least movement of its inputs.
 LocusKind meeting_place(PlanInputs inputs) {
   const auto any = [&](const auto& test) {
     return std::ranges::any_of(inputs,
@@ -19,7 +19,8 @@ LocusKind meeting_place(PlanInputs inputs) {
   return LocusKind::General;
 }
 
-// The union is hashed if all its inputs are, on columns that line up.
+// The union's result is hashed if every input is hashed on columns that feed the same columns of
+// the union. Otherwise it is strewn.
 Locus partitioned_locus(Arena& arena, const UnionAll& union_all, PlanInputs inputs) {
   const size_t key_count = inputs[0]->locus.keys.size();
   if (!std::ranges::all_of(inputs, [&](const PlanNode* input) {
@@ -56,7 +57,8 @@ Alternatives plan_union(Searcher& searcher, const LogicalNode* node, const Deman
     estimates.push_back(std::move(input.estimate));
   }
 
-  // What reads a recursion's work table cannot move.
+  // An input that reads a recursion's work table cannot be moved, so its union stays on the
+  // coordinator.
   Locus locus{node->outer_columns.empty() ? meeting_place(inputs) : LocusKind::Entry};
   for (const PlanNode*& input : inputs) {
     if (locus.kind == LocusKind::Entry) input = nodes.gather(input);

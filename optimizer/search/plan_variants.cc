@@ -5,12 +5,14 @@
 namespace sextant {
 namespace {
 
-// A node that costs under about a millisecond has less to gain than planning its variants would
-// take.
+// For a node that costs less than about a millisecond, planning the variants would take more time
+// than they could save.
 constexpr double kWorthVarying = 1e6;
-// Estimates err, and the query as written is the safer of two plans that cost alike.
+// A variant must cost less than this fraction of the original. Estimates can be wrong, and of two
+// plans that cost about the same, the one as written is the safer.
 constexpr double kMostOfOriginal = 0.9;
-// A plan whose run will be timed can risk more, so it takes a variant of up to twice the cost.
+// An eager attempt accepts a variant of up to twice the cost. It can take that risk because the
+// history will time its plan.
 constexpr double kMostWhenEager = 2;
 
 // A variant can have variants of its own, so without limits the search might never end.

@@ -19,7 +19,8 @@ std::vector<ColumnSet> columns_read_of_ctes(const LogicalQuery& query,
   return read;
 }
 
-// A spool is either partitioned or on the coordinator, so that its readers can be where it is.
+// A spool is either partitioned or on the coordinator, so that its readers can run where its rows
+// are.
 PlannedCte plan_spool(Searcher& searcher, uint32_t number, const Cte& cte,
                       const ColumnSet& columns) {
   NodeFactory& nodes = searcher.nodes;

@@ -15,7 +15,7 @@ namespace sextant {
 struct PlanTree {
   std::vector<const PlanNode*> spools;  // each after those that it reads
   const PlanNode* root = nullptr;       // on the coordinator, in the query's order
-  Cost cost;                            // of them all
+  Cost cost;                            // the cost of the root and all the spools
   HintLedger hints;
   JoinEffort effort;
   double log_selectivity = 0;  // see PhysicalPlan

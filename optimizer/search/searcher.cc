@@ -45,7 +45,7 @@ Alternatives plan_cte_scan(Searcher& searcher, const CteScan& scan, const Demand
                      {cte.spool->locus.kind, searcher.builder.arena().copy(keys)}, demand);
 }
 
-// For an operator that looks at one row at a time, and so keeps the locus and the order.
+// Plans an operator that looks at one row at a time, and so keeps its input's locus and order.
 Alternatives plan_each_row(Searcher& searcher, const Alternatives& inputs, const PhysicalOp& op,
                            ExprList exprs, Estimate estimate, const Demand& demand) {
   NodeFactory& nodes = searcher.nodes;
@@ -121,7 +121,8 @@ Alternatives plan_project(Searcher& searcher, const LogicalNode* node, const Dem
                        searcher.estimator.project(project, inputs.estimate), demand);
 }
 
-// Plans that were pruned for one demand may lack the order or the hash keys that help another.
+// Whether a node's cached plans can be reused for this demand. They were pruned for an earlier
+// demand, and so may lack the order or the hash keys that would help this one.
 bool serves(const PlannedNode& known, const LogicalNode* node, const Demand& demand) {
   const auto has_columns = [&](const PlanNode* plan) {
     return plan->columns.contains(demand.columns);
@@ -160,9 +161,11 @@ Searcher::Searcher(PlanContext& context, size_t cte_count)
       pairs_left(context.settings.join_budget) {}
 
 Alternatives Searcher::plan(const LogicalNode* node, const Demand& demand) {
-  // What a bound or a work table makes of a plan holds only where it was asked for.
+  // Plans that depend on a top-k bound or on a work table are valid only for the consumer that
+  // asked for them, and so are not cached.
   const bool is_reusable = !demand.bound && node->outer_columns.empty();
-  // A variant has to take on the hints below it anew.
+  // Within a variant the cache is skipped if there are hints, since the nodes below have to record
+  // their hints in the ledger again.
   const bool needs_hints = variant_depth > 0 && !context.hints.empty();
   if (const auto known = planned.find(node);
       is_reusable && !needs_hints && known != planned.end()) {

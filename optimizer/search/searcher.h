@@ -12,7 +12,7 @@
 
 namespace sextant {
 
-// What the engine has and the request leaves enabled.
+// The physical methods that the engine has and that the request has not disabled.
 struct Methods {
   bool hash_join;
   bool merge_join;
@@ -35,7 +35,7 @@ struct PlannedNode {
   Alternatives alternatives;
 };
 
-// Of a recursion whose step is being planned.
+// The work table of a recursion whose step is being planned.
 struct WorkTable {
   const Recursion* recursion;
   const Estimate* seed;
@@ -52,10 +52,11 @@ struct Searcher {
   // Gives at least one plan, which emits at least the demanded columns.
   Alternatives plan(const LogicalNode* node, const Demand& demand);
 
-  // The same without variants of the node itself.
+  // Like plan(), but tries no variants of the node itself. It still tries those of the nodes below.
   Alternatives plan_as_it_stands(const LogicalNode* node, const Demand& demand);
 
-  // 0 unless the plan is to become SQL, since only such a plan gets an outline.
+  // The node's place in an outline. It is 0 unless the plan is to become SQL, since only such a
+  // plan gets an outline.
   Place place_of(const LogicalNode* node);
 
   PlanContext& context;
@@ -69,15 +70,16 @@ struct Searcher {
   HintLedger hints;
   JoinEffort effort;
   double log_selectivity = 0;   // see PhysicalPlan
-  ColumnSet filtered_mentions;  // that have gone into it
+  ColumnSet filtered_mentions;  // the table mentions that log_selectivity has counted
   absl::flat_hash_map<const LogicalNode*, Place> places;
   int variants_tried = 0;
-  int variant_depth = 0;  // of variants within variants
-  // Variants share most of their nodes with the original.
+  int variant_depth = 0;  // how deeply variants are nested at the moment
+  // A cache of the nodes planned so far. It pays because a variant shares most of its nodes with
+  // the original.
   absl::node_hash_map<const LogicalNode*, PlannedNode> planned;
 };
 
-// For an operator without inputs.
+// Plans an operator that has no inputs.
 Alternatives plan_source(Searcher& searcher, PhysicalOp op, Estimate estimate, Locus locus,
                          const Demand& demand);
 // `node` is a Scan or a Filter over one.
@@ -94,7 +96,7 @@ Alternatives plan_work_scan(Searcher& searcher, const WorkScan& scan, const Dema
 void plan_variants(Searcher& searcher, const LogicalNode* node, const Demand& demand,
                    HintLedger hints_before, Alternatives& result);
 
-// On the coordinator and in the query's order.
+// The cheapest plan that gives the query's result on the coordinator, in the query's order.
 const PlanNode* plan_result(Searcher& searcher, const LogicalQuery& query);
 
 }  // namespace sextant

@@ -55,9 +55,10 @@ class Shortlister {
  private:
   static constexpr double kEndless = std::numeric_limits<double>::infinity();
 
-  // `inside` is the fewest intermediate rows with which the set can be made, by the pair `made_by`.
-  // `outside` is the fewest that it takes to join the other relations to it, starting with
-  // `used_by`. Their sum ranks the best complete tree that has the set.
+  // `inside` is the fewest intermediate rows with which the set can be made, and `made_by` is the
+  // last pair of that subtree. `outside` is the fewest intermediate rows with which the other
+  // relations can then be joined to it, and `used_by` is the first pair that does so. Their sum is
+  // the intermediate rows of the best complete tree that has the set.
   struct Set {
     double rows = 0;
     double inside = kEndless;

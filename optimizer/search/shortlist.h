@@ -4,8 +4,9 @@
 
 namespace sextant {
 
-// Keeps about `budget` pairs: those of the trees with the fewest intermediate rows, and always all
-// of the best tree. Methods and motions then choose among trees that are all nearly as small.
+// Cuts an enumeration down to about `budget` pairs. It keeps the pairs of the trees with the fewest
+// intermediate rows, and always the whole of the best tree. The costs of methods and motions then
+// decide among trees whose intermediate results are all small.
 Enumeration shortlist(const Enumeration& all, size_t relations, SetRows rows, uint64_t budget);
 
 }  // namespace sextant

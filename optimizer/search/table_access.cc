@@ -13,7 +13,7 @@ namespace {
 
 struct OrderedFilters {
   ExprList conjuncts;
-  double work = 0;  // for each row of the table
+  double work = 0;  // the cost of all the filters for one row of the table
 };
 
 // Cheap filters that drop many rows go first. Those that can fail go last and keep their order, so

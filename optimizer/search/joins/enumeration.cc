@@ -25,7 +25,8 @@ class PairList {
   bool has(RelationSet set) const { return index_.contains(set); }
   size_t size() const { return result_.pairs.size(); }
 
-  // Does nothing unless both sets have been made and can be joined.
+  // Adds the pair, if each set is a relation or the result of an earlier pair, and the two can be
+  // joined.
   void offer(RelationSet a, RelationSet b) {
     const auto of_b = index_.find(b);
     if (of_b == index_.end() || !graph_.can_join(a, b)) return;
@@ -49,8 +50,10 @@ class PairList {
   Enumeration result_;
 };
 
-// Moerkotte and Neumann, "Dynamic Programming Strikes Back": grows each connected set from its
-// lowest relation, and for each the connected complements among higher ones.
+// The DPhyp algorithm (Moerkotte and Neumann, "Dynamic Programming Strikes Back"), which lists each
+// pair of connected sets once. It grows each connected set from its lowest-numbered relation. For
+// each set, it then grows the connected sets that can be joined to it, from higher-numbered
+// relations only.
 class DpHyp {
  public:
   DpHyp(const Hypergraph& graph, uint64_t budget)
@@ -70,13 +73,15 @@ class DpHyp {
     return relation_bit(relation) | (relation_bit(relation) - 1);
   }
 
-  // Hyperedges lead through sets that are not connected, which cost time and give no pair.
+  // Steps are limited as well as pairs. With hyperedges the algorithm visits sets that are not
+  // connected, which take time but give no pair.
   bool exhausted() const {
     constexpr uint64_t kStepsPerPair = 16;
     return pairs_.size() > budget_ || steps_ / kStepsPerPair > budget_;
   }
 
-  // In ascending order, so that a subset comes before those that contain it.
+  // Visits the non-empty subsets in ascending numeric order, so that each comes before its
+  // supersets.
   void for_each_subset(RelationSet set, const auto& visit) {
     for (RelationSet subset = set & -set; subset != 0 && !exhausted();
          subset = (subset - set) & set) {

@@ -32,7 +32,7 @@ bool waits_for_left_input(const Join& join) {
          std::ranges::any_of(join.conditions, holds_risk);
 }
 
-// Stops counting at `limit`.
+// The number of relations that the subtree would add to a graph, up to `limit`.
 size_t count_relations(const LogicalNode* node, size_t limit) {
   if (limit <= 1 || !is_reorderable(node)) return 1;
   const auto* join = node->as<Join>();
@@ -138,7 +138,8 @@ class GraphExtractor {
     const RelationSet of_a = relations_with(graph_, a->columns);
     const RelationSet of_b = relations_with(graph_, b->columns);
     if (!is_one_plain_relation(of_a) || !is_one_plain_relation(of_b)) return false;
-    // An engine's type whose equality is unknown forms no class, since that need not be transitive.
+    // Values of an engine's type whose equality is unknown form no class, since that equality need
+    // not be transitive.
     if (!can_group(a->engine_type) || !can_group(b->engine_type)) return false;
 
     std::vector<EquivalenceClass>& classes = graph_.classes;

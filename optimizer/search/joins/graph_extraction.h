@@ -5,14 +5,16 @@
 
 namespace sextant {
 
-// Whether the node is the top of a tree of joins: a join, or a filter over one that may move.
+// Whether the node is the top of a tree of joins: a join, or a filter that can be reordered with
+// the joins below it.
 bool starts_join_graph(const LogicalNode* node);
 
-// The graph of the joins from `root` down. What lies below a Full join, a volatile condition or the
-// right of a join that is not Inner, or past kMaxGraphRelations, is one relation.
+// The graph of the joins from `root` down. Some subtrees are not taken apart, and count as one
+// relation each: a Full join or a node with a volatile condition below the root, the right input of
+// a join that is not Inner, and whatever would exceed kMaxGraphRelations.
 JoinGraph extract_join_graph(PlanBuilder& builder, const LogicalNode* root);
 
-// The relations whose columns are among the given ones.
+// The relations that supply any of the given columns.
 RelationSet relations_with(const JoinGraph& graph, const ColumnSet& columns);
 
 }  // namespace sextant

@@ -78,7 +78,8 @@ RelationSet Hypergraph::simple_neighbours(RelationSet set) const {
   return found;
 }
 
-// Merges what edges connect; when nothing more merges, crosses the two smallest parts.
+// Makes the graph connected. It merges the parts that edges connect and, whenever no more can be
+// merged, adds an edge for a cross product of the two parts with the fewest rows.
 void Hypergraph::add_cross_products(SetRows rows) {
   std::vector<RelationSet> parts;
   for (size_t i = 0; i < size(); ++i) parts.push_back(relation_bit(i));

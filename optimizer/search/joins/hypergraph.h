@@ -17,11 +17,13 @@ class Hypergraph {
  public:
   explicit Hypergraph(size_t relations) : neighbours_(relations), needs_(relations) {}
 
-  // With an edge for each condition, and for the fewest cross products that make it connected.
+  // Makes the hypergraph with an edge for each condition, plus the fewest cross products that make
+  // it connected.
   static Hypergraph of(const JoinGraph& graph, SetRows rows);
 
   void add_edge(RelationSet a, RelationSet b);
-  // The relation is joined only by itself, to a set that has all of `needs`.
+  // Makes the relation the right input of a join that is not Inner. It can then be joined only as a
+  // single relation, and only to a set that has all of `needs`.
   void add_dependent(size_t relation, RelationSet needs);
 
   size_t size() const { return neighbours_.size(); }
@@ -29,10 +31,11 @@ class Hypergraph {
 
   // Whether an edge connects the disjoint sets, and joining them keeps the query's meaning.
   bool can_join(RelationSet a, RelationSet b) const;
-  // False only if no tree of joins can make the set.
+  // False only if no tree of joins can make the set. With hyperedges it is always true.
   bool is_connected(RelationSet set) const;
 
-  // A relation for each edge that leaves the set for relations outside `excluded`.
+  // The relations outside `excluded` that an edge from the set leads to. The far side of a
+  // hyperedge is represented by its lowest-numbered relation.
   RelationSet neighbourhood(RelationSet set, RelationSet excluded) const;
 
  private:
@@ -47,7 +50,7 @@ class Hypergraph {
   RelationSet simple_neighbours(RelationSet set) const;
   void add_cross_products(SetRows rows);
 
-  std::vector<RelationSet> neighbours_;  // by edges between two relations
+  std::vector<RelationSet> neighbours_;  // for each relation, those that a simple edge links it to
   std::vector<RelationSet> needs_;
   std::vector<Hyperedge> hyperedges_;  // each in both directions
 };

@@ -17,7 +17,7 @@ struct JoinInput {
   RelationSet relations = 0;
   Move move = Move::Stay;
   bool sorted_here = false;  // for a merge join
-  double rows = 0;           // that a runtime filter leaves
+  double rows = 0;           // the input's rows, after any runtime filter of this join
 };
 
 // One way to produce a set of relations, such as a hash join of a, left in place, with b,
@@ -25,7 +25,7 @@ struct JoinInput {
 // become.
 struct JoinCandidate {
   double total = 0;
-  HintSet broken_hints = 0;  // here or below; each has added kBrokenHintCost
+  HintSet broken_hints = 0;  // by this join or one below; each adds kBrokenHintCost to the total
   TermLocus locus;
   // The plan of the relation whose order the rows keep, and that order's leading term.
   const PlanNode* ordered_as = nullptr;
@@ -33,7 +33,8 @@ struct JoinCandidate {
   double rows = 0;
   double width = 0;
 
-  const PlanNode* leaf = nullptr;  // of a single relation, which has nothing of what follows
+  // Set if the candidate is the plan of a single relation. The fields below are then unused.
+  const PlanNode* leaf = nullptr;
 
   JoinInput left;
   JoinInput right;
@@ -41,11 +42,12 @@ struct JoinCandidate {
   JoinSide build = JoinSide::Right;
   bool runtime_filter = false;
   const LookupPath* lookup = nullptr;
-  // The indexes, among the join's keys, of those by which rows are redistributed; or merged.
+  // Indexes into the join's keys: those by which rows are redistributed, and the one that a merge
+  // join uses.
   std::array<uint8_t, kMaxHashTerms> hash_keys{};
   uint8_t hash_key_count = 0;
   uint8_t merge_key = 0;
-  Cost cost;  // of the join by itself
+  Cost cost;  // the join's own cost, without its inputs or motions
 };
 
 // Makes the plan nodes of a candidate, emitting at least the given columns. `runners_up` may be

@@ -9,7 +9,8 @@ namespace sextant {
 // Added to a candidate's cost for each hint that it breaks.
 inline constexpr double kBrokenHintCost = 1e15;
 
-// The hints that speak of one join graph. A table stands for the relation that it is in.
+// The hints that apply to one join graph. A table in a hint stands for the relation that contains
+// it.
 class JoinHints {
  public:
   struct Placed {
@@ -18,24 +19,26 @@ class JoinHints {
     RelationSet relations;
   };
 
-  // Takes on those whose tables are all here, and that nothing below has taken on.
+  // Claims each hint whose tables are all in this graph, unless a scan or a graph below has claimed
+  // it.
   JoinHints(const PlanContext& context, const JoinGraph& graph, HintLedger& ledger);
 
-  // Whether any bears on the choice of joins.
+  // Whether any hint affects the choice of joins, and not just a row count.
   bool steer() const { return !joins_.empty(); }
 
   bool ask_to_broadcast(RelationSet set) const;
 
   std::span<const Placed> row_counts() const { return row_counts_; }
 
-  // Lets the graph have the cross products that a join order asks for.
+  // Adds edges to the graph, so that a hinted join order is possible even if it needs cross
+  // products.
   void add_edges(Hypergraph& graph) const;
 
-  // For a greedy search to follow: none for a set that is asked for, and endless for one in the
-  // way.
+  // Adjusts a set's rows so that a search for the fewest rows follows the hints. A set that a hint
+  // names gets 0. A set that has both a part of a hinted set and other relations gets kMostRows.
   double steering_rows(RelationSet set, double rows) const;
 
-  // Those that the join itself breaks.
+  // The hints that this join breaks, not counting those broken in its inputs.
   HintSet broken_by(const JoinCandidate& join) const;
 
  private:

@@ -7,8 +7,9 @@ namespace {
 
 using enum LocusKind;
 
-// A preserved side cannot be on every segment while the other is partitioned: each segment would
-// judge its rows unmatched, or emit them, by itself.
+// An input whose unmatched rows matter, or whose rows must come out just once, cannot be copied to
+// every segment while the other is partitioned. Each segment sees only a part of the matches, and
+// would decide by itself whether to emit a row.
 bool may_copy_left(JoinKind kind) { return kind == JoinKind::Inner; }
 bool may_copy_right(JoinKind kind) { return kind != JoinKind::Full; }
 

@@ -70,7 +70,8 @@ JoinProblem::Condition JoinProblem::make_condition(const Expr* expr, RelationSet
   return condition;
 }
 
-// Widening an integer, or a decimal at one scale, leaves its hash as it is.
+// The expression without a cast that leaves its hash unchanged. If the profile has
+// integers_hash_alike, that is so for widening an integer, or a decimal at the same scale.
 const Expr* JoinProblem::hashed_as(const Expr* expr) const {
   const Expr* bare = without_lossless_cast(expr);
   const DataType from = bare->type;

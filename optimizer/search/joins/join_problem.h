@@ -21,11 +21,12 @@ using TermId = uint32_t;
 inline constexpr TermId kNoTerm = UINT32_MAX;
 
 struct Term {
-  ColumnSet columns;          // that hash as the term does
+  ColumnSet columns;          // the columns that hash as the term does
   RelationSet joined_by = 0;  // the relations of the joins that have it as a key
-  bool hash_wanted = false;   // by the consumer of the whole graph
+  bool hash_wanted = false;   // the graph's consumer can use rows hashed on the term
   bool order_wanted = false;
-  // For each relation that has it as a column: see Estimator::max_parallelism.
+  // For each relation that has the term as a column, the most segments that hashing on that column
+  // can keep busy: see Estimator::max_parallelism.
   absl::InlinedVector<std::pair<RelationSet, double>, 2> parallelism_limits;
 };
 
@@ -55,7 +56,8 @@ struct TermKey {
   }
 };
 
-// All that is decided about a join once its two sets are.
+// The kind and the conditions of a join, which follow from its two sets of relations whatever its
+// method and motions are.
 struct JoinShape {
   const Join* join = nullptr;  // null for an inner join
   absl::InlinedVector<TermKey, 4> keys;
@@ -88,13 +90,14 @@ class JoinProblem {
   }
   // Whether the set reads a recursion's work table, and so has to stay where it is.
   bool is_pinned(RelationSet set) const { return (set & pinned_) != 0; }
-  // `left` does not await its join.
+  // `left` must not be a set for which awaits_its_join() is true.
   JoinShape shape(RelationSet left, RelationSet right) const;
-  // Of the columns that the set has to emit.
+  // The bytes in a row of the set, counting only the columns that later joins or the consumer read.
   double width(RelationSet set) const;
-  // Those that the set can emit.
+  // The columns that the set can emit.
   ColumnSet columns(RelationSet set) const;
-  // The values that a key takes in its own relation; kMostRows if it is not a column of one.
+  // The number of distinct values of a key in its own relation, or kMostRows if the key is not a
+  // plain column.
   double distinct(const Expr* key) const;
 
   // The most segments that the set's rows can keep busy when they are hashed on the term.
@@ -117,7 +120,9 @@ class JoinProblem {
   };
   struct CarriedColumn {
     RelationSet source = 0;
-    RelationSet readers = 0;  // all bits if the consumer wants it
+    // The relations whose join conditions read the column. All bits are set if the consumer reads
+    // it.
+    RelationSet readers = 0;
     double width = 0;
   };
 
@@ -139,7 +144,8 @@ class JoinProblem {
   std::vector<Term> terms_;  // starting with the graph's classes
   std::vector<std::pair<const Expr*, TermId>> term_ids_;
   std::vector<Condition> predicates_;
-  std::vector<std::vector<Condition>> own_conditions_;  // by relation, of a join that is not Inner
+  // For each relation that is the right input of a join that is not Inner, that join's conditions.
+  std::vector<std::vector<Condition>> own_conditions_;
   std::vector<CarriedColumn> carried_;
   std::vector<Alternatives> inputs_;
   std::vector<const Estimate*> estimates_;

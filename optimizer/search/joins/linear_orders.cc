@@ -11,7 +11,8 @@ void keep_best_sets(RankedSets& sets, size_t count) {
   sets.erase(last, sets.end());
 }
 
-// Sets that grow one relation at a time, by a beam search.
+// A beam search for chains of joins. It grows sets by one relation at a time, and keeps the `width`
+// sets of each size that have the fewest intermediate rows.
 class Chains {
  public:
   Chains(const Hypergraph& graph, SetRows rows, RelationSet within, size_t width) {
@@ -34,10 +35,11 @@ class Chains {
     }
   }
 
-  // With the intermediate rows of each.
+  // The sets that the beam kept, each with the total intermediate rows of its chain.
   const RankedSets& kept() const { return kept_; }
 
-  // Adds the set's relations from the last joined to the first. False if it was not reached.
+  // Appends the set's relations to `order`, from the last joined to the first. Returns false if the
+  // search did not reach the set.
   bool add_backwards(RelationSet set, std::vector<size_t>& order) const {
     if (!previous_.contains(set)) return false;
     for (; set != 0; set = previous_.at(set))

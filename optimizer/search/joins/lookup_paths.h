@@ -8,8 +8,10 @@
 
 namespace sextant {
 
-// A way to find a relation's rows by index. The relation is a table, perhaps filtered, or a
-// grouping of that on leading columns of the index, perhaps filtered again.
+// A way for a lookup join to find a relation's rows by index. The relation is a table, perhaps
+// filtered. It may also be a grouping of such a table on leading columns of the index, perhaps with
+// a HAVING: given an index on k, one probe can compute one row of SELECT k, sum(x) FROM t GROUP BY
+// k.
 struct LookupPath {
   TableRef source;
   const Index* index = nullptr;
@@ -19,15 +21,18 @@ struct LookupPath {
 
   TermLocus locus;
   double table_rows = 0;
-  double width = 0;              // of the columns that are read
-  double work = 0;               // for each row found
+  double width = 0;              // bytes per row of the columns that are read
+  double work = 0;               // the cost of the filters and aggregates for each row found
   bool follows_storage = false;  // the table is stored in the order of the index's first column
-  // For one leading column of the index, for two and so on, as far as they are join keys.
+  // Element i is the rows that a probe on the index's first i + 1 columns finds. The list ends at
+  // the first column that is not a join key.
   absl::InlinedVector<double, 4> rows_per_probe;
 
-  // How many leading columns the keys give a value; 0 if that is too few.
+  // How many leading columns of the index the keys give a value. For a grouping it is 0 unless they
+  // are as many as the grouping's keys.
   size_t probed_columns(std::span<const TermKey> keys) const;
-  // The key for that column of the index, or nullptr. The relation is the join's right input.
+  // The key that gives a value to the index's column at `position`, or nullptr. The relation must
+  // be the join's right input.
   const TermKey* key_for(std::span<const TermKey> keys, size_t position) const;
 };
 

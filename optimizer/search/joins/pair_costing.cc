@@ -9,7 +9,8 @@
 namespace sextant {
 namespace {
 
-// Keys past this many are joined on, but never hashed or merged on.
+// A join tests all its keys, but only the first 255 can be used to redistribute or to merge, since
+// a JoinCandidate stores their indexes in bytes.
 constexpr size_t kMaxPlacedKeys = 255;
 
 // A runtime filter pays if it lets less than this fraction through.
@@ -332,7 +333,7 @@ void PairCosting::try_hash_join(JoinCandidate& draft, JoinSide build) {
 
 void PairCosting::try_merge_join(JoinCandidate& draft) {
   const JoinKind kind = shape_.kind();
-  // With hash joins at hand, sorting for a merge never pays.
+  // If the engine has hash joins, sorting an input for a merge join never pays.
   const bool may_sort = !searcher_.methods.hash_join || tries_all_;
   if ((!may_sort && (draft.left.plan->order == kNoTerm || draft.right.plan->order == kNoTerm)) ||
       kind == JoinKind::Full || !can_build_left(kind) ||

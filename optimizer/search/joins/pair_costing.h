@@ -70,12 +70,12 @@ class PairCosting {
   const JoinProblem& problem_;
   const JoinHints& hints_;
   FollowedJoins followed_;
-  bool tries_all_;  // even the methods that cannot be the cheapest
+  bool tries_all_;  // whether to cost even the methods that cannot be the cheapest
   std::span<const std::vector<LookupPath>> lookups_;  // by relation
   RelationSet streamed_;
   RunnersUp* runners_up_;  // may be null
 
-  // Of the pair in hand.
+  // The state for the pair that is being costed.
   SetPlans* joined_ = nullptr;
   JoinShape shape_;
 };

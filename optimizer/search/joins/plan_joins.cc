@@ -1,5 +1,7 @@
-// Chooses join order, methods and motions together, by dynamic programming over the enumerated
-// pairs.
+// Chooses join order, methods and motions together, by dynamic programming. The enumeration lists
+// pairs of sets of relations, smaller sets first. For each pair, PairCosting joins the plans kept
+// for its two sets, and their union keeps the best results. For the chain a - b - c, the plans of
+// abc come from those of (ab, c) and of (a, bc).
 
 #include <algorithm>
 #include <cmath>
@@ -18,7 +20,7 @@ namespace {
 // A top-k bound's effect on the relation that it restricts.
 struct Streaming {
   RelationSet relation = 0;
-  double fraction = 1;  // of its rows that pass the bound
+  double fraction = 1;  // the fraction of the relation's rows that pass the bound
 };
 
 class JoinPlanner {
@@ -140,8 +142,10 @@ class JoinPlanner {
     }
   }
 
-  // Of n rows in random order, k (1 + ln(n / k)) are among the best k when they arrive. The rows of
-  // the bounded table pass in that proportion, however few of them survive the joins.
+  // Estimates what a top-k bound will save. If n rows arrive in random order, about k (1 + ln(n /
+  // k)) of them are among the best k so far when they arrive. The same fraction of the bounded
+  // table's rows passes the bound, however few of them survive the joins. For the top 10 of a
+  // million rows, that is about 125 in a million.
   Streaming expected_streaming(const Estimate& joined) {
     constexpr double kWorthStreaming = 0.5;
     const std::optional<ExpectedBound>& bound = demand_.bound;

@@ -51,7 +51,8 @@ void RunnersUp::note(const JoinCandidate& candidate) {
 std::span<const JoinOption> RunnersUp::options(const JoinCandidate& chosen, Arena& arena) const {
   std::vector<JoinOption> options{{arena.copy_text(describe(chosen)), without_penalties(chosen)}};
   for (const JoinCandidate& other : by_set_.at(chosen.left.relations | chosen.right.relations)) {
-    // One that breaks other hints is left out: adding the huge penalty has rounded its cost away.
+    // A candidate that breaks different hints is left out, since adding the huge penalty has
+    // rounded its real cost away.
     if (way_of(other) != way_of(chosen) && other.broken_hints == chosen.broken_hints &&
         options.size() <= kRunnersUpShown) {
       options.push_back({arena.copy_text(describe(other)), without_penalties(other)});

@@ -16,7 +16,7 @@ class RunnersUp {
   explicit RunnersUp(const JoinGraph& graph) : graph_(graph) {}
 
   void note(const JoinCandidate& candidate);
-  // The chosen way comes first.
+  // The chosen way to join the set, followed by the cheapest other ways.
   std::span<const JoinOption> options(const JoinCandidate& chosen, Arena& arena) const;
 
  private:

@@ -14,7 +14,8 @@ namespace sextant {
 // plan is given, the column has to come from one of its scans.
 ColumnId filtered_column(const JoinShape& shape, JoinSide build, const PlanNode* probing);
 
-// The cost of the operators above the column's scan that shrinks in proportion to that scan's rows.
+// The part of the plan's cost, above the column's scan, that is proportional to the rows which that
+// scan emits.
 Cost cost_above_scan(const PlanNode* plan, ColumnId column);
 
 // A copy of the plan, with the rows and costs that it has if the column's scan emits only this

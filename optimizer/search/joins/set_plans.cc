@@ -52,7 +52,8 @@ void SetPlans::add(Arena& arena, const JoinCandidate& candidate) {
   cheapest_ = *std::ranges::min_element(candidates_, {}, &JoinCandidate::total);
 }
 
-// Any join can have such a candidate's locus by redistributing a cheaper one.
+// A hashed candidate is safe to drop, since a later join can get the same locus by redistributing a
+// cheaper one.
 void SetPlans::drop_costliest_hashed() {
   const auto costliest = std::ranges::max_element(candidates_, {}, [](const JoinCandidate* kept) {
     return std::pair(kept->locus.count > 0, kept->total);

@@ -18,7 +18,7 @@ class SetPlans {
 
   // Whether a candidate with this cost, locus and order would be kept.
   bool improves(double total, const TermLocus& locus, TermId order) const;
-  // The candidate must improve. It is copied to the arena.
+  // Copies the candidate to the arena and keeps it. improves() must be true of it.
   void add(Arena& arena, const JoinCandidate& candidate);
 
   std::span<JoinCandidate* const> candidates() const { return candidates_; }
@@ -29,7 +29,7 @@ class SetPlans {
   RelationSet relations;
   double rows;
   double width;
-  double motion_cost = kMostRows;  // of redistributing the rows
+  double motion_cost = kMostRows;  // the cost of redistributing the set's rows
 
  private:
   // A star of 1,000 tables has hundreds of useful keys, and would keep a candidate for each.
