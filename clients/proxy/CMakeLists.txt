@@ -1,7 +1,7 @@
 find_package(prometheus-cpp CONFIG REQUIRED)
 find_library(libpq pq REQUIRED)
 
-# The queries by which the Python client reads PostgreSQL's catalog become strings.
+# Embed the Python client's queries of PostgreSQL's catalog as C++ strings.
 foreach(name functions place settings statistics tables types)
   set(path ${PROJECT_SOURCE_DIR}/clients/python/sextant_client/engines/postgres_sql/${name}.sql)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})

@@ -37,7 +37,7 @@ class CallError : public std::runtime_error {
   grpc::Status status;
 };
 
-// A call that waits, as in call(channel, &v1::Catalog::Stub::GetTable, request). Throws CallError.
+// A blocking call, as in call(channel, &v1::Catalog::Stub::GetTable, request). Throws CallError.
 template <typename Stub, typename Request, typename Response>
 Response call(const Channel& channel,
               grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),

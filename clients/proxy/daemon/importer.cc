@@ -18,9 +18,10 @@ namespace {
 using namespace std::chrono_literals;
 using server::LogLevel;
 
-constexpr double kChangedShare = 0.2;  // of a table's rows
+// A table's statistics are taken again once this fraction of its rows has changed.
+constexpr double kChangedShare = 0.2;
 
-// As in shop@1f2e3d4c, which is how the Python client names it.
+// Names the database as the Python client does, such as shop@1f2e3d4c.
 std::string database_name(Reader& reader, const Options& options) {
   if (options.settings.contains("database")) return options.settings.at("database");
   const Reader::Row place = reader.rows(catalog_sql::kPlace).at(0);
@@ -91,7 +92,8 @@ void Importer::import_changes(const std::stop_token& stop) {
   std::set<TableName> listed;
   const bool knows_catalog =
       survives("the tables that have gone", [&] { listed = catalog_.prune(survey); });
-  // The server may have lost a table, or all that it had.
+  // Forget the tables that PostgreSQL has dropped, and those that the Sextant server has lost, so
+  // that the latter are imported again.
   const size_t forgotten = std::erase_if(imported_, [&](const auto& entry) {
     return !survey.relations.contains(entry.first) ||
            (knows_catalog && entry.second.table.has_name() && !listed.contains(entry.first));
@@ -138,7 +140,7 @@ size_t Importer::declare_changed(const Survey& survey, const std::stop_token& st
     });
     for (const v1::Table& table : tables) {
       const auto relation = survey.relations.find({table.name().schema(), table.name().name()});
-      if (relation == survey.relations.end()) continue;  // it has just been renamed
+      if (relation == survey.relations.end()) continue;  // renamed since the survey
       Imported fresh;
       survives(table.name().name(), [&] {
         fresh.table = catalog_.declare(table);
@@ -166,7 +168,8 @@ bool Importer::measure_if_changed(Imported& imported, const Survey::Relation& no
       return false;
     imported.lengthen_pause();
   } else if (!imported.measured) {
-    // Those of an earlier start, or of a full scan by another client, may still be good.
+    // The server's statistics may still be good. They may come from an earlier run of the proxy, or
+    // from another client's full scan.
     const std::optional<double> rows = catalog_.rows_of(imported.table);
     if (rows && !differ_much(*rows, now.rows)) {
       imported.measured = now;
@@ -188,7 +191,8 @@ bool Importer::measure_if_changed(Imported& imported, const Survey::Relation& no
   return has_pushed;
 }
 
-// A fault of one table costs that table. The loss of either connection ends the round.
+// Runs one step of an import, and returns whether it succeeded. A failed step is logged and
+// skipped. A lost connection to PostgreSQL or Sextant is rethrown, which ends the round.
 bool Importer::survives(std::string_view subject, const std::function<void()>& step) {
   std::string cause;
   try {

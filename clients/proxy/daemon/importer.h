@@ -16,7 +16,8 @@
 namespace sextant::proxy {
 
 // Keeps Sextant's copy of PostgreSQL's catalog and statistics fresh, on a thread of its own. Each
-// round surveys the catalog, and imports only what has changed. It rests as long as it has worked.
+// round surveys the catalog, and imports only what has changed. To limit its load on PostgreSQL, it
+// pauses for as long as it has worked.
 class Importer {
  public:
   // Throws ReadError if PostgreSQL cannot be reached.
@@ -29,6 +30,7 @@ class Importer {
   void await_first_round(Clock::duration patience);
   // Starts the next round soon.
   void hasten();
+  // A counter that rises whenever an import changes anything.
   uint64_t generation() const { return generation_; }
 
  private:
@@ -39,7 +41,8 @@ class Importer {
     std::optional<Survey::Relation> measured;
     Clock::time_point measured_at;
     Clock::time_point retry_at;
-    // A table that is only ever updated, or cannot be read, is measured less and less often.
+    // The delay before the table may be measured again. It doubles each time for a table whose rows
+    // change while their count does not, and for one that cannot be read.
     Clock::duration pause{};
 
     Clock::duration lengthen_pause();

@@ -18,7 +18,7 @@ using prometheus::MetricFamily;
 
 struct Series {
   const Counters::Count& count;
-  std::string label;  // its value; empty for none
+  std::string label;  // the label's value, or empty if there is no label
 };
 
 MetricFamily family(const std::string& name, const char* help, const char* label,

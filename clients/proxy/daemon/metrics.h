@@ -7,8 +7,8 @@
 
 namespace sextant::proxy {
 
-// Answers GET /metrics until the result is let go. No label holds text from a client. Throws
-// Unavailable.
+// Serves GET /metrics until the returned handle is destroyed. No label holds text from a client.
+// Throws Unavailable if it cannot listen on the address.
 std::shared_ptr<void> serve_metrics(const std::string& address, const Counters& counters);
 
 }  // namespace sextant::proxy

@@ -13,8 +13,8 @@
 
 namespace sextant::proxy {
 
-// Tells the plan history of runs that Sextant had no say in. It does so once a second for each
-// shape, on a thread of its own, so that no query waits for it.
+// Reports the times of queries to the plan history when the proxy only observes (--observe). It
+// sends each shape's runs once a second, on a thread of its own, so that no query waits for it.
 class Observer {
  public:
   explicit Observer(Channel channel);
@@ -34,7 +34,7 @@ class Observer {
   Channel channel_;
   std::mutex mutex_;
   absl::flat_hash_map<uint64_t, Runs> unreported_;
-  size_t bytes_ = 0;  // of those
+  size_t bytes_ = 0;  // the memory that `unreported_` holds
   std::jthread thread_;
 };
 

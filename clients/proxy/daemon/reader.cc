@@ -22,7 +22,8 @@ std::string on_one_line(std::string_view text) {
   return absl::StrJoin(absl::StrSplit(text, absl::ByAnyChar(" \t\n"), absl::SkipEmpty()), " ");
 }
 
-// An error about data, of class 22, quotes the value.
+// Describes a failure. For a data exception (SQLSTATE class 22) it returns only the code, since the
+// message would quote the value.
 std::string cause_of(const PGresult* failed, const PGconn* connection) {
   const char* sqlstate = PQresultErrorField(failed, PG_DIAG_SQLSTATE);
   if (sqlstate == nullptr) return on_one_line(PQerrorMessage(connection));
@@ -33,7 +34,7 @@ std::string cause_of(const PGresult* failed, const PGconn* connection) {
 }  // namespace
 
 Reader::Reader(std::string dsn) : dsn_(std::move(dsn)), connection_(nullptr, PQfinish) {
-  // libpq's own message would quote the text, with any password in it.
+  // libpq's own error message is not used, since it would quote the DSN and any password in it.
   PQconninfoOption* options = PQconninfoParse(dsn_.c_str(), nullptr);
   if (options == nullptr)
     throw ReadError("--upstream takes a connection string, such as postgresql://reader@db/shop");
@@ -42,7 +43,7 @@ Reader::Reader(std::string dsn) : dsn_(std::move(dsn)), connection_(nullptr, PQf
 }
 
 void Reader::connect() {
-  // The DSN wins over what stands before it.
+  // The DSN is passed as `dbname`. It overrides the parameters before it, but not the one after.
   const std::array<const char*, 5> names{"connect_timeout", "fallback_application_name", "dbname",
                                          "client_encoding", nullptr};
   const std::array<const char*, 5> values{"10", "sextant proxy", dsn_.c_str(), "UTF8", nullptr};
@@ -74,7 +75,8 @@ UpstreamAddress Reader::address() const {
 }
 
 std::vector<Reader::Row> Reader::rows(const std::string& sql, const Row& parameters) {
-  // A migration that holds a lock is not kept waiting behind the proxy.
+  // The time-outs keep the proxy from queueing behind a migration's lock, or holding one up for
+  // long.
   const std::string opening = absl::StrCat(
       "BEGIN READ ONLY; SET LOCAL lock_timeout = '1s'; SET LOCAL statement_timeout = '20s';",
       "SET LOCAL standard_conforming_strings = on;", catalog_sql::kSettings);

@@ -14,7 +14,7 @@ struct pg_conn;
 
 namespace sextant::proxy {
 
-// Its message has no value from a table, and no password.
+// A failure of the Reader. Its message contains no value from a table, and no password.
 class ReadError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -31,11 +31,11 @@ class Reader {
   UpstreamAddress address() const;
   bool is_connected() const;
 
-  // Each is a transaction of its own, which leaves no setting behind a pooler. It connects again if
-  // it has to.
+  // Runs a query in a transaction of its own, so that no setting stays on a pooled connection.
+  // Reconnects if the connection was lost.
   std::vector<Row> rows(const std::string& sql, const Row& parameters = {});
 
-  // For a query that gives messages in JSON.
+  // Runs a query that returns a protobuf message in JSON in each row.
   template <typename Message>
   std::vector<Message> messages(const std::string& sql, const Row& parameters = {}) {
     std::vector<Message> result;

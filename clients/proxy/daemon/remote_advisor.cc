@@ -9,7 +9,8 @@ namespace {
 
 constexpr double kLongestCallSeconds = 2;
 
-// The request may name a table or a function that is newer than the last import.
+// Whether the refusal is about an unknown table or function, which may be newer than the last
+// import.
 bool names_unknown(const grpc::Status& status) {
   return status.error_code() == grpc::NOT_FOUND || status.error_message().contains("is not known");
 }
@@ -107,13 +108,14 @@ void RemoteAdvisor::plan(v1::PlanRequest request, double query_seconds,
           return done({Answer::Kind::Refused});
         }
         ++counters_.unanswered_plans;
-        // The check tells whether it was only this query.
+        // Treat the server as down until a trivial request shows whether only this query was
+        // affected.
         if (!std::exchange(is_away_, true)) check_in_background();
         done({Answer::Kind::Unanswered});
       });
 }
 
-// One that is lost costs only what it would have taught.
+// A report is never retried, since losing one costs the history only a measurement.
 void RemoteAdvisor::report(v1::ReportRunRequest request,
                            std::function<void(const v1::ReportRunResponse&)> done) {
   if (is_away_) return;

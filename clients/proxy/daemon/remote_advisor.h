@@ -13,10 +13,10 @@
 
 namespace sextant::proxy {
 
-// Asks a Sextant server, over gRPC.
+// An Advisor that calls a Sextant server over gRPC.
 class RemoteAdvisor final : public Advisor {
  public:
-  // Has a job done on the sessions' thread. Any thread may call it.
+  // Schedules a job on the thread that runs the sessions. Any thread may call it.
   using Post = std::function<void(std::function<void()>)>;
 
   RemoteAdvisor(const Options& options, const Channel& channel, Importer& importer,
@@ -53,7 +53,8 @@ class RemoteAdvisor final : public Advisor {
   v1::Planner::Stub planner_;
   v1::History::Stub history_;
   std::optional<Observer> observer_;
-  std::shared_ptr<std::atomic<int>> calls_ = std::make_shared<std::atomic<int>>();  // under way
+  // The number of calls under way.
+  std::shared_ptr<std::atomic<int>> calls_ = std::make_shared<std::atomic<int>>();
   bool is_away_ = false;
   bool has_said_so_ = false;
   Clock::time_point next_check_;

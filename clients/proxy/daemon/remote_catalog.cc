@@ -13,7 +13,8 @@ namespace {
 
 using CatalogStub = v1::Catalog::Stub;
 
-// What a user has told Sextant about a table, and PostgreSQL does not know, outlives an import.
+// Copies what a user has set in Sextant, and PostgreSQL does not know, from the old declaration to
+// the new one: the statistics policy, distribution, partitioning, sort order and location.
 void keep_local_choices(const v1::Table& old, v1::Table& table) {
   const auto exists = [&](const std::string& name) {
     return std::ranges::contains(table.columns(), name, &v1::Table::Column::name);
@@ -24,7 +25,8 @@ void keep_local_choices(const v1::Table& old, v1::Table& table) {
   for (const std::string& name : old.statistics_policy().columns()) {
     if (exists(name)) policy.add_columns(name);
   }
-  // An empty list would mean all the columns, which may have been left out on purpose.
+  // If all the chosen columns are gone, the empty list means every column, including those that the
+  // user left out on purpose. So at least turn samples off.
   if (policy.columns().empty() && !old.statistics_policy().columns().empty())
     policy.set_no_samples(true);
   for (const v1::StatisticsPolicy::Group& group : old.statistics_policy().groups()) {
@@ -40,7 +42,7 @@ void keep_local_choices(const v1::Table& old, v1::Table& table) {
   table.set_location(old.location());
 }
 
-// Gives whether it had any.
+// Clears the column's frequent values, histogram and sample. Returns whether it had any.
 bool drop_values(v1::ColumnStatistics& column) {
   const size_t size = column.ByteSizeLong();
   column.clear_frequent_values();
@@ -102,8 +104,8 @@ v1::Table RemoteCatalog::declare(v1::Table table) {
   table.set_database(database_);
   place(*table.mutable_name());
   const v1::Table old = find(table.name()).value_or(v1::Table());
-  // Rows that were loaded with triggers off break a foreign key without a trace. So plans rely on
-  // one only if an earlier import was told to.
+  // Rows that were loaded with triggers off break a foreign key without a trace. So a foreign key
+  // is trusted only if an earlier import was told to trust it.
   for (v1::Table::ForeignKey& key : *table.mutable_foreign_keys()) {
     place(*key.mutable_referenced_table());
     const auto is_same = [&](const v1::Table::ForeignKey& known) {
@@ -139,7 +141,8 @@ std::optional<double> RemoteCatalog::rows_of(const v1::Table& table) const {
   return {};
 }
 
-// A value that Sextant cannot hold costs its own column's values, and nothing else.
+// If the server rejects a value, the push is repeated without that column's lists of values, so
+// that the other statistics are not lost.
 void RemoteCatalog::push(const v1::Table& table, v1::TableStatistics statistics) const {
   v1::PushStatisticsRequest request;
   *request.mutable_table() = table.name();

@@ -11,18 +11,21 @@
 
 namespace sextant::proxy {
 
-// One database's part of Sextant's catalog. The first database to bring a name has it in the
-// default catalog, and a later one in a catalog of its own. All of these throw CallError.
+// The part of Sextant's catalog that describes one PostgreSQL database. If several databases have a
+// table of the same name, the first one imported gets the name in the default catalog, and each
+// later one in a catalog named after its database. The calls throw CallError.
 class RemoteCatalog {
  public:
   RemoteCatalog(Channel channel, std::string database)
       : channel_(std::move(channel)), database_(std::move(database)) {}
 
-  // Gives the names that may be this database's, and drops those of its tables that have gone.
+  // Drops this database's tables that are no longer in the survey. Returns the surveyed names that
+  // Sextant has a table for, although that table may be another database's.
   std::set<TableName> prune(const Survey& survey);
   bool has_dropped() const { return has_dropped_; }
 
-  // Gives it as it was declared, with what a user has told Sextant about it before.
+  // Declares the table, keeping what a user has set on it in Sextant, such as its distribution.
+  // Returns the declaration that was stored.
   v1::Table declare(v1::Table table);
   void declare(v1::EngineCatalog functions);
 
@@ -35,8 +38,9 @@ class RemoteCatalog {
 
   Channel channel_;
   std::string database_;
-  std::set<std::pair<std::string, TableName>> others_;  // tables of other databases, by catalog
-  bool has_dropped_ = false;                            // in the last prune()
+  // The tables known to belong to other databases, each with the name of its catalog.
+  std::set<std::pair<std::string, TableName>> others_;
+  bool has_dropped_ = false;  // whether the last prune() dropped a table
 };
 
 }  // namespace sextant::proxy

@@ -13,7 +13,7 @@ void run_proxy(const Options& options, const std::shared_ptr<grpc::Channel>& cha
   for (const auto& [name, value] : options.settings) settings.set(name, value);
   server::host_of(options.listen);  // refuses anything but HOST:PORT
 
-  // The listener's sessions refer to these until it has gone.
+  // These are declared before the listener because its sessions refer to them.
   Counters counters;
   std::optional<Shared> shared;
   Listener listener(options);

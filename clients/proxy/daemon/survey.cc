@@ -41,7 +41,8 @@ FROM (SELECT xmin FROM pg_proc WHERE oid >= 16384
 Survey take_survey(Reader& reader) {
   Survey survey{.functions = *reader.rows(kFunctionsSql).at(0).at(0)};
   for (Reader::Row& row : reader.rows(kRelationsSql)) {
-    // Whether it has side effects to read it depends on the functions.
+    // Reading a view or a table with row security may call functions. Whether that has side effects
+    // depends on those functions, so the table is imported again when they change.
     if (row[7] == "t") *row[3] += " " + survey.functions;
     survey.relations[{*row[0], *row[1]}] = {*row[2], *row[3], std::stod(*row[4]),
                                             std::stod(*row[5]), row[6] == "t"};

@@ -8,21 +8,21 @@
 
 namespace sextant::proxy {
 
-using TableName = std::pair<std::string, std::string>;  // its schema, and its own
+using TableName = std::pair<std::string, std::string>;  // the schema and the table
 
-// A cheap look at PostgreSQL's catalog, which tells what has changed since the last. It takes no
-// lock on a table.
+// A cheap summary of PostgreSQL's catalog. Comparing two surveys shows which tables have to be
+// imported again. Taking one locks no table.
 struct Survey {
   struct Relation {
     std::string oid;
-    std::string definition;  // changes with the declaration
-    double rows = 0;         // as of the last ANALYZE or VACUUM, with those of its partitions
+    std::string definition;  // a token that changes with the table's declaration
+    double rows = 0;         // as of the last ANALYZE or VACUUM, including partitions
     double changes = 0;      // rows that were ever inserted, updated or deleted
     bool can_be_sampled = false;
   };
 
   std::map<TableName, Relation> relations;
-  std::string functions;  // changes with any of the user's functions or operators
+  std::string functions;  // a token that changes with any user-defined function or operator
 };
 
 Survey take_survey(Reader& reader);

@@ -21,7 +21,7 @@ constexpr double kMostPages = 10'000;
 constexpr double kMostRows = 16'384;
 constexpr double kMostValues = 160'000;
 
-// With its partitions and heirs.
+// Counts the pages of table $1, including its partitions and the tables that inherit from it.
 constexpr const char* kPagesSql = R"(
 WITH RECURSIVE family (oid) AS (
   SELECT $1::regclass::oid UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = oid)
@@ -29,8 +29,8 @@ SELECT coalesce(sum(pg_relation_size(oid)), 0) / current_setting('block_size')::
 
 enum class Coding : uint8_t { None, Integer, Float, Text };
 
-// How a column's values travel in a ColumnStatistics.Sample, and the SQL that makes them so. What
-// has no place among bounds and buckets, such as NaN, becomes NULL.
+// Returns how a column's values are encoded in a ColumnStatistics.Sample, and the SQL expression
+// that encodes them. A value that a histogram cannot hold, such as NaN, becomes NULL.
 std::pair<Coding, std::string> sampled_value(const Column& column) {
   constexpr uint32_t kIntegerDigits = 18;
   constexpr std::string_view kInRange =
@@ -113,7 +113,8 @@ void write_sample(const Sample& sample, size_t position, v1::ColumnStatistics::S
   }
 }
 
-// For a column that ANALYZE has not seen. The distinct values are by Haas and Stokes's estimator.
+// Estimates the NULLs and distinct values of a column that ANALYZE has not seen. The number of
+// distinct values comes from Haas and Stokes's estimator.
 void count_from_sample(const Sample& sample, size_t position, v1::ColumnStatistics& out) {
   absl::flat_hash_map<std::string_view, int> counts;
   double present = 0;
@@ -130,7 +131,8 @@ void count_from_sample(const Sample& sample, size_t position, v1::ColumnStatisti
                    (present - (singles * (1 - share))));
 }
 
-// As PostgreSQL does, it takes a column with many distinct values to gain them with its rows.
+// Scales the statistics to a new row count. As in PostgreSQL, a column's distinct count is scaled
+// only if it exceeds a tenth of the rows.
 void scale_to(double rows, v1::TableStatistics& statistics) {
   constexpr double kManyDistinct = 0.1;
   const double before = statistics.rows();

@@ -8,8 +8,9 @@
 
 namespace sextant::proxy {
 
-// What ANALYZE has gathered, brought up to date by a sample of at most 10,000 pages. The sample
-// also shows which columns go together. Nothing if there is neither.
+// Reads the statistics that ANALYZE has gathered, and brings them up to date with a sample of at
+// most 10,000 pages. The sample also shows which columns are correlated. Returns nothing if the
+// table was never analyzed and cannot be sampled.
 std::optional<v1::TableStatistics> read_table_statistics(Reader& reader, const v1::Table& table,
                                                          bool can_be_sampled);
 

@@ -26,7 +26,7 @@ Connection::Connection(Site& site, Socket client)
 
 Connection::~Connection() { --site_.shared.counters.open_connections; }
 
-// Whatever goes wrong ends this connection alone.
+// Runs `action`. Any exception ends only this connection.
 void Connection::guarded(const auto& action) {
   try {
     action();
@@ -74,7 +74,8 @@ asio::awaitable<void> Connection::open() {
   enter(State::Relaying);
 }
 
-// The client waits for its end to be closed, so that the cancel cannot hit its next query.
+// Forwards a cancel request. The client waits until this connection is closed, which happens only
+// once PostgreSQL has acted, so the cancel cannot hit the client's next query.
 asio::awaitable<void> Connection::pass_cancel_on(std::string key) {
   for (const std::shared_ptr<Connection>& each : site_.connections) {
     if (each->relay_ && each->relay_->cancel_key() == key) each->relay_->note_cancel();
@@ -105,7 +106,7 @@ void Connection::pump() {
   if (state_ == State::Parting) {
     if (client_.backlog() == 0 && client_.has_ended) return close();
     if (client_.backlog() == 0) client_.stream.stop_writing();
-    // To close a socket that has unread bytes would reset it, and lose the last message.
+    // Keep reading: closing a socket with unread bytes would reset it, and lose our last message.
     return start_read(client_);
   }
   if (client_.is_broken) return abandon();
@@ -159,7 +160,8 @@ void Connection::tick(Clock::time_point now) {
   }
   if (site_.is_draining) pump();
   if (state_ != State::Relaying || quiet < kGraceSeconds) return;
-  // Until here, a client that has closed only its own direction still gets its answers.
+  // A client that has shut down only its sending direction still gets its answers, until the
+  // connection goes quiet.
   if (client_.has_ended && (has_stalled || client_.backlog() + server_.backlog() == 0))
     return abandon();
   if (has_stalled && client_.is_reading && relay_->awaits_client()) {
@@ -199,12 +201,13 @@ void Connection::tell(const FatalError& error) {
 
 void Connection::part_with(const FatalError& error) {
   tell(error);
-  server_.stream.close();  // which rolls an open transaction back
+  server_.stream.close();  // this rolls back any open transaction
   enter(State::Parting);
 }
 
-// PostgreSQL notices that its client has gone only when it has something to send. A write is left
-// to finish, as it would without the proxy.
+// Closes the connection, and cancels a running read. PostgreSQL would otherwise notice that its
+// client has gone only when it had something to send. A write is left to finish, as it would be
+// without the proxy.
 void Connection::abandon() {
   if (!relay_->is_only_reading()) return close();
   enter(State::Canceling);

@@ -24,15 +24,15 @@ struct Site {
   bool is_draining = false;
 };
 
-// A client's socket and the one that it gets to PostgreSQL, with a Relay between them. Neither side
-// is read while the other has much left to take.
+// One client's socket and its own socket to PostgreSQL, with a Relay between them. For
+// backpressure, neither socket is read while much data waits to be written to the other.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
   Connection(Site& site, Socket client);
   ~Connection();
 
   void start();
-  // Looks at the deadlines. It is called several times a second.
+  // Checks the time-outs. The listener calls it several times a second.
   void tick(Clock::time_point now);
   void close_for_shutdown();
 
@@ -40,8 +40,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   enum class State : uint8_t {
     LoggingIn,
     Relaying,
-    Parting,    // the client is sent what is left, and then has a moment to close its end
-    Canceling,  // the query of a client that has gone
+    Parting,    // sending the client what is left, then waiting briefly for it to close
+    Canceling,  // cancelling the query of a client that has disconnected
     Closed,
   };
 
@@ -53,7 +53,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     Stream stream;
     std::string& unsent;
     std::string sending;
-    std::unique_ptr<char[]> space;  // for a read
+    std::unique_ptr<char[]> space;  // the read buffer
     bool is_reading = false;
     bool has_ended = false;
     bool is_broken = false;  // a write has failed
@@ -81,7 +81,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::optional<Stream> canceller_;
   std::optional<Relay> relay_;
   State state_ = State::LoggingIn;
-  // The last tick that saw any bytes move, or the state change.
+  // The time of the last tick that found bytes transferred or the state changed.
   Clock::time_point active_at_ = Clock::now();
   bool has_moved_ = false;
 };

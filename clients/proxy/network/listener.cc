@@ -48,8 +48,9 @@ struct Listener::State {
     is_accepting = true;
     acceptor.async_accept([this](const Failure& failure, tcp::socket socket) {
       is_accepting = false;
-      if (failure) return;  // such as a lack of descriptors: the next tick tries again
-      // Past the limit there is room to tell clients so, and for cancel requests.
+      if (failure) return;  // out of descriptors, for example; the next tick tries again
+      // Some connections are accepted beyond the limit, to tell their clients that the proxy is
+      // full, and to let cancel requests through.
       constexpr size_t kSpare = 256;
       if (site->connections.size() < options.max_connections + kSpare) {
         const auto connection = std::make_shared<Connection>(*site, Socket(std::move(socket)));
@@ -78,7 +79,8 @@ struct Listener::State {
     });
   }
 
-  // The port stays open meanwhile, for cancel requests. A second signal ends the process.
+  // Begins a graceful shutdown. The port stays open for cancel requests. A second signal ends the
+  // process.
   void drain() {
     server::log(server::LogLevel::Info, "stopping");
     signals.clear();

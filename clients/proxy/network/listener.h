@@ -9,17 +9,17 @@
 
 namespace sextant::proxy {
 
-// Takes clients, and runs the event loop that serves them all.
+// Accepts clients, and runs the event loop that serves them all.
 class Listener {
  public:
-  // Throws if the address cannot be had, or may not be used as the options have it. A client that
-  // connects before run() waits.
+  // Throws if the address cannot be bound, or if the TLS options are wrong or missing for it. A
+  // client that connects before run() waits.
   explicit Listener(const Options& options);
   ~Listener();
 
   std::string address() const;
 
-  // From any thread: has the job done on the loop's.
+  // Schedules the job on the event loop's thread. Any thread may call this.
   void post(std::function<void()> job);
   // Returns after SIGTERM or SIGINT, once each session has ended its transaction or the time to
   // drain is over.

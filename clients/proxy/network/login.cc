@@ -36,7 +36,7 @@ asio::awaitable<void> accept_tls(Stream& client, AccessRules& rules) {
       .async_handshake(asio::ssl::stream_base::server, asio::use_awaitable);
 }
 
-// As with libpq's sslnegotiation=direct.
+// Whether the client starts a TLS handshake at once, as with libpq's sslnegotiation=direct.
 asio::awaitable<bool> begins_with_tls(Stream& client) {
   constexpr char kHandshakeRecord = 0x16;
   char first = 0;
@@ -67,12 +67,13 @@ class Screen {
         "network without TLS; use scram-sha-256");
   }
 
-  // libpq refuses an offer of channel binding on a connection without TLS.
+  // Builds the list of SASL mechanisms to offer the client. Channel binding is left out if the
+  // client has no TLS, since libpq would refuse that offer.
   std::string offer(FieldReader mechanisms) {
     Message offer(backend::kAuthentication);
     offer.int32(std::to_underlying(Challenge::Sasl));
     for (std::string_view name = mechanisms.text(); !name.empty(); name = mechanisms.text()) {
-      if (name != kScram && name != kBoundScram) check_cleartext();  // as with a bearer token
+      if (name != kScram && name != kBoundScram) check_cleartext();  // it may send a bearer token
       if (name == kBoundScram && client_.tls() == nullptr) continue;
       offers_binding_ |= name == kBoundScram;
       offer.text(name);
@@ -80,14 +81,15 @@ class Screen {
     return offer.byte('\0').finish();
   }
 
-  // Channel binding ties the password's proof to the certificate that the client sees. PostgreSQL
-  // would call a proof for another certificate than its own a wrong password.
+  // Refuses channel binding unless the proxy presents PostgreSQL's own certificate. Binding ties
+  // the password's proof to the certificate that the client sees, so with any other certificate
+  // PostgreSQL would report a wrong password.
   void check_choice(std::string_view response) const {
     if (!offers_binding_ || FieldReader(body_of(response)).text() != kBoundScram) return;
     const X509* theirs =
         server_.tls() != nullptr ? SSL_get0_peer_certificate(server_.tls()) : nullptr;
     if (theirs != nullptr && X509_cmp(theirs, SSL_get_certificate(client_.tls())) == 0) return;
-    // After any other code, libpq would quietly try again without TLS.
+    // With any other SQLSTATE, libpq would silently try again without TLS.
     throw FatalError(
         sqlstate::kCannotConnectNow,
         "SCRAM channel binding cannot pass through a proxy with a certificate of its "

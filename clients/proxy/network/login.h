@@ -7,9 +7,9 @@
 #include "clients/proxy/network/options.h"
 #include "clients/proxy/network/stream.h"
 
-// A session up to its AuthenticationOk. PostgreSQL authenticates the client, and the proxy passes
-// each challenge and response on. Until then it reads nothing else from the client, so that no
-// query can slip in behind a login that the proxy will refuse.
+// The login phase of a session, up to AuthenticationOk. PostgreSQL authenticates the client, and
+// the proxy forwards each challenge and response. The proxy reads nothing else from the client
+// meanwhile, so that no query can slip in behind a login that it will refuse.
 
 namespace sextant::proxy {
 
@@ -19,11 +19,12 @@ struct AccessRules {
 
   std::optional<asio::ssl::context> tls;
   bool needs_tls;
-  // PostgreSQL sees the proxy's address and user, so a `trust` or `peer` rule would admit anyone.
+  // Whether to refuse a login that PostgreSQL accepts without a challenge. PostgreSQL sees the
+  // proxy's address and user, so a `trust` or `peer` rule would admit anyone.
   bool needs_challenge;
 };
 
-// A client's first packet but for requests to encrypt.
+// A client's startup message or cancel request: its first packet, after any requests to encrypt.
 struct Greeting {
   uint32_t code = 0;  // the protocol's version, or kCancelRequest
   std::string body;

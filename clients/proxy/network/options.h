@@ -7,16 +7,16 @@
 namespace sextant::proxy {
 
 struct Options {
-  std::string upstream;  // as libpq reads it
+  std::string upstream;  // a libpq connection string
   std::string listen = "127.0.0.1:6432";
   std::string metrics;  // empty: not served
   bool observes = false;
-  std::map<std::string, std::string> settings;  // for each plan
+  std::map<std::string, std::string> settings;  // sent with each plan request
 
   // Files in PEM. Without them, clients get no TLS.
   std::string certificate;
   std::string key;
-  bool insecure = false;  // takes clients beyond loopback without TLS
+  bool insecure = false;  // accept clients without TLS even on a non-loopback address
 
   uint32_t max_connections = 10'000;
   double plan_seconds = 0.1;
@@ -30,7 +30,7 @@ struct UpstreamAddress {
   std::string host;     // a name, an address, or the folder of a socket
   std::string address;  // libpq's hostaddr, which spares the look-up of `host`
   std::string port;
-  std::string database;  // sessions on any other pass through untouched
+  std::string database;  // sessions on other databases pass through untouched
   std::string ssl_mode;
   std::string root_certificates;  // a file, or "system"
 };

@@ -14,7 +14,7 @@ void Stream::tune() {
   constexpr int kIdleSeconds = 60;
   constexpr int kProbeSeconds = 10;
   constexpr int kProbes = 6;
-  // A socket in the file system has none of these options.
+  // Errors are ignored, since a Unix-domain socket lacks the TCP options.
   const auto set = [this](int level, int option, int value) {
     (void)setsockopt(socket_.native_handle(), level, option, &value, sizeof value);
   };
@@ -53,7 +53,7 @@ asio::awaitable<void> Stream::write(std::string bytes) {
 }
 
 size_t Stream::try_write(std::string_view bytes) {
-  Failure ignored;  // start_write() meets it again
+  Failure ignored;  // start_write() will hit the same error
   return tls_ ? 0 : socket_.write_some(asio::buffer(bytes), ignored);
 }
 

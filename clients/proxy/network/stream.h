@@ -13,7 +13,7 @@ namespace asio = boost::asio;
 using Socket = asio::generic::stream_protocol::socket;
 using Failure = boost::system::error_code;
 
-// A connection that may come to have TLS.
+// A socket that can be upgraded to TLS.
 class Stream {
  public:
   explicit Stream(Socket socket) : socket_(std::move(socket)) {}
@@ -21,7 +21,8 @@ class Stream {
   Stream& operator=(const Stream&) = delete;
 
   Socket& socket() { return socket_; }
-  // Sends small messages at once, and notices a peer that has vanished.
+  // Turns on TCP_NODELAY, so that small messages go out at once, and keepalives, which detect a
+  // vanished peer.
   void tune();
   bool is_local() const;
 
@@ -30,7 +31,7 @@ class Stream {
   }
   SSL* tls() { return tls_ ? tls_->native_handle() : nullptr; }
 
-  // These read no more than they are asked to, and throw if they cannot.
+  // These transfer exactly the given number of bytes, with no read-ahead, or throw.
   asio::awaitable<std::string> read(size_t size);
   asio::awaitable<void> write(std::string bytes);
 
@@ -42,7 +43,8 @@ class Stream {
     tls_ ? asio::async_write(*tls_, bytes, std::move(done))
          : asio::async_write(socket_, bytes, std::move(done));
   }
-  // Gives how many could be written without waiting, which spares a turn of the event loop.
+  // Writes what it can without blocking, which saves a turn of the event loop. Returns the number
+  // of bytes written, which is always 0 under TLS.
   size_t try_write(std::string_view bytes);
 
   void stop_writing();

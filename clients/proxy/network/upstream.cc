@@ -83,7 +83,7 @@ asio::awaitable<void> Upstream::cancel(Stream& stream, std::string key) {
   try {
     co_await stream.read(1);
   } catch (const boost::system::system_error&) {
-    co_return;  // its only answer is to close the connection
+    co_return;  // PostgreSQL answers a cancel request only by closing the connection
   }
 }
 

@@ -7,8 +7,8 @@
 
 namespace sextant::proxy {
 
-// Opens connections to PostgreSQL for clients, with TLS as libpq's sslmode has it. They present no
-// certificate, since that would stand for the proxy's own account.
+// Opens connections to PostgreSQL for clients, using TLS according to libpq's sslmode. They present
+// no client certificate, since it would authenticate them as the proxy's own account.
 class Upstream {
  public:
   explicit Upstream(UpstreamAddress address);
@@ -17,7 +17,7 @@ class Upstream {
 
   // Throws FatalError.
   asio::awaitable<void> connect(Stream& stream);
-  // Returns once PostgreSQL has acted on it.
+  // Sends a cancel request, and returns once PostgreSQL has acted on it.
   asio::awaitable<void> cancel(Stream& stream, std::string key);
 
  private:

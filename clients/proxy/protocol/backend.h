@@ -7,8 +7,8 @@
 
 #include "clients/proxy/protocol/frontend.h"
 
-// The messages that PostgreSQL sends. Each reader takes a body, and throws FatalError if that is
-// malformed.
+// The messages that PostgreSQL sends. Each read_ function takes a message's body, and throws
+// FatalError if the body is malformed.
 
 namespace sextant::proxy::backend {
 
@@ -31,11 +31,11 @@ inline constexpr char kPortalSuspended = 's';
 inline constexpr char kReady = 'Z';
 inline constexpr char kRowDescription = 'T';
 
-// The states of a transaction that a ReadyForQuery tells.
+// Transaction states in a ReadyForQuery.
 inline constexpr char kIdle = 'I';
 inline constexpr char kInBlock = 'T';
 
-// Whether `response` is the last that a request of this type gets, if it does not fail.
+// Whether `response` is the last message that a successful request of type `request` gets.
 bool completes(char response, char request);
 
 std::string write_error(std::string_view severity, std::string_view sqlstate,
@@ -46,12 +46,13 @@ struct ErrorFields {
   std::string_view sqlstate;
   std::string_view message;
 
-  // It comes from a cancel, a time-out or a conflict with another session, so it would befall any
-  // form of a query, and the client has to deal with it.
+  // Whether the error comes from a cancel, a time-out or a conflict with another session. Such an
+  // error could hit any form of the query, so it goes to the client.
   bool is_interruption() const;
 };
 ErrorFields read_error(std::string_view body);
-// The whole message, without the place in the query's text that it points to.
+// Rebuilds an ErrorResponse from its body, without the field that points to a position in the
+// query's text.
 std::string without_position(std::string_view body);
 
 // A NULL is read as empty.

@@ -24,7 +24,8 @@ void Backlog::add(Request request) {
   if (type == frontend::kFlush || type == frontend::kCopyData || type == frontend::kTerminate)
     return;
   if (type == frontend::kSync && copies_in_) return;
-  // The end of a COPY is kept as a mark, if it was sent before PostgreSQL has begun one.
+  // CopyDone and CopyFail get no response. One that is sent before PostgreSQL has begun the COPY is
+  // still queued, so that begin_copy() can tell where the COPY ends.
   if (ends_copy(type) && (std::exchange(copies_in_, false) || is_empty())) return;
   is_synced_ = false;
   if (type == frontend::kSync) skips_ = false;

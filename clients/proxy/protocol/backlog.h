@@ -17,18 +17,21 @@ struct Ending {
   size_t result_bytes = 0;
 };
 
-// The requests of one session that PostgreSQL has yet to answer, and the state in which it will be
-// once it has.
+// The requests of one session that PostgreSQL has yet to answer, and the session's transaction
+// state as of the latest response.
 //
-// Responses do not name their request, but come in order. After an error in an extended query
-// PostgreSQL skips every request up to the next Sync, and during a COPY FROM it ignores a Sync.
+// Responses do not name their request, so they are matched by order. There are two exceptions.
+// After an error in an extended query, PostgreSQL skips every request up to the next Sync: if the
+// Parse in Parse, Bind, Execute, Sync fails, the only responses are an error and a ReadyForQuery.
+// And during a COPY FROM, PostgreSQL ignores a Sync.
 class Backlog {
  public:
   struct Request {
     char type = 0;
-    bool is_private = false;  // the proxy made it, so the client is shown only its error
+    bool is_private = false;  // sent by the proxy, so the client sees only an error from it
     bool only_reads = false;
-    bool runs_form = false;  // an error's position would point into Sextant's text
+    // It runs Sextant's form, so an error's position would not fit the client's text.
+    bool runs_form = false;
     std::move_only_function<void(Ending)> on_end;
   };
 
@@ -41,21 +44,23 @@ class Backlog {
 
   // Messages that get no response may be added as well.
   void add(Request request);
-  // For each first piece of a message from PostgreSQL. Gives whether the client is to see it.
+  // Call this with the first piece of each message from PostgreSQL. Returns whether to forward the
+  // message to the client.
   bool note(const Piece& piece);
-  // For a ReadyForQuery that went past the backlog.
+  // Records the status of a ReadyForQuery that did not pass through note().
   void note_ready(char status);
 
   bool is_empty() const { return requests_.empty(); }
   const Request* oldest() const { return is_empty() ? nullptr : &requests_.front(); }
-  // Whether the responses have matched the requests so far, and the next will not be skipped.
+  // Whether the responses have matched the requests so far, and PostgreSQL will not skip the next
+  // request.
   bool is_in_step() const { return !has_lost_track_ && !skips_ && !copies_in_; }
   Transaction transaction() const { return transaction_; }
-  // PostgreSQL's last word was that no transaction is open.
+  // Whether no request is pending, and PostgreSQL last reported that no transaction is open.
   bool is_idle() const { return is_empty() && is_synced_ && transaction_ == Transaction::None; }
-  // One that is sent now would first have to wait for another.
+  // Whether a statement sent now would have to wait for an earlier one.
   bool is_running_statement() const { return statements_ > 0; }
-  // Some statement is under way or waiting, and each of them is a query.
+  // Whether at least one statement is running or waiting, and all such statements only read.
   bool is_only_reading() const;
 
  private:
@@ -66,8 +71,9 @@ class Backlog {
 
   std::deque<Request> requests_;
   Transaction transaction_ = Transaction::None;
-  Ending::Kind outcome_ = Ending::Kind::Finished;  // of a simple query, until its ReadyForQuery
-  size_t statements_ = 0;                          // among the requests
+  // The outcome of a simple query, kept until its ReadyForQuery arrives.
+  Ending::Kind outcome_ = Ending::Kind::Finished;
+  size_t statements_ = 0;  // how many of `requests_` run a statement
   size_t result_bytes_ = 0;
   bool is_synced_ = true;
   bool skips_ = false;

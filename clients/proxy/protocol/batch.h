@@ -11,13 +11,16 @@
 
 namespace sextant::proxy {
 
-// Requests of the proxy's own that go to PostgreSQL in one round trip, and what it answers.
+// A group of the proxy's own requests that go to PostgreSQL in one round trip, and the responses to
+// them.
 //
-// They use the unnamed statement, which a pooler neither caches nor has to know. So the client's
-// own unnamed statement is lost, and has to be parsed again before it is used.
+// The requests use the unnamed statement, which a connection pooler does not cache or need to know.
+// That overwrites the client's own unnamed statement, which has to be parsed again before it is
+// next used.
 class Batch {
  public:
-  // The client may be in the middle of reading its unnamed portal, so the statements get another.
+  // The statements run in a named portal, since the client may be in the middle of reading its
+  // unnamed one.
   explicit Batch(std::string_view portal = "sextant:private") : portal_(portal) {}
 
   void run(std::string_view sql, std::span<const std::string> values = {});
@@ -25,32 +28,34 @@ class Batch {
   void describe(std::string_view statement);
   void add(const std::string& message);
   void close_portal(std::string_view name);
-  // It first closes the unnamed statement, so that no client can run what was left there.
+  // Adds a Sync. The unnamed statement is closed first, so that no client can run what the proxy
+  // left in it.
   void sync();
 
   // Ends the batch with a Flush, unless PostgreSQL will answer without one.
   std::string finish();
 
-  // Takes a whole response. Gives a Sync to send, if PostgreSQL skips requests until it gets one.
+  // Records one whole response. After an error, PostgreSQL skips requests until it gets a Sync. If
+  // the batch does not end with one, this returns a Sync for the caller to send.
   std::string_view note(char type, std::string_view message);
 
   size_t size() const { return requests_.size(); }
-  size_t answered() const { return answered_; }  // without an error
+  size_t answered() const { return answered_; }  // the requests that have succeeded
   bool is_done() const { return status.has_value() || (error.empty() && answered_ == size()); }
 
-  std::vector<std::string> row;  // the first
+  std::vector<std::string> row;  // the first row returned
   std::vector<frontend::TypeOid> parameter_types;
   std::optional<backend::ResultColumns> columns;  // none if the statement gives no rows
   std::string notices;                            // whole messages
-  std::string error;                              // the first, as a whole message
-  std::optional<char> status;                     // of the transaction, after a ReadyForQuery
+  std::string error;                              // the first error, as a whole message
+  std::optional<char> status;  // the transaction state, once a ReadyForQuery has come
 
  private:
   bool ends_with_ready() const;
 
   std::string_view portal_;
   std::string messages_;
-  std::string requests_;  // their types
+  std::string requests_;  // the type byte of each request
   size_t answered_ = 0;
 };
 

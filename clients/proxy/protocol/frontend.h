@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-// The messages that a client sends. Each reader takes a body, and throws FatalError if that is
-// malformed. What it gives points into the body.
+// The messages that a client sends. Each read_ function takes a message's body, and throws
+// FatalError if the body is malformed. The string views in its result point into the body.
 
 namespace sextant::proxy::frontend {
 
@@ -33,7 +33,7 @@ inline constexpr uint32_t kCancelRequest = 80877102;
 inline constexpr uint32_t kTlsRequest = 80877103;
 inline constexpr uint32_t kGssRequest = 80877104;
 
-// The body follows the version.
+// Reads the parameters of a startup message. `body` is the part after the protocol's version.
 std::map<std::string, std::string> read_startup(std::string_view body);
 
 std::string_view read_query(std::string_view body);
@@ -43,12 +43,13 @@ using TypeOid = uint32_t;
 struct Parse {
   std::string_view statement;
   std::string_view text;
-  std::vector<TypeOid> types;  // 0, or none, where PostgreSQL is to infer one
+  std::vector<TypeOid> types;  // PostgreSQL infers a parameter's type if its entry is 0 or missing
 };
 Parse read_parse(std::string_view body);
 std::string write(const Parse& parse);
 
-// Whether each of some values is in binary. None means text, and one holds for all.
+// The format codes of a list of values: 0 for text, 1 for binary. With no codes all values are
+// text, and a single code applies to all values.
 struct Formats {
   std::vector<uint16_t> codes;
 

@@ -24,7 +24,7 @@ inline constexpr std::string_view kShutdown = "57P01";
 inline constexpr std::string_view kCannotConnectNow = "57P03";
 }  // namespace sqlstate
 
-// Ends one connection, whose client is told why.
+// An error that ends one connection. The client is sent its SQLSTATE and message.
 class FatalError : public std::runtime_error {
  public:
   FatalError(std::string_view sqlstate, const std::string& message)
@@ -36,7 +36,7 @@ class FatalError : public std::runtime_error {
   std::string_view sqlstate_;
 };
 
-// Reads the fields of a message's body. Throws FatalError at one that runs past the end.
+// Reads the fields of a message's body. Throws FatalError if a field runs past the end.
 class FieldReader {
  public:
   explicit FieldReader(std::string_view body) : rest_(body) {}
@@ -74,7 +74,7 @@ class Message {
   std::string bytes_;
 };
 
-// For the first packet of a connection, which has no type.
+// Strips the type byte, which the first packet of a connection does not have.
 inline std::string without_type(const std::string& message) { return message.substr(1); }
 
 inline std::string_view body_of(std::string_view message) { return message.substr(kHeaderBytes); }

@@ -12,7 +12,7 @@ namespace sextant::proxy {
 // A message, or as much of one as has arrived.
 struct Piece {
   char type = 0;
-  std::string_view bytes;  // those of the first piece begin with the header
+  std::string_view bytes;  // in the first piece, these begin with the header
   bool is_first = true;
   size_t missing = 0;  // bytes of the message that come after this piece
 
@@ -22,8 +22,8 @@ struct Piece {
 
 enum class Sender : uint8_t { Client, Server };
 
-// Cuts a stream of bytes into messages. One can be a gigabyte long, so rows, the data of a COPY and
-// whatever exceeds kLongestWhole come in pieces, and need never be held.
+// Cuts a stream of bytes into messages. A message can be a gigabyte long, so rows, COPY data and
+// any message longer than kLongestWhole may come in pieces, and need never be buffered whole.
 class Splitter {
  public:
   static constexpr size_t kLongestWhole = size_t{256} << 10U;

@@ -11,7 +11,8 @@ namespace sextant::proxy {
 
 using Clock = std::chrono::steady_clock;
 
-inline constexpr double kCallSeconds = 0.001;  // with the guard: a form has to save more than this
+// The rough cost of a call to Sextant plus the guard. A form has to save more than this.
+inline constexpr double kCallSeconds = 0.001;
 
 inline double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
@@ -24,7 +25,8 @@ inline void add_run_as_written(v1::ReportRunRequest& report, double seconds) {
   attempt.set_seconds(seconds);
 }
 
-// What sessions need of Sextant. No call waits, and each callback comes later, on the same thread.
+// The sessions' interface to Sextant. No call blocks, and each callback runs later, on the same
+// thread.
 class Advisor {
  public:
   struct Answer {
@@ -36,9 +38,10 @@ class Advisor {
 
   virtual ~Advisor() = default;
 
-  // False from a call that got no answer, until one in the background has got one.
+  // Becomes false when a call gets no answer, and true again when a background check gets one.
   virtual bool is_available() = 0;
-  // A query that is known to take `query_seconds` can wait a little longer for its plan.
+  // `query_seconds` is the time of the shape's last run. A slow query may wait a little longer for
+  // its plan.
   virtual void plan(v1::PlanRequest request, double query_seconds,
                     std::function<void(Answer)> done) = 0;
   virtual void report(v1::ReportRunRequest request,
@@ -47,7 +50,7 @@ class Advisor {
   virtual void observe(uint64_t shape, double seconds,
                        const std::function<v1::PlanRequest()>& request) = 0;
 
-  // Has the catalog compared with PostgreSQL's soon.
+  // Asks for Sextant's catalog to be compared with PostgreSQL's soon.
   virtual void doubt_catalog() = 0;
   // Rises with each import that changes anything.
   virtual uint64_t catalog_generation() const = 0;

@@ -9,7 +9,8 @@
 namespace sextant::proxy {
 namespace {
 
-// An error leaves the savepoint behind, where it must not hide one of the client's.
+// The savepoint has an unusual name because an error leaves it behind, and it must not then shadow
+// one of the client's savepoints.
 constexpr std::string_view kSavepoint = R"(SAVEPOINT "sextant:private")";
 constexpr std::string_view kRelease = R"(RELEASE "sextant:private")";
 constexpr std::string_view kRollBack = R"(ROLLBACK TO "sextant:private")";
@@ -65,7 +66,8 @@ Batch Attempt::preparation() {
     const bool is_set = !setting_of(statement).empty();
     batch.run(is_set ? absl::StrCat("SET LOCAL", absl::StripPrefix(statement, "SET")) : statement);
   }
-  // A cancel request could come late, and hit the next query.
+  // The cap is a statement_timeout, since a cancel request could arrive late and hit the next
+  // query.
   if (turn_.cap_millis > 0)
     batch.run(absl::StrCat("SET LOCAL statement_timeout = ", turn_.cap_millis));
 
@@ -94,7 +96,8 @@ Batch Attempt::execution(const Batch& prepared) {
   frontend::Bind bind = setting_.query.bind();
   if (!reuses_statement()) bind.statement = {};
   batch.add(write(bind));
-  // A write is not started twice, and would take a transaction id for the savepoint.
+  // A write is never retried, so it needs no savepoint. Inside one it would use up a transaction
+  // id.
   const bool releases_first = setting_.is_nested && setting_.has_side_effects;
   if (releases_first) batch.run(kRelease);
   execute_place_ = batch.size();
@@ -121,7 +124,8 @@ Batch Attempt::rollback(bool is_nested) {
   return batch;
 }
 
-// The client gets the original's description, whose columns name the tables that they come from.
+// Adds the messages that precede the rows. The client gets the original's row description, because
+// that one names the table that each column comes from.
 void Attempt::add_head() {
   const ClientQuery& query = setting_.query;
   if (!query.is_simple()) result_.add(Message(backend::kBindComplete).finish());

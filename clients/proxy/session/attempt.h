@@ -12,19 +12,20 @@
 
 namespace sextant::proxy {
 
-// What PostgreSQL says of the original.
+// The parameter types and result columns of the original query, as PostgreSQL describes them.
 struct Description {
   std::vector<frontend::TypeOid> parameter_types;
   std::optional<backend::ResultColumns> columns;
 };
 
-// The requests of one turn, and its result. It takes two round trips:
+// Runs one turn of a query: builds the requests, and holds the result. A turn takes two round
+// trips:
 //
 //   preparation   BEGIN READ ONLY; the guard; SET LOCAL ...; parse and describe the form
 //   execution     bind and execute it, in the client's portal; COMMIT
 //
-// Within the client's own transaction a savepoint stands for BEGIN, and the settings get their
-// earlier values back. READ ONLY makes a query fail before a write that the catalog did not show.
+// Within the client's own transaction a savepoint replaces BEGIN, and the settings are restored
+// afterwards. READ ONLY makes a query fail before it can make a write that Sextant did not foresee.
 class Attempt {
  public:
   struct Setting {
@@ -40,27 +41,28 @@ class Attempt {
   bool has_passed_guard(const Batch& latest) const {
     return is_prepared_ || latest.answered() >= guard_end_;
   }
-  // The last net: the form has to give the original's types.
+  // The final safety check: whether the form's result has the same types as the original's.
   bool is_like_original(const Batch& prepared) const;
   Batch execution(const Batch& prepared);
   // Ends a preparation or an execution that has failed, and leaves the session as it was before.
   static Batch rollback(bool is_nested);
 
-  // Takes a response, after so many requests of the batch were answered. Gives whether it was one
-  // for the client.
+  // Examines a response, given that `answered` requests of the batch have been answered so far.
+  // Returns true if it is a row or notice for the client, which the caller then need not handle.
   bool take(const Piece& piece, size_t answered);
-  // Gives the client what is held. After an error, a simple query gets no word of completion.
+  // Sends the held result to the client. After an error, a simple query gets no CommandComplete.
   void deliver(bool has_failed);
 
   const Turn& turn() const { return turn_; }
   const HeldResult& result() const { return result_; }
   double seconds() const { return seconds_since(start_); }
   bool is_suspended() const { return completion_.starts_with(backend::kPortalSuspended); }
-  // Then no outcome counts, since a function may have caught the time-out and gone on.
+  // Whether the turn has run as long as its cap. If so, even a success is discarded, since a
+  // function may have caught the time-out and gone on.
   bool has_reached_cap() const;
 
  private:
-  // A named statement keeps PostgreSQL's cached plan.
+  // Whether the turn runs the client's own named statement, and so keeps PostgreSQL's cached plan.
   bool reuses_statement() const;
   std::vector<std::string> changed_settings() const;
   void add_head();

@@ -13,7 +13,7 @@ namespace sextant::proxy {
 // A client's request to run one statement: a simple Query, or a Bind with its Execute and Sync.
 struct ClientQuery {
   Statement statement;
-  uint64_t shape = 0;     // the statement's, for this user and search path
+  uint64_t shape = 0;     // the statement's shape, hashed with the user and search path
   std::string bind_body;  // empty for a simple Query
   bool wants_description = true;
   uint32_t most_rows = 0;  // 0 means all

@@ -90,7 +90,7 @@ Glance glance_at(std::string_view statement) {
         kind != TokenKind::Word && kind != TokenKind::QuotedName && kind != TokenKind::Symbol;
     glance.has_relative_time |=
         is_literal && kind != TokenKind::Number && names_relative_time(tokens.text());
-    // Without its commas, a list of literals has one shape whatever its length.
+    // Commas after literals are skipped too, so that IN (1, 2) and IN (1, 2, 3) have one shape.
     if (!is_literal && !(follows_literal && tokens.text() == ","))
       glance.shape = absl::HashOf(glance.shape, tokens.text());
     follows_literal = is_literal;

@@ -6,8 +6,9 @@
 
 namespace sextant::proxy {
 
-// The responses to one start of a query, kept from the client for as long as it may be started
-// again. Under a cap that is until it ends, since statement_timeout cannot be lifted halfway.
+// Buffers the responses to one turn of a query for as long as the query may be started again, so
+// that the client never sees rows from an abandoned turn. A capped turn is buffered to its end,
+// since statement_timeout cannot be lifted halfway.
 class HeldResult {
  public:
   static constexpr size_t kMostBytes = size_t{8} << 20U;
@@ -20,11 +21,11 @@ class HeldResult {
   ~HeldResult() { drop(); }
 
   void add(std::string_view bytes);
-  // Hands over what is held, and from now on all that is added.
+  // Sends the buffered bytes to the client. Bytes that are added later go straight through.
   void release();
 
   bool is_released() const { return state_ == State::Released; }
-  // It outgrew what may be held, and has been thrown away.
+  // Whether the result outgrew the buffer, and was discarded.
   bool is_lost() const { return state_ == State::Lost; }
   size_t bytes() const { return bytes_; }
 

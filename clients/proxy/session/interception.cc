@@ -14,7 +14,8 @@ namespace {
 using namespace std::chrono_literals;
 using Report = v1::ReportRunRequest;
 
-// How long a shape goes without a call. An import ends any of these pauses.
+// How long a shape's queries pass through without a call to Sextant. An import that changes
+// anything ends these pauses.
 constexpr Clock::duration kPauseWithoutGain = std::chrono::years(1);
 constexpr Clock::duration kPauseAfterRefusal = 10min;
 constexpr Clock::duration kPauseAfterFailure = 10s;
@@ -27,7 +28,8 @@ bool expects_large_result(const v1::PlanResponse& plan) {
   return plan.rows() * plan.result_size() * kBytesPerValue > kLargeResult;
 }
 
-// Such as a look-up by key: there is nothing to reorder, and nothing to save.
+// Whether the plan is a cheap read of one table, such as a look-up by key. Then there is nothing to
+// reorder, and nothing to save.
 bool is_one_cheap_read(const v1::PlanResponse& plan) {
   int reads = 0;
   for (const v1::Fragment& fragment : plan.fragments()) {
@@ -245,7 +247,7 @@ void Interception::answer(char status) {
 
 void Interception::hand_back() {
   if (is_cancelled_) return cancel();
-  // A simple query would not end the probe's implicit transaction.
+  // A simple query would not end the probe's implicit transaction, so send a Sync first.
   if (query_.is_simple() && std::exchange(is_probe_open_, false)) {
     Batch ending;
     ending.sync();
@@ -264,7 +266,8 @@ void Interception::hand_back() {
   };
 }
 
-// Any error aborts the transaction as the cancel would have.
+// Acts on a cancel request that PostgreSQL missed. It provokes an error by executing a portal that
+// does not exist, which aborts the transaction as the cancel would have.
 void Interception::cancel() {
   Batch failing;
   failing.add(write(frontend::Execute{"sextant: canceled by the client"}));

@@ -10,35 +10,41 @@
 
 namespace sextant::proxy {
 
-// Has the connection to PostgreSQL to itself for one query, and runs that as Sextant advises.
+// Takes over the connection to PostgreSQL for one query, and runs the query as Sextant advises.
 //
-// It asks PostgreSQL to describe the original, asks Sextant for a plan, and takes the plan's turns
-// until one gives the answer. If none is left, it hands the query back to be sent as it came.
+// It asks PostgreSQL to describe the original, and asks Sextant for a plan. Then it takes the
+// plan's turns until one gives the answer. For example, the original may be stopped at its cap, and
+// Sextant's form then finish. If no turn is left, it hands the query back to the Relay, which
+// forwards it unchanged.
 //
-// Only a Sync gets PostgreSQL out of an error. So an interception is only for a query that the
-// client has followed with one, and that has no uncommitted work before it outside a block.
+// After an error PostgreSQL ignores everything until a Sync, which also ends an implicit
+// transaction. So a query is intercepted only if the client has itself followed it with a Sync (a
+// simple Query implies one), and if no uncommitted work precedes it outside a transaction block.
 class Interception : public std::enable_shared_from_this<Interception> {
  public:
   struct Circumstances {
     bool is_nested = false;  // in the client's transaction block
     bool needs_parse = false;
-    bool takes_utf8 = true;  // otherwise only ASCII means the same to both sides
+    bool takes_utf8 = true;  // the client's encoding is UTF-8; if not, only ASCII is safe
   };
 
   struct Verdict {
     // Set if the client has had its answer, up to a ReadyForQuery with this status.
     std::optional<char> status;
-    bool left_form_open = false;  // its portal has more rows
-    // Otherwise this is to be told how the original ended.
+    bool left_form_open = false;  // the client's portal is suspended, with more rows to fetch
+    // If the query is handed back, the Relay calls this when the original has ended. It may be
+    // empty.
     std::move_only_function<void(Ending)> on_end;
   };
 
-  // `wake` is called when the plan has come, since that adds to the outbox unasked.
+  // `wake` is called when the plan has arrived. The outbox may then have grown without any input
+  // from a socket.
   Interception(Shared& shared, Outbox& outbox, ClientQuery query, Circumstances circumstances,
                std::function<void()> wake);
 
   void take(const Piece& piece);
-  // PostgreSQL ignores a cancel request that arrives between two of the proxy's statements.
+  // Records the client's cancel request, since PostgreSQL ignores one that arrives between two of
+  // the proxy's statements.
   void note_cancel() { is_cancelled_ = true; }
 
   std::optional<Verdict>& verdict() { return verdict_; }
@@ -86,8 +92,8 @@ class Interception : public std::enable_shared_from_this<Interception> {
   Description original_;
   std::optional<Turns> turns_;
   std::optional<Attempt> attempt_;
-  std::string error_;           // for the client
-  bool is_probe_open_ = false;  // no Sync has followed it, outside a block
+  std::string error_;           // the error to send to the client
+  bool is_probe_open_ = false;  // the probe began an implicit transaction that is still open
   bool is_cancelled_ = false;
   std::optional<Verdict> verdict_;
 };

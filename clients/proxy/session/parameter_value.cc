@@ -39,8 +39,9 @@ constexpr std::array<KnownType, 13> kKnownTypes{{{16, v1::TYPE_ID_BOOL},
                                                  {1700, v1::TYPE_ID_DECIMAL},
                                                  {kUuidOid, v1::TYPE_ID_STRING}}};
 
-// Sextant takes text for a literal of its column's type. So may any other value be taken, such as
-// an enum's, if its type was inferred from that column.
+// The type under which to send the parameter to Sextant, if any. Sextant reads text as a literal of
+// the column that it is compared with. So a value of another type, such as an enum, can be sent as
+// text if PostgreSQL inferred its type from that column.
 std::optional<v1::TypeId> type_of(const BoundParameter& parameter) {
   constexpr frontend::TypeOid kPaddedTextOid = 1042;
   const auto* known = std::ranges::find(kKnownTypes, parameter.type, &KnownType::oid);
@@ -56,7 +57,7 @@ int64_t signed_number(FieldReader& fields, size_t size) {
   return static_cast<int64_t>(fields.number(size) << unused) >> unused;
 }
 
-// Its digits are in base 10,000.
+// Converts a binary NUMERIC, whose digits are in base 10,000, to text.
 std::string numeric_text(FieldReader& fields) {
   constexpr uint16_t kNegative = 0x4000;
   constexpr int kMostPlaces = 18;
@@ -119,7 +120,7 @@ v1::Value value_for_estimates(const BoundParameter& parameter) {
     parameter.is_binary ? read_binary(parameter, value) : value.set_text(parameter.bytes);
     if (!utf8_range::IsStructurallyValid(value.text())) return {};
     if (*type == v1::TYPE_ID_DECIMAL) size_decimal(value);
-    read_value(value, {});  // the server would refuse the whole request for it
+    read_value(value, {});  // throws for a value that would make the server refuse the request
   } catch (const std::runtime_error&) {
     return {};
   }

@@ -11,11 +11,12 @@ struct BoundParameter {
   std::string_view bytes;
   frontend::TypeOid type = 0;
   bool is_binary = false;
-  bool is_declared = false;  // otherwise PostgreSQL has inferred its type from its place
+  bool is_declared = false;  // the client gave the type; otherwise PostgreSQL inferred it
 };
 
-// NULL stands for any value of which Sextant can make nothing. The form keeps the parameter, so
-// PostgreSQL gets the client's own bytes.
+// Converts a parameter into a value for the planner's estimates, or NULL if Sextant cannot
+// interpret it. The answer is not affected: the form keeps the placeholder, so PostgreSQL gets the
+// client's own bytes.
 v1::Value value_for_estimates(const BoundParameter& parameter);
 
 }  // namespace sextant::proxy

@@ -3,7 +3,7 @@
 namespace sextant::proxy {
 namespace {
 
-// PostgreSQL tells statements apart by no more of their names.
+// PostgreSQL compares only the first 63 bytes of a statement's name.
 std::string_view significant(std::string_view name) {
   constexpr size_t kNameBytes = 63;
   return name.substr(0, kNameBytes);
@@ -27,7 +27,7 @@ Backlog::Request PreparedStatements::note_parse(const Piece& parse) {
     if (name.empty()) {
       unnamed_ = std::move(statement);
     } else {
-      // A DEALLOCATE in SQL frees a statement unseen.
+      // The proxy does not see a DEALLOCATE in SQL free a statement, so the map needs a size limit.
       constexpr size_t kMostBytes = size_t{8} << 20U;
       if (named_bytes_ > kMostBytes) note_other_names();
       named_bytes_ += bytes_of(statement);

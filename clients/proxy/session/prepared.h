@@ -19,28 +19,33 @@ struct Statement {
   std::vector<frontend::TypeOid> declared_types;
 };
 
-// The statements that a client has prepared. To forget one costs only the chance of a gain, so this
-// forgets whenever it is in doubt.
+// Tracks the statements that a client has prepared. An unknown statement just passes through
+// unoptimized, so a statement is forgotten whenever there is doubt about it.
 class PreparedStatements {
  public:
-  // For a Parse or a Close that is on its way. Each gives the request to add to the backlog.
+  // These record a Parse or a Close that is being sent to PostgreSQL. Each returns the request to
+  // add to the backlog.
   Backlog::Request note_parse(const Piece& parse);
   Backlog::Request note_close(std::string_view name);
   // A simple query drops the unnamed statement.
   void note_simple_query();
-  // For a setting such as TimeZone, under which a statement's literals were read once and for all.
+  // Call this when a setting such as TimeZone changes. PostgreSQL read the statements' literals
+  // under the old value, so parsing them again could change their meaning.
   void note_other_reading() { doubt_all(/*unnamed_too=*/true); }
-  // For a PREPARE or a DO in SQL, which may have given a name a new text.
+  // Call this after PREPARE or DO in SQL, either of which may have given a name to another
+  // statement.
   void note_other_names() { doubt_all(/*unnamed_too=*/false); }
 
-  // Null if it is unknown.
+  // Returns null if the statement is unknown.
   const Statement* find(std::string_view name) const;
 
-  // The proxy's own requests replace the unnamed statement, so they need one that can be put back.
+  // The proxy's own requests overwrite the unnamed statement. That is allowed only if the statement
+  // is known, so that it can be restored.
   bool can_displace_unnamed() const { return !is_unnamed_unknown_; }
   void displace_unnamed() { displaced_ = {unnamed_}; }
   bool is_unnamed_displaced() const { return displaced_ && replacements_ == 0; }
-  // Adds to `out` what puts it back, and gives the request to add to the backlog.
+  // Appends the message that restores the client's unnamed statement to `out`. Returns the request
+  // to add to the backlog.
   Backlog::Request restore_unnamed(std::string& out);
 
  private:
@@ -55,11 +60,12 @@ class PreparedStatements {
 
   absl::flat_hash_map<std::string, Statement> named_;
   size_t named_bytes_ = 0;
-  std::optional<Statement> unnamed_;  // as it will be if the requests on their way succeed
+  std::optional<Statement> unnamed_;  // as it will be if the pending requests succeed
   bool is_unnamed_unknown_ = false;
-  // It is kept until PostgreSQL has taken a replacement, since that may be skipped after an error.
+  // The client's unnamed statement that the proxy has overwritten. It is kept until PostgreSQL has
+  // processed a replacement, since PostgreSQL may skip that request after an error.
   std::optional<Displaced> displaced_;
-  int replacements_ = 0;  // of the unnamed statement, on their way
+  int replacements_ = 0;  // pending requests that replace or close the unnamed statement
 };
 
 }  // namespace sextant::proxy

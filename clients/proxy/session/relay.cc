@@ -12,7 +12,8 @@ namespace {
 
 using frontend::Subject;
 
-// The messages after a Bind, if they are: perhaps a Describe of its portal, an Execute, and a Sync.
+// What follows a Bind. A query can be intercepted only if that is an optional Describe of its
+// portal, an Execute and a Sync.
 struct BindSequel {
   enum class Kind : uint8_t { Incomplete, Other, RunsAndSyncs };
 

@@ -14,35 +14,37 @@
 
 namespace sextant::proxy {
 
-// One session from the end of its login, as bytes in and bytes out, without any socket.
+// The protocol logic of one session after its login. It takes and produces bytes, and has no
+// socket.
 //
-// It passes every message on unchanged, and follows just enough of them to know when a query that
-// may gain can be given to an Interception. Until that ends, the client's later messages wait.
+// It forwards every message unchanged, and tracks just enough state to know when a query that
+// Sextant may speed up can be given to an Interception. Until the Interception ends, the client's
+// later messages wait.
 class Relay {
  public:
-  // `wake` is called when the outbox has grown by itself.
+  // `wake` is called when a plan has arrived, which may add to the outbox without any input.
   Relay(Shared& shared, Outbox& outbox, bool may_plan, std::function<void()> wake);
 
   // Both throw FatalError.
   void from_client(std::string_view bytes);
   void from_server(std::string_view bytes);
-  // Goes on after `wake`.
+  // Continues the session after `wake` was called.
   void resume();
   void note_cancel();
   // Gives back the memory that large messages have needed.
   void trim();
 
   bool takes_client_bytes() const { return from_client_.size() <= 2 * Splitter::kLongestWhole; }
-  // The client has begun a message, and nothing else is under way. Within a COPY or a pipeline that
-  // is no stall, since libpq sends only full buffers.
+  // Whether the client has sent part of a message while nothing else is under way. During a COPY or
+  // a pipeline a partial message is not a stall, since libpq sends only full buffers.
   bool awaits_client() const;
-  // No message to the client is half sent.
+  // Whether the proxy can send a message of its own, because no message to the client is half sent.
   bool can_interject() const { return server_messages_.is_between_messages(); }
   bool is_idle() const;
   bool has_work() const { return interception_ || !backlog_.is_empty(); }
-  // All that PostgreSQL is working on are queries, and the client has not taken its leave.
+  // Whether PostgreSQL is running only statements that read, and the client has not sent Terminate.
   bool is_only_reading() const;
-  // What a cancel request for this session has after its code.
+  // The process id and secret key that identify this session in a cancel request.
   const std::string& cancel_key() const { return cancel_key_; }
 
  private:
@@ -81,7 +83,8 @@ class Relay {
   bool is_draining_ = false;  // a Flush has asked for the responses that are still due
 
   std::shared_ptr<Interception> interception_;
-  size_t intercepted_bytes_ = 0;  // at the start of `from_client_`
+  // The length of the intercepted messages, which start `from_client_`.
+  size_t intercepted_bytes_ = 0;
   std::set<std::string, std::less<>> form_portals_;
 };
 

@@ -10,15 +10,17 @@ namespace sextant::proxy {
 // The settings that PostgreSQL reports to a client whenever they change.
 class ReportedSettings {
  public:
-  // Takes the body of a ParameterStatus. Gives whether literals are now read otherwise.
+  // Takes the body of a ParameterStatus. Returns whether the change affects how literals are read.
   bool note(std::string_view body);
 
   // Whether Sextant reads this text as PostgreSQL does.
   bool reads_alike(std::string_view text) const;
   bool is_utf8() const { return value_of("client_encoding") == "UTF8"; }
-  // Tells sessions apart in which the same text may name other tables, or lack the right to.
+  // A hash of the user and the search path. Where these differ, the same text may name other
+  // tables, or be denied access to them.
   uint64_t scope() const { return scope_; }
-  // PostgreSQL reports its own only since version 18.
+  // The session's search path if PostgreSQL reports it, as it does from version 18, or else the
+  // default.
   std::string likely_search_path() const;
 
  private:

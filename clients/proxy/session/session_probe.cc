@@ -9,7 +9,7 @@
 namespace sextant::proxy {
 namespace {
 
-// As SHOW writes it: 0, 250ms, 30s, 5min, 2h or 1d.
+// Parses a duration as SHOW writes it: 0, 250ms, 30s, 5min, 2h or 1d.
 double seconds_of(std::string_view shown) {
   constexpr int kHoursInDay = 24;
   absl::Duration duration;
@@ -36,7 +36,8 @@ SessionProbe::SessionProbe(const std::vector<std::string>& row, bool is_in_block
   if (row.size() != 5) return;
   search_path = row[0];
   time_out = seconds_of(row[1]);
-  // Any error, such as a cap's, stops the timer of the transaction that it happens in.
+  // Use no plan under a transaction_timeout, since any error, including a reached cap, stops the
+  // transaction's timer.
   if (is_in_block && seconds_of(row[4]) > 0) return;
   // Above READ COMMITTED the guard always fails.
   takes_plans =

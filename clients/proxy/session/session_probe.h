@@ -6,8 +6,8 @@
 
 namespace sextant::proxy {
 
-// What a plan depends on of a session. PostgreSQL is asked before each one, since a function or a
-// pooler can change any of this unseen.
+// The session's settings that a plan depends on. They are queried before each plan, since a
+// function or a connection pooler can change them without the proxy's knowledge.
 struct SessionProbe {
   static const std::string_view kSql;
 

@@ -58,7 +58,8 @@ ShapeBook::Entry& ShapeBook::entry(uint64_t shape) {
   return entries_[shape];
 }
 
-// A leave renews itself while the runs are quicker than a call would be.
+// Whether the leave is still valid. One that has run out is renewed without asking if its runs were
+// on average quicker than a call to Sextant.
 bool ShapeBook::holds(Leave& leave) {
   const Clock::time_point now = Clock::now();
   const auto runs = static_cast<double>(leave.seconds.size());

@@ -11,7 +11,11 @@
 
 namespace sextant::proxy {
 
-// Remembers for all sessions which shapes are not worth a call to Sextant.
+// Remembers, for all sessions, which shapes are not worth a call to Sextant.
+//
+// A shape can skip the call in two ways. During a *pause*, as after a refusal, its queries just
+// pass through. A *leave* is the server's permission to run a quick query as written a number of
+// times. Those runs are timed, and reported together when the leave ends.
 class ShapeBook {
  public:
   enum class Route : uint8_t { Ask, Pass, PassAndTime };
@@ -22,17 +26,19 @@ class ShapeBook {
     bool had_large_result = false;
   };
 
-  // With `always_asks`, as for use_plan = always, no shape is passed over.
+  // With `always_asks`, as for use_plan = always, every query is routed to Ask.
   ShapeBook(Advisor& advisor, bool always_asks) : advisor_(advisor), always_asks_(always_asks) {}
 
   Route route(uint64_t shape);
   LastRun last_run(uint64_t shape) const;
 
-  // No calls for so long, or until the catalog is no longer of that generation.
+  // Stops the calls for this shape for `duration`, or until the catalog's generation is no longer
+  // `generation`.
   void pause(uint64_t shape, Clock::duration duration, uint64_t generation);
-  // For a run after a call. The answer to its report may be a leave to make none for a while.
+  // Records a run that Sextant was asked about, and sends its report. The response may grant a
+  // leave.
   void note_run(uint64_t shape, LastRun run, std::optional<v1::ReportRunRequest> report);
-  // For a run that was routed to PassAndTime.
+  // Records a run that was routed to PassAndTime.
   void note_unasked(uint64_t shape, double seconds);
 
  private:

@@ -33,16 +33,16 @@ void Turns::repeat_without_cap(const Turn& turn) {
   given_up_.clear();
 }
 
-// A cap leaves half of the session's own time-out, so that the two can be told apart.
+// A cap is at most half of the session's own time-out, so that the two can be told apart.
 Turn Turns::capped(const v1::RunAdvice::Step& step) const {
-  constexpr double kGrowth = 8;  // from one cap of a form to its next
+  constexpr double kGrowth = 8;  // the factor between a form's successive caps
   Turn turn{step.form()};
   if (step.cap_seconds() == 0) return turn;
   double seconds = std::min(step.cap_seconds(), seconds_left_for_others());
   if (time_out_ > 0) {
     const double room = time_out_ / 2;
     if (room < step.least_cap_seconds()) return turn;
-    // The original's last turn is as long as it can be.
+    // If the original's next cap would not fit, this is its last turn, and gets all the room.
     const bool stretches = turn.is_original() && step.least_cap_seconds() > 0;
     turn.is_fitted = room < seconds * (stretches ? kGrowth : 1);
     if (turn.is_fitted) seconds = room;
@@ -51,7 +51,8 @@ Turn Turns::capped(const v1::RunAdvice::Step& step) const {
   return turn;
 }
 
-// Once a time-out has ended the original's turns, the others get no more than it has had.
+// Once the session's time-out has ended the original's turns, the other forms together get no more
+// time than the original has had.
 double Turns::seconds_left_for_others() const {
   if (!given_up_.contains(v1::RunAdvice::FORM_ORIGINAL)) return HUGE_VAL;
   double left = 0;

@@ -7,22 +7,24 @@
 
 namespace sextant::proxy {
 
-// One start of a form, or of the original under a cap.
+// One attempt to run a query, either in a form of Sextant's or as written under a cap.
 struct Turn {
   v1::RunAdvice::Form form = v1::RunAdvice::FORM_ORIGINAL;
-  int cap_millis = 0;      // 0: none
-  bool is_fitted = false;  // to the session's own time-out, so that no later cap could be longer
+  int cap_millis = 0;  // 0 means no cap
+  // The cap is the longest that the session's own time-out allows, so this is the form's last turn.
+  bool is_fitted = false;
 
   bool is_original() const { return form == v1::RunAdvice::FORM_ORIGINAL; }
 };
 
-// Goes through the steps of a plan's advice, and keeps the times for its report.
+// Converts the steps of a plan's advice into turns, and records their times for the report to the
+// plan history.
 class Turns {
  public:
   // `time_out` is the session's statement_timeout in seconds, or 0.
   Turns(v1::PlanResponse plan, double time_out, Clock::time_point start);
 
-  // Nothing once the original is to run as it was sent.
+  // The next turn, or nothing if the original should now run uncapped, as the client sent it.
   std::optional<Turn> next();
   void skip_to_last_step();
   void repeat_without_cap(const Turn& turn);
@@ -30,7 +32,7 @@ class Turns {
 
   const v1::SqlBundle& bundle(const Turn& turn) const;
   bool has_side_effects() const { return plan_.sql().has_side_effects(); }
-  // Nothing if the run teaches nothing.
+  // The report for the plan history, or nothing if there is nothing to learn from this run.
   std::optional<v1::ReportRunRequest> report() const;
 
  private:
