@@ -32,7 +32,7 @@ PROFILE = Profile(
     capabilities=["CAPABILITY_HASH_JOIN", "CAPABILITY_HASH_AGGREGATE"],
 )
 
-# Each gives NULL for a NULL.
+# The scalar functions. Each returns NULL if any argument is NULL.
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "=": operator.eq,
     "<>": operator.ne,
@@ -44,7 +44,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "subtract": operator.sub,
     "multiply": operator.mul,
 }
-# Of the values that are not NULL. The last two finish what a partial phase began.
+# Each aggregate takes a group's non-NULL values. The last two merge the results of a partial phase.
 AGGREGATES: dict[str, Callable[[list[Any]], Any]] = {
     "count": len,
     "min": lambda values: min(values, default=None),
@@ -57,7 +57,7 @@ AGGREGATES: dict[str, Callable[[list[Any]], Any]] = {
 
 
 def segment_of(key: Iterable[Any], segments: int) -> int:
-    """The hash family. Stored tables and motions must place a key alike."""
+    """The engine's hash function. Stored tables and motions must map a key to the same segment."""
     return zlib.crc32(repr(tuple(key)).encode()) % segments
 
 
@@ -91,8 +91,8 @@ class Run:
     def __init__(self, plan: PlanResponse, tables: dict[str, StoredTable]) -> None:
         self.plan = plan
         self.tables = tables
-        self.sent: dict[int, list[Row]] = defaultdict(list)  # by exchange
-        self.counts: Counter[int] = Counter()  # rows, by node
+        self.sent: dict[int, list[Row]] = defaultdict(list)  # the rows sent to each exchange
+        self.counts: Counter[int] = Counter()  # the output rows of each node
         self.instance, self.instances = 0, 1
 
     def result(self) -> list[tuple[Any, ...]]:

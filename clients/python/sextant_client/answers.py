@@ -10,14 +10,14 @@ from sextant_client.queries import Description
 
 Row = tuple[str | None, ...]
 
-# How far two sums of the same floats, added in different orders, are taken to be apart at most.
+# By type, the relative difference allowed between sums of the same floats in different orders.
 _TOLERANCES = {"real": 1e-5, "float4": 1e-5, "float": 1e-5, "double": 1e-9, "float8": 1e-9}
 
 
 @dataclass(frozen=True)
 class Answer:
     description: Description
-    rows: list[Row]  # as text, in which 1.0 is not 1.00
+    rows: list[Row]  # values are compared as text, so 1.0 differs from 1.00
 
     @classmethod
     def of(cls, description: Description, table: pa.Table) -> "Answer":
@@ -32,14 +32,15 @@ def _texts(column: pa.ChunkedArray) -> list[str | None]:
         column = column.cast(pa.int64())
     try:
         return [None if value is None else str(value) for value in column.to_pylist()]
-    except (OverflowError, ValueError):  # the same within a list
+    except (OverflowError, ValueError):  # such a value is nested in a list
         return [column.slice(row, 1).to_string(window=1 << 30) for row in range(len(column))]
 
 
 def difference(got: Answer, wanted: Answer, order: Sequence[int], sums: bool) -> str | None:
-    """`order` has the columns that the rows are sorted by. Rows that tie may come in any order.
+    """Describes the first difference between two answers, or returns None if there is none.
 
-    Only if the query `sums` may a float differ, and only by rounding.
+    `order` has the positions of the columns that the rows are sorted by. Rows that tie may come in
+    any order. Floats may differ by rounding only if `sums` says that the query adds them up.
     """
     for what, ours, theirs in (
         ("names", got.description.names, wanted.description.names),

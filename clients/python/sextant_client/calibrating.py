@@ -32,7 +32,7 @@ _KINDS = {
     "spool": "spool",
     "motion": "motion",
 }
-_STARTUP = "startup"  # what an engine spends on any query
+_STARTUP = "startup"  # the fixed time that an engine spends on any query
 _LARGEST_TABLES = 3
 _NUMBERS = (types.TYPE_ID_INT32, types.TYPE_ID_INT64, types.TYPE_ID_DECIMAL)
 
@@ -44,7 +44,7 @@ Parts = dict[str, float]
 @dataclass(frozen=True)
 class Calibration:
     profile: Profile
-    queries: int  # that were timed
+    queries: int  # the number of queries that were timed
     # The typical factor between a plan's cost and its time, by the old weights and the new.
     error_before: float
     error_after: float
@@ -59,8 +59,11 @@ def calibrate(
     base: str | None = None,
     runs: int = 2,
 ) -> Calibration:
-    """Times the queries, and others that it makes up over the largest imported tables. Gives the
-    profile `base` with new weights, under the name; it stores nothing."""
+    """Returns the profile `base`, renamed to `name`, with weights fitted to measured times.
+
+    It times the given queries, and generated ones over the largest imported tables. The profile is
+    not stored on the server.
+    """
     engine = engine_of(connection)
     profile = client.profile(base or engine.profile)
     refusals: tuple[type[Exception], ...] = (SextantError, *engine.refusals)
@@ -87,7 +90,7 @@ def calibrate(
 
 
 def cost_parts(plan: PlanResponse, weights: Profile.Weights) -> Parts:
-    """The plan's weighted cost: its CPU by the kind of operator, and each other resource."""
+    """Splits the plan's weighted cost into CPU by kind of operator, memory, disk and network."""
     parts: Parts = defaultdict(float)
     sent = {f.exchange: f.nodes[-1] for f in plan.fragments if f.HasField("exchange")}
     for fragment in plan.fragments:
@@ -105,8 +108,12 @@ def cost_parts(plan: PlanResponse, weights: Profile.Weights) -> Parts:
 
 
 def fit(parts: Sequence[Parts], times: Sequence[float], prior: float | None = None) -> Parts:
-    """A factor for each part, and a time for starting, such that their sum is nearest to the times
-    by ratio. A part that the plans hardly have stays near `prior`."""
+    """Fits a factor for each cost part, and a startup time, to the queries' measured times.
+
+    A query's predicted time is the startup time plus each of its parts times that part's factor.
+    The fit minimizes the squared logarithm of predicted over measured time. The factor of a part
+    that the plans hardly use stays near `prior`.
+    """
     steps, rate, pull = 3000, 0.5, 0.01
     start = prior or sum(times) / sum(sum(part.values()) for part in parts)
     logs = {name: math.log(start) for part in parts for name in part} | {
@@ -158,7 +165,7 @@ def _name(engine: Engine, table: Table) -> str:
 
 
 def _synthetic_queries(client: Client, engine: Engine) -> Iterator[str]:
-    """Each spends its time in one kind of operator, and gives one row."""
+    """Generates queries that each spend their time in one kind of operator, and return one row."""
 
     def rows(table: Table) -> float:
         try:

@@ -1,4 +1,4 @@
-"""The calls of one server."""
+"""The client for Sextant's gRPC API."""
 
 import itertools
 import re
@@ -50,10 +50,10 @@ _WRITING_WORD = re.compile(r"\b(insert|update|delete|merge|into)\b", re.IGNORECA
 class Client:
     """A connection to a server, which threads may share. A failed call raises SextantError.
 
-    A query is SQL as `str`, or a Substrait plan as `bytes`. `timeout` is in seconds, and with
-    `settings` is the default for each call. While the server is away or busy, a call that is safe
-    to repeat is sent up to `retries` more times. `credentials` are a `grpc.ChannelCredentials`,
-    and `token` is a bearer token. An address with several servers has them take turns.
+    A query is SQL as `str`, or a Substrait plan as `bytes`. `timeout`, in seconds, and `settings`
+    are the defaults for each call. While the server is unreachable or busy, a call that is safe to
+    repeat is sent up to `retries` more times. `credentials` are a `grpc.ChannelCredentials`, and
+    `token` is a bearer token. If the address resolves to several servers, calls go to them in turn.
     """
 
     def __init__(
@@ -67,7 +67,8 @@ class Client:
         token: str | None = None,
     ) -> None:
         self._transport = Transport(address, timeout, retries, credentials, token, IN_TURNS)
-        # A run is reported to the server that has planned it.
+        # Measured plans and their reports stay with one server, since only that one takes its
+        # tickets.
         self._measured = Transport(address, timeout, retries, credentials, token, TO_ONE_SERVER)
         self.reports = Reports(self._measured)
         self.source_calls = SourceCalls(self._transport, lambda: self._merged(None))
@@ -152,10 +153,10 @@ class Client:
         observed_at: datetime | None = None,
         timeout: float | None = None,
     ) -> statistics_service.PushStatisticsResponse:
-        """Sends statistics: numbers as they are, or a summary of rows that is made here.
+        """Sends a table's statistics. `data` is either ready statistics, or rows to summarise here.
 
         A missing table is declared with the columns of the rows. A push that repeats the `key` of
-        an earlier one changes nothing; without a key, one is drawn, so that retries are safe.
+        an earlier one changes nothing. By default a random key is used, so that retries are safe.
         """
         name = self._name(table)
         request = statistics_service.PushStatisticsRequest(
@@ -175,7 +176,10 @@ class Client:
     def report_rows(
         self, plan: planner.PlanResponse, rows: Mapping[int, float], *, timeout: float | None = None
     ) -> int:
-        """Tells the rows that a finished plan's nodes gave, by id. Gives how many were learned."""
+        """Reports a finished plan's actual row counts, by node id.
+
+        Returns how many were learned.
+        """
         fragments = planner.PlanResponse(fragments=plan.fragments)
         request = statistics_service.ReportRowsRequest(plan=fragments, rows=rows)
         return self._transport.call(
@@ -183,7 +187,7 @@ class Client:
         ).learned
 
     def shapes(self, limit: int = 20, *, by_time_saved: bool = False) -> list[history.Shape]:
-        """From the plan history of the server that `run` uses, by the time that they have used."""
+        """Lists the shapes in the plan history of the server that `run` uses, costliest first."""
         request = history.ListShapesRequest(limit=limit, by_time_saved=by_time_saved)
         self.reports.flush()
         return [
@@ -200,7 +204,7 @@ class Client:
             return None
 
     def statistics(self, table: str | QualifiedName) -> TableStatistics | None:
-        """As far as the caller's role may see them, and without the sample."""
+        """Returns the statistics that the caller's role may see, without the sample."""
         request = statistics_service.GetStatisticsRequest(table=self._name(table))
         response = self._transport.call(
             "Statistics/GetStatistics", request, statistics_service.GetStatisticsResponse
@@ -296,7 +300,10 @@ def _setting_text(value: object) -> str:
 
 
 def _only_reads(query: str | bytes) -> bool:
-    """Errs towards False, which costs no more than a retry."""
+    """Whether the statement is safe to retry.
+
+    When in doubt it says no, which only costs the retry.
+    """
     if isinstance(query, bytes):
         return True
     return _QUERY_START.match(query) is not None and _WRITING_WORD.search(query) is None

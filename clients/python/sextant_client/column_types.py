@@ -1,4 +1,4 @@
-"""Sextant's types for those of Arrow and of SQL engines. Any other makes a column opaque."""
+"""Maps the types of Arrow and of SQL engines to Sextant's. A column of any other type is opaque."""
 
 import re
 
@@ -26,7 +26,7 @@ ARROW_TYPES = {
     types.TYPE_ID_TIMESTAMP_TZ: pa.timestamp("us", "UTC"),
 }
 
-# As Arrow and the engines' catalogs print types, in lower case and without lengths or units.
+# Patterns for type names as engines and Arrow print them, in lower case, without lengths or units.
 _SQL_SPELLINGS = {
     types.TYPE_ID_BOOL: "boolean",
     types.TYPE_ID_INT16: "smallint|tinyint|utinyint",
@@ -71,7 +71,7 @@ _POSTGRES_ALIASES = {
 
 
 def postgres_type_name(written: str) -> str:
-    """As its catalog has it."""
+    """The name under which PostgreSQL's catalog shows a type, such as integer for int4."""
     return _POSTGRES_ALIASES.get(written.lower(), written)
 
 
@@ -90,7 +90,10 @@ def sql_column(name: str, type_name: str, *, not_null: bool = False) -> Table.Co
 
 
 def result_column(name: str, type_name: str | None) -> Table.Column:
-    """Of a function. Only a simple type's name says enough, since others have parameters."""
+    """Declares a function's result column.
+
+    It is opaque if the type's name does not fully determine the type, as with a decimal.
+    """
     column = sql_column(name, type_name or "")
     if column.type.id in (types.TYPE_ID_OPAQUE, types.TYPE_ID_DECIMAL):
         return _column(name, None, "", not_null=False)
@@ -104,7 +107,7 @@ def table_of(name: str | QualifiedName, schema: pa.Schema) -> Table:
 
 
 def _arrow_column(field: pa.Field) -> Table.Column:
-    """Always nullable: one file or batch cannot speak for the rest of a table."""
+    """The column is always nullable, since one file or batch cannot speak for the whole table."""
     kind = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
     if isinstance(kind, pa.BaseExtensionType):
         kind = pa.string() if kind == pa.uuid() else kind.storage_type

@@ -1,4 +1,4 @@
-"""The program sextant-client: imports an engine's tables; verifies, tunes and calibrates."""
+"""Imports tables into Sextant, verifies and tunes queries, and calibrates engine profiles."""
 
 import argparse
 import os
@@ -33,7 +33,7 @@ def main(words: Sequence[str] | None = None) -> int:
     except ModuleNotFoundError as error:
         extra = f"sextant-client[{arguments.kind}]"
         show(f"error: {error}; it comes with the extra {extra}", file=sys.stderr)
-    except Exception as error:  # each driver has classes of its own
+    except Exception as error:  # each driver has its own exception classes
         show(
             f"error: {error if isinstance(error, SextantError) else one_line(error)}",
             file=sys.stderr,

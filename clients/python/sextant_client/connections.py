@@ -15,7 +15,7 @@ from sextant_client.sources.parquet import ParquetFolder
 def _parquet_tables(folder: str) -> dict[str, Path]:
     places = ParquetFolder(folder).places()
     for place in places.values():
-        list_files(place)  # which refuses a table format
+        list_files(place)  # raises an error for a Delta Lake, Hudi or Iceberg table
     return {name: Path(place.path) for name, place in places.items()}
 
 
@@ -28,7 +28,7 @@ def _duckdb(target: str) -> Iterator[Any]:
     with duckdb.connect() if is_folder else duckdb.connect(target, read_only=True) as connection:
         for table, path in _parquet_tables(target).items() if is_folder else ():
             files = text_literal(str(path / "**" / "*.parquet" if path.is_dir() else path))
-            # DuckDB would also make a column of each key=value folder above the path.
+            # List the columns, or DuckDB would add one for each key=value folder above the path.
             columns = ", ".join(map(quoted, open_rows(path).schema.names))
             query = f"SELECT {columns} FROM read_parquet({files}, union_by_name = true)"
             connection.execute(f"CREATE VIEW {quoted(table)} AS {query}")

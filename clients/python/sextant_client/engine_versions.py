@@ -9,12 +9,17 @@ from xxhash import xxh3_64_hexdigest
 from sextant_client.source_calls import SourceCalls
 from sextant_client.sources.source import ChangeMark
 
-_MOST_UNSEEN_FRACTION = 0.1  # as the server's own refresh has it
+_MOST_UNSEEN_FRACTION = 0.1  # the same threshold as in the server's own refresh
 
 
 @dataclass
 class EngineVersions:
-    """A version holds the counters at the last reading, and the rows written by the last look."""
+    """Compares a table's change counters with those stored beside its statistics on the server.
+
+    The counters are stored in the source version, as "IDENTITY WRITTEN GAINED LATEST". WRITTEN and
+    GAINED are the ChangeMark's counters when the table was last read, and LATEST is its `written`
+    at the last check.
+    """
 
     calls: SourceCalls
     table: QualifiedName
@@ -26,7 +31,10 @@ class EngineVersions:
         return self._version(self.mark.written, self.mark.gained)
 
     def catch_up(self) -> float | None:
-        """Records a small change as a row count, and gives that. None if the table must be read."""
+        """Pushes just a new row count if the table has changed little, and returns that count.
+
+        Returns None if the table has to be read again.
+        """
         stored = self.calls.check(self.table)
         identity, *counters = stored.source_version.split(" ")
         if identity != self._identity() or stored.stale:

@@ -1,4 +1,4 @@
-"""What the client raises and warns of."""
+"""The client's exceptions and warnings."""
 
 import os
 import re
@@ -17,10 +17,10 @@ def printable(text: str) -> str:
 
 
 def one_line(error: BaseException) -> str:
-    """What a failure says, without the credentials that libraries like to quote."""
+    """The error's message on one line, without the credentials that libraries tend to quote."""
     text = error.message if isinstance(error, SextantError) else str(error) or type(error).__name__
     text = re.sub(r"\x1b\[[\d;]*m", "", text)
-    text = re.split(r"(?i)\n\s*(stack backtrace:|0: )", text)[0]  # of a library in Rust
+    text = re.split(r"(?i)\n\s*(stack backtrace:|0: )", text)[0]  # cut off a Rust backtrace
     text = re.sub(r"(://[^/\s:]*:)\S*@", r"\1***@", text)
     text = re.sub(
         r"(?i)\b(password|secret|token|signature|credential|sig)=[^\s&]+", r"\1=***", text
@@ -47,11 +47,14 @@ class SextantError(Exception):
 
 
 class FallbackWarning(UserWarning):
-    """A query ran as it was written, because Sextant's form of it could not be had or run."""
+    """A query ran as written, because Sextant's form of it could not be obtained or run."""
 
 
 class GuardError(SextantError):
-    """What Sextant's form relies on does not hold on this connection. The form has not started."""
+    """A fact that Sextant's form relies on does not hold on this connection.
+
+    The form did not start.
+    """
 
     def __init__(self, reason: str, *, is_stale: bool | None = None) -> None:
         # An engine wraps the guard's own words in a message of its own.
@@ -59,5 +62,5 @@ class GuardError(SextantError):
         super().__init__(
             "FAILED_PRECONDITION", own_words[1] if own_words else reason.strip().partition("\n")[0]
         )
-        # Whether an import could mend it.
+        # Whether importing the tables again could fix the failure.
         self.is_stale = "settings" not in self.message if is_stale is None else is_stale

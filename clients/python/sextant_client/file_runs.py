@@ -1,8 +1,9 @@
-"""Brings a table's statistics up to a snapshot, reading only the files that have changed.
+"""Updates a table's statistics to a snapshot of its files, reading only the files that changed.
 
-The server keeps a summary for each run of neighbouring files. The run is named after its first
-file, and its stamp holds their number and a hash of them. So no list of files is stored anywhere: a
-run is unchanged if as many files from its first on still have that hash.
+The files are divided into *runs* of consecutive files, and the server keeps a summary of each run.
+A run is named after its first file, and its *stamp* holds the number of its files and a hash of
+them. So no list of files is stored anywhere. For example, a run of three files that is named after
+f7 is unchanged if f7 and the next two files still have the hash in its stamp.
 """
 
 import secrets
@@ -21,9 +22,10 @@ from sextant_client.statistics.rows import summarise_rows
 from sextant_client.statistics.summary import summarised_columns
 
 _WANTED_RUNS = 128
-# A summary takes up to a megabyte, so a run also waits for so many bytes or files.
+# A summary takes up to a megabyte, so a run is not closed until it has this many bytes or files.
 _ENOUGH_BYTES, _ENOUGH_FILES = 16 << 20, 32
-# Removals can leave ever more short runs. Beyond this they are read again, and joined.
+# Removing files can leave ever more short runs. Beyond this many runs, the short ones are read
+# again and merged.
 _MOST_RUNS = 4000
 
 
@@ -31,7 +33,8 @@ _MOST_RUNS = 4000
 class _Run:
     files: list[DataFile]
     size: int
-    stored_files: int = 0  # the first so many are summarised already, under this stamp
+    # The number of leading files that the server has already summarised, under `stored_stamp`.
+    stored_files: int = 0
     stored_stamp: str = ""
 
     @property
@@ -50,7 +53,10 @@ def _stamp(files: Sequence[DataFile], method: str) -> str:
 
 
 def _runs(files: Sequence[DataFile], stored: Mapping[str, str], method: str) -> Iterator[_Run]:
-    """New files extend the run before them while that has room."""
+    """Divides the files into runs, keeping unchanged ones.
+
+    New files extend the preceding run while it has room.
+    """
     length = max(1, len(files) // _WANTED_RUNS)
     shortest = length if len(stored) > _MOST_RUNS else 1
     run, position = None, 0
@@ -84,9 +90,10 @@ def push_changed_files(
     source: str,
     progress: Callable[[float], None],
 ) -> int:
-    """Gives the number of files read. Plans keep the old statistics unless all goes well.
+    """Summarises and pushes the changed runs, and returns the number of files read.
 
-    `stored` has the server's stamps. With another `method` every file is read again.
+    Plans keep using the old statistics unless every push succeeds. `stored` has the server's stamps
+    by run name. `method` is hashed into each stamp, so if it changes, every file is read again.
     """
     reader, runs = snapshot.reader(), list(_runs(snapshot.files(), stored, method))
     columns = [
@@ -97,7 +104,8 @@ def push_changed_files(
     for run in runs:
         ending.stamps[run.name] = run.stored_stamp
         if files := run.files[run.stored_files :]:
-            # The server would take a summary with the stored stamp for a retry, and skip it.
+            # The random suffix keeps the server from mistaking a new summary for a retry, and
+            # skipping it.
             stamp = ending.stamps[run.name] = f"{_stamp(run.files, method)} {secrets.token_hex(4)}"
             summary = summarise_rows(reader.read(files, columns), table)
             summary.bytes, summary.source = sum(file.size for file in files), source

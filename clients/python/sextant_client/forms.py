@@ -17,9 +17,10 @@ from sextant_client.errors import GuardError
 from sextant_client.queries import Description, Query, shape_of
 from sextant_client.reports import Attempt
 
-UNNAMED = "?column?"  # in a plan, where only the engine can name a column
+UNNAMED = "?column?"  # a plan's name for a result column that only the engine can name
 _MOST_SHAPES = 10_000
-# Of the shapes whose two forms the engine has described alike.
+# The result columns of each shape for which the engine has described the original and Sextant's
+# form alike.
 _descriptions: OrderedDict[bytes, Description] = OrderedDict()
 
 
@@ -58,7 +59,7 @@ def plan_for(
 
 
 class Forms:
-    """Those of one plan. It times each start."""
+    """Runs the forms that one plan offers, and records the time and outcome of each attempt."""
 
     def __init__(self, engine: Engine, query: Query, plan: PlanResponse) -> None:
         self._engine, self._query, self._plan = engine, query, plan
@@ -102,7 +103,7 @@ class Forms:
             answer = self._engine.execute_guarded(bundle, self._query, description, cap)
         except GuardError:
             raise
-        except Exception as error:  # each driver has classes of its own
+        except Exception as error:  # each driver has its own exception classes
             was_stopped = isinstance(error, CapError) or self._engine.is_final(error)
             outcome = (
                 ReportRunRequest.OUTCOME_STOPPED if was_stopped else ReportRunRequest.OUTCOME_FAILED
@@ -113,12 +114,12 @@ class Forms:
         return answer
 
     def _description(self, bundle: SqlBundle) -> Description:
-        """The last net: the engine must give both forms the same names and types."""
+        """The final safety check: both forms must get the same column names and types."""
         engine, query = self._engine, self._query
         is_named = [each.name != UNNAMED or not engine.tells_names for each in self._plan.result]
         parts = (engine.place(), shape_of(query.text), shape_of(bundle.query), bundle.guard)
         key = xxhash.xxh3_128_digest(repr((parts, engine.parameter_kinds(query))))
-        # A column without an alias may be named after a literal.
+        # Skip the cache if a column has no alias, since the engine may name it after a literal.
         if all(is_named) and (known := _descriptions.get(key)):
             return known
         original, form = engine.describe_both(bundle, query)

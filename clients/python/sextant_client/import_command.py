@@ -1,4 +1,4 @@
-"""`sextant-client import`, once or again and again."""
+"""The command `sextant-client import`, which runs once or, with --every, repeatedly."""
 
 import argparse
 import os
@@ -34,7 +34,7 @@ _LONGEST_BACKOFF_SECONDS = 900
 
 
 def import_command(client: Client, arguments: argparse.Namespace) -> bool:
-    """Gives whether it failed."""
+    """Returns True if the import failed."""
     if arguments.every is not None:
         return _keep_importing(client, arguments)
     report = _import(client, arguments)
@@ -45,7 +45,7 @@ def import_command(client: Client, arguments: argparse.Namespace) -> bool:
 
 
 def _keep_importing(client: Client, arguments: argparse.Namespace) -> bool:
-    """Until it is stopped, which is safe at any time: the server knows how far it has got."""
+    """Imports until interrupted. That is safe at any time, since the server holds the progress."""
     if arguments.target == "-":
         raise ValueError("--every cannot read standard input again")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -59,12 +59,12 @@ def _keep_importing(client: Client, arguments: argparse.Namespace) -> bool:
                 has_failed, previous = bool(report.problems) and not report.imported, report
             except ModuleNotFoundError:
                 raise
-            except Exception as error:  # each driver has classes of its own
+            except Exception as error:  # each driver has its own exception classes
                 show(f"error: {one_line(error)}", file=sys.stderr)
                 has_failed, previous = True, None
             longest = max(arguments.every, min(64 * arguments.every, _LONGEST_BACKOFF_SECONDS))
             pause = min(2 * pause, longest) if has_failed else arguments.every
-            # With jitter, so that imports that started together do not read together.
+            # Jitter keeps imports that started together from reading at the same time.
             spent = 0 if has_failed else time.monotonic() - started
             time.sleep(max(0, pause * random.uniform(0.9, 1.1) - spent))
     except KeyboardInterrupt:
@@ -78,7 +78,7 @@ def _open(kind: str, target: str) -> AbstractContextManager[Any]:
 
 
 def _import(client: Client, arguments: argparse.Namespace) -> ImportReport:
-    """Each round has a connection of its own, and holds no lock in between."""
+    """Runs one round on a new connection, so that no lock is held between rounds."""
     try:
         with _open(arguments.kind, arguments.target) as source:
             if arguments.kind in OPENERS and os.path.isdir(arguments.target):  # noqa: PTH112
@@ -102,7 +102,10 @@ def _import(client: Client, arguments: argparse.Namespace) -> ImportReport:
 
 
 def _marked_by_files(connection: Any, folder: ParquetFolder) -> Any:
-    """To the engine a folder's tables are views, of which it cannot tell whether they change."""
+    """Returns the connection's Engine, made to detect changes from the folder's files.
+
+    The engine itself sees the folder's tables as views, and cannot tell when they change.
+    """
 
     def change_mark(table: Table) -> ChangeMark:
         return ChangeMark(folder.snapshot(table.name).version)
@@ -113,7 +116,7 @@ def _marked_by_files(connection: Any, folder: ParquetFolder) -> Any:
 
 
 def _show_report(report: ImportReport, shown_before: ImportReport | None) -> None:
-    """After the first round, only what is new."""
+    """Prints the report. After the first round, it prints only what is new."""
     before = shown_before or ImportReport()
     for name, rows in report.imported.items():
         is_news = rows is not None and name not in report.unchanged

@@ -31,7 +31,7 @@ from sextant_client.sources.origins import remember
 from sextant_client.sources.snapshots import FileSource
 from sextant_client.sources.source import Source, Unreadable
 
-# With these the server turns down one table, and may take the next.
+# The status codes with which the server rejects one table. The import goes on with the next.
 _REFUSALS = (
     "INVALID_ARGUMENT",
     "NOT_FOUND",
@@ -45,9 +45,9 @@ _REFUSALS = (
 
 @dataclass
 class ImportReport:
-    """Names are written `schema.table`."""
+    """The outcome of an import. Tables are named as `schema.table`."""
 
-    # With the rows, where statistics were pushed.
+    # The imported tables and views, each with its row count, or None if it got no statistics.
     imported: dict[str, float | None] = field(default_factory=dict)
     # Why something was left out, or has no new statistics.
     problems: dict[str, str] = field(default_factory=dict)
@@ -57,9 +57,10 @@ class ImportReport:
     files_read: int = 0
     # The caller's role may not store the engine's functions, so only the common ones are known.
     functions_left_out: bool = False
-    # For the setting "database", which chooses among databases that have the same tables.
+    # The value of the setting "database" that selects this source among databases with the same
+    # tables.
     database: str = ""
-    shares_names: bool = False  # with one that was imported before
+    shares_names: bool = False  # a database that was imported earlier has some of the same names
 
 
 def import_tables(
@@ -79,13 +80,13 @@ def import_tables(
     `only` has patterns such as "orders" or "sales.*". Without `scan` no row is read, and the
     statistics are those that the source keeps. With `prune`, foreign tables that the source no
     longer has are dropped from the schemas that it still has; a source of files drops only what was
-    imported from it. Rows that were loaded with triggers
-    off break a foreign key without a trace, so plans rely on one only with `trust_foreign_keys`.
-    `database` replaces the name by which the source is told from others.
+    imported from it. Rows that were loaded with triggers off break a foreign key without a trace,
+    so plans rely on foreign keys only with `trust_foreign_keys`. `database` overrides the name that
+    distinguishes this source from others.
 
-    It can be repeated. Of files, it then reads only those that have changed. With `changed_only` it
-    also skips an engine's tables that seem unchanged. `progress` is told how much of a table
-    has been read.
+    An import can be repeated, and then reads only the files that have changed. With `changed_only`
+    it also skips an engine's tables that seem unchanged. `progress` is called with the fraction of
+    a table that has been read.
     """
     origin = source if isinstance(source, Source | FileSource) else engine_of(source)
     database = database or str(client.settings.get("database", ""))
@@ -124,7 +125,7 @@ class Importer:
             yield
         except ModuleNotFoundError:
             raise
-        except Exception as error:  # each driver has classes of its own
+        except Exception as error:  # each driver has its own exception classes
             if isinstance(error, SextantError) and error.code not in _REFUSALS:
                 raise
             self.report.problems[display_name(name)] = one_line(error)
@@ -179,7 +180,7 @@ class Importer:
                 self.report.unchanged.append(shown)
                 return
 
-        files = snapshot.files()  # a damaged list of files must change nothing
+        files = snapshot.files()  # listed first, so that a damaged list changes nothing
         table = table_of(name, snapshot.reader().schema)
         table.imported_from = source.origin
         self._check_spelling(table, old)
@@ -223,9 +224,10 @@ class Importer:
             raise ValueError(f"only case tells its name from {other}")
 
     def prepare(self, table: Table, trust_foreign_keys: bool | None) -> Table | None:
-        """Makes the source's declaration fit the catalog, and gives the one that it will replace.
+        """Adapts the source's declaration to the catalog, and returns the one that it will replace.
 
-        With None, those foreign keys are trusted that an earlier import was told to.
+        If `trust_foreign_keys` is None, a foreign key is trusted only if an earlier import trusted
+        it.
         """
         for name in (table.name, *(key.referenced_table for key in table.foreign_keys)):
             name.catalog = self._catalog_of(name)
@@ -247,7 +249,7 @@ class Importer:
             keep_local_choices(old, table)
 
     def _catalog_of(self, name: QualifiedName) -> str:
-        """The first database that brings a name has it in the default catalog."""
+        """Chooses a table's catalog: the default, unless another database has the name there."""
         if not self.database:
             return name.catalog or DEFAULT_CATALOG
         if (key := display_name(name)) not in self._catalogs:
@@ -261,7 +263,7 @@ class Importer:
         return self._catalogs[key]
 
     def _push(self, table: QualifiedName, statistics: TableStatistics, version: str) -> None:
-        """A value that Sextant cannot hold costs its own column's values, and nothing else."""
+        """If the server rejects a value, the push is repeated without the values of that column."""
         while True:
             try:
                 self._calls.push(table, statistics, version)
@@ -278,7 +280,10 @@ class Importer:
                 self.report.problems[f"{display_name(table)}.{name}"] = error.message
 
     def declare_functions(self, source: Source) -> None:
-        """Plans rely on them, so only an administrator may store them."""
+        """Declares the engine's functions.
+
+        Plans rely on them, so only an administrator may do so.
+        """
         if functions := source.functions():
             functions.database = self.database
             try:
@@ -307,7 +312,7 @@ def _columns(table: Table) -> list[tuple[str, bytes]]:
 
 
 def _method(table: Table, scan: bool) -> str:
-    """Changes when other statistics are to be collected from the same rows."""
+    """A hash of the columns and options that decide which statistics are collected."""
     columns, policy = _columns(table), table.statistics_policy
     groups = [list(group.columns) for group in policy.groups]
     return str(
@@ -316,7 +321,7 @@ def _method(table: Table, scan: bool) -> str:
 
 
 def _drop_values(column: ColumnStatistics) -> bool:
-    """Gives whether it had any."""
+    """Clears every field that holds the column's values. Returns whether there were any."""
     size = column.ByteSize()
     for values in ("min", "max", "frequent_values", "histogram", "sample", "rare_rows"):
         column.ClearField(values)

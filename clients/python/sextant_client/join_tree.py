@@ -1,11 +1,12 @@
-"""Join trees in the form of `SqlBundle.join_trees`, and their reading from an engine's plan."""
+"""Reads join trees from an engine's plan, in the format of `SqlBundle.join_trees`."""
 
 import json
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-# [probing, built], a table's name, None for any other rows, or {"broadcast": tree}.
+# A tree is a join [probe side, build side], a table's name, None for any other source of rows, or
+# {"broadcast": tree}. For example: [["lineitem", "orders"], "nation"].
 type JoinTree = list[JoinTree] | str | dict[str, JoinTree] | None
 
 
@@ -17,14 +18,14 @@ class Operator:
     is_join: bool = False
     builds_first: bool = False
     is_broadcast: bool = False
-    is_subplan: bool = False  # it is listed under its reader, and is not one of its inputs
+    is_subplan: bool = False  # EXPLAIN lists it under its reader, but it is not an input
     inputs: list["Operator"] = field(default_factory=list)
 
 
 def indented_operators(
     lines: Iterable[str], margin: str, read: Callable[[str], Operator]
 ) -> Operator:
-    """Reads a plan in which each operator is a line, further in than the one that it feeds."""
+    """Parses a plan with one operator on each line, indented further than its parent."""
     root = Operator()
     ancestors = [(-1, root)]
     for line in filter(str.strip, lines):
@@ -38,7 +39,7 @@ def indented_operators(
 
 
 def trees_of(root: Operator) -> list[JoinTree]:
-    """One for the result, each subplan and each input of a union, if it holds a join."""
+    """Returns a tree for the result, each subplan and each input of a union, if it has a join."""
     trees: list[JoinTree] = []
 
     def set_apart(operator: Operator) -> None:

@@ -1,4 +1,4 @@
-"""What a user has told Sextant about a table, and no source knows, outlives an import."""
+"""Preserves across imports what a user has set on a table in Sextant, such as its distribution."""
 
 from collections.abc import Iterable, Mapping
 
@@ -10,7 +10,8 @@ def keep_local_choices(old: Table, new: Table) -> None:
     policy = old.statistics_policy
     new.statistics_policy.no_samples = policy.no_samples
     new.statistics_policy.max_age_micros = policy.max_age_micros
-    # An empty list would mean all the columns, which may have been left out on purpose.
+    # If all the chosen columns are gone, the empty list means every column, including those that
+    # the user left out on purpose. So samples are then turned off.
     kept = [name for name in policy.columns if name in names]
     new.statistics_policy.columns.extend(kept)
     new.statistics_policy.no_samples |= bool(policy.columns) and not kept
@@ -33,10 +34,11 @@ def keep_keys(old: Table, new: Table) -> None:
 
 
 def renamed_columns(before: Mapping[str, str], now: Mapping[str, str]) -> dict[str, str]:
-    """From each column's id by its name: the new names of those that no longer have their own.
+    """Maps the old name of each renamed or dropped column to its new name.
 
-    It is "" for a column that is gone. It is also "" where two have traded names, since an import
-    that failed halfway may have traded them already.
+    The arguments map column names to ids. {"a": "1"} and {"b": "1"} give {"a": "b"}. The new name
+    is "" for a dropped column. It is also "" where two columns have swapped names, since an import
+    that failed halfway may have swapped them already.
     """
     name_of = {identity: name for name, identity in now.items()}
     new_names = {name: name_of.get(identity, "") for name, identity in before.items()}

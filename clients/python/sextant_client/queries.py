@@ -11,8 +11,9 @@ from sextant_client.values import Scalar, to_value
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 
-_LONGEST_VALUE = 4096  # that an estimate could gain from
-# A longer number may have another type.
+_LONGEST_VALUE = 4096  # a longer parameter is of no use to estimates
+# Matches literals, and in group 1 the quoted names and placeholders to keep. A number of more than
+# nine digits is kept too, since it may have another type.
 _LITERAL = re.compile(r"""("[^"]*"|`[^`]*`|\$\d+)|'[^']*'|\b\d{1,9}\b""")
 _WORD = re.compile(r"[\w$]+")
 _QUOTED_NAME = re.compile(r"""(["`])((?:(?!\1).|\1\1)+)\1""")
@@ -20,12 +21,13 @@ _QUOTED_NAME = re.compile(r"""(["`])((?:(?!\1).|\1\1)+)\1""")
 
 @dataclass(frozen=True)
 class Query:
-    """Sextant's form calls the values $1, $2 and so on, in their order here."""
+    """A query and its parameter values. Sextant's form refers to `values` as $1, $2 and so on."""
 
-    text: str  # in the engine's own SQL, without any syntax of its driver's
+    text: str  # in the engine's own SQL, without driver syntax such as %s
     values: list[Any] = field(default_factory=list)
-    names: list[str] = field(default_factory=list)  # of the values, if the text calls them so
-    parameters: Parameters = None  # as the driver takes them for that text
+    # The values' names, if the text has named placeholders.
+    names: list[str] = field(default_factory=list)
+    parameters: Parameters = None  # the values as the driver takes them for `text`
 
     @classmethod
     def of(cls, sql: str, parameters: Parameters = None) -> "Query":
@@ -40,7 +42,7 @@ class Query:
         return [_for_estimates(value) for value in self.values]
 
     def words(self) -> set[str]:
-        """All that could be the name of a table or a schema, in lower case."""
+        """Every word of the text that could name a table or a schema, in lower case."""
         text = self.text.lower()
         names = {name.replace(mark * 2, mark) for mark, name in _QUOTED_NAME.findall(text)}
         return {*_WORD.findall(text), *names}
@@ -50,7 +52,7 @@ class Query:
 class Description:
     names: list[str]
     types: list[str]
-    parameter_types: Sequence[int] = ()  # where the engine infers them
+    parameter_types: Sequence[int] = ()  # only for an engine that infers them
 
 
 def shape_of(sql: str) -> str:
@@ -59,7 +61,7 @@ def shape_of(sql: str) -> str:
 
 
 def _for_estimates(value: Any) -> Scalar:
-    """None stands for any value of which Sextant can make nothing."""
+    """The value to send for estimates, or None if Sextant cannot interpret it."""
     if isinstance(value, UUID):
         return str(value)
     is_long = isinstance(value, str | bytes) and len(value) > _LONGEST_VALUE

@@ -1,4 +1,4 @@
-"""Imports again what a query names, once its plan has proved stale. No row is read."""
+"""Imports a query's tables again after its plan has proved stale. No rows are read."""
 
 import time
 from functools import cache
@@ -11,7 +11,7 @@ from sextant_client.engines.engine import Engine
 from sextant_client.importing import Importer
 from sextant_client.sources.source import Unreadable
 
-# What an import could not mend, such as a temporary table, is not tried again at once.
+# After a refresh that fixed nothing, as for a temporary table, the same one waits this long.
 _PAUSE_SECONDS = 60
 _tried_in_vain: WeakKeyDictionary[Client, dict[int, float]] = WeakKeyDictionary()
 
@@ -45,7 +45,8 @@ def _refresh_tables(client: Client, engine: Engine, importer: Importer, names: s
     has_changed = False
     for table in found:
         old = importer.prepare(table, trust_foreign_keys=None)
-        # A table that nobody has imported stays out, unless it takes the place of one of its name.
+        # A table that was never imported is skipped, unless it may replace a known table of the
+        # same name.
         if old is None and not any(name.name == table.name.name for name in known()):
             continue
         client.declare(table)
@@ -54,7 +55,7 @@ def _refresh_tables(client: Client, engine: Engine, importer: Importer, names: s
             client.push(table.name, TableStatistics(rows=kept.rows, source=engine.profile))
     if has_changed:
         return True
-    # A name may lead further along the search path, now that a table is gone.
+    # A table may have been dropped, so that its name now resolves further along the search path.
     present = {(table.name.schema, table.name.name) for table in found}
     for name in known():
         has_moved = (name.schema, name.name) not in present and any(

@@ -1,4 +1,4 @@
-"""Tells the plan history how long queries took, and remembers which need no call for a while."""
+"""Reports query times to the plan history, and tracks which shapes may run without a call."""
 
 import threading
 import time
@@ -24,7 +24,7 @@ _MOST_LEAVES = 10_000
 
 @dataclass
 class _Leave:
-    """To run a quick shape as written, without asking."""
+    """The server's permission to run a quick shape as written for a while, without a call."""
 
     granted: ReportRunResponse
     ends_at: float
@@ -40,7 +40,10 @@ class _Leave:
 
 
 class Reports:
-    """Threads may share it. A `key` stands for a shape on one database, under the same options."""
+    """Sends reports and keeps leaves. It is thread-safe.
+
+    A `key` identifies a shape on one database, under one set of options.
+    """
 
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
@@ -63,7 +66,7 @@ class Reports:
         )
 
     def report(self, key: Hashable, request: ReportRunRequest, *, takes_leave: bool) -> None:
-        """In the background. One that is lost costs only what it would have taught."""
+        """Sends the report in the background. Losing one costs the history only a measurement."""
         with self._lock, suppress(RuntimeError):  # the interpreter is ending
             if self._backlog < _MOST_BACKLOG:
                 self._pending[key] = self._sender.submit(self._deliver, key, request, takes_leave)
@@ -71,7 +74,7 @@ class Reports:
 
     def _deliver(self, key: Hashable, request: ReportRunRequest, takes_leave: bool) -> None:
         granted = ReportRunResponse()
-        with suppress(SextantError, ValueError):  # the second if the client has been closed
+        with suppress(SextantError, ValueError):  # ValueError if the client has been closed
             granted = self._call(request)
         with self._lock:
             self._backlog -= 1
@@ -82,7 +85,11 @@ class Reports:
                 del self._leaves[next(iter(self._leaves))]
 
     def may_run_unasked(self, key: Hashable) -> bool:
-        """Waits for the shape's last report, so that the next advice rests on it."""
+        """Whether the shape has a valid leave.
+
+        It first waits briefly for the shape's last report, so that the next advice reflects that
+        run.
+        """
         if pending := self._pending.get(key):
             wait([pending], _LONGEST_WAIT)
         with self._lock:

@@ -21,8 +21,8 @@ from sextant_client.queries import Parameters, Query, shape_of
 from sextant_client.refreshing import refresh
 from sextant_client.reports import Attempt
 
-# Of each connection. To ask DuckDB takes a millisecond, which a query that runs as written need not
-# wait for.
+# The last known Place of each connection. Asking DuckDB for it takes a millisecond, which a query
+# that runs as written need not wait for.
 _last_places: WeakKeyDictionary[Any, Place] = WeakKeyDictionary()
 
 
@@ -44,8 +44,9 @@ def run(
     FallbackWarning, if the server is down, slower than `timeout` or refuses it, if the guard fails,
     or if Sextant's form fails and may be started again.
 
-    By default the plan is pinned as far as that reaches no other connection. `pin=True` says that
-    the database is the caller's own. With `pin=False` the engine may order the joins again.
+    By default the plan is pinned only in ways that affect no other connection. `pin=True` also
+    allows database-wide settings, for a caller that has the database to itself. With `pin=False`
+    the engine may reorder the joins.
 
     With a Dask client for `connection`, the query is cut into fragments that the cluster's workers
     run with DuckDB, or with `profile="datafusion"`. It is then refused if it cannot be cut.
@@ -67,7 +68,8 @@ def run(
             answer = call.as_written(sql, parameters)
     finally:
         call.report()
-    # Neither is for a query that the engine itself has failed on.
+    # Refresh and warn only here, after the query has succeeded. If it fails as written too, Sextant
+    # was not at fault.
     if refusal is not None:
         call.refresh_after(refusal)
     if call.failure:
@@ -76,7 +78,10 @@ def run(
 
 
 def _left_for_others(attempts: Sequence[Attempt]) -> float:
-    """Once a time-out has ended the original's turns, the others get no more than it has had."""
+    """The seconds left for other forms once the session's time-out has ended the original's turns.
+
+    Together they get no more time than the original has had.
+    """
     return sum(
         each.seconds if each.form == RunAdvice.FORM_ORIGINAL else -each.seconds for each in attempts
     )
@@ -94,13 +99,13 @@ class _Run:
         self.failure = ""
 
     def as_advised(self, sql: str, parameters: Parameters) -> pa.Table | None:
-        """None if the original is to run, without a cap."""
+        """Follows Sextant's advice. Returns None if the original should now run without a cap."""
         try:
             if not self._ask(sql, parameters):
                 return None
         except SextantError:
             raise
-        except Exception as error:  # each driver has classes of its own
+        except Exception as error:  # each driver has its own exception classes
             self._survive(error, has_side_effects=False)
             return None
         assert self._query is not None
@@ -185,7 +190,10 @@ class _Run:
         return answer
 
     def report(self) -> None:
-        """A query that fails as written says nothing against any other form of it."""
+        """Reports the attempts, unless the query failed as written.
+
+        Such a failure is no evidence against any form.
+        """
         attempts = self._forms.attempts if self._forms else []
         ticket = self._plan.advice.ticket
         if ticket and attempts and attempts[-1].outcome != ReportRunRequest.OUTCOME_FAILED:
@@ -205,6 +213,7 @@ class _Run:
             return
         names = self._query.words() | {t.table.name.name.lower() for t in self._plan.facts.tables}
         cause = self._plan.sql.guard or error.message.partition(": ")[2]
-        # The caller has its answer, whatever goes wrong here; its role may not allow an import.
+        # The caller already has its answer, so any failure is ignored. The caller's role may not
+        # allow an import, for example.
         with suppress(Exception):
             refresh(self._client, self._engine, names, cause, self._setting("database"))

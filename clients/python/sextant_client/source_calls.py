@@ -1,4 +1,4 @@
-"""The calls with which an import keeps its place on the server, and needs no state itself."""
+"""The calls that store an import's progress on the server, so that the client needs no state."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,7 +22,7 @@ class SourceCalls:
         return self._transport.call("Statistics/CheckSource", request, service.CheckSourceResponse)
 
     def report_failure(self) -> None:
-        """For the server's metrics. It may be the server that is away."""
+        """Counts a failed import in the server's metrics, if the server can be reached."""
         with suppress(SextantError):
             request = service.CheckSourceRequest(failed=True)
             self._transport.call("Statistics/CheckSource", request, service.CheckSourceResponse)

@@ -18,7 +18,7 @@ def read_text(file: str) -> str:
 
 
 def show_progress(fraction: float) -> None:
-    """A bar on standard error, if that is a terminal."""
+    """Draws a progress bar on standard error, if that is a terminal."""
     if sys.stderr.isatty():
         bar = "#" * round(fraction * _CELLS)
         print(f"\r[{bar:<{_CELLS}}] {fraction:4.0%}", end="", file=sys.stderr, flush=True)

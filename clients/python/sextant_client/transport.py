@@ -25,7 +25,7 @@ CHANNEL_OPTIONS = [
 
 
 IN_TURNS: object = [{"round_robin": {}}]
-# It stays with one server for as long as that is up. Different clients draw different ones.
+# This policy stays with one server for as long as it is up. Each client picks its server at random.
 TO_ONE_SERVER = [{"pick_first": {"shuffleAddressList": True}}]
 
 
@@ -64,7 +64,7 @@ class Transport:
         *,
         retries: bool = True,
     ) -> Response:
-        """Only for a request that does no harm if it arrives twice."""
+        """Makes a unary call. It may be retried, so the request must be idempotent."""
         send = self._channel.unary_unary(*_route(method, request, response))
         answer = self._attempt(
             lambda left: send(request, timeout=left, metadata=self._headers),
@@ -122,14 +122,15 @@ def _route(method: str, request: Any, response: Any) -> tuple[str, Any, Any]:
 
 
 def _is_passing(error: Any) -> bool:
-    # A full queue shares its status with limits that a query would only exceed again.
+    # RESOURCE_EXHAUSTED may mean a full queue, which is worth a retry, or a limit that the query
+    # would only exceed again. The message tells them apart.
     if error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED:
         return bool(error.details().endswith("try again later"))
     return bool(error.code() == grpc.StatusCode.UNAVAILABLE)
 
 
 def _translated(error: Any, address: str) -> SextantError:
-    # A server's own answer, as when its disk fails, carries the request's id.
+    # A server may itself answer UNAVAILABLE, as when its disk fails. That answer has a request id.
     answered = any(name == "x-request-id" for name, _ in error.trailing_metadata() or ())
     if error.code() == grpc.StatusCode.UNAVAILABLE and not answered:
         return SextantError("UNAVAILABLE", f"no server answers at {address}: {error.details()}")

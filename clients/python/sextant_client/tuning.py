@@ -23,8 +23,8 @@ from sextant_client.verifying import difference_for
 
 AS_WRITTEN = "as written"
 _FINISHED = ReportRunRequest.OUTCOME_FINISHED
-_CAP = 1.5  # of the best time so far
-_CONTENDER = 1.15  # likewise, for a form that runs again
+_CAP = 1.5  # a candidate's first run is capped at this multiple of the best time so far
+_CONTENDER = 1.15  # a candidate runs again if it is within this multiple of the best time
 _LEAST_CAP = 0.02  # seconds
 
 
@@ -34,7 +34,7 @@ class Tuned:
 
     name: str
     shape: str = ""
-    seconds: dict[str, float] = field(default_factory=dict)  # of each form that finished
+    seconds: dict[str, float] = field(default_factory=dict)  # the time of each form that finished
     winner: str = ""  # the form that the history has chosen
     notes: list[str] = field(default_factory=list)
     error: str = ""  # why there was no race
@@ -52,10 +52,10 @@ def tune(
     settings: Settings | None = None,
     progress: Callable[[float], None] = lambda _: None,
 ) -> Iterator[Tuned]:
-    """Takes the queries, which are by name, costliest first, and ends after `budget` seconds.
+    """Races the forms of each query, the costliest query first, for up to `budget` seconds.
 
-    Give it the `pin` and `profile` that `run` will have. It only reads. `progress` is told the
-    fraction that is done.
+    `queries` maps names to SQL. Pass the same `pin` and `profile` as `run` will get. Only queries
+    that read are run. `progress` is called with the fraction that is done.
     """
     if runs < 2:
         raise ValueError("runs must be at least 2, since the first may be a cold one")
@@ -81,7 +81,10 @@ class _Runner:
 
     @property
     def seconds(self) -> float:
-        """Infinite unless its last run finished. The first is left out once there are others."""
+        """The mean time, or infinity unless the last run finished.
+
+        The cold first run counts only if it is the only one.
+        """
         attempts = self.forms.attempts
         if not attempts or attempts[-1].outcome != _FINISHED:
             return float("inf")
@@ -118,7 +121,7 @@ class _Race:
         elif not tuned.error:
             try:
                 self._race(runs, queries_left)
-            except Exception as error:  # each driver has classes of its own
+            except Exception as error:  # each driver has its own exception classes
                 tuned.error = str(error).strip().partition("\n")[0]
         return tuned
 
@@ -134,7 +137,10 @@ class _Race:
         return _Runner(plan.advice.candidate, plan, Forms(self._engine, self._query, plan))
 
     def _start(self, runner: _Runner, seconds: float) -> pa.Table | None:
-        """None if it was stopped, or if it is a candidate and has failed."""
+        """Runs a form under a cap.
+
+        Returns None if it was stopped, or is a candidate that failed.
+        """
         try:
             return runner.forms.start(runner.form, Cap(max(seconds, _LEAST_CAP)))
         except CapError:

@@ -1,4 +1,4 @@
-"""Python's values as the API's."""
+"""Converts Python values to the API's Value messages."""
 
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
@@ -12,7 +12,7 @@ Scalar = bool | int | float | Decimal | str | bytes | date | time | timedelta | 
 
 
 def to_value(value: Scalar) -> Value:
-    """A string has no type, and takes the one that its place wants."""
+    """A string is sent untyped, and takes the type that its context in the query needs."""
     match value:
         case None:
             return Value()

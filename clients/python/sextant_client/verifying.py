@@ -19,15 +19,15 @@ from sextant_client.forms import UNNAMED, Wishes, plan_for
 from sextant_client.join_tree import JoinTree, same_joins
 from sextant_client.queries import Query
 
-# Aggregates that add, and so round floats by the order of their rows.
+# Aggregates that add up floats, whose rounding therefore depends on the order of the rows.
 _SUMS = re.compile(r"\b(f?sum|f?avg|mean|corr|(stddev|var|covar|regr)\w*)\s*\(", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Verdict:
     plan: PlanResponse
-    rows: int  # of the original query
-    difference: str | None  # between the two answers
+    rows: int  # the number of rows that the original returned
+    difference: str | None  # how the two answers differ, or None
     original_seconds: float
     planned_seconds: float
     intended_joins: list[JoinTree]
@@ -56,7 +56,11 @@ def verify(
     profile: str | None = None,
     settings: Settings | None = None,
 ) -> Verdict:
-    """Each time is the median of `runs`, after one that warms the caches. Nothing falls back."""
+    """Runs the query as written and in Sextant's form, and compares the two.
+
+    Each time is the median of `runs` runs, after one that warms the caches. A failure is raised,
+    with no fallback to the original.
+    """
     if runs < 1:
         raise ValueError("runs must be at least 1")
     engine = engine_of(connection)
@@ -75,7 +79,7 @@ def verify(
     if engine.tells_names:
         answer = _with_engines_names(answer, expected, plan)
     original, planned = [], []
-    # In turns, so that a change in the machine's load falls on both.
+    # The forms alternate, so that a change in the machine's load affects both.
     for _ in range(runs):
         original.append(_seconds(engine, sql))
         with engine.configured(plan.sql):
@@ -96,7 +100,7 @@ def difference_for(plan: PlanResponse, sql: str, got: Answer, wanted: Answer) ->
 
 
 def _with_engines_names(answer: Answer, original: Answer, plan: PlanResponse) -> Answer:
-    """As `run` gives it."""
+    """Gives unnamed columns the original's names, as `run` does."""
     names = zip(answer.description.names, original.description.names, plan.result, strict=False)
     taken = [theirs if column.name == UNNAMED else ours for ours, theirs, column in names]
     return replace(answer, description=replace(answer.description, names=taken))
@@ -109,7 +113,7 @@ def _seconds(engine: Engine, sql: str) -> float:
 
 
 def _sorted_positions(plan: PlanResponse) -> list[int]:
-    """Of the leading sort keys that the result shows."""
+    """The result positions of the sort keys, up to the first key that is not in the result."""
     shown = [result.column for result in plan.result]
     keys = itertools.takewhile(lambda key: key.column in shown, plan.order)
     return [shown.index(key.column) for key in keys]

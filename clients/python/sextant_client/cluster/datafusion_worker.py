@@ -50,7 +50,11 @@ def run(task: Task, inputs: Sequence[pa.Table]) -> list[pa.Table]:
 
 
 def _context(tables: dict[str, pa.Table]) -> Any:
-    """Plans declare text as views. DataFusion makes those, since Arrow's own can crash it."""
+    """Returns a new session that holds the tables.
+
+    Plans declare text and binary as Arrow's view types. DataFusion does the cast to those, since
+    view arrays made by pyarrow can crash it.
+    """
     from datafusion import SessionContext
 
     context = SessionContext()

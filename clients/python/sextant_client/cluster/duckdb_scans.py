@@ -1,4 +1,4 @@
-"""Shows DuckDB an instance's share of a table as a view."""
+"""Exposes an instance's share of a table to DuckDB as a view."""
 
 import re
 import uuid
@@ -16,7 +16,7 @@ from sextant_client.files.rows import WHOLE, DataFile, ParquetReader, open_parqu
 from sextant_client.names import quoted
 
 _MOST_BRANCHES = 64
-_STORED_INTERVAL = pa.binary(12)  # as Arrow reads it
+_STORED_INTERVAL = pa.binary(12)  # the type that Arrow gives a Parquet interval
 
 
 def attach_share(
@@ -27,11 +27,14 @@ def attach_share(
     *,
     is_reread: bool = False,
 ) -> None:
-    """DuckDB reads local files without deletes itself, and is streamed any others."""
+    """DuckDB reads local Parquet without deletes itself.
+
+    Other files reach it as an Arrow stream.
+    """
     reader = share.reader
     schema = pa.schema(map(reader.schema.field, columns))
     if isinstance(reader, ParquetReader) and share.is_local_parquet:
-        with suppress(duckdb.BinderException):  # no file of some branch has a column
+        with suppress(duckdb.BinderException):  # a column is missing from all the files of a branch
             if branches := _branches(db, reader, share.files, schema):
                 db.execute(f"CREATE VIEW {name} AS {' UNION ALL '.join(branches)}")
                 return
@@ -45,9 +48,11 @@ def attach_share(
 def attach_rows(
     db: duckdb.DuckDBPyConnection, name: str, rows: Any, *, is_copied: bool, values: str = "*"
 ) -> None:
-    """As a bare stream, since Arrow's filters treat NaN and some types in their own way.
+    """Exposes Arrow rows to DuckDB under `name`.
 
-    A stream has no size and can be read only once, unless it is copied into a table.
+    They are passed as a bare stream, so that DuckDB cannot push filters into Arrow, which treats
+    NaN and some types differently. A stream has no known size and can be read only once, so
+    `is_copied` copies it into a table.
     """
     stream = f"stream_{uuid.uuid4().hex}"
     db.register(stream, rows.__arrow_c_stream__())

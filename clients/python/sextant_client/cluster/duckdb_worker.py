@@ -28,7 +28,8 @@ Connection = duckdb.DuckDBPyConnection
 # The rest of a worker's memory holds the rows that it has received and those that it sends.
 _MEMORY_FRACTION = 0.45
 _CANCEL_POLL_SECONDS = 0.1
-_RESTORING = b"restoring"  # in a schema's metadata: a select list that gives the sender's types
+# The key in a schema's metadata for a select list that casts the rows back to the sender's types.
+_RESTORING = b"restoring"
 # Equal values of different widths or scales hash differently, until they are cast to one type.
 _HASHED_AS = {
     **dict.fromkeys((types.TYPE_ID_INT16, types.TYPE_ID_INT32, types.TYPE_ID_INT64), "BIGINT"),
@@ -185,7 +186,7 @@ def _enter(db: Connection, session: Session, sql: str) -> None:
 
 @contextmanager
 def _worker_database(task: Task) -> Iterator[Connection]:
-    """It keeps to the worker's threads and memory, and is interrupted if the task is cancelled."""
+    """Opens a DuckDB within the worker's threads and memory. Cancelling the task interrupts it."""
     worker, done = distributed.get_worker(), threading.Event()
 
     def interrupt_if_cancelled(db: Connection) -> None:

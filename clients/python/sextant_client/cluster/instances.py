@@ -11,7 +11,7 @@ from sextant_client.cluster import datafusion_worker, duckdb_worker
 from sextant_client.cluster.task import Task
 from sextant_client.errors import SextantError
 
-# Buffers that have crossed the network lie anywhere, and Arrow would warn of each.
+# Buffers that have crossed the network may be unaligned, and Arrow would warn about each one.
 os.environ.setdefault("ACERO_ALIGNMENT_HANDLING", "reallocate")
 
 ENGINES: dict[str, Any] = {"duckdb": duckdb_worker, "datafusion": datafusion_worker}
@@ -22,13 +22,14 @@ class Count(NamedTuple):
     part_bytes: list[int]
 
 
-# By fragment and instance. They travel with the rows, so the last task has all of them.
+# The output counts, by fragment and instance. They travel with the rows, so the last task has all
+# of them.
 Counts = dict[tuple[int, int], Count]
 Output = tuple[list[pa.Table], Counts]
 
 
 def run_instance(task: Task, *inputs: Sequence[Output]) -> Output:
-    """Each of the query's inputs is what its senders have routed here."""
+    """Runs one instance of a fragment. Each of `inputs` lists what its senders have routed here."""
     if reason := task.query.unrepeatable:
         started = distributed.Event(task.key)
         if started.is_set():
@@ -40,7 +41,7 @@ def run_instance(task: Task, *inputs: Sequence[Output]) -> Output:
     tables = [pa.concat_tables(rows for (rows,), _ in senders) for senders in inputs]
     try:
         parts = ENGINES[task.session.engine].run(task, tables)
-    except Exception as error:  # each engine has classes of its own
+    except Exception as error:  # each engine has its own exception classes
         raise SextantError("UNKNOWN", f"fragment {task.fragment}: {error}") from error
     finally:
         pa.default_memory_pool().release_unused()  # or Dask would pause the worker for good

@@ -18,7 +18,7 @@ from sextant_client.importing import Importer
 from sextant_client.queries import Query
 
 # An instance holds all that it receives, and Dask cannot spill that while it runs.
-_MOST_RECEIVED = 0.1  # of a worker's memory
+_MOST_RECEIVED = 0.1  # as a fraction of a worker's memory
 _MOST_SEGMENTS_PER_WORKER = 16
 
 
@@ -44,7 +44,7 @@ class ClusterPlanner:
         self.tables = [(name, tables.open_table(client, name)) for name in self._table_names()]
 
     def plan(self) -> PlanResponse:
-        """For one segment on each worker, or for more if the moving rows would not fit."""
+        """Plans for one segment per worker, or more if the moved rows would not fit in memory."""
         placements = list(tables.placements(self.tables))
         workers = len(self._workers)
         try:
@@ -52,7 +52,8 @@ class ClusterPlanner:
         except SextantError as error:
             if error.code != "UNIMPLEMENTED":
                 raise
-            # What cannot pass between workers, such as a collation, can still run on one.
+            # A query that uses something that cannot pass between workers, such as a collation, can
+            # still run on a single one.
             return self._cheapest(placements[-1:], 1)
         memory = min(worker["memory_limit"] or math.inf for worker in self._workers)
         turns = math.ceil(_most_bytes_received(plan) / (_MOST_RECEIVED * memory))
@@ -98,7 +99,10 @@ class ClusterPlanner:
 
 
 def _most_bytes_received(plan: PlanResponse) -> float:
-    """By one instance, from the motions that more segments would divide further."""
+    """The most bytes that one instance receives from hash motions.
+
+    Only those motions count, since only they are divided further by more segments.
+    """
     return max(
         float(sum(node.rows * node.width for node in fragment.nodes if node.motion.keys))
         / int(fragment.instances)

@@ -27,7 +27,7 @@ def without_pruned_files(
         try:
             sql = f"SELECT {_POSITION} FROM partitions WHERE {condition.sql}"
             passing = select(sql, pa.table({_POSITION: known, **values}))[0].to_pylist()
-        except Exception:  # if the query gets to that value, it raises the error itself
+        except Exception:  # keep the files; the query raises the error itself if it reads them
             continue
         failing = set(known) - set(passing)
         files = [file for n, file in enumerate(files) if n not in failing]

@@ -50,7 +50,7 @@ def run_on_cluster(client: Client, cluster: Any, query: Query, wishes: Wishes) -
                 distributed.progress(result, notebook=False)
         (rows,), counts = result.result()
     finally:
-        result.cancel()  # and with it all that is computed for it alone
+        result.cancel()  # this also cancels the tasks that only this result needs
         for fragment in plan.fragments:
             for instance in range(fragment.instances if fragment.query.unrepeatable else 0):
                 distributed.Event(session.key(fragment.id, instance), cluster).clear()
@@ -64,7 +64,10 @@ def run_on_cluster(client: Client, cluster: Any, query: Query, wishes: Wishes) -
 
 
 def _submit(cluster: Any, session: Session, plan: PlanResponse, planner: ClusterPlanner) -> Any:
-    """Gives only the last future, so that Dask drops each output once its readers are done."""
+    """Submits the tasks.
+
+    Returns only the last future, so Dask frees each output once it is read.
+    """
 
     readers = {each.fragment: f.instances for f in plan.fragments for each in f.query.inputs}
     received: dict[int, list[list[Any]]] = {}  # by sending fragment and receiving instance
@@ -96,7 +99,7 @@ def _submit(cluster: Any, session: Session, plan: PlanResponse, planner: Cluster
         elif parts == 1:
             received[fragment.id] = [outputs]
         else:
-            # Dask picks each part out where it was made, so that only that part travels.
+            # Each part is extracted on the worker that made it, so that only that part travels.
             received[fragment.id] = [
                 [
                     cluster.submit(part_for, each, n, key=f"part{n}-{each.key}", priority=1)

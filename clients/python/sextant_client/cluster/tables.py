@@ -37,7 +37,10 @@ class StoredTable:
         return isinstance(self.reader, ParquetReader) and not self.reader.is_remote and is_whole
 
     def check_readable(self, scan: FragmentQuery.Scan) -> None:
-        """Column mapping renames the fields of a struct too, and only whole columns are mapped."""
+        """Refuses a struct under Delta's column mapping.
+
+        Mapping renames a struct's fields too, and the reader maps only whole columns.
+        """
         is_mapped = isinstance(self.reader, ParquetReader) and self.reader.stored_names
         for column in scan.columns:
             if is_mapped and "struct<" in str(self.reader.schema.field(column.name).type):
@@ -45,7 +48,10 @@ class StoredTable:
                 raise SextantError("UNIMPLEMENTED", f"{name} is a struct under column mapping")
 
     def shared_out(self, instances: int) -> list["StoredTable"]:
-        """Each gets a stretch of the same number of bytes, which may begin and end within files."""
+        """Splits the table into shares of about equal bytes.
+
+        A Parquet file may span several shares.
+        """
         shares: list[list[DataFile]] = [[] for _ in range(instances)]
         length, start = max(self.size, 1) / instances, 0
         for file in self.files:
@@ -58,13 +64,17 @@ class StoredTable:
                 shares[min(int((start + file.size / 2) / length), instances - 1)].append(file)
             start += file.size
         if isinstance(self.reader, ParquetReader) and self.files:
-            # So that an engine finds the same types in a share without rows.
+            # An empty share gets an empty portion of a file, so that the engine infers the same
+            # types.
             shares = [files or [replace(self.files[0], portion=(0.0, 0.0))] for files in shares]
         return [StoredTable(self.reader, files) for files in shares]
 
 
 def open_table(client: Client, name: QualifiedName) -> StoredTable:
-    """At its current version. If its columns have changed, it is imported again first."""
+    """Opens the table's current version.
+
+    If its columns have changed, it is imported again first.
+    """
     table = client.table(name)
     if table is None or (source := source_of(client, table)) is None:
         reason = "a cluster reads only tables that were imported from Parquet, Delta or Iceberg"
@@ -80,9 +90,11 @@ def open_table(client: Client, name: QualifiedName) -> StoredTable:
 
 
 def placements(tables: Sequence[tuple[QualifiedName, StoredTable]]) -> Iterator[list[WhatIf]]:
-    """Ways to read the tables, for the planner to cost. The last shares all of them out.
+    """Yields alternative distributions of the tables, for the planner to cost.
 
-    Every worker can reach every file, so it may read a smaller table whole rather than be sent it.
+    Every worker can reach every file, so it may read a smaller table whole rather than receive it
+    in a motion. Each alternative divides the largest tables among the workers, and treats the rest
+    as replicated. The last alternative divides all of them.
     """
     by_size = [name for name, table in sorted(tables, key=lambda each: -each[1].size)]
     for shared in (*range(1, min(len(tables), _MOST_PLACEMENTS)), len(tables)):

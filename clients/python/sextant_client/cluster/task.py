@@ -1,4 +1,4 @@
-"""What a worker is told."""
+"""The description of a task that is sent to a worker."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class Session:
     now: datetime
     time_zone: str
     parameters: Sequence[Any]
-    result: Description | None = None  # as a single engine would give it
+    result: Description | None = None  # the column names and types that a single engine would give
 
     def key(self, fragment: int, instance: int) -> str:
         return f"fragment{fragment}-{self.id}-{instance}"
@@ -35,8 +35,8 @@ class Task:
     fragment: int
     instance: int
     serialized_query: bytes
-    shares: Sequence[StoredTable]  # for each of the query's scans
-    parts: int  # into which its rows are hashed
+    shares: Sequence[StoredTable]  # this instance's files for each of the query's scans
+    parts: int  # the number of parts that the output is hashed into
 
     @cached_property
     def query(self) -> FragmentQuery:

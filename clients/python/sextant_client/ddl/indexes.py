@@ -1,4 +1,4 @@
-"""CREATE INDEX."""
+"""Parses CREATE INDEX."""
 
 from dataclasses import dataclass
 
@@ -10,9 +10,9 @@ from sextant_client.ddl.tokens import Cursor, Token, statements, text_of
 
 @dataclass(frozen=True)
 class IndexKey:
-    column: str | None  # unless it is an expression
+    column: str | None  # None if the key is an expression
     sql: str
-    # It has a collation, an operator class or a place for NULLs of its own.
+    # The key has its own collation, operator class or NULLS FIRST/LAST.
     has_options: bool
 
 
@@ -21,7 +21,7 @@ class IndexDefinition:
     name: str
     table: QualifiedName
     is_unique: bool
-    is_ordered: bool  # as a B-tree is
+    is_ordered: bool  # it keeps its keys sorted, as a B-tree does
     keys: list[IndexKey]
     predicate: str
 
@@ -51,7 +51,7 @@ def parse_index(sql: str) -> IndexDefinition:
 
 
 def read_index(statement: Cursor) -> IndexDefinition:
-    """From the word after CREATE."""
+    """Parses the statement from the word after CREATE."""
     is_unique = statement.accept("unique")
     statement.expect("index")
     statement.accept("concurrently")
@@ -83,7 +83,7 @@ def _read_key(key: Cursor) -> IndexKey:
 
 
 def _sql_of(tokens: list[Token]) -> str:
-    """PostgreSQL shows 'a' as 'a'::text, which is not how a query would have it."""
+    """The tokens as SQL, without the ::text that PostgreSQL adds to literals and queries lack."""
     kept: list[Token] = []
     for token, following in zip(tokens, [*tokens[1:], None], strict=False):
         is_plain_text = token.text == "text" and not (following and following.text == "[")

@@ -20,8 +20,8 @@ class Constraint:
     name: str
     columns: list[str]
     target: QualifiedName | None = None
-    target_columns: list[str] = field(default_factory=list)  # none: its primary key
-    # Some rows may break it, for a time or for good.
+    target_columns: list[str] = field(default_factory=list)  # empty means its primary key
+    # Some rows may violate the constraint, temporarily (DEFERRABLE) or for good (NOT VALID).
     has_exceptions: bool = False
 
 
@@ -34,14 +34,17 @@ class ColumnDefinition:
 
 
 def read_element(element: Cursor) -> ColumnDefinition | Constraint | None:
-    """An item of a table's list. None for a constraint that proves nothing to a planner."""
+    """Parses a column or a table constraint.
+
+    Returns None for a constraint of no use to a planner.
+    """
     if element.at(*_CONSTRAINTS, "exclude using", "exclude (", "like"):
         return read_constraint(element)
     return read_column(element.name(), element)
 
 
 def read_column(name: str, definition: Cursor) -> ColumnDefinition:
-    """From its type on."""
+    """Parses a column's definition, starting at its type."""
     column = ColumnDefinition(name, text_of(definition.until(*_COLUMN_OPTIONS).rest()))
     while definition:
         if definition.accept("collate"):
@@ -83,7 +86,10 @@ def read_constraint(definition: Cursor, column: str | None = None) -> Constraint
 
 
 def _columns(definition: Cursor, own: str | None) -> list[str]:
-    """None for a constraint over a period of time, or one that takes its columns from an index."""
+    """A constraint's columns.
+
+    Empty for a temporal one, or one that takes its columns from an index.
+    """
     if own is not None or not definition.at("("):
         return [own] if own else []
     items = definition.bracketed(lambda item: (item.name(), bool(item)))

@@ -32,7 +32,7 @@ class Token:
 
 
 class Cursor:
-    """Keywords are given in lower case, several at once with spaces between them."""
+    """A position in a list of tokens. Keywords are passed in lower case, as in "if not exists"."""
 
     def __init__(self, tokens: list[Token]) -> None:
         self._tokens = tokens
@@ -117,7 +117,7 @@ def text_of(tokens: list[Token]) -> str:
 
 
 def statements(script: str) -> Iterator[Cursor]:
-    """Without comments, psql's own commands and the rows of a COPY."""
+    """Yields each statement. Comments, psql's backslash commands and a COPY's rows are skipped."""
     tokens: list[Token] = []
     position, follows_space = 0, False
     while found := _TOKEN.match(script, position):

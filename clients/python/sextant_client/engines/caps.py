@@ -12,7 +12,8 @@ _BETWEEN_STOPS = 0.02  # seconds
 class Cap:
     seconds: float
     least_seconds: float = 0  # if the session's own time-out leaves less room, there is no cap
-    # Near the session's own time-out it takes all the room that there is, and so is the last.
+    # If the form's next cap would not fit within the session's own time-out, this one is stretched
+    # to the longest that fits, and is the form's last.
     stretches: bool = False
 
 
@@ -21,16 +22,19 @@ class CapError(Exception):
 
     def __init__(self, *, was_fitted: bool = False) -> None:
         super().__init__("stopped at its cap")
-        self.was_fitted = was_fitted  # to the session's own time-out
+        # The cap was the longest that the session's own time-out allows, so the form gets no
+        # further turn.
+        self.was_fitted = was_fitted
 
 
 @contextmanager
 def stopped_at(
     cap: Cap | None, stop: Callable[[], object], is_stop: Callable[[Exception], bool]
 ) -> Iterator[None]:
-    """Calls `stop` from another thread, but never after the block has ended.
+    """Calls `stop` from another thread at the cap, but never after the block has ended.
 
-    An engine misses a stop that comes while it plans, or between two jobs, so it is repeated.
+    The call is repeated, since an engine misses a stop that comes while it plans, or between two
+    jobs.
     """
     if cap is None:
         yield

@@ -29,7 +29,10 @@ class DataFusionRefusal(Exception):
 
 @contextmanager
 def panics_as_errors() -> Iterator[None]:
-    """Its panic is no Exception, and has a class that cannot be imported."""
+    """Turns a DataFusion panic into a RuntimeError.
+
+    The panic's class does not derive from Exception, and cannot be imported.
+    """
     try:
         yield
     except BaseException as error:
@@ -68,7 +71,7 @@ class DataFusion(Engine):
         return Description(list(schema.names), [str(kind) for kind in schema.types])
 
     def describe_both(self, bundle: SqlBundle, query: Query) -> tuple[Description, Description]:
-        """To plan a write is to start it, so a refusal has to be found beforehand."""
+        """DataFusion starts a write when it plans it, so a write is first tried with EXPLAIN."""
         if bundle.writes:
             try:
                 self._planned(f"EXPLAIN {bundle.query}")
@@ -86,7 +89,7 @@ class DataFusion(Engine):
         return True
 
     def execute_capped(self, sql: str, parameters: Parameters, cap: Cap) -> pa.Table:
-        """Its tasks end when their stream is dropped, which only a reader that awaits can do."""
+        """Reads asynchronously, since only then can the stream be dropped, which ends its tasks."""
         if parameters:
             return self.execute(sql, parameters)
 
@@ -138,7 +141,11 @@ class DataFusion(Engine):
             yield table
 
     def functions(self) -> EngineCatalog:
-        """Its own functions have descriptions. It calls the clock's no more certain than random."""
+        """Lists the functions. Only built-in ones have a description.
+
+        DataFusion's catalog marks clock functions as non-deterministic, just like random(), so the
+        volatile built-ins are listed here by name.
+        """
         catalog = EngineCatalog(dialect=self.dialect)
         for name, kind, is_certain, built_in in self.rows(
             """SELECT DISTINCT routine_name, function_type, is_deterministic,
@@ -159,11 +166,11 @@ class DataFusion(Engine):
         return catalog
 
     def distinct_sql(self, value: str, sampled: int) -> str:
-        # It estimates only integers and strings.
+        # DataFusion's approx_distinct takes only integers and strings.
         return f"approx_distinct(arrow_cast({value}, 'Utf8'))"
 
     def kept_statistics(self, table: Table) -> None:
-        """It keeps none."""
+        """DataFusion keeps no statistics."""
 
 
 def _operator(line: str, tables: set[str]) -> Operator:

@@ -35,7 +35,7 @@ class DuckDb(Engine):
         return self._connection.execute(sql, parameters).to_arrow_table()
 
     def find_place(self) -> Place:
-        """Databases in memory cannot be told apart."""
+        """A database is identified by its file, so in-memory databases cannot be told apart."""
         ((schemas, name, path),) = self._connection.execute(
             f"""SELECT current_schemas(false), database_name, path FROM duckdb_databases()
                 WHERE {OURS}"""
@@ -44,18 +44,18 @@ class DuckDb(Engine):
         return Place(database, (*schemas, "main", DEFAULT_SCHEMA))
 
     def takes_plans(self, *, always: bool) -> bool:
-        """It has no savepoints, so a form that failed would cost the caller's transaction."""
+        """DuckDB has no savepoints, so a failed form would abort the caller's open transaction."""
         try:
             first, second = (
                 self._connection.execute("SELECT txid_current()").fetchall() for _ in "ab"
             )
         except duckdb.TransactionException:
-            return False  # it has failed, and takes only ROLLBACK
+            return False  # the transaction has failed, and accepts only ROLLBACK
         self._is_in_transaction = first == second
         return always or not self._is_in_transaction
 
     def parameters_for(self, form: str, query: Query) -> Parameters:
-        """It takes no value that the text does not use."""
+        """Passes only the values that the form uses, since DuckDB rejects any others."""
         used = self._connection.extract_statements(form)[0].named_parameters if query.values else ()
         return {number: query.values[int(number) - 1] for number in used}
 
@@ -87,7 +87,7 @@ class DuckDb(Engine):
             return answer
 
     def execute_capped(self, sql: str, parameters: Parameters, cap: Cap) -> pa.Table:
-        # While it hands over rows, it reports an interruption under other classes.
+        # While DuckDB returns rows, it reports an interruption under other exception classes.
         with stopped_at(
             cap, self._connection.interrupt, lambda error: "interrupt" in str(error).lower()
         ):
@@ -97,7 +97,7 @@ class DuckDb(Engine):
         return not self._is_in_transaction and "read-only mode" in str(error)
 
     def is_final(self, error: Exception) -> bool:
-        """An interruption by Ctrl-C has no class of DuckDB's."""
+        """RuntimeError counts too, since DuckDB has no exception class of its own for Ctrl-C."""
         is_stopped = isinstance(
             error, duckdb.InterruptException | duckdb.TransactionException | RuntimeError
         )
@@ -111,7 +111,7 @@ class DuckDb(Engine):
         return f"RESET {setting}" if value is None else f"SET {setting} = {text_literal(value)}"
 
     def restore(self, statement: str) -> None:
-        """A transaction that has failed runs nothing, but the setting is the whole database's."""
+        """In a failed transaction, a second connection restores the setting, which is global."""
         try:
             self._connection.execute(statement)
         except duckdb.TransactionException:
@@ -142,7 +142,7 @@ class DuckDb(Engine):
         return catalog
 
     def _columns_given_by(self, function: EngineCatalog.Overload) -> list[Table.Column]:
-        """Only their names, since the types may follow those of the arguments."""
+        """A table function's columns, without types, since those may depend on the arguments."""
         nulls = ", ".join(["NULL"] * function.arguments)
         place = "" if function.built_in else f"{quoted(function.schema)}."
         try:
@@ -156,12 +156,13 @@ class DuckDb(Engine):
         return f"{name}::VARCHAR" if column.equality else name
 
     def distinct_sql(self, value: str, sampled: int) -> str:
-        # Its approx_count_distinct can be a quarter off. This counts a share of the hashes exactly.
+        # DuckDB's approx_count_distinct can be 25% off. Instead, count exactly the values whose
+        # hash is a multiple of `share`, and scale up.
         share = max(1, sampled // 2000)
         return f"count(DISTINCT {value}) FILTER (hash({value}) % {share} = 0) * {share}"
 
     def change_mark(self, table: Table) -> ChangeMark | None:
-        """Where a table's blocks are, and what is still in the log. The count shows deletes."""
+        """Combines the block layout, the write-ahead log's time and, for deletes, the row count."""
         ((path,),) = self.rows(f"SELECT path FROM duckdb_databases() WHERE {OURS}")
         if table.signature != "table" or not path:
             return None
@@ -173,7 +174,10 @@ class DuckDb(Engine):
         return ChangeMark(f"{blocks} {log.stat().st_mtime_ns if log.exists() else ''}")
 
     def kept_statistics(self, table: Table) -> TableStatistics | None:
-        """A table's count reads no column. The catalog's estimate would include deleted rows."""
+        """Counts the rows, which reads no column.
+
+        The catalog's estimate would include deleted rows.
+        """
         if table.signature != "table":
             return None
         return TableStatistics(
@@ -187,7 +191,10 @@ class DuckDb(Engine):
 
 
 def _scanned(details: dict[str, Any], views: dict[str, list[str]]) -> str:
-    """A scan of files shows no name. It is taken for the one view that has its columns."""
+    """The table that an operator scans.
+
+    A file scan has no name, so it is matched to the one view that has its columns.
+    """
     if "Table" in details:
         return unquoted(re.findall(IDENTIFIER, details["Table"])[-1])
     read = details.get("Projections") if "Function" in details else None

@@ -1,4 +1,4 @@
-"""What DuckDB's catalog declares of the current database's tables."""
+"""Reads the declarations of the current database's tables from DuckDB's catalog."""
 
 import re
 from collections.abc import Iterator, Set
@@ -97,7 +97,7 @@ def _columns(
 def _collated(
     connection: duckdb.DuckDBPyConnection, table_sql: str, columns: list[str]
 ) -> set[str]:
-    """The catalog shows no collation, so each column is tried as the guard tries it."""
+    """Finds the collated columns by test comparisons, as the guard does. The catalog shows none."""
     places = range(1, len(columns) + 1)
     tests = ", ".join(f"#{n} > 'B' AND #{n} <> 'ae' AND #{n} <> 'ae' || chr(769)" for n in places)
     nothing = f"SELECT {', '.join(map(quoted, columns))} FROM {table_sql} LIMIT 0"

@@ -11,7 +11,8 @@ from sextant_client.engines.function_kinds import WINDOW_FUNCTIONS, is_null_over
 
 Overload = EngineCatalog.Overload
 
-# Sextant knows the columns of the three that are left out. The catalog has those of none.
+# The catalog lists no table function's columns. The three that are left out here are those whose
+# columns Sextant already knows.
 FUNCTIONS = """
 SELECT DISTINCT lower(function_name), schema_name, function_type, stability, internal,
        len(parameters), return_type, macro_definition
@@ -28,7 +29,7 @@ WHERE function_type = 'table_macro' AND NOT internal
 GROUP BY 1
 HAVING NOT bool_or(regexp_matches(macro_definition, '[ .]\*(,| [A-Z])|COLUMNS\(|PIVOT'))"""
 
-# Of all the user's macros, as the guard computes it.
+# A hash of all the user's macros, computed as the guard computes it.
 DIGEST = """
 SELECT md5(list_sort(list(concat_ws(' ', schema_name, function_name, parameters,
                                     macro_definition)))::text)
@@ -67,10 +68,10 @@ def _is_subquery(body: str) -> bool:
 def _classified(
     macros: list[tuple[Overload, str]], functions: list[Overload]
 ) -> Iterator[Overload]:
-    """A macro is what its body makes it: one that calls sum is an aggregate.
+    """Infers each macro's kind and volatility from its body: one that calls sum is an aggregate.
 
-    One is left out if it calls a window function or unnest, has an aggregate beside a subquery,
-    or is no aggregate and shares its name with one. Its kind is then not known, and Sextant
+    A macro is left out if it calls a window function or unnest, has an aggregate beside a subquery,
+    or is not an aggregate but shares its name with one. Its kind is then unknown, and Sextant
     refuses it.
     """
     callable_here = [each for each in functions if each.kind != EngineCatalog.KIND_TABLE]

@@ -27,43 +27,47 @@ _UTC = re.compile(r"(Etc/)?(UTC|GMT|Z|Zulu)|[+-]00:?00", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Place:
-    """Where a session looks a name up."""
+    """The database and the schemas in which a session resolves names."""
 
     database: str
-    search_path: tuple[str, ...]  # Sextant's schemas
+    search_path: tuple[str, ...]  # the schemas, as Sextant's catalog names them
 
 
 class Engine(MeasuredSource):
-    """It serves one call, and may remember what it has learned of the session for that long."""
+    """An adapter for one engine's connection.
+
+    An instance lives for one call, such as `run`, and may cache the session's state for that long.
+    """
 
     dialect: ClassVar[str]
-    # Otherwise Sextant can always tell what the engine calls a column.
+    # Whether the names of some result columns have to be asked of the engine. If False, Sextant can
+    # always work them out.
     tells_names: ClassVar[bool] = True
     zone_setting: ClassVar[str] = "TimeZone"
-    # The engine turned a query down before it started.
+    # The exceptions with which the engine rejects a query before starting it.
     refusals: tuple[type[Exception], ...]
     _place: Place | None = None
 
     @abstractmethod
     def relations(self, names: Set[str] | None = None) -> Iterator[Table | Unreadable]:
-        """All, or those whose names are among these in lower case."""
+        """Yields all tables and views, or only those whose lower-case names are in `names`."""
 
     @abstractmethod
     def find_place(self) -> Place: ...
 
     @abstractmethod
     def describe(self, sql: str, parameters: Parameters = None) -> Description:
-        """Of a query that only reads, without running it."""
+        """Returns the result columns of a read-only query, without running it."""
 
     @abstractmethod
     def join_trees(self, sql: str) -> list[JoinTree]:
-        """As the engine's EXPLAIN shows them."""
+        """Returns the query's join trees, as the engine's EXPLAIN shows them."""
 
     @abstractmethod
     def setting(self, name: str) -> str: ...
 
     def statement_restoring(self, setting: str) -> str:
-        """What gives the setting the value that it has now."""
+        """Returns a statement that would restore the setting to its current value."""
         return f"SET {setting} = {text_literal(self.setting(setting))}"
 
     def place(self) -> Place:
@@ -92,7 +96,7 @@ class Engine(MeasuredSource):
         return query.parameters
 
     def parameter_kinds(self, query: Query) -> object:
-        """All about the values that decides which types the engine gives them."""
+        """Everything about the parameter values that decides which types the engine gives them."""
         return [type(value) for value in query.values]
 
     def check_session(self, plan: PlanResponse) -> None:
@@ -105,7 +109,10 @@ class Engine(MeasuredSource):
             )
 
     def describe_both(self, bundle: SqlBundle, query: Query) -> tuple[Description, Description]:
-        """The original and Sextant's form. Raises GuardError if the engine takes only the first."""
+        """Describes the original and Sextant's form.
+
+        Raises GuardError if only the form is refused.
+        """
         if bundle.writes:
             return Description([], []), Description([], [])
         original = self.describe(query.text, query.parameters)
@@ -117,7 +124,7 @@ class Engine(MeasuredSource):
     def check_guard(self, bundle: SqlBundle) -> None:
         try:
             reasons = self.rows(bundle.quiet_guard or bundle.guard) if bundle.guard else []
-        except Exception as error:  # each driver has classes of its own
+        except Exception as error:  # each driver has its own exception classes
             if not self.may_retry(error, has_side_effects=False):
                 raise
             raise GuardError(str(error)) from error
@@ -141,17 +148,21 @@ class Engine(MeasuredSource):
         )
 
     def execute_capped(self, sql: str, parameters: Parameters, cap: Cap) -> pa.Table:
-        """Only an engine that `can_cap` is given one."""
+        """Runs a query, and raises CapError at the cap. It is called only if `can_cap` is true."""
         return self.execute(sql, parameters)
 
     def execute_original(
         self, sql: str, parameters: Parameters, *, has_side_effects: bool
     ) -> pa.Table:
-        """Without `has_side_effects` it may still have some, if Sextant has not read it."""
+        """Runs the query as written.
+
+        It may have side effects even if `has_side_effects` is False, since Sextant may not have
+        seen it.
+        """
         return self.execute(sql, parameters)
 
     def may_retry(self, error: Exception, *, has_side_effects: bool) -> bool:
-        """Whether the original may run after Sextant's form has failed so."""
+        """Whether the original may run after Sextant's form has failed with this error."""
         if isinstance(error, self.refusals):
             return True
         return not has_side_effects and (self.is_refused_write(error) or not self.is_final(error))
@@ -161,7 +172,7 @@ class Engine(MeasuredSource):
         return False
 
     def is_final(self, error: Exception) -> bool:
-        """Whether the caller has asked for it, or has to deal with it, as with a deadlock."""
+        """Whether the error, such as a cancel or a deadlock, goes to the caller without a retry."""
         return False
 
     def answer(self, sql: str) -> Answer:
@@ -169,9 +180,9 @@ class Engine(MeasuredSource):
 
     @contextmanager
     def configured(self, bundle: SqlBundle) -> Iterator[None]:
-        """Afterwards each setting has the value that it had, which need not be its default.
+        """Applies the bundle's settings, then restores their earlier values (not the defaults).
 
-        Only where a statement is no plain SET do the bundle's own statements undo it.
+        The bundle's own `restore` statements run only if one of its settings is not a plain SET.
         """
         names = [setting_of(statement) for statement in bundle.settings]
         restoring = [] if all(names) else list(bundle.restore)
@@ -192,13 +203,13 @@ def is_plain_original(bundle: SqlBundle, query: Query) -> bool:
 
 
 def setting_of(statement: str) -> str | None:
-    """The name in a plain SET."""
+    """The name in "SET name = value", or None for any other statement."""
     found = _SET.match(statement)
     return found[1] if found else None
 
 
 def database_name(name: str, identity: str) -> str:
-    """As in shop@1f2e3d4c. A query may qualify a table by the part before the @."""
+    """Builds a name such as shop@1f2e3d4c. A query may qualify a table by the part before the @."""
     return f"{name}@{xxhash.xxh32_hexdigest(identity.encode(errors='replace'))}"
 
 

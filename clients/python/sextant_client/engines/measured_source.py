@@ -1,4 +1,4 @@
-"""The statistics of tables that SQL can read."""
+"""Collects a table's statistics by running SQL on its engine."""
 
 import random
 from abc import abstractmethod
@@ -23,9 +23,10 @@ from sextant_client.statistics.summary import (
     summarised_columns,
 )
 
-VOLATILE_VIEW = "volatile view"  # the signature of one that may have side effects
-SAMPLE_ROWS = 30_000  # that frequent values and histograms are made from
-# Rare values are looked for, with a scan each, in so many columns of a table up to this size.
+VOLATILE_VIEW = "volatile view"  # the signature of a view whose reading may have side effects
+SAMPLE_ROWS = 30_000  # the size of the sample for frequent values and histograms
+# Looking for rare values takes a scan for each column, so it is limited to this many columns, and
+# to tables of at most this many rows.
 _MOST_RARE_COLUMNS, _LARGEST_DIMENSION = 12, 5_000_000
 _COLUMNS_A_QUERY = 200  # engines limit the length of a select list
 
@@ -36,7 +37,7 @@ class MeasuredSource(Source):
 
     @abstractmethod
     def execute(self, sql: str, parameters: Parameters = None) -> pa.Table:
-        """As the driver would."""
+        """Runs a statement as the engine's driver would."""
 
     @abstractmethod
     def kept_statistics(self, table: Table) -> TableStatistics | None: ...
@@ -52,7 +53,10 @@ class MeasuredSource(Source):
         return quoted(column.name, self.quote)
 
     def distinct_sql(self, value: str, sampled: int) -> str:
-        """An aggregate that estimates the distinct values, of which the sample had so many."""
+        """SQL that estimates the column's distinct values.
+
+        The sample had `sampled` distinct values.
+        """
         return f"approx_count_distinct({value})"
 
     def statistics(self, table: Table, *, scan: bool) -> TableStatistics | None:
@@ -66,7 +70,7 @@ class MeasuredSource(Source):
         return statistics
 
     def _measure(self, table: Table) -> TableStatistics:
-        """The engine counts. Only a sample of the rows leaves it."""
+        """Has the engine compute the counts, so that only a sample of the rows is transferred."""
         ((rows,),) = self.rows(f"SELECT count(*) FROM {self.table_sql(table)}")
         columns = summarised_columns(table)
         sample = self._sample(table, [c for c in columns if _is_fetched(Coding(c.type))], rows)
@@ -78,7 +82,11 @@ class MeasuredSource(Source):
     def _rare_rows(
         self, table: Table, rows: int, counts: dict[str, ColumnCounts], sample: dict[str, pa.Array]
     ) -> dict[str, pa.Array]:
-        """They tell which keys a rare value goes with, so only a table with a key needs them."""
+        """Fetches rows with rare values, which a uniform sample would miss.
+
+        They show which keys a rare value occurs with, so only a table with a nearly unique column
+        needs them.
+        """
         has_key = any((each.distinct or 0) > 0.9 * rows for each in counts.values())
         if (
             not has_key
@@ -150,12 +158,12 @@ class MeasuredSource(Source):
 
 
 def _is_fetched(coding: Coding) -> bool:
-    """A binary value may be a whole file."""
+    """Whether the column is sampled. A binary one is not, since a value may be a whole file."""
     return coding.is_counted and not coding.is_binary
 
 
 def _with_labels_as_text(table: Table) -> Table:
-    """The statistics of a uuid, an enum or the like are those of its text."""
+    """A copy of the table in which uuids, enums and the like are text, for their statistics."""
     copy = Table()
     copy.CopyFrom(table)
     for column in copy.columns:

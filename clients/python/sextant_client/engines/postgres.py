@@ -64,10 +64,12 @@ _FINAL_ERRORS = (
     psycopg.errors.DeadlockDetected,
     psycopg.errors.SerializationFailure,
 )
-# At a higher level of isolation the caller wants its snapshot kept.
+# Whether the transaction can be committed unnoticed: it has written nothing, and is not above READ
+# COMMITTED, where the caller wants its snapshot kept.
 _HAS_ONLY_READ = """SELECT pg_current_xact_id_if_assigned() IS NULL
                        AND current_setting('transaction_isolation') ^@ 'read'"""
-# With what the server last reported of the session. A place that is out of date fails the guard.
+# Each connection's Place, with the search path and user that PostgreSQL had reported when it was
+# looked up. An outdated Place is safe, since it fails the guard.
 _places: WeakKeyDictionary[psycopg.Connection[Any], tuple[object, Place]] = WeakKeyDictionary()
 
 
@@ -81,7 +83,10 @@ class Postgres(Engine):
 
     @contextmanager
     def _cursor(self, settings: Sequence[str]) -> Iterator[Cursor]:
-        """A failure leaves the user's transaction usable, and none is left open that was not."""
+        """A cursor under the settings.
+
+        The user's transaction survives a failure, and no new one stays open.
+        """
         with self._under(settings), Cursor(self._connection, row_factory=tuple_row) as cursor:
             yield cursor
 
@@ -102,7 +107,10 @@ class Postgres(Engine):
     def execute_original(
         self, sql: str, parameters: Parameters, *, has_side_effects: bool
     ) -> pa.Table:
-        """As the driver would, except that a plain read or a failure leaves no new transaction."""
+        """Runs the query as psycopg would.
+
+        The exception is that a plain read or a failure leaves no new transaction open.
+        """
         connection = self._connection
         begins = (
             not connection.autocommit
@@ -150,7 +158,7 @@ class Postgres(Engine):
         )
 
     def query_of(self, sql: str, parameters: Parameters) -> Query:
-        """Each kind of cursor has its own style."""
+        """Converts the placeholders, whose style depends on the connection's class of cursor."""
         written: object = sql
         if isinstance(written, bytes):
             sql = written.decode(self._connection.info.encoding)
@@ -200,14 +208,14 @@ class Postgres(Engine):
     def execute_guarded(
         self, bundle: SqlBundle, query: Query, description: Description, cap: Cap | None = None
     ) -> pa.Table:
-        """In one round trip.
+        """Runs the guard, the settings and the form in one round trip.
 
-        A read runs as READ ONLY. If it should reach something that writes, that fails before it has
-        done so, and the original runs.
+        A read runs as READ ONLY. If it reaches something that writes, it fails before the write,
+        and the original runs instead.
         """
         pipeline = Pipeline(self._connection)
         opening = pipeline.opening(read_only=not bundle.has_side_effects)
-        # Without autocommit it is for the caller to commit a side effect.
+        # Without autocommit, committing a side effect is left to the caller.
         stays_open = pipeline.is_nested or (
             bundle.has_side_effects and not self._connection.autocommit
         )
@@ -243,7 +251,8 @@ class Postgres(Engine):
             if cap and has_started
             else None
         )
-        # A failure of the original's own aborts the caller's transaction, as it would without us.
+        # If the original itself fails, the caller's transaction stays aborted, as it would without
+        # Sextant.
         is_own = (
             has_started and is_plain_original(bundle, query) and not self.is_refused_write(error)
         )
@@ -268,7 +277,10 @@ class Postgres(Engine):
 
     @contextmanager
     def _under(self, settings: Sequence[str]) -> Iterator[None]:
-        """In a transaction of their own, so that they end with it, even behind a pooler."""
+        """Applies the settings in a transaction or savepoint of their own.
+
+        They end with it, even behind a connection pooler.
+        """
         pipeline = Pipeline(self._connection)
         try:
             pipeline.send_or_raise([*pipeline.opening(read_only=False), *local(settings)])
@@ -328,8 +340,8 @@ class Postgres(Engine):
         return f"nullif({name}, '24:00')" if column.type.id == types.TYPE_ID_TIME else name
 
     def distinct_sql(self, value: str, sampled: int) -> str:
-        # ANALYZE extrapolates from sampled rows, and can be several times too low. This counts a
-        # share of the hashes exactly.
+        # ANALYZE extrapolates from sampled rows, and can be several times too low. Instead, count
+        # exactly the values whose hash is a multiple of `share`, and scale up.
         share = max(1, sampled // 2000)
         chosen = f"hashtext(({value})::text) % {share} = 0"
         return f"count(DISTINCT {value}) FILTER (WHERE {chosen}) * {share}"

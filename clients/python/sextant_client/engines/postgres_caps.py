@@ -7,14 +7,15 @@ from psycopg.pq.abc import PGresult
 
 from sextant_client.engines.caps import Cap, CapError
 
-_GROWTH = 8  # from one cap of a form to its next
+_GROWTH = 8  # the factor between a form's successive caps
 
 
 def capping(cap: Cap) -> str:
-    """Sets the cap for the transaction. Gives it in milliseconds or 0, and whether it was fitted.
+    """Returns SQL that sets the cap for the current transaction.
 
-    It leaves half of the session's own time-out, so that the two can be told apart. Any error stops
-    the timer of a `transaction_timeout`, so under one there is no cap.
+    Its row holds the cap in milliseconds, or 0 for none, and whether the cap was fitted to the
+    session's own time-out. A cap is at most half of that time-out, so that the two can be told
+    apart. Under a `transaction_timeout` there is no cap, since any error would stop its timer.
     """
     wanted, least = math.ceil(cap.seconds * 1000), math.ceil(cap.least_seconds * 1000)
     fits_from = wanted * (_GROWTH if cap.stretches else 1)
@@ -29,7 +30,10 @@ def capping(cap: Cap) -> str:
 
 
 def cap_error(setting: PGresult, error: psycopg.Error | None, seconds: float) -> CapError | None:
-    """Past the cap no outcome counts, since a function may have caught the time-out and gone on."""
+    """Returns a CapError if the query ran as long as its cap. `setting` is the result of `capping`.
+
+    Even a success is then discarded, since a function may have caught the time-out and gone on.
+    """
     applied = int(bytes(setting.get_value(0, 0) or b"0")) / 1000
     if not 0 < applied <= seconds or "user request" in str(error):
         return None

@@ -30,12 +30,12 @@ def functions(cursor: Cursor) -> EngineCatalog:
     return catalog
 
 
-@lru_cache(maxsize=1)  # there are thousands, and they seldom change
+@lru_cache(maxsize=1)  # there are thousands of functions, and they seldom change
 def _parsed_functions(text: str) -> Any:
     return Parse(text, EngineCatalog())
 
 
 def analyzed_statistics(cursor: Cursor, table: Table) -> TableStatistics | None:
-    """None if it has never been analyzed."""
+    """The statistics that ANALYZE has gathered, or None if the table has never been analyzed."""
     cursor.execute(catalog_sql("statistics"), [MessageToJson(table)], prepare=False)
     return next((Parse(text, TableStatistics()) for (text,) in cursor), None)

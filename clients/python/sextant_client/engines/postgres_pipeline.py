@@ -27,9 +27,11 @@ def local(statements: Sequence[str]) -> list[str]:
 
 
 def restored_around(names: Sequence[str], commands: Sequence[str | Command]) -> list[str | Command]:
-    """After the commands each setting has its earlier value, for the rest of the transaction.
+    """Wraps the commands so that the named settings are restored afterwards.
 
-    A cursor reads the values for its first row, and sets them again for each.
+    The earlier values are kept in a cursor of two rows. Its subqueries read the settings once, for
+    the first row, and each row sets them. So the MOVE before the commands saves the values, and the
+    MOVE after them restores the values for the rest of the transaction.
     """
     if not names:
         return [*commands]
@@ -53,7 +55,7 @@ class Pipeline:
         """Begins a transaction or, within the caller's own, a savepoint."""
         if self.is_nested:
             return [SAVEPOINT, *["SET LOCAL transaction_read_only = on"] * read_only]
-        if self._connection.autocommit:  # under which psycopg has no say in a statement's mode
+        if self._connection.autocommit:  # psycopg then ignores its transaction modes
             return ["BEGIN READ ONLY" if read_only else "BEGIN"]
         access = {True: " READ ONLY", False: " READ WRITE", None: ""}[
             read_only or self._connection.read_only
@@ -64,7 +66,10 @@ class Pipeline:
         ]
 
     def closing(self) -> list[str]:
-        """A COMMIT rolls back a transaction that has failed."""
+        """Ends what `opening` began.
+
+        COMMIT is safe after a failure too, since it then rolls back.
+        """
         return ROLL_BACK if self.is_nested else ["COMMIT"]
 
     def execute(
@@ -79,12 +84,15 @@ class Pipeline:
         )
 
     def describe(self, sql: str, types: Sequence[int]) -> list[Command]:
-        """The second result is the description."""
+        """Two commands, of which the second returns the statement's description."""
         prepare = partial(self._pq.send_prepare, b"", self._encoded(sql), types or None)
         return [prepare, partial(self._pq.send_describe_prepared, b"")]
 
     def send(self, commands: Sequence[str | Command], always: Sequence[str] = ()) -> list[PGresult]:
-        """Gives a result for each, in order. After one fails, only those of `always` still run."""
+        """Returns each command's result, in order.
+
+        After a failure, only those in `always` still run.
+        """
         batches = [
             [self.execute(each) if isinstance(each, str) else each for each in batch]
             for batch in (commands, always)

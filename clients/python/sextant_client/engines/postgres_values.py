@@ -76,7 +76,7 @@ def texts_of(
 
 
 def _as_arrow(values: list[Any], type_name: str) -> pa.Array | None:
-    """None where Arrow has no type that holds the values whole."""
+    """Converts a column to Arrow, or returns None if no Arrow type holds its values exactly."""
     if type_name.startswith(("json", "timetz")):
         return None
     kind = ARROW_TYPES.get(sql_column("", postgres_type_name(type_name)).type.id)

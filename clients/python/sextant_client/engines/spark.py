@@ -23,9 +23,11 @@ from sextant_client.names import DEFAULT_SCHEMA, quoted
 from sextant_client.queries import Description, Parameters, Query
 from sextant_client.sources.source import ChangeMark, Unreadable
 
-_DECLARED_TEXT = "__CHAR_VARCHAR_TYPE_STRING"  # a table's char(n) shows as a string
+# The field metadata that holds char(n), which otherwise shows as a string.
+_DECLARED_TEXT = "__CHAR_VARCHAR_TYPE_STRING"
 _BUILT_IN = "org.apache.spark.sql.catalyst."
-# Those that give rows. Sextant knows the columns of some, and the catalog has those of none.
+# The functions that return rows. They are not imported, since the catalog does not list their
+# columns. Sextant already knows the columns of some.
 _GENERATORS = re.compile(
     r"(pos|variant_)?explode(_outer)?|inline(_outer)?|json_tuple|stack|range"
     r"|(session_)?window|collations|sql_keywords|python_worker_logs"
@@ -34,7 +36,7 @@ _VOLATILE = re.compile(
     r"rand\w*|uniform|uuid|shuffle|monotonically_increasing_id|spark_partition_id|input_file_\w+"
     r"|(try_)?reflect|java_method|(try_)?aes_encrypt|raise_error|assert_true"
 )
-# Under spark.sql: settings that the guard cannot try out, as Sextant takes them to be.
+# The settings under spark.sql that the guard cannot test, with the values that Sextant assumes.
 _ASSUMED_SETTINGS = {
     "groupByAliases": "true",
     "groupByOrdinal": "true",
@@ -66,7 +68,7 @@ class Spark(Engine):
         return True
 
     def execute_capped(self, sql: str, parameters: Parameters, cap: Cap) -> pa.Table:
-        """A tag marks the jobs of this thread alone."""
+        """Cancels the query by a tag, which marks only this thread's jobs."""
         tag = f"sextant-{uuid.uuid4().hex}"
         add, stop, remove = self._tag_methods()
         add(tag)
@@ -77,7 +79,11 @@ class Spark(Engine):
             remove(tag)
 
     def _tag_methods(self) -> tuple[Callable[[str], object], ...]:
-        """Without Spark Connect, only the thread that gave a session's tag can interrupt it."""
+        """The methods that add, cancel and remove a job tag.
+
+        Without Spark Connect the context's tags are used, since only the thread that added a
+        session's tag can interrupt it.
+        """
         session = self._session
         if ".connect." in type(session).__module__:
             return session.addTag, session.interruptTag, session.removeTag
@@ -90,7 +96,8 @@ class Spark(Engine):
         )
 
     def find_place(self) -> Place:
-        # A temporary view hides a table of its name. Nothing tells one metastore from another.
+        # Temporary views, which are imported into the default schema, hide tables of the same name.
+        # The database's name is fixed, since nothing tells one metastore from another.
         return Place(
             "spark_catalog@spark", (DEFAULT_SCHEMA, self._session.catalog.currentDatabase())
         )
@@ -110,12 +117,13 @@ class Spark(Engine):
         for name, assumed in _ASSUMED_SETTINGS.items():
             if (value := self.setting(f"spark.sql.{name}")).lower() != assumed:
                 raise GuardError(f"the session has spark.sql.{name} = {value}", is_stale=False)
-        # A user's function replaces Spark's own of its name, which no query can find out.
+        # A user's function hides a built-in one of the same name, and the guard's SQL cannot detect
+        # that.
         for name in set(plan.facts.functions) - set(plan.facts.declared_functions):
             try:
                 origin = self._session.catalog.getFunction(quoted(name, self.quote)).className
             except AnalysisException:
-                continue  # only its parser knows it
+                continue  # only Spark's parser knows this function
             if not (origin or "").startswith(_BUILT_IN):
                 raise GuardError(f"the session has a function {name} of its own", is_stale=False)
 
@@ -160,7 +168,10 @@ class Spark(Engine):
             yield table
 
     def functions(self) -> EngineCatalog:
-        """Its own alone: nothing tells whether a user's function is an aggregate."""
+        """Lists only the built-in functions.
+
+        Nothing tells whether a user's function is an aggregate.
+        """
         catalog = EngineCatalog(dialect=self.dialect)
         for function in self._session.catalog.listFunctions():
             name, origin = function.name, function.className or ""
@@ -189,13 +200,13 @@ class Spark(Engine):
         return f"approx_count_distinct({value}, 0.02)"
 
     def change_mark(self, table: Table) -> ChangeMark | None:
-        """Spark never writes to a file twice."""
+        """The list of files shows every change, since Spark never modifies a file."""
         self._session.catalog.refreshTable(self.table_sql(table))
         files = self._session.table(self.table_sql(table)).inputFiles()
         return ChangeMark(" ".join(sorted(files))) if files else None
 
     def kept_statistics(self, table: Table) -> TableStatistics | None:
-        """Those of ANALYZE TABLE."""
+        """The statistics that ANALYZE TABLE has stored."""
         described = {row[0]: row[1] for row in self.rows(f"DESC EXTENDED {self.table_sql(table)}")}
         size = re.fullmatch(r"(\d+) bytes, (\d+) rows", described.get("Statistics", ""))
         if size is None:
@@ -219,7 +230,8 @@ def _operator(line: str) -> Operator:
     line = re.sub(r"^\*\(\d+\) ", "", line)
     name = line.partition(" ")[0]
     scan = re.match(r"(?:File|Batch)?Scan \w+ ([^\[ ]+)", line)
-    # The files of a temporary view have no table's name, but most often the view's.
+    # A scan for a temporary view shows no table name, but its files are usually named after the
+    # view.
     files = re.search(r"^FileScan .*Location: [^[]*\[[^\]]*/(\w+)(?:\.\w+)?\]", line)
     return Operator(
         table=scan[1].rpartition(".")[2] if scan else files[1] if files else "",

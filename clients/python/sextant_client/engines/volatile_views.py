@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterable
 
-# As Sextant has them: these are only unrepeatable.
+# The volatile functions that Sextant knows to have no side effects. Only their values vary.
 _HARMLESS = {"clock_timestamp", "gen_random_uuid", "random", "uuid", "uuidv4", "uuidv7"}
 _WORD = re.compile(r'(\w+)"?(\()?')
 
 
 def volatile_views(definitions: Iterable[tuple[str, str]], functions: Iterable[str]) -> set[str]:
-    """Takes each view's name and SQL, and the volatile functions. It errs towards too many."""
+    """Takes each view's name and SQL, and the volatile functions.
+
+    When in doubt, a view is included.
+    """
     calls = {f"{name.lower()}(" for name in functions if name not in _HARMLESS}
     words = [
         (name.lower(), {"".join(found) for found in _WORD.findall(sql.lower())})

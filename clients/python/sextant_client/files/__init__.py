@@ -1,1 +1,1 @@
-"""Reads users' Parquet and CSV files, by the rules that the program `sextant` reads them by."""
+"""Reads users' Parquet and CSV files by the same rules as the program `sextant`."""

@@ -1,4 +1,4 @@
-"""A CSV file with a header, which may be compressed."""
+"""Reads CSV files, which have a header and may be compressed."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -15,7 +15,7 @@ _DELIMITERS = ",;\t|"
 
 
 def read_csv(places: list[Place], texts: Collection[str]) -> pa.RecordBatchReader:
-    """Every value is read before the types are chosen. `texts` names those that are text."""
+    """Infers types from all the values in a first pass. The columns in `texts` stay text."""
     surveys: dict[str, TextSurvey] = {}
     for place in places:
         for batch in _texts_of(place):

@@ -41,7 +41,7 @@ class Place:
         return Place(self.filesystem, path, self.scheme)
 
     def entries(self, *, recursive: bool = False) -> list[pyarrow.fs.FileInfo]:
-        """None if it is missing."""
+        """Lists the folder. The list is empty if the folder does not exist."""
         selector = pyarrow.fs.FileSelector(self.path, allow_not_found=True, recursive=recursive)
         return list(self.filesystem.get_file_info(selector))
 
@@ -74,7 +74,7 @@ def _s3(
 
 
 def place_of(path: File) -> Place:
-    """From a path, or an address such as s3://bucket/folder."""
+    """Resolves a local path, or an address such as s3://bucket/folder."""
     scheme, separator, rest = os.fspath(path).partition("://")
     if not separator or scheme == "file":
         return Place(pyarrow.fs.LocalFileSystem(), os.path.abspath(rest if separator else scheme))  # noqa: PTH100
@@ -125,7 +125,7 @@ def refuse_if_within_table_format(place: Place) -> None:
             logs = place.filesystem.get_file_info([f"{folder}/_delta_log", f"{folder}/.hoodie"])
             logs += place.at(f"{folder}/metadata").entries()
         except OSError:
-            continue  # it is a file, or above what the caller may see
+            continue  # the path is a file, or the caller may not list it
         for log in logs:
             if log.type != pyarrow.fs.FileType.NotFound:
                 _refuse_if_log(place.at(log.path))

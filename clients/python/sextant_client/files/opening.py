@@ -1,4 +1,4 @@
-"""The rows that a caller hands over."""
+"""Opens the rows that a caller passes in, as an Arrow stream or as files."""
 
 import os
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ Rows = ArrowStream | File | Sequence[File]
 
 
 def open_rows(rows: Rows, table: Table | None = None) -> pa.RecordBatchReader:
-    """Where files give no types, the text columns of `table` are read as text."""
+    """Where types are inferred, as from CSV, the text columns of `table` stay text."""
     if hasattr(rows, "__arrow_c_stream__"):
         return pa.RecordBatchReader.from_stream(rows)
     if isinstance(rows, str | os.PathLike):

@@ -59,7 +59,10 @@ class ParquetFiles:
 
     @cached_property
     def _footers(self) -> list[pa.Schema]:
-        """Each schema once. Of very many files, those of the newest and of an even spread."""
+        """The files' distinct schemas.
+
+        If there are very many files, only the newest and an even spread of the rest are opened.
+        """
         newest = sorted(self._listed, key=lambda file: file.mtime_ns)[-_MOST_FOOTERS:]
         spread = self._listed[:: len(self._listed) // _MOST_FOOTERS + 1]
         schemas: list[pa.Schema] = []
@@ -75,7 +78,7 @@ class ParquetFiles:
 
     @cached_property
     def _folders(self) -> dict[str, dict[str, str | None]]:
-        """For each folder, what its name and those above it say, from the given one down."""
+        """For each folder, the name=value pairs in its path, from the table's own folder down."""
         start = self._place.path.rfind("/") + 1
         folders: dict[str, dict[str, str | None]] = {}
         for folder in dict.fromkeys(file.path.rpartition("/")[0] for file in self._listed):
@@ -89,7 +92,7 @@ class ParquetFiles:
 
     @cached_property
     def _keys(self) -> list[pa.Field]:
-        """A folder that is named after one of the files' own columns adds none."""
+        """The partition columns that folder names add, except those that the files already have."""
         own = {name.lower() for schema in self._footers for name in schema.names}
         values = defaultdict(set)
         for pairs in self._folders.values():

@@ -21,14 +21,16 @@ WHOLE = (0.0, 1.0)
 class DataFile:
     path: str
     size: int
-    revision: str = ""  # changes when its rows do
-    partition: Mapping[str, Any] = field(default_factory=dict)  # columns that it has one value of
-    deletes: Any = None  # as its reader wants them
-    portion: tuple[float, float] = WHOLE  # of its rows, for a ParquetReader; see row_groups_in
+    revision: str = ""  # a token that changes when the file's rows do
+    partition: Mapping[str, Any] = field(default_factory=dict)  # each partition column's value
+    deletes: Any = None  # the deleted rows, in a format that depends on the RowReader
+    # The part of the file to read, as fractions of its rows. Only ParquetReader uses it; see
+    # row_groups_in.
+    portion: tuple[float, float] = WHOLE
 
 
 class RowReader(ABC):
-    """It can be pickled, and holds no list of files."""
+    """Reads a table's data files. A reader can be pickled, and holds no list of files."""
 
     schema: pa.Schema
     is_remote: bool
@@ -44,7 +46,7 @@ class RowReader(ABC):
         return pa.RecordBatchReader.from_batches(schema, self.batches(files, schema))
 
     def batches(self, files: Sequence[DataFile], schema: pa.Schema) -> Iterator[pa.RecordBatch]:
-        """A store answers late, so several small files are asked for at once."""
+        """An object store has high latency, so several small files are fetched at once."""
         with ThreadPoolExecutor(_FILES_AHEAD) as threads:
             pending: deque[Future[list[pa.RecordBatch]]] = deque()
             for file in files:
@@ -75,7 +77,7 @@ def open_parquet(filesystem: pyarrow.fs.FileSystem, path: str) -> pyarrow.parque
 def row_groups_in(
     metadata: pyarrow.parquet.FileMetaData, portion: tuple[float, float]
 ) -> tuple[list[int], range]:
-    """Those whose middle rows lie in that stretch of the file, and the positions of their rows."""
+    """The row groups whose middle row lies in `portion`, and the range of their rows."""
     sizes = [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
     starts = [0, *accumulate(sizes)]
     low, high = (fraction * starts[-1] for fraction in portion)
@@ -89,7 +91,8 @@ class ParquetReader(RowReader):
 
     filesystem: pyarrow.fs.FileSystem
     schema: pa.Schema
-    stored_names: Mapping[str, str] = field(default_factory=dict)  # where files have others
+    # The files' names for columns, where they differ from the table's.
+    stored_names: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.is_remote = not isinstance(self.filesystem, pyarrow.fs.LocalFileSystem)
@@ -123,6 +126,6 @@ def _as_type(values: pa.Array, kind: pa.DataType) -> pa.Array:
 
 
 def _without_deleted(rows: pa.RecordBatch, stays: pa.Array) -> pa.RecordBatch:
-    """The mask may end with the last deleted row."""
+    """`stays` may end at the last deleted row. The rows after that are kept."""
     rest = pa.repeat(True, max(0, len(rows) - len(stays)))
     return rows.filter(pa.concat_arrays([stays[: len(rows)], rest]))

@@ -1,4 +1,4 @@
-"""The type of a column that is written as text: in CSV, or in the names of folders."""
+"""Infers the type of a column that is written as text: in CSV, or in the names of folders."""
 
 from dataclasses import dataclass, field
 
@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 _DATE = r"\d{4}-\d\d-\d\d"
 _TIME = r"\d\d:\d\d(:\d\d(\.\d{1,6})?)?"
-# The first that all values fit is taken.
+# A column gets the first kind whose pattern all its values match.
 _SPELLINGS = {
     "number": r"[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|(?i:nan|inf|infinity))",
     "date": _DATE,
@@ -25,13 +25,13 @@ _TYPES = {
 }
 # As a number, 02134, +4930123456 or 12e3 would lose its spelling.
 _CODE = r"^([-+]?0\d|\+\d{7}|[-+]?\d\d+[eE])"
-_MISSING = r"(?i)^(null|na|#?n/a|\\N)$"  # in any column but one of text
+_MISSING = r"(?i)^(null|na|#?n/a|\\N)$"  # words that mean NULL, except in a text column
 _INT64_DIGITS, _DOUBLE_DIGITS, _DECIMAL_DIGITS, _AMOUNT_PLACES = 18, 15, 38, 6
 
 
 @dataclass
 class TextSurvey:
-    """Sees all of a column's values, and then chooses a type that changes none."""
+    """Examines all of a column's values, and then chooses a type that changes none of them."""
 
     fitting: list[str] = field(default_factory=lambda: list(_SPELLINGS))
     is_empty: bool = True
@@ -40,7 +40,7 @@ class TextSurvey:
     has_exponent: bool = False
     is_finite: bool = True
     has_trailing_zero: bool = False
-    has_missing: bool = False  # a word such as NA
+    has_missing: bool = False  # some value is a word for NULL, such as NA
 
     def add(self, texts: pa.Array) -> None:
         self.has_missing |= _any_match(texts, _MISSING)
@@ -72,7 +72,8 @@ class TextSurvey:
             return pa.string()
         if places == 0 and digits <= _INT64_DIGITS:
             return pa.int64()
-        # A float is not printed with zeros that pad it to a fixed scale.
+        # Zeros that pad all values to one scale mark a decimal, since floats are not printed that
+        # way.
         has_fixed_scale = len(self.places) == 1 and self.has_trailing_zero
         if places > _AMOUNT_PLACES and self.whole_digits <= _DOUBLE_DIGITS and not has_fixed_scale:
             return pa.float64()

@@ -1,1 +1,1 @@
-"""What tables can be imported from, besides a live engine."""
+"""The sources that tables can be imported from, other than a live engine."""

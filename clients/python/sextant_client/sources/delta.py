@@ -29,9 +29,9 @@ _KNOWN_FEATURES = {
 
 
 class DeltaTables(FileSource):
-    """The table at a path or an address, or else those in the folders there.
+    """The Delta Lake table at a path or an address, or else the tables in its subfolders.
 
-    Each takes its folder's name. Credentials come from the environment.
+    Each table takes its folder's name. Credentials come from the environment.
     """
 
     format_name = "Delta Lake"
@@ -75,7 +75,7 @@ def _load(place: Place, **options: Any) -> Any:
 
 
 def _physical_names(table: Any) -> dict[str, str]:
-    """Empty without column mapping."""
+    """Maps each column to its name in the files. Empty without column mapping."""
     if table.metadata().configuration.get("delta.columnMapping.mode", "none") == "none":
         return {}
     fields = table.schema().fields
@@ -152,7 +152,7 @@ class _DeltaSnapshot(Snapshot):
         return files
 
     def _path_of(self, written: str) -> str:
-        """The log has URLs. A shallow clone's are absolute."""
+        """Converts a URL from the log to a path. URLs are relative, except in a shallow clone."""
         path = unquote(written)
         if "://" in written or written.startswith("file:"):
             return path.partition("://")[2] if "://" in written else path.removeprefix("file:")
@@ -200,7 +200,11 @@ class _DeltaSnapshot(Snapshot):
         return summarise_bounds(table, rows, bounds)
 
     def _nulls(self, column: str, rows: list[int]) -> pa.Array:
-        """A file that counts other columns' NULLs, but not this one's as others do, lacks it."""
+        """The column's NULL count in each file.
+
+        If a file has counts for other columns but not for this one, although other files do, then
+        the file lacks the column, and all its rows are NULL.
+        """
         counts = self._of_files("null_count", column)
         if counts.null_count in (0, len(counts)):
             return counts

@@ -81,7 +81,7 @@ def _storage_properties() -> dict[str, str]:
 
 
 def _catalog_at(location: str) -> Any:
-    """None for the location of tables."""
+    """Opens the catalog that `location` names. Returns None if it is a path to tables instead."""
     from pyiceberg.catalog import load_catalog
     from pyiceberg.utils.config import Config
 
@@ -107,7 +107,7 @@ def _identifiers(catalog: Any, above: tuple[str, ...]) -> Iterator[tuple[str, ..
 
 
 def _metadata_files(place: Place) -> dict[str, str]:
-    """By the name of each table."""
+    """Maps each table's name to the address of its metadata file."""
     if _METADATA_FILE.fullmatch(place.name):
         return {place.path.split("/")[-3]: place.address}
     if newest := _newest_metadata(place):
@@ -149,7 +149,7 @@ class _IcebergReader(RowReader):
         from pyiceberg.expressions import AlwaysTrue
         from pyiceberg.io.pyarrow import ArrowScan
 
-        # Without a column it would give no rows.
+        # Select at least one column, or pyiceberg returns no rows.
         columns = self.metadata.schema().select(*schema.names or self.schema.names[:1])
         for batch in ArrowScan(self.metadata, self.io, columns, AlwaysTrue()).to_record_batches(
             [file.deletes]
@@ -202,7 +202,10 @@ class _IcebergSnapshot(Snapshot):
         ]
 
     def _partition_of(self, file: Any) -> dict[str, Any]:
-        """Only a column that partitions by its own value has one value in the file."""
+        """The file's partition values.
+
+        Only an identity transform fixes a column's value in a file.
+        """
         return {name: file.partition[n] for n, name in self._identity_fields.get(file.spec_id, ())}
 
     @cached_property
@@ -238,7 +241,8 @@ class _IcebergSnapshot(Snapshot):
                 )
                 for kind in ("lower_bounds", "upper_bounds")
             )
-            # A file that counts the values of other columns is older than this one.
+            # A file whose counts cover only lower field ids predates this column, so the column is
+            # NULL there, unless it has a default.
             nulls = [
                 file.record_count
                 if file.value_counts
@@ -252,7 +256,7 @@ class _IcebergSnapshot(Snapshot):
 
 
 def _bound(kind: Any, written: bytes) -> Any:
-    """A file that is older than its column's promotion to 8 bytes has bounds of 4."""
+    """Decodes a bound. A file written before its column was widened to 8 bytes has bounds of 4."""
     from pyiceberg import types
     from pyiceberg.conversions import from_bytes
 
@@ -261,7 +265,10 @@ def _bound(kind: Any, written: bytes) -> Any:
 
 
 def _rows_left(tasks: list[Any]) -> list[int]:
-    """A delete file may cover several data files, and does not say how many rows of each."""
+    """Estimates each data file's rows after deletes.
+
+    A delete file may cover several data files, and does not say how many rows it deletes from each.
+    """
     unplaced = {deletes: deletes.record_count for task in tasks for deletes in task.delete_files}
     rows = []
     for task in tasks:

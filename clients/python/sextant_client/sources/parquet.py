@@ -39,7 +39,7 @@ class ParquetFolder(FileSource):
         refuse_if_within_table_format(self._folder)
 
     def places(self) -> dict[str, Place]:
-        """By the name of each table."""
+        """Maps each table's name to its file or folder."""
         if not self._folder.is_folder():
             raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), self._folder.address)
         entries = sorted(self._folder.entries(), key=lambda entry: entry.path)
@@ -85,7 +85,10 @@ class _ParquetSnapshot(Snapshot):
         return self._parquet
 
     def _is_being_written(self, file: pyarrow.fs.FileInfo) -> bool:
-        """When it is finished its size changes, and so does the version."""
+        """Whether the file is recent and has no footer yet.
+
+        Skipping it is safe: finishing it changes its size, and so the snapshot's version.
+        """
         if time.time() - file.mtime_ns / 1e9 > _LONGEST_WRITE_SECONDS:
             return False
         with self._place.filesystem.open_input_file(file.path) as stream:

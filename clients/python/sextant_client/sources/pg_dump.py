@@ -22,7 +22,7 @@ from sextant_client.sources.source import Source, Unreadable
 
 
 class PgDump(Source):
-    """Whatever else the script holds, such as functions and grants, is passed over."""
+    """Parses a dump. Anything else in the script, such as functions and grants, is ignored."""
 
     def __init__(self, script: str) -> None:
         self._tables: dict[str, Table] = {}
@@ -31,7 +31,8 @@ class PgDump(Source):
         self._enums: set[str] = set()
         self._loose_collations: set[str] = set()
         self._partitions: dict[str, list[str]] = defaultdict(list)
-        # A scan of these shows rows that their constraints do not cover.
+        # The tables whose scans return rows that their constraints do not cover: foreign tables,
+        # and those that others inherit from.
         self._uncovered: set[str] = set()
         self._partly_hidden: set[str] = set()
         for statement in statements(script):
@@ -46,7 +47,7 @@ class PgDump(Source):
         yield from self._others.values()
 
     def statistics(self, table: Table, *, scan: bool) -> None:
-        """A schema has none."""
+        """A schema dump has no statistics."""
 
     def _create(self, statement: Cursor) -> None:
         statement.accept("or replace")
@@ -101,7 +102,7 @@ class PgDump(Source):
         for element in elements:
             if isinstance(element, ColumnDefinition):
                 constraints += element.constraints
-                if element.type:  # otherwise it only adds to a parent's column
+                if element.type:  # without a type, it only adds constraints to a parent's column
                     columns[element.name] = self._column(element)
         table = self._tables[key] = Table(name=name, columns=columns.values())
         for constraint in constraints:
@@ -196,7 +197,10 @@ class PgDump(Source):
 
 
 def _type_key(written: str) -> str:
-    """As domains and enums are listed. Empty for an array, or a type with a length."""
+    """The type's key in the lists of domains and enums.
+
+    Empty for an array or a type with a length.
+    """
     words = next(statements(written), None)
     if words is None or not words.at_name():
         return ""

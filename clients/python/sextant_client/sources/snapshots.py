@@ -20,22 +20,25 @@ class Snapshot(ABC):
 
     @abstractmethod
     def files(self) -> Sequence[DataFile]:
-        """Oldest first. Files that stay keep their neighbours from one version to the next."""
+        """The data files, oldest first.
+
+        Files that remain keep their neighbours between versions.
+        """
 
     @abstractmethod
     def kept_statistics(self, table: Table) -> TableStatistics:
-        """From the metadata alone."""
+        """The statistics that the metadata gives, without reading any rows."""
 
     def column_ids(self, version: str) -> dict[str, str]:
-        """By name, what identifies each column in this version or an earlier one of the table.
+        """Maps each column's name to its stable id, in this or an earlier `version` of the table.
 
-        Empty if columns are known only by their names, or that version is gone.
+        The result is empty if columns are known only by their names, or if that version is gone.
         """
         return {}
 
 
 class FileSource(ABC):
-    format_name: str  # for people
+    format_name: str  # for display
     origin: str  # for Table.imported_from
 
     @abstractmethod
@@ -43,4 +46,4 @@ class FileSource(ABC):
 
     @abstractmethod
     def snapshot(self, name: QualifiedName) -> Snapshot:
-        """The current one."""
+        """Returns the table's current snapshot."""

@@ -1,4 +1,4 @@
-"""What an import asks of the place that it reads."""
+"""The interface through which an import reads its source."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -17,11 +17,11 @@ class Unreadable:
 
 @dataclass(frozen=True)
 class ChangeMark:
-    """What a look at a table's metadata tells of its changes."""
+    """Evidence from a table's metadata that shows whether its rows have changed."""
 
-    identity: str  # changes whenever the rows do, unless the two counters show that
+    identity: str  # a token that changes with any change that the two counters do not show
     written: int = 0  # rows that have ever been inserted, updated or deleted
-    gained: int = 0  # inserted less deleted
+    gained: int = 0  # rows inserted minus rows deleted
 
 
 class Source(ABC):
@@ -38,7 +38,10 @@ class Source(ABC):
         return None
 
     def database(self) -> str:
-        """What tells it from another source of the same tables. Empty unless it is an engine."""
+        """A name that distinguishes this source from others with the same tables.
+
+        Only engines have one.
+        """
         return ""
 
     def functions(self) -> EngineCatalog | None:

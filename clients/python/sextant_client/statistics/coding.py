@@ -25,20 +25,27 @@ _FLOATS = (types.TYPE_ID_FLOAT32, types.TYPE_ID_FLOAT64)
 
 
 class Coding:
-    """In the plain form, booleans, dates, times and unscaled decimals are integers."""
+    """Converts one type's values to and from their plain form.
+
+    In the plain form, booleans, dates, times and unscaled decimals are integers. For example, 1.50
+    in a decimal(5, 2) is 150, and the date 1970-01-03 is 2.
+    """
 
     def __init__(self, kind: DataType) -> None:
         self.kind = kind
         self.is_decimal = kind.id == types.TYPE_ID_DECIMAL
         self.is_text = kind.id == types.TYPE_ID_STRING
         self.is_point_in_time = kind.id == types.TYPE_ID_DATE or kind.id in _TIMESTAMPS
-        # Of any other column only the NULLs are counted.
+        # Whether the column's values are summarised. If not, only its NULLs are counted.
         self.is_counted = self.is_decimal or kind.id in ARROW_TYPES
         self.is_binary = kind.id == types.TYPE_ID_BINARY
         self._is_wide = self.is_decimal and kind.precision > _INT64_DIGITS
 
     def plain(self, values: pa.Array | pa.ChunkedArray) -> pa.Array:
-        """An infinite date counts as the nearest that Sextant can hold."""
+        """Converts values to the plain form.
+
+        An infinite date becomes the nearest that Sextant holds.
+        """
         if isinstance(values, pa.ChunkedArray):
             values = values.combine_chunks()
         if pa.types.is_dictionary(values.type):
@@ -88,7 +95,7 @@ class Coding:
         return Value(floating=plain) if self.kind.id in _FLOATS else Value(integer=plain)
 
     def hashed_bytes(self) -> Callable[[Any], bytes]:
-        """What the server's sketches hash for a plain value."""
+        """Returns a function that gives the bytes that the server's sketches hash for a value."""
         if self.is_text:
             return str.encode
         if self.is_binary:
@@ -114,14 +121,14 @@ class Coding:
 
 
 def total_bytes(plain: pa.Array) -> int | None:
-    """None unless the values vary in length."""
+    """The total length of text or binary values, or None for a type of fixed width."""
     if plain.type not in (pa.large_string(), pa.large_binary()):
         return None
     return pc.sum(pc.binary_length(plain)).as_py() or 0
 
 
 def value_counts(plain: pa.Array) -> list[tuple[Any, int]]:
-    """Without NULL."""
+    """Each distinct non-NULL value, with its count."""
     values, counts = pc.value_counts(plain.drop_null()).flatten()
     return list(zip(values.to_pylist(), counts.to_pylist(), strict=True))
 

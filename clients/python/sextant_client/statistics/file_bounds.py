@@ -23,24 +23,25 @@ _MOST_STEPS = 20_000
 
 @dataclass
 class FileBounds:
-    """Of one column, with an entry for each file. One that is not known is NULL."""
+    """One column's minimum, maximum and NULL count in each file. An unknown entry is NULL."""
 
     least: pa.Array
     greatest: pa.Array
-    nulls: pa.Array  # with those of deleted rows
+    nulls: pa.Array  # these counts include deleted rows
 
 
 def summarise_bounds(
     table: Table, rows: Sequence[int], bounds: Mapping[str, FileBounds]
 ) -> TableStatistics:
-    """`rows` has those of each file that are not deleted."""
+    """`rows` has each file's row count, without deleted rows."""
     result = TableStatistics(rows=sum(rows))
     for column in summarised_columns(table):
         known, coding = bounds.get(column.name), Coding(column.type)
         if known is None or not coding.is_counted:
             continue
         if not result.rows:
-            result.columns[column.name].nulls = 0  # a bare count would keep the old values
+            # With only a row count, the server would keep the old values.
+            result.columns[column.name].nulls = 0
             continue
         nulls = [
             min(count, null or 0) for count, null in zip(rows, known.nulls.to_pylist(), strict=True)

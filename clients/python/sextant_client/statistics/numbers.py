@@ -11,7 +11,7 @@ _VALUE_FIELDS = {"min", "max", "value", "upper"}
 
 
 def read_numbers(numbers: Mapping[str, Any]) -> TableStatistics:
-    """The mapping has the fields of the message, with each value written as itself."""
+    """The mapping has the fields of TableStatistics, with plain Python values, as in "min": 1."""
     columns = {name: _with_values(fields) for name, fields in numbers.get("columns", {}).items()}
     return TableStatistics(**{**numbers, "columns": columns})
 

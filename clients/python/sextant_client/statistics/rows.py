@@ -26,9 +26,9 @@ from sextant_client.statistics.summary import (
 )
 from sextant_client.statistics.value_lists import LONGEST_LISTED
 
-_CHUNK_ROWS = 500_000  # a value is hashed once in each chunk that has it
+_CHUNK_ROWS = 500_000  # large, since a value is hashed once for each chunk that has it
 _CHUNK_BYTES = 128 << 20
-_COUNTED_VALUES = 2**19  # in all the columns together
+_COUNTED_VALUES = 2**19  # how many distinct values all the columns together may track
 
 
 class _ColumnCounter:
@@ -69,7 +69,7 @@ class _ColumnCounter:
             counts.slots.update(dict(value_counts(values)))
 
     def _count_frequent(self, distinct: pa.Array, rows: pa.Array) -> None:
-        """All values while they fit, and from then on the most frequent of each chunk."""
+        """Counts all values while they fit, and then only each chunk's most frequent ones."""
         if not self._hashes.is_exact:
             most = pc.top_k_unstable(rows, self._capacity // 4)
             distinct, rows = distinct.take(most), rows.take(most)
@@ -145,7 +145,8 @@ def summarise_rows(reader: pa.RecordBatchReader, table: Table) -> TableStatistic
             counter.add(plain[name] if name in plain else chunk.column(positions[name]))
         for group in groups:
             group.add(plain)
-        # So the sample holds the rows that other tables' sketches of this key refer to.
+        # Sample by the hash of the primary key, so that the sample holds the rows that other
+        # tables' sketches of this key refer to.
         if key in plain and not plain[key].null_count:
             uniform.add(plain, pa.array(hashes_of(plain[key], codings[key]), pa.uint64()))
         else:

@@ -20,7 +20,10 @@ def lots_by_position(first: int, count: int) -> pa.Array:
 
 
 class UniformSampler:
-    """The rows that draw the lowest lots are a uniform sample, in random order."""
+    """Keeps the rows with the lowest *lots*, which are hashes of a row's key or position.
+
+    Those rows are a uniform sample, in random order.
+    """
 
     def __init__(self) -> None:
         self._rows: pa.Table | None = None
@@ -42,7 +45,8 @@ class RareRowSampler:
 
     def __init__(self) -> None:
         self._counts: dict[str, Counter[Any]] = {}
-        # The rank among its value's rows, the place in `_rows`, the column and the value.
+        # Each entry has a row's rank among the rows with its value, the row's index in `_rows`, the
+        # column and the value.
         self._candidates: list[tuple[int, int, str, Any]] = []
         self._rows: list[pa.Table] = []
         self._size = 0
@@ -77,7 +81,10 @@ class RareRowSampler:
             self._size += len(places)
 
     def with_fewer_than(self, rows: float) -> dict[str, pa.Array]:
-        """The first row of each such value, then the second, and so on."""
+        """The kept rows of the values that occur fewer than `rows` times.
+
+        Each value's first row comes first, then each value's second row, and so on.
+        """
         ranked = sorted(
             (rank, place)
             for rank, place, name, value in self._candidates

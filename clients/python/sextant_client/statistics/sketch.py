@@ -10,7 +10,10 @@ _HASHES = 2**64
 
 
 class LowestHashes:
-    """Exact up to `capacity` values. It holds more than it sends, for a closer count."""
+    """A sketch that is exact up to `capacity` values.
+
+    It holds more hashes than it sends, for a more accurate distinct count.
+    """
 
     def __init__(self, capacity: int) -> None:
         self._capacity = capacity

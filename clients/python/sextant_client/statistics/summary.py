@@ -20,11 +20,12 @@ from sextant_client.statistics.value_lists import (
 )
 
 SENT_ROWS = 16_384
-# A value is rare if the sample is expected to have fewer rows of it than this, and its column has
-# at most so many values.
+# A value is rare if the sample is expected to have fewer than RARE_SAMPLED_ROWS rows of it, and its
+# column has at most FEW_VALUES distinct values.
 RARE_SAMPLED_ROWS, FEW_VALUES = 4, 256
 MOST_RARE_ROWS = 256
-_MANY_ROWS = 10  # the server plans every role from a value that so many rows share
+# The server lets every role's plans use a frequent value that at least this many rows share.
+_MANY_ROWS = 10
 _SENT_BYTES = 950_000
 _FEWEST_SENT_ROWS = 512
 _DAYS_KEPT, _HOURS_KEPT = 366, 1344
@@ -32,14 +33,17 @@ _DAYS_KEPT, _HOURS_KEPT = 366, 1344
 
 @dataclass
 class ColumnCounts:
-    """Over all the rows, with values in their plain form. What is None comes from the sample."""
+    """One column's counts over all rows, with plain values.
+
+    A field left None comes from the sample.
+    """
 
     nulls: int = 0
     distinct: float | None = None
     width: float | None = None
-    bounds: list[Any] = field(default_factory=list)  # the least and the greatest are among these
+    bounds: list[Any] = field(default_factory=list)  # values that include the minimum and maximum
     frequencies: Mapping[Any, float] | None = None
-    lists_all: bool = True  # or else `frequencies` has only the most frequent values
+    lists_all: bool = True  # if False, `frequencies` has only the most frequent values
     slots: Counter[int] = field(default_factory=Counter)  # rows by day, or for a timestamp by hour
     sketch: DistinctSketch | None = None
 
@@ -57,7 +61,10 @@ def summarise(
     sample: Mapping[str, pa.Array],
     rare_rows: Mapping[str, pa.Array] | None = None,
 ) -> TableStatistics:
-    """The sample has plain values, of rows in random order. It may lack any column."""
+    """Builds the statistics.
+
+    `sample` holds plain values in random row order, and may lack columns.
+    """
     result = TableStatistics(rows=rows)
     codings = {column.name: Coding(column.type) for column in table.columns}
     for name, counted in counts.items():
@@ -88,7 +95,10 @@ def summarise(
 
 
 def _fit(sample: Mapping[str, pa.Array], rows: int) -> dict[str, pa.Array]:
-    """A little more than the server keeps, without the columns that would leave few rows."""
+    """Trims the sample to a little more than the server keeps.
+
+    Columns so wide that few rows would fit are left out.
+    """
     widths = {
         name: 3 + (total_bytes(values) or 0) / len(values)
         for name, values in sample.items()
@@ -113,7 +123,7 @@ def _describe_values(
         if is_exact
         else dict(value_counts(coding.shortened(sampled)) if len(sampled) else ())
     )
-    steps = sorted(each for each in (seen or {}).items() if each[0] == each[0])  # NaN has no place
+    steps = sorted(each for each in (seen or {}).items() if each[0] == each[0])  # drops NaN
     # The rows may have changed between the count and the sample.
     ends = [*counted.bounds, *(value for value, _ in steps[:1] + steps[-1:])]
     if not ends or rows <= 0:
@@ -148,7 +158,7 @@ def _describe_values(
 def add_histogram(
     coding: Coding, steps: list[tuple[Any, float]], rows: float, out: ColumnStatistics
 ) -> None:
-    """The steps ascend, and their counts are scaled to add up to `rows`."""
+    """Adds a histogram from ascending (value, count) pairs, scaled to a total of `rows`."""
     if steps and rows > 0:
         weight = rows / sum(count for _, count in steps)
         for upper, depth in histogram([(value, count * weight) for value, count in steps]):
@@ -156,12 +166,13 @@ def add_histogram(
 
 
 def _scaled_up(sampled: list[tuple[Any, float]], distinct: float, rows: int) -> dict[Any, float]:
-    """The rows of the values that stand out in a sample."""
+    """Estimates the table's row counts of the values that are clearly frequent in a sample."""
     size = sum(count for _, count in sampled)
     has_all = len(sampled) <= MOST_FREQUENT_VALUES and distinct <= len(sampled) * 1.05
     # A sample's counts vary more than the table's own.
     least = 0 if has_all else size / distinct + 4 * math.sqrt(size / distinct) + 3
-    # Scaling a sample up must not pass off the value of a few rows as one that many share.
+    # Scaling up must not make a value seen in a few rows look shared by _MANY_ROWS, which would
+    # reveal it to every role.
     return {
         value: count * rows / size
         for value, count in sampled

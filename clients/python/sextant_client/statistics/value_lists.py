@@ -1,6 +1,6 @@
 """Frequent values and histograms, as statsstore/sketch/value_lists.cc makes them.
 
-tests/clients/test_python_twins.py holds the two to one result.
+tests/clients/test_python_twins.py checks that the two give the same results.
 """
 
 import math
@@ -15,14 +15,17 @@ _MOST_HISTOGRAM_BYTES = 5_000
 
 
 def frequent_threshold(rows: float, distinct: float) -> float:
-    """Chance alone seldom takes a count this far above the mean."""
+    """The least count of a frequent value.
+
+    With many distinct values it is so far above the mean that chance alone seldom reaches it.
+    """
     if distinct <= MOST_FREQUENT_VALUES:
         return 1
     return rows / distinct + 3 * math.sqrt(rows / distinct)
 
 
 def most_frequent(counts: Mapping[Any, float], threshold: float) -> dict[Any, float]:
-    """As many as there is room for, ascending by value."""
+    """The most frequent values that reach the threshold and fit the size limits, ascending."""
     kept: dict[Any, float] = {}
     size = 0
     listable = (each for each in counts.items() if each[1] >= threshold and _can_be_listed(each[0]))
@@ -42,7 +45,8 @@ def histogram(
     buckets, filled = [], 0.0
     for position, (value, rows) in enumerate(steps, 1):
         filled += rows
-        # A bucket closes early before a large step, so that the step's start is not lost.
+        # A bucket closes early before a value with many rows, so that the histogram shows where
+        # those rows begin.
         if position == len(steps) or filled >= depth or filled + steps[position][1] >= 1.5 * depth:
             buckets.append((value, filled))
             filled = 0

@@ -1,5 +1,6 @@
--- What has been written to the table $1, with its partitions and heirs. There is no row if counters
--- cannot tell, as for a view. A standby counts nothing, so there any replayed change shows.
+-- Gives the change counters of the table $1, including its partitions and the tables that inherit
+-- from it. There is no row if counters cannot show changes, as for a view. A standby keeps no
+-- counters, so there any replayed change to the cluster counts as a change.
 WITH RECURSIVE family (oid) AS (
   SELECT $1::text::regclass::oid
   UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = family.oid

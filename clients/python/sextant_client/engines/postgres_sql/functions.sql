@@ -8,8 +8,9 @@ function AS NOT MATERIALIZED (
          concat_ws(' ', oid, prokind, proretset, provolatile, proisstrict, prorettype) AS signature
   FROM pg_proc AS p),
 
--- Only a simple type's name says enough, since others have parameters. A value of a type without a
--- name could be a row, which JSON never is.
+-- A result's type is declared only if its name fully determines it, unlike numeric with its
+-- precision. JSON types are opaque but keep their names, since an unnamed opaque type could be a
+-- row, which JSON never is.
 result_type (type, declaration) AS (
   SELECT type, jsonb_build_object('type', jsonb_build_object('id', id), 'engineType', format_type(type, NULL),
                                   'padded', nullif(type = 'pg_catalog.bpchar'::regtype, false))
@@ -31,8 +32,8 @@ results (function, list) AS (
                              || coalesce(declaration, '{}') ORDER BY place)
   FROM result LEFT JOIN result_type USING (type) GROUP BY function),
 
--- An aggregate's state starts as NULL unless it has an initial value, and a strict final function
--- leaves it so.
+-- A user's aggregate is NULL over no rows if it has no initial value, and no final function or a
+-- strict one.
 overload (is_operator, oid, declaration) AS (
   SELECT false, p.oid, p.traits || jsonb_build_object(
            'name', p.proname, 'schema', nspname, 'builtIn', p.oid < 16384,

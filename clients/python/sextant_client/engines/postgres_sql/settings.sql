@@ -1,5 +1,5 @@
--- For the transaction in which the others run. It shows values as an import reads them, and keeps
--- PostgreSQL from compiling queries that read a few rows.
+-- The settings for the transaction in which the other catalog queries run. They print values in the
+-- formats that an import reads, and turn off JIT compilation, since those queries read few rows.
 SELECT set_config(name, value, true)
 FROM (VALUES ('DateStyle', 'ISO'), ('IntervalStyle', 'postgres'), ('TimeZone', 'UTC'), ('extra_float_digits', '3'),
              ('bytea_output', 'hex'), ('jit', 'off')) AS t (name, value)

@@ -24,7 +24,8 @@ whole AS (
   SELECT nspname, relname, rows, has_heirs, EXISTS (
            SELECT FROM pg_stats WHERE schemaname = nspname AND tablename = relname AND inherited = has_heirs) AS is_analyzed
   FROM root, (SELECT sum(rows) AS rows FROM member) AS counted, (SELECT count(*) > 1 AS has_heirs FROM family) AS sized),
--- Of many members, 200 stand for the others.
+-- The tables whose statistics are read: the root if it is analyzed, or else its members. If there
+-- are many members, an even spread of at most 200 stands for them all.
 source AS (
   SELECT nspname, relname, has_heirs, rows FROM whole WHERE is_analyzed
   UNION ALL
@@ -62,7 +63,7 @@ weighed AS (
          sum(CASE WHEN is_frequent OR place > 1 THEN rows ELSE 0 END) AS rows
   FROM (SELECT *, row_number() OVER (PARTITION BY id, is_frequent ORDER BY rank) AS place FROM listed) AS t
   GROUP BY attname, value, rank, is_frequent),
--- The distinct values of parts add up if their ranges lie apart, as in the partitioning column.
+-- The parts' distinct counts add up if their ranges do not overlap, as in the partitioning column.
 apart AS (
   SELECT attname, coalesce(bool_and(before < least), true) AS lie_apart
   FROM (SELECT attname, min(rank) AS least, lag(max(rank)) OVER (PARTITION BY attname ORDER BY min(rank)) AS before

@@ -15,8 +15,8 @@ chosen AS MATERIALIZED (
     AND ($1::text[] IS NULL OR lower(relname COLLATE "default") = ANY ($1))
     AND ($2::oid[] IS NULL OR c.oid = ANY ($2))),
 
--- To read a view, or a table with row security, has side effects if that leads to a volatile function.
--- Those that are named here are only unrepeatable.
+-- Reading a view, or a table with row security, has side effects if it can call a volatile
+-- function. The volatile functions that are named below have no side effects.
 rule AS NOT MATERIALIZED (
   SELECT 'pg_rewrite'::regclass AS class, r.oid, ev_class AS relation, ev_action AS tree
   FROM pg_rewrite AS r JOIN pg_class AS c ON c.oid = ev_class WHERE relkind = 'v' AND ev_type = '1'
@@ -43,8 +43,8 @@ domain (type, base, modifier) AS (
   UNION ALL
   SELECT d.type, t.typbasetype, t.typtypmod
   FROM domain AS d JOIN pg_type AS t ON t.oid = d.base AND t.typtype = 'd'),
--- A type groups and sorts by its default B-tree class. If that has the fourth support function,
--- equal values are the same bytes.
+-- A type is grouped and sorted by its default B-tree operator class. If the class has support
+-- function 4 (equalimage), equal values have the same bytes.
 sorted (type, is_identical) AS (
   SELECT opcintype, EXISTS (
     SELECT FROM pg_amproc WHERE amprocfamily = opcfamily AND amproclefttype = opcintype AND amprocnum = 4)
@@ -85,7 +85,8 @@ columns (oid, list) AS (
            ORDER BY attnum)
   FROM attribute GROUP BY attrelid),
 
--- PostgreSQL shows 'a' as 'a'::text, which is not how a query would have it.
+-- PostgreSQL shows 'a' as 'a'::text. The cast is removed, so that expressions match those in
+-- queries.
 index AS (
   SELECT indrelid, indexrelid, i.relname, indisunique, indisprimary, indimmediate AND is_covered AS is_proven,
          names, CASE WHEN cardinality(names) < indnkeyatts THEN ARRAY(

@@ -1,4 +1,4 @@
--- The start of tables.sql and of functions.sql: the types that Sextant has too.
+-- This is prepended to tables.sql and functions.sql. It maps PostgreSQL's types to Sextant's.
 WITH RECURSIVE known_type (type, id) AS (
   SELECT ('pg_catalog.' || name)::regtype::oid, 'TYPE_ID_' || id
   FROM (VALUES ('bool', 'BOOL'), ('int2', 'INT16'), ('int4', 'INT32'), ('int8', 'INT64'),
