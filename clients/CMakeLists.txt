@@ -16,7 +16,7 @@ target_link_libraries(sextant PRIVATE sextant_advisor sextant_rpc sextant_proxy
 # cpp/ is a project of its own. Its header is put where it would be installed, for the linter.
 configure_file(cpp/client.h ${PROJECT_BINARY_DIR}/generated/sextant/client.h COPYONLY)
 
-# The program is installed with the libraries that it needs, but for the C library.
+# The program is installed with every library that it needs except the C library.
 set_target_properties(sextant PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/sextant")
 target_link_options(sextant PRIVATE LINKER:--disable-new-dtags)
 install(CODE "if(POLICY CMP0207)\n  cmake_policy(SET CMP0207 NEW)\nendif()")

@@ -6,7 +6,7 @@
 namespace sextant::advisor {
 namespace {
 
-// A change that saves less of the workload's cost is not worth moving a table for.
+// A change that saves less than this fraction of the workload's cost is not worth moving a table.
 constexpr double kLeastSaving = 1e-4;
 
 // New placements for one or two tables, by their index in the workload.
@@ -27,7 +27,8 @@ bool hashes_evenly(const v1::TableStatistics& statistics, const std::string& nam
          most_rows <= statistics.rows() / segments / 2;
 }
 
-// Two tables gain from a shared key only if both move to it.
+// Lists the changes to try: replicating a table, giving it back its declared distribution, or
+// hashing on a key. A join key moves both of its tables at once, since neither gains alone.
 std::vector<Move> possible_moves(const Workload& workload, const StatisticsCall& get_statistics,
                                  uint32_t segments) {
   std::vector<Move> moves;
@@ -58,7 +59,7 @@ bool fits_storage(const Workload& workload, const Layout& layout, const Cluster&
   return room >= 0;
 }
 
-// Takes the move that saves most, until none saves.
+// Repeatedly applies the move that saves most, until no move saves enough.
 Layout best_layout(Workload& workload, const std::vector<Move>& moves, const Cluster& cluster) {
   Layout layout(workload.tables().size());
   for (bool moved = true; moved;) {

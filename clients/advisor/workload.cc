@@ -26,7 +26,7 @@ std::string sql_name(const v1::QualifiedName& name) {
 }
 
 void Workload::add(v1::PlanRequest query) {
-  // Without lookups every table is scanned, and every join lists its keys.
+  // With lookup joins disabled, every table appears as a scan and every join lists its keys.
   v1::PlanRequest plain = query;
   (*plain.mutable_settings())["disabled_rules"] = "lookup_join";
   const v1::PlanResponse plan = plan_(plain);

@@ -23,14 +23,15 @@ struct Placement {
 // A placement for each table, in the order of Workload::tables().
 using Layout = std::vector<Placement>;
 
-// Queries, with what they would cost under other distributions.
+// A set of queries, which can be costed under other distributions of their tables.
 class Workload {
  public:
   struct Table {
     v1::QualifiedName name;
     double bytes = 0;
   };
-  // Columns that might be hashed on: one that is grouped by, or two that are joined.
+  // A candidate distribution key, as a map from a table's index to a column's name. It is either
+  // one column that a query groups or joins by, or the two columns of a join key.
   using Key = std::map<size_t, std::string>;
 
   // Calls Planner.Plan, and throws if that fails.
@@ -40,7 +41,7 @@ class Workload {
 
   Workload(PlanCall plan, Warn warn) : plan_(std::move(plan)), warn_(std::move(warn)) {}
 
-  // Throws if it cannot be planned.
+  // Throws if the query cannot be planned.
   void add(v1::PlanRequest query);
 
   size_t size() const { return queries_.size(); }
@@ -64,12 +65,12 @@ class Workload {
   PlanCall plan_;
   Warn warn_;
   std::vector<Query> queries_;
-  std::set<std::string> warnings_;  // reported already
+  std::set<std::string> warnings_;  // the warnings already reported
   std::vector<Table> tables_;
   std::set<Key> keys_;
 };
 
-// As SQL, quoted.
+// These return the name quoted for SQL.
 std::string sql_name(std::string_view name);
 std::string sql_name(const v1::QualifiedName& name);
 

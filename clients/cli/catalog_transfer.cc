@@ -59,7 +59,7 @@ void export_table(const Connection& connection, const v1::QualifiedName& name, b
 
 std::string shown_name(const v1::QualifiedName& name) { return display_name(read_name(name)); }
 
-// Gives a failure the name of what it was about.
+// Runs `work`, and prefixes the message of any failure with `name`.
 void concerning(const std::string& name, const auto& work) {
   try {
     work();
@@ -82,7 +82,7 @@ void import_table(const Connection& connection, const CatalogExport::Entry& entr
   v1::PutTableRequest put;
   *put.mutable_table() = entry.table();
   put.mutable_table()->set_owned(false);
-  // An owned table's order holds within each write alone; a foreign table's is relied on.
+  // An owned table is sorted only within each write, whereas plans rely on a foreign table's order.
   if (entry.table().owned()) put.mutable_table()->clear_sort_order();
   connection.call(&CatalogStub::PutTable, put);
   if (entry.table().owned()) print_warning(name + " is now a foreign table: an export has no rows");
@@ -99,7 +99,8 @@ void import_table(const Connection& connection, const CatalogExport::Entry& entr
   if (entry.has_count()) push(entry.count());
 }
 
-// A view can be made only after those that it reads.
+// A view can be created only after the views that it reads, so failed views are retried for as long
+// as each pass creates at least one.
 void import_views(const Connection& connection, std::vector<v1::View> waiting) {
   while (!waiting.empty()) {
     std::string fault;

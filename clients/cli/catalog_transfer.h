@@ -5,10 +5,11 @@
 
 namespace sextant::cli {
 
-// Reads one object after another, so a write meanwhile may or may not be in it.
+// The export is not a snapshot: objects are read one by one, so it may miss a concurrent write.
 store::v1::CatalogExport export_catalog(const Connection& connection, bool with_samples);
 
-// Adds each object, or replaces the one of its name. A faulty table is found before any change.
+// Adds each object, replacing any of the same name. All tables are validated before anything is
+// changed.
 void import_catalog(const Connection& connection, const store::v1::CatalogExport& contents);
 
 }  // namespace sextant::cli

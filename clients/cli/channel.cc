@@ -16,7 +16,8 @@ namespace {
 
 namespace hooks = grpc::experimental;
 
-// gRPC's own call credentials refuse a channel without TLS, such as one on loopback.
+// Adds the bearer token to each call. gRPC's own call credentials cannot be used, because they
+// refuse a channel without TLS, such as one on loopback.
 class Bearer final : public hooks::Interceptor, public hooks::ClientInterceptorFactoryInterface {
  public:
   explicit Bearer(std::string token) : token_(std::move(token)) {}

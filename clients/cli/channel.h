@@ -9,7 +9,7 @@
 
 namespace sextant::cli {
 
-// The flags by which a client and a server come to trust each other.
+// A client's flags for TLS and authentication.
 struct CredentialFlags {
   bool tls = false;
   std::string ca;
@@ -17,11 +17,11 @@ struct CredentialFlags {
   std::string key;
   std::string token_file;
 
-  // The flags begin with `prefix`.
+  // Each flag's name begins with `prefix`.
   void add_to(CLI::App& command, const std::string& prefix = "--");
 };
 
-// Every call on it carries the token, if there is one.
+// Every call on the channel carries the bearer token, if there is one.
 std::shared_ptr<grpc::Channel> open_channel(const std::string& address,
                                             const CredentialFlags& flags,
                                             grpc::ChannelArguments arguments);

@@ -2,7 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
-// Each adds one command, which does its work when it is parsed and throws if that fails.
+// These functions register the commands. A command runs during the parsing of the command line, and
+// throws if it fails.
 
 namespace sextant::cli {
 

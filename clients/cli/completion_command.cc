@@ -19,7 +19,8 @@ std::string choices_of(const CLI::Option& flag) {
   return choices;
 }
 
-// Patterns for "COMMAND... PREVIOUS_WORD", the longest commands first.
+// Appends the branches of a shell `case` that matches the words typed so far, which have the form
+// "COMMAND... PREVIOUS_WORD". Subcommands come before their parent, so the longest match wins.
 void add_cases(const CLI::App& command, const std::string& path, std::string& cases) {
   std::vector<std::string> words;
   for (const CLI::App* below : command.get_subcommands({})) {

@@ -77,7 +77,7 @@ Connection::Connection(const ClientFlags& flags) : address_(flags.server) {
     channel_ = open_channel(address_, flags.credentials, arguments);
     return;
   }
-  // It reads and writes files as the user who runs it, and for nobody else.
+  // The embedded server may use any path, since it serves only the user who runs this command.
   own_server_.emplace(server::Options{
       .data_dir = flags.data_dir, .allowed_roots = {"/", "s3://"}, .backup_root = "/"});
   channel_ = own_server_->channel(arguments);

@@ -32,22 +32,23 @@ struct ClientFlags {
 // Splits each NAME=VALUE. Throws InvalidArgument.
 std::map<std::string, std::string> read_set_flags(const std::vector<std::string>& flags);
 
-// A way to a server, which may be inside this process, and the settings that requests carry.
+// A channel to a server, which may run inside this process, and the settings to send with requests.
 class Connection {
  public:
   explicit Connection(const ClientFlags& flags);
 
   const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
 
-  // No value means the default. Throws InvalidArgument, and then changes nothing.
+  // Without a value, resets the setting to its default. Throws InvalidArgument for a bad name or
+  // value, and then changes nothing.
   void set(std::string_view name, const std::optional<std::string>& value);
-  // `now` is 0 unless it has been set.
+  // In the result, `now` is 0 unless the user has set it.
   Settings settings() const;
   void add_settings(google::protobuf::Map<std::string, std::string>& out) const;
   // Reads a table's name as SQL would, under the search path.
   v1::QualifiedName table_name(std::string_view written) const;
 
-  // Throws what a failed call said.
+  // Throws an error with the status's message, unless the status is OK.
   void check(const grpc::Status& status) const;
 
   // One unary call, as in call(&v1::Planner::Stub::Plan, request). Throws if it fails.

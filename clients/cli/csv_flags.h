@@ -6,7 +6,7 @@
 
 namespace sextant::cli {
 
-// The flags of every command that reads users' files. `options` outlives the command.
+// The flags of every command that reads users' files. `options` must outlive the command.
 void add_csv_flags(CLI::App& command, CsvOptions& options);
 
 }  // namespace sextant::cli

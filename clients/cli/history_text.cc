@@ -30,7 +30,8 @@ std::string saving_text(const v1::Shape& shape) {
              : duration_text(shape.saved_seconds());
 }
 
-// That of the class with the most runs.
+// Describes the form that the shape usually runs in: the choice for its class of literals with the
+// most runs.
 std::string usual_choice(const v1::Shape& shape) {
   if (shape.has_estimated_saving_seconds()) return "as written, observed";
   const auto usual = std::ranges::max_element(shape.classes(), {}, &v1::Shape::LiteralClass::runs);

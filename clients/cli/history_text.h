@@ -4,7 +4,7 @@
 
 #include "sextant/v1/history.pb.h"
 
-// The plan history, for people.
+// Formats the plan history as text.
 
 namespace sextant::cli {
 

@@ -23,7 +23,7 @@ Json* json_member(Json& object, std::string_view name) {
   return found != members.end() ? &found->second : nullptr;
 }
 
-// 1 becomes {"integer": "1"}.
+// Expands a plain value into a Value message: 1 becomes {"integer": "1"}.
 void spell_out_value(Json* value) {
   if (value == nullptr || value->has_struct_value() || value->has_null_value()) return;
   Json content = *value;
@@ -37,7 +37,7 @@ void spell_out_value(Json* value) {
   (*value->mutable_struct_value()->mutable_fields())[field] = std::move(content);
 }
 
-// protobuf reads only one spelling.
+// Rewrites a timestamp in RFC 3339, the only format that protobuf reads.
 void spell_out_moment(Json* moment) {
   if (moment == nullptr || !moment->has_string_value()) return;
   const int64_t micros = Value::parse(kTimestampTz, moment->string_value()).as_integer();
@@ -51,7 +51,8 @@ void spell_out_listed(Json* list, std::string_view member) {
   }
 }
 
-// In a table's statistics, wherever they are, people write a value without naming its kind.
+// Expands the shorthand in a table's statistics. They are either `json` itself or its member
+// "statistics".
 void spell_out_statistics(Json& json) {
   spell_out_moment(json_member(json, "observed_at"));
   spell_out_moment(json_member(json, "observedAt"));

@@ -8,12 +8,13 @@
 
 namespace sextant::cli {
 
-// With `every_field`, also those that hold their default.
+// With `every_field`, fields that hold their default value are printed too.
 std::string to_json(const google::protobuf::Message& message, bool every_field = false);
 
-// Throws InvalidArgument, which names the source.
+// Throws InvalidArgument, with `source` in the message.
 void from_json(std::string_view json, std::string_view source, google::protobuf::Message& message);
-// The same for what people type: statistics may hold plain values, and "table" a plain name.
+// Like from_json, but accepts shorthand for hand-written JSON. Statistics may hold plain values,
+// such as "min": 1 for "min": {"integer": "1"}, and "table" may be a plain name.
 void from_typed_json(std::string_view json, std::string_view source,
                      google::protobuf::Message& message);
 

@@ -26,7 +26,7 @@ struct LoadFlags {
   std::vector<std::string> paths;
 };
 
-// None if there is no such table.
+// Returns no columns if the table does not exist.
 std::vector<Column> columns_to_load(const Connection& connection, const v1::QualifiedName& name) {
   grpc::ClientContext context;
   v1::GetTableRequest request;

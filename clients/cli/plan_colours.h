@@ -4,7 +4,7 @@
 
 namespace sextant::cli {
 
-// A plan or its reasons as text, coloured if standard output wants that.
+// Colours the text of a plan or of its reasons, if wants_colour() is true.
 std::string with_colours(std::string text);
 
 }  // namespace sextant::cli

@@ -14,7 +14,7 @@
 namespace sextant::cli {
 namespace {
 
-// Standard output gets a script. The rest is for the person who runs it.
+// Returns the bundle as a script for standard output. Notes for the user go to standard error.
 std::string plan_as_script(const v1::SqlBundle& bundle) {
   if (bundle.keep_original()) print_warning("no gain is expected; keep the original query");
   for (const std::string& choice : bundle.unpinned()) print_notice("not pinned: " + choice);
@@ -70,14 +70,14 @@ void PlanOutput::ask_for(v1::PlanRequest& request) const {
 void PlanOutput::print(const v1::PlanResponse& response) const {
   for (const std::string& warning : response.warnings()) print_warning(warning);
   if (format == "json") {
-    // 0 is a position in a list, or an estimate, like any other.
+    // Print zeros too, since 0 is a meaningful index or estimate.
     std::cout << to_json(response, /*every_field=*/true);
   } else if (format == "sql") {
     std::cout << for_output(plan_as_script(response.sql()));
   } else if (format == "text") {
     std::cout << with_colours(why ? response.reasons() + "\n" + response.text() : response.text());
   } else {
-    // One of them was asked for.
+    // Only the requested rendering is non-empty.
     std::cout << for_output(response.dot() + response.html() + response.dump() +
                             response.substrait());
   }

@@ -16,7 +16,7 @@ struct PlanOutput {
   bool with_values = false;
 
   void add_to(CLI::App& command, bool offers_dump);
-  // Throws for flags that do not go together.
+  // Adds the renderings that the flags need to the request. Throws if the flags conflict.
   void ask_for(v1::PlanRequest& request) const;
   void print(const v1::PlanResponse& response) const;
 };

@@ -30,7 +30,7 @@ void run_replay(const ReplayFlags& flags) {
 
   v1::PlanResponse response;
   std::exception_ptr failure;
-  // For its deep stack. The pool finishes its work as it ends.
+  // Plan on a pool's thread, whose stack is deep enough. The pool's destructor waits for the job.
   server::WorkPool("replay", 1, 1).post([&] {
     failure = server::attempt([&] { response = server::replay(dump, wishes); });
   });

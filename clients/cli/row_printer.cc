@@ -129,7 +129,7 @@ class CsvPrinter final : public RowPrinter {
 class JsonPrinter final : public RowPrinter {
  public:
   JsonPrinter(std::span<const Column> columns, std::ostream& out) : out_(out) {
-    // A reader would keep only one of two members of the same name.
+    // Repeated column names get a suffix, since a JSON reader would keep only one of them.
     for (const Column& column : columns) {
       std::string key = quoted(column.name);
       for (int n = 2; std::ranges::contains(keys_, key); ++n) {

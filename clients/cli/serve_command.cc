@@ -50,7 +50,7 @@ void serve(const ServeFlags& flags) {
 void add_access_flags(CLI::App& command, server::Options& options) {
   command.option_defaults()->group("Access");
   const auto add_file = [&](const char* name, std::string& path, const char* help) {
-    // An empty name, as from an unset variable, must not turn a guard off.
+    // An empty path, as from an unset shell variable, must not turn TLS or authentication off.
     const auto is_given = [](const std::string& given) {
       return given.empty() ? "it is empty" : "";
     };

@@ -24,7 +24,7 @@ const std::map<std::string, LogLevel>& log_levels() {
   return kLevels;
 }
 
-// CLI11 by itself reads such a file only for a program's own flags, not for a command's.
+// CLI11 reads a configuration file only for the program's top-level flags, not for a subcommand's.
 void fill_in_from_file(CLI::App& command, const std::string& path) {
   std::istringstream text(read_text_file(path));
   for (const CLI::ConfigItem& item : CLI::ConfigTOML().from_config(text)) {
@@ -37,7 +37,7 @@ void fill_in_from_file(CLI::App& command, const std::string& path) {
   }
 }
 
-// CLI11's own reading of the environment passes over a value that is wrong.
+// CLI11's own support for environment variables silently ignores an invalid value.
 void fill_in_from_environment(CLI::App& command) {
   for (CLI::Option* flag : command.get_options()) {
     const std::string name = absl::StrReplaceAll(flag->get_single_name(), {{"-", "_"}});
@@ -69,7 +69,7 @@ void ServiceFlags::fill_in(CLI::App& command) const {
 void ServiceFlags::prepare_process() const {
   server::start_logging(log_levels().at(log_level),
                         log_format == "json" ? LogFormat::Json : LogFormat::Text);
-  // Whoever reads the log may go away, and a file may reach the size that the process is allowed.
+  // The process must survive a closed log pipe, and a file that reaches the limit on file size.
   (void)std::signal(SIGPIPE, SIG_IGN);
   (void)std::signal(SIGXFSZ, SIG_IGN);
 }

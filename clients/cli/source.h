@@ -8,9 +8,9 @@ namespace sextant::cli {
 
 // The bytes of a file, or of standard input for "-".
 std::string read_file(const std::string& path);
-// The same without a byte-order mark. Throws InvalidArgument unless it is UTF-8.
+// Like read_file, but drops a byte-order mark. Throws InvalidArgument unless the text is UTF-8.
 std::string read_text_file(const std::string& path);
-// Throws InvalidArgument, with the line of the fault.
+// Throws InvalidArgument, naming the first line that is not UTF-8.
 void check_utf8(std::string_view text, std::string_view what);
 
 // The flags that say where a query comes from.
@@ -21,7 +21,7 @@ struct SourceFlags {
 
   void add_to(CLI::App& app);
   bool given() const { return command || file || substrait; }
-  // From standard input if no flag gives it.
+  // The SQL that -c or -f gives, or else the text of standard input.
   std::string sql() const;
 };
 

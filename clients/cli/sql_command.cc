@@ -26,8 +26,9 @@ const std::map<std::string, RowFormat>& row_formats() {
   return kFormats;
 }
 
-// A statement that sets the dialect changes how the rest is cut. What has run becomes spaces, so
-// that positions stay.
+// Setting the dialect changes how the rest of the script splits into statements, so the script is
+// then split again. The text that has already run is blanked out, which keeps the line and column
+// numbers in errors right.
 void run_script(StatementRunner& runner, std::string script) {
   const DialectId dialect = runner.dialect();
   for (const sql::StatementText& statement : sql::split_script(script, dialect)) {

@@ -19,7 +19,8 @@ class StatementRunner {
   StatementRunner(Connection& connection, RowFormat format)
       : connection_(connection), format_(format) {}
 
-  // SET goes no further than the connection. Another thread may cancel `call`.
+  // SET and RESET only change the connection's settings, and are not sent to the server. Another
+  // thread may cancel `call`.
   Summary run(const sql::StatementText& statement, grpc::ClientContext& call);
   Summary run_substrait(std::string plan, grpc::ClientContext& call);
 

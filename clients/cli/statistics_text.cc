@@ -65,7 +65,8 @@ std::string bars(const std::vector<double>& heights) {
   return text;
 }
 
-// A cell for each value if there are few, and otherwise cells of equal width.
+// Draws a small bar chart of the column. It has one bar for each value if there are few values, and
+// otherwise one for each of 16 ranges of equal width.
 std::string histogram_text(const ColumnStatistics& column, double rows) {
   if (column.histogram.empty() && column.frequent_values.empty()) return {};
   std::vector<double> heights;

@@ -78,7 +78,8 @@ class StatsClient {
     v1::PushStatisticsRequest request;
     request.set_mode(v1::PushStatisticsRequest::MODE_DROP);
     const v1::GetStatisticsResponse before = stored();
-    // Sent in any case: it also refuses an earlier push that has yet to arrive.
+    // The drop is sent even if the partition is unknown, because it also makes the server reject an
+    // earlier push that has yet to arrive.
     if (!send(request)) return;
     const auto is_named = [&](const auto& part) { return part.name() == flags_.partition; };
     if (before.values_left_out() || std::ranges::any_of(before.partitions(), is_named)) {
@@ -140,11 +141,12 @@ class StatsClient {
     grpc::ClientContext context;
     const grpc::Status status =
         v1::Catalog::NewStub(connection_.channel())->PutTable(&context, request, &response);
-    // Another push may have made it meanwhile.
+    // Another push may have created the table meanwhile.
     if (status.error_code() != grpc::StatusCode::ALREADY_EXISTS) connection_.check(status);
   }
 
-  // A missing table is made only once the files have been read to their end.
+  // Computes the statistics of the files. A missing table is declared only after all the files have
+  // been read.
   void sketch(v1::TableStatistics& out) const {
     const std::optional<Table> declared = declaration();
     Table table = declared.value_or(Table{.name = read_name(name_)});
@@ -160,7 +162,7 @@ class StatsClient {
     if (!declared) declare(table);
   }
 
-  // Whether it was applied.
+  // Returns whether the server applied the push.
   bool send(v1::PushStatisticsRequest& request) const {
     *request.mutable_table() = name_;
     request.set_partition(flags_.partition);

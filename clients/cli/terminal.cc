@@ -19,7 +19,7 @@ constexpr int kBarCells = 30;
 
 bool errors_go_to_terminal() { return isatty(STDERR_FILENO) != 0; }
 
-// A progress bar may be on it.
+// Erases the current line of standard error, which may hold a progress bar.
 void erase_line() {
   if (errors_go_to_terminal()) std::cerr << "\r\x1b[K";
 }

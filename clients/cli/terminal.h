@@ -21,9 +21,10 @@ std::string for_output(std::string text);
 // Throws if standard output could not be written.
 void flush_results();
 
-// A value for the setting text_width, if standard output is a terminal.
+// The terminal's width as a value for the setting text_width, or nothing if standard output is not
+// a terminal.
 std::optional<std::string> text_width_of_terminal();
-// Whether standard output is a terminal, and its user has not asked for no colour.
+// Whether standard output is a terminal and NO_COLOR is not set.
 bool wants_colour();
 
 // Draws itself if standard error is a terminal, and erases itself at the end.
@@ -34,7 +35,7 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  // From 0 to 1. Cheap enough to call for every batch.
+  // `share` is the fraction done, from 0 to 1. A call is cheap enough to make for every batch.
   void show(double share);
 
  private:

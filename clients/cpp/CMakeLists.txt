@@ -28,7 +28,7 @@ add_library(sextant_client client.cc ${messages} ${stubs})
 add_library(Sextant::client ALIAS sextant_client)
 set_target_properties(sextant_client PROPERTIES EXPORT_NAME client POSITION_INDEPENDENT_CODE ON
   UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-# Each of these would parse gRPC's headers again.
+# These are compiled as one unit, so that gRPC's headers are parsed only once.
 set_source_files_properties(client.cc ${stubs} PROPERTIES UNITY_GROUP calls)
 configure_file(client.h ${generated}/sextant/client.h COPYONLY)
 target_compile_features(sextant_client PUBLIC cxx_std_17)

@@ -29,14 +29,15 @@ std::shared_ptr<grpc::Channel> open_channel(const std::string& address,
       arguments);
 }
 
-// A full queue shares its status with limits that a query would only exceed again.
+// Whether the failure is transient. RESOURCE_EXHAUSTED may mean a full queue, which is worth a
+// retry, or a limit that the query would only exceed again. The message tells them apart.
 bool is_passing(const grpc::Status& status) {
   return status.error_code() == grpc::StatusCode::UNAVAILABLE ||
          (status.error_code() == grpc::StatusCode::RESOURCE_EXHAUSTED &&
           absl::EndsWith(status.error_message(), "try again later"));
 }
 
-// Only for a request that does no harm if it arrives twice.
+// Retries after transient failures, so the request must be idempotent.
 template <typename Stub, typename Request, typename Response>
 absl::StatusOr<Response> call(const ClientOptions& options, Stub& stub,
                               grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,

@@ -1,5 +1,5 @@
-// Describes an engine and a table to the server at the given address, plans a query, and tells what
-// a run of the plan would have counted.
+// Describes an engine and a table to the server at the given address, and plans a query. It then
+// reports made-up row counts, as an engine would after running the plan, and plans again.
 
 #include <sextant/client.h>
 
