@@ -1,4 +1,4 @@
-"""Only optimizer/dialects knows one engine from another. Other code asks the engine's Dialect."""
+"""Lint: only optimizer/dialects may single out an engine. Other code asks the engine's Dialect."""
 
 import re
 from collections.abc import Iterator

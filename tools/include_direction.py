@@ -1,4 +1,4 @@
-"""Includes point one way: clients/cli -> server -> exec, statsstore -> optimizer."""
+"""Lint: includes point one way, clients/cli -> server -> exec, statsstore -> optimizer."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from pathlib import Path
 
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 
-# Each may include itself and those before it.
+# The optimizer's folders. Each may include headers from itself and from those before it.
 OPTIMIZER = (
     "types functions catalog ir build ast dialects sql substrait rewrite estimate variants search "
     "fragment explain emit wire planner"

@@ -1,4 +1,4 @@
-"""The demo's last act: one query on a real PostgreSQL, directly and through the proxy."""
+"""The demo's last part: one query on a real PostgreSQL, directly and through the proxy."""
 
 import tempfile
 import time

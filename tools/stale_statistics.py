@@ -1,7 +1,8 @@
 """A part of the demo: the same query on stale statistics, with and without time prediction.
 
 Twelve days of visits are summarised, and a thirteenth arrives. To the old statistics that day is
-empty, so its visits are broadcast to every segment. Prediction expects them, and moves the pages.
+empty, so its visits are broadcast to every segment. Time prediction expects those visits, so the
+plan moves the pages instead.
 """
 
 import time

@@ -1,4 +1,4 @@
-"""clang-tidy, with each folder as one translation unit: most of its time goes on headers."""
+"""Runs clang-tidy on each folder as one translation unit, since headers take most of its time."""
 
 import hashlib
 import json
@@ -16,7 +16,7 @@ PASSED = CACHE / "tidy"
 
 
 def compiler_flags() -> list[str]:
-    """Those of the build that change what code means."""
+    """The build's compiler flags that change what code means."""
     commands = json.loads((BUILD / "compile_commands.json").read_text())
     words = {word for entry in commands for word in shlex.split(entry["command"])}
     return sorted(word for word in words if word.startswith(("-D", "-std=")))
@@ -30,7 +30,7 @@ def search_flags() -> list[str]:
 
 
 def fingerprint(sources: list[Path], flags: list[str]) -> str:
-    """Of everything that the verdict on these files depends on."""
+    """A hash of everything that clang-tidy's verdict on these files depends on."""
     texts: dict[str, str] = {}
     pending = [".clang-tidy", "environment.yml", "tools/tidy.py", *map(str, sources)]
     while pending:

@@ -1,6 +1,6 @@
-"""Gives an instrumented program typical work, from which the compiler learns what is hot.
+"""Runs a typical workload on an instrumented build, for profile-guided optimization.
 
-The work is this project's own `market`, so that no standard benchmark is favoured.
+The workload is this project's own `market`, so that no standard benchmark is favoured.
 """
 
 import tempfile
@@ -13,7 +13,7 @@ from tests.bench._workloads import Workload, workload
 from tests.support.server import Server
 
 SCALE = 0.1
-ROUNDS = 5  # of planning, for one of running
+ROUNDS = 5  # the queries are planned this many times, and run once
 ENGINES = ("postgres", "duckdb")
 
 

@@ -1,10 +1,11 @@
-"""Code that proves with a constraint gets it from the FactRecorder, so that the guard checks it."""
+"""Lint: a proof must get its constraints from the FactRecorder, so that the guard checks them."""
 
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-# These declare, copy or estimate, and prove nothing; or they do the recording.
+# These may read constraints directly. They only declare, copy or estimate, or else they do the
+# recording themselves.
 MAY_READ = (
     "optimizer/catalog/",
     "optimizer/estimate/",
