@@ -187,7 +187,7 @@ class Client:
         ).learned
 
     def shapes(self, limit: int = 20, *, by_time_saved: bool = False) -> list[history.Shape]:
-        """Lists the shapes in the plan history of the server that `run` uses, costliest first."""
+        """Lists the shapes in the history of the server that `run` uses, ranked by time used."""
         request = history.ListShapesRequest(limit=limit, by_time_saved=by_time_saved)
         self.reports.flush()
         return [
