@@ -18,7 +18,8 @@ struct ValueSummary {
   bool has_nulls = false;
 };
 
-// One column of one data file, with the bounds that let a scan skip its blocks.
+// One decoded column of one data file. It records the minimum and maximum of each block of
+// kBlockRows rows, so that a scan can skip blocks.
 class CachedColumn {
  public:
   CachedColumn(DecodedColumn decoded, MemoryBudget& budget);
@@ -35,7 +36,7 @@ class CachedColumn {
   std::vector<ValueSummary> blocks_;
 };
 
-// The cache does not evict what is pinned.
+// The cache does not evict a column while such a pointer to it exists.
 using PinnedColumn = std::shared_ptr<const CachedColumn>;
 
 std::vector<Vector> vectors_of(std::span<const PinnedColumn> columns);

@@ -9,12 +9,13 @@
 
 namespace sextant::exec {
 
-// All the rows of one column of one data file. It owns its strings, and has validity only if some
-// row is NULL.
+// All the rows of one column of one data file. It owns its strings, and has validity bytes only if
+// some row is NULL.
 struct DecodedColumn {
   VectorBuffer entries;
-  // The entry of each row; empty if row i is entry i. Strings with few distinct values are best
-  // given this way: they are then filtered and grouped once for each value.
+  // For a dictionary-encoded column, the index of each row's entry. Empty if row i is entry i.
+  // Strings with few distinct values should be encoded this way, since they are then filtered and
+  // grouped once for each value rather than each row.
   std::pmr::vector<uint32_t> indices;
 
   Vector vector() const {

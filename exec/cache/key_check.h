@@ -7,14 +7,16 @@
 #include "optimizer/catalog/table.h"
 #include "optimizer/types/vector.h"
 
-// What a write needs to keep a key unique. A key that has a NULL equals no other.
+// Looks up new keys among a table's stored rows, so that a write can enforce a unique key. A key
+// that contains a NULL equals no other.
 
 namespace sextant::exec {
 
 class TableCache;
 
-// The first row of `keys` that some row of the table equals in `columns`. Only the files whose
-// bounds allow a match are indexed, each once, so a small write costs little in a large table.
+// Returns the first row of `keys` that equals some stored row in `columns`, if there is one. Only
+// the files whose minimum and maximum allow a match are indexed, and each index is cached, so a
+// small write to a large table costs little.
 std::optional<size_t> find_stored_key(TableCache& cache, const Table& table,
                                       std::span<const Ordinal> columns, const Batch& keys);
 

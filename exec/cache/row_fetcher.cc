@@ -15,7 +15,8 @@ RowFetcher::RowFetcher(const StoredTable& table, std::vector<Ordinal> ordinals)
 void RowFetcher::fetch(std::span<const size_t> columns, Selection positions, bool has_missing,
                        Vector* out) {
   if (columns.empty()) return;
-  // Letting go now and then allows a walk through a table that is larger than the cache.
+  // Columns are unpinned now and then, so that a query can read through a table that is larger than
+  // the cache.
   constexpr size_t kMaxPinned = 128;
   if (pinned_ > kMaxPinned) {
     for (FetchedColumn& column : columns_) std::ranges::fill(column.files, nullptr);

@@ -19,11 +19,11 @@ class Share {
   bool is_whole() const { return segments_ == 1; }
   uint32_t segment() const { return segment_; }
   uint32_t segments() const { return segments_; }
-  // The columns that decide where a row is.
+  // The distribution key, whose hash decides a row's segment. Empty if rows are not hashed.
   std::span<const Ordinal> columns() const { return columns_; }
 
-  // Those of `rows` that are in the share, as select_where gives them. `keys` are columns(), and
-  // their row 0 is at `first_position` in the table.
+  // Returns those of `rows` that belong to the segment. `keys` has the values of columns(), and row
+  // 0 is at `first_position` in the table. See select_where for `out`.
   Selection select(Columns keys, uint64_t first_position, Selection rows, uint32_t* out);
 
  private:

@@ -23,7 +23,8 @@ PinnedColumn StoredTable::column(size_t file, Ordinal ordinal) const {
 }
 
 std::vector<PinnedColumn> StoredTable::columns(size_t file, Ordinals ordinals) const {
-  // Threads that come to a cold file together each decode the columns that no other has begun.
+  // The first pass skips columns that another thread is decoding, and the second waits for them. So
+  // threads that reach an uncached file together share the work of decoding it.
   std::vector<PinnedColumn> pinned;
   pinned.reserve(ordinals.size());
   for (const Ordinal ordinal : ordinals) {
@@ -60,7 +61,8 @@ std::shared_ptr<const KeyIndex> StoredTable::key_index(Ordinals ordinals, Share 
                     Reservation(budget, bytes)};
   };
   if (file_count() == 0) return std::make_shared<const KeyIndex>(make());
-  // The index over a longer list of files takes the place of the one before.
+  // The cache key names only the first file. So when files are appended to the table, the new index
+  // replaces the old one in the cache.
   TableCache::Key key = key_of(EntryKind::KeyIndex, 0, ordinals);
   key.insert(key.end(), {share.segment(), share.segments()});
   for (const Ordinal ordinal : share.columns()) key.push_back(table_.columns[ordinal].id);

@@ -16,10 +16,11 @@ namespace sextant::exec {
 
 using Ordinals = std::span<const Ordinal>;
 
-// Finds rows by equality on some columns.
+// An index that finds a table's rows by equality on some columns. A lookup join probes it.
 struct KeyIndex {
   KeyMap map;
-  // Of each of the map's rows. Empty if the map is over all the rows, whose numbers these are.
+  // The table position of each of the map's rows, if the map covers only one segment's rows. Empty
+  // if it covers the whole table, since its row numbers are then positions already.
   std::vector<uint32_t> positions;
   Reservation reservation;
 };
@@ -39,7 +40,7 @@ class StoredTable {
   const Table& table() const { return table_; }
   uint64_t row_count() const { return starts_.back(); }
   size_t file_count() const { return table_.files.size(); }
-  // Of file_count(), the end of the table.
+  // The position of the file's first row. With `file` equal to file_count(), it is row_count().
   uint64_t first_position(size_t file) const { return starts_[file]; }
   size_t file_of(uint64_t position) const;
 

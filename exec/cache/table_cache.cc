@@ -6,7 +6,8 @@
 
 namespace sextant::exec {
 
-// Whoever holds an entry holds its slot, so a slot that only the map holds is not in use.
+// Every pointer to an entry shares ownership of its slot. So a slot whose only owner is `slots_` is
+// not in use.
 struct TableCache::Slot {
   struct File {
     uint64_t id;
@@ -58,7 +59,8 @@ void TableCache::drop_orphans() {
 
 bool TableCache::evict(size_t bytes) {
   const std::scoped_lock lock(mutex_);
-  // A little more than is asked, so that a growing query does not come back at once.
+  // Free a little more than was asked for, so that a growing query does not have to evict again at
+  // once.
   const size_t used = budget_.used();
   const size_t target = used - std::min(used, bytes + (used / 32));
   drop_orphans();

@@ -17,8 +17,8 @@ namespace sextant::exec {
 
 using DataFiles = std::span<const std::shared_ptr<const DataFile>>;
 
-// Keeps what has been derived from data files, such as decoded columns and indexes, until the
-// memory is wanted or a file is gone. Threads may share it.
+// Caches data derived from data files, such as decoded columns and indexes. An entry is kept until
+// its memory is needed or one of its files is gone. Threads may share the cache.
 class TableCache {
  public:
   using Key = absl::InlinedVector<uint64_t, 8>;
@@ -27,11 +27,12 @@ class TableCache {
   TableCache(const ColumnSource& source, MemoryBudget& total);
 
   const ColumnSource& source() const { return source_; }
-  // What entries charge their memory to.
+  // The budget that entries charge their memory to.
   MemoryBudget& budget() { return budget_; }
 
-  // The entry under the key, made now unless one from these very files is kept. While another
-  // thread makes it, `Skip` gives null.
+  // Returns the entry under `key`. It calls `make` unless the cache has an entry that was made from
+  // exactly these files. If another thread is making the entry, IfBusy::Skip returns null rather
+  // than waiting.
   template <typename T>
   std::shared_ptr<const T> get(const Key& key, DataFiles files, absl::FunctionRef<T()> make,
                                IfBusy if_busy = IfBusy::Wait) {
@@ -39,8 +40,8 @@ class TableCache {
     return std::static_pointer_cast<const T>(get_entry(key, files, make_shared, if_busy));
   }
 
-  // Drops entries that nobody holds, the least recently used first, until that much is free.
-  // Says if it dropped any.
+  // Drops entries that are not in use, least recently used first, until `bytes` have been freed.
+  // Returns whether it dropped any.
   bool evict(size_t bytes);
 
  private:

@@ -14,7 +14,8 @@ Positions first_positions(size_t count) {
 }
 
 void Selector::select(Columns columns, Selection rows, Vector* out) {
-  // Columns that came through one filter or join share their indices, which are composed once.
+  // Columns that came through the same filter or join share one array of dictionary indices. That
+  // array is composed with `rows` only once, and the result is shared too.
   const uint32_t* last_indices = nullptr;
   const uint32_t* last_composed = nullptr;
   for (size_t i = 0; i < positions_.size(); ++i) {

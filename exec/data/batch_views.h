@@ -10,12 +10,13 @@
 
 namespace sextant::exec {
 
-// Places of columns in a batch.
+// The positions of some columns within a batch.
 using Positions = std::vector<size_t>;
 
 Positions first_positions(size_t count);
 
-// Views some rows of some columns, and copies no value.
+// Selects columns and rows of a batch, without copying any value. With the positions {2, 0},
+// selecting the rows {1, 4} gives a batch of two rows that views columns 2 and 0 of the input.
 class Selector {
  public:
   explicit Selector(Positions positions)
@@ -23,7 +24,8 @@ class Selector {
 
   size_t width() const { return positions_.size(); }
 
-  // Writes width() views of `columns`, `rows` and this object, good until its next call.
+  // Writes width() vectors to `out`. They refer to `columns`, `rows` and this object, and are valid
+  // until the next call on it.
   void select(Columns columns, Selection rows, Vector* out);
   const Batch& select(Columns columns, Selection rows);
   const Batch& pick(const Batch& batch) {
@@ -40,10 +42,11 @@ class Selector {
 // Makes `out` a view of consecutive rows of every column.
 const Batch& slice_into(Columns columns, size_t first, size_t count, Batch& out);
 
-// Sets `same[i]` to whether row i is not distinct from row i - 1, for i from 1.
+// For each row i from 1 on, sets `same[i]` to whether it equals row i - 1 in all the columns. NULL
+// equals NULL here.
 void compare_neighbours(Columns columns, size_t size, uint8_t* same);
 
-// The rows with no NULL in any column; they may view `scratch`.
+// Returns the rows that have no NULL in any column. The result may refer to `scratch`.
 Selection rows_without_nulls(Columns columns, size_t size, std::vector<uint32_t>& scratch);
 
 }  // namespace sextant::exec

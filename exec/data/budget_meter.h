@@ -10,7 +10,8 @@
 
 namespace sextant::exec {
 
-// Counts the values that expressions make against a budget. Threads may share it.
+// Charges the memory that expressions allocate for their values to a MemoryBudget. Threads may
+// share it.
 class BudgetMeter final : public WorkMeter {
  public:
   // `check` throws to stop the work.
@@ -28,7 +29,8 @@ class BudgetMeter final : public WorkMeter {
     budget_.release(bytes);
   }
 
-  // The most that was held or asked for at once, since the last call.
+  // Returns the most bytes that were held at once since the last call. A charge that was refused
+  // counts too.
   size_t take_most_wanted() { return most_wanted_.exchange(0); }
 
  private:

@@ -8,23 +8,25 @@
 
 namespace sextant::exec {
 
-// Hands out ranges of a file, and those that come back again before the file grows.
+// Allocates byte ranges within a file. It reuses the smallest freed gap that is large enough, and
+// grows the file only if there is none.
 class FileSpace {
  public:
   uint64_t size() const { return size_; }
 
-  // Gives the offset of the range.
+  // Allocates a range of that size, and returns its offset.
   uint64_t take(uint64_t bytes);
   void give_back(uint64_t offset, uint64_t bytes);
 
  private:
-  using Gaps = absl::btree_map<uint64_t, uint64_t>;  // bytes by offset; none touch
+  // Maps each gap's offset to its size. Adjacent gaps are merged.
+  using Gaps = absl::btree_map<uint64_t, uint64_t>;
 
   void remove(Gaps::iterator gap);
 
   uint64_t size_ = 0;
   Gaps gaps_;
-  absl::btree_set<std::pair<uint64_t, uint64_t>> by_bytes_;  // the gaps' bytes, then their offsets
+  absl::btree_set<std::pair<uint64_t, uint64_t>> by_bytes_;  // the same gaps, as (size, offset)
 };
 
 }  // namespace sextant::exec

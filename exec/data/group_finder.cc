@@ -10,12 +10,14 @@ namespace {
 constexpr uint64_t kMaxCells = uint64_t{1} << 21U;
 constexpr uint32_t kCellBeingFilled = kNoRow - 1;
 
-// With a place for NULL, after the values.
+// The size of a key's dimension of the array: one place for each value in the range, and a last one
+// for NULL.
 uint64_t places_for(CodeRange range) {
   return range.empty() ? 1 : std::min(distance_from(range.low, range.high), kMaxCells) + 2;
 }
 
-// Leaves room on the side that grew, so that rising keys do not clear the array in every batch.
+// Extends `range` to cover `seen`, with slack on the side that grew. Otherwise steadily rising keys
+// would force the array to be cleared for every batch.
 CodeRange widened(CodeRange range, CodeRange seen) {
   if (range.empty()) return seen;
   CodeRange wide = range | seen;
@@ -86,7 +88,7 @@ bool GroupFinder::prepare_array(const Batch& keys) {
     }
   }
   if (array_lasts_) return true;
-  // Clearing the array must cost little beside the rows that it serves.
+  // Use the array only if clearing it is cheap compared with the number of rows that it serves.
   if (cells > (lasts ? rows_seen_ * 16 : keys.size * 4)) return false;
   reservation_.resize(std::max<size_t>(array_.capacity(), cells) * sizeof(uint32_t));
   array_.assign(cells, kNoRow);

@@ -11,7 +11,8 @@
 namespace sextant::exec {
 namespace {
 
-// Each block that is freed may split a mapping in two, and a process may have only some 65,000.
+// Smaller blocks come from the ordinary heap. Unmapping a block may split a memory mapping in two,
+// and a process may have only about 65,000 mappings.
 constexpr size_t kSmallestBlock = size_t{1} << 20U;
 
 class HugePages final : public std::pmr::memory_resource {

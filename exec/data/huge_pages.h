@@ -6,13 +6,14 @@
 
 namespace sextant::exec {
 
-// Memory for large blocks that are filled at once, such as decoded columns and hash tables. They
-// are fresh from the kernel, and faulting them in by pages of 4 kB takes longer than filling them.
-// So they are laid end to end in huge pages. Each goes back to the kernel as soon as it is freed.
-// Threads may share it.
+// An allocator for large blocks that are filled at once, such as decoded columns and hash tables.
+// Such blocks come fresh from the kernel, and faulting them in 4 kB at a time takes longer than
+// filling them. So blocks of 1 MB or more are laid end to end in huge pages, and each goes back to
+// the kernel as soon as it is freed. Threads may share the allocator.
 std::pmr::memory_resource* huge_pages();
 
-// A large block is not cleared here, but by the kernel, on the threads that first touch its pages.
+// Allocates a block of zeros. A large block is not cleared here: the kernel zeroes each page on the
+// thread that first touches it.
 ByteBlock zeroed_block(size_t bytes);
 
 }  // namespace sextant::exec

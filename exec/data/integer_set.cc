@@ -9,7 +9,8 @@ namespace sextant::exec {
 bool IntegerSet::suits(CodeRange range, size_t count) {
   constexpr uint64_t kMaxBits = uint64_t{1} << 31U;
   constexpr uint64_t kBitsInCache = uint64_t{1} << 23U;
-  // Past the cache it must be no larger than a hash table; within it, quick to clear.
+  // A bitmap that does not fit in the CPU's cache must be no larger than a hash table. One that
+  // fits may be sparser, as long as clearing it is quick for this many values.
   const uint64_t affordable = std::max(count * 128, std::min(kBitsInCache, count << 17U));
   return !range.empty() && distance_from(range.low, range.high) < std::min(affordable, kMaxBits);
 }

@@ -8,13 +8,15 @@
 
 namespace sextant::exec {
 
-// Integers, dates, times and short decimals: all that is held as a 32- or 64-bit integer.
+// Whether values of the type are stored as 32- or 64-bit integers, as integers, dates, times and
+// short decimals are.
 inline bool is_held_as_integer(DataType type) {
   const Representation representation = type.representation();
   return representation == Representation::Int32 || representation == Representation::Int64;
 }
 
-// Calls `body(at)`, where `at(row)` gives the slot of such a column and inlines into a tight loop.
+// Calls `body(at)`, where `at(row)` returns the row's stored integer. The column must be held as
+// integers. `body` is compiled for each width and encoding, so `at` inlines into a tight loop.
 template <typename Body>
 decltype(auto) with_integers(const Vector& column, Body body) {
   const auto typed = [&](const auto* values) -> decltype(auto) {
@@ -30,12 +32,15 @@ decltype(auto) with_integers(const Vector& column, Body body) {
   return typed(column.values<int64_t>());
 }
 
-// How far `value` is above `base`. One below it wraps round to a distance past any that is in use.
+// Returns how far `value` is above `base`. A value below `base` wraps around to a distance beyond
+// the end of any range that starts there, so one comparison tests both ends of a range.
 constexpr uint64_t distance_from(int64_t base, int64_t value) {
   return static_cast<uint64_t>(value) - static_cast<uint64_t>(base);
 }
 
-// Writes those of `rows` that pass to `out`, which may be where `rows` is, without branching.
+// Returns those of `rows` that pass the test, using a loop without branches. The result is `rows`
+// itself if all pass, and otherwise refers to `out`. `out` needs room for all of `rows`, and may be
+// the array that `rows` refers to.
 template <typename Test>
 Selection select_where(Selection rows, uint32_t* out, Test passes) {
   const size_t size = rows.size();

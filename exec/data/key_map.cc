@@ -15,7 +15,8 @@ const Batch& view_rows(Selector& selector, const Batch& keys, Selection rows, si
                        : selector.select(keys.columns, {rows.data() + first, count});
 }
 
-// Slots for every row would be mostly empty if the keys repeat much.
+// Whether at least a quarter of the first keys are distinct. A parallel build reserves a slot for
+// every row, and most slots would stay empty if the keys had many duplicates.
 bool repeat_little(const Batch& keys, Selection rows, MemoryBudget& budget) {
   const size_t count = std::min(kStrideRows, rows.size());
   Selector selector(first_positions(keys.columns.size()));
@@ -25,7 +26,7 @@ bool repeat_little(const Batch& keys, Selection rows, MemoryBudget& budget) {
   return sample.size() * 4 >= count;
 }
 
-// Inserts the rows, and gives the id of each.
+// Inserts the rows' keys into the table, and returns the key number of each row.
 std::vector<uint32_t> insert_all(const Batch& keys, Selection rows, KeyTable& table) {
   std::vector<uint32_t> ids(rows.size());
   Selector selector(first_positions(keys.columns.size()));
@@ -33,7 +34,8 @@ std::vector<uint32_t> insert_all(const Batch& keys, Selection rows, KeyTable& ta
     const size_t count = std::min(kStrideRows, rows.size() - first);
     table.insert(view_rows(selector, keys, rows, first, count), Selection::all(count),
                  ids.data() + first);
-    // With so few repeats at the start, growing step by step would be wasted.
+    // If the first keys are nearly all distinct, the rest probably are too. So size the table once,
+    // instead of growing it step by step.
     if (first == 0 && table.size() * 16 > count * 15) table.reserve(rows.size());
   }
   return ids;
@@ -112,7 +114,8 @@ void KeyMap::finish() {
   unfinished_.reset();
 }
 
-// A counting sort, less the parts that unique or clustered keys make needless.
+// Fills `starts_` and `rows_` by a counting sort on the key numbers `ids`. Unique keys need no
+// `starts_`, and rows that are already in order of key number need no `rows_`.
 void KeyMap::list_rows(Selection rows, std::span<const uint32_t> ids, size_t id_count,
                        bool unique) {
   if (!unique) {

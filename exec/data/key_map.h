@@ -12,12 +12,13 @@
 
 namespace sextant::exec {
 
-// The rows that a batch of probes has found. Probes that found none are left out.
+// The result of looking up a batch of keys, the probes: for each probe that has a match, the rows
+// that match it. Probes without a match are left out.
 struct Matches {
   size_t size = 0;
-  std::vector<uint32_t> probes;  // ascending
-  // With `one_each`, begin[i] is the row of probes[i]. Otherwise its rows are those at the places
-  // from begin[i] to end[i] of `rows`, or the places themselves if that is null.
+  std::vector<uint32_t> probes;  // the probes' row numbers in their batch, ascending
+  // With `one_each`, probes[i] matches only the row begin[i]. Otherwise it matches rows[j] for each
+  // j in [begin[i], end[i]), or the row j itself if `rows` is null.
   std::vector<uint32_t> begin;
   std::vector<uint32_t> end;
   const uint32_t* rows = nullptr;
@@ -39,15 +40,17 @@ struct Matches {
 class KeyMap {
  public:
   struct Options {
-    std::vector<bool> nulls_match;  // by column; empty if in none
+    std::vector<bool> nulls_match;  // for each column, whether NULL matches NULL; empty if never
     bool lists_rows = true;         // if not, find() tells only which probes match
-    // If set, the keys outlive the map, and work may be left in pieces of so many rows.
+    // Allows a parallel build, in pieces of this many rows. If it is set, the keys must outlive the
+    // map.
     std::optional<size_t> piece_rows;
   };
 
   KeyMap(const Batch& keys, const Options& options, MemoryBudget& budget);
 
-  // The work that is left. Threads may add different pieces at once; then one calls finish().
+  // The number of pieces that the constructor has left for a parallel build. Threads may add
+  // different pieces at once, and then one of them calls finish().
   size_t pieces() const;
   void add_piece(size_t piece);
   void finish();
@@ -56,7 +59,7 @@ class KeyMap {
   void find(const Batch& keys, Matches& matches, KeyTable::Scratch& scratch) const;
 
  private:
-  // Of the keys where they lie.
+  // The hash table of a parallel build. It refers to the caller's keys rather than copying them.
   struct InPlace {
     Batch keys;
     KeySlots slots;
@@ -64,9 +67,9 @@ class KeyMap {
   struct Unfinished {
     Reservation reservation;
     std::vector<uint32_t> valid;
-    Selection rows;  // may view `valid`
+    Selection rows;  // the rows to add; may refer to `valid`
     size_t piece_rows;
-    std::unique_ptr<uint32_t[]> ids;  // for each of `rows`
+    std::unique_ptr<uint32_t[]> ids;  // the key number of each of `rows`
   };
 
   void list_rows(Selection rows, std::span<const uint32_t> ids, size_t id_count, bool unique);
@@ -76,8 +79,11 @@ class KeyMap {
   std::optional<InPlace> in_place_;
   std::optional<Unfinished> unfinished_;
   bool lists_rows_;
-  std::vector<uint32_t> starts_;  // by number, and one more; empty if each key has one row
-  std::vector<uint32_t> rows_;    // empty if each row is at its own place
+  // The rows with key number n are at the indexes [starts_[n], starts_[n + 1]) of `rows_`. Empty if
+  // each key has one row.
+  std::vector<uint32_t> starts_;
+  // The row numbers, ordered by key number. Empty if the rows are in that order already.
+  std::vector<uint32_t> rows_;
   Reservation reservation_;
 };
 

@@ -21,7 +21,7 @@ uint64_t* words_of(const ByteBlock& block) {
 
 uint32_t id_in(uint64_t slot) { return static_cast<uint32_t>(slot) - 1; }
 
-// Moves `place` on to the first slot that is free or has the tag of the hash.
+// Advances `place` to the first slot that is free or has the hash's tag, and returns that slot.
 uint64_t seek_slot(const uint64_t* slots, size_t mask, uint64_t hash, uint32_t& place) {
   size_t at = place & mask;
   while (slots[at] != 0 && ((slots[at] ^ hash) & kTagMask) != 0) at = (at + 1) & mask;
@@ -29,8 +29,9 @@ uint64_t seek_slot(const uint64_t* slots, size_t mask, uint64_t hash, uint32_t& 
   return slots[at];
 }
 
-// As seek_slot, but a free slot becomes `own`. The rows behind slots never change, so no order is
-// needed. Writing before reading also saves a second page fault.
+// Like seek_slot, but atomically claims a free slot by storing `own` in it. The held rows never
+// change, so relaxed memory order is enough. Trying the write before any read also saves a page
+// fault, since a fresh page would fault once for the read and again for the write.
 uint64_t take_slot(uint64_t* slots, size_t mask, uint64_t own, uint32_t& place) {
   for (size_t at = place & mask;; at = (at + 1) & mask) {
     uint64_t slot = 0;
@@ -42,7 +43,8 @@ uint64_t take_slot(uint64_t* slots, size_t mask, uint64_t own, uint32_t& place) 
   }
 }
 
-// Gives the candidates whose key is not the one in their slot, each moved on by a place.
+// Compares each candidate row with the held key that its slot points to. Returns the rows that
+// differ, after advancing each one's place to the next slot.
 Selection reject_unequal(const Batch& held, const Batch& keys, size_t candidates,
                          KeySlots::Scratch& scratch) {
   if (candidates == 0) return {};
@@ -74,7 +76,8 @@ void KeySlots::reserve(size_t count) {
   ByteBlock block = zeroed_block(capacity * sizeof(uint64_t));
   uint64_t* slots = words_of(block);
   shift_ = std::countl_zero(uint64_t{capacity - 1});
-  // Places come from the top of the tag, so this reads and writes both arrays in order.
+  // A slot's place comes from the top bits of its tag, so rehashing reads the old array and writes
+  // the new one sequentially.
   for (const uint64_t slot : std::span(words_of(slots_), capacity_)) {
     if (slot == 0) continue;
     size_t place = slot >> shift_;
@@ -152,7 +155,7 @@ void KeySlots::find(const Batch& held, const Batch& keys, uint32_t* ids, Scratch
     for (size_t i = 0; i < rows.size(); ++i) {
       const uint32_t row = rows[i];
       const uint64_t slot = seek_slot(slots, mask, hashes[row], places[row]);
-      ids[row] = id_in(slot);  // of a free slot, kNoRow
+      ids[row] = id_in(slot);  // kNoRow if the slot is free
       candidate_rows[candidates] = row;
       candidate_ids[candidates] = id_in(slot);
       candidates += static_cast<size_t>(slot != 0);

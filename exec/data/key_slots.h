@@ -8,13 +8,16 @@
 
 namespace sextant::exec {
 
-// Finds keys among rows that its caller holds. NULL is a value like any other.
+// The slot array of a hash table whose keys are stored by the caller, in the rows `held`. A key's
+// id is the number of its held row. NULL is a value like any other.
 //
-// Open addressing: a slot has the upper half of a hash and the number of a held row. A whole batch
-// looks for slots with its hashes, then the keys behind those are compared a column at a time.
+// It uses open addressing. A slot has the upper half of a key's hash, called its tag, and the key's
+// id plus one. A whole batch of keys first finds candidate slots by tag, and is then compared with
+// the held keys a column at a time. Keys that differ from their candidate search on from the next
+// slot.
 class KeySlots {
  public:
-  // What one thread needs to search.
+  // The working memory of one thread's searches.
   struct Scratch {
     std::vector<uint64_t> hashes;
     std::vector<uint32_t> places;
@@ -29,23 +32,25 @@ class KeySlots {
   void reserve(size_t count);
   void clear();
 
-  // Writes `ids[row]` for each of `rows`, appending to `held` the keys that are new.
+  // Sets `ids[row]` to the key's id for each of `rows`, and appends new keys to `held`.
   void insert(RowBuffer& held, const Batch& keys, const uint64_t* hashes, Selection rows,
               uint32_t* ids, Scratch& scratch);
-  // Enters the held rows `numbers`, which `keys` views, and gives each the number of the one row
-  // that stands for its key. Threads may do this at once, when there is room for all their rows.
+  // Adds rows that are already in `held`. `numbers` are their row numbers, and `keys` is a view of
+  // just those rows. Sets `ids[i]` to the number of the first row to have been added with the same
+  // key as row i of `keys`. Threads may call this at once, provided that reserve() has made room
+  // for all their rows.
   void enter(const Batch& held, Selection numbers, const Batch& keys, uint32_t* ids,
              Scratch& scratch);
-  // Writes an id for every row: kNoRow if its key is absent.
+  // Sets `ids[row]` to the key's id for every row, or to kNoRow if the key is absent.
   void find(const Batch& held, const Batch& keys, uint32_t* ids, Scratch& scratch) const;
 
  private:
   void locate(const uint64_t* hashes, size_t size, Selection rows, Scratch& scratch) const;
 
   Reservation reservation_;
-  ByteBlock slots_;  // of 64 bits each; 0 is free
+  ByteBlock slots_;  // 64 bits for each slot; 0 marks a free one
   size_t capacity_ = 0;
-  unsigned shift_ = 0;  // turns a hash into a place
+  unsigned shift_ = 0;  // `hash >> shift_` is the first slot to try
 };
 
 }  // namespace sextant::exec

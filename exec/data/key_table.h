@@ -8,7 +8,8 @@
 
 namespace sextant::exec {
 
-// Numbers distinct keys from 0, and keeps a copy of each. NULL is a value like any other.
+// A hash table that gives each distinct key an id, counting from 0, and keeps a copy of the key.
+// NULL is a value like any other.
 class KeyTable {
  public:
   using Scratch = KeySlots::Scratch;
@@ -17,17 +18,17 @@ class KeyTable {
       : keys_(types, budget), slots_(budget) {}
 
   size_t size() const { return keys_.size(); }
-  // By number.
+  // The distinct keys. Row i is the key whose id is i.
   const Batch& keys() const { return keys_.rows(); }
 
   void reserve(size_t count) { slots_.reserve(count); }
-  // Writes `ids[row]` for each of `rows`, adding the keys that are new.
+  // Sets `ids[row]` to the key's id for each of `rows`, adding the keys that are new.
   void insert(const Batch& keys, Selection rows, uint32_t* ids);
-  // As above, for a caller that has hash_columns() of all the rows already.
+  // As above, for a caller that has already computed hash_columns() for all the rows of `keys`.
   void insert(const Batch& keys, const uint64_t* hashes, Selection rows, uint32_t* ids) {
     slots_.insert(keys_, keys, hashes, rows, ids, scratch_);
   }
-  // Writes an id for every row: kNoRow if its key is absent.
+  // Sets `ids[row]` to the key's id for every row, or to kNoRow if the key is absent.
   void find(const Batch& keys, uint32_t* ids, Scratch& scratch) const {
     slots_.find(keys_.rows(), keys, ids, scratch);
   }

@@ -10,12 +10,13 @@ namespace sextant::exec {
 void MemoryBudget::charge(size_t bytes) {
   size_t used = used_ += bytes;
   try {
-    // Other threads may take the room that was made before this one sees it.
+    // This loops because other threads may take the reclaimed memory before this thread sees it.
     for (bool has_more = relief_.reclaim != nullptr; used > limit_ && has_more;) {
       has_more = relief_.reclaim(used - limit_);
       used = used_;
     }
-    // Asked first, since others may give memory back between the two readings.
+    // Get the overdraft before reading `used_` again. In the other order, memory that other queries
+    // release in between would shrink the overdraft but still count as used.
     const size_t overdraft = used > limit_ && relief_.overdraft ? relief_.overdraft() : 0;
     if (used > limit_ && std::min<size_t>(used, used_) > limit_ + overdraft) {
       throw Error(ErrorCode::ResourceExhausted,

@@ -17,25 +17,27 @@ inline void raise_to(std::atomic<size_t>& maximum, size_t value) {
   }
 }
 
-// Counts bytes against a limit, and against its parent's. Threads may share it.
+// Counts bytes in use against a limit. Every charge also counts against the parent budget, as a
+// query's memory counts against the server's. Threads may share a budget.
 class MemoryBudget {
  public:
-  // The first two are tried, in turn, before a charge is refused. All are optional.
+  // Optional callbacks. Before a charge is refused, `reclaim` is tried, and then `overdraft`.
   struct Relief {
-    // Is asked to release that many bytes. Says if it released any.
+    // Tries to free that many bytes, and returns whether it freed any.
     std::function<bool(size_t bytes)> reclaim;
-    // Gives how far this charge may pass the limit.
+    // Returns the number of bytes by which the current charge may exceed the limit.
     std::function<size_t()> overdraft;
-    // Is told of each charge that is granted, before its bytes are put to use.
+    // Called for each charge that is granted, before charge() returns.
     std::function<void(size_t bytes)> granted;
   };
 
-  // `owner` is a literal that names the limit in the refusal.
+  // `owner` is a string literal, such as "query's", that names the limit in the out-of-memory
+  // error.
   MemoryBudget(std::string_view owner, size_t limit, MemoryBudget* parent = nullptr,
                Relief relief = {})
       : owner_(owner), limit_(limit), parent_(parent), relief_(std::move(relief)) {}
 
-  // Throws ResourceExhausted, and then has charged nothing.
+  // Throws ResourceExhausted if the bytes do not fit, in which case nothing is charged.
   void charge(size_t bytes);
   void release(size_t bytes);
 
@@ -53,7 +55,7 @@ class MemoryBudget {
   std::atomic<size_t> peak_ = 0;
 };
 
-// The bytes that one structure holds of a budget.
+// The bytes that one data structure has charged to a budget. The destructor releases them.
 class Reservation {
  public:
   explicit Reservation(MemoryBudget& budget, size_t bytes = 0) : budget_(&budget) { resize(bytes); }
@@ -82,8 +84,8 @@ class Reservation {
   size_t bytes_ = 0;
 };
 
-// Scratch space for `size` items. It never shrinks, so a steady stream of batches allocates
-// nothing.
+// Grows `scratch` to at least `size` items, and returns its data. It never shrinks, so a steady
+// stream of batches allocates nothing.
 template <typename T>
 T* room_for(std::vector<T>& scratch, size_t size) {
   if (scratch.size() < size) scratch.resize(size);

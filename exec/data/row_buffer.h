@@ -13,22 +13,23 @@ namespace sextant::exec {
 using Types = std::vector<DataType>;
 using Columns = std::span<const Vector>;
 
-// The rows that internal passes take at a time: a few columns of them fit the first-level cache.
+// The number of rows that internal loops, such as those that build a hash table, process at a time.
+// A few columns of this many rows fit in the first-level cache.
 inline constexpr size_t kStrideRows = 2048;
 
 Types types_of(Columns columns);
 
-// Throws ResourceExhausted if 32-bit numbers cannot tell that many rows apart.
+// Throws ResourceExhausted for more than 2^31 rows, since operators number their rows in 32 bits.
 void check_row_count(size_t rows);
 
-// Rows that an operator keeps, charged to a budget.
+// A growable batch that owns its rows, and charges their memory to a budget.
 class RowBuffer {
  public:
   RowBuffer(std::span<const DataType> types, MemoryBudget& budget);
 
   size_t size() const { return view_.size; }
   size_t memory_bytes() const { return reservation_.bytes(); }
-  // Flat vectors, good until the next change.
+  // The rows as flat vectors, which are valid until the buffer next changes.
   const Batch& rows() const { return view_; }
   const Vector& column(size_t position) const { return view_.columns[position]; }
 

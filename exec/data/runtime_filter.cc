@@ -9,7 +9,8 @@
 namespace sextant::exec {
 namespace {
 
-// A key sets four bits of one word. At 16 bits or more for each key, about 1 in 200 others pass.
+// Each key sets four bits in one 64-bit word of the Bloom filter. With at least 16 bits for each
+// key, the false positive rate is about 1 in 200.
 constexpr size_t kKeysPerBloomWord = 4;
 
 uint64_t bloom_bits(uint64_t hash) {

@@ -16,11 +16,11 @@ namespace sextant::exec {
 // filter. It has no false negatives.
 class RuntimeFilter {
  public:
-  // `keys` has a column from each instance of the join.
+  // `keys` has one vector of build keys from each instance of the join.
   RuntimeFilter(Columns keys, MemoryBudget& budget);
 
   CodeRange range() const { return range_; }
-  // Those of `rows` that may be among the keys, as select_where gives them.
+  // Returns those of `rows` whose value may be among the keys. See select_where for `out`.
   Selection select(const Vector& column, Selection rows, uint32_t* out,
                    std::vector<uint64_t>& hashes, std::vector<uint32_t>& scratch) const;
 

@@ -4,7 +4,8 @@
 
 #include "exec/data/integers.h"
 
-// Highway compiles this file once for each instruction set. The others would add build time alone.
+// Highway compiles this file once for each instruction set. Those disabled here would only add
+// build time.
 #define HWY_DISABLED_TARGETS                                                                   \
   (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_SVE | \
    HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
@@ -38,7 +39,7 @@ CodeRange bounds_of(const T* values, size_t size) {
   return range;
 }
 
-// Writes the numbers of the rows that lie in the range, and counts them.
+// Writes the numbers of the rows whose value lies in the range, and returns how many there are.
 template <typename T>
 size_t rows_in_range(const T* values, size_t size, CodeRange range, uint32_t* out) {
   const hn::ScalableTag<T> tag;

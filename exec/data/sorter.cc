@@ -14,8 +14,10 @@
 #include "optimizer/types/ordering.h"
 #include "optimizer/types/vector_ops.h"
 
-// A value is a string of 64-bit digits that compare as it does. Rows are sorted on one digit as
-// plain integers, and only the runs that tie go on to the next digit or the next column.
+// Each value is encoded as a sequence of 64-bit "digits" that compare as the value does. An integer
+// has one digit, a long decimal two, and a string one for every seven bytes. Rows are sorted on one
+// digit as plain integers, and only the runs that tie go on to the next digit or the next column.
+// So 'customer2' and 'customer1' tie on 'custome', and are then ordered by 'r2' and 'r1'.
 
 namespace sextant::exec {
 namespace {
@@ -31,7 +33,9 @@ uint64_t digit_of(Int128 value, size_t depth) {
   return depth == 0 ? digit_of(static_cast<int64_t>(value >> 64), 0) : static_cast<uint64_t>(value);
 }
 uint64_t digit_of(Interval value, size_t depth) { return digit_of(length_in_micros(value), depth); }
-// Seven bytes, then how many were left, up to eight.
+// A string's digit is its next seven bytes, followed by a byte that counts the bytes remaining from
+// the start of this digit, capped at eight. The count makes a string sort before any longer one
+// that it is a prefix of.
 uint64_t digit_of(const StringRef& value, size_t depth) {
   const size_t left = value.size() - (depth * kBytesPerDigit);
   const char* next = value.data() + (depth * kBytesPerDigit);
@@ -125,10 +129,11 @@ class DigitSorter {
 
   SortColumns columns_;
   std::vector<Run> runs_;
-  std::vector<hwy::uint128_t> entries_;  // the digit, then the row
+  std::vector<hwy::uint128_t> entries_;  // the digit in the high half, the row in the low half
 };
 
-// The ranks at which parts of about equal size begin, from an even sample.
+// Returns the sort ranks at which parts of about equal size begin, estimated from an evenly spaced
+// sample.
 std::vector<int64_t> choose_splitters(std::span<const int64_t> ranks, size_t parts) {
   constexpr size_t kSamplesPerPart = 32;
   std::vector<int64_t> sample(parts * kSamplesPerPart);
@@ -169,8 +174,8 @@ std::vector<uint32_t> sorted_rows(SortColumns columns, size_t size, MemoryBudget
 SortParts split_for_sorting(SortColumns columns, size_t size) {
   constexpr size_t kMaxParts = 256;
   SortParts parts{std::vector<uint32_t>(size), {0, size}};
-  // One thread splits, at a cost that grows with the count: 2 parts for 4,000 rows, 32 for a
-  // million.
+  // Splitting runs on one thread and takes longer with more parts. So their number grows only with
+  // the square root of the rows: 2 parts for 4,000 rows, 32 for a million.
   const size_t count =
       std::min(std::bit_floor(static_cast<size_t>(std::sqrt(size)) / 31), kMaxParts);
   if (count < 2 || columns.empty()) {

@@ -1,5 +1,6 @@
-// An extent has, for each column: whether it has validity, that validity, its slots, and the bytes
-// of its long strings. Each piece is padded so that slots can be used where they are read to.
+// An extent holds one batch. For each column it has a byte that says whether validity bytes follow,
+// the validity bytes if so, the fixed-width values, and the bytes of any long strings. The values
+// are aligned, so that they can be used directly in the buffer that the extent is read into.
 
 #include "exec/data/spill_file.h"
 
@@ -51,7 +52,7 @@ Vector decode_column(DataType type, size_t rows, char* block, size_t& place) {
   return Vector::flat(type, slots, validity, rows);
 }
 
-// Gives 0 or an errno. `call` is pread or pwrite.
+// Reads or writes the whole extent with `call`, which is pread or pwrite. Returns 0 or an errno.
 int transfer_all(auto call, int descriptor, char* bytes, const SpillFile::Extent& extent) {
   for (size_t done = 0; done < extent.bytes;) {
     const ssize_t count = call(descriptor, bytes + done, extent.bytes - done,

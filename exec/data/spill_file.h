@@ -11,15 +11,16 @@
 
 namespace sextant::exec {
 
-// The disk that all queries may spill to.
+// The disk space that all queries share for spilling.
 struct SpillSpace {
   std::filesystem::path folder;
   uint64_t limit = 0;  // bytes
   std::atomic<uint64_t> used = 0;
 };
 
-// Where one query puts the rows that it has no memory for. The file is made on first use and has no
-// name, so it ends with the query or the process. Threads may share it.
+// The temporary file to which one query writes rows that do not fit in memory. It is created on
+// first use and unlinked at once, so it disappears with the query or the process. Threads may share
+// it.
 class SpillFile {
  public:
   struct Extent {
@@ -33,15 +34,16 @@ class SpillFile {
   SpillFile& operator=(const SpillFile&) = delete;
   ~SpillFile();
 
-  // Both throw ResourceExhausted if the disk fails them, or is used up to the limit.
+  // Both throw ResourceExhausted on an I/O error, and write() also if the spill limit is exceeded.
   Extent write(const RowBuffer& rows);
   std::shared_ptr<const Batch> read(const Extent& extent, std::span<const DataType> types,
                                     MemoryBudget& budget) const;
-  // Later writes take its place. Punching holes instead can make closing the file take minutes.
+  // Frees the extent for later writes to reuse. It does not punch a hole in the file, since holes
+  // can make closing the file take minutes.
   void discard(const Extent& extent);
 
   uint64_t bytes_written() const { return written_; }
-  // What it takes on disk, and what all queries may take together.
+  // size() is the bytes that this file takes on disk. limit() is for all queries' files together.
   uint64_t size();
   uint64_t limit() const { return space_.limit; }
 

@@ -27,20 +27,22 @@ class TopKBound {
 // bound.
 class BestRanks {
  public:
-  // A rank, and what tells its row or group from others. Equal entries count once.
+  // A sort rank, and a number that identifies its row or group. Equal entries count once.
   using Entry = std::pair<int64_t, uint64_t>;
 
-  // Past this, keeping the ranks would cost more than a bound saves, and none forms.
+  // For a larger k no bound is formed, since keeping the ranks would cost more than the bound
+  // saves.
   static constexpr uint64_t kMaxCount = 1U << 16U;
 
-  // `published` may be null.
+  // `count` is k. `published`, if not null, is a bound that scans read, and is lowered along with
+  // bound().
   BestRanks(uint64_t count, TopKBound* published) : count_(count), published_(published) {}
 
-  // The k-th least rank so far; only a lesser one is worth offering.
+  // The k-th smallest rank so far. Only a smaller rank is worth offering.
   int64_t bound() const { return bound_.rank(); }
-  // The first of that many numbers that no other caller gets, to tell rows apart.
+  // Reserves `count` consecutive numbers with which to identify rows, and returns the first.
   uint64_t take_serials(size_t count) { return count == 0 ? 0 : next_serial_.fetch_add(count); }
-  // Uses the entries up.
+  // Merges the entries into the k best, and clears `entries`.
   void offer(std::vector<Entry>& entries);
 
  private:
