@@ -22,7 +22,7 @@ class Reader {
   virtual ~Reader() = default;
 
   virtual void open(size_t morsel) = 0;
-  // Null at the end of the morsel.
+  // Returns the next batch, or null at the end of the morsel.
   virtual const Batch* next() = 0;
 };
 
@@ -44,9 +44,9 @@ class Operator {
  public:
   virtual ~Operator() = default;
 
-  // Takes a batch with rows, which stays good until next() gives null.
+  // Takes the next input batch. It is never empty, and stays valid until next() returns null.
   virtual void push(const Batch& batch) = 0;
-  // Null when it needs more input.
+  // Returns the next output batch, or null when the operator needs more input.
   virtual const Batch* next() = 0;
   // Called at the end of a morsel. After it, next() returns any rows that the operator held back.
   virtual void end_morsel() {}

@@ -37,7 +37,8 @@ class PipelineStep final : public Step {
   const Sink& sink() const { return sink_; }
   size_t morsel_count() const { return morsel_count_; }
 
-  // Whether a task that has not begun must wait for the first morsel. One task is let through.
+  // Whether a task that is about to begin must wait for the first morsel to end, as
+  // Morsels::FirstAlone requires. The first task to ask is let through, to read that morsel.
   bool holds_back_newcomer() { return first_pending_ && first_admitted_.exchange(true); }
   void admit_all() {
     if (first_pending_ && first_pending_.exchange(false)) context_.signals().wake();
@@ -188,7 +189,7 @@ class PipelineTask final : public Task {
   size_t morsel_ = 0;
   size_t level_ = 0;
   size_t lowest_level_ = 0;           // the levels below it are exhausted for this morsel
-  std::vector<NodeActuals> actuals_;  // by level
+  std::vector<NodeActuals> actuals_;  // indexed by level
   Clock::time_point lap_start_;
 };
 

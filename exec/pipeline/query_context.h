@@ -19,14 +19,15 @@ namespace sextant::exec {
 
 // How a running query and the pool signal to each other.
 struct QuerySignals {
-  std::atomic<bool> stopped = false;  // it has failed or been cancelled
-  std::atomic<bool> paused = false;   // by its result sink
-  std::function<void()> wake;         // runs its parked tasks again
-  std::function<void()> check;        // throws if it is stopped or past its deadline
+  std::atomic<bool> stopped = false;  // the query has failed, been cancelled or must restart
+  std::atomic<bool> paused = false;   // the result sink is not ready for more rows
+  std::function<void()> wake;         // runs the query's parked tasks again
+  std::function<void()> check;        // throws if the query is stopped or past its deadline
   // The most bytes that any one operator has asked to hold, whether or not it then spilled.
   std::atomic<size_t> largest_operator = 0;
-  // Whether the query is large and has others beside it, so that it may be restarted to free memory
-  // for them. Such a query withholds its rows, because it cannot restart once it has sent one.
+  // Whether the query is large and is not the only one, so that it may be restarted to free memory
+  // for the others. Such a query withholds its rows, because it cannot restart once it has sent
+  // one.
   std::function<bool()> may_be_displaced;
   // Called before the first row is sent, after which the query can no longer be restarted. Returns
   // false if it has already been stopped.
@@ -40,7 +41,7 @@ struct RuntimeFilterSlot {
   std::optional<RuntimeFilter> filter;
 };
 
-// All that the operators of one running query share.
+// The state and resources that the operators of one running query share.
 class QueryContext {
  public:
   struct Resources {

@@ -16,10 +16,10 @@ struct QueryOutcome {
   uint64_t rows = 0;
   size_t peak_memory = 0;            // bytes
   uint64_t spilled = 0;              // bytes
-  std::vector<NodeActuals> actuals;  // by node id, if they were asked for
+  std::vector<NodeActuals> actuals;  // indexed by node id; empty unless collect_actuals was set
 };
 
-// Takes a query's result. Calls come from the pool's threads, one at a time, and must not wait.
+// Receives a query's result. Calls come from the pool's threads, one at a time, and must not block.
 class ResultSink {
  public:
   virtual ~ResultSink() = default;

@@ -24,7 +24,7 @@ class ResultStream {
  public:
   ResultStream(QueryContext& context, ResultSink& sink);
 
-  // `columns` are the places of the result's columns in the writer's batches.
+  // `columns` are the positions of the result's columns in the writer's batches.
   std::unique_ptr<Writer> make_writer(Positions columns);
   // The query's last step: it ends when the sink has taken every row.
   std::unique_ptr<Step> make_flush_step();
@@ -38,7 +38,7 @@ class ResultStream {
   enum class Phase : uint8_t { NoRowsYet, Withholding, Delivering };
 
   struct HeldBatch {
-    std::optional<RowBuffer> rows;  // or else they are on disk
+    std::optional<RowBuffer> rows;  // absent if the rows are on disk, at `spilled`
     SpillFile::Extent spilled;
   };
   struct Morsel {
@@ -60,7 +60,7 @@ class ResultStream {
   Types types_;
   std::mutex mutex_;
   std::map<uint64_t, Morsel> morsels_;
-  uint64_t head_ = 0;  // the morsel whose turn it is
+  uint64_t head_ = 0;  // the sequence number of the morsel to deliver next
   size_t batches_held_ = 0;
   size_t bytes_in_memory_ = 0;
   uint64_t bytes_on_disk_ = 0;

@@ -30,7 +30,7 @@ class Task {
  public:
   virtual ~Task() = default;
 
-  // Works until about `until`. It never waits.
+  // Works until about the time `until`. It never blocks.
   virtual Progress run(Clock::time_point until) = 0;
 };
 
@@ -38,10 +38,10 @@ class Step {
  public:
   virtual ~Step() = default;
 
-  // Called when the steps before have ended. Gives how many tasks could share the work.
+  // Called when the earlier steps have ended. Returns how many tasks could share the work.
   virtual size_t start() = 0;
   virtual std::unique_ptr<Task> make_task() = 0;
-  // Called before start(). The steps that are to run right after this one.
+  // Called before start(). Returns further steps, which run right after this one.
   virtual std::vector<std::unique_ptr<Step>> successors() { return {}; }
 };
 
@@ -54,7 +54,8 @@ std::unique_ptr<Step> make_parallel_step(QueryContext& context, uint32_t node,
 // can depend on earlier results, such as whether an input has spilled.
 std::unique_ptr<Step> make_late_step(std::function<std::vector<std::unique_ptr<Step>>()> steps);
 
-// Pipelines that feed one sink share `next_sequence`.
+// A step that runs a pipeline into a sink. Pipelines that feed the same sink share the counter
+// `next_sequence`, so that their morsels are numbered as one sequence.
 std::unique_ptr<Step> make_pipeline_step(QueryContext& context, Pipeline pipeline, Sink sink,
                                          std::shared_ptr<uint64_t> next_sequence);
 

@@ -26,7 +26,8 @@ void require_owned_tables(const PlanContext& context) {
   }
 }
 
-// Each thread holds one file's columns and one spilled part, so a small limit allows few threads.
+// Each thread of a query holds one data file's columns and one spilled partition in memory, so a
+// small memory limit allows few threads.
 uint32_t threads_per_query(const ExecutorOptions& options) {
   constexpr size_t kBytesPerThread = size_t{16} << 20U;
   return std::clamp<size_t>(options.memory_limit / kBytesPerThread, 1,
@@ -40,7 +41,8 @@ void limit_free_heap_ends(const ExecutorOptions& options) {
   constexpr int kLargestHeapBlock = 32 << 20;
   const size_t end_bytes = options.memory_limit / 8 / std::max(options.threads, 1U);
   if (end_bytes >= kDefaultEndBytes) return;
-  // Setting the first stops malloc from raising the second by itself, as it would up to this value.
+  // Setting M_TRIM_THRESHOLD stops malloc from raising M_MMAP_THRESHOLD as it sees large blocks. So
+  // that is set here to the highest value that malloc would have chosen.
   mallopt(M_TRIM_THRESHOLD, static_cast<int>(end_bytes));
   mallopt(M_MMAP_THRESHOLD, kLargestHeapBlock);
 }

@@ -20,7 +20,7 @@ class TableCache;
 
 struct ExecutorOptions {
   uint32_t threads = 1;
-  uint32_t max_running = 8;  // queries; the others wait their turn
+  uint32_t max_running = 8;  // queries that run at once; the others are queued
   uint32_t max_queued = 64;
   size_t memory_limit = size_t{4} << 30;  // bytes, for all queries and the cache together
   std::filesystem::path spill_folder = std::filesystem::temp_directory_path();
@@ -28,15 +28,16 @@ struct ExecutorOptions {
 };
 
 struct QueryRequest {
-  std::shared_ptr<const PlanContext> context;  // gives `now` and `batch_rows`
+  std::shared_ptr<const PlanContext> context;  // supplies settings such as `now` and `batch_rows`
   std::shared_ptr<const PhysicalPlan> plan;
-  // Time spent in the queue counts too.
+  // The deadline also applies while the query is queued.
   std::optional<std::chrono::steady_clock::time_point> deadline;
   std::optional<size_t> memory_limit;  // bytes, for this query
   bool collect_actuals = false;
 };
 
-// A started query. Any thread may call these at any time, even after the end.
+// A handle to a started query. Any thread may call its methods at any time, even after the query
+// has ended.
 class Query {
  public:
   virtual ~Query() = default;
@@ -56,7 +57,7 @@ struct ExecutorLoad {
 // Runs plans on threads of its own, at a lower priority than the rest of the process.
 class Executor {
  public:
-  // `source` outlives the executor.
+  // `source` must outlive the executor.
   Executor(const ExecutorOptions& options, const ColumnSource& source);
   // Cancels every query, and waits until their sinks have been told.
   ~Executor();
@@ -65,9 +66,9 @@ class Executor {
   // ResourceExhausted if the queue is full; any later failure goes to the sink.
   std::shared_ptr<Query> start(QueryRequest request, std::shared_ptr<ResultSink> sink);
 
-  // Runs a query to its end, and throws its error. `consume` is called on this thread, which is
-  // not one of the pool's, and may take its time. `check_cancelled` is called several times a
-  // second. Either may throw to stop the query.
+  // Runs a query to its end, and throws its error if it fails. `consume` is called on the caller's
+  // thread rather than one of the pool's, so it may block. `check_cancelled` is called several
+  // times a second. Either may throw to stop the query.
   QueryOutcome run(
       QueryRequest request, const std::function<void(const Batch&)>& consume,
       const std::function<void()>& check_cancelled = [] {});

@@ -43,7 +43,7 @@ class Roster {
   bool deserves_another_try(const RunningQuery& query, uint64_t own_spilled_bytes);
 
   bool has_several() const { return size_ > 1; }
-  // Fills in the counts of queries.
+  // Fills in `load.running` and `load.queued`.
   void count(ExecutorLoad& load);
 
  private:

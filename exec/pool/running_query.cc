@@ -201,7 +201,8 @@ void RunningQuery::set_up() {
   std::ranges::reverse(execution.steps);
 }
 
-// Starts the next step that has work. Only one thread is ever here, and no task is alive.
+// Starts the next step that has work. It is called only when none of the query's tasks is alive, so
+// only one thread is ever here.
 void RunningQuery::advance() {
   std::vector<std::unique_ptr<Task>> tasks;
   while (tasks.empty()) {

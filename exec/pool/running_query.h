@@ -18,7 +18,7 @@ namespace sextant::exec {
 
 class Roster;
 
-// What the executor lends a query. The query touches none of it once it has ended.
+// The executor's resources that a query borrows. The query touches none of them once it has ended.
 struct PoolResources {
   ThreadPool& threads;
   uint32_t threads_per_query;
@@ -50,7 +50,7 @@ class RunningQuery final : public Query, public std::enable_shared_from_this<Run
 
   // Called once, before begin().
   void watch_deadline();
-  // When the query's turn has come.
+  // Starts the query. Called when its turn in the queue has come.
   void begin();
   // Drops the query's work and sends it back to the queue. Returns false if it cannot be restarted.
   // Its memory is free on return, unless another thread is running one of its tasks.
@@ -108,7 +108,9 @@ class RunningQuery final : public Query, public std::enable_shared_from_this<Run
   Restart restart_ = Restart::None;
   std::optional<Error> error_;
   std::shared_ptr<void> deadline_timer_;
-  std::deque<std::unique_ptr<Task>> ready_;  // each has a job in the pool that will take one
+  // Tasks that are ready to run. For each, a job has been posted to the thread pool, which takes
+  // the oldest task from here.
+  std::deque<std::unique_ptr<Task>> ready_;
   std::vector<std::unique_ptr<Task>> parked_;
   std::atomic<bool> delivers_ = false;
   std::atomic<uint32_t> times_displaced_ = 0;
