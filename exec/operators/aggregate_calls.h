@@ -21,11 +21,11 @@ ColumnSet columns_read(std::span<const AggregateCall> calls);
 class CallSet {
  public:
   struct Call {
-    AggregateCall plan;  // without a DISTINCT or an order that would change nothing
+    AggregateCall plan;  // the plan's call, less any DISTINCT or ORDER BY that has no effect
     std::unique_ptr<AggregateKernel> kernel;
     DataType result;
-    size_t offset = 0;  // of its state
-    Types input_types;  // of the arguments, then of the order's columns
+    size_t offset = 0;  // where this call's state begins within a group's states, in bytes
+    Types input_types;  // the arguments' types, then those of the ORDER BY columns
 
     // A deferred call, such as count(DISTINCT x), buffers its input until all rows have arrived,
     // because they must first be deduplicated or sorted.
@@ -47,8 +47,8 @@ class CallSet {
 class CallInputs {
  public:
   struct Input {
-    Selection rows;               // that pass the call's filter
-    std::vector<Vector> columns;  // for those rows, of the call's input types
+    Selection rows;               // the rows that pass the call's FILTER
+    std::vector<Vector> columns;  // the call's inputs for those rows; see Call::input_types
   };
 
   CallInputs(const CallSet& calls, const Layout& layout, int64_t now);

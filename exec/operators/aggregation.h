@@ -10,24 +10,25 @@
 
 namespace sextant::exec {
 
-// What the threads of one instance of an aggregation share.
+// The state that the threads of one instance of an aggregation share.
 struct Aggregation {
   Aggregation(const Builder& builder, const PhysicalAggregate& op, Layout input_layout);
 
-  // The keys, the index of the grouping set if there are sets, then the calls.
+  // The output columns: the keys, then the index of the grouping set if there are grouping sets,
+  // and then the results of the calls.
   Layout output_layout() const;
 
   const QueryContext& context;
   const Aggregate& plan;
   Layout input;
-  Positions keys;  // in the input
+  Positions keys;  // the positions of the grouping keys in `input`
   Types key_types;
   CallSet calls;
 
   // These are set only if the aggregation has a top-k bound.
   std::optional<BestRanks> best;
   SortKey bound_key;
-  size_t bound_column = 0;  // among the keys
+  size_t bound_column = 0;  // the position of `bound_key` among the keys
 };
 
 // Tightens the aggregation's top-k bound, if it has one, as one thread creates groups. In `GROUP BY

@@ -14,7 +14,8 @@
 
 namespace sextant::exec {
 
-// The columns of a batch, in order. A value that the plan has no column for is kNoColumn.
+// The plan columns that a batch holds, in order. kNoColumn stands for a value that has no column in
+// the plan, such as a computed join key.
 using Layout = std::vector<ColumnId>;
 
 inline Layout layout_of(const ColumnSet& columns) { return {columns.begin(), columns.end()}; }
@@ -65,7 +66,7 @@ class Builder {
 
   // Adds the steps that must run before the node's rows can flow.
   Stream build(const PlanNode& node);
-  // The same, for a reader that does or does not rely on the order that the plan promises.
+  // As above, but states whether the consumer relies on the row order that the plan promises.
   Stream build(const PlanNode& node, bool order_matters);
   // Whether the consumer of the node that is being built relies on its order.
   bool order_matters() const { return order_matters_; }
@@ -102,7 +103,7 @@ class Builder {
   absl::flat_hash_map<ColumnId, std::shared_ptr<RecursiveRows>> work_tables_;
 };
 
-// One for each operator.
+// Each overload compiles one kind of plan operator. Builder::build() chooses among them.
 Stream build_op(Builder& builder, const PlanNode& node, const TableScan& op);
 Stream build_op(Builder& builder, const PlanNode& node, const IndexScan& op);
 Stream build_op(Builder& builder, const PlanNode& node, const Values& op);

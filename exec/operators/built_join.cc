@@ -47,7 +47,7 @@ KeptColumns keep_columns(const Builder& builder, const PlanNode& node, bool left
   return kept;
 }
 
-// What the steps of one instance of a join share.
+// The state that the steps of one instance of a join share.
 struct JoinState {
   SpilledJoin::Spec spec;
   std::shared_ptr<BuiltRows> built;

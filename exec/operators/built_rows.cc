@@ -44,7 +44,7 @@ class BuiltRows::Access final : public InnerRows {
 
   void fetch(std::span<const size_t> columns, Selection rows, bool has_missing,
              Vector* out) override {
-    if (built_.rows_.size() == 1 && !has_missing) {  // as from a scalar subquery
+    if (built_.rows_.size() == 1 && !has_missing) {  // typical of a scalar subquery
       for (const size_t c : columns)
         *out++ = Vector::constant(built_.rows_.column(c), 0, rows.size());
     } else {
@@ -119,7 +119,7 @@ void BuiltRows::check_sorted() const {
 }
 
 void BuiltRows::find_sorted(const Vector& probes, Matches& matches) const {
-  // NULLs lie before the other rows or after them.
+  // The build rows with a NULL key are either all before the others or all after them.
   const uint32_t null_begin = first_valid_ > 0 ? 0 : valid_count_;
   const auto null_count = static_cast<uint32_t>(rows_.size() - valid_count_);
   const uint32_t null_end = null_begin + (join_.keys[0].nulls_match ? null_count : 0);

@@ -13,7 +13,8 @@ namespace sextant::exec {
 // merge join searches the sorted keys, and a nested-loop join offers every row.
 class BuiltRows {
  public:
-  // `keys` are the places of the join's keys in the rows.
+  // `keys` are the positions of the join keys among the rows' columns. `no_rows` is an empty buffer
+  // with those columns.
   BuiltRows(const PhysicalJoin& join, RowBuffer no_rows, Positions keys, MemoryBudget& budget);
 
   // Building is set_rows() followed by index(). Other threads may read keys() once the rows are
@@ -28,7 +29,7 @@ class BuiltRows {
 
   const RowBuffer& rows() const { return rows_; }
   const Batch& keys() const { return keys_; }
-  // Null unless the join emits built rows after its probes.
+  // Null unless the join emits build rows after probing has ended.
   BuiltMarks* marks() { return marks_ ? &*marks_ : nullptr; }
 
   std::unique_ptr<InnerRows> make_inner() const;
@@ -45,8 +46,9 @@ class BuiltRows {
   Batch keys_;
   Reservation reservation_;
   std::optional<BuiltMarks> marks_;
-  std::optional<KeyMap> map_;  // of a hash join
-  // The rows whose first key is not NULL; in a merge join they are consecutive.
+  std::optional<KeyMap> map_;  // set only for a hash join
+  // The first of the rows whose first key is not NULL, and their number. In a merge join those rows
+  // are consecutive.
   uint32_t first_valid_ = 0;
   uint32_t valid_count_ = 0;
   std::optional<bool> whole_has_null_key_;

@@ -17,9 +17,9 @@ namespace sextant::exec {
 // all of them move to its spill file.
 class Chunks {
  public:
-  // Small enough to grow in cache.
+  // Writers end a chunk at this many rows, so that it stays in the CPU's cache while it grows.
   static constexpr size_t kChunkRows = size_t{1} << 15U;
-  // Large enough to be worth a write.
+  // The lowest size limit that writers give a chunk. Smaller chunks are not worth a write to disk.
   static constexpr size_t kLeastChunkBytes = size_t{16} << 10U;
 
   struct Chunk {
@@ -58,10 +58,10 @@ class Chunks {
     return chunk.bytes + (chunk.rows * working_bytes_);
   }
 
-  // These give the rows in order of sequence.
+  // list() and take_all() return the rows in order of their chunks' sequence numbers.
   std::vector<const Chunk*> list();
   RowBuffer take_all();
-  // Flat vectors, good while the chunk is in the list.
+  // Returns the chunk's rows as flat vectors, which are valid while the chunk is in this list.
   std::shared_ptr<const Batch> read(const Chunk& chunk) const;
   RowBuffer copy(std::span<const Chunk* const> chunks) const;
   void clear();

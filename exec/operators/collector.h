@@ -9,10 +9,10 @@
 
 namespace sextant::exec {
 
-// An empty list, for one of the builder's instances. See Chunks for `working_bytes`.
+// Makes an empty list of chunks for one instance of a fragment. See Chunks for `working_bytes`.
 std::shared_ptr<Chunks> make_chunks(const Builder& builder, Types types, size_t working_bytes = 0);
 
-// Adds the steps that copy those columns of the stream's rows, in order.
+// Adds the steps that copy `columns` of the stream's rows into `chunks`, keeping their order.
 void collect(Builder& builder, const PlanNode& node, Stream stream, Positions columns,
              std::shared_ptr<Chunks> chunks);
 
@@ -39,7 +39,7 @@ class Partitioner final : public Writer {
   struct Rules {
     Positions columns;
     Positions keys;
-    bool to_segments = false;  // or else to parts
+    bool to_segments = false;  // a hash picks its list by segment_of() if set, else by part_of()
 
     uint64_t first_turn = 0;
   };
@@ -59,7 +59,7 @@ class Partitioner final : public Writer {
   size_t chunk_bytes_;
   uint64_t turn_;
   std::vector<uint64_t> hashes_;
-  std::vector<std::vector<uint32_t>> rows_;  // by list
+  std::vector<std::vector<uint32_t>> rows_;  // for each list, the batch's rows that go to it
   std::vector<std::optional<RowBuffer>> chunks_;
 };
 

@@ -10,7 +10,7 @@
 
 namespace sextant::exec {
 
-// What the instances of one fragment have written.
+// The rows that the instances of one fragment have written.
 struct FragmentOutput {
   uint32_t fragment = 0;
   Layout layout;

@@ -147,7 +147,7 @@ void GroupStates::settle(const Deferred& deferred) {
   }
 }
 
-// Runs a kernel that may add to the heap, and accounts for that.
+// Runs a kernel that may add strings to `heap_`, and charges that memory to the budget.
 void GroupStates::grow(absl::FunctionRef<void()> run_kernel) {
   {
     const HeapGuard guard;

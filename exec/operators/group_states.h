@@ -41,7 +41,8 @@ class GroupStates {
   // Runs the deferred calls over their buffered rows. After this, no rows may be added and these
   // states may not be merged into others.
   void settle();
-  // Appends to `out` a view of each call's results for consecutive groups, held in `results`.
+  // Computes each call's results for the `count` groups from `first` on. It stores them in
+  // `results`, and appends views of them to `out`.
   void finish(size_t first, size_t count, std::vector<VectorBuffer>& results,
               std::vector<Vector>& out) const;
 
@@ -62,7 +63,8 @@ class GroupStates {
 
   const CallSet* calls_;
   size_t size_ = 0;
-  // Mutable, since kernels take their sources as they take their targets.
+  // This is mutable because a kernel takes the states that it only reads through the same non-const
+  // type as those that it updates.
   mutable std::pmr::vector<uint64_t> states_{huge_pages()};
   StringHeap heap_;
   std::vector<Deferred> deferred_;

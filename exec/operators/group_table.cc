@@ -83,8 +83,8 @@ class GroupedRows final : public RangeSource {
 
   std::shared_ptr<Aggregation> aggregation_;
   std::shared_ptr<std::vector<GroupPart>> parts_;
-  std::vector<VectorBuffer> nulls_;   // by key
-  VectorBuffer set_indexes_{kInt32};  // by part
+  std::vector<VectorBuffer> nulls_;   // a NULL for each key, for the sets that leave it out
+  VectorBuffer set_indexes_{kInt32};  // the grouping set of each part
 };
 
 }  // namespace

@@ -30,7 +30,7 @@ struct GroupTable {
 // (a, b)` has the sets (a, b), (a) and (), and each set has one or more of these parts.
 struct GroupPart {
   size_t set = 0;
-  Positions keys;  // among all the keys
+  Positions keys;  // the positions of this set's keys among all the aggregation's keys
   uint32_t partition = 0;
   uint32_t partitions = 1;
   std::unique_ptr<GroupTable> table;
@@ -40,7 +40,8 @@ struct GroupPart {
   void merge(const Aggregation& aggregation, std::span<const std::unique_ptr<GroupTable>> sources);
 };
 
-// The aggregation's result. The parts are read only when the source is prepared.
+// Returns a source of the aggregation's result. `parts` need not be filled until the source is
+// prepared.
 std::shared_ptr<Source> read_groups(std::shared_ptr<Aggregation> aggregation,
                                     std::shared_ptr<std::vector<GroupPart>> parts);
 

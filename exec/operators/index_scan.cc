@@ -118,7 +118,7 @@ class IndexSource final : public Source {
     return range;
   }
 
-  // The rows of the file that lie between the two keys, ascending.
+  // Returns the numbers of the file's rows that lie between `lower_` and `upper_`, ascending.
   std::vector<uint32_t> search(size_t file) const {
     const StoredTable& table = access_.table;
     const Ordinals ordinals = Ordinals(op_.index->columns).first(upper_.values.size());

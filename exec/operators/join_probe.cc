@@ -193,8 +193,8 @@ class ExistenceJoin final : public Operator {
   Selector selector_;
   bool pending_ = false;
   uint32_t quota_ = 1;
-  std::vector<uint8_t> found_;  // by probe row
-  std::vector<uint8_t> known_;  // 0 where the test has been NULL
+  std::vector<uint8_t> found_;  // for each probe row, 1 if it has a match
+  std::vector<uint8_t> known_;  // for each probe row, 0 if some comparison was NULL
   std::vector<uint32_t> rows_;
   Batch marked_;
   Batch nothing_;

@@ -20,7 +20,7 @@ class BuiltMarks {
     if (!is_set(row)) marks_[row].store(1, std::memory_order_relaxed);
   }
 
-  // What NOT IN must know of the probe side.
+  // For NOT IN: whether the probe side has any row, and whether it has a NULL key.
   std::atomic<bool> saw_probe = false;
   std::atomic<bool> saw_null_probe = false;
 
@@ -35,14 +35,14 @@ struct ProbeSpec {
   JoinKind kind = JoinKind::Inner;
   bool probes_are_left = true;
   JoinLayouts sides;
-  Positions keys;  // in the probe side
+  Positions keys;  // the positions of the join keys in the probe side
   std::vector<const Expr*> residual;
   const Expr* test = nullptr;
   bool null_aware = false;
   ColumnId mark = kNoColumn;
   std::function<std::unique_ptr<InnerRows>()> make_inner;
-  BuiltMarks* marks =
-      nullptr;  // set if inner rows are emitted afterwards; make_inner keeps it alive
+  // Set if build rows are emitted after probing has ended. `make_inner` keeps the marks alive.
+  BuiltMarks* marks = nullptr;
 };
 
 // The layout of the probe's output, for a node that emits `columns`.

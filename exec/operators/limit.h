@@ -7,7 +7,7 @@
 
 namespace sextant::exec {
 
-// The rows that a Limit keeps, counting from 0.
+// The rows [first, end) that a Limit keeps, counting from 0. LIMIT 10 OFFSET 5 keeps [5, 15).
 struct RowRange {
   static constexpr uint64_t kNoEnd = std::numeric_limits<uint64_t>::max();
 

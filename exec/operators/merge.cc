@@ -47,7 +47,7 @@ class RunMerger final : public Reader {
     std::shared_ptr<const Batch> rows;
     std::vector<SortColumn> keys;
     size_t next = 0;
-    size_t end = 0;  // of its offer
+    size_t end = 0;  // the run offers the rows [next, end) of `rows`
   };
 
   // Makes up to `count` of the run's next rows its offer. Returns false if the run has ended.
@@ -164,7 +164,7 @@ class RunMaker {
   std::shared_ptr<Chunks> input_;
   Layout layout_;
   Order order_;
-  std::vector<std::vector<const Chunks::Chunk*>> sources_;  // by run
+  std::vector<std::vector<const Chunks::Chunk*>> sources_;  // the input chunks of each run
 };
 
 }  // namespace

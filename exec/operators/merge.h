@@ -10,8 +10,8 @@ namespace sextant::exec {
 // The working memory that sorting needs for each row, in addition to the row itself.
 inline constexpr size_t kSortingBytes = 28;
 
-// Merges sorted lists, as one morsel. Rows that tie come in the order of their lists, which are
-// read from `runs` only when the source is prepared.
+// Returns a source that merges sorted lists of rows, as one morsel. Rows that tie come in the order
+// of their lists. `runs` need not be filled until the source is prepared.
 std::shared_ptr<Source> merge_runs(const QueryContext& context,
                                    std::shared_ptr<const ChunkLists> runs, Layout layout,
                                    Order order, RowRange kept = {});

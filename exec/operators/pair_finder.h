@@ -11,9 +11,9 @@
 #include "exec/operators/builder.h"
 #include "optimizer/ir/evaluator.h"
 
-// Every join method is a way to find, for each probe row, some numbered inner rows. All that comes
-// after that is shared: pairing them up, testing the pairs, and what each kind of join makes of
-// them.
+// Join methods differ only in how they find the numbers of the candidate inner rows for each probe
+// row, which is the job of InnerRows. They share all the rest: forming pairs of rows, testing the
+// pairs, and producing the output that the kind of join requires.
 
 namespace sextant::exec {
 
@@ -23,17 +23,17 @@ class InnerRows {
  public:
   virtual ~InnerRows() = default;
 
-  // `keys` stays good until the next call.
+  // Finds the candidate rows for each row of `keys`, which must stay valid until the next call.
   virtual void find(const Batch& keys, Matches& matches) = 0;
-  // Writes a view of `rows` for each of `columns`, good until the next call. With `has_missing`, a
-  // row may be kNoRow, which gives NULLs.
+  // Writes to `out` a vector of `rows` for each of `columns`, valid until the next call. With
+  // `has_missing`, a row may be kNoRow, which gives NULLs.
   virtual void fetch(std::span<const size_t> columns, Selection rows, bool has_missing,
                      Vector* out) = 0;
   virtual bool is_empty() const = 0;
   virtual bool has_null_key() const { return false; }
 };
 
-// Views of inner rows that lie in memory, for InnerRows::fetch.
+// Implements InnerRows::fetch for inner rows that are held in memory as one batch.
 class InnerViews {
  public:
   void fetch(Columns source, std::span<const size_t> columns, Selection rows, bool has_missing,
@@ -44,7 +44,8 @@ class InnerViews {
   std::vector<std::vector<uint32_t>> scratch_;
 };
 
-// The pairs of a probe row and an inner row, in order of the probe rows.
+// Pairs of rows, in order of the probe rows. Pair i is the probe row probes[i] with the inner row
+// rows[i]. With `has_missing`, an inner row may be kNoRow, for an unmatched row of an outer join.
 struct Pairs {
   Selection probes;
   Selection rows;
@@ -58,12 +59,13 @@ struct JoinLayouts {
   Layout inner;
 };
 
-// Some columns of both sides, as a batch with a row for each pair.
+// Gathers chosen columns from both sides of a join into a batch that has a row for each pair.
 class PairColumns {
  public:
   PairColumns(const JoinLayouts& sides, const ColumnSet& columns);
 
-  // Those of the columns that either side has, the probe side's first.
+  // The layout of that batch: those of `columns` that the probe side has, and then those that the
+  // inner side has.
   static Layout layout(const JoinLayouts& sides, const ColumnSet& columns);
   const Batch& view(const Batch& probe, InnerRows& inner, const Pairs& pairs);
 
@@ -91,7 +93,7 @@ class PairFinder {
   const Matches& matches() const { return matches_; }
 
   bool at_end() const { return cursor_ == matches_.size; }
-  // The probe rows before this one have had all their pairs.
+  // The first probe row that may have more pairs. All the pairs of earlier rows have been returned.
   size_t first_open_probe() const { return at_end() ? probe_->size : matches_.probes[cursor_]; }
   // Returns the next candidate pairs. A probe row gets at most `quota` of them in one round, which
   // lets a semi join stop at its first match.
@@ -99,7 +101,8 @@ class PairFinder {
   // Begins another round over the probe rows that have candidates left and are not `settled`.
   void start_round(const uint8_t* settled);
 
-  // Both give pairs that are good until the next call of next().
+  // keep() returns the pairs at the indexes `which`, and keep_passing() those that pass the
+  // conditions. The results are valid until the next call of next().
   Pairs keep(const Pairs& pairs, Selection which);
   Pairs keep_passing(const Pairs& pairs);
 

@@ -13,7 +13,7 @@ namespace sextant::exec {
 // Chooses a number of parts such that each fits in one thread's memory, unless the keys are skewed.
 uint32_t count_parts(const QueryContext& context, const Chunks& rows, size_t other_bytes = 0);
 
-// Empty lists for rows like these.
+// Makes `count` empty lists with the same columns as `rows`. They spill all that is added to them.
 ChunkLists make_parts(const Chunks& rows, uint32_t count);
 
 // Adds the steps that copy the rows to the parts.

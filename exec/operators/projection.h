@@ -8,7 +8,8 @@
 
 namespace sextant::exec {
 
-// Makes operators that give the `kept` columns of their input, then the values of `computed`.
+// Returns a factory for operators that emit the `kept` columns of their input, followed by the
+// values of `computed`.
 std::function<std::unique_ptr<Operator>()> projection(const QueryContext& context, Layout input,
                                                       Positions kept,
                                                       std::vector<const Expr*> computed = {});

@@ -31,12 +31,12 @@ class RangeSource : public Source {
   class RangeReader;
 
   virtual std::vector<uint64_t> measure_parts() = 0;
-  // One for each thread.
+  // Called once for each thread that reads the source.
   virtual Produce make_producer() = 0;
 
   const QueryContext& context_;
   std::vector<uint64_t> part_rows_;
-  std::vector<size_t> first_morsels_;  // of each part
+  std::vector<size_t> first_morsels_;  // the number of each part's first morsel
   size_t morsel_rows_ = 0;
 };
 

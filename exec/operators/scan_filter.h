@@ -12,7 +12,7 @@
 
 namespace sextant::exec {
 
-// Passes the rows whose order code is in the range.
+// A test that passes the rows whose value in `column` has an order code in `range`.
 struct RangeTest {
   size_t column = 0;
   CodeRange range;
@@ -46,6 +46,7 @@ class ScanFilter {
   Selection select(Pinned columns, size_t first_row, const Batch& batch, Selection rows);
 
  private:
+  // The slice of a file's rows that one call of select() filters.
   struct Window {
     Pinned columns;
     size_t first_row;
@@ -55,7 +56,9 @@ class ScanFilter {
   enum class Duty : uint8_t {
     Required,
     Optional,
-    Last,  // it can fail, so it sees no row that a test before it in the plan would drop
+    // The test can fail or is volatile, so it must not see a row that a test before it in the plan
+    // would drop.
+    Last,
   };
   struct Test {
     std::move_only_function<Selection(const Window&, Selection)> apply;
@@ -63,7 +66,7 @@ class ScanFilter {
     double rows_in = 0;
     double rows_out = 0;
     double nanos = 0;
-    size_t skipped_until = 0;  // a count of windows
+    size_t skipped_until = 0;  // the test is suspended until `windows_` reaches this
   };
 
   void add_conjuncts(QueryContext& context, ExprList conjuncts, const Layout& layout);
@@ -73,7 +76,8 @@ class ScanFilter {
   Selection measure(Test& test, const Window& window, Selection rows) const;
   void reorder();
 
-  std::vector<RangeTest> ranges_;  // that every row of the result lies in
+  // Ranges that every row of the result must lie in. They are used to skip files and blocks.
+  std::vector<RangeTest> ranges_;
   Positions skipping_columns_;
   const TopKBound* bound_ = nullptr;
   SortKey bound_key_;

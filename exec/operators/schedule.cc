@@ -8,7 +8,7 @@
 namespace sextant::exec {
 namespace {
 
-using FragmentItems = std::vector<std::vector<ScheduleItem>>;  // by instance
+using FragmentItems = std::vector<std::vector<ScheduleItem>>;  // a list for each instance
 
 void send_to_client(Builder& builder, Stream stream, ResultStream& result) {
   Positions positions;

@@ -1,4 +1,4 @@
-// generate_series, by itself or for each row of an input.
+// Runs generate_series, either as a source of rows or laterally, once for each row of an input.
 
 #include <array>
 #include <limits>
@@ -19,7 +19,7 @@ Int128 as_number(const Value& value) {
   return value.type().id == TypeId::Decimal ? value.as_unscaled() : value.as_integer();
 }
 
-// The values from a start to a stop.
+// The values of one call of generate_series. From 1 to 10 in steps of 4, they are 1, 5 and 9.
 class Progression {
  public:
   Progression(const QueryContext& context, const Value& start, const Value& stop,
@@ -44,7 +44,7 @@ class Progression {
 
   uint64_t size() const { return size_; }
 
-  // Writes `count` values, from the one at `first`, to the rows of `out` from `row`.
+  // Writes the `count` values that begin at index `first` to `out`, starting at its row `row`.
   void write(uint64_t first, size_t count, VectorBuffer& out, size_t row) const {
     const auto fill = [&]<typename T>(T* values) {
       for (size_t i = 0; i < count; ++i) {

@@ -23,7 +23,7 @@ class SortingSource : public Source {
   const QueryContext& context() const { return context_; }
   const Layout& layout() const { return layout_; }
   const RowBuffer& rows() const { return rows_; }
-  // The place of the part's first row in the whole order.
+  // The position of the part's first row in the sorted result.
   size_t first_of(size_t part) const { return parts_.starts[part]; }
   std::span<const uint32_t> sort_part(size_t part);
 

@@ -17,12 +17,12 @@ class SpilledJoin : public std::enable_shared_from_this<SpilledJoin> {
     KeptColumns built;
     KeptColumns probes;
     Layout output;
-    bool keeps_order = false;  // that the node promises
+    bool keeps_order = false;  // whether the output must have the order that the node promises
   };
 
   SpilledJoin(const QueryContext& context, const PlanNode& node, Spec spec);
 
-  // Whether a join can be done in parts at all.
+  // Whether the join can be computed one partition at a time.
   static bool suits(const PhysicalJoin& join);
 
   // Returns an operator that replaces the probe. It writes probe rows to their partitions and emits

@@ -12,7 +12,8 @@ namespace sextant::exec {
 // to its segment. If the table is hashed on id over four segments, instance 2 reads the rows whose
 // id hashes to segment 2, so it needs id even if the query does not.
 struct TableAccess {
-  // The layout has `columns`, and those that decide the share.
+  // The layout has `columns`, and also the distribution key if that is needed to find the segment's
+  // rows.
   TableAccess(const Builder& builder, const TableRef& source, ColumnSet columns)
       : table(builder.context().cache(), *source.table),
         share(source.table->distribution, builder.instance(), builder.instances()) {
@@ -27,7 +28,7 @@ struct TableAccess {
   StoredTable table;
   Share share;
   Layout layout;
-  std::vector<Ordinal> ordinals;  // of the layout's columns
+  std::vector<Ordinal> ordinals;  // the table's ordinal for each column of the layout
   Positions share_keys;
 };
 

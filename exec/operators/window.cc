@@ -46,7 +46,7 @@ class WindowSource final : public SortingSource {
 
     void open(size_t part) override {
       const std::span<const uint32_t> sorted = source_.sort_part(part);
-      constexpr size_t kWorkingBytesPerRow = 32;  // runs and frames
+      constexpr size_t kWorkingBytesPerRow = 32;  // for partition and peer bounds, and frames
       reservation_.resize(sorted.size() * kWorkingBytesPerRow);
       buffers_.clear();
       rows_ = {.size = sorted.size()};
@@ -131,7 +131,7 @@ std::shared_ptr<Source> compute_window(Builder& builder, const PlanNode& node,
 Stream build_op(Builder& builder, const PlanNode& node, const Window& op) {
   Stream input = builder.build(*node.input(), /*order_matters=*/false);
   Layout layout = layout_of((node.columns & node.input()->columns) | window_inputs(op));
-  constexpr size_t kWorkingBytes = 128;  // a sorted copy, frames and results
+  constexpr size_t kWorkingBytes = 128;  // per row, for a sorted copy, frames and results
   const auto chunks = make_chunks(builder, builder.types(layout), kWorkingBytes);
   Positions columns = positions_in(input.layout, layout);
   collect(builder, node, std::move(input), std::move(columns), chunks);

@@ -105,7 +105,9 @@ class FrameAggregator {
   CallSet calls_;
   GroupStates states_;
   uint32_t size_;
-  uint32_t first_leaf_;  // 0 without a tree; else node i is the merge of nodes 2i and 2i + 1
+  // The index of row 0's state, or 0 if there is no segment tree. The states before it are the
+  // tree's inner nodes, where node i is the merge of nodes 2i and 2i + 1.
+  uint32_t first_leaf_;
   std::vector<uint32_t> targets_;
   std::vector<uint32_t> sources_;
 };
@@ -122,7 +124,8 @@ int64_t positive_at(const Vector& column, size_t row, const WindowCall& call) {
               std::format("the argument of {} must be greater than zero", call.function->name));
 }
 
-// The first `size % tiles` tiles have one row more than the others.
+// Computes ntile(tiles) for the row at `index` in a partition of `size` rows. The first `size %
+// tiles` tiles have one row more than the others.
 int64_t tile_of(int64_t index, int64_t size, int64_t tiles) {
   const int64_t small = size / tiles;
   const int64_t in_large = (size % tiles) * (small + 1);

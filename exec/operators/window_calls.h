@@ -4,7 +4,7 @@
 
 namespace sextant::exec {
 
-// The call's value for each row, owning its strings.
+// Returns the call's value for each row, in a buffer that owns its strings.
 VectorBuffer compute_window_call(const WindowRows& input, const WindowCall& call);
 
 }  // namespace sextant::exec

@@ -12,7 +12,7 @@ namespace sextant::exec {
 // the keys a, a, b, `of_row` is 0, 0, 1 and `starts` is 0, 2, 3.
 struct Runs {
   std::vector<uint32_t> of_row;
-  std::vector<uint32_t> starts;  // and the end of the last
+  std::vector<uint32_t> starts;  // the first row of each run, and then the number of rows
 
   Runs(Columns keys, size_t size);
 
@@ -20,7 +20,7 @@ struct Runs {
   uint32_t end(size_t row) const { return starts[of_row[row] + 1]; }
 };
 
-// Whole partitions of a window, sorted.
+// The input of a window's calls: one or more whole partitions, with their rows sorted.
 struct WindowRows {
   const QueryContext& context;
   const Window& window;
@@ -30,7 +30,7 @@ struct WindowRows {
   Runs peers;  // rows of one partition that tie in the window's order
 };
 
-// The rows from `begin` up to `end`.
+// One row's window frame: the rows [begin, end).
 struct FrameRows {
   uint32_t begin = 0;
   uint32_t end = 0;
