@@ -26,9 +26,9 @@ class Appender {
 
   TableWrite& write_;
   Table table_;
-  std::vector<Column> first_columns_;  // as they were at the start
+  std::vector<Column> first_columns_;  // the table's columns as they were when the write began
   std::vector<Ordinal> generated_;
-  std::vector<VectorBuffer> numbers_;  // for each of them
+  std::vector<VectorBuffer> numbers_;  // the values of each generated column, for the last batch
   Batch completed_;
   // Rows wait here to be sorted, or while they are few enough to be merged with the last files.
   exec::RowBuffer held_;

@@ -15,7 +15,8 @@
 namespace sextant {
 namespace {
 
-// Fills all of `out`. Parquet gives a run's values without gaps, and a level of 0 for each NULL.
+// Decodes the column into `out`, which already has its final size. Parquet returns each run's
+// values with the NULLs left out, and marks each NULL by a definition level of 0.
 template <typename Physical, typename To, typename Convert = std::identity>
 void decode_runs(parquet::ColumnReader& column, VectorBuffer& out, Convert convert = {}) {
   constexpr size_t kRunRows = 1024;

@@ -11,8 +11,8 @@
 
 namespace sextant {
 
-// Decodes integers and strings straight into their final place. Gives nothing for other columns,
-// which have to go through an Arrow array.
+// Decodes an integer or string column straight into its final buffer. Returns nothing for other
+// columns, which must be read as an Arrow array and passed to decode_array().
 std::optional<exec::DecodedColumn> decode_directly(parquet::RowGroupReader& group, int leaf,
                                                    DataType type);
 

@@ -10,7 +10,8 @@ namespace sextant {
 // `rows` has all the table's columns.
 void check_not_null(const Table& table, const Batch& rows);
 
-// `fresh` are those of the table's files that a write has made.
+// `fresh` are the table's files that the current write has made. The other files are known to hold
+// no duplicates among themselves.
 void check_key(TableWrite& write, const Table& table, FileSpan fresh, const UniqueKey& key);
 
 // Checks the stored rows against the constraints that `after` has and `before` did not.

@@ -67,7 +67,8 @@ std::filesystem::path DataFiles::path_of(uint64_t id) const {
          data_file_name(id, pending_.contains(id) ? FileState::Pending : FileState::Settled);
 }
 
-// A reader may find a file in the catalog just before it is settled, and then lose its first name.
+// Calls `work` with the file's path, and tries again if it fails because the file was renamed
+// meanwhile. That happens when a reader finds a file in the catalog just before it is settled.
 template <typename Work>
 auto DataFiles::with_path(const DataFile& file, const Work& work) const {
   for (;;) {
@@ -89,7 +90,7 @@ bool DataFiles::is_verified(uint64_t id) const {
   return verified_.contains(id);
 }
 
-// What cannot be removed now is a stray at the next start.
+// Errors are ignored, because the next start removes every file that the catalog does not list.
 void DataFiles::remove(uint64_t id) {
   std::error_code ignored;
   std::filesystem::remove(path_of(id), ignored);
@@ -99,8 +100,9 @@ void DataFiles::remove(uint64_t id) {
   std::erase_if(open_, [id](const auto& file) { return file.first == id; });
 }
 
-// A file's footer grows with its columns, so parsing it for each of them would take quadratic time.
-// A narrow file is cheap to open, and is not kept.
+// Opens a file, or reuses one that is open. A file's footer grows with its columns, so parsing it
+// again to read each column would take quadratic time. A file with few columns is cheap to open,
+// and is not kept open.
 std::shared_ptr<const ParquetFile> DataFiles::open_file(const DataFile& file,
                                                         const std::filesystem::path& path) const {
   constexpr size_t kMostNarrowColumns = 32;
@@ -152,7 +154,7 @@ FilePtr DataFiles::write(std::span<const Column> columns, const Batch& rows) {
 
 void DataFiles::sync() const { sync_to_disk(folder_); }
 
-// A file that keeps its first name, by a failure or a crash, is settled at the next start.
+// If a failure or a crash leaves the file with its pending name, the next start settles it.
 void DataFiles::settle(const DataFile& file) {
   const std::scoped_lock lock(mutex_);
   if (!pending_.contains(file.id)) return;
@@ -177,7 +179,7 @@ void DataFiles::copy(const DataFile& file, const Table& table,
       check_contents(target, file, table.columns);
       return;
     }
-    // The fault is the copy's only if the original is sound.
+    // Report a damaged original as such. Only if it is intact did the copying itself fail.
     check_contents(path, file, table.columns);
     throw std::filesystem::filesystem_error("cannot copy", path, target, failure);
   });

@@ -7,14 +7,15 @@
 
 #include "optimizer/catalog/table.h"
 
-// What can be learned of a data file from its bytes alone. These throw DataLoss if it is missing or
-// damaged.
+// Functions that inspect a data file's bytes directly. They throw DataLoss if the file is missing
+// or damaged.
 
 namespace sextant {
 
 uint64_t checksum_of(const std::filesystem::path& path);
 
-// Checks every byte. A file of format 1 has no checksum, so its columns are decoded instead.
+// Verifies the file's size and checksum. A file written in format 1, that of the first release, has
+// no checksum, so `columns` are decoded instead.
 void check_contents(const std::filesystem::path& path, const DataFile& file,
                     std::span<const Column> columns);
 
@@ -23,7 +24,7 @@ void check_contents(const std::filesystem::path& path, const DataFile& file,
 bool is_finished(const std::filesystem::path& path);
 
 struct FileShape {
-  std::vector<Column> columns;  // their names, types and ids
+  std::vector<Column> columns;  // only their names, types and ids are set
   uint32_t rows = 0;
 };
 

@@ -24,7 +24,7 @@ struct FoundFile {
 
 std::string data_file_name(uint64_t id, FileState state);
 
-// The data files in a folder, which may be missing, in order of id.
+// Lists the data files in a folder, in order of id. A missing folder has none.
 std::vector<FoundFile> find_data_files(const std::filesystem::path& folder);
 
 }  // namespace sextant

@@ -10,7 +10,8 @@
 
 namespace sextant {
 
-// A file of wide rows ends at this many bytes, as row_bytes() counts them.
+// A file ends once its rows take this many bytes, as row_bytes() counts them, even if it has fewer
+// than kMaxDataFileRows.
 inline constexpr size_t kMaxDataFileBytes = size_t{128} << 20U;
 
 exec::Types column_types(const Table& table);
@@ -18,19 +19,19 @@ exec::Types column_types(const Table& table);
 // Cuts a stream of rows into data files, and encodes those that are full on other threads.
 class FileWriter {
  public:
-  // Both outlive this object.
+  // `write` and `table` must outlive this object.
   FileWriter(TableWrite& write, const Table& table);
 
   void add(const Batch& rows);
-  // Puts a file that exists next in the order.
+  // Appends an existing file to the result, unchanged, after the rows that were added so far.
   void keep(FilePtr file);
   std::vector<FilePtr> finish();
 
  private:
   struct Written {
-    size_t place;  // in `files_`
+    size_t place;  // the file's index in `files_`
     FilePtr file;
-    exec::RowBuffer buffer;  // to be filled again
+    exec::RowBuffer buffer;  // emptied, for reuse by a later file
   };
 
   void cut(std::launch launch);

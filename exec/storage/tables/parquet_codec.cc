@@ -23,7 +23,8 @@
 namespace sextant {
 namespace {
 
-// Strings whose distinct values take more than this are written out one by one.
+// Once a string column's dictionary outgrows this, Parquet writes the rest of the column without
+// one.
 constexpr int64_t kMaxDictionaryBytes = 128 << 10;
 
 std::shared_ptr<arrow::DataType> stored_type(DataType type) {

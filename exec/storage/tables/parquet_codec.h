@@ -20,11 +20,12 @@ class FileReader;
 
 namespace sextant {
 
-// Makes the file, syncs it and gives its size. Throws Unavailable if the disk refuses.
+// Writes and syncs a data file, and returns its size in bytes. Throws Unavailable on an I/O error.
 uint64_t write_parquet(const std::string& path, std::span<const Column> columns, const Batch& rows);
 
-// An open data file, which threads may share. Opening it takes time in proportion to its columns.
-// Both calls throw DataLoss unless the file soundly holds that many rows of the column.
+// An open data file, which threads may share. Opening it takes time in proportion to its number of
+// columns. The constructor and read() throw DataLoss if the file is damaged, and read() also if the
+// file does not have `rows` rows of the column.
 class ParquetFile {
  public:
   ParquetFile(const std::string& path, uint32_t rows);
@@ -35,7 +36,7 @@ class ParquetFile {
 
  private:
   std::unique_ptr<parquet::arrow::FileReader> reader_;
-  absl::flat_hash_map<int64_t, int> places_;  // by field id
+  absl::flat_hash_map<int64_t, int> places_;  // each field id's column index in the file
   uint32_t rows_;
 };
 

@@ -14,7 +14,8 @@ using Key = std::vector<Value>;
 
 // To bound memory, more rows than this are checked in several passes, one for each hash partition.
 constexpr uint64_t kKeysPerPass = uint64_t{1} << 24U;
-// Past this, one pass over the whole table beats looking each fresh row up in each older file.
+// With more fresh rows than this, one pass over the whole table is faster than looking up each
+// fresh row in each older file.
 constexpr uint64_t kMaxLookupRows = uint64_t{8} * kMaxDataFileRows;
 
 // Which rows must be distinct. For a unique key, it is those without NULLs. For clustering, it is

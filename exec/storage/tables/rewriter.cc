@@ -38,7 +38,8 @@ void Deleter::add(const Vector& positions) {
   });
 }
 
-// The rows that are left keep their order, and neighbouring files that shrink become one.
+// The remaining rows keep their order. Those of adjacent rewritten files are packed together, into
+// as few files as the size limits allow.
 Table Deleter::finish() {
   FileWriter writer(write_, table_);
   exec::Selector selector(exec::first_positions(table_.columns.size()));

@@ -7,8 +7,9 @@
 
 #include "exec/storage/tables/file_writer.h"
 
-// DELETE and UPDATE. Each takes positions, which count the table's rows from 0, in any order but
-// each once, and makes the next version of the table by rewriting the files that they fall in.
+// Deleter and Updater implement DELETE and UPDATE. Each takes the positions of the affected rows,
+// counted from 0 across the table. Positions may come in any order, but each only once. The next
+// version of the table is made by rewriting the files that hold those rows.
 
 namespace sextant {
 
@@ -35,7 +36,7 @@ class Deleter {
   TableWrite& write_;
   Table table_;
   FileStarts starts_;
-  std::vector<std::vector<bool>> deleted_;  // by file; empty for one that is untouched
+  std::vector<std::vector<bool>> deleted_;  // a flag for each row of each file; empty if untouched
 };
 
 class Updater {
@@ -44,13 +45,13 @@ class Updater {
 
   // Each row has the position of the row to update, and then the new value of every column.
   void add(const Batch& rows);
-  // Checks the keys.
+  // Rewrites the files, checks the unique keys, and returns the next version of the table.
   Table finish();
 
  private:
   // The new rows for one file: those in `spilled`, and then those in `held`.
   struct Patch {
-    std::vector<uint32_t> places;  // in the file
+    std::vector<uint32_t> places;  // the row of the file that each new row replaces
     std::vector<FilePtr> spilled;
     std::optional<exec::RowBuffer> held;
   };
@@ -61,9 +62,9 @@ class Updater {
   TableWrite& write_;
   Table table_;
   FileStarts starts_;
-  std::map<size_t, Patch> patches_;  // by file
+  std::map<size_t, Patch> patches_;  // keyed by the file's index in the table
   size_t held_bytes_ = 0;
-  std::vector<bool> changed_;  // by column
+  std::vector<bool> changed_;  // for each column, whether any value has changed
 };
 
 }  // namespace sextant

@@ -24,7 +24,8 @@ void note_step(const Vector& from, size_t from_row, const Vector& to, size_t to_
   steps.stays |= order == 0;
 }
 
-// `before` ends with the row that precedes these, or is empty.
+// Adds the steps within `rows` to `steps`, and also the step into them from the last row of
+// `before`, which may be empty.
 void note_steps(const Batch& before, const Batch& rows, Steps& steps) {
   const exec::Columns others = std::span(rows.columns).first(rows.columns.size() - 1);
   std::vector<uint8_t> tied(rows.size, 1);
