@@ -33,7 +33,8 @@ BufferPtr export_bits(const uint8_t* bytes, size_t size) {
   return bitmap;
 }
 
-// The slot of a NULL may hold another row's value, which is not the reader's to see.
+// Copies fixed-width values, and writes zero for each NULL. A NULL's slot may hold another row's
+// value, which must not leak to the recipient.
 template <typename From, typename To = From, typename Convert = std::identity>
 BufferPtr export_slots(const Vector& flat, Convert convert = {}) {
   BufferPtr buffer = allocate_buffer(flat.size() * sizeof(To));

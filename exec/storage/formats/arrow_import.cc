@@ -35,7 +35,8 @@ DataType import_decimal_type(const arrow::DecimalType& type) {
   return DataType::decimal(precision, type.scale());
 }
 
-// Reads a `From` at the start of each slot. Slots need not be aligned.
+// Converts a fixed-width array, reading a `From` from the start of each value. The values need not
+// be aligned.
 template <typename From, typename To, typename Convert = std::identity>
 void import_slots(const arrow::Array& array, VectorBuffer& out, Convert convert = {}) {
   const size_t width = array.type()->byte_width();
@@ -62,7 +63,7 @@ void import_integers(const arrow::Array& array, VectorBuffer& out) {
   }
 }
 
-// Gives the greatest or least number for what overflows.
+// Converts to microseconds. On overflow it returns INT64_MIN or INT64_MAX.
 int64_t to_micros(int64_t ticks, arrow::TimeUnit::type unit) {
   if (unit == arrow::TimeUnit::MICRO) return ticks;
   if (unit == arrow::TimeUnit::NANO) return floor_divide(ticks, 1000);
@@ -215,7 +216,8 @@ bool counts_nanoseconds(const arrow::DataType& type) {
   }
 }
 
-// The days, or the ticks of a clock, that end the slot of a date, a time or an interval.
+// Returns the integer at the end of a temporal value. It counts days for a date32, and units of
+// time for other dates, times and intervals.
 int64_t ticks_at(const arrow::Array& array, int64_t row) {
   const int width = array.type()->byte_width();
   const auto* end = array.data()->GetValues<uint8_t>(1, 0) + ((array.offset() + row + 1) * width);
@@ -256,7 +258,8 @@ arrow::Status validate_times(const arrow::Array& array) {
   return arrow::Status::OK();
 }
 
-// Arrow checks each string's UTF-8 by itself. One look at all the bytes spares that for ASCII.
+// Arrow's own check validates the UTF-8 of each string separately. Here one pass over all the bytes
+// avoids that work if they are all ASCII.
 arrow::Status validate_strings(const arrow::StringArray& array, const arrow::Field& field) {
   const auto bytes = array.data()->Copy();
   bytes->type = arrow::binary();
@@ -286,7 +289,7 @@ arrow::Status validate_values(const arrow::Array& array, const arrow::Field& fie
   }
 }
 
-// Arrow prints no year past 32,767.
+// Formats a date or timestamp that Arrow cannot, since it prints no year past 32,767.
 std::string distant_moment_text(const arrow::DataType& type, int64_t ticks) {
   const auto* stamp = dynamic_cast<const arrow::TimestampType*>(&type);
   if (type.id() == ArrowId::DATE32)
@@ -387,7 +390,7 @@ std::string exact_text(const arrow::Array& array, int64_t row) {
   }
   const int64_t ticks = ticks_at(array, row);
   if (array.type_id() == ArrowId::DURATION) return absl::StrCat(ticks, " nanoseconds");
-  // PostgreSQL and DuckDB write infinity as the greatest number of a slot.
+  // PostgreSQL and DuckDB write infinity as the greatest integer of the value's width.
   const int64_t infinity = array.type_id() == ArrowId::DATE32 ? INT32_MAX : INT64_MAX;
   if (ticks == infinity) return "infinity";
   if (ticks <= -infinity) return "-infinity";

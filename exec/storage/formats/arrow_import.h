@@ -12,33 +12,37 @@
 
 namespace sextant {
 
-// Marks a field of text as an opaque column; the value is the name of its type.
+// The Arrow metadata key that marks a text field as an opaque column. Its value is the name of the
+// column's type in its engine.
 inline constexpr std::string_view kOpaqueTypeKey = "sextant.opaque_type";
 
-// The narrowest type that holds every value, or Opaque.
+// Returns the narrowest Sextant type that holds every value of the Arrow type, or Opaque if there
+// is none.
 DataType import_type(const arrow::DataType& type);
 Column import_field(const arrow::Field& field);
 
-// What each row has lost; empty if none has lost anything.
+// How the import changed each row's value. Empty if it changed none.
 using Losses = std::vector<Loss>;
 
-// Moves each date or timestamp that the calendar does not have, such as infinity, to its nearer
-// end.
+// Replaces each date or timestamp outside the supported calendar, such as infinity, with the
+// calendar's first or last value.
 Losses clamp_to_calendar(VectorBuffer& values);
 
-// Checks rows from anyone. Unlike Arrow's own check it allows the time 24:00:00, which SQL has.
-// Throws BadValue for a plain string that is not UTF-8.
+// Validates a batch from an untrusted source. Unlike Arrow's own check it allows the time 24:00:00,
+// which is valid in SQL. Throws BadValue if a column of Arrow's plain string type holds text that
+// is not UTF-8.
 arrow::Status validate_rows(const arrow::RecordBatch& rows);
 
-// The whole of a value that import_array changes.
+// Returns the exact text of a value that import_array() would change, such as a timestamp with
+// nanoseconds.
 std::string exact_text(const arrow::Array& array, int64_t row);
 
-// Replaces the contents of `out`, which has the type that the array's field imports as. Long
-// strings point into the array. Times are rounded down to the microsecond, and clamped to the
-// calendar.
+// Converts an Arrow array, replacing the contents of `out`, which must have the type that the
+// array's field imports as. Long strings point into the array. Times are rounded down to the
+// microsecond, and clamped to the calendar.
 //
-// Binary values of a fixed size are also read as intervals (of 16 bytes as in a vector, of 12 as in
-// Parquet) and as the text of UUIDs, if the type of `out` says so.
+// A fixed-size binary array is read according to the type of `out`: as bytes, as the text of UUIDs,
+// or as intervals, in either Sextant's layout of 16 bytes or Parquet's of 12.
 Losses import_array(const arrow::Array& array, VectorBuffer& out);
 
 }  // namespace sextant

@@ -11,10 +11,11 @@
 
 namespace sextant {
 
-// Spells the values of a nested array as JSON. A map is a list of objects with a key and a value.
+// Formats the values of a nested Arrow array as JSON. A map becomes a list of objects, each with a
+// key and a value.
 class JsonWriter {
  public:
-  // The array outlives this object. Throws Unimplemented for a type that has no such spelling.
+  // The array must outlive this object. Throws Unimplemented for a type that has no JSON form here.
   explicit JsonWriter(const arrow::Array& array);
 
   void append(int64_t row, std::string& text) const;
@@ -28,7 +29,7 @@ class JsonWriter {
   const arrow::Array* array_;
   std::vector<JsonWriter> children_;
   VectorBuffer leaves_;
-  Losses losses_;  // of the leaves
+  Losses losses_;  // how the import changed each of `leaves_`
 };
 
 }  // namespace sextant

@@ -11,11 +11,12 @@ namespace sextant {
 // such as 1.5 in an integer column, is refused unless LossPolicy allows the change.
 class ColumnCast {
  public:
-  // Throws InvalidArgument if the types have nothing in common.
+  // Throws InvalidArgument if there is no cast from `from` to the column's type, or if that type
+  // was inferred and the cast would reinterpret values, such as 1 as true.
   ColumnCast(DataType from, Column to, WarningSink warn, Leniency leniency = {});
 
-  // `values` is flat, and has the type `from` or the column's. The result views it and this object,
-  // until the next call. Throws BadValue.
+  // `values` must be flat, and have the type `from` or the column's type. The result may refer to
+  // `values` and to this object, and is valid until the next call. Throws BadValue.
   Vector apply(const Vector& values);
 
  private:
@@ -29,7 +30,7 @@ class ColumnCast {
   void check_by_casting_back(const Vector& values);
 
   LossPolicy losses_;
-  std::unique_ptr<ScalarKernel> kernel_;   // none where the bytes stay as they are
+  std::unique_ptr<ScalarKernel> kernel_;   // null if the conversion leaves the bytes unchanged
   std::unique_ptr<ScalarKernel> reverse_;  // casts back, to detect a lost fraction or time of day
   VectorBuffer texts_{kString};
   VectorBuffer result_;

@@ -42,7 +42,7 @@ struct Sample {
   std::vector<SampleRow> rows;
   std::exception_ptr failure;  // the error that ended the sample, if any
   size_t width = 0;            // the most common number of cells in a row
-  size_t regular_rows = 0;     // those of that width
+  size_t regular_rows = 0;     // the number of rows that have `width` cells
   size_t reach = 0;            // the greatest reach() of those rows
 
   // Rates the delimiter by the rows that have the usual width. One that gives every row that width
@@ -73,7 +73,7 @@ Sample take_sample(const std::string& path, char delimiter, uint64_t skipped_lin
   Sample sample{.delimiter = delimiter};
   CsvRecords records(path, delimiter, skipped_lines);
   try {
-    // A header and one row are needed however long they are.
+    // The first two records, a header and one row, are read even if they exceed kSampleBytes.
     for (size_t bytes = 0;
          sample.rows.size() < most_rows && (bytes < kSampleBytes || sample.rows.size() < 2);) {
       const CsvBlock* block = records.next_filled_record();

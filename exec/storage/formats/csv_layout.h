@@ -13,7 +13,7 @@ namespace sextant {
 struct CsvLayout {
   char delimiter = ',';
   bool padded = false;         // a space follows each delimiter
-  uint64_t skipped_lines = 0;  // up to the header, or else the first row
+  uint64_t skipped_lines = 0;  // the lines before the header, or before the first row if none
   bool has_header = true;
   bool quotes_mark_text = false;  // see csv_quoting.h
   size_t width = 0;               // fields in a row

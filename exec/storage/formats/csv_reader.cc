@@ -42,7 +42,8 @@ class CsvReader final : public FileReader {
     for (const size_t i : places) {
       const std::string prefix = absl::StrCat("column \"", columns_[i].name, "\": ");
       Conventions known = conventions_[i];
-      // Between commas, 1,5 is as likely a list as a number.
+      // In a comma-delimited file, "1,5" is as likely to be a list as a number. So type inference
+      // assumes a decimal comma there only if the user has set it.
       if (layout_.delimiter == ',' && known.decimal_mark == ',')
         known.decimal_mark = csv_.decimal_mark;
       try {
@@ -125,7 +126,8 @@ class CsvReader final : public FileReader {
     settle_conventions();
   }
 
-  // A column whose own values tell nothing follows the rest of the file.
+  // Decides each column's decimal mark and date order. A column whose own values give no evidence
+  // follows the rest of the file.
   void settle_conventions() {
     Evidence file_marks;
     Evidence file_orders;
@@ -171,7 +173,7 @@ class CsvReader final : public FileReader {
   std::string path_;
   const InputOptions& options_;
   CsvLayout layout_;
-  CsvOptions csv_;  // with what the layout adds
+  CsvOptions csv_;  // the user's options, plus the detected delimiter and padding
   std::vector<Column> columns_;
   std::vector<ColumnSurvey> surveys_;
   std::vector<Conventions> conventions_;

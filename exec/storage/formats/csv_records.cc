@@ -77,7 +77,8 @@ bool CsvRecords::take(char c) {
   return true;
 }
 
-// Copies up to the next quote or line end, and takes that. Nothing at the end of the file.
+// Appends the input to `text_` up to the next quote or line break, and then consumes and returns
+// that character. Returns nothing at the end of the file.
 std::optional<char> CsvRecords::copy_plain_run() {
   while (has_more()) {
     const size_t size =
@@ -93,7 +94,8 @@ std::optional<char> CsvRecords::copy_plain_run() {
   return std::nullopt;
 }
 
-// Whether only spaces precede the quote in its field. It drops them.
+// Whether the quote that was just read opens a quoted field, which it does if only spaces precede
+// it in the field. If so, those spaces are dropped.
 bool CsvRecords::opens_field() {
   size_t end = text_.size();
   while (end > record_start_ && text_[end - 1] == ' ' && delimiter_ != ' ') --end;
@@ -159,7 +161,8 @@ bool CsvRecords::is_skipped(std::optional<size_t> width) {
   if (!width) return true;
   const auto fields = static_cast<size_t>(std::ranges::count(record, delimiter_)) + 1;
   if (fields != width) return fields == 1 || delimiter_ == ' ';
-  // A field of spaces is not NULL in a text column.
+  // Only a row of bare delimiters counts as empty, since a field of spaces is not NULL in a text
+  // column.
   if (record.size() < fields) ++empty_rows_;
   return false;
 }

@@ -26,26 +26,28 @@ struct CsvField {
 };
 
 struct CsvBlock {
-  std::vector<uint64_t> lines;  // on which each record begins
+  std::vector<uint64_t> lines;  // the line number on which each record begins
   std::vector<std::vector<CsvField>> columns;
 };
 
-// The records of a CSV file, which may be compressed. Arrow cuts them into fields. They are found
-// here, because Arrow numbers no lines and lets a stray quote join rows without a word.
+// Reads the records of a CSV file, which may be compressed. This class finds where each record
+// ends, and Arrow splits the records into fields. Arrow cannot do both, because it reports no line
+// numbers and lets a stray quote join rows silently.
 class CsvRecords {
  public:
-  // `skipped_lines` are passed over whatever they hold.
+  // The first `skipped_lines` lines are skipped without being parsed.
   CsvRecords(const std::string& path, char delimiter, uint64_t skipped_lines);
   ~CsvRecords();
 
-  // Some rows of `width` fields each. A blank line is skipped, unless the width is 1, where it is a
-  // row with an empty field. Good until the next call; nullptr at the end.
+  // Returns the next block of rows, each of `width` fields, or nullptr at the end. The block is
+  // valid until the next call. A blank line is skipped, unless the width is 1, where it is a row
+  // with an empty field.
   const CsvBlock* next_rows(size_t width);
-  // The next record that has more than delimiters and spaces, whatever its width.
+  // Returns the next record that holds more than delimiters and spaces, whatever its width.
   const CsvBlock* next_filled_record();
 
   double share_read() const;
-  // How many of the rows so far had nothing in them.
+  // The number of rows so far whose fields were all empty.
   uint64_t empty_rows() const { return empty_rows_; }
 
  private:
@@ -64,11 +66,11 @@ class CsvRecords {
   std::shared_ptr<arrow::io::InputStream> stream_;
   int64_t file_bytes_ = 0;
   std::shared_ptr<arrow::Buffer> chunk_;
-  std::string_view rest_;  // of the chunk
+  std::string_view rest_;  // the unread part of `chunk_`
   uint64_t line_ = 1;
   uint64_t empty_rows_ = 0;
 
-  std::string text_;  // the block's records
+  std::string text_;  // the text of the current block's records
   size_t record_start_ = 0;
   uint64_t record_line_ = 1;
   std::unique_ptr<arrow::csv::BlockParser> parser_;

@@ -4,8 +4,8 @@
 
 namespace sextant {
 
-// How decimals are given to Arrow. Every reader takes 128 bits. Narrow ones have 64 where that is
-// enough, and are for bytes that only Sextant reads.
+// How decimals are exported to Arrow. Wide uses 128 bits, which every Arrow reader supports. Narrow
+// uses 64 bits where that is enough, and is for data that only Sextant reads.
 enum class Decimals : uint8_t { Wide, Narrow };
 
 }  // namespace sextant

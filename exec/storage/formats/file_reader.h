@@ -18,7 +18,7 @@ class FileReader {
  public:
   virtual ~FileReader() = default;
 
-  // As the file declares them: in CSV they are all text.
+  // The columns as the file declares them. In a CSV file they are all text.
   virtual const std::vector<Column>& columns() const = 0;
   // Infers types for the columns at `places`. For CSV that takes a pass over the whole file.
   virtual std::vector<FoundType> find_types(std::span<const size_t> places) = 0;
@@ -28,13 +28,15 @@ class FileReader {
   // Returns the next batch, valid until the next call, or nullptr at the end. Each vector is flat,
   // and has either the file's type or its target's. Throws BadValue.
   virtual const Batch* next() = 0;
-  // Where a row of the last batch stands in the file: "line 12".
+  // Describes where a row of the last batch is in the file, such as "line 12", for an error
+  // message.
   virtual std::string locate(size_t row) const = 0;
 };
 
-// The options outlive the reader. Progress is that of the current pass over this file.
+// `options` must outlive the reader. Its `progress` receives the fraction of the current pass over
+// this file that is done.
 std::unique_ptr<FileReader> open_parquet(const std::string& path, const InputOptions& options);
-// From the footer alone.
+// Reads the number of rows from the file's footer, without decoding any.
 uint64_t count_parquet_rows(const std::string& path);
 // If the file has no header, its columns take the names of the table's columns, by position.
 std::unique_ptr<FileReader> open_csv(const std::string& path, const InputOptions& options,

@@ -15,7 +15,8 @@
 namespace sextant {
 namespace {
 
-// Adds the keys of the file's partition, as text, unless the file has such columns itself.
+// Adds a text column for each KEY=VALUE folder above the file, unless the file itself has a column
+// of that name. Returns the partition values that got a column.
 std::vector<const PartitionValue*> add_partition_columns(const InputPath& file,
                                                          std::vector<Column>& columns) {
   std::vector<const PartitionValue*> added;
@@ -104,8 +105,8 @@ void check_repeats_column(const PartitionValue& part, const Column& column, cons
 constexpr std::string_view kWidenByFlag =
     "set --widen to widen the column's type, or --keep-types to convert values to it";
 
-// A file may have columns that earlier ones lack, or lack some that they have. One that does both
-// is more likely of another table.
+// Adds to `known` the columns that this file has and earlier ones lack. A file may add columns or
+// lack some. One that does both more likely belongs to another table, and is refused.
 void add_gained_columns(std::span<const Column> given, std::vector<Column>& known) {
   std::vector<bool> is_known(given.size());
   bool lacks_some = false;
@@ -362,7 +363,7 @@ class InputFiles::State {
   InputOptions options_;
   InputOptions file_options_;
   absl::flat_hash_set<std::string> warnings_;
-  uint64_t total_work_ = 0;  // bytes, counting those of each pass
+  uint64_t total_work_ = 0;  // the bytes to read, counting a file once for each pass over it
   uint64_t work_done_ = 0;
 
   size_t current_ = 0;

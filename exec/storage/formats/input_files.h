@@ -12,12 +12,13 @@
 
 namespace sextant {
 
-// Users' Parquet and CSV files, read as one stream of rows in bounded memory. A path may be a
-// folder; folders named KEY=VALUE give their files a further column. Errors name the file.
+// Reads users' Parquet and CSV files as one stream of rows, in bounded memory. A path may be a
+// folder. A folder named KEY=VALUE adds the column KEY, with that value, to the files below it.
+// Errors name the file.
 class InputFiles {
  public:
-  // Given a table's columns, matches the files' to them by name and converts to their types. Given
-  // none, takes the columns from the files, which for CSV costs a pass of its own.
+  // The files' columns are matched by name to those of `table`, and converted to their types. If
+  // `table` is empty, the columns are inferred from the files, which for CSV takes an extra pass.
   InputFiles(std::span<const std::string> paths, std::span<const Column> table,
              InputOptions options = {});
   InputFiles(std::vector<InputPath> files, std::span<const Column> table, InputOptions options);
@@ -30,7 +31,7 @@ class InputFiles {
   const std::vector<Ordinal>& ordinals() const;
   uint64_t total_bytes() const;
 
-  // Good until the next call; nullptr at the end.
+  // Returns the next batch, valid until the next call, or nullptr at the end.
   const Batch* next();
 
  private:

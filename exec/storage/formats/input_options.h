@@ -29,7 +29,8 @@ struct Leniency {
   bool extra_columns = false;  // --skip-extra-columns
   bool fine_times = false;     // --truncate-times
   bool keeps_types = false;    // --keep-types: inferred types count as declared
-  // A value that no column can hold, such as an infinite date, counts as the nearest that one can.
+  // A value that its column cannot hold, such as an infinite date, is replaced by the nearest value
+  // that it can.
   bool nearest_values = false;
 };
 

@@ -21,7 +21,7 @@ struct InputPath {
   std::vector<PartitionValue> partition;
 };
 
-// What a listing tells of a file, without opening it.
+// A file as a folder listing describes it, without opening it.
 struct ListedFile {
   std::string path;
   uint64_t bytes = 0;

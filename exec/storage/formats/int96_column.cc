@@ -16,7 +16,7 @@ Losses Int96Column::read(size_t rows, VectorBuffer& out) try {
   out.reset(rows);
   micros_and_nanos_.assign(rows, {});
   std::vector<parquet::Int96> stamps(rows);
-  std::vector<int16_t> levels(rows, 1);  // left alone if the column can have no NULL
+  std::vector<int16_t> levels(rows, 1);  // not overwritten if the column cannot hold NULLs
   for (size_t row = 0; row < rows;) {
     while (!reader_ || !reader_->HasNext()) {
       reader_ = std::static_pointer_cast<parquet::Int96Reader>(
@@ -57,7 +57,7 @@ std::string Int96Column::exact_text(size_t row) const {
   std::string text = format_datetime(kDate, date_of(micros));
   const std::string time = absl::StrCat(" ", format_datetime(kTime, time_of(micros) - fraction),
                                         ".", absl::Dec((fraction * 1000) + nanos, absl::kZeroPad9));
-  // The time goes before any BC.
+  // If the date ends with " BC", the time is inserted before that.
   return text.insert(std::min(text.find(' '), text.size()), time);
 }
 

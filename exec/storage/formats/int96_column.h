@@ -18,7 +18,7 @@ namespace sextant {
 // have overflowed in Spark.
 class Int96Column {
  public:
-  // The column is not nested.
+  // The column must not be nested.
   Int96Column(parquet::ParquetFileReader& file, int column) : file_(&file), column_(column) {}
 
   // Replaces the contents of `out` with the next rows. See import_array.

@@ -50,7 +50,8 @@ std::string encode_ipc(std::span<const Column> columns, const Batch& batch, Deci
   }
   const auto rows = arrow::RecordBatch::Make(arrow::schema(std::move(fields)),
                                              static_cast<int64_t>(batch.size), std::move(arrays));
-  // Measuring copies nothing, and lets the bytes be written once, in their final place.
+  // A first pass only measures the stream, and copies nothing. The bytes can then be written once,
+  // straight into a string of the right size.
   arrow::io::MockOutputStream measure;
   write_stream(rows, measure);
   std::string bytes;
@@ -71,7 +72,8 @@ struct IpcReader::State {
   Batch batch;
   size_t unpacked_bytes = 0;
 
-  // NULLs, dictionaries and views let a few bytes stand for any number.
+  // Throws if `count` more items would exceed kMaxUnpackedBytes. The size of the stream is no
+  // bound, since NULLs, dictionaries and string views let a few bytes expand to any number.
   void check_room(size_t count, size_t bytes_each) const {
     if (count <= (kMaxUnpackedBytes - unpacked_bytes) / bytes_each) return;
     throw Error(ErrorCode::ResourceExhausted,

@@ -24,7 +24,8 @@ std::string first_variable(std::initializer_list<const char*> names) {
   return {};
 }
 
-// AWS's library has to be shut down before the program's static objects are.
+// Initializes the AWS SDK and shuts it down, which must happen before the program's static objects
+// are destroyed.
 struct S3Library {
   S3Library() {
     check(arrow::fs::InitializeS3({.log_level = arrow::fs::S3LogLevel::Off}),
@@ -119,7 +120,7 @@ std::vector<ListedFile> list_objects(const std::string& address) try {
 std::shared_ptr<arrow::io::RandomAccessFile> open_input(const std::string& path) {
   if (!is_object_address(path))
     return check(arrow::io::ReadableFile::Open(path), ErrorCode::NotFound);
-  // Every read is a request, so a small object is fetched at once.
+  // Every read of an object is a network request, so a small object is fetched whole.
   constexpr int64_t kSmallBytes = 4 << 20;
   auto object = answer_of(object_store().OpenInputFile(key_of(path)));
   const int64_t bytes = answer_of(object->GetSize());

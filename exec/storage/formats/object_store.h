@@ -7,9 +7,9 @@
 
 #include "exec/storage/formats/input_paths.h"
 
-// Users' files in S3, or in any store with its interface. The endpoint, the region and the
-// credentials come from AWS's usual environment variables and files. A store that cannot be
-// reached, or that refuses, throws Unavailable.
+// Reads users' files from S3 or any S3-compatible store. The endpoint, the region and the
+// credentials come from AWS's usual environment variables and files. These functions throw
+// Unavailable if the store cannot be reached or refuses a request.
 
 namespace arrow::io {
 class RandomAccessFile;
@@ -21,10 +21,11 @@ inline constexpr std::string_view kObjectScheme = "s3://";
 
 inline bool is_object_address(std::string_view path) { return path.starts_with(kObjectScheme); }
 
-// The object at the address, or else all those below it, hidden ones too.
+// Lists the object at the address or, if there is none, all the objects under that prefix,
+// including hidden ones.
 std::vector<ListedFile> list_objects(const std::string& address);
 
-// A local file or an object.
+// Opens a local file, or the object at an s3:// address.
 std::shared_ptr<arrow::io::RandomAccessFile> open_input(const std::string& path);
 
 }  // namespace sextant

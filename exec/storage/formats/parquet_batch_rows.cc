@@ -13,7 +13,8 @@ namespace sextant {
 namespace {
 
 constexpr double kMostBatchRows = 8192;
-// For rows of the average size, and for rows that are all as long as the longest.
+// The limits on a batch's size: the first if its rows are of average size, and the second if they
+// are all as long as the longest.
 constexpr double kUsualBatchBytes = 4 << 20;
 constexpr double kWorstBatchBytes = 32 << 20;
 
@@ -25,7 +26,8 @@ bool has_dictionary(const parquet::ColumnChunkMetaData& chunk) {
   });
 }
 
-// Each entry is a length of four bytes, and then the text.
+// Returns the length of the longest string in a dictionary page. Each entry there is a four-byte
+// length followed by the string.
 uint32_t longest_entry(const parquet::Page& dictionary) {
   uint32_t longest = 0;
   uint32_t length = 0;
@@ -36,8 +38,9 @@ uint32_t longest_entry(const parquet::Page& dictionary) {
   return longest;
 }
 
-// The longest entry of the dictionary, or the greatest average of a page. Data pages are looked at
-// only if there are enough of them to overfill a batch.
+// Estimates the length of the column's longest string, from the longest dictionary entry and the
+// average length in each data page. Only the first page is read, unless the column chunk is large
+// enough to overfill a batch.
 double longest_text(parquet::RowGroupReader& group, int leaf, int64_t chunk_bytes) {
   const auto pages = group.GetColumnPageReader(leaf);
   double longest = 0;
@@ -69,7 +72,7 @@ int64_t parquet_batch_rows(parquet::RowGroupReader& group, std::span<const int> 
         std::max<double>(sizeof(StringRef), metadata.schema()->Column(leaf)->type_length());
     usual_row_bytes +=
         std::max(static_cast<double>(chunk_bytes) / rows, values_per_row * slot_bytes);
-    // Without a dictionary, a batch's texts take no more than the chunk does.
+    // Without a dictionary, a batch's strings take no more bytes than the whole column chunk does.
     const bool may_overfill =
         has_dictionary(*chunk) || static_cast<double>(chunk_bytes) > kWorstBatchBytes / 4;
     if (chunk->type() == parquet::Type::BYTE_ARRAY && may_overfill) {

@@ -7,8 +7,9 @@
 
 namespace sextant {
 
-// How many rows of a row group to decode at once, so that these leaf columns take a few megabytes.
-// The footer's sizes are not enough: a dictionary lets one long text stand for any number.
+// Chooses how many rows of a row group to decode at once, so that the given leaf columns take a few
+// megabytes. The sizes in the footer are not enough to tell, since a dictionary stores a long
+// string once however many rows repeat it.
 int64_t parquet_batch_rows(parquet::RowGroupReader& group, std::span<const int> leaves);
 
 }  // namespace sextant

@@ -33,7 +33,7 @@ class ParquetReader final : public FileReader {
   ParquetReader(const std::string& path, const InputOptions& options) : options_(options) {
     parquet::ReaderProperties properties;
     properties.enable_buffered_stream();
-    // Each read of an object is a request.
+    // Each read from an object store is a network request, so it gets a larger buffer.
     properties.set_buffer_size(is_object_address(path) ? 1 << 21 : 1 << 16);
     properties.set_page_checksum_verification(true);
     parquet::ArrowReaderProperties arrow_properties;
@@ -109,7 +109,9 @@ class ParquetReader final : public FileReader {
     VectorBuffer texts{kString};
     std::optional<Int96Column> int96;
 
-    // The values, if what they have lost may be lost. A column of text can take them whole.
+    // Returns the imported values, or throws BadValue if the policy does not allow their losses. If
+    // there are losses and the target is a text column, it returns text instead, taking the exact
+    // text of each changed value from `whole`.
     Vector settle(const Losses& losses, const std::function<std::string(size_t)>& whole) {
       const Vector imported = values.vector();
       if (losses.empty()) return imported;
@@ -133,7 +135,8 @@ class ParquetReader final : public FileReader {
     }
   };
 
-  // Each row group has a size of batch of its own.
+  // Reads the next batch into `rows_`, and returns false at the end. The batch size is chosen anew
+  // for each row group.
   bool read_rows() try {
     for (rows_.reset(); true; ++next_group_) {
       if (stream_) check_parquet(stream_->ReadNext(&rows_));
@@ -153,7 +156,8 @@ class ParquetReader final : public FileReader {
     return *file_->manifest().descr->Column(field.column_index);
   }
 
-  // Arrow gives intervals and UUIDs as bare bytes.
+  // Arrow reads Parquet's intervals and UUIDs as plain bytes, so their types are taken from the
+  // Parquet schema.
   Column column_of(const parquet::arrow::SchemaField& field) const {
     Column column = import_field(*field.field);
     if (column.type != kBinary) return column;

@@ -9,7 +9,8 @@
 namespace sextant {
 namespace {
 
-// Nothing unless it is all digits. At most 18 of them.
+// Parses digits, or returns nothing if the text has any other character. The text must be at most
+// 18 characters long.
 std::optional<int64_t> plain_digits(std::string_view text) {
   int64_t number = 0;
   for (const char c : text) {
@@ -19,7 +20,8 @@ std::optional<int64_t> plain_digits(std::string_view text) {
   return number;
 }
 
-// Without its point. A leading zero, as in 02134, may be a spelling that matters.
+// Parses a number to its unscaled value: 19.9 at scale 2 gives 1990. Returns nothing for a number
+// with a leading zero, such as 02134, since that may be a code whose spelling matters.
 std::optional<int64_t> plain_number(std::string_view text, size_t scale, int64_t greatest) {
   constexpr size_t kMostDigits = 18;
   const bool is_negative = text.starts_with('-');

@@ -7,7 +7,7 @@
 
 namespace sextant {
 
-// What the rows would take if they were copied: their slots, and the bytes of their long strings.
+// The bytes that a copy of the rows would take: their fixed-width values, and their long strings.
 inline size_t row_bytes(const Batch& batch) {
   size_t bytes = 0;
   for (const Vector& column : batch.columns) {
@@ -28,13 +28,15 @@ inline Batch slice_rows(const Batch& batch, size_t first, size_t count) {
   return slice;
 }
 
-// Some first rows that take no more than `bytes`, and at least one.
+// Returns a prefix of the batch that takes at most `bytes`, but has at least one row. It is found
+// by halving, so it may not be the longest such prefix.
 inline Batch leading_rows(Batch batch, size_t bytes) {
   while (batch.size > 1 && row_bytes(batch) > bytes) batch = slice_rows(batch, 0, batch.size / 2);
   return batch;
 }
 
-// Cuts a batch into slices of at most so many rows and bytes, but of one row at least.
+// Calls `visit` for consecutive slices of the batch, each within `most_rows` and `most_bytes`. A
+// single row that exceeds `most_bytes` is a slice of its own.
 template <typename Visit>
 void for_each_slice(const Batch& batch, size_t most_rows, size_t most_bytes, const Visit& visit) {
   for (size_t first = 0; first < batch.size;) {

@@ -58,7 +58,8 @@ bool take_whole_part(std::string_view& text, char decimal_mark, std::string& dig
   return true;
 }
 
-// Moves the point of `digits`, which has `shape.places` after it, by the exponent.
+// Rewrites `digits`, whose last `shape.places` are the fraction, as a plain decimal with the
+// exponent applied, and updates `shape`. For 1.25e1, the digits "125" become "12.5".
 void write_out(std::string& digits, int exponent, NumberShape& shape) {
   shape.places -= exponent;
   if (shape.places < 0) digits.append(-std::exchange(shape.places, 0), '0');

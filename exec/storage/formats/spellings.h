@@ -15,13 +15,13 @@ namespace sextant {
 struct NumberShape {
   int whole_digits = 0;
   int places = 0;
-  int digits = 0;          // significant ones
-  bool floating = false;   // NaN, infinite, or of an exponent too large to write out
-  bool code_like = false;  // as 007, +4930123 or 12E3 are: a number would lose its spelling
+  int digits = 0;          // significant digits
+  bool floating = false;   // NaN, infinite, or with an exponent too large to write out
+  bool code_like = false;  // may be a code whose spelling matters: 007, +4930123, 12E3
 };
 
-// Thousands may be set off by the other mark, an apostrophe or a no-break space. A negative number
-// may be in brackets, or end with its sign.
+// Thousands may be separated by whichever of point and comma is not the decimal mark, by an
+// apostrophe or by a no-break space. A negative number may be written as (12) or 12- too.
 std::optional<NumberShape> read_number(std::string_view text, char decimal_mark,
                                        std::string& plain);
 
@@ -36,13 +36,13 @@ std::optional<MomentShape> read_moment(std::string_view text, DateOrder order, s
 
 bool read_time(std::string_view text, std::string& plain);
 
-// True or false, in any letter case.
+// Whether the text is "true" or "false", in any letter case.
 bool is_truth_word(std::string_view text);
 
-// A number, a date, a time or a truth value, in any convention.
+// Whether the text is a number, a date, a time or a truth value, in any convention.
 bool looks_like_value(std::string_view text);
 
-// A number with a currency or percent sign, or a date with a year of two digits.
+// Whether the text is a number with a currency or percent sign, or a date with a two-digit year.
 bool is_almost_a_value(std::string_view text);
 
 // Whether the text is NULL, NA, \N or the like. These mean NULL only in a column that is not text.

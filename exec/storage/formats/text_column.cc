@@ -18,7 +18,8 @@ namespace {
   throw Error(ErrorCode::InvalidArgument, absl::StrCat(quoted_excerpt(text), " ", cause));
 }
 
-// The digits after the point of a number that has nothing else but a minus sign.
+// Returns the number of digits after the decimal point: 2 for -19.99. Returns nothing if the text
+// has anything but digits, one point and a leading minus sign.
 std::optional<size_t> plain_places(std::string_view text) {
   if (text.starts_with('-')) text.remove_prefix(1);
   std::optional<size_t> point;
@@ -30,7 +31,8 @@ std::optional<size_t> plain_places(std::string_view text) {
   return point ? text.size() - *point - 1 : 0;
 }
 
-// A date before the year 1 or after 9999, as Sextant writes it. A cast reads those.
+// Whether the text is a date before the year 1 or after 9999, as Sextant writes those. A cast reads
+// them without respelling.
 bool is_distant_date(std::string_view text) {
   const size_t year_digits = text.find_first_not_of("0123456789");
   if (year_digits == std::string_view::npos || text[year_digits] != '-') return false;

@@ -13,15 +13,17 @@
 
 namespace sextant {
 
-// Respells the fields of one CSV column so that a cast to the target's type reads them rightly.
+// Rewrites the fields of one CSV column into the spelling that a cast to the target's type expects.
+// With the day first, 31/01/2024 becomes 2024-01-31.
 class TextColumn {
  public:
-  // `find_conventions` may read the whole file, so it is asked only about a value that needs it.
-  // The options outlive this object.
+  // `find_conventions` may read the whole file, so it is called only when a value needs it.
+  // `options` must outlive this object.
   TextColumn(Column target, const CsvOptions& options, WarningSink warn, Leniency leniency,
              std::function<Conventions()> find_conventions);
 
-  // Text that views the fields and this object, until the next call. Throws BadValue.
+  // Returns the rewritten text. It refers to the fields and to this object, and is valid until the
+  // next call. Throws BadValue.
   Vector respell(std::span<const CsvField> fields);
 
  private:
@@ -33,7 +35,7 @@ class TextColumn {
   Column target_;
   const CsvOptions* options_;
   WarningSink warn_;
-  LossPolicy losses_;  // of what respelling hides from the cast
+  LossPolicy losses_;  // judges the losses that the cast cannot see after respelling
   std::function<Conventions()> find_conventions_;
   bool warned_of_spaces_ = false;
   bool warned_of_null_words_ = false;

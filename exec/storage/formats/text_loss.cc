@@ -20,10 +20,10 @@ namespace {
 
 constexpr size_t kMicrosecondPlaces = 6;
 
-// The digits from the first to the last that is not zero. Those of -0.01250 are 125, and the last
-// stands at the power -4.
+// A number's digits, from the first nonzero one to the last. For -0.01250 they are 125, and
+// `last_power` is -4, since the 5 counts units of 10^-4.
 struct SignificantDigits {
-  std::string_view text;  // may hold the point
+  std::string_view text;  // may contain the decimal point
   int64_t count = 0;
   int64_t last_power = 0;
   bool has_exponent = false;
@@ -90,7 +90,8 @@ Loss loss_in_float(std::string_view number, const SignificantDigits& digits, Dat
 }
 
 bool is_code(std::string_view number) {
-  // Most numbers begin with a digit other than zero, and have no exponent.
+  // A quick test first. Most numbers begin with a nonzero digit and have no exponent, and so cannot
+  // be codes.
   const std::string_view digits = number.substr(number.starts_with('-') ? 1 : 0);
   const bool may_be = digits.size() > 1 &&
                       (digits[0] == '+' || (digits[0] == '0' && digits[1] != '.') ||

@@ -19,7 +19,7 @@ class BadValue : public Error {
   BadValue(size_t row, const Column& column, const std::string& cause,
            Remedy remedy = Remedy::OtherType);
 
-  size_t row() const { return row_; }  // in its batch
+  size_t row() const { return row_; }  // the value's row within its batch
   // Returns the advice to append to what() in a message to the user. `way_to_widen` tells the user
   // how to widen an inferred type, such as by a flag. It is empty if widening cannot help.
   std::string remedy(std::string_view way_to_widen) const;
