@@ -70,8 +70,11 @@ void drop_column(Table& table, Ordinal column) {
 
   StatisticsPolicy& policy = table.statistics_policy;
   std::erase_if(policy.groups, has_it);
-  // An empty list means all the columns, which may have been kept out of samples on purpose.
-  if (std::erase(policy.columns, column) > 0 && policy.columns.empty()) policy.samples = false;
+  // An empty list would mean all the columns, whose values may have been left out on purpose.
+  if (std::erase(policy.columns, column) > 0 && policy.columns.empty()) {
+    policy.no_columns = true;
+    policy.samples = false;
+  }
 
   table.columns.erase(table.columns.begin() + column);
   renumber_after(table, column);

@@ -121,10 +121,11 @@ inline constexpr uint32_t kMaxDataFileRows = 1U << 18U;
 
 // What is collected when a table's rows are summarised, and how often.
 struct StatisticsPolicy {
-  std::vector<Ordinal> columns;              // empty: all
+  std::vector<Ordinal> columns;              // to summarise; empty means all, unless `no_columns`
   std::vector<std::vector<Ordinal>> groups;  // whose combinations are counted
   int64_t max_age = 0;                       // microseconds; 0: a week
   bool samples = true;
+  bool no_columns = false;  // all the listed columns have been dropped
 };
 
 enum class TableKind : uint8_t { Owned, Foreign };

@@ -120,12 +120,14 @@ void write_policy(const Table& table, v1::StatisticsPolicy& out) {
   }
   out.set_max_age_micros(policy.max_age);
   out.set_no_samples(!policy.samples);
+  out.set_no_columns(policy.no_columns);
 }
 
 StatisticsPolicy read_policy(const Table& table, const v1::StatisticsPolicy& message) {
   StatisticsPolicy policy{.columns = read_column_names(table, message.columns()),
                           .max_age = message.max_age_micros(),
-                          .samples = !message.no_samples()};
+                          .samples = !message.no_samples(),
+                          .no_columns = message.no_columns()};
   for (const v1::StatisticsPolicy::Group& group : message.groups()) {
     policy.groups.push_back(read_column_names(table, group.columns()));
   }

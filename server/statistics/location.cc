@@ -61,8 +61,9 @@ std::string collection_method(const Table& table) {
     absl::StrAppend(out, table.columns[i].id);
   };
   const StatisticsPolicy& policy = table.statistics_policy;
-  std::string method = absl::StrCat(table.last_column_id, policy.samples ? " s " : " - ",
-                                    absl::StrJoin(policy.columns, ",", append_id));
+  std::string method =
+      absl::StrCat(table.last_column_id, policy.samples ? " s " : " - ",
+                   absl::StrJoin(policy.columns, ",", append_id), policy.no_columns ? "none" : "");
   for (const auto& group : policy.groups)
     absl::StrAppend(&method, ";", absl::StrJoin(group, ",", append_id));
   return method;

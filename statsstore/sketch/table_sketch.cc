@@ -26,7 +26,7 @@ std::vector<Ordinal> summarised_columns(const Table& table) {
   std::vector<Ordinal> columns;
   for (Ordinal i = 0; i < table.columns.size(); ++i) {
     const auto has_it = [&](const auto& list) { return std::ranges::contains(list, i); };
-    const bool wanted = policy.columns.empty() || has_it(policy.columns) ||
+    const bool wanted = (policy.columns.empty() && !policy.no_columns) || has_it(policy.columns) ||
                         std::ranges::any_of(policy.groups, has_it);
     if (wanted && table.columns[i].type != kOpaque && !table.columns[i].row_position) {
       columns.push_back(i);

@@ -129,6 +129,17 @@ def test_declared_collection(lake):
         assert server.client.statistics("t").sample_rows > 0
 
 
+def test_columns_left_out_stay_out_when_the_listed_ones_are_dropped(server):
+    server.script("""
+        CREATE TABLE patients (age int, illness text) COLLECT STATISTICS ON (age);
+        INSERT INTO patients SELECT i, 'flu' FROM generate_series(1, 100) s(i);
+        ALTER TABLE patients DROP COLUMN age;
+        ANALYZE patients;""")
+    answer = server.client.statistics("patients", with_sample=True)
+    assert answer.statistics.rows == 100
+    assert "flu" not in str(answer)
+
+
 def test_samples_are_forgotten_when_turned_off(server, tmp_path):
     name = push_rows(server, "SELECT i AS a FROM range(100) t(i)", tmp_path)
     assert not server.client.statistics(name).statistics.columns["a"].HasField("sample")

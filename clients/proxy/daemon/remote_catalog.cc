@@ -25,10 +25,11 @@ void keep_local_choices(const v1::Table& old, v1::Table& table) {
   for (const std::string& name : old.statistics_policy().columns()) {
     if (exists(name)) policy.add_columns(name);
   }
-  // If all the chosen columns are gone, the empty list means every column, including those that the
-  // user left out on purpose. So at least turn samples off.
-  if (policy.columns().empty() && !old.statistics_policy().columns().empty())
+  // An empty list would mean every column, including those that the user left out on purpose.
+  if (policy.columns().empty() && !old.statistics_policy().columns().empty()) {
+    policy.set_no_columns(true);
     policy.set_no_samples(true);
+  }
   for (const v1::StatisticsPolicy::Group& group : old.statistics_policy().groups()) {
     if (std::ranges::all_of(group.columns(), exists)) *policy.add_groups() = group;
   }

@@ -75,10 +75,10 @@ Sample draw_sample(Reader& reader, const v1::Table& table) {
   Sample sample;
   std::string values;
   const auto& chosen = table.statistics_policy().columns();
+  const bool takes_all = chosen.empty() && !table.statistics_policy().no_columns();
   for (const Column& column : table.columns()) {
     const auto [coding, sql] = sampled_value(column);
-    if (coding == Coding::None ||
-        (!chosen.empty() && !std::ranges::contains(chosen, column.name())))
+    if (coding == Coding::None || (!takes_all && !std::ranges::contains(chosen, column.name())))
       continue;
     sample.columns.push_back(&column);
     absl::StrAppend(&values, ", ", sql);

@@ -10,11 +10,11 @@ def keep_local_choices(old: Table, new: Table) -> None:
     policy = old.statistics_policy
     new.statistics_policy.no_samples = policy.no_samples
     new.statistics_policy.max_age_micros = policy.max_age_micros
-    # If all the chosen columns are gone, the empty list means every column, including those that
-    # the user left out on purpose. So samples are then turned off.
     kept = [name for name in policy.columns if name in names]
     new.statistics_policy.columns.extend(kept)
-    new.statistics_policy.no_samples |= bool(policy.columns) and not kept
+    # An empty list would mean every column, including those that the user left out on purpose.
+    if not kept and (policy.columns or policy.no_columns):
+        new.statistics_policy.no_columns = new.statistics_policy.no_samples = True
     new.statistics_policy.groups.extend(g for g in policy.groups if names.issuperset(g.columns))
     if names.issuperset(old.distribution.columns):
         new.distribution.CopyFrom(old.distribution)

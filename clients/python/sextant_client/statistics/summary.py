@@ -51,7 +51,8 @@ class ColumnCounts:
 def summarised_columns(table: Table) -> list[Table.Column]:
     policy = table.statistics_policy
     chosen = {*policy.columns, *(name for group in policy.groups for name in group.columns)}
-    return [column for column in table.columns if not policy.columns or column.name in chosen]
+    takes_all = not policy.columns and not policy.no_columns
+    return [column for column in table.columns if takes_all or column.name in chosen]
 
 
 def summarise(
