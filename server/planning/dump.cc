@@ -16,6 +16,7 @@
 #include "optimizer/wire/engine_catalog_message.h"
 #include "optimizer/wire/profile_message.h"
 #include "optimizer/wire/statistics_message.h"
+#include "server/planning/fragment_rendering.h"
 #include "server/planning/stages.h"
 #include "server/request.h"
 #include "sextant/store/v1/files.pb.h"
@@ -95,6 +96,7 @@ PlanningInputs inputs_of(const Dump& dump) {
                         .settings = read_settings(dump.request().settings()),
                         // The query has already passed the server's limits, whatever they were.
                         .limits = {.nesting = Limits::kHighestNesting}};
+  inputs.settings.isolates_fragments = asks_for_fragment_queries(dump.request());
   check_profile(inputs.profile);
   for (const auto& [fingerprint, rows] : dump.learned_rows()) require_count(rows);
   inputs.learned_rows =
@@ -132,10 +134,11 @@ void write_dump(const PlanContext& context, const v1::PlanRequest& request,
   dump.set_format(kDumpFormat);
   dump.set_catalog_version(context.catalog.version());
   v1::PlanRequest& kept = *dump.mutable_request() = request;
-  // These renderings are kept because they affect how the query is bound.
+  // These renderings are kept because they affect how the query is bound and planned.
   kept.clear_renderings();
   for (const v1::Rendering rendering :
-       {v1::RENDERING_SQL, v1::RENDERING_SQL_REWRITE_ONLY, v1::RENDERING_SUBSTRAIT}) {
+       {v1::RENDERING_SQL, v1::RENDERING_SQL_REWRITE_ONLY, v1::RENDERING_SUBSTRAIT,
+        v1::RENDERING_FRAGMENT_SQL, v1::RENDERING_FRAGMENT_SUBSTRAIT}) {
     if (asks_for(request, rendering)) kept.add_renderings(rendering);
   }
   kept.clear_what_if();

@@ -148,7 +148,6 @@ v1::PlanResponse replay(std::string_view dump, const v1::PlanRequest& wishes) {
   Problem problem = read_dump(dump);
   Settings dumped_settings = problem.inputs.settings;
   for (const auto& [name, value] : wishes.settings()) problem.inputs.settings.set(name, value);
-  problem.inputs.settings.isolates_fragments = asks_for_fragment_queries(problem.request);
   PlanContext context(std::move(problem.inputs));
   take_notes_if_needed(context, wishes);
   StageClock clock;
