@@ -103,9 +103,9 @@ uint32_t Feedback::learn(const v1::PlanResponse& plan, const RowsByNode& rows, M
     }
   }
   if (counts.empty()) return 0;
-  file_.write(all_.keep(counts, ""));
+  all_.keep(counts, "", file_);
   if (reporter != nullptr && !may(*reporter, kEstimateFromRows))
-    file_.write(own_counts(*reporter).keep(counts, reporter->name));
+    own_counts(*reporter).keep(counts, reporter->name, file_);
   return counts.size();
 }
 
@@ -116,8 +116,8 @@ void Feedback::Counts::restore(const LearnedRows& rows,
   learned_.store(std::make_shared<const LearnedRows>(rows));
 }
 
-std::vector<HistoryFile::Change> Feedback::Counts::keep(
-    std::span<const std::pair<uint64_t, double>> counts, std::string_view reporter) {
+void Feedback::Counts::keep(std::span<const std::pair<uint64_t, double>> counts,
+                            std::string_view reporter, HistoryFile& file) {
   const std::scoped_lock lock(mutex_);
   std::vector<HistoryFile::Change> changes;
   store::v1::LearnedCount count;
@@ -142,7 +142,7 @@ std::vector<HistoryFile::Change> Feedback::Counts::keep(
     absl::erase_if(*after, [&](const auto& entry) { return !reported_in_.contains(entry.first); });
   }
   learned_.store(std::move(after));
-  return changes;
+  file.write(changes);  // under the lock, so that the file gets reports in the order of memory
 }
 
 }  // namespace sextant::server

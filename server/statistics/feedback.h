@@ -44,10 +44,10 @@ class Feedback {
   class Counts {
    public:
     std::shared_ptr<const LearnedRows> learned() const { return learned_.load(); }
-    // Adds the counts, each of which is taken as newer than those before it. Returns the changes to
-    // write to the history file, whose keys end in `reporter`.
-    std::vector<HistoryFile::Change> keep(std::span<const std::pair<uint64_t, double>> counts,
-                                          std::string_view reporter);
+    // Adds the counts, each of which is taken as newer than those before it. Writes the changes to
+    // the history file, under keys that end in `reporter`.
+    void keep(std::span<const std::pair<uint64_t, double>> counts, std::string_view reporter,
+              HistoryFile& file);
     void restore(const LearnedRows& rows, absl::flat_hash_map<uint64_t, uint64_t> reported_in);
 
    private:
