@@ -14,6 +14,10 @@ class FileSpace {
  public:
   uint64_t size() const { return size_; }
 
+  // How much take() would grow the file.
+  uint64_t growth_for(uint64_t bytes) const {
+    return by_bytes_.lower_bound({bytes, 0}) == by_bytes_.end() ? bytes : 0;
+  }
   // Allocates a range of that size, and returns its offset.
   uint64_t take(uint64_t bytes);
   void give_back(uint64_t offset, uint64_t bytes);

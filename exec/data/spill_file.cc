@@ -83,17 +83,16 @@ uint64_t SpillFile::allocate(size_t bytes) {
     if (descriptor_ < 0) fail(errno);
     unlink(path.c_str());
   }
-  const uint64_t size = ranges_.size();
-  const uint64_t offset = ranges_.take(bytes);
-  space_.used += ranges_.size() - size;
-  written_ += bytes;
-  if (space_.used > space_.limit) {
+  const uint64_t growth = ranges_.growth_for(bytes);
+  if (growth > 0 && (space_.used += growth) > space_.limit) {
+    space_.used -= growth;
     throw Error(ErrorCode::ResourceExhausted,
                 std::format("the query is short of memory, and the server's spill limit of {} MiB "
                             "is used up; raise it, or join, group and sort fewer rows",
                             space_.limit >> 20U));
   }
-  return offset;
+  written_ += bytes;
+  return ranges_.take(bytes);
 }
 
 void SpillFile::fail(int error) const {
