@@ -78,7 +78,8 @@ class Reports:
             granted = self._call(request)
         with self._lock:
             self._backlog -= 1
-            self._pending.pop(key, None)
+            if self._pending[key].running():  # otherwise a newer report has taken this one's place
+                del self._pending[key]
             if takes_leave and granted.unasked_runs:
                 self._leaves.setdefault(key, _Leave(granted, time.monotonic() + _LEAVE_SECONDS))
             if len(self._leaves) > _MOST_LEAVES:
