@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tools import engine_tests, include_direction, tidy, unrecorded_facts
+from tools import engine_branches, include_direction, tidy, unrecorded_facts
 
 RELEASED_PROTOS = "proto/released.binpb.gz"
 
@@ -29,12 +29,12 @@ def main(paths: list[str]) -> int:
     shell = [path for path in files if path.read_bytes().startswith(b"#!/usr/bin/env bash")]
     protos = [Path("proto")] if any(path.suffix == ".proto" for path in files) else []
 
-    layout_checks = (include_direction, engine_tests, unrecorded_facts)
-    misdirected = [fault for check in layout_checks for fault in check.faults(cpp)]
-    for fault in misdirected:
+    layout_checks = (include_direction, engine_branches, unrecorded_facts)
+    misplaced = [fault for check in layout_checks for fault in check.faults(cpp)]
+    for fault in misplaced:
         print(fault, flush=True)
     verdicts = {
-        "include direction": not misdirected,
+        "layout": not misplaced,
         "clang-format": passes("clang-format --dry-run --Werror", cpp),
         "ruff format": passes("ruff format --quiet --diff", python),
         "ruff": passes("ruff check --quiet", python),

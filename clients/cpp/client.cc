@@ -31,7 +31,7 @@ std::shared_ptr<grpc::Channel> open_channel(const std::string& address,
 
 // Whether the failure is transient. RESOURCE_EXHAUSTED may mean a full queue, which is worth a
 // retry, or a limit that the query would only exceed again. The message tells them apart.
-bool is_passing(const grpc::Status& status) {
+bool is_transient(const grpc::Status& status) {
   return status.error_code() == grpc::StatusCode::UNAVAILABLE ||
          (status.error_code() == grpc::StatusCode::RESOURCE_EXHAUSTED &&
           absl::EndsWith(status.error_message(), "try again later"));
@@ -53,7 +53,7 @@ absl::StatusOr<Response> call(const ClientOptions& options, Stub& stub,
     Response response;
     const grpc::Status status = (stub.*method)(&context, request, &response);
     if (status.ok()) return response;
-    if (!is_passing(status) || retries <= 0 || Clock::now() + pause >= deadline) {
+    if (!is_transient(status) || retries <= 0 || Clock::now() + pause >= deadline) {
       return absl::Status(static_cast<absl::StatusCode>(status.error_code()),
                           status.error_message());
     }

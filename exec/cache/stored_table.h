@@ -57,7 +57,7 @@ class StoredTable {
   enum class EntryKind : uint8_t { Column, KeyIndex, FileKeyMap, SortedIndex };
 
   TableCache::Key key_of(EntryKind kind, size_t file, Ordinals ordinals) const;
-  DataFiles only(size_t file) const { return DataFiles(table_.files).subspan(file, 1); }
+  FileSpan only(size_t file) const { return FileSpan(table_.files).subspan(file, 1); }
   Types column_types(Ordinals ordinals) const;
   RowBuffer flat_copy(size_t file, Ordinals ordinals) const;
   PinnedColumn load(size_t file, Ordinal ordinal, TableCache::IfBusy if_busy) const;

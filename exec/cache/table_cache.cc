@@ -24,7 +24,7 @@ TableCache::TableCache(const ColumnSource& source, MemoryBudget& total)
     : source_(source), budget_("cache's", std::numeric_limits<size_t>::max(), &total) {}
 
 std::shared_ptr<const void> TableCache::get_entry(
-    const Key& key, DataFiles files, absl::FunctionRef<std::shared_ptr<const void>()> make,
+    const Key& key, FileSpan files, absl::FunctionRef<std::shared_ptr<const void>()> make,
     IfBusy if_busy) {
   const std::shared_ptr<Slot> slot = find_slot(key, files);
   std::unique_lock lock(slot->making, std::try_to_lock);
@@ -36,7 +36,7 @@ std::shared_ptr<const void> TableCache::get_entry(
   return {slot, slot->entry.get()};
 }
 
-std::shared_ptr<TableCache::Slot> TableCache::find_slot(const Key& key, DataFiles files) {
+std::shared_ptr<TableCache::Slot> TableCache::find_slot(const Key& key, FileSpan files) {
   const std::scoped_lock lock(mutex_);
   if (added_since_sweep_ * 16 > slots_.size()) drop_orphans();
   std::shared_ptr<Slot>& slot = slots_[key];

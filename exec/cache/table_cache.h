@@ -15,7 +15,7 @@
 
 namespace sextant::exec {
 
-using DataFiles = std::span<const std::shared_ptr<const DataFile>>;
+using FileSpan = std::span<const std::shared_ptr<const DataFile>>;
 
 // Caches data derived from data files, such as decoded columns and indexes. An entry is kept until
 // its memory is needed or one of its files is gone. Threads may share the cache.
@@ -34,7 +34,7 @@ class TableCache {
   // exactly these files. If another thread is making the entry, IfBusy::Skip returns null rather
   // than waiting.
   template <typename T>
-  std::shared_ptr<const T> get(const Key& key, DataFiles files, absl::FunctionRef<T()> make,
+  std::shared_ptr<const T> get(const Key& key, FileSpan files, absl::FunctionRef<T()> make,
                                IfBusy if_busy = IfBusy::Wait) {
     const auto make_shared = [&] { return std::make_shared<const T>(make()); };
     return std::static_pointer_cast<const T>(get_entry(key, files, make_shared, if_busy));
@@ -47,10 +47,10 @@ class TableCache {
  private:
   struct Slot;
 
-  std::shared_ptr<const void> get_entry(const Key& key, DataFiles files,
+  std::shared_ptr<const void> get_entry(const Key& key, FileSpan files,
                                         absl::FunctionRef<std::shared_ptr<const void>()> make,
                                         IfBusy if_busy);
-  std::shared_ptr<Slot> find_slot(const Key& key, DataFiles files);
+  std::shared_ptr<Slot> find_slot(const Key& key, FileSpan files);
   void drop_orphans();
 
   const ColumnSource& source_;

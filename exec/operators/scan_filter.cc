@@ -65,8 +65,8 @@ ScanFilter::ScanFilter(QueryContext& context, const TableScan& scan, const Layou
     bound_key_ = scan.bound->key;
     bound_column_ = position_in(layout, bound_key_.column);
     skipping_columns_.push_back(bound_column_);
-    tests_.push_back({[this](const Window& window, Selection rows) {
-      return apply_range(bound_test(), window, rows);
+    tests_.push_back({[this](const Slice& slice, Selection rows) {
+      return apply_range(bound_test(), slice, rows);
     }});
   }
   add_conjuncts(context, scan.filters, layout);
@@ -93,15 +93,15 @@ void ScanFilter::add_conjuncts(QueryContext& context, ExprList conjuncts, const 
       ranges_.push_back(test);
     }
     others.push_back({[predicate = Predicate({&conjunct, 1}, layout, context.now())](
-                          const Window& window, Selection rows) mutable {
-                        return predicate.select(window.batch, rows);
+                          const Slice& slice, Selection rows) mutable {
+                        return predicate.select(slice.batch, rows);
                       },
                       conjunct->can_fail || conjunct->is_volatile() ? Duty::Last : Duty::Required});
   }
   for (const RangeTest& test : exact) {
     ranges_.push_back(test);
     tests_.push_back(
-        {[test](const Window& window, Selection rows) { return apply_range(test, window, rows); }});
+        {[test](const Slice& slice, Selection rows) { return apply_range(test, slice, rows); }});
   }
   std::ranges::move(others, std::back_inserter(tests_));
 }
@@ -110,8 +110,8 @@ void ScanFilter::add_runtime_filter(const RuntimeFilter& filter, size_t column) 
   ranges_.push_back({column, filter.range()});
   tests_.push_back(
       {[&filter, column, hashes = std::vector<uint64_t>(), scratch = std::vector<uint32_t>()](
-           const Window& window, Selection rows) mutable {
-         return filter.select(window.batch.columns[column], rows, window.out, hashes, scratch);
+           const Slice& slice, Selection rows) mutable {
+         return filter.select(slice.batch.columns[column], rows, slice.out, hashes, scratch);
        },
        Duty::Optional});
 }
@@ -132,35 +132,35 @@ bool ScanFilter::may_match(Pinned columns, std::optional<size_t> row) const {
          (bound_ == nullptr || !rules_out(bound_test()));
 }
 
-Selection ScanFilter::apply_range(const RangeTest& test, const Window& window, Selection rows) {
-  const ValueSummary& block = window.columns[test.column]->block_of(window.first_row);
+Selection ScanFilter::apply_range(const RangeTest& test, const Slice& slice, Selection rows) {
+  const ValueSummary& block = slice.columns[test.column]->block_of(slice.first_row);
   if (test.passes_all(block)) return rows;
-  const Vector& column = window.batch.columns[test.column];
+  const Vector& column = slice.batch.columns[test.column];
   if (!test.passes_nulls || !block.has_nulls) {
-    return select_in_range(column, test.range, rows, window.out);
+    return select_in_range(column, test.range, rows, slice.out);
   }
-  return select_in_range_or_null(column, test.range, rows, window.out);
+  return select_in_range_or_null(column, test.range, rows, slice.out);
 }
 
 Selection ScanFilter::select(Pinned columns, size_t first_row, const Batch& batch, Selection rows) {
-  const Window window{columns, first_row, batch, room_for(selected_, batch.size)};
+  const Slice slice{columns, first_row, batch, room_for(selected_, batch.size)};
   ++windows_;
   if (windows_ == 2 || windows_ % kWindowsPerReorder == 0) reorder();
   const bool sampled = windows_ % kWindowsPerSample == 1;
   for (Test& test : tests_) {
     if (rows.empty()) break;
     if (test.skipped_until > windows_) continue;
-    rows = sampled ? measure(test, window, rows) : test.apply(window, rows);
+    rows = sampled ? measure(test, slice, rows) : test.apply(slice, rows);
   }
   return rows;
 }
 
-Selection ScanFilter::measure(Test& test, const Window& window, Selection rows) const {
+Selection ScanFilter::measure(Test& test, const Slice& slice, Selection rows) const {
   // Older measurements fade, because selectivity changes along a scan of clustered data.
   constexpr double kDecay = 0.75;
   constexpr double kRowsToJudge = 256;
   const Clock::time_point start = Clock::now();
-  const Selection passed = test.apply(window, rows);
+  const Selection passed = test.apply(slice, rows);
   test.nanos = (test.nanos * kDecay) + static_cast<double>(nanos_since(start));
   test.rows_in = (test.rows_in * kDecay) + static_cast<double>(rows.size());
   test.rows_out = (test.rows_out * kDecay) + static_cast<double>(passed.size());

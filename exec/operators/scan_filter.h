@@ -47,7 +47,7 @@ class ScanFilter {
 
  private:
   // The slice of a file's rows that one call of select() filters.
-  struct Window {
+  struct Slice {
     Pinned columns;
     size_t first_row;
     const Batch& batch;
@@ -61,7 +61,7 @@ class ScanFilter {
     Last,
   };
   struct Test {
-    std::move_only_function<Selection(const Window&, Selection)> apply;
+    std::move_only_function<Selection(const Slice&, Selection)> apply;
     Duty duty = Duty::Required;
     double rows_in = 0;
     double rows_out = 0;
@@ -71,9 +71,9 @@ class ScanFilter {
 
   void add_conjuncts(QueryContext& context, ExprList conjuncts, const Layout& layout);
   void add_runtime_filter(const RuntimeFilter& filter, size_t column);
-  static Selection apply_range(const RangeTest& test, const Window& window, Selection rows);
+  static Selection apply_range(const RangeTest& test, const Slice& slice, Selection rows);
   RangeTest bound_test() const;
-  Selection measure(Test& test, const Window& window, Selection rows) const;
+  Selection measure(Test& test, const Slice& slice, Selection rows) const;
   void reorder();
 
   // Ranges that every row of the result must lie in. They are used to skip files and blocks.

@@ -208,7 +208,7 @@ bool is_stale(const Table& table, int64_t now) {
   int64_t confirmed_at = statistics->observed_at;
   if (const std::optional<RowReport> count = latest_count(table, now); count && statistics->rows) {
     const double change = std::abs(count->rows - *statistics->rows);
-    if (change > kMostUnseenShare * *statistics->rows) return true;
+    if (change > kStaleAfterFraction * *statistics->rows) return true;
     if (change == 0) confirmed_at = std::max(confirmed_at, count->at);
   }
   return confirmed_at != 0 && Int128{now} - confirmed_at > max_statistics_age(table);

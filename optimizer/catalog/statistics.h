@@ -18,7 +18,7 @@ struct RowSample;
 
 inline constexpr size_t kMaxColumnGroups = 16;
 // Statistics are stale once this share of a table's rows has come or gone.
-inline constexpr double kMostUnseenShare = 0.1;
+inline constexpr double kStaleAfterFraction = 0.1;
 
 struct FrequentValue {
   Value value;

@@ -17,22 +17,23 @@ struct Verdict {
 };
 
 // Keeps the summaries' answer, which is the more precise, unless the sample contradicts it.
-double reconcile(double summarised, bool guessed, Trial trial, const TableEstimate& table) {
-  if (trial.tried >= table.observed_rows) return trial.passed / trial.tried;
-  if (trial.passed == 0) return std::min(summarised, 0.5 / trial.tried);
-  const double expected = summarised * trial.tried;
+double reconcile(double summarised, bool guessed, SampleCount count, const TableEstimate& table) {
+  if (count.tried >= table.observed_rows) return count.passed / count.tried;
+  if (count.passed == 0) return std::min(summarised, 0.5 / count.tried);
+  const double expected = summarised * count.tried;
   const double noise = std::sqrt(expected * (1 - summarised));
-  if (!guessed && std::abs(trial.passed - expected) <= 2 * noise) return summarised;
-  return trial.passed / trial.tried;
+  if (!guessed && std::abs(count.passed - expected) <= 2 * noise) return summarised;
+  return count.passed / count.tried;
 }
 
-std::optional<Trial> trial_of(const ExprVector& conjuncts, const TableEstimate& table,
-                              const PlanContext& context) {
-  if (const auto known = context.trials.find(conjuncts); known != context.trials.end())
+std::optional<SampleCount> sample_count_of(const ExprVector& conjuncts, const TableEstimate& table,
+                                           const PlanContext& context) {
+  if (const auto known = context.sample_counts.find(conjuncts);
+      known != context.sample_counts.end())
     return known->second;
-  const std::optional<Trial> trial = try_on_sample(conjuncts, table, context.settings.now);
-  context.trials.emplace(conjuncts, trial);
-  return trial;
+  const std::optional<SampleCount> count = try_on_sample(conjuncts, table, context.settings.now);
+  context.sample_counts.emplace(conjuncts, count);
+  return count;
 }
 
 std::optional<Verdict> by_sample(const FilterParts& parts, const TableEstimate& table,
@@ -62,11 +63,11 @@ std::optional<Verdict> by_sample(const FilterParts& parts, const TableEstimate& 
     ++tried_parts;
   }
   if (tried_parts < 2 && !guessed) return {};
-  const std::optional<Trial> trial = trial_of(conjuncts, table, context);
-  if (!trial) return {};
-  if (trial->passed == 0) tried_selectivity = std::min(tried_selectivity, selectivity_if_rare);
+  const std::optional<SampleCount> count = sample_count_of(conjuncts, table, context);
+  if (!count) return {};
+  if (count->passed == 0) tried_selectivity = std::min(tried_selectivity, selectivity_if_rare);
   return Verdict{
-      combined_selectivity(untried) * reconcile(tried_selectivity, guessed, *trial, table),
+      combined_selectivity(untried) * reconcile(tried_selectivity, guessed, *count, table),
       "sample"};
 }
 

@@ -103,12 +103,13 @@ bool can_try(const Expr* condition, const TableEstimate& table) {
          });
 }
 
-std::optional<Trial> try_on_sample(ExprList conjuncts, const TableEstimate& table, int64_t now) {
+std::optional<SampleCount> try_on_sample(ExprList conjuncts, const TableEstimate& table,
+                                         int64_t now) {
   // The error is about 1 / sqrt(passed). Calls cost ten times what comparisons do, and get less.
   const bool costly = std::ranges::any_of(conjuncts, has_call);
   const size_t enough = costly ? 100 : 150;
   const size_t size = std::min<size_t>(table.sample()->size, costly ? 2048 : SIZE_MAX);
-  return speculate([&]() -> std::optional<Trial> {
+  return speculate([&]() -> std::optional<SampleCount> {
     size_t passed = 0;
     size_t tried = 0;
     SampleFilter filter(conjuncts, table, now);
@@ -118,7 +119,7 @@ std::optional<Trial> try_on_sample(ExprList conjuncts, const TableEstimate& tabl
       passed += filter.select(tried, count).size();
       tried += count;
     }
-    return Trial{static_cast<double>(passed), static_cast<double>(tried)};
+    return SampleCount{static_cast<double>(passed), static_cast<double>(tried)};
   });
 }
 

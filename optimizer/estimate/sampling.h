@@ -14,7 +14,8 @@ namespace sextant {
 bool can_try(const Expr* condition, const TableEstimate& table);
 
 // Stops once enough rows have passed to tell how many do. Nothing if the evaluation fails.
-std::optional<Trial> try_on_sample(ExprList conjuncts, const TableEstimate& table, int64_t now);
+std::optional<SampleCount> try_on_sample(ExprList conjuncts, const TableEstimate& table,
+                                         int64_t now);
 
 // Which of the sample's first rows pass.
 std::optional<std::vector<uint8_t>> sample_rows_passing(ExprList conjuncts,

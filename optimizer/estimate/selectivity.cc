@@ -179,10 +179,10 @@ bool Selectivity::measure_over_time(FilterPart& part, const ColumnEstimate& colu
   const int64_t now = context_.settings.now;
   const std::optional<double> added = try_on_predicted_values(condition, column, now);
   if (added.value_or(0) == 0) return false;
-  const std::optional<Trial> trial =
+  const std::optional<SampleCount> count =
       can_try(condition, table) ? try_on_sample({&condition, 1}, table, now) : std::nullopt;
   const std::optional<double> old_selectivity =
-      trial ? trial->passed / trial->tried : try_on_listed_values(condition, column, now);
+      count ? count->passed / count->tried : try_on_listed_values(condition, column, now);
   if (!old_selectivity) return false;
   part.predicted = std::min(1.0, *added / table.rows);
   part.selectivity =

@@ -5,7 +5,7 @@
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
 
-#include "optimizer/explain/plan_outline.h"
+#include "optimizer/explain/plan_labels.h"
 #include "optimizer/ir/physical_tools.h"
 #include "optimizer/ir/planning_meter.h"
 #include "optimizer/types/utf8.h"
@@ -21,11 +21,11 @@ std::string dot_line(std::string_view text) {
                       shown.size() < text.size() ? "…" : "", "\\l");
 }
 
-void write_dot_node(const PlanOutline& outline, const PlanNode& node, std::string& out) {
-  const auto [heading, details] = outline.describe(node);
+void write_dot_node(const PlanLabels& labels, const PlanNode& node, std::string& out) {
+  const auto [heading, details] = labels.describe(node);
   std::string label = dot_line(heading);
   for (const std::string& detail : details) label += dot_line(detail);
-  const double share = outline.cost_share(node);
+  const double share = labels.cost_share(node);
   absl::StrAppendFormat(
       &out, "    n%d [label=\"%s%s\" fillcolor=\"0.05 %.2f 1\"%s];\n", node.id, label,
       share >= 0.01 ? absl::StrFormat("%.0f%% of the cost\\l", share * 100) : "",
@@ -36,7 +36,7 @@ void write_dot_node(const PlanOutline& outline, const PlanNode& node, std::strin
 
 std::string render_dot(const PlanContext& context, const PhysicalPlan& plan) {
   const PlanningMeter meter(context);
-  const PlanOutline outline(context, plan);
+  const PlanLabels labels(context, plan);
   std::string out = R"(digraph plan {
   graph [rankdir=BT fontname="sans-serif" fontsize=11 labeljust=l labelloc=b style=rounded color="#8a97a6"];
   node [shape=box style="rounded,filled" fontname="sans-serif" fontsize=10];
@@ -45,17 +45,17 @@ std::string render_dot(const PlanContext& context, const PhysicalPlan& plan) {
   std::string edges;
   const auto add_edge = [&](const PlanNode& from, const PlanNode& to, std::string_view role) {
     absl::StrAppendFormat(&edges, "  n%d -> n%d [label=\"  %s%s\" penwidth=%.1f];\n", from.id,
-                          to.id, role, short_number(from.rows), outline.thickness(from));
+                          to.id, role, short_number(from.rows), labels.thickness(from));
   };
   absl::flat_hash_map<uint32_t, const PlanNode*> spools;
   for (const Fragment& fragment : plan.fragments) {
     if (const auto* spool = fragment.root->as<Spool>()) spools[spool->cte] = fragment.root;
     absl::StrAppend(&out, "  subgraph cluster_", fragment.id, " {\n    label=\"",
-                    dot_line(outline.title(fragment)), "\";\n");
+                    dot_line(labels.title(fragment)), "\";\n");
     for_each_node(fragment, [&](const PlanNode* node) {
-      write_dot_node(outline, *node, out);
+      write_dot_node(labels, *node, out);
       for (size_t i = 0; i < node->inputs.size(); ++i) {
-        add_edge(*node->inputs[i], *node, PlanOutline::is_built(*node, i) ? "build: " : "");
+        add_edge(*node->inputs[i], *node, PlanLabels::is_built(*node, i) ? "build: " : "");
       }
       if (const auto* reader = node->as<CteScan>()) add_edge(*spools.at(reader->cte), *node, "");
     });

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <ranges>
 
-#include "optimizer/explain/plan_outline.h"
+#include "optimizer/explain/plan_labels.h"
 #include "optimizer/ir/planning_meter.h"
 #include "optimizer/types/display_width.h"
 
@@ -29,13 +29,13 @@ class PlanWriter {
       : exprs_(context.builder.exprs()),
         plan_(plan),
         options_(options),
-        outline_(context, plan),
+        labels_(context, plan),
         width_(context.settings.text_width) {}
 
   std::string write() {
     for (const Fragment& fragment : plan_.fragments | std::views::reverse) {
       if (!out_.empty()) out_ += '\n';
-      write_wrapped("", "", outline_.title(fragment));
+      write_wrapped("", "", labels_.title(fragment));
       instances_ = fragment.instances;
       write_node(*fragment.root, "", "", "");
     }
@@ -46,7 +46,7 @@ class PlanWriter {
   // `branch` is the prefix of the node's own line, and `indent` that of the lines beneath it.
   void write_node(const PlanNode& node, const std::string& branch, const std::string& indent,
                   std::string_view role) {
-    const auto [heading, details] = outline_.describe(node);
+    const auto [heading, details] = labels_.describe(node);
     const PlanInputs inputs = node.as<Motion>() != nullptr ? PlanInputs{} : node.inputs;
     const std::string margin = indent + (inputs.empty() ? "  " : "│ ");
     write_wrapped(branch, margin, absl::StrCat(role, heading), figures(node));
@@ -60,7 +60,7 @@ class PlanWriter {
       const bool last = i + 1 == inputs.size();
       write_node(*inputs[i], indent + (last ? "└ " : "├ "),
                  indents ? indent + (last ? "  " : "│ ") : indent,
-                 PlanOutline::is_built(node, i) ? "build: " : "");
+                 PlanLabels::is_built(node, i) ? "build: " : "");
     }
   }
 
@@ -77,7 +77,7 @@ class PlanWriter {
     }
     if (!options_.costs) return "";
     return absl::StrCat("rows=", short_number(node.rows), " width=", std::lround(node.width),
-                        " cost=", short_number(outline_.cost(node)));
+                        " cost=", short_number(labels_.cost(node)));
   }
 
   std::string remark_on_estimate(const PlanNode& node) const {
@@ -123,7 +123,7 @@ class PlanWriter {
   const ExprFactory& exprs_;
   const PhysicalPlan& plan_;
   const TextOptions& options_;
-  PlanOutline outline_;
+  PlanLabels labels_;
   int64_t width_;
   uint32_t instances_ = 1;  // the instances of the fragment being written
   std::string out_;

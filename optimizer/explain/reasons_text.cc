@@ -9,7 +9,7 @@
 
 #include <absl/strings/str_split.h>
 #include "optimizer/explain/logical_text.h"
-#include "optimizer/explain/plan_outline.h"
+#include "optimizer/explain/plan_labels.h"
 #include "optimizer/ir/physical_tools.h"
 #include "optimizer/ir/planning_meter.h"
 #include "optimizer/types/display_width.h"
@@ -53,7 +53,7 @@ std::string render_reasons(const PlanContext& context, const PhysicalPlan& plan)
   for (const auto& [rule, before, after] : context.notes->steps) {
     add_step(rule, "", render_change(context.builder, before, after));
   }
-  const PlanOutline outline(context, plan);
+  const PlanLabels labels(context, plan);
   std::string joins;
   for (const Fragment& fragment : plan.fragments | std::views::reverse) {
     for_each_node(fragment, [&](const PlanNode* node) {
@@ -62,7 +62,7 @@ std::string render_reasons(const PlanContext& context, const PhysicalPlan& plan)
                  render_change(context.builder, variant.before, variant.after));
       }
       if (node->options.empty()) return;
-      const auto [heading, details] = outline.describe(*node);
+      const auto [heading, details] = labels.describe(*node);
       absl::StrAppend(&joins, "\n", heading, " in fragment ", fragment.id,
                       details.empty() ? "" : ", ", details.empty() ? "" : details[0], "\n",
                       options_text(*node));

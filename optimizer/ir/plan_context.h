@@ -58,11 +58,11 @@ struct PlanningInputs {
 };
 
 // How many rows of a table's sample some conjuncts were tried on, and how many passed.
-struct Trial {
+struct SampleCount {
   double passed = 0;
   double tried = 0;
 };
-using Trials = absl::flat_hash_map<ExprVector, std::optional<Trial>>;
+using SampleCounts = absl::flat_hash_map<ExprVector, std::optional<SampleCount>>;
 
 // One attempt to plan a query. Plans point into it.
 //
@@ -76,7 +76,7 @@ class PlanContext {
     NativeStatement statement;
     std::vector<Hint> hints;
     std::vector<std::shared_ptr<const Table>> sampled_tables;
-    Trials trials;
+    SampleCounts sample_counts;
   };
   std::shared_ptr<Shared> shared_;
 
@@ -101,7 +101,8 @@ class PlanContext {
   // Copies of the query's tables that had no statistics, with statistics that the server has since
   // sampled.
   std::vector<std::shared_ptr<const Table>>& sampled_tables = shared_->sampled_tables;
-  Trials& trials = shared_->trials;  // shared, since every attempt would get the same counts
+  SampleCounts& sample_counts =
+      shared_->sample_counts;  // shared, since every attempt would get the same counts
 
   // What this attempt has done.
   std::vector<std::string> warnings;

@@ -25,7 +25,7 @@ class LateFetcher {
   LateFetcher(PlanBuilder& builder, const LogicalNode* limit, Substitution& renamed)
       : builder_(builder),
         exprs_(builder.exprs()),
-        facts_(builder, limit->input()),
+        properties_(builder, limit->input()),
         carried_(limit->columns),
         result_(limit),
         renamed_(renamed) {}
@@ -52,7 +52,7 @@ class LateFetcher {
     for (const UniqueKey* key : builder_.facts().unique_keys(source)) {
       const auto is_carried = [&](Ordinal ordinal) {
         return carried_.contains(source.column(ordinal)) &&
-               facts_.is_never_null(exprs_.column(source.column(ordinal)));
+               properties_.is_never_null(exprs_.column(source.column(ordinal)));
       };
       if (std::ranges::all_of(key->columns, is_carried)) {
         join_back(source, *key, columns);
@@ -79,7 +79,7 @@ class LateFetcher {
 
   PlanBuilder& builder_;
   ExprFactory& exprs_;
-  Properties facts_;
+  Properties properties_;
   ColumnSet carried_;
   const LogicalNode* result_;
   Substitution& renamed_;

@@ -25,8 +25,9 @@ class AggregatePlanner {
         aggregate_(*node->as<Aggregate>()),
         demand_(demand),
         shared_keys_(keys_in_every_set(aggregate_)),
-        facts_(searcher.builder, node->input()),
-        same_in_a_group_(shared_keys_.empty() ? ColumnSet{} : facts_.determined_by(shared_keys_)) {}
+        properties_(searcher.builder, node->input()),
+        same_in_a_group_(shared_keys_.empty() ? ColumnSet{}
+                                              : properties_.determined_by(shared_keys_)) {}
 
   Alternatives plan() {
     Demand below{columns_read(node_->op), same_in_a_group_,
@@ -136,7 +137,7 @@ class AggregatePlanner {
     ColumnSet sorted;
     for (size_t i = 0; i < order.size() && same_in_a_group_.contains(order[i].column); ++i) {
       sorted.insert(order[i].column);
-      if (facts_.determines(sorted, aggregate_.keys)) return order.first(i + 1);
+      if (properties_.determines(sorted, aggregate_.keys)) return order.first(i + 1);
     }
     return {};
   }
@@ -154,7 +155,7 @@ class AggregatePlanner {
   const Aggregate& aggregate_;
   const Demand& demand_;
   ColumnSet shared_keys_;
-  Properties facts_;  // what is proved about the input
+  Properties properties_;  // what is proved about the input
   ColumnSet same_in_a_group_;
   double key_work_ = 0;
   std::optional<std::pair<Aggregate, Aggregate>> phases_;

@@ -16,7 +16,7 @@ namespace {
 
 // Statistics are collected from the whole table again once this fraction of its rows has changed,
 // so the amortized cost of each written row is constant.
-constexpr double kUnseenShare = 0.2;
+constexpr double kRecollectAfterFraction = 0.2;
 
 double summarised_rows(const TableStatistics* statistics) {
   return statistics != nullptr ? statistics->rows.value_or(0) : 0;
@@ -44,7 +44,7 @@ uint64_t TableChange::commit(const Table* before, const Table& after, uint64_t u
   const double seen = summarised_rows(statistics ? &*statistics : after.statistics.get());
   const double drift = std::abs(static_cast<double>(count_rows(after.files)) - seen);
   if (before != nullptr) unseen_rows += tables_.unseen_rows.get(before->id);
-  if (std::max(drift, static_cast<double>(unseen_rows)) > seen * kUnseenShare) {
+  if (std::max(drift, static_cast<double>(unseen_rows)) > seen * kRecollectAfterFraction) {
     statistics = collect_statistics(after);
     unseen_rows = 0;
   }

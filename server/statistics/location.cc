@@ -85,9 +85,9 @@ double bytes_of(std::span<const ListedFile> files) {
 TableStatistics sketch(std::span<const ListedFile> files, const std::string& root,
                        const Table& table, double most_rows,
                        const std::function<void()>& check_cancelled) {
-  double share_read = 1;
+  double fraction_read = 1;
   const auto progress = [&](double share) {
-    share_read = share;
+    fraction_read = share;
     check_cancelled();
   };
   std::vector<InputPath> paths;
@@ -95,7 +95,7 @@ TableStatistics sketch(std::span<const ListedFile> files, const std::string& roo
   InputFiles input(std::move(paths), table.columns,
                    {.progress = progress, .leniency = kStatisticsLeniency, .is_whole_table = true});
   TableStatistics statistics = sketch_files(input, table, most_rows);
-  if (share_read < 1) *statistics.bytes *= share_read;
+  if (fraction_read < 1) *statistics.bytes *= fraction_read;
   statistics.source = "the files at its location";
   return statistics;
 }

@@ -195,7 +195,7 @@ class Refresher::State {
     const int64_t now = current_micros();
     const Location location(area_.store, table, area_.options, [this] { running_.check(); });
     const double changed = location.changed_share();
-    if (changed == 0 || (changed <= kMostUnseenShare && !is_due(table, now))) {
+    if (changed == 0 || (changed <= kStaleAfterFraction && !is_due(table, now))) {
       if (const std::optional<double> rows = location.count_rows()) {
         report_count(area_.store, table, *rows, now);
         return false;

@@ -19,7 +19,7 @@ using namespace std::chrono_literals;
 using server::LogLevel;
 
 // A table's statistics are taken again once this fraction of its rows has changed.
-constexpr double kChangedShare = 0.2;
+constexpr double kChangedFraction = 0.2;
 
 // Names the database as the Python client does, such as shop@1f2e3d4c.
 std::string database_name(Reader& reader, const Options& options) {
@@ -31,7 +31,7 @@ std::string database_name(Reader& reader, const Options& options) {
 }
 
 bool differ_much(double before, double now) {
-  return std::abs(now - before) > kChangedShare * std::max(before, 0.0);
+  return std::abs(now - before) > kChangedFraction * std::max(before, 0.0);
 }
 
 }  // namespace
@@ -163,7 +163,7 @@ bool Importer::measure_if_changed(Imported& imported, const Survey::Relation& no
   if (Clock::now() < imported.retry_at) return false;
   if (imported.measured && !differ_much(imported.measured->rows, now.rows)) {
     const double changes = std::abs(now.changes - imported.measured->changes);
-    if (changes < kFewChanges + (kChangedShare * now.rows) ||
+    if (changes < kFewChanges + (kChangedFraction * now.rows) ||
         Clock::now() < imported.measured_at + imported.pause)
       return false;
     imported.lengthen_pause();

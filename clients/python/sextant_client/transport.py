@@ -109,7 +109,7 @@ class Transport:
                 return send(None if timeout is None else timeout - (time.monotonic() - start))
             except grpc.RpcError as error:
                 late = timeout is not None and time.monotonic() - start + pause >= timeout
-                if not _is_passing(error) or retries <= 0 or late:
+                if not _is_transient(error) or retries <= 0 or late:
                     raise _translated(error, self._address) from None
             # Jitter keeps the clients of a restarted server from returning all at once.
             time.sleep(pause * random.uniform(0.7, 1))
@@ -121,7 +121,7 @@ def _route(method: str, request: Any, response: Any) -> tuple[str, Any, Any]:
     return f"/sextant.v1.{method}", type(request).SerializeToString, response.FromString
 
 
-def _is_passing(error: Any) -> bool:
+def _is_transient(error: Any) -> bool:
     # RESOURCE_EXHAUSTED may mean a full queue, which is worth a retry, or a limit that the query
     # would only exceed again. The message tells them apart.
     if error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED:

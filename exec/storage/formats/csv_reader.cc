@@ -80,7 +80,7 @@ class CsvReader final : public FileReader {
       batch_.columns.push_back(texts_[i].respell(block_->columns[places_[i]]));
     }
     total_line_ = announces_total(block_->columns[0].back().text) ? block_->lines.back() : 0;
-    options_.progress(records_->share_read());
+    options_.progress(records_->fraction_read());
     return &batch_;
   }
 
@@ -121,7 +121,7 @@ class CsvReader final : public FileReader {
           if (layout_.quotes_mark_text) surveys_[i].add_quoting(text, quoted, block->lines[row]);
         }
       }
-      progress(records->share_read());
+      progress(records->fraction_read());
     }
     settle_conventions();
   }

@@ -57,7 +57,7 @@ CsvRecords::CsvRecords(const std::string& path, char delimiter, uint64_t skipped
 
 CsvRecords::~CsvRecords() = default;
 
-double CsvRecords::share_read() const {
+double CsvRecords::fraction_read() const {
   return static_cast<double>(check(file_->Tell())) / static_cast<double>(file_bytes_ + 1);
 }
 

@@ -46,7 +46,7 @@ class CsvRecords {
   // Returns the next record that holds more than delimiters and spaces, whatever its width.
   const CsvBlock* next_filled_record();
 
-  double share_read() const;
+  double fraction_read() const;
   // The number of rows so far whose fields were all empty.
   uint64_t empty_rows() const { return empty_rows_; }
 

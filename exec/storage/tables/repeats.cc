@@ -48,8 +48,8 @@ Selection compared_rows(Compared compared, const Batch& before, const Batch& row
 }
 
 // Inserts the rows of this pass's hash partition into `seen`, and returns the first duplicate.
-std::optional<size_t> add_share(exec::KeyTable& seen, const Batch& keys, Selection rows,
-                                uint32_t pass, uint32_t passes) {
+std::optional<size_t> add_partition(exec::KeyTable& seen, const Batch& keys, Selection rows,
+                                    uint32_t pass, uint32_t passes) {
   std::vector<uint64_t> hashes(keys.size);
   hash_columns(keys.columns, keys.size, hashes.data());
   std::vector<uint32_t> ids(keys.size);
@@ -83,7 +83,7 @@ std::optional<Key> find_repeat(TableWrite& write, const Table& table, FileSpan f
       FileRows current = write.read(*file, table, columns);
       const Batch& keys = current.rows();
       const Selection rows = compared_rows(compared, previous.rows(), keys, scratch);
-      if (const auto row = add_share(seen, keys, rows, pass, passes)) return key_at(keys, *row);
+      if (const auto row = add_partition(seen, keys, rows, pass, passes)) return key_at(keys, *row);
       previous = std::move(current);
     }
   }

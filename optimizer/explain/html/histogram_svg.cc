@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "optimizer/explain/html/escape.h"
-#include "optimizer/explain/plan_outline.h"
+#include "optimizer/explain/plan_labels.h"
 #include "optimizer/types/time_text.h"
 #include "optimizer/types/utf8.h"
 

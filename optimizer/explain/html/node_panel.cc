@@ -51,15 +51,15 @@ std::string histograms(const PlanContext& context, const TableRef& source,
 
 }  // namespace
 
-std::string node_panel(const PlanContext& context, const PlanOutline& outline, const PlanNode& node,
+std::string node_panel(const PlanContext& context, const PlanLabels& labels, const PlanNode& node,
                        bool with_histograms) {
-  const auto [heading, details] = outline.describe(node);
+  const auto [heading, details] = labels.describe(node);
   std::string out = absl::StrFormat(
       R"(<section id="n%d" hidden><h2>%s</h2><p>%s rows of %.0f bytes, %s.<br>Cost %s with its inputs; )"
       "by itself %.1f%% of the plan's.</p><pre>%s</pre>",
       node.id, html_text(heading), short_number(node.rows), node.width,
-      html_text(locus_text(outline.text(), node.locus)), short_number(outline.cost(node)),
-      outline.cost_share(node) * 100, html_text(absl::StrJoin(details, "\n")));
+      html_text(locus_text(labels.text(), node.locus)), short_number(labels.cost(node)),
+      labels.cost_share(node) * 100, html_text(absl::StrJoin(details, "\n")));
   std::string trace;
   ColumnSet filtered;
   for (const TracedEstimate& estimate : context.trace) {

@@ -28,7 +28,7 @@ main > .fragment { margin: 12px 0 }
 .node small { color: #46535f }
 .node .share { float: right; margin-left: 6px; font-weight: 600 }
 .node.motion { border: 2px solid #1d6fb8 }
-.node[aria-pressed=true] { outline: 3px solid #1c2733 }
+.node[aria-pressed=true] { labels: 3px solid #1c2733 }
 .edge { position: relative; min-height: 20px; padding: 2px 0 2px 32px; font-size: 12px; color: #566575 }
 .edge::before { content: ""; position: absolute; inset: 0 auto 0 calc(18px - var(--thick) / 2);
   width: var(--thick); background: #8a97a6 }

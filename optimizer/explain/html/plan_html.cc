@@ -21,10 +21,7 @@ namespace {
 class PageWriter {
  public:
   PageWriter(const PlanContext& context, const PhysicalPlan& plan, bool with_histograms)
-      : context_(context),
-        plan_(plan),
-        outline_(context, plan),
-        with_histograms_(with_histograms) {}
+      : context_(context), plan_(plan), labels_(context, plan), with_histograms_(with_histograms) {}
 
   std::string write() {
     absl::StrAppendFormat(&tree_, "<h1>A plan for %s on %d segment%s, at a cost of %s</h1>\n",
@@ -50,15 +47,15 @@ class PageWriter {
     const bool is_sent = fragment.consumer != nullptr;
     absl::StrAppendFormat(
         &tree_, R"(<div class="fragment%s"><div class="title%s" style="--thick:%.1fpx">%s</div>)",
-        is_sent ? " enclosed" : "", is_sent ? " edge" : "", outline_.thickness(*fragment.root),
-        html_text(outline_.title(fragment)));
+        is_sent ? " enclosed" : "", is_sent ? " edge" : "", labels_.thickness(*fragment.root),
+        html_text(labels_.title(fragment)));
     write_subtree(*fragment.root);
     tree_ += "</div>\n";
   }
 
   void open_edge(const PlanNode& from) {
     absl::StrAppendFormat(&tree_, R"(<div class="edge" style="--thick:%.1fpx">)",
-                          outline_.thickness(from));
+                          labels_.thickness(from));
   }
 
   void write_edge(const PlanNode& from, std::string_view role) {
@@ -79,7 +76,7 @@ class PageWriter {
     write_box(node);
     if (node.inputs.empty()) return;
     const auto role = [&](size_t input) {
-      return PlanOutline::is_built(node, input) ? "build: " : "";
+      return PlanLabels::is_built(node, input) ? "build: " : "";
     };
     const size_t beneath =
         std::ranges::max_element(node.inputs, {},
@@ -95,7 +92,7 @@ class PageWriter {
     }
     write_edge(*node.inputs[beneath], role(beneath));
     if (const auto* motion = node.as<Motion>()) {
-      write_fragment(outline_.sender(*motion));
+      write_fragment(labels_.sender(*motion));
     } else {
       write_subtree(*node.inputs[beneath]);
     }
@@ -103,8 +100,8 @@ class PageWriter {
 
   void write_box(const PlanNode& node) {
     constexpr size_t kDetailsShown = 2;
-    const auto [heading, details] = outline_.describe(node);
-    const double share = outline_.cost_share(node);
+    const auto [heading, details] = labels_.describe(node);
+    const double share = labels_.cost_share(node);
     absl::StrAppendFormat(&tree_,
                           R"(<button class="node%s" aria-controls="n%d" style="--heat:%.2f">)",
                           node.as<Motion>() != nullptr ? " motion" : "", node.id, std::sqrt(share));
@@ -115,12 +112,12 @@ class PageWriter {
       absl::StrAppend(&tree_, "<small>", html_text(detail), "</small>");
     }
     tree_ += "</button>\n";
-    panels_ += node_panel(context_, outline_, node, with_histograms_);
+    panels_ += node_panel(context_, labels_, node, with_histograms_);
   }
 
   const PlanContext& context_;
   const PhysicalPlan& plan_;
-  PlanOutline outline_;
+  PlanLabels labels_;
   bool with_histograms_;
   absl::flat_hash_map<const PlanNode*, size_t> sizes_;
   std::string tree_;

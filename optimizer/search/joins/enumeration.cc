@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "optimizer/search/joins/linear_orders.h"
-#include "optimizer/search/shortlist.h"
+#include "optimizer/search/joins/shortlist.h"
 #include "optimizer/types/error.h"
 
 namespace sextant {

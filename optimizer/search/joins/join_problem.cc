@@ -22,7 +22,7 @@ JoinProblem::JoinProblem(Searcher& searcher, const LogicalNode* root, const Dema
     const GraphRelation& relation = graph_.relations[i];
     // Subqueries are unnested by now, so outer columns can only be those of a recursion's work
     // table.
-    if (!relation.node->outer_columns.empty()) pinned_ |= relation_bit(i);
+    if (!relation.node->outer_columns.empty()) work_table_readers_ |= relation_bit(i);
     if (relation.join == nullptr) continue;
     for (const Expr* expr : relation.join->conditions) {
       own_conditions_[i].push_back(

@@ -89,7 +89,7 @@ class JoinProblem {
     return std::has_single_bit(set) && graph_.relations[first_relation(set)].join != nullptr;
   }
   // Whether the set reads a recursion's work table, and so has to stay where it is.
-  bool is_pinned(RelationSet set) const { return (set & pinned_) != 0; }
+  bool reads_work_table(RelationSet set) const { return (set & work_table_readers_) != 0; }
   // `left` must not be a set for which awaits_its_join() is true.
   JoinShape shape(RelationSet left, RelationSet right) const;
   // The bytes in a row of the set, counting only the columns that later joins or the consumer read.
@@ -140,7 +140,7 @@ class JoinProblem {
   const Demand& demand_;
   Place place_;
   JoinGraph graph_;
-  RelationSet pinned_ = 0;
+  RelationSet work_table_readers_ = 0;
   std::vector<Term> terms_;  // starting with the graph's classes
   std::vector<std::pair<const Expr*, TermId>> term_ids_;
   std::vector<Condition> predicates_;

@@ -113,9 +113,9 @@ void PairCosting::for_each_placement(const Side& left, const Side& right, const 
     // A motion destroys a plan's locus and order, which are the only reasons to keep a costlier
     // plan. So only the cheapest is worth moving.
     const auto allows = [&](Move move, const Side& side) {
-      return move == Move::Stay ||
-             (side.plan == side.set->cheapest() && !problem_.is_pinned(side.set->relations) &&
-              (move != Move::Broadcast || fits_a_segment(side)));
+      return move == Move::Stay || (side.plan == side.set->cheapest() &&
+                                    !problem_.reads_work_table(side.set->relations) &&
+                                    (move != Move::Broadcast || fits_a_segment(side)));
     };
     if (!allows(motions.left, left) || !allows(motions.right, right)) continue;
     if (!tries_all_ && is_wasteful(motions, left, right)) continue;
@@ -139,7 +139,7 @@ bool PairCosting::is_wasteful(const JoinMotions& motions, const Side& left,
                               const Side& right) const {
   constexpr double kFarLarger = 4;
   return motions.left == Move::Broadcast && right.plan != nullptr &&
-         !problem_.is_pinned(right.set->relations) &&
+         !problem_.reads_work_table(right.set->relations) &&
          left.plan->rows * left.plan->width >
              kFarLarger * right.plan->rows * (right.plan->width + 1) &&
          left.plan->rows > kFarLarger * right.plan->rows;

@@ -96,7 +96,7 @@ class JoinPlanner {
       const double fraction = (set & streaming.relation) != 0 ? streaming.fraction : 1;
       SetPlans& plans = sets.emplace_back(problem_, set, rows_[sets.size()] * fraction);
       if (CostModel& costs = searcher_.nodes.costs();
-          !costs.is_perturbed() && !problem_.is_pinned(set)) {
+          !costs.is_perturbed() && !problem_.reads_work_table(set)) {
         const double segments = searcher_.nodes.segments();
         plans.motion_cost = costs.total(
             costs.motion(MotionKind::Redistribute, {plans.rows, plans.width, segments}, segments));

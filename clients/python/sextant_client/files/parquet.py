@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import pyarrow as pa
 import pyarrow.fs
 
-from sextant_client.files.listing import Place
+from sextant_client.files.listing import FileLocation
 from sextant_client.files.rows import DataFile, ParquetReader, open_parquet
 from sextant_client.files.text_types import TextSurvey, from_text
 
@@ -20,7 +20,10 @@ class ParquetFiles:
     """`texts` names, in lower case, the columns that are known to be text however they look."""
 
     def __init__(
-        self, place: Place, listed: Sequence[pyarrow.fs.FileInfo], texts: Collection[str] = ()
+        self,
+        place: FileLocation,
+        listed: Sequence[pyarrow.fs.FileInfo],
+        texts: Collection[str] = (),
     ) -> None:
         self._place, self._listed, self._texts = place, listed, texts
 

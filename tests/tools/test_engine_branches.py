@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tools.engine_tests import faults
+from tools.engine_branches import faults
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-#include "optimizer/explain/plan_outline.h"
+#include "optimizer/explain/plan_labels.h"
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
@@ -41,7 +41,7 @@ std::string short_number(double value) {
   return absl::StrFormat("%.3gE", value);
 }
 
-PlanOutline::PlanOutline(const PlanContext& context, const PhysicalPlan& plan)
+PlanLabels::PlanLabels(const PlanContext& context, const PhysicalPlan& plan)
     : weights_(context.profile.weights),
       text_(context.builder.exprs(), shown_columns(plan)),
       senders_(plan.exchange_count),
@@ -54,13 +54,13 @@ PlanOutline::PlanOutline(const PlanContext& context, const PhysicalPlan& plan)
   }
 }
 
-std::string PlanOutline::title(const Fragment& fragment) const {
+std::string PlanLabels::title(const Fragment& fragment) const {
   return absl::StrCat("Fragment ", fragment.id, ": ", locus_text(text_, fragment.root->locus), ", ",
                       fragment.instances, fragment.instances == 1 ? " instance" : " instances",
                       dispatch_keys(fragment).empty() ? "" : ", of which one has rows");
 }
 
-OperatorText PlanOutline::describe(const PlanNode& node) const {
+OperatorText PlanLabels::describe(const PlanNode& node) const {
   OperatorText result = sextant::describe(text_, node);
   if (const auto* motion = node.as<Motion>()) {
     absl::StrAppend(&result.heading, " from fragment ", sender(*motion).id);
@@ -68,20 +68,20 @@ OperatorText PlanOutline::describe(const PlanNode& node) const {
   return result;
 }
 
-bool PlanOutline::is_built(const PlanNode& node, size_t input) {
+bool PlanLabels::is_built(const PlanNode& node, size_t input) {
   const auto* join = node.as<PhysicalJoin>();
   return join != nullptr && join->method == JoinMethod::Hash &&
          input == std::to_underlying(join->build);
 }
 
-double PlanOutline::cost_share(const PlanNode& node) const {
+double PlanLabels::cost_share(const PlanNode& node) const {
   double own = cost(node);
   for (const PlanNode* input : node.inputs) own -= cost(*input);
   return total_cost_ > 0 ? std::clamp(own / total_cost_, 0.0, 1.0) : 0;
 }
 
 // The width grows with the cube root of the rows, so that a thousandth of the maximum still shows.
-double PlanOutline::thickness(const PlanNode& node) const {
+double PlanLabels::thickness(const PlanNode& node) const {
   constexpr double kThickest = 12;
   return std::lerp(1, kThickest, std::cbrt(std::max(node.rows - 1, 0.0) / most_rows_));
 }

@@ -12,11 +12,10 @@ namespace sextant {
 // Formats a number with at most three digits and a suffix: 57, 1.18k, 150M.
 std::string short_number(double value);
 
-// The labels and figures that the text, Graphviz and HTML renderings of a plan share. It is
-// unrelated to the outlines of the plan history.
-class PlanOutline {
+// The labels and figures that the text, Graphviz and HTML renderings of a plan share.
+class PlanLabels {
  public:
-  PlanOutline(const PlanContext& context, const PhysicalPlan& plan);
+  PlanLabels(const PlanContext& context, const PhysicalPlan& plan);
 
   const ExprText& text() const { return text_; }
   // Returns a text such as "Fragment 2: Hashed(country), 8 instances".

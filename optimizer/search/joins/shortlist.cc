@@ -1,4 +1,4 @@
-#include "optimizer/search/shortlist.h"
+#include "optimizer/search/joins/shortlist.h"
 
 #include <numeric>
 
