@@ -92,6 +92,11 @@ struct Syntax {
   bool aliases_may_hide_columns = true;
   // In FROM f(x) AS e, where f gives one value, `e` is that value and not a row.
   bool function_alias_is_value = false;
+  // A row value IS NULL if all its fields are, and a call that gives several columns in a select
+  // list gives them as one such value.
+  bool has_row_values = false;
+  // SELECT DISTINCT may be ordered by a value that it does not select.
+  bool orders_distinct_by_any = true;
   // The name of the first column of VALUES. The others count up from its last digit.
   std::string_view first_values_column = "column1";
   NullOrder null_order = NullOrder::Greatest;

@@ -10,15 +10,6 @@
 #include "optimizer/types/decimal.h"
 
 namespace sextant {
-namespace {
-
-bool reads_frame(const WindowCall& call) {
-  using enum WindowKind;
-  return call.function == nullptr ||
-         std::ranges::contains(std::array{FirstValue, LastValue, NthValue}, call.function->kind);
-}
-
-}  // namespace
 
 std::string Translator::sort_key(std::string_view text, SortKey key) const {
   return absl::StrCat(text, key.direction == Direction::Descending ? " DESC" : "",
@@ -119,7 +110,7 @@ std::string Translator::window(const WindowCall& call, const Window& window) {
   if (order.empty() && call.function != nullptr && target_.forms().ranking_needs_order)
     order.emplace_back("TRUE");
   const std::string over =
-      over_clause(partition, order, reads_frame(call) ? frame(call.frame, window.order) : "");
+      over_clause(partition, order, call.reads_frame() ? frame(call.frame, window.order) : "");
   if (call.function == nullptr) {
     return aggregate_over({call.column, call.aggregate, call.args, false, call.filter}, {}, over);
   }

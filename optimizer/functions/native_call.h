@@ -31,8 +31,9 @@ struct NativeCall {
   std::string_view tail;        // after the last
   Cohesion cohesion = Cohesion::Atom;
   const EngineType* result = nullptr;
-  // The same operation in Sextant's terms, or nullptr. Estimates use it. No proof does, since the
-  // engine's digits and types may differ.
+  // The same operation in Sextant's terms, or nullptr. It guides estimates, the choice of an
+  // index, and which failures are expected. No value computed from it enters the engine's SQL,
+  // since the engine's digits and types may differ.
   const Expr* like = nullptr;
   std::span<const Expr* const> placeholders;  // the columns that stand for the arguments in it
 

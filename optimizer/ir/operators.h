@@ -97,6 +97,13 @@ struct WindowCall {
   ExprList args;
   const Expr* filter = nullptr;
   Frame frame;
+
+  // Whether the result depends on the frame, as that of rank() or lag() does not.
+  bool reads_frame() const {
+    using enum WindowKind;
+    return function == nullptr || function->kind == FirstValue || function->kind == LastValue ||
+           function->kind == NthValue;
+  }
 };
 
 // A right join is a left join with its inputs swapped.

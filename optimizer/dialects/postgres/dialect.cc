@@ -26,7 +26,9 @@ constexpr Syntax kSyntax{.has_user_operators = true,
                          .bare_calls = kBareCalls,
                          .groups_by_items = true,
                          .aliases_may_hide_columns = false,
-                         .function_alias_is_value = true};
+                         .function_alias_is_value = true,
+                         .has_row_values = true,
+                         .orders_distinct_by_any = false};
 
 constexpr QueryForms kForms{.has_materialized_ctes = true,
                             .has_recursion = true,

@@ -14,12 +14,6 @@ namespace {
 constexpr Frame kWholePartition{
     FrameUnit::Rows, {FrameEdge::UnboundedPreceding}, {FrameEdge::UnboundedFollowing}};
 
-bool reads_frame(const WindowCall& call) {
-  using enum WindowKind;
-  return call.function == nullptr ||
-         std::ranges::contains(std::array{FirstValue, LastValue, NthValue}, call.function->kind);
-}
-
 // Whether DataFusion computes the aggregate correctly over a sliding frame. Its min and max do not
 // qualify: they keep a value that has left the frame.
 bool slides_in_datafusion(const AggregateFunction& function) {
@@ -49,7 +43,7 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const Window& op,
   std::vector<Assignment> after;
   for (WindowCall call : op.calls) {
     if (!wanted.contains(call.column)) continue;
-    if (!reads_frame(call)) call.frame = kWholePartition;
+    if (!call.reads_frame()) call.frame = kWholePartition;
     if (call.function == nullptr) {
       if (for_datafusion() && call.frame.start.edge != FrameEdge::UnboundedPreceding &&
           !slides_in_datafusion(*call.aggregate)) {

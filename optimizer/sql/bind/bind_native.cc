@@ -146,7 +146,7 @@ bool Binder::is_structural(const ast::Expr& expr) const {
 const Expr* Binder::native_null_test(const ast::IsNull& test, Block& block) {
   const Expr* value = coercion_.settle(bind(*test.arg, block));
   const bool may_be_row = value->type == kOpaque && !are_equals_alike(value);
-  if (!may_be_row || !syntax_.function_alias_is_value) {
+  if (!may_be_row || !syntax_.has_row_values) {
     const Expr* is_null = exprs_.is_null(value);
     return test.negated ? exprs_.negation(is_null) : is_null;
   }

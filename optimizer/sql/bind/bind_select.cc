@@ -263,7 +263,7 @@ std::vector<SortKey> Binder::distinct(Block& block, std::span<const SortExpr> or
     if (columns.contains(draft.column_for(order[i].expr))) continue;
     // Some engines allow this. They sort by an expression over the distinct values, or by the value
     // from an arbitrary row of each group.
-    if (state_.goal == Goal::NativeSql && syntax_.aliases_may_hide_columns) {
+    if (state_.goal == Goal::NativeSql && syntax_.orders_distinct_by_any) {
       leave_to_engine(place_of(written, i), "with DISTINCT, an order by what is not selected");
       columns.insert(draft.column_for(order[i].expr));
       continue;

@@ -30,7 +30,9 @@ std::optional<double> counted_rows(const ast::Call& call) {
   if (numbers.size() == 1) numbers.insert(numbers.begin(), 0);
   const double step = numbers.size() == 3 && numbers[2] != 0 ? numbers[2] : 1;
   constexpr double kMostRows = 1e18;
-  return std::clamp(std::floor((numbers[1] - numbers[0]) / step) + 1, 1.0, kMostRows);
+  const double steps = (numbers[1] - numbers[0]) / step;
+  const bool includes_end = call.name != "range";
+  return std::clamp(includes_end ? std::floor(steps) + 1 : std::ceil(steps), 1.0, kMostRows);
 }
 
 // Whether a list's elements are surely not row values, whose fields an engine would expand into
@@ -196,9 +198,9 @@ const Expr* Binder::set_call(const ast::Expr& expr, const CallFacts& facts, Bloc
   const Expr* bound = call_for_rows(expr, facts, {}, block);
   if (block.draft.sources_of(bound->columns).intersects(block.set_columns))
     source_.unsupported(expr.at, "a set-returning call within another");
-  // PostgreSQL, which has `function_alias_is_value`, returns a call's several columns as one row
+  // PostgreSQL returns a call's several columns as one row
   // value. Other engines would add several columns to the select list.
-  if (!syntax_.function_alias_is_value) {
+  if (!syntax_.has_row_values) {
     if (facts.results.size() > 1 || !call.refusal.empty())
       source_.unsupported(expr.at, "a call that gives several columns, in the select list,");
     const auto is_no_list = [](const Expr* arg) {

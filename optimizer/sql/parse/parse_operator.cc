@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "optimizer/sql/parse/parser.h"
+#include "optimizer/sql/parse/scanner.h"
 
 namespace sextant::sql {
 namespace {
@@ -28,7 +29,7 @@ std::optional<Comparison> comparison_spelt(std::string_view symbol) {
 
 bool is_operator_symbol(const Token& token) {
   return token.kind == TokenKind::Symbol && !token.is("=>") &&
-         std::string_view("+-*/<>=~!@#%^&|?").contains(token.text.front());
+         kOperatorCharacters.contains(token.text.front());
 }
 
 }  // namespace
