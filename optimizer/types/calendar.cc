@@ -111,7 +111,7 @@ Interval fractional_interval(long double months, long double days, long double m
     if (!std::isless(std::abs(amount), 1e30L)) fail_out_of_range(kInterval);
     return static_cast<Int128>(amount);
   };
-  // A third of a month is ten days, and not a hair less.
+  // Rounding makes a third of a month exactly ten days, and not 9.999... days.
   const long double spare_days =
       std::round((months - std::trunc(months)) * kDaysPerMonth * 1e6L) / 1e6L;
   const long double spare_micros =

@@ -13,7 +13,7 @@ namespace sextant {
 inline constexpr int64_t kMonthsPerYear = 12;
 inline constexpr int64_t kDaysPerWeek = 7;
 
-// From 4714 BC to AD 294246, so that every date is also a timestamp.
+// Dates range from 4714 BC to AD 294246, so that every date is also a valid timestamp.
 inline constexpr int64_t kMinDate = -2'440'588;
 inline constexpr int64_t kMaxDate = 106'751'981;
 
@@ -23,7 +23,7 @@ constexpr bool is_valid_timestamp(Int128 micros) {
          micros < Int128{kMaxDate + 1} * kMicrosPerDay;
 }
 
-// The divisor is positive.
+// These two require a positive divisor.
 constexpr int64_t floor_divide(int64_t dividend, int64_t divisor) {
   return (dividend / divisor) - (dividend % divisor < 0 ? 1 : 0);
 }
@@ -33,7 +33,7 @@ constexpr int64_t floor_modulo(int64_t dividend, int64_t divisor) {
 
 constexpr int64_t date_of(int64_t timestamp) { return floor_divide(timestamp, kMicrosPerDay); }
 constexpr int64_t time_of(int64_t timestamp) { return floor_modulo(timestamp, kMicrosPerDay); }
-// Wraps for a date that is not valid.
+// The result wraps around if the date is not valid.
 constexpr int64_t midnight_of(int64_t date) {
   return static_cast<int64_t>(static_cast<uint64_t>(date) * kMicrosPerDay);
 }
@@ -44,7 +44,8 @@ struct CivilDate {
   int64_t day = 1;
 };
 
-// Both count in 400-year eras of years that begin in March, which puts the leap day last.
+// to_days and to_civil count in 400-year eras. Their years begin in March, which puts the leap day
+// last.
 inline constexpr int64_t kDaysPerEra = 146'097;
 inline constexpr int64_t kDaysFromEraToEpoch = 719'468;
 
@@ -72,12 +73,13 @@ constexpr CivilDate to_civil(int64_t days) {
 constexpr int64_t day_of_week(int64_t days) { return floor_modulo(days + 4, kDaysPerWeek); }
 
 int64_t days_in_month(int64_t year, int64_t month);
-// Nothing if there is no such day, or it is out of range.
+// The days since 1970-01-01, or nothing if the date does not exist or is out of range.
 std::optional<int64_t> checked_days(CivilDate date);
 // "January" for 1.
 std::string_view month_name(int64_t month);
 
-// These throw OutOfRange. Adding months keeps the day of the month, as far as it exists.
+// These throw OutOfRange. Adding months keeps the day of the month, or takes the last day of a
+// shorter month: January 31 plus 3 months is April 30.
 int64_t add_interval(int64_t timestamp, Interval interval);
 Interval checked_interval(Int128 months, Int128 days, Int128 micros);
 Interval add_intervals(Interval a, Interval b);
@@ -106,9 +108,10 @@ enum class TimeField : uint8_t {
   Epoch,
 };
 
-// By any usual spelling, in any case.
+// Accepts the usual spellings of a field, such as "hour", "hours" and "hr", and ignores case.
 std::optional<TimeField> find_time_field(std::string_view name);
-// One of the unit; nothing if it is not a length of time.
+// The length of one unit, such as 3 months for Quarter. Nothing if the field is not a length of
+// time.
 std::optional<Interval> unit_interval(TimeField field);
 
 }  // namespace sextant

@@ -9,7 +9,8 @@
 namespace sextant {
 namespace {
 
-// Every decimal of so many digits has a float of its own, and every such integer is exact.
+// Distinct decimals with up to this many digits convert to distinct floats, and integers of that
+// length convert exactly.
 constexpr int kFloat32Digits = 6;
 constexpr int kFloat64Digits = 15;
 

@@ -7,7 +7,7 @@
 namespace sextant {
 
 enum class TypeId : uint8_t {
-  Null,  // of a bare NULL, until its context gives it a type
+  Null,  // the type of a bare NULL, until its context gives it another
   Bool,
   Int16,
   Int32,
@@ -33,7 +33,7 @@ inline constexpr int kMaxInt64DecimalDigits = 18;
 
 struct DataType {
   TypeId id = TypeId::Null;
-  uint8_t precision = 0;  // of a decimal
+  uint8_t precision = 0;  // a decimal's total number of digits
   uint8_t scale = 0;
 
   static constexpr DataType decimal(int precision, int scale) {
@@ -48,9 +48,9 @@ struct DataType {
   }
 
   Representation representation() const;
-  // Bytes that a value takes in a row; for strings, a guess for want of statistics.
+  // The bytes that a value takes in a row. For a string this is a guess, used without statistics.
   int typical_width() const;
-  // As PostgreSQL spells it: "bigint", "numeric(15,2)".
+  // The type's name as PostgreSQL spells it, such as "bigint" or "numeric(15,2)".
   std::string name() const;
 
   friend constexpr bool operator==(DataType, DataType) = default;
@@ -70,7 +70,7 @@ inline constexpr DataType kTimestamp{TypeId::Timestamp};
 inline constexpr DataType kTimestampTz{TypeId::TimestampTz};
 inline constexpr DataType kInterval{TypeId::Interval};
 inline constexpr DataType kOpaque{TypeId::Opaque};
-// What `numeric` without a precision holds, where no value suggests a scale.
+// The type of a `numeric` that is declared without a precision, when no value suggests a scale.
 inline constexpr DataType kPlainNumeric = DataType::decimal(kMaxDecimalDigits, 10);
 
 // The type that both convert to implicitly, for a comparison, a CASE or a UNION.
@@ -79,7 +79,8 @@ std::optional<DataType> common_type(DataType a, DataType b);
 // Whether the cast never fails, keeps distinct values distinct and keeps their order.
 bool is_lossless_cast(DataType from, DataType to);
 
-// Whether values that compare equal cannot be told apart, as 0 and -0, or 1 day and 24 hours, can.
+// Whether equal values of the type are always indistinguishable. That is false of floats, since 0
+// equals -0, and of intervals, since 1 day equals 24 hours.
 constexpr bool are_equals_alike(DataType type) {
   return !type.is_float() && type != kInterval && type != kOpaque && type.id != TypeId::Null;
 }

@@ -64,8 +64,9 @@ double decimal_to_double(Int128 unscaled, int scale) {
     return static_cast<double>(static_cast<int64_t>(unscaled)) /
            static_cast<double>(static_cast<int64_t>(kPowersOfTen[scale]));
   }
-  // A dividend that fills 128 bits leaves the quotient at least 60, of which a double keeps 53. Its
-  // last bit stands for any remainder, so that only an exact half is rounded as one.
+  // The dividend is shifted left to fill 128 bits, so the quotient has at least 60 bits, of which a
+  // double keeps 53. The quotient's last bit is set if there is a remainder, so that only an exact
+  // tie is rounded as a tie.
   constexpr int kMostDividedScale = 20;
   if (unscaled != 0 && scale <= kMostDividedScale) {
     const UInt128 digits = magnitude(unscaled);

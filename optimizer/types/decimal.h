@@ -59,7 +59,7 @@ constexpr UInt128 magnitude(Int128 value) {
   return value < 0 ? -static_cast<UInt128>(value) : static_cast<UInt128>(value);
 }
 
-// The divisor is not zero.
+// The divisor must not be zero.
 constexpr Int128 divide_rounding(Int128 dividend, Int128 divisor) {
   const UInt128 size = magnitude(divisor);
   const UInt128 quotient = (magnitude(dividend) + (size / 2)) / size;
@@ -68,10 +68,10 @@ constexpr Int128 divide_rounding(Int128 dividend, Int128 divisor) {
 
 // These round once, and give nothing if the result has more than 38 digits.
 std::optional<Int128> multiply_divide(Int128 a, Int128 b, Int128 divisor);
-// dividend * 10^shift / divisor.
+// Computes dividend * 10^shift / divisor.
 std::optional<Int128> divide_shifted(Int128 dividend, int shift, Int128 divisor);
 
-// The nearest double.
+// Returns the double that is nearest to the decimal.
 double decimal_to_double(Int128 unscaled, int scale);
 
 }  // namespace sextant

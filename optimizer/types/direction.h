@@ -7,7 +7,9 @@ namespace sextant {
 enum class Direction : uint8_t {
   Ascending,
   Descending,
-  Clustered,  // equal values are adjacent, in no known order; describes data, never asked of a sort
+  // Equal values are adjacent, in no known order. This describes data, and is never asked of a
+  // sort.
+  Clustered,
 };
 
 }  // namespace sextant

@@ -26,7 +26,7 @@ enum class ErrorCode : uint8_t {
   Internal,
 };
 
-// Both count from 1; a column counts characters.
+// A position in SQL text. Lines and columns count from 1, and columns count characters, not bytes.
 struct SourcePosition {
   uint32_t line = 1;
   uint32_t column = 1;

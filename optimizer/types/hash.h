@@ -9,7 +9,8 @@
 #include "optimizer/types/ordering.h"
 #include "optimizer/types/string_ref.h"
 
-// Hashes of the C++ types that hold values. Equal values hash alike, integers whatever their width.
+// Hash functions for the C++ types that hold SQL values. Equal values have equal hashes, even if
+// they are integers of different widths.
 
 namespace sextant {
 
@@ -33,7 +34,8 @@ constexpr uint64_t hash_of(int32_t value) { return hash_of(int64_t{value}); }
 constexpr uint64_t hash_of(uint8_t value) { return hash_of(int64_t{value}); }
 constexpr uint64_t hash_of(Int128 value) {
   const auto low = static_cast<int64_t>(value);
-  // Zero if the value fits in 64 bits, and zero mixes to zero.
+  // `excess` is zero if the value fits in 64 bits. Zero mixes to zero, so the hash then equals that
+  // of the int64_t.
   const auto excess = static_cast<uint64_t>(value >> 64) - static_cast<uint64_t>(low >> 63);
   return combine_hashes(mix_bits(excess), hash_of(low));
 }

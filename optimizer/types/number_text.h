@@ -5,12 +5,13 @@
 
 #include "optimizer/types/value.h"
 
-// Numbers as PostgreSQL reads and writes them. Readers throw InvalidArgument or OutOfRange.
+// Numbers as PostgreSQL reads and writes them. The parse functions throw InvalidArgument or
+// OutOfRange.
 
 namespace sextant {
 
 int64_t parse_integer(DataType type, std::string_view text);
-// Rounds to the type's scale, which for an integer type is zero. Takes an exponent.
+// Rounds to the type's scale, which is zero for an integer type. Accepts an exponent, as in 1.5e3.
 Int128 parse_decimal(DataType type, std::string_view text);
 double parse_float(DataType type, std::string_view text);
 

@@ -18,7 +18,8 @@ std::string printable(std::string_view text) {
     const bool is_well_formed =
         lead < 0x80 || (lead >= 0xC2 && lead <= 0xF4 && character.size() == length &&
                         std::ranges::all_of(character.substr(1), is_continuation_byte));
-    // The controls from U+0080 to U+009F are the byte C2 and then their own number.
+    // UTF-8 encodes the control characters U+0080 to U+009F as the byte C2 followed by the code
+    // point.
     const auto last = static_cast<uint8_t>(character.back());
     if (!is_well_formed) {
       absl::StrAppendFormat(&result, "\\x%02x", lead);

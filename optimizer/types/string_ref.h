@@ -19,8 +19,9 @@ inline constexpr size_t kMaxStringBytes = size_t{1} << 28;
 // Throws ResourceExhausted past kMaxStringBytes.
 void check_string_size(size_t bytes);
 
-// A string in 16 bytes: a short one whole, a long one as its first four bytes and a pointer to all
-// of it, which it does not own. All zeros is the empty string.
+// A 16-byte reference to a string. A string of up to 12 bytes is stored inline. A longer one is
+// stored as its first four bytes and a pointer to the whole string, which the StringRef does not
+// own. A StringRef of all zero bytes is the empty string.
 class alignas(8) StringRef {
  public:
   static constexpr size_t kInlineBytes = 12;
@@ -38,11 +39,12 @@ class alignas(8) StringRef {
 
   size_t size() const { return size_; }
   bool is_inline() const { return size_ <= kInlineBytes; }
-  // Of a short string, both point into this very object.
+  // For an inline string, data() and view() point into this object, and must not outlive it.
   const char* data() const { return is_inline() ? bytes_.data() : load<const char*>(kPrefixBytes); }
   std::string_view view() const { return {data(), size_}; }
 
-  // The size with the prefix; and the rest of a short string, padded with zeros.
+  // head() packs the size and the first four bytes. tail() is the rest of an inline string, padded
+  // with zeros, or the pointer to a long one.
   uint64_t head() const { return size_ | (uint64_t{load<uint32_t>(0)} << 32); }
   uint64_t tail() const { return load<uint64_t>(kPrefixBytes); }
 
@@ -117,7 +119,7 @@ class StringHeap {
     return StringRef({copy, text.size()});
   }
 
-  // Keeps its last block for reuse.
+  // Discards all the strings, but keeps the last block for reuse.
   void clear();
   size_t memory_bytes() const;
 
@@ -132,7 +134,7 @@ class StringHeap {
 
   std::pmr::memory_resource* memory_ = nullptr;
   std::vector<Block> blocks_;
-  size_t used_ = 0;  // of the last block
+  size_t used_ = 0;  // the bytes in use in the last block
 };
 
 }  // namespace sextant

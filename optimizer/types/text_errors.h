@@ -7,7 +7,7 @@
 
 namespace sextant {
 
-// In double quotes, and cut short if it is long.
+// The text in double quotes for an error message, truncated if it is long.
 std::string quoted_excerpt(std::string_view text);
 
 // `advice`, if any, says what was expected.

@@ -131,7 +131,7 @@ class TimeReader {
     if (year.count < 4 || year.value == 0) fail();
     return year.value;
   }
-  // The year leads, unless the month has its name.
+  // The year must come first, unless the month is written as a name, as in 5 Jan 2024.
   CivilDate date() {
     if (!at_digit()) {
       const int64_t month = named_month();
@@ -201,7 +201,7 @@ class TimeReader {
     if (!unit.empty()) return times(count, find_time_field(unit));
     return times(count, rest_.empty() ? TimeField::Second : TimeField::Day);
   }
-  // P1Y2M3DT4H5M6S
+  // Reads an ISO 8601 duration such as P1Y2M3DT4H5M6S, after its P.
   Interval iso_interval() {
     Interval sum;
     bool in_time = false;

@@ -6,12 +6,13 @@
 
 #include "optimizer/types/value.h"
 
-// Dates, times and intervals as PostgreSQL writes them. Readers take the spellings that are not
-// ambiguous, and throw InvalidArgument or OutOfRange.
+// Dates, times and intervals as PostgreSQL writes them. The parse functions accept only unambiguous
+// spellings, and throw InvalidArgument or OutOfRange.
 
 namespace sextant {
 
-// A date, time or timestamp. What the type has no place for, such as a zone, is ignored.
+// Parses a date, time or timestamp. Parts of the text that the type cannot hold, such as a time
+// zone, are ignored.
 int64_t parse_datetime(DataType type, std::string_view text);
 Interval parse_interval(std::string_view text);
 

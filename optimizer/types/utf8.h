@@ -5,7 +5,8 @@
 #include <cstdint>
 #include <string_view>
 
-// Characters of UTF-8 text. Malformed text is counted somehow, and never read past its end.
+// Counts and steps over the characters of UTF-8 text. Malformed text gives an unspecified count,
+// but is never read past its end.
 
 namespace sextant {
 
@@ -22,7 +23,7 @@ constexpr size_t utf8_next(std::string_view text, size_t offset) {
   return offset;
 }
 
-// The bytes that the first `characters` take, or all that there are.
+// The length in bytes of the first `characters` characters, or of the whole text if it has fewer.
 constexpr size_t utf8_offset(std::string_view text, int64_t characters) {
   size_t offset = 0;
   for (; characters > 0 && offset < text.size(); --characters) offset = utf8_next(text, offset);

@@ -13,21 +13,22 @@ namespace sextant {
 
 __extension__ using Int128 = __int128;
 
-// Compares and hashes by its length, with 30 days to a month.
+// Intervals are compared and hashed by their total length, with 30 days to a month.
 struct Interval {
   int32_t months = 0;
   int32_t days = 0;
   int64_t micros = 0;
 };
 
-// One SQL value, owning its bytes. For literals and statistics; rows travel in vectors.
+// One SQL value, which owns its bytes. It is used for literals and statistics. Rows are held in
+// Vectors.
 class Value {
  public:
   Value() = default;
 
   static Value null(DataType type) { return {type, std::monostate{}}; }
   static Value boolean(bool value) { return {kBool, value}; }
-  // Integers, dates, times and timestamps.
+  // Makes an integer, a date, a time or a timestamp.
   static Value integer(DataType type, int64_t value) { return {type, value}; }
   static Value decimal(DataType type, Int128 unscaled) { return {type, unscaled}; }
   static Value floating(DataType type, double value) { return {type, value}; }
@@ -36,7 +37,7 @@ class Value {
   }
   static Value interval(Interval value) { return {kInterval, value}; }
 
-  // Reads what a cast from text would. Throws InvalidArgument or OutOfRange.
+  // Parses the text as a cast from text would. Throws InvalidArgument or OutOfRange.
   static Value parse(DataType type, std::string_view text);
 
   DataType type() const { return type_; }
@@ -50,11 +51,12 @@ class Value {
 
   // What a cast to text gives; "NULL" for NULL.
   std::string to_string() const;
-  // A place on the number line that keeps the order of values, for interpolation.
+  // Maps the value to a number in a way that preserves order, for interpolation.
   double to_double() const;
   size_t hash() const;
 
-  // Identity: the same type and the same contents. NULL equals NULL; -0.0 is not 0.0.
+  // Whether the values have the same type and the same contents. Unlike in SQL, NULL equals NULL,
+  // and -0.0 differs from 0.0.
   bool operator==(const Value& other) const;
 
  private:

@@ -14,8 +14,9 @@
 // A VectorBuffer owns values; a Vector is a view of them, as a string_view is of a string. So views
 // are sliced and passed on for free, and whoever keeps rows appends them to a buffer of their own.
 //
-// Validity is a byte for each value, 1 or 0 for NULL, and is absent where there are no NULLs. The
-// slot of a NULL holds some readable value of its type, so loops need not step around it.
+// The validity array has a byte for each value: 1 if it is present, and 0 if it is NULL. The array
+// may be absent if there are no NULLs. The slot of a NULL holds some readable value of its type, so
+// loops need not skip it.
 
 namespace sextant {
 
@@ -77,7 +78,7 @@ class Vector {
   }
   // One row of `source`, repeated.
   static Vector constant(const Vector& source, size_t row, size_t size);
-  // `entries` is flat.
+  // `entries` must be flat.
   static Vector dictionary(Vector entries, const uint32_t* indices, size_t size) {
     entries.encoding_ = Encoding::Dictionary;
     entries.indices_ = indices;
@@ -92,7 +93,7 @@ class Vector {
   bool is_dictionary() const { return encoding_ == Encoding::Dictionary; }
   size_t size() const { return size_; }
 
-  // By entry.
+  // The arrays that these return are indexed by entry, not by row.
   template <typename T>
   const T* values() const {
     return static_cast<const T*>(values_);
@@ -102,7 +103,7 @@ class Vector {
   size_t entry_count() const { return entry_count_; }
   Vector entries() const { return flat(type_, values_, validity_, entry_count_); }
 
-  // By row.
+  // These are indexed by row.
   const uint32_t* indices() const { return indices_; }
   size_t entry(size_t row) const {
     if (is_dictionary()) return indices_[row];
@@ -116,7 +117,8 @@ class Vector {
   Value value(size_t row) const;
 
   Vector slice(size_t first, size_t count) const;
-  // Copies no value. The result views `rows`, or `scratch` if this is a dictionary already.
+  // Selects rows without copying their values. The result points into `rows`, or into `scratch` if
+  // this vector is already a dictionary.
   Vector select(Selection rows, std::vector<uint32_t>& scratch) const;
 
  private:
@@ -145,17 +147,19 @@ void for_each_valid(const Vector& vector, Body body) {
   }
 }
 
-// Rows in flight. It has a size even with no columns.
+// A set of rows that passes between operators. `size` counts the rows, even if there are no
+// columns.
 struct Batch {
   std::vector<Vector> columns;
   size_t size = 0;
 };
 
-// In a list of rows to take, stands for a NULL.
+// A row number that stands for NULL in VectorBuffer::take_or_null.
 inline constexpr uint32_t kNoRow = UINT32_MAX;
 
-// A growable flat column that keeps its memory when it is refilled. Any change ends its views;
-// moving it does not. A source may have any encoding, and is never a view of the buffer itself.
+// A growable flat column that keeps its memory when it is refilled. Any change invalidates the
+// Vectors that view it, but moving the buffer does not. A `source` argument may have any encoding,
+// and must not be a view of the buffer itself.
 class VectorBuffer {
  public:
   VectorBuffer() = default;
@@ -173,16 +177,16 @@ class VectorBuffer {
   void reserve(size_t capacity);
   void clear() { reset(0); }
 
-  // To write in place: drops the contents, and makes `size` valid rows whose values must all be
-  // set.
+  // Prepares for writing in place: drops the contents, and makes `size` non-NULL rows. The caller
+  // must set all their values.
   void reset(size_t size);
   template <typename T>
   T* values() {
     return static_cast<T*>(static_cast<void*>(values_.get()));
   }
-  // Makes it, all ones, if it is absent.
+  // Returns the validity array. If there is none yet, creates one in which every row is valid.
   uint8_t* validity();
-  // Also gives the slot a readable value.
+  // Marks the row as NULL, and zeroes its slot so that the slot is safe to read.
   void set_null(size_t row);
   StringHeap& heap() { return heap_; }
 

@@ -19,8 +19,9 @@ uint64_t counted_hash_of(const T& value) {
   return hash_of(value);
 }
 
-// A join gives its build side's strings as a dictionary, whose rows repeat its entries. So each of
-// few entries is hashed once, and otherwise each run of one entry is.
+// A join emits its build side's strings as a dictionary, in which many rows share an entry. If the
+// entries are few, each is hashed once. Otherwise a hash is reused for consecutive rows with the
+// same entry.
 template <typename Body>
 void for_each_hash_by_entry(const Vector& column, Body body) {
   constexpr size_t kFewEntries = 512;
@@ -90,7 +91,7 @@ void clear_distinct_values(const Vector a, Selection a_rows, const Vector b, Sel
       std::pair<size_t, size_t> last{SIZE_MAX, SIZE_MAX};
       bool is_alike = false;
       for (size_t i = 0; i < size; ++i) {
-        // Strings are dear to compare, and the same pair often comes many times in a row.
+        // Strings are expensive to compare, and consecutive rows often have the same pair.
         const std::pair pair{a_entry(i), b_entry(i)};
         if (!std::is_same_v<T, StringRef> || pair != std::exchange(last, pair))
           is_alike = are_alike(pair.first, pair.second);

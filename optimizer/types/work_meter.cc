@@ -5,7 +5,7 @@
 namespace sextant {
 namespace {
 
-// Passing amounts below this are not worth the meter's time.
+// Temporary allocations below this size are not worth reporting to the meter.
 constexpr size_t kNegligibleBytes = size_t{256} << 10U;
 
 constinit thread_local WorkMeter* thread_meter = nullptr;

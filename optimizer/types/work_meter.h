@@ -6,8 +6,9 @@
 // How long-running code stays within its request's deadline and memory limit.
 //
 // A SQL function is a plain C++ function that knows nothing of the request, yet one call such as
-// repeat('a', 100000000) can take a second and 100 MB. So whoever runs a request puts a meter in
-// force on the thread, and the code below it reports to that meter. With none, nothing is limited.
+// repeat('a', 100000000) can take a second and 100 MB. So the code that runs a request installs a
+// meter on its thread (see MeterScope), and the functions that it calls report to that meter.
+// Without a meter, nothing is limited.
 
 namespace sextant {
 
@@ -15,17 +16,17 @@ class WorkMeter {
  public:
   virtual ~WorkMeter() = default;
 
-  // Is told of the steps taken since its last call. Throws to stop the work.
+  // Receives the number of steps taken since the last call. Throws to stop the work.
   virtual void check(uint64_t steps) = 0;
-  // Throws ResourceExhausted, and then has charged nothing.
+  // Throws ResourceExhausted, without charging anything, if the memory limit would be exceeded.
   virtual void charge(size_t bytes) = 0;
   virtual void release(size_t bytes) = 0;
 };
 
-// Null if there is none.
+// This thread's meter, or null if it has none.
 WorkMeter* meter_in_force();
 
-// Puts a meter in force on this thread for as long as it lives.
+// Installs a meter on this thread for the lifetime of the scope.
 class MeterScope {
  public:
   explicit MeterScope(WorkMeter& meter);
@@ -38,13 +39,13 @@ class MeterScope {
   uint64_t outer_steps_;
 };
 
-// Those that the meter has not been told of yet.
+// The steps that have not yet been reported to the meter.
 inline constinit thread_local uint64_t unchecked_steps = 0;
 
 // Throws if the work should stop.
 void check_work();
 
-// A step is about one byte read, or one row in a tight loop. Count them before taking them.
+// A step is about one byte read, or one row in a tight loop. Call this before doing the work.
 inline void count_work(uint64_t steps) {
   constexpr uint64_t kStepsBetweenChecks = 1U << 16U;
   unchecked_steps += steps;
@@ -54,7 +55,8 @@ inline void count_work(uint64_t steps) {
 // Throws ResourceExhausted if there is no room for a temporary of this size.
 void check_room(size_t bytes);
 
-// Memory that counts against the meter in force at its first use, which must outlive it.
+// An amount of memory that is charged to a meter. It uses the thread's meter at the time of its
+// first resize(), and that meter must outlive it.
 class MemoryCharge {
  public:
   MemoryCharge() = default;
