@@ -11,7 +11,8 @@
 namespace sextant {
 namespace {
 
-// Their expressions and predicates are the engine's text, which cannot be rewritten here.
+// An index's expressions and predicate are text in the engine's SQL, which cannot be rewritten
+// here.
 void drop_indexes_that_mention(Table& table, Ordinal column) {
   const auto mentions = [&](const std::string& text) {
     return absl::StrContainsIgnoreCase(text, table.columns[column].name);
@@ -25,7 +26,7 @@ void cut_order(std::vector<OrderedColumn>& order, Ordinal column) {
   order.erase(std::ranges::find(order, column, &OrderedColumn::column), order.end());
 }
 
-// Closes the gap that a column leaves.
+// Lowers the ordinals that follow a dropped column by one.
 void renumber_after(Table& table, Ordinal gone) {
   const auto renumber = [&](Ordinal& ordinal) { ordinal -= ordinal > gone ? 1 : 0; };
   const auto renumber_all = [&](std::vector<Ordinal>& list) {
@@ -51,7 +52,8 @@ void release_column(Table& table, Ordinal column) {
                              "\" partitions the table, so it cannot be dropped or retyped"));
   }
   drop_indexes_that_mention(table, column);
-  // Numbers that have become text sort differently. An owned table is sorted again.
+  // A new type may sort differently, as when numbers become text. An owned table keeps its declared
+  // order, because its rows are sorted again.
   if (table.kind == TableKind::Foreign) cut_order(table.sort_order, column);
   cut_order(table.row_order, column);
 }
@@ -97,7 +99,7 @@ bool follow_referenced_columns(Table& child, const Table& before, const Table& a
   };
   std::vector<ForeignKey> kept;
   for (ForeignKey& key : child.foreign_keys) {
-    // A key on a column that the same statement has added is in the new names already.
+    // A key that refers to a column added by the same statement already uses the new name.
     const auto is_new = [&](const std::string& name) {
       return !find_column(before, name) && find_column(after, name);
     };

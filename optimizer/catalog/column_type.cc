@@ -8,8 +8,8 @@
 namespace sextant {
 namespace {
 
-// For a column that was declared, and not imported. Engines that have one of these names mean the
-// same by it.
+// Infers an opaque type's equality from its name, for a column that was declared and not imported.
+// These names mean the same in every engine that has them.
 Equality equality_by_name(std::string_view name) {
   constexpr std::array kIdentical{"cidr", "hugeint",      "inet",     "macaddr", "money",
                                   "oid",  "timestamp_ns", "uhugeint", "uuid"};
@@ -29,7 +29,8 @@ EngineType engine_type_of(const Column& column) {
     const bool is_stated = column.equality != Equality::Unknown;
     return {name, column.collation, is_stated ? column.equality : equality_by_name(name)};
   }
-  // A bare numeric has 1.0 beside 1.00, and a bare char has 'a' beside 'a '.
+  // Without a declared size, equal values may differ: 1.0 and 1.00 in a numeric, or 'a' and 'a ' in
+  // a char.
   const bool is_unsized = name.empty() ? type == kPlainNumeric : !name.contains('(');
   const bool varies = is_unsized && (type.scale > 0 || column.padded);
   // A decimal may stand for an unsigned integer, which is summed in another type.

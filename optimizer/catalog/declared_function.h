@@ -14,7 +14,7 @@ struct DeclaredFunction {
     DataType result;
     Volatility volatility = Volatility::Volatile;
     bool strict = false;
-    float cost = 100;  // of one call, in integer additions
+    float cost = 100;  // the cost of one call, in integer additions
   };
 
   std::string name;

@@ -194,7 +194,8 @@ void check_location(std::string_view location) {
   const size_t scheme_end = location.find("://");
   if (scheme_end == std::string_view::npos) return;
   const std::string_view rest = location.substr(scheme_end + 3);
-  // A secret may have a slash of its own, so this looks for a colon before the first one.
+  // A password may itself contain a slash, so the @ may come after the first slash. Only the colon
+  // has to come before it.
   const bool has_password = rest.find(':') < rest.find('/') && rest.contains('@');
   if (has_password || rest.contains('?')) {
     throw Error(ErrorCode::InvalidArgument,

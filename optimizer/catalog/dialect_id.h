@@ -7,14 +7,14 @@
 
 namespace sextant {
 
-// A place in kDialectNames. It has no named values, so that code cannot test for an engine: it asks
-// the engine's Dialect, in optimizer/dialects.
+// An index into kDialectNames. It has no named values, so that code cannot test for a particular
+// engine, and has to ask the engine's Dialect (see optimizer/dialects).
 enum class DialectId : uint8_t {};
 
 inline constexpr std::array<std::string_view, 5> kDialectNames{"postgres", "duckdb", "spark",
                                                                "mysql", "datafusion"};
 
-// The one whose meaning is Sextant's own.
+// The dialect whose semantics Sextant itself follows, which is PostgreSQL's.
 inline constexpr DialectId kDefaultDialect{};
 
 constexpr std::string_view name_of(DialectId dialect) {

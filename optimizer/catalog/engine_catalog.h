@@ -29,21 +29,23 @@ struct NativeFunction {
   CallKind kind = CallKind::Scalar;
   Volatility volatility = Volatility::Volatile;
   bool strict = false;
-  // It comes with the engine, and so means what Sextant knows its name to mean there.
+  // Whether the function ships with the engine. If so, it has the meaning that Sextant knows for
+  // its name in that dialect.
   bool built_in = false;
-  bool null_over_no_rows = false;  // of an aggregate; false where that is not known
+  // Whether an aggregate gives NULL over no rows. False if that is not known.
+  bool null_over_no_rows = false;
   uint32_t arguments = 0;
-  // The one value that it gives, or the named columns of its rows. Empty if they are not known, or
-  // depend on the arguments' types.
+  // The function's single result, or the named columns of the rows that it returns. Empty if they
+  // are not known, or depend on the arguments' types.
   std::vector<Column> results;
-  std::string signature;  // as a column's
+  std::string signature;  // for the guard to compare, like Column::signature
 };
 
 // The functions and operators of an engine, by name.
 struct EngineCatalog {
   DialectId dialect = kDefaultDialect;
   absl::btree_map<std::string, std::vector<NativeFunction>> functions;
-  std::string database;  // as a table's
+  std::string database;  // the database that they were imported from, like Table::database
 
   static std::string key_of(DialectId dialect, std::string_view database) {
     return std::string(name_of(dialect)).append("/").append(database);

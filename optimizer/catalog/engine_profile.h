@@ -11,14 +11,14 @@
 
 namespace sextant {
 
-// The CPU that each kind of operator takes, against what it takes in Sextant's executor.
+// The CPU time of each kind of operator in an engine, relative to Sextant's executor.
 struct OperatorWeights {
-  double scan = 1;     // with its filters
+  double scan = 1;     // includes the scan's filters
   double compute = 1;  // filters and projections
   double join = 1;
-  double lookup = 1;  // and index scans
+  double lookup = 1;  // lookup joins and index scans
   double aggregate = 1;
-  double sort = 1;  // and windows
+  double sort = 1;  // sorts and windows
   double spool = 1;
   double motion = 1;
 };
@@ -33,21 +33,23 @@ struct CostWeights {
   double disk = 0.05;    // a byte read or spilled
   double network = 1;    // a byte received
   OperatorWeights operators;
-  double motion_startup = 5'000;  // the CPU of a motion without rows
+  double motion_startup = 5'000;  // the CPU cost of a motion that moves no rows
 };
 
-// Two statements in an engine's own SQL.
+// A pair of statements in an engine's SQL. `apply` runs before a query, and `restore` after it.
 struct SessionSetting {
   std::string apply;
   std::string restore;
 };
 
-// What an engine makes of a query by itself, which a plan has to beat.
+// Describes the engine's own optimizer, whose plan Sextant's has to beat.
 struct OwnOptimizer {
-  std::vector<std::string> rules;  // those of Sextant's rewrites that it has too
+  std::vector<std::string> rules;  // the rewrite rules of Sextant's that the engine has too
   uint32_t reorder_limit = 0;      // joins of more relations keep their written order
-  bool unnests_subqueries = true;  // otherwise it runs a correlated scalar one for each row
-  double gain_needed = 1;          // of a plan with joins, over its own
+  // If false, the engine runs a correlated scalar subquery once for each outer row.
+  bool unnests_subqueries = true;
+  // The factor by which Sextant's plan for a query with joins must be cheaper than the engine's.
+  double gain_needed = 1;
 };
 
 // How an engine that takes SQL is made to follow a plan.
@@ -64,7 +66,7 @@ struct EngineProfile {
   uint32_t segments = 1;
   double segment_memory = 4e9;  // bytes
   std::string hash_family = "sextant";
-  bool integers_hash_alike = true;  // whatever their width
+  bool integers_hash_alike = true;  // equal integers hash alike, whatever their width
   bool compares_strings_by_bytes = true;
   CostWeights weights;
 
@@ -77,18 +79,18 @@ struct EngineProfile {
   bool runtime_filters = true;
   bool top_k_bounds = true;
   bool full_join = true;
-  bool mark_join = true;  // and anti joins with a test
+  bool mark_join = true;  // also covers anti joins with a Join::test, as for NOT IN
   bool single_join = true;
-  bool semi_join_builds_left = true;  // and an anti join
+  bool semi_join_builds_left = true;  // also covers anti joins
   bool window = true;
   bool spool = true;
   bool recursion = true;
 
-  std::vector<std::string> disabled_rules;  // that do this engine no good
+  std::vector<std::string> disabled_rules;  // rules that do not help this engine
   std::optional<SqlTarget> sql;
 };
 
-// Throws InvalidArgument unless a query could be planned with it.
+// Throws InvalidArgument unless the profile is valid for planning.
 void check_profile(const EngineProfile& profile);
 
 }  // namespace sextant

@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kMostEdits = 3;
 
-// Insertions, deletions, replacements and swaps of neighbours.
+// Counts insertions, deletions, replacements and swaps of adjacent characters.
 size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<size_t> older(b.size() + 1);
   std::vector<size_t> previous(b.size() + 1);

@@ -12,7 +12,7 @@ class NearMiss {
   explicit NearMiss(std::string_view written);
 
   void consider(std::string_view candidate);
-  // `; did you mean "x"?`, to end a message with, or nothing if no candidate came close.
+  // A suffix for an error message, such as `; did you mean "x"?`. Empty if no candidate came close.
   std::string hint() const;
 
  private:

@@ -9,16 +9,17 @@
 
 namespace sextant {
 
-// A value is rare if a sample is expected to have fewer rows of it.
+// A value is rare if a uniform sample is expected to have fewer than this many rows with it.
 inline constexpr double kRareSampledRows = 4;
 
-// A table's rows, each as likely to be here as any other and in random order, so that the first few
-// are a sample too. They are users' data.
+// A uniform random sample of a table's rows. The rows are in random order, so any prefix is a
+// uniform sample too. They are users' data.
 struct RowSample {
   size_t size = 0;
-  std::vector<VectorBuffer> columns;  // one for each of the table's; empty if it was left out
-  // Some rows for each value that is too rare to be among those above, of columns with few values.
-  // They are in no way uniform. May be null.
+  // One buffer for each column of the table. It is empty if the column was not sampled.
+  std::vector<VectorBuffer> columns;
+  // Extra rows for the rare values of columns with few distinct values, which the uniform sample
+  // would miss. These rows are not a uniform sample. May be null.
   std::shared_ptr<const RowSample> rare;
 
   bool has(Ordinal column) const {

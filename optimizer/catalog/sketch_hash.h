@@ -13,10 +13,11 @@ namespace sextant {
 uint64_t sketch_hash(const Value& value);
 uint64_t sketch_hash(std::string_view text);
 
-// One for each row. That of a NULL means nothing.
+// Writes a hash for each row. The hash of a NULL row is unspecified.
 void sketch_hashes(const Vector& column, std::span<uint64_t> hashes);
 
-// Of a combination: the hash of the values so far, then that of the next.
+// Hashes a combination of values. `first` is the hash of the values so far, and `second` is the
+// hash of the next one.
 uint64_t sketch_hash(uint64_t first, uint64_t second);
 
 }  // namespace sextant

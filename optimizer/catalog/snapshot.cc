@@ -44,15 +44,16 @@ std::string spelling(const FullName& name) {
                       kEndOfPart);
 }
 
-// Names that differ only in case have this prefix of their keys in common.
+// The lower-case prefix of a name's key in the map. Names that differ only in case share it.
 std::string folded(const FullName& name) { return absl::AsciiStrToLower(spelling(name)); }
 
 std::string key_of(const QualifiedName& name) {
   return folded(exactly(name)) + spelling(exactly(name));
 }
 
-// Of a name that agrees apart from case. 0: no match. Where several match an unquoted name, the one
-// in lower case wins, as it would in PostgreSQL.
+// Ranks how well `written` matches `stored`, given that they differ at most in case. Higher is
+// better, and 0 is no match. If several names match an unquoted one, the name in lower case wins,
+// as it would in PostgreSQL.
 int match_quality(Identifier written, std::string_view stored) {
   if (written.quoted && written.text == stored) return 4;
   if (written.quoted && !written.ignores_case) return 0;
@@ -91,7 +92,8 @@ Relation best_match(const PersistentMap<Relation>& relations, const FullName& na
   return best;
 }
 
-// A database is named as its engine names it, then @ and what tells it from others of that name.
+// Finds a relation as seen from `database`. That has the form name@id, where the name is the
+// engine's and the id distinguishes databases with the same name.
 Relation best_match(const PersistentMap<Relation>& relations, FullName name,
                     std::string_view database) {
   const bool is_elsewhere =

@@ -23,7 +23,8 @@ inline constexpr std::string_view kDefaultSchema = "public";
 struct Identifier {
   std::string_view text;
   bool quoted = false;
-  bool ignores_case = false;  // even if it is quoted, as in every dialect but PostgreSQL's
+  // Whether case is ignored even if the name is quoted, as in every dialect but PostgreSQL's.
+  bool ignores_case = false;
 };
 
 // A table or a view; neither when a name is not found.
@@ -35,8 +36,8 @@ struct Relation {
   const QualifiedName& name() const { return table ? table->name : view->name; }
 };
 
-// Where a new relation called `name` goes: what the name leaves out comes from the first entry of
-// the search path. Parts are kept as they are written.
+// The full name for a new relation called `name`. A missing catalog or schema comes from the first
+// entry of the search path. Each part keeps the case in which it was written.
 QualifiedName qualify(std::span<const Identifier> name, std::span<const std::string> search_path);
 
 // The name as a message gives it: without the catalog and the schema where those are the defaults.
@@ -50,30 +51,33 @@ class Snapshot {
   // `name` has one to three parts. A search path entry is "schema" or "catalog.schema"; an empty
   // path means the default schema.
   //
-  // With a `database`, the tables that were imported from any other are passed over. Its own are in
-  // the default catalog or, where another's took the name first, in the catalog of its name.
+  // If `database` is given, tables that were imported from other databases are skipped. A
+  // database's tables are in the default catalog. If another database's table took the name first,
+  // the table is in a catalog that is named after its database.
   Relation find(std::span<const Identifier> name, std::span<const std::string> search_path,
                 std::string_view database = {}) const;
   Relation find(const QualifiedName& name) const;
-  // In order of name.
+  // Visits every relation, in order of name.
   void for_each(const std::function<void(const Relation&)>& visit) const;
-  // The same for those that follow `after`, until `visit` returns false.
+  // Visits the relations whose names follow `after`, in order, until `visit` returns false.
   void for_each_after(const QualifiedName& after,
                       const std::function<bool(const Relation&)>& visit) const;
 
-  // nullptr if there is none of exactly that name.
+  // The declared function with exactly that name, or nullptr.
   const DeclaredFunction* function(std::string_view name) const { return functions_.find(name); }
   const PersistentMap<DeclaredFunction>& functions() const { return functions_; }
 
-  // The stored ones, by their names in lower case. dialects/profiles.h finds the built-in ones too.
+  // The stored profiles, by lower-case name. dialects/profiles.h also finds the built-in ones.
   const PersistentMap<EngineProfile>& profiles() const { return profiles_; }
   const PersistentMap<std::shared_ptr<const EngineCatalog>>& engine_catalogs() const {
     return engine_catalogs_;
   }
-  // nullptr unless the engine's functions have been imported. Without a database, those of any.
+  // The engine's imported functions, or nullptr if there are none. If `database` is empty, they may
+  // come from any database of that dialect.
   const EngineCatalog* engine_catalog(DialectId dialect, std::string_view database) const;
 
-  // Each gives the next version. A relation replaces the one of its name.
+  // Each of these returns the next version of the snapshot. A relation replaces any that has the
+  // same name.
   Snapshot with(Relation relation) const;
   Snapshot without(const QualifiedName& name) const;
   // Removes the function if it has no overloads.
@@ -82,7 +86,7 @@ class Snapshot {
   Snapshot without_profile(std::string_view name) const;
   Snapshot with_engine_catalog(EngineCatalog catalog) const;
   Snapshot with_engine_catalogs_of(const Snapshot& other) const;
-  // The same contents under another number.
+  // A copy with another version number.
   Snapshot at_version(uint64_t version) const;
 
  private:

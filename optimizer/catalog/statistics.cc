@@ -186,13 +186,14 @@ std::optional<RowReport> latest_count(const Table& table, int64_t now) {
     double rows = 0;
     for (const auto& file : table.files) rows += file->rows;
     if (statistics == nullptr) return RowReport{rows, now};
-    // Statistics that were pushed for a table without rows ask what would happen if it had them.
+    // If the table has no rows, its pushed statistics describe a what-if case, so the real count of
+    // 0 does not override them.
     if (rows != statistics->rows && !table.files.empty()) {
       return RowReport{rows, std::max(now, statistics->observed_at)};
     }
   }
   if (statistics == nullptr || !statistics->report) return {};
-  // That nothing will have changed by some later time is not known yet.
+  // A report from after `now` that shows no change is ignored, since that could not be known yet.
   const bool foresees =
       statistics->report->at > now && statistics->report->rows == statistics->rows;
   return foresees ? std::nullopt : statistics->report;

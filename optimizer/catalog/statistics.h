@@ -17,7 +17,7 @@ namespace sextant {
 struct RowSample;
 
 inline constexpr size_t kMaxColumnGroups = 16;
-// Statistics are stale once this share of a table's rows has come or gone.
+// Statistics are stale once this fraction of a table's rows has come or gone.
 inline constexpr double kStaleAfterFraction = 0.1;
 
 struct FrequentValue {
@@ -32,19 +32,22 @@ struct HistogramBucket {
   double rows = 0;
 };
 
-// Every value whose sketch_hash is at most `limit`, with its exact number of rows. So it is a fair
-// sample of the values, however often each occurs, and all sketches sample the same ones.
+// Holds every value of a column whose sketch_hash is at most `limit`, with its exact row count.
+// That is a uniform sample of the distinct values, however often each occurs, and all sketches
+// sample the same values. If `limit` is a tenth of the hash range and the sketch has 500 hashes,
+// the column has about 5,000 distinct values.
 struct DistinctSketch {
   uint64_t limit = UINT64_MAX;
   std::vector<uint64_t> hashes;  // ascending
-  std::vector<uint64_t> rows;    // for each hash
+  std::vector<uint64_t> rows;    // the row count for each hash
 
   bool complete() const { return limit == UINT64_MAX; }
   double rate() const { return (static_cast<double>(limit) + 1) / 0x1p64; }
   double distinct() const { return static_cast<double>(hashes.size()) / rate(); }
 };
 
-// The rows in one hour of a timestamp column, or one day of a date column, counted from 1970.
+// The row count for one hour of a timestamp column, or one day of a date column. `slot` counts
+// hours or days since 1970.
 struct TimeSlot {
   int64_t slot = 0;
   double rows = 0;
@@ -58,7 +61,7 @@ constexpr bool advances(Trend trend) {
   return trend == Trend::Advancing || trend == Trend::Rolling;
 }
 
-// Anything may be unknown. Values have the column's type.
+// The statistics of one column. Any of them may be missing. Values have the column's type.
 struct ColumnStatistics {
   std::optional<double> nulls;
   std::optional<double> distinct;  // not counting NULL
@@ -68,11 +71,13 @@ struct ColumnStatistics {
   std::vector<FrequentValue> frequent_values;  // ascending by value
   std::vector<HistogramBucket> histogram;
   std::optional<DistinctSketch> sketch;
-  std::vector<TimeSlot> timeline;  // ascending; from its first on, every slot that has rows
+  // Row counts over time, in ascending order. From the first slot on, every slot that has rows is
+  // listed.
+  std::vector<TimeSlot> timeline;
   Trend trend = Trend::Unknown;
 };
 
-// How many combinations some columns take together.
+// The number of distinct combinations of values in several columns.
 struct ColumnGroup {
   std::vector<Ordinal> columns;  // ascending
   double distinct = 0;
@@ -83,25 +88,27 @@ struct ColumnGroup {
 struct RowReport {
   double rows = 0;
   int64_t at = 0;
-  bool is_net = false;  // the whole table was counted, so rows that left may hide rows that came
+  // Whether the whole table was counted, in which case deleted rows may hide inserted ones.
+  bool is_net = false;
 };
 
-// Statistics steer costs. They prove nothing.
+// Statistics only inform costs. They never prove anything about a table's rows.
 struct TableStatistics {
   std::optional<double> rows;
   std::optional<double> row_width;
-  std::optional<double> bytes;  // in storage
+  std::optional<double> bytes;  // the table's size in storage
   int64_t observed_at = 0;
   std::vector<ColumnStatistics> columns;  // one for each of the table's columns, in their order
   std::vector<ColumnGroup> groups;
   std::shared_ptr<const RowSample> sample;  // may be null
   std::optional<RowReport> report;
-  std::string source;     // who collected them, for people
+  std::string source;     // who collected the statistics; only for display
   uint64_t revision = 0;  // counts the changes to the table's statistics
 };
 
 // Makes statistics from outside fit for use: sorts their lists, and throws InvalidArgument for any
-// that no table could have. Distinct counts are often approximate, so too high a one is lowered.
+// that no table could have. Distinct counts are often approximate, so one that exceeds the row
+// count is lowered instead.
 void validate(TableStatistics& statistics, const Table& table);
 
 // What is known of the table's row count since its statistics were observed: the count of an owned
@@ -115,8 +122,8 @@ int64_t max_statistics_age(const Table& table);
 // a tenth of its rows have come or gone since. False if it has none.
 bool is_stale(const Table& table, int64_t now);
 
-// Leaves only counts and widths: bounds, lists, sketches and samples tell of users' data. Returns
-// whether there were any.
+// Removes everything but counts and widths, since bounds, value lists, sketches and samples reveal
+// users' data. Returns whether anything was removed.
 bool remove_values(TableStatistics& statistics);
 
 }  // namespace sextant

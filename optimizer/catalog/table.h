@@ -31,14 +31,17 @@ struct Column {
   DataType type;
   bool not_null = false;
   bool identity = false;
-  bool padded = false;        // a char(n) in its engine
-  bool inferred = false;      // a load chose the type, so a later one may widen it but never rounds
-  bool row_position = false;  // not stored: a scan fills it with the place of the row in the table
+  // The column is a char(n) in its engine.
+  bool padded = false;
+  // A load inferred the type, so a later load may widen it, but never rounds a value to fit it.
+  bool inferred = false;
+  // The column is not stored. A scan fills it with each row's position in the table.
+  bool row_position = false;
   std::string default_sql;
-  std::string engine_type;  // the engine's name for it; always there if the type is opaque
-  std::string collation;    // unless it is the engine's default
-  Equality equality = Equality::Unknown;  // of an opaque type, where an import has said
-  std::string signature;  // how the engine's catalog had it at the import; the guard compares it
+  std::string engine_type;  // the engine's name for the type; always set if it is opaque
+  std::string collation;    // empty for the engine's default
+  Equality equality = Equality::Unknown;  // set for an opaque type, if an import reported it
+  std::string signature;  // the column's definition in the engine at import, for the guard
   uint32_t id = 0;        // never reused in its table
   int64_t next_identity = 1;
 };
@@ -47,7 +50,7 @@ struct Column {
 struct UniqueKey {
   std::vector<Ordinal> columns;
   bool primary = false;
-  bool enforced = true;  // otherwise it informs estimates alone
+  bool enforced = true;  // if false, the key is used only for estimates
 };
 
 struct ForeignKey {
@@ -61,8 +64,9 @@ struct ForeignKey {
 struct Index {
   std::string name;
   std::vector<Ordinal> columns;
-  // These two are in the engine's SQL. With expressions, which stand for all its keys, it has no
-  // columns. With a predicate it is partial: it has only the rows that satisfy that.
+  // `expressions` and `predicate` are in the engine's SQL. An expression index lists all its keys
+  // in `expressions`, and has no `columns`. An index with a predicate is partial: it has only the
+  // rows that satisfy the predicate.
   std::vector<std::string> expressions;
   std::string predicate;
 
@@ -81,26 +85,27 @@ enum class DistributionKind : uint8_t { Random, Hash, Replicated, Coordinator };
 
 struct Distribution {
   DistributionKind kind = DistributionKind::Random;
-  std::vector<Ordinal> columns;  // of Hash
-  uint32_t segments = 0;         // 0: as many as the plan is made for
-  std::string hash_family;       // empty: that of the engine
+  std::vector<Ordinal> columns;  // the hash key, if `kind` is Hash
+  uint32_t segments = 0;         // 0 means as many segments as the plan is made for
+  std::string hash_family;       // empty means the engine's hash family
 };
 
-// A place in the order of the partitioning columns: just before the rows that begin with these
-// values, or just past them. SQL's (2024, MAXVALUE) is the place past {2024}.
+// A position in the order of the partitioning columns: just before the rows that begin with these
+// values, or just past them. SQL's (2024, MAXVALUE) is the position past {2024}.
 struct PartitionBound {
-  std::vector<Value> values;  // of the first columns, one or more
+  std::vector<Value> values;  // values for one or more leading partitioning columns
   bool past = false;
 
   friend bool operator==(const PartitionBound&, const PartitionBound&) = default;
 };
 
-// A range of the partitioning columns' values, or a list of them, or the rest.
+// One partition. It holds a range of the partitioning columns' values, or a list of them, or by
+// default the rows that no other partition holds.
 struct Partition {
   std::string name;
   std::optional<PartitionBound> from;  // absent if unbounded
   std::optional<PartitionBound> to;    // likewise
-  std::vector<Value> values;           // one for each column in turn
+  std::vector<Value> values;  // the list, flattened: each entry has a value for each column
   bool is_default = false;
 };
 
@@ -114,7 +119,8 @@ struct DataFile {
   uint64_t id = 0;    // never reused by a running server, whatever the table
   uint32_t rows = 0;  // from 1 to kMaxDataFileRows
   uint64_t bytes = 0;
-  std::optional<uint64_t> checksum;  // of the whole file; absent if format 1 wrote it
+  // The checksum of the whole file. Absent if the file was written in storage format 1.
+  std::optional<uint64_t> checksum;
 };
 
 inline constexpr uint32_t kMaxDataFileRows = 1U << 18U;
@@ -135,10 +141,10 @@ struct Table {
   QualifiedName name;
   TableKind kind = TableKind::Foreign;
   std::vector<Column> columns;
-  uint32_t last_column_id = 0;  // the greatest that a column has ever had
+  uint32_t last_column_id = 0;  // the greatest id that a column has ever had
   std::vector<UniqueKey> keys;
   std::vector<ForeignKey> foreign_keys;
-  std::vector<Index> indexes;  // with one for each enforced key
+  std::vector<Index> indexes;  // includes one for each enforced key
   Distribution distribution;
   std::vector<OrderedColumn> sort_order;  // as declared
   // The order in which a scan gives each segment's rows. Plans rely on it: it is the declared order
@@ -146,13 +152,14 @@ struct Table {
   std::vector<OrderedColumn> row_order;
   // An owned table's rows, in order. A file stays on disk for as long as its pointer is held.
   std::vector<std::shared_ptr<const DataFile>> files;
-  std::string location;                               // of a foreign table's Parquet files
+  std::string location;                               // where a foreign table's Parquet files are
   std::shared_ptr<const TableStatistics> statistics;  // may be null
   StatisticsPolicy statistics_policy;
-  std::optional<Partitioning> partitioning;  // of a foreign table; plans rely on it
-  // Declared by a caller who may only push statistics, and so must not change anyone's answer.
+  std::optional<Partitioning> partitioning;  // only for a foreign table; plans rely on it
+  // Whether the table was declared by a caller who may only push statistics. Such a table must not
+  // change the answer of anyone's query.
   bool provisional = false;
-  // Of an imported table: the database that it is in, and what kind of relation it was there.
+  // For an imported table, the database that it is in, and what kind of relation it was there.
   std::string database;
   std::string signature;
   std::string imported_from;  // the format and address of its files; only clients read it
@@ -161,9 +168,10 @@ struct Table {
 struct View {
   QualifiedName name;
   std::string sql;
-  std::vector<std::string> column_names;  // empty: those of the query
-  std::vector<std::string> search_path;   // under which the query's names are resolved
-  bool is_engines = false;  // a copy of the engine's view, which reads with its owner's rights
+  std::vector<std::string> column_names;  // if empty, the names come from the query
+  std::vector<std::string> search_path;   // the path under which the query's names are resolved
+  // Whether this is a copy of a view in the engine, where it reads tables with its owner's rights.
+  bool is_engines = false;
 };
 
 }  // namespace sextant
