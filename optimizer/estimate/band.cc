@@ -15,7 +15,8 @@
 namespace sextant {
 namespace {
 
-// column >= limit + offset, or <= for an upper bound. The offset is in the column's units.
+// One bound of a band: column >= limit + offset, or <= for an upper bound. The offset is in the
+// column's units.
 struct BandEdge {
   const Expr* column = nullptr;
   const Expr* limit = nullptr;
@@ -159,7 +160,8 @@ std::optional<double> band_selectivity(const Expr* first, const Expr* second, co
   const BandEdges others = edges_of(second, context);
   if (others.empty()) return {};
   BandEdges edges = edges_of(first, context);
-  // Where either side can be the column, the one with more values has the finer histogram.
+  // If either side could serve as the band's column, the one with more distinct values is tried
+  // first, since its histogram is finer.
   std::ranges::stable_sort(edges, std::greater(),
                            [&](const BandEdge& edge) { return scope[edge.column->column].domain; });
   for (const BandEdge& edge : edges) {

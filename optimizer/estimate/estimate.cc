@@ -18,7 +18,8 @@ namespace sextant {
 namespace {
 
 constexpr double kUnknownSeriesRows = 1000;
-constexpr double kValuesForEachRow = 10;  // of a series or a function that depends on the row
+// The rows that a series or a table function is assumed to give for each input row.
+constexpr double kValuesForEachRow = 10;
 constexpr double kUnknownLimitFraction = 0.1;
 
 void sort_columns(Estimate& estimate) {
@@ -38,7 +39,7 @@ ColumnEstimate fresh_column(ColumnId id, double distinct, const PlanContext& con
   return {.column = id, .distinct = distinct, .width = width, .domain = distinct};
 }
 
-// A number that the expression will have when the query runs.
+// The number that the expression will have when the query runs, if that is known and not NULL.
 std::optional<double> constant_number(const Expr* expr, PlanContext& context) {
   const Value* value = expr != nullptr ? constant_value(expr, context) : nullptr;
   if (value == nullptr || value->is_null()) return {};
@@ -245,7 +246,7 @@ Estimate Estimator::table_function(const TableFunction& op, const Estimate* inpu
   return result;
 }
 
-// Values change from round to round, so those of the seed say little about them.
+// A recursion's values change from round to round, so the seed's column estimates are not reused.
 Estimate Estimator::recursion(const Recursion& op, const Estimate& seed, const Estimate& steps) {
   Estimate result{std::min(seed.rows + steps.rows, kMostRows)};
   for (const ColumnId id : op.rows.columns)

@@ -26,12 +26,12 @@ struct ColumnEstimate {
   // The number of values from which the column's own are drawn. Only a filter on the column itself
   // reduces it: WHERE city = 'Oslo' lowers `distinct` of customer.id, but not its domain.
   double domain = 1;
-  const TableEstimate* table = nullptr;  // where the values come from, if they are a table's
+  const TableEstimate* table = nullptr;  // the table that the values come from, if any
   Ordinal ordinal = 0;
   bool keeps_frequencies = false;          // each value is as frequent as in the table
-  float true_fraction = -1;                // of a mark join's result; else negative
+  float true_fraction = -1;                // for a mark join's mark; otherwise negative
   const ValueRange* range = nullptr;       // bounds tighter than the table's
-  const Definition* definition = nullptr;  // of a computed column
+  const Definition* definition = nullptr;  // how a computed column is derived
   uint64_t fingerprint = 0;
 };
 
@@ -43,11 +43,12 @@ struct Estimate {
   // Set if the rows are those of one table: all of them, or those that pass `filters`.
   const TableEstimate* table = nullptr;
   ExprList filters;
-  // The same in every query for the same logical expression over the same statistics, whatever its
-  // aliases and the order of its joins and conjuncts. 0 if its rows may differ from run to run.
+  // Identifies the relation for feedback. It is the same in every query for the same logical
+  // expression over the same statistics, whatever its aliases and the order of its joins and
+  // conjuncts. 0 if its rows may differ from run to run.
   uint64_t fingerprint = 0;
 
-  // Null for a column that the relation lacks.
+  // Returns null for a column that the relation lacks.
   const ColumnEstimate* find(ColumnId id) const;
   // Throws Internal for a column that the relation lacks.
   const ColumnEstimate& column(ColumnId id) const;
@@ -59,14 +60,14 @@ class Estimator {
  public:
   explicit Estimator(PlanContext& context) : context_(context) {}
 
-  // Before any filter. Warns of a table without statistics.
+  // Estimates the table before any filter. Warns if the table has no statistics.
   Estimate scan(const Scan& op);
   Estimate values(const Values& op);
   Estimate series(const Series& op);
   Estimate series(const Series& op, const Estimate& input);
   // `input` may be null.
   Estimate table_function(const TableFunction& op, const Estimate* input);
-  // `steps` has the rows of all the rounds.
+  // `steps` estimates the rows of all the recursive rounds together.
   Estimate recursion(const Recursion& op, const Estimate& seed, const Estimate& steps);
   Estimate work_scan(const WorkScan& op, const Recursion& recursion, const Estimate& seed);
   Estimate cte_scan(const CteScan& op, const Estimate& cte);
@@ -88,7 +89,8 @@ class Estimator {
   static double max_parallelism(const ColumnEstimate& column);
 
   PlanContext& context() const { return context_; }
-  // Whether the query may still read so many values of samples and sketches to size its joins.
+  // Charges `values` to the query's budget for reading samples and sketches in join estimates.
+  // Returns false, and charges nothing, if too little is left.
   bool afford(size_t values);
 
  private:

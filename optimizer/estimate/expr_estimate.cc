@@ -188,7 +188,7 @@ class ExprEstimator {
     return result;
   }
 
-  // Of a column plus or minus a constant. Null for anything else.
+  // The bounds of a column plus or minus a constant. Null for any other call.
   const ValueRange* shifted_bounds(const Expr* call) const {
     const ScalarTrait trait = call->function->trait;
     if ((trait != ScalarTrait::Sum && trait != ScalarTrait::Difference) || call->args.size() != 2)

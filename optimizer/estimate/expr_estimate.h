@@ -6,10 +6,12 @@
 
 namespace sextant {
 
-// Shared subexpressions can make a tree far larger than its text. Past this it gets a guess.
+// Shared subexpressions can make an expression tree far larger than its text. An expression above
+// this size is not examined, and gets a default estimate.
 inline constexpr uint32_t kLargestExaminedExpr = 1'000'000;
 
-// How many results a function of which nothing is known is taken to have, at the least.
+// How many distinct results a function about which nothing is known is assumed to have. If its
+// input has more than 10,000 distinct values, estimate_expr uses their square root instead.
 inline constexpr double kFewResults = 100;
 
 // The columns that an expression may read: those of one relation, or of several side by side.
@@ -18,7 +20,7 @@ class Scope {
   explicit Scope(std::span<const ColumnEstimate> columns) : columns_(columns) {}
   explicit Scope(std::span<const Estimate* const> relations) : relations_(relations) {}
 
-  // A column from outside counts as one unknown value.
+  // A column that is not in the scope is treated as a single unknown value.
   const ColumnEstimate& operator[](ColumnId id) const;
 
  private:
@@ -26,17 +28,17 @@ class Scope {
   std::span<const Estimate* const> relations_;
 };
 
-// What a column that held the expression would be like, in a relation of so many rows.
+// Estimates the expression's values as if they were a column of a relation with `rows` rows.
 ColumnEstimate estimate_expr(const Expr* expr, const Scope& scope, double rows,
                              PlanContext& context);
 
-// How many combinations the columns take in so many rows. NULL counts as a value.
+// The number of distinct combinations of the columns in `rows` rows. NULL counts as a value.
 double count_groups(std::span<const ColumnEstimate* const> columns, double rows);
 
 // The distinct values that are left when a random fraction of the rows is kept.
 double distinct_after(double distinct, double rows, double fraction);
 
-// Adds to the trace what is not in it yet.
+// Adds the estimate to the cost trace, unless it is there already.
 void trace(PlanContext& context, TracedEstimate estimate);
 
 }  // namespace sextant

@@ -98,9 +98,10 @@ std::span<const uint32_t> FanOut::witnesses_of_sample(const Member& member) cons
   return witnesses_->of_rows(*member.column, sample->columns[member.input.key.ordinal].vector());
 }
 
-// A filter on a rare value passes hardly a row of the uniform sample, so this tries it on the
-// separate sample of rows with rare values. Those that pass stand for all that do, and show how
-// many have each frequent key. Returns false if that sample cannot tell.
+// Hardly any row of the uniform sample passes a filter on a rare value, so this tries the filter on
+// the separate sample of rows with rare values. The rows that pass there represent all passing
+// rows, and show what fraction of them has each frequent key. Returns false if that sample cannot
+// answer.
 bool FanOut::apply_rare_filter(Member& member, int64_t now) {
   const Estimate& relation = *member.input.relation;
   const TableEstimate& table = *member.input.key.table;

@@ -21,20 +21,21 @@ namespace sextant {
 class FanOut {
  public:
   static constexpr size_t kMostMembers = 6;
-  // A bit for each member, in the order given.
+  // A set of members, with a bit for each. The members are the joined columns, numbered in the
+  // order of the inputs to make().
   using Members = uint32_t;
 
   struct Input {
     const Estimate* relation = nullptr;
     ColumnEstimate key;
-    double range_overlap = 1;  // of its key's range, with the narrowest member's
-    double concentration = 1;  // how many times likelier its filter passes a row there
+    double range_overlap = 1;  // the fraction of the key's range that the narrowest member covers
+    double concentration = 1;  // how much likelier a row in that overlap is to pass the filter
   };
 
   // Whether the column still has the values and frequencies that its table's statistics describe.
   static bool can_take(const ColumnEstimate& key);
-  // Null if the key is uniform enough for distinct counts to do, or if the query has used up its
-  // budget for reading statistics (see Estimator::afford).
+  // Returns null if the key is uniform enough for distinct counts to suffice, or if the query has
+  // used up its budget for reading statistics (see Estimator::afford).
   static std::unique_ptr<FanOut> make(std::span<const Input> inputs, Estimator& estimator);
 
   // The fraction of all combinations of the members' rows that agree on the key.
@@ -52,14 +53,14 @@ class FanOut {
     Input input;
     const Witnesses::Column* column = nullptr;
     bool unique = false;
-    double kept = 1;                  // by its filters
-    std::vector<float> passing;       // rows, for each witness
-    std::vector<uint8_t> row_passes;  // for each row of the sample; empty if all do
+    double kept = 1;                  // the selectivity of its filters
+    std::vector<float> passing;       // the rows that pass the filters, for each witness
+    std::vector<uint8_t> row_passes;  // a flag for each sampled row; empty if all pass
   };
 
   FanOut() = default;
 
-  // Empty if the member has no usable sample.
+  // The witness of each row in the member's sample. Empty if the member has no usable sample.
   std::span<const uint32_t> witnesses_of_sample(const Member& member) const;
   bool apply_rare_filter(Member& member, int64_t now);
   void apply_filters(Member& member, Estimator& estimator);

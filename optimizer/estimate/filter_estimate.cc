@@ -16,7 +16,9 @@ struct Verdict {
   std::string_view method = "independence";
 };
 
-// Keeps the summaries' answer, which is the more precise, unless the sample contradicts it.
+// Chooses between the selectivity from column statistics (`summarised`) and the one from the
+// sample. The statistics are more precise, so they win unless they were a guess, or the sample
+// contradicts them or is the whole table.
 double reconcile(double summarised, bool guessed, SampleCount count, const TableEstimate& table) {
   if (count.tried >= table.observed_rows) return count.passed / count.tried;
   if (count.passed == 0) return std::min(summarised, 0.5 / count.tried);
@@ -45,7 +47,8 @@ std::optional<Verdict> by_sample(const FilterParts& parts, const TableEstimate& 
   size_t tried_parts = 0;
   bool guessed = false;
   for (const FilterPart& part : parts) {
-    // The sample has none of the rows that are only predicted.
+    // A part that selects many predicted rows is not tried, since the sample has none of those
+    // rows.
     const bool worthwhile = (!part.restriction || part.selectivity < 0.995) &&
                             part.predicted <= 0.1 * part.selectivity &&
                             (!part.restriction || part.selectivity > 0);
@@ -71,7 +74,8 @@ std::optional<Verdict> by_sample(const FilterParts& parts, const TableEstimate& 
       "sample"};
 }
 
-// Equalities on all the columns of a counted group pick one of its combinations.
+// Corrects for correlated equalities, as in city = 'Oslo' AND country = 'NO'. If they cover a
+// column group with statistics, they select one of the group's distinct combinations.
 void correct_by_groups(Verdict& verdict, const FilterParts& parts, const TableEstimate& table) {
   double best = 1;
   for (const ColumnGroup& group : table.statistics->groups) {
@@ -96,7 +100,8 @@ void correct_by_groups(Verdict& verdict, const FilterParts& parts, const TableEs
   if (best > 1) verdict = {verdict.selectivity * best, "column group"};
 }
 
-// The rows that have a rare value show how the rest of the filter treats all rows with that value.
+// Corrects a filter that has an equality on a rare value. The sampled rows with that value show
+// what fraction of all such rows passes the rest of the filter.
 void correct_by_rare_rows(Verdict& verdict, const FilterParts& parts, const TableEstimate& table,
                           int64_t now) {
   const auto is_rare = [&](const FilterPart& part) {
@@ -171,7 +176,7 @@ void trace_filter(const Estimate& input, ExprList conjuncts, const FilterParts& 
   double old_selectivity = 1;
   for (const FilterPart& part : parts) {
     if (part.predicted > 0) old_selectivity *= 1 - (part.predicted / part.selectivity);
-    // A sample's answer takes the place of the guesses.
+    // A guess is not traced if the sample's answer replaced it.
     if (part.method == kByGuess && verdict.method == "sample") continue;
     const ColumnSet columns = columns_of(part.conjuncts);
     trace(context,
@@ -212,7 +217,8 @@ Estimate Estimator::filter(const Estimate& input, ExprList conjuncts) {
   result.rows = learned ? *learned : rows_passing(input, verdict.selectivity);
   if (context_.traces) trace_filter(input, conjuncts, parts, verdict, context_);
 
-  // A restricted column loses values to its own restriction, and then like any other to the rest.
+  // A restricted column first loses the distinct values that its own restriction excludes. Then,
+  // like every other column, it loses some to the rows that the rest of the filter drops.
   Arena& arena = context_.builder.arena();
   auto part = parts.begin();
   for (ColumnEstimate& column : result.columns) {

@@ -6,8 +6,8 @@
 #include "optimizer/estimate/estimate.h"
 #include "optimizer/estimate/expr_estimate.h"
 
-// Fingerprints name logical expressions, so that the actual rows of one plan can inform the next.
-// 0 stands for none, and whatever is made from it has none either.
+// Fingerprints identify logical expressions, so that the actual row counts of one plan can inform
+// the next. 0 means no fingerprint, and combining 0 with anything gives 0.
 
 namespace sextant {
 

@@ -14,7 +14,7 @@ constexpr double kChanceRows = 8;
 // day's delay in loading.
 constexpr double kLongestPause = 4 * kDayLength;
 // The fraction of new rows that is taken to arrive evenly, so that no hour is expected to be empty.
-// The more rows the history has for each hour, the smaller it is.
+// A history with more rows for each hour gets a smaller fraction.
 constexpr double kMostUniformWeight = 0.2;
 constexpr double kLeastUniformWeight = 0.04;
 
@@ -72,7 +72,8 @@ std::optional<Forecast> Forecast::of_ids(const TableStatistics& table, Ordinal c
   Forecast forecast(statistics, type, values);
   const std::optional<ValueRange>& bounds = forecast.values_.bounds();
   if (values <= 0 || !bounds) return {};
-  // Sequences are restarted and bumped, so the later half of the rows shows the density best.
+  // A sequence may have been restarted or bumped, so the density of ids is measured on the later
+  // half of the rows.
   const double middle = forecast.values_.place_of_rank(values / 2);
   forecast.start_ = forecast.reported_until_ = bounds->high.point.number + 1;
   forecast.most_rows_ = rows * values / *table.rows;
@@ -84,7 +85,7 @@ std::optional<Forecast> Forecast::of_ids(const TableStatistics& table, Ordinal c
   return forecast;
 }
 
-// The stretch starts at a low quantile and not at the minimum, since a few stray rows may be far
+// The period starts at a low quantile and not at the minimum, since a few stray rows may be far
 // older than the rest.
 double Forecast::oldest_rows(double length) const {
   constexpr double kOutlierFraction = 0.002;
@@ -118,7 +119,8 @@ bool Forecast::learn_rhythm(double observed_at, double elapsed) {
       rows_before_slot_.push_back(std::exchange(rows, rows + each.rows));
     }
   }
-  // A few stray values in the future are not where new rows arrive.
+  // If only a few stray values lie in the future, they are ignored, since new rows do not follow
+  // them.
   const Cut tomorrow = Cut::past(std::floor((observed_at + kDayLength) / unit));
   if (last > observed_at + kDayLength &&
       values_.rows_before(tomorrow) >= (0.99 * values_.rows()) - 1) {

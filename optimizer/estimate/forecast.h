@@ -45,7 +45,7 @@ class Forecast {
   // The new rows in the range. A forecast at most doubles the table, unless a report has shown
   // more.
   double added(const ValueRange& range) const;
-  // The greatest value that new rows are expected to have. Nothing if that is a text.
+  // The greatest value that new rows are expected to have. Nothing if the column holds text.
   std::optional<double> latest() const;
   // Up to `count` values that stand for the new rows, evenly spaced between the first and the last.
   std::vector<PredictedValue> values(int count) const;
@@ -73,12 +73,13 @@ class Forecast {
   std::vector<double> rows_before_slot_;
   bool mirror_ = false;
 
-  // Moments and lengths are in microseconds, or in ids. New rows lie between `start_` and `end_`.
+  // Positions and lengths below are in microseconds for a time column, and in ids for an id column.
+  // New rows lie between `start_` and `end_`.
   double start_ = 0;
   double end_ = 0;
   double most_rows_ = 0;
 
-  // The future repeats the mean of the last `periods_` periods before `origin_`.
+  // Each future period is predicted as the mean of the last `periods_` periods before `origin_`.
   double origin_ = 0;
   double period_ = 0;
   int periods_ = 0;

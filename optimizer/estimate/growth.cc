@@ -7,7 +7,8 @@
 namespace sextant {
 namespace {
 
-// The rows that came between the observation and a count, if the count shows rolling retention.
+// The rows that arrived between the observation and a later row count, if that count suggests that
+// the table keeps only a rolling period of time.
 //
 // A table that keeps 21 days has about as many rows after 26 hours, although 4,000 have come, since
 // its oldest 26 hours have left. If the count is 600 higher and those hours held 3,400 rows, then

@@ -10,12 +10,12 @@
 namespace sextant {
 namespace {
 
-// Bounds go stale, so ranges that seem apart may not be.
+// Bounds go stale, so ranges that seem disjoint are still taken to overlap by this fraction.
 constexpr double kLeastOverlap = 1e-3;
 
 // One side of a key of several columns.
 struct CompositeKey {
-  double values = 1;      // before any filter on other columns
+  double values = 1;      // distinct combinations, before any filter on other columns
   bool declared = false;  // `values` is known, not just bounded
 };
 
@@ -23,7 +23,7 @@ CompositeKey composite_key(std::span<const KeyPair> keys, ColumnEstimate KeyPair
   const TableEstimate* table = (keys[0].*side).table;
   absl::InlinedVector<Ordinal, 4> ordinals;
   double product = 1;
-  double kept = 1;  // by filters on the key's own columns
+  double kept = 1;  // the selectivity of filters on the key's own columns
   for (const KeyPair& key : keys) {
     const ColumnEstimate& column = key.*side;
     product = std::min(kMostRows, product * column.domain);
@@ -56,7 +56,8 @@ bool reads_only(const Expr* expr, const Estimate& relation, bool inside) {
   });
 }
 
-// Whether it asks for another row of the same table, as in `a.supplier <> b.supplier`.
+// Whether the condition excludes a row's match with itself in a self-join, as
+// a.supplier <> b.supplier does.
 bool excludes_own_row(const Expr* condition, const Scope& scope) {
   const bool excludes = condition->is(Comparison::NotEqual) || condition->is(Comparison::Less) ||
                         condition->is(Comparison::Greater);
@@ -67,8 +68,8 @@ bool excludes_own_row(const Expr* condition, const Scope& scope) {
          a.table->source.table == b.table->source.table;
 }
 
-// Null if the sketch no longer describes the column, because a filter has restricted it or it is
-// predicted to have gained values.
+// The column's distinct sketch. Null if there is none, or if it no longer describes the column
+// because a filter has restricted the column or new values are predicted.
 const DistinctSketch* sketch_of(const ColumnEstimate& column) {
   if (column.table == nullptr || column.range != nullptr ||
       column.table->forecast(column.ordinal) != nullptr)

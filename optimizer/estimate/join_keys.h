@@ -7,7 +7,7 @@
 #include "optimizer/estimate/expr_estimate.h"
 #include "optimizer/ir/join_graph.h"
 
-// What equalities between the columns of two relations let through, by their distinct counts.
+// Estimates the selectivity of equality joins between two relations, from distinct counts.
 
 namespace sextant {
 
@@ -23,16 +23,17 @@ struct Overlap {
   double right = 0;
   bool known = false;
 
-  // Below 1 where neither range holds the other, so that neither side finds all its partners.
+  // The larger of the two overlaps. It is below 1 if neither range contains the other, so that
+  // neither side finds all its partners.
   double presence() const { return known ? std::max(left, right) : 1; }
 
   double left_or_all() const { return known ? left : 1; }
 };
 Overlap overlap_of(const ColumnEstimate& left, const ColumnEstimate& right);
 
-// Of the values of `key`, the fraction that `other` has too, as their distinct sketches show.
-// Ranges cannot tell that of the odd numbers none is even. Nothing if the sketches do not apply, or
-// show no value missing.
+// The fraction of the values of `key` that `other` also has, according to their distinct sketches.
+// This finds what ranges cannot: odd and even numbers span the same range but share no value.
+// Returns nothing if the sketches do not apply, or show no missing value.
 std::optional<double> sketched_containment(const ColumnEstimate& key, const ColumnEstimate& other);
 
 // The fraction of all pairs of rows that agree on one key, or on all of several. Columns that are
@@ -40,10 +41,10 @@ std::optional<double> sketched_containment(const ColumnEstimate& key, const Colu
 double equality_selectivity(const KeyPair& key);
 double equality_selectivity(std::span<const KeyPair> keys);
 
-// What a join that is not Inner does with its left rows.
+// How the left rows of an outer, semi, anti, mark or single join find partners.
 struct Matching {
-  double pair_selectivity = 1;  // of all pairs of rows, those that satisfy the conditions
-  double matched_fraction = 1;  // of the left rows, those that have a partner
+  double pair_selectivity = 1;  // the fraction of row pairs that satisfy the conditions
+  double matched_fraction = 1;  // the fraction of left rows that have a partner
 };
 
 // `scope` has the columns of both sides. The conditions include the join's test.

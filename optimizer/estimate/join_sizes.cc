@@ -20,8 +20,8 @@ namespace {
 constexpr double kLeastUnmatched = 0.02;
 constexpr double kLeastSelectivity = 1e-30;
 
-// Numbers the relations of `all` from 0, and gives those of `set` by these numbers. If `all` is {1,
-// 4, 6}, the set {4, 6} becomes 0b110.
+// Converts a set of relations to a set of FanOut members, by numbering the relations of `all`
+// from 0. If `all` is {1, 4, 6}, the set {4, 6} becomes 0b110.
 FanOut::Members renumber(RelationSet set, RelationSet all) {
   FanOut::Members members = 0;
   for (size_t number = 0; all != 0; all &= all - 1, ++number) {
@@ -294,7 +294,8 @@ void JoinSizes::add_bridges() {
   }
 }
 
-// The parent is a filtered table whose key is about unique, and the other members refer to it.
+// Corrects for correlated filters on the two sides of a key join. The parent is a filtered table
+// whose key is nearly unique, and the other members of the class are taken to refer to it.
 void JoinSizes::add_filter_correlations(const ClassFactor& equal) {
   const auto is_filtered_parent = [&](const Member& member) {
     const TableEstimate* table = member.key.table;

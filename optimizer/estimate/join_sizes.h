@@ -28,7 +28,8 @@ class JoinSizes {
   JoinSizes(JoinSizes&&) noexcept;
   ~JoinSizes();
 
-  // For one relation, its own rows. Called once for each set that the search meets: keep it quick.
+  // The rows of the join of the set, or a single relation's own rows. The search calls this once
+  // for each set that it meets, so it must be fast.
   double rows(RelationSet set) const;
   // Overrides the estimate of a set of several relations. Its supersets change in proportion.
   void set_rows(RelationSet set, double rows) {
@@ -42,12 +43,14 @@ class JoinSizes {
   // satisfy that join's conditions, as a fraction of all pairs.
   double pair_selectivity(size_t relation) const { return relations_[relation].pair_selectivity; }
 
-  // Of all the relations joined, for the given columns.
+  // The estimate for the join of all the relations, with the given columns.
   Estimate result(const ColumnSet& columns) const;
 
  private:
   struct RelationFactor {
-    double factor = 1;  // its rows, or what its join does to the rows on its left
+    // The relation's rows. For the right input of a join that is not Inner, the factor by which
+    // that join changes the rows of its left input.
+    double factor = 1;
     double pair_selectivity = 1;
     uint64_t fingerprint = 0;
   };
@@ -61,7 +64,9 @@ class JoinSizes {
     size_t relation = 0;
     double values = 1;    // distinct values; raised to the smallest domain in the set
     double presence = 1;  // the fraction of the narrowest member's values that it has
-    double in_range = 1;  // the fraction of its range in that member's, if far wider
+    // The fraction of its range that overlaps the narrowest member's. Set only if its own range is
+    // far wider.
+    double in_range = 1;
     ColumnEstimate key;
   };
   struct ClassFactor {
@@ -69,10 +74,11 @@ class JoinSizes {
     RelationSet narrowest = 0;
     std::span<Member> members;
     std::unique_ptr<FanOut> fan_out;
-    RelationSet fan_out_relations = 0;  // its members, in ascending order
+    RelationSet fan_out_relations = 0;  // the members of `fan_out`, in ascending order
     mutable absl::flat_hash_map<RelationSet, double> corrections;
   };
-  // Two relations that several classes join. Sorted by `later`.
+  // The correction for two relations that are joined on a composite key, and so by several classes.
+  // `composites_` is sorted by `later`.
   struct CompositeFactor {
     RelationSet earlier = 0;
     RelationSet later = 0;
@@ -109,7 +115,8 @@ class JoinSizes {
   Estimator& estimator_;
   const JoinGraph& graph_;
   std::span<const Estimate* const> inputs_;
-  // Each input as the joins above it see it: with NULLs where it found no partner, or as its mark.
+  // Each input as the joins above it see it. An outer join has padded it with NULLs, and a mark
+  // join has replaced it by the mark column.
   absl::InlinedVector<const Estimate*, 8> outputs_;
   absl::InlinedVector<RelationFactor, 8> relations_;
   std::vector<Member> members_;

@@ -17,7 +17,8 @@ namespace {
 
 constexpr size_t kMostPairs = 4096;
 
-// The child's sampled rows, ascending, whose parents are sampled too.
+// The join of two samples. `child_rows` lists, in ascending order, the child's sampled rows whose
+// parents are sampled too, and `parent_rows` has the parent of each.
 struct SamplePairs {
   std::weak_ptr<const RowSample> parent;
   std::weak_ptr<const RowSample> child;
@@ -77,7 +78,7 @@ ExprVector filters_beside(const Estimate& relation, const ColumnEstimate& key) {
   return filters;
 }
 
-// Of the pairs, those that pass the parent's filter, the child's, and both.
+// How many joined pairs pass the parent's filter, the child's filter, and both.
 struct PassingPairs {
   double parent = 0;
   double child = 0;
@@ -137,8 +138,8 @@ double filter_correlation(const Estimate& parent, const ColumnEstimate& key, con
   const double assumed_selectivity = parent_selectivity * assumed_lift;
   if (assumed_lift != 1 && parent_filters.size() == parent.filters.size())
     return both / passing.child / assumed_selectivity;
-  // A child has at most one parent, so the corrected selectivity of the parent's filter is at most
-  // 1.
+  // A child has at most one parent, so the corrected selectivity of the parent's filter cannot
+  // exceed 1.
   return std::min(both / expected, 1 / assumed_selectivity);
 }
 

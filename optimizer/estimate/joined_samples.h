@@ -4,11 +4,14 @@
 
 namespace sextant {
 
-// Filters on the two sides of a key join may go together, as a customer's country does with an
-// order's currency. The rows of the two samples that join show by how many times likelier a joined
-// pair is to pass both than if the filters were independent. It is 1 unless they show that clearly.
-// `key` is unique in `parent`. The estimate that it corrects may already take children to refer to
-// passing parents `assumed_lift` times as often as to others.
+// Filters on the two sides of a key join may be correlated, as a customer's country is with an
+// order's currency. This joins the two tables' samples, and returns how many times likelier a
+// joined pair is to pass both filters than if they were independent. It returns 1 unless the
+// samples show a clear difference.
+//
+// `key` is unique in `parent`, and `reference` is the column of `child` that refers to it.
+// `assumed_lift` is the factor by which the join's estimate has already been corrected for children
+// that refer to passing parents unusually often.
 double filter_correlation(const Estimate& parent, const ColumnEstimate& key, const Estimate& child,
                           const ColumnEstimate& reference, double assumed_lift,
                           Estimator& estimator);

@@ -7,7 +7,7 @@
 namespace sextant {
 namespace {
 
-// How much of a node's output is asked for.
+// How much of a node's output its consumers are certain to read.
 enum class Demand : uint8_t { All, Some, PerhapsNone };
 
 Demand demand_on(const PlanNode& node, size_t input, Demand own) {
@@ -22,7 +22,8 @@ Demand demand_on(const PlanNode& node, size_t input, Demand own) {
   }
   if (node.inputs.size() > 1 && own == Demand::Some) return Demand::PerhapsNone;
   if (const auto* join = node.as<PhysicalJoin>()) {
-    // A merge ends with the shorter input; a loop for a semi join may end at the first match.
+    // A merge join stops when either input ends. A nested loop for a semi join may stop reading its
+    // right input at the first match.
     const bool may_stop =
         join->method == JoinMethod::Merge ||
         (join->method == JoinMethod::NestedLoop && input == 1 && !emits_right(join->kind));
@@ -57,7 +58,7 @@ ActiveFilters mark_learnable(const PlanNode& node, Demand demand, bool copied,
     };
     active.erase(std::remove_if(active.begin(), active.end(), is_built_here), active.end());
   }
-  // Where every segment has the rows, engines differ in how they count them.
+  // If every segment has a copy of the rows, engines differ in how they count them.
   const bool everywhere =
       copied && node.locus.kind >= LocusKind::General && !is_partitioned(node.locus.kind);
   if (demand == Demand::All && active.empty() && !everywhere) out[node.id] = node.fingerprint;
@@ -70,7 +71,7 @@ std::vector<uint64_t> learnable_fingerprints(const PhysicalPlan& plan) {
   std::vector<uint64_t> fingerprints(plan.node_count + 1);
   for (const Fragment& fragment : plan.fragments) {
     if (fragment.consumer != nullptr) continue;  // reached through its motion
-    // A spool runs only as far as its readers ask.
+    // A spool is computed only as far as its readers read.
     const Demand demand = fragment.root == plan.root() ? Demand::All : Demand::PerhapsNone;
     mark_learnable(*fragment.root, demand, plan.segments > 1, fingerprints);
   }

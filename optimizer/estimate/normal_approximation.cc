@@ -101,7 +101,9 @@ class NormalApproximator {
     return {};
   }
 
-  // Calls `visit(normal, fraction)` for each size of group.
+  // Describes a computed column as a mixture of normal distributions, by calling
+  // `visit(normal, fraction)` for each. An aggregate has one for each size of group. Returns false
+  // if the column cannot be approximated.
   template <typename Visit>
   bool for_each_part(const Definition& definition, Visit visit) {
     const bool is_number = definition.expr == nullptr || definition.expr->type.is_numeric();
@@ -212,7 +214,7 @@ double Normal::fraction_in(const ValueRange& range) const {
     return std::erfc((mean - cut.point.number) / std::sqrt(variance) / std::numbers::sqrt2) / 2;
   };
   const double fraction = fraction_before(range.high) - fraction_before(range.low);
-  return fraction > 0 ? fraction : 0;  // also where an overflow has left NaN
+  return fraction > 0 ? fraction : 0;  // also turns the NaN from an overflow into 0
 }
 
 std::optional<Normal> approximate_as_normal(const Expr* expr, const Scope& scope,

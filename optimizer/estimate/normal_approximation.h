@@ -12,19 +12,20 @@
 
 namespace sextant {
 
-// How a column is computed. Most are never compared with anything, so it is worked out on demand.
+// How a column is computed. Most computed columns are never compared with anything, so their
+// distribution is derived from this only on demand.
 struct Definition {
-  const Expr* expr = nullptr;  // or the aggregate's argument, if it has one
+  const Expr* expr = nullptr;  // the expression, or the aggregate's argument if it has one
   std::span<const ColumnEstimate> inputs;
   AggregateTrait aggregate = AggregateTrait::None;
-  double group_rows = 1;                        // on average
-  const DistinctSketch* group_sizes = nullptr;  // in proportion
+  double group_rows = 1;                        // the mean rows of a group
+  const DistinctSketch* group_sizes = nullptr;  // a sample of group sizes, before scaling
   bool is_one_group = false;
-  bool is_window = false;  // each of a group's rows has the result
+  bool is_window = false;  // the result is repeated on every row of its group
 };
 
-// A normal distribution. If a has mean 10 and variance 4, and b has mean 3 and variance 5, then a -
-// b has mean 7 and variance 9, so a - b > 10 has a selectivity of about 0.16.
+// A normal distribution. If a has mean 10 and variance 4, and b has mean 3 and variance 5, then
+// a - b has mean 7 and variance 9, so a - b > 10 has a selectivity of about 0.16.
 struct Normal {
   double mean = 0;
   double variance = 0;
@@ -35,7 +36,7 @@ struct Normal {
 std::optional<Normal> approximate_as_normal(const Expr* expr, const Scope& scope,
                                             PlanContext& context);
 
-// The part of a computed column's values that lies in the range.
+// The fraction of a computed column's values that lie in the range.
 std::optional<double> computed_selectivity(const Definition& definition, const ValueRange& range,
                                            PlanContext& context);
 

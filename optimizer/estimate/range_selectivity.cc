@@ -7,7 +7,8 @@
 namespace sextant {
 namespace {
 
-// A normal distribution is a rough model, and its tails are not to be trusted further than this.
+// A normal distribution is a rough model whose tails are unreliable, so it never gives a
+// selectivity below this.
 constexpr double kLeastModelledSelectivity = 1e-5;
 
 }  // namespace

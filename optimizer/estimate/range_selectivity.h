@@ -16,14 +16,15 @@ inline constexpr double kUnknownBound = 1.0 / 3;
 // are uniform from 0 to 100, the range from 20 to 30 gives about 0.1.
 class RangeSelectivity {
  public:
-  // Both outlive this object.
+  // Both arguments must outlive this object.
   RangeSelectivity(const ColumnEstimate& column, PlanContext& context);
 
   // How the last answer was found.
   std::string_view method() const { return method_; }
   bool predicts() const { return forecast_ != nullptr; }
 
-  // Those that were observed, and those that are predicted to have come since.
+  // The fraction of the values that lie in the range has two parts. in() gives the part that the
+  // statistics observed, and predicted_in() the part that is predicted to have arrived since.
   double in(const ValueRange& range);
   double predicted_in(const ValueRange& range) const;
 
@@ -41,7 +42,7 @@ class RangeSelectivity {
   std::optional<ValueDistribution> distribution_;
   const Forecast* forecast_ = nullptr;
   double total_ = 0;
-  double expired_ = 0;  // the lowest of the observed values, whose rows have left
+  double expired_ = 0;  // how many of the rows with the lowest values have been deleted
   double old_scale_ = 1;
   std::string_view method_ = kByGuess;
 };

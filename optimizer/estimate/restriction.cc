@@ -57,7 +57,7 @@ struct Inverse {
   }
 };
 
-// A column inside functions that keep its order, outermost first.
+// A column inside order-preserving functions. `inverses` undoes them, outermost first.
 struct WrappedColumn {
   ColumnId column = kNoColumn;
   absl::InlinedVector<Inverse, 2> inverses;
@@ -83,7 +83,8 @@ struct WrappedColumn {
   }
 };
 
-// Each gives the argument that holds the column, or null if the function does not keep its order.
+// Each invert function fills in `inverse` and returns the argument that holds the column. It
+// returns null if the function does not preserve that argument's order.
 const Expr* invert_cast(const Expr* cast, Inverse& inverse) {
   const DataType from = cast->args[0]->type;
   if (cast->type.id == TypeId::Date) inverse = {Inverse::Kind::Truncation, 0, kDayUnit};

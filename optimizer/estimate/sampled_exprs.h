@@ -11,14 +11,16 @@
 
 namespace sextant {
 
-// Whether an expression is small and fixed enough to be evaluated while planning.
+// Whether an expression can be evaluated while planning: it is small, is not volatile, and has no
+// parameters.
 bool can_evaluate(const Expr* expr);
 
-// Columns of a query that all come from one sampled table, under whatever ids they have by now. An
-// Evaluator or a Predicate with their layout runs on its batches.
+// Maps columns of a query, under their current ids, to the sample of the one table that they all
+// come from. An Evaluator or a Predicate that is built with layout() can run on batch().
 class SampledColumns {
  public:
-  // Nothing unless the expressions can be evaluated, and read such columns alone.
+  // Returns nothing unless the expressions can be evaluated, and read only sampled columns of one
+  // table.
   static std::optional<SampledColumns> of(ExprList exprs, const Scope& scope,
                                           const PlanContext& context);
 
@@ -33,8 +35,9 @@ class SampledColumns {
   absl::InlinedVector<Ordinal, 4> ordinals_;
 };
 
-// For a condition on the NULL-padded side of an outer join, such as coalesce(c.region, -1) = -1: it
-// is tried on the table's sample, and once on a row of NULLs. Nothing for any other condition.
+// The selectivity of a condition on the NULL-padded side of an outer join, such as
+// coalesce(c.region, -1) = -1. The condition is tried on the table's sample, and once on a row of
+// NULLs. Returns nothing for any other condition.
 std::optional<double> selectivity_over_outer_join(const Expr* condition, const Scope& scope,
                                                   PlanContext& context);
 

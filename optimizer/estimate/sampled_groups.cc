@@ -24,11 +24,11 @@ struct TableKeys {
   const TableEstimate* table = nullptr;
   absl::InlinedVector<const ColumnEstimate*, 4> keys;
   ExprVector exprs;
-  std::vector<ColumnEstimate> inputs;  // of those
+  std::vector<ColumnEstimate> inputs;  // the columns that `exprs` read
   bool is_computed = false;
 };
 
-// How often the groups of some sampled rows were seen.
+// The number of groups among some sampled rows, and how many of them occur just once or twice.
 struct Sightings {
   double rows = 0;
   double groups = 0;
@@ -62,7 +62,8 @@ Sightings sight_groups(std::span<const Vector> keys, size_t rows) {
   return seen;
 }
 
-// Looks at more rows until the groups repeat, or it is clear that they will not.
+// Groups a growing prefix of the sample, until every group has repeated or it is clear that the
+// groups will not repeat.
 std::optional<Sightings> sample_groups(const TableKeys& keys, const Estimate* filtered,
                                        PlanContext& context) {
   constexpr double kFirstRows = 128;
@@ -116,7 +117,7 @@ std::optional<double> groups_by_sample(TableKeys& keys, const Estimate& input,
   const auto can_apply = [&](const Expr* filter) { return can_try(filter, *keys.table); };
   const bool applies_filters = input.table == keys.table && !input.filters.empty() &&
                                std::ranges::all_of(input.filters, can_apply);
-  // No sample has the values that are only predicted.
+  // The sample lacks the new values that are predicted for an advancing column.
   const auto advances = [&](const ColumnEstimate& column) {
     return !keys.is_computed && keys.table->forecast(column.ordinal) != nullptr;
   };
@@ -143,8 +144,8 @@ std::optional<double> groups_by_sample(TableKeys& keys, const Estimate& input,
   return std::min(seen->twice == 0 && !repeats ? most : least, of_inputs);
 }
 
-// For a key that is itself a count, as in SELECT n FROM (SELECT count(*) AS n ... GROUP BY k) GROUP
-// BY n. There is a group for each different row count in the sketch of k.
+// The number of groups for a key that is itself a count, as in SELECT n FROM (SELECT count(*) AS n
+// ... GROUP BY k) GROUP BY n. There is a group for each different row count in the sketch of k.
 std::optional<double> sizes_of_groups(const ColumnEstimate& key) {
   const Definition* definition = key.definition;
   if (definition == nullptr || definition->aggregate != AggregateTrait::Count ||

@@ -6,8 +6,9 @@
 
 namespace sextant {
 
-// As count_groups(), but samples correct what summaries cannot tell: how many results a function
-// has, as in GROUP BY length(url), and how many values are left among the rows that pass a filter.
+// Like count_groups(), but uses row samples for what column statistics cannot tell: how many
+// results a function has, as in GROUP BY length(url), and how many values are left among the rows
+// that pass a filter.
 double count_groups_with_samples(std::span<const ColumnEstimate* const> keys, const Estimate& input,
                                  PlanContext& context);
 

@@ -17,7 +17,7 @@ bool has_call(const Expr* expr) {
 // Conjuncts, compiled for the columns of a table's sample.
 class SampleFilter {
  public:
-  // By default on its uniform sample.
+  // Filters `rows`, or by default the table's uniform sample.
   SampleFilter(ExprList conjuncts, const TableEstimate& table, int64_t now,
                const RowSample* rows = nullptr)
       : table_(table),
@@ -25,7 +25,7 @@ class SampleFilter {
         layout_(layout_of(conjuncts)),
         predicate_(conjuncts, layout_, now) {}
 
-  // Rows are numbered from `first`.
+  // The row numbers in the result are relative to `first`.
   Selection select(size_t first, size_t count) {
     return select(first, count, Selection::all(count));
   }
@@ -67,7 +67,8 @@ Vector sample_of(const ColumnEstimate& column) {
   return column.table->sample()->columns[column.ordinal].vector();
 }
 
-// The keys, but for NULLs, of some sampled rows that pass a table's filters. None if too few would.
+// The non-NULL keys of some sampled rows that pass a table's filters. Empty if too few rows are
+// expected to pass.
 std::vector<Value> keys_that_pass(const Estimate& relation, const ColumnEstimate& key,
                                   int64_t now) {
   constexpr double kEnoughRows = 60;
@@ -105,7 +106,8 @@ bool can_try(const Expr* condition, const TableEstimate& table) {
 
 std::optional<SampleCount> try_on_sample(ExprList conjuncts, const TableEstimate& table,
                                          int64_t now) {
-  // The error is about 1 / sqrt(passed). Calls cost ten times what comparisons do, and get less.
+  // The relative error is about 1 / sqrt(passed). Function calls cost about ten times as much as
+  // comparisons, so conjuncts with calls are tried on fewer rows.
   const bool costly = std::ranges::any_of(conjuncts, has_call);
   const size_t enough = costly ? 100 : 150;
   const size_t size = std::min<size_t>(table.sample()->size, costly ? 2048 : SIZE_MAX);

@@ -6,52 +6,56 @@
 
 #include "optimizer/estimate/table_estimate.h"
 
-// Tries conditions on real values, where summaries cannot answer.
+// Evaluates conditions on real values, such as a table's row sample, where histograms and distinct
+// counts cannot estimate them.
 
 namespace sextant {
 
-// Whether the table's sample holds all that the condition needs.
+// Whether the condition can be evaluated on the table's sample.
 bool can_try(const Expr* condition, const TableEstimate& table);
 
-// Stops once enough rows have passed to tell how many do. Nothing if the evaluation fails.
+// Counts the sampled rows that pass the conjuncts, and stops once enough have passed for a good
+// estimate. Returns nothing if the evaluation fails.
 std::optional<SampleCount> try_on_sample(ExprList conjuncts, const TableEstimate& table,
                                          int64_t now);
 
-// Which of the sample's first rows pass.
+// A flag for each of the sample's first `rows` rows, which is 1 if the row passes.
 std::optional<std::vector<uint8_t>> sample_rows_passing(ExprList conjuncts,
                                                         const TableEstimate& table, size_t rows,
                                                         int64_t now);
 
-// Those of some ascending rows of the sample, or of `rows`, that pass. It throws what they throw.
+// Returns the rows in `among` that pass the conjuncts. `among` holds ascending row numbers in the
+// table's uniform sample, or in `rows` if that is given. Errors from the evaluation are not caught.
 std::vector<uint32_t> select_sampled_rows(ExprList conjuncts, const TableEstimate& table,
                                           Selection among, int64_t now,
                                           const RowSample* rows = nullptr);
 
-// Whether the rows that pass a filter are too few for the uniform sample, and may be among the
-// rare.
+// Whether a filter with this selectivity passes too few rows of the uniform sample, and the table
+// has a sample of rare values (RowSample::rare) to try instead.
 bool escapes_sample(double selectivity, const TableEstimate& table);
-// Which of the rows with rare values pass. None if that cannot be told.
+// The rows of the sample of rare values that pass. Empty if the conjuncts cannot be evaluated
+// there.
 std::vector<uint32_t> rare_rows_passing(ExprList conjuncts, const TableEstimate& table,
                                         int64_t now);
 
-// For a condition on one advancing column: how many of the rows that it is predicted to have gained
-// pass.
+// How many of the predicted new rows pass a condition on one advancing column.
 std::optional<double> try_on_predicted_values(const Expr* condition, const ColumnEstimate& column,
                                               int64_t now);
 
-// For a condition on one column, by the frequent values and the bounds of the buckets: the fraction
-// of the rows that are not NULL. Nothing if those are too few to tell.
+// Evaluates a condition on one column's frequent values and histogram bounds, and returns the
+// fraction of its non-NULL rows that pass. Returns nothing if too few values are listed.
 std::optional<double> try_on_listed_values(const Expr* condition, const ColumnEstimate& column,
                                            int64_t now);
 
-// Of the rows of a filtered table, the fraction whose key lies in the range, as far as its sample
-// tells. A filter often goes with the key, as a month does with the key of a day. Where few sampled
-// rows pass, it is taken to ask for rows that are in the range.
+// The fraction of a filtered table's rows whose key lies in the range, according to its sample. A
+// filter is often correlated with the key, as a month is with the key of a table of days. If few
+// sampled rows pass, the filter is assumed to select rows in the range.
 double fraction_with_key_in(const Estimate& relation, const ColumnEstimate& key,
                             const ValueRange& range, int64_t now);
 
-// The same for an unfiltered table, whose column `via` is joined to a filtered one's `partner_key`.
-// Only a filter that confines that key to a stretch tells anything. Nothing without samples.
+// The same fraction for an unfiltered table whose column `via` is joined to `partner_key` of the
+// filtered table `partner`. Returns nothing unless both tables have samples, and the filter
+// confines `partner_key` to a narrow range.
 std::optional<double> fraction_with_key_in(const Estimate& partner,
                                            const ColumnEstimate& partner_key,
                                            const ColumnEstimate& via, const ColumnEstimate& key,

@@ -204,7 +204,8 @@ void Selectivity::measure(FilterPart& part) const {
     if (condition->columns.size() == 1) {
       const ColumnEstimate& column = scope_[condition->columns.front()];
       if (measure_over_time(part, column)) return;
-      // A sample answers better, and the caller tries that.
+      // A sample gives a better answer than the listed values, and Estimator::filter tries it
+      // later.
       const bool sampled = column.table != nullptr && can_try(condition, *column.table);
       const std::optional<double> selectivity =
           sampled ? std::nullopt : try_on_listed_values(condition, column, context_.settings.now);

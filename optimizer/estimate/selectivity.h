@@ -11,20 +11,21 @@
 
 namespace sextant {
 
-// Conjuncts that are estimated as one: all that restrict some column, or any other by itself.
+// Conjuncts that are estimated together: all those that restrict the same column, the two bounds of
+// a band, or any other conjunct by itself.
 struct FilterPart {
   absl::InlinedVector<const Expr*, 2> conjuncts;
   std::optional<Restriction> restriction;
   double selectivity = 1;
   double predicted = 0;  // the part of `selectivity` that arrived after the statistics
   std::string_view method;
-  double selectivity_if_rare = 1;  // at most, if no sampled row passes
+  double selectivity_if_rare = 1;  // an upper bound to use if no sampled row passes
 
   bool is_mostly_predicted() const { return predicted > selectivity / 3; }
 };
 using FilterParts = absl::InlinedVector<FilterPart, 4>;
 
-// The conjuncts of their approximations.
+// Replaces each conjunct by its Expr::approximation(), and splits any AND that results.
 ExprVector approximated(ExprList conjuncts);
 
 double combined_selectivity(const FilterParts& parts);

@@ -14,7 +14,7 @@ namespace {
 constexpr double kUnknownRows = 1e6;
 constexpr double kUnknownDistinct = 200;
 
-// How many values of the type lie between the bounds, where it has gaps between them.
+// The number of possible values between the column's bounds, if its type is discrete.
 std::optional<double> values_between(const ColumnStatistics& column, DataType type) {
   if (type == kBool) return 2;
   if (!column.min || !column.max) return {};
@@ -39,7 +39,8 @@ std::optional<double> referenced_rows(const Table& table, Ordinal ordinal,
   return {};
 }
 
-// Strings of unknown width share what the row's width leaves.
+// The width of a string column that has no recorded width. Such columns divide evenly what the
+// other columns leave of the row's width.
 double unknown_text_width(const TableEstimate& table) {
   if (table.statistics == nullptr || !table.statistics->row_width) return kString.typical_width();
   double left = *table.statistics->row_width;
@@ -74,7 +75,8 @@ void count_distinct(ColumnEstimate& column, const Snapshot& catalog) {
   }
   column.distinct =
       std::clamp(distinct.value_or(std::max(kUnknownDistinct, std::sqrt(values))), 1.0, values);
-  // So a join on columns of which nothing is known takes the smaller table's for a key.
+  // Without a distinct count, the domain is the number of non-NULL rows. A join of two such columns
+  // then treats the smaller table's column as a key.
   column.domain = distinct ? column.distinct : values;
 }
 
@@ -103,7 +105,7 @@ TableEstimate::TableEstimate(const TableRef& table, const PlanContext& context) 
   const double count = report ? report->rows : recorded.value_or(kUnknownRows);
   rows = std::clamp(count, 1.0, kMostRows);
   observed_rows = recorded > 0 ? std::clamp(*recorded, 1.0, kMostRows) : rows;
-  if (recorded == 0 && count > 0) statistics = nullptr;  // they describe none of its rows
+  if (recorded == 0 && count > 0) statistics = nullptr;  // they describe an empty table
   if (statistics == nullptr || !statistics->rows || *statistics->rows <= 0) return;
 
   Growth growth = predict_growth(*table.table, *statistics, report, settings);

@@ -7,16 +7,19 @@
 
 namespace sextant {
 
-// Witnesses with about as many rows are taken to be alike: there is a tier for each doubling.
+// Witnesses with similar row counts are assumed to behave alike, so they are grouped into tiers,
+// with one tier for each doubling of the count.
 inline constexpr size_t kTiers = 24;
-// How many observations in a tier weigh as much as what the tier below it shows.
+// The weight of a prior, such as the mean of the tier below, as a number of observations.
 inline constexpr double kPriorWeight = 3;
 
 inline size_t tier_of(float rows) {
   return std::min<size_t>(kTiers - 1, std::bit_width(static_cast<uint64_t>(std::max(rows, 0.F))));
 }
 
-// A mean for each tier, which leans on the tier below where it has little of its own.
+// A smoothed mean for each tier. A tier with few observations stays close to the mean of the tier
+// below. For example, a tier with one observation of 10, above a tier with a mean of 2, gets
+// (10 + 3 * 2) / (1 + 3) = 4.
 class TierMeans {
  public:
   void add(size_t tier, double sum, double count) {

@@ -29,7 +29,7 @@ std::optional<double> number_in(std::string_view text) {
                                          : std::nullopt;
 }
 
-// The digits of yyyymmddhhmmss, as many as there are.
+// The digits in the text, up to the 14 of yyyymmddhhmmss.
 std::string digits_of(std::string_view text) {
   std::string digits;
   for (const char c : text.substr(0, kLongestText)) {
@@ -40,7 +40,7 @@ std::string digits_of(std::string_view text) {
 
 struct CalendarReading {
   double moment = 0;
-  bool is_exact = true;  // otherwise it is the next moment that exists, as for month 13
+  bool is_exact = true;  // if false, as for month 13, `moment` is the next one that exists
 };
 
 CalendarReading read_calendar(std::string digits) {
@@ -163,7 +163,8 @@ double TimeCoding::moment_at(Cut cut) const {
   const std::string_view text = cut.point.text;
   if (text.empty() || !absl::ascii_isdigit(text.front()))
     return (text < example_ ? -1 : 1) * std::numeric_limits<double>::infinity();
-  // A shorter text sorts before all the values that begin with it, and a longer one after its own.
+  // A text with fewer digits sorts before all the values that begin with it. A text with more
+  // digits sorts after the value that it begins with.
   const std::string digits = digits_of(text);
   const CalendarReading reading = read_calendar(digits.substr(0, digits_));
   const bool is_past = digits.size() > digits_ || (digits.size() == digits_ && cut.after);

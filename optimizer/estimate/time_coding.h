@@ -12,19 +12,20 @@ namespace sextant {
 // How the values of a column stand for moments, which are in microseconds since 1970. Besides dates
 // and timestamps, a column may hold text such as '2026-11-23' or '2026-11-23T14:05:00', numbers
 // such as 20261123 or 2026112314, or the days, seconds, milli-, micro- or nanoseconds since 1970.
-// Its least and greatest value tell which.
+// The coding is inferred from the column's minimum and maximum.
 class TimeCoding {
  public:
   // Nothing if the column does not seem to hold times.
   static std::optional<TimeCoding> of(const ColumnStatistics& column, DataType type);
 
   bool is_native() const { return form_ == Form::Native; }
-  // That of a column that held the same moments natively.
+  // The date or timestamp type that would hold the same moments.
   DataType decoded_type() const;
-  // The statistics that such a column would have, as far as prediction reads them.
+  // Converts the statistics to decoded_type(). Only the parts that time prediction reads are kept.
   ColumnStatistics decoded(const ColumnStatistics& column) const;
 
-  // Where a cut in the column's values falls. Just past '2026-11-23' is the start of the 24th.
+  // The moment at which a cut in the column's values falls. The cut just past '2026-11-23' is the
+  // start of the 24th.
   double moment_at(Cut cut) const;
   Value value_at(double moment) const;
 
@@ -38,7 +39,7 @@ class TimeCoding {
   Form form_;
   DataType type_;
   double step_;          // the time from one value to the next
-  size_t digits_ = 0;    // of a Calendar value, from the year on
+  size_t digits_ = 0;    // how many digits of yyyymmddhhmmss a Calendar value has
   std::string example_;  // a Calendar value as it is written
 };
 

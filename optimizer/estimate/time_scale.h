@@ -11,10 +11,11 @@ inline constexpr double kHourLength = kMicrosPerHour;
 inline constexpr double kDayLength = kMicrosPerDay;
 inline constexpr double kWeekLength = 7 * kDayLength;
 
-// Of a step of one in a date or a timestamp. 1 for any other type.
+// The microseconds in one unit of the type: a day for a date, and 1 for a timestamp or any other
+// type.
 constexpr double unit_length(DataType type) { return type.id == TypeId::Date ? kDayLength : 1; }
 
-// Of a slot in the timeline of a column.
+// The microseconds in one slot of a column's timeline.
 constexpr double slot_length(DataType type) {
   return type.id == TypeId::Date ? kDayLength : kHourLength;
 }

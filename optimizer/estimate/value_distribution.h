@@ -12,22 +12,22 @@ namespace sextant {
 // other values there.
 class ValueDistribution {
  public:
-  // `rows` are those that are not NULL. The statistics outlive this object.
+  // `rows` counts the column's non-NULL rows. The statistics must outlive this object.
   ValueDistribution(const ColumnStatistics& statistics, double rows, double distinct);
 
   double rows() const { return rows_; }
-  // Of the values that are not listed as frequent: in all, and of one of them.
+  // The rows whose values are not listed as frequent: their total, and the mean for one such value.
   double other_rows() const { return other_rows_; }
   double rows_per_other_value() const { return rows_per_other_value_; }
-  // From the least value to the greatest. Nothing if those are unknown.
+  // The range from the column's minimum to its maximum, or nothing if those are unknown.
   const std::optional<ValueRange>& bounds() const { return bounds_; }
 
   double rows_at(Point point) const;
-  // These need bounds.
+  // These require bounds() to be known.
   double other_rows_through(Point point) const;
   double rows_before(Cut cut) const;
   double rows_in(const ValueRange& range) const;
-  // Of numbers or times: the place that has so many rows before it.
+  // The value that has `rank` rows before it. Only for columns of numbers or times.
   double place_of_rank(double rank) const;
 
  private:

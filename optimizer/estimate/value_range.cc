@@ -5,7 +5,7 @@
 namespace sextant {
 namespace {
 
-// The first bytes as a fraction, in the base of printable ASCII.
+// The text's first bytes as a fraction in base 96, with a digit for each printable ASCII character.
 double text_as_fraction(std::string_view text) {
   constexpr double kBase = 96;
   double fraction = 0;
@@ -22,7 +22,8 @@ double text_as_fraction(std::string_view text) {
 Point Point::of(const Value& value) {
   const TypeId type = value.type().id;
   if (type == TypeId::String || type == TypeId::Binary) return {0, value.as_string()};
-  // Kept finite, with NaN the greatest, so that arithmetic on points never gives NaN.
+  // Numbers are kept finite, with NaN as the greatest, so that arithmetic on points never gives
+  // NaN.
   constexpr double kFar = 1e150;
   const double number = value.to_double();
   return {std::isnan(number) ? 2 * kFar : std::clamp(number, -kFar, kFar)};

@@ -16,13 +16,14 @@ struct Point {
   double number = 0;
   std::string_view text;
 
-  // Views the value's bytes.
+  // For a string, the result points into `value`.
   static Point of(const Value& value);
 
   friend auto operator<=>(const Point&, const Point&) = default;
 };
 
-// Divides the values of a type in two, just before a point or just after it.
+// Divides the values of a type in two, just before a point or just after it. Cuts express both open
+// and closed bounds: x >= 5 starts at Cut::before(5), and x > 5 at Cut::past(5).
 struct Cut {
   Point point;
   bool after = false;
@@ -54,10 +55,10 @@ struct ValueRange {
   }
 };
 
-// Ascending and apart, none of them empty.
+// Ranges that are ascending, disjoint and not empty.
 using RangeSet = absl::InlinedVector<ValueRange, 1>;
 
-// Of ranges in any order, which may overlap or be empty.
+// The union of ranges that may be in any order, overlap or be empty.
 RangeSet unite(RangeSet ranges);
 RangeSet complement(const RangeSet& ranges);
 

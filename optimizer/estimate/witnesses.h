@@ -21,14 +21,14 @@ struct Witnesses {
 
   struct Column {
     const DistinctSketch* sketch = nullptr;
-    double other_values = 0;    // that are not frequent
-    double rows_per_other = 0;  // of those
-    std::vector<float> rows;    // for each witness
+    double other_values = 0;    // the number of distinct values that are not frequent
+    double rows_per_other = 0;  // the mean rows of one such value
+    std::vector<float> rows;    // the column's rows for each witness
     mutable std::vector<uint32_t> witness_of_sampled_row;
   };
 
-  // They follow from the statistics alone, and listing them takes as long as planning a query. So
-  // each thread remembers its last few results, which no other thread may use.
+  // Witnesses depend only on the statistics, and listing them takes as long as planning a query. So
+  // each thread caches its recent results. A result must not be used by another thread.
   static std::shared_ptr<const Witnesses> of(std::span<const ColumnEstimate> keys);
 
   uint32_t find(uint64_t hash) const;
@@ -37,7 +37,7 @@ struct Witnesses {
 
   std::vector<Column> columns;
   std::vector<uint64_t> hashes;
-  size_t frequent = 0;  // the first so many each stand only for themselves
+  size_t frequent = 0;  // how many leading witnesses are frequent values, each with weight 1
   absl::flat_hash_map<uint64_t, uint32_t> by_hash;
 };
 
