@@ -1,6 +1,7 @@
-// A grouping that is joined, on its keys, to the very rows that it groups gives each row the
-// aggregates of its own group. A window over one copy of those rows does the same. What else the
-// query asks of the rows is applied above the window, so that it sees whole groups.
+// Replaces a grouping that is joined back to its own input by a window. A join on the grouping keys
+// gives each row the aggregates of its own group, and a window does the same with one copy of the
+// rows. The query's other conditions on those rows are applied above the window, so that the window
+// sees whole groups.
 //
 //   Before: FROM t JOIN (SELECT k, max(x) AS m FROM t GROUP BY k) g ON g.k = t.k WHERE t.x = m
 //   After:  FROM (SELECT *, max(x) OVER (PARTITION BY k) AS m FROM t WHERE k IS NOT NULL)
@@ -63,7 +64,8 @@ const LogicalNode* without_grouping(const Site& site, JoinBlock block, size_t po
   block.substitute(builder, renamed);
   JoinBlock rows = block.split_off(*matched);
   if (rows.relations.size() != grouped->relations.size()) return nullptr;
-  // A conjunct over the keys alone drops whole groups. One that can fail stays with its guards.
+  // A conjunct on the partition keys alone drops whole groups, so it may go below the window. If it
+  // can fail, it stays above, with the conjuncts that may protect it.
   const ColumnSet partition = renamed(aggregate.keys);
   ExprVector below = grouped->conjuncts;
   ExprVector above;

@@ -48,9 +48,9 @@ class PartChooser {
     return grouping_.combine(block_.build(builder_));
   }
 
-  // Chooses the relations to group early. The part starts with those that the summed calls read, or
-  // else with the largest one. It then grows by each joined table with a selective filter. The
-  // largest of these parts whose grouping leaves few enough rows is taken.
+  // Chooses the relations to group early. The part starts with those that the duplicate-sensitive
+  // calls read, or else with the largest one. It then grows by each joined table with a selective
+  // filter. The largest of these parts whose grouping leaves few enough rows is taken.
   const LogicalNode* group_inner_part() {
     Part first;
     for (const JoinBlock::Relation& relation : block_.relations) {

@@ -4,29 +4,33 @@
 
 namespace sextant {
 
-// An aggregation over joins, cut in two: a part of the joins is grouped first, by every column of
-// it that is read later, and the whole combines those results.
+// Splits an aggregation over joins in two. A part of the joins is grouped early, by all its columns
+// that are read later, and a final aggregation above the joins combines the results. In
+// SELECT d.name, sum(f.x) FROM f JOIN d ON d.id = f.k GROUP BY d.name, f can be summed by k first.
 //
-// The rows of an early group join alike, so each joined group stands for the joined rows of all its
-// members. A call that counts repeats must therefore be computed early. Any other may stay above.
+// All the rows of an early group have the same join partners, so one joined group stands for the
+// joined rows of all its members. A call that is sensitive to duplicates, such as sum or count,
+// must therefore be computed early. Any other, such as max, may stay above the joins.
 class EarlyGrouping {
  public:
-  // Nothing unless the node aggregates joins with calls that allow it.
+  // Returns nothing unless the node is an aggregation over joins whose calls all allow early
+  // grouping.
   static std::optional<EarlyGrouping> of(PlanBuilder& builder, const LogicalNode* node);
 
-  // What the calls that count repeats read. The early part must have it all.
+  // The columns that the duplicate-sensitive calls read. The early part must have all of them.
   const ColumnSet& summed() const { return summed_; }
 
   // The keys of the early grouping, for a part that has been taken out of `rest`. Empty if it
   // cannot be grouped.
   ColumnSet keys_for(const ColumnSet& part, const JoinBlock& rest) const;
 
-  // Whether the calls treat the row with which a left join pads the part as no row, or count it.
+  // Whether the part can be grouped early although a left join pads it with NULLs. Each early call
+  // must either ignore a padded row, as sum(x) does, or be a plain count(*).
   bool allows_padding(const ColumnSet& part) const;
 
   const LogicalNode* group_early(const LogicalNode* part, ColumnSet keys, bool is_padded);
 
-  // All that is read above the joins, once a part is grouped.
+  // The columns that are read above the joins, once a part has been grouped.
   ColumnSet read_above() const;
 
   const LogicalNode* combine(const LogicalNode* joined) const;
@@ -41,7 +45,7 @@ class EarlyGrouping {
 
   PlanBuilder* builder_;
   const Aggregate* aggregate_;
-  std::vector<AggregateCall> calls_;       // over the columns of the joins
+  std::vector<AggregateCall> calls_;       // in terms of the joins' columns
   std::vector<Assignment> computed_keys_;  // likewise
   ColumnSet summed_;
 };

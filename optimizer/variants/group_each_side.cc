@@ -6,9 +6,9 @@
 // row, with its own calls' results and its number of rows n. A row of one side has been repeated
 // once for each row of the other, so the answers are sum(p.count * t.n) and sum(t.sum * p.n).
 //
-// A side is grouped by every column of it that is read later, so the rows of a group join alike. A
-// call that ignores repeats needs no factor. The products are the engine's own arithmetic, so this
-// is for native queries.
+// A side is grouped by all its columns that are read later, so the rows of a group have the same
+// join partners. A call that ignores duplicates, such as max, needs no factor. The products use the
+// engine's own arithmetic, so the rule applies only to native queries.
 
 #include "optimizer/build/native_builder.h"
 #include "optimizer/dialects/dialect.h"
@@ -130,7 +130,8 @@ class SideGrouper {
       attached.right = side;
   }
 
-  // Null if that would not leave far fewer rows. `conditions` are those of its own left join.
+  // Groups one side, or returns null if grouping would not leave far fewer rows. If the side is the
+  // right input of a left join, `conditions` are that join's.
   const LogicalNode* group(const LogicalNode* side, const JoinBlock& rest, ExprList conditions,
                            bool is_padded) {
     ColumnSet keys = rest.columns_read() | aggregate_.keys;
@@ -200,7 +201,7 @@ class SideGrouper {
     return count_groups(known, std::max(estimate.rows, 1.0)) < estimate.rows / kLeastShrinkage;
   }
 
-  // Gives the early call, and makes `call` the one that combines its results.
+  // Returns the early call, and changes `call` into the one that combines the early results.
   AggregateCall move_early(AggregateCall& call) {
     auto [early, combined] = split_in_two(builder_, call);
     if (call.distinct) {
@@ -252,7 +253,7 @@ class SideGrouper {
   const Aggregate& aggregate_;
   GroupedJoins grouped_;
   JoinBlock& block_;
-  std::vector<bool> is_moved_;  // by call
+  std::vector<bool> is_moved_;  // a flag for each call
   std::vector<Count> counts_;
   std::vector<Assignment> averages_;
   bool is_beyond_eager_ = false;

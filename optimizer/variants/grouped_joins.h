@@ -4,17 +4,18 @@
 
 namespace sextant {
 
-// An aggregation over joins, with any projection between the two written into it.
+// An aggregation over joins. Any projection between the two is inlined into its calls and keys.
 struct GroupedJoins {
-  // Nothing for any other node, or if a call wants its rows in order.
+  // Returns nothing if the aggregation is not over joins, or if a call has an ORDER BY.
   static std::optional<GroupedJoins> of(PlanBuilder& builder, const LogicalNode* node);
 
   JoinBlock block;
-  std::vector<AggregateCall> calls;       // over the columns of the joins
+  std::vector<AggregateCall> calls;       // in terms of the joins' columns
   std::vector<Assignment> computed_keys;  // likewise
 };
 
-// An early call sees rows that the later joins drop, so it must not be able to fail on them.
+// Whether the call's arguments or filter can raise an error. Such a call must not be computed
+// early, where it would see rows that the later joins drop.
 bool can_fail_early(const AggregateCall& call);
 
 }  // namespace sextant

@@ -21,7 +21,7 @@ const LogicalNode* scalar_aggregate_under(const LogicalNode* node) {
   // An engine may evaluate a call's argument even on the rows that FILTER drops, so an argument in
   // the engine's own types must not be able to fail on them.
   const auto can_be_filtered = [](const AggregateCall& call) {
-    // An aggregate of which nothing is known may be a macro, which takes no FILTER.
+    // An unknown aggregate may be a macro in the engine, and a macro accepts no FILTER.
     return call.order.empty() && !call.function->unknown_over_no_rows &&
            std::ranges::none_of(call.args, [](const Expr* arg) {
              return arg->engine_type != nullptr && has_limited_domain(arg);
@@ -40,7 +40,8 @@ class ScalarMerger {
 
   size_t size() const { return members_.size(); }
 
-  // Takes the relation in, if it aggregates the same joins as those before it.
+  // Adds the relation if it aggregates the same joins as those added before. Returns whether it
+  // did.
   bool add(const LogicalNode* relation) {
     const LogicalNode* aggregate = scalar_aggregate_under(relation);
     if (aggregate == nullptr || size() == kMaxMergedAggregates) return false;
@@ -100,7 +101,7 @@ class ScalarMerger {
   struct Member {
     const LogicalNode* relation;
     const LogicalNode* aggregate;
-    JoinBlock block;  // its conjuncts, over the columns of rows_
+    JoinBlock block;  // its conjuncts are in terms of the columns of rows_
   };
 
   bool has_joins_of(const JoinBlock& block, const JoinBlock& other) const {

@@ -66,7 +66,7 @@ class SemiJoinReducer {
 
  private:
   struct Reducer {
-    const LogicalNode* table;  // perhaps joined to `filtered`
+    const LogicalNode* table;  // `filtered` itself, or its join with a second table
     const LogicalNode* filtered;
     double selectivity;
   };
@@ -78,7 +78,8 @@ class SemiJoinReducer {
       reducers_.push_back({relation, relation, selectivity});
   }
 
-  // In member JOIN city, a filter on the city leaves only a fraction of the members.
+  // Adds the reducers that reach a key through a second table. In member JOIN city, a filter on
+  // city keeps only some members, so the join of the two can reduce a grouping by member.
   void extend(const Reducer& direct, const JoinBlock& block) {
     for (const JoinBlock::Relation& relation : block.relations) {
       if (relation.node->as<Scan>() == nullptr || relation.filtered == direct.table) continue;

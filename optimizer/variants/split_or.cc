@@ -55,7 +55,8 @@ class OrSplitter {
     return std::ranges::none_of(block_.relations, has_all, &JoinBlock::Relation::node);
   }
 
-  // A join key, or a value for the first column of an index.
+  // Whether the condition can find rows quickly: it is an equality between relations, or an
+  // equality on the first column of an index.
   bool finds_rows(const Expr* condition) const {
     if (!condition->is(Comparison::Equal)) return false;
     if (condition->columns.size() > 1) return spans_relations(condition);
@@ -80,7 +81,8 @@ class OrSplitter {
       block.conjuncts.push_back(
           exprs_.negation(exprs_.coalesce(std::array{earlier, exprs_.boolean(false)})));
 
-    // The plan can start from a left join's table once the arm has made that join an inner one.
+    // If the arm rejects the NULL-padded rows of a left join, that join becomes an inner join, so
+    // that the plan can start from its right table.
     for (auto each = block.attached.begin(); each != block.attached.end();) {
       const auto& [join, right] = *each;
       if (join.kind != JoinKind::Left || !rejects_nulls(condition->args[arm], right->columns) ||
@@ -101,7 +103,7 @@ class OrSplitter {
   const JoinBlock& block_;
 };
 
-// An engine may drop a column's collation in a union, or count it as another kind.
+// An engine may drop a column's collation in a union, or treat the collation differently there.
 bool keeps_type_in_union(const ColumnInfo& column) {
   return column.engine_type == nullptr || column.engine_type->collation.empty();
 }

@@ -7,13 +7,13 @@
 
 namespace sextant {
 
-// A node that the search has planned as it stands, and for which it asks for other forms.
+// A node that the search has already planned as it stands, and for which it now asks for variants.
 struct Site {
   PlanContext& context;
   PlanBuilder& builder;
   const LogicalNode* node;
-  const ColumnSet& needed;  // of its columns
-  // Of a relation below the node.
+  const ColumnSet& needed;  // the node's columns that are read above it
+  // Returns the estimate of a relation below the node.
   absl::FunctionRef<const Estimate&(const LogicalNode*)> estimate;
 
   // The selectivity of the relation's filter, if it is a filtered table; otherwise 1.
@@ -21,18 +21,19 @@ struct Site {
 };
 
 // A rewrite that may make a query slower, so that cost has to decide. Grouping before a join, for
-// example, pays only if the groups are few. The rule gives a subtree with the same rows and, under
-// their own ids, the needed columns; or nullptr. The search plans both and takes the cheaper.
+// example, pays only if the groups are few. The rule returns nullptr, or a subtree that has the
+// same rows, and the needed columns under the same ids. The search plans both and takes the
+// cheaper.
 struct VariantRule {
   std::string_view name;
   const LogicalNode* (*for_joins)(const Site& site, JoinBlock block) = nullptr;
   const LogicalNode* (*for_grouping)(const Site& site) = nullptr;
 };
 
-// Each is given the cheapest form so far.
+// The rules in the order in which they are tried. Each is applied to the cheapest form so far.
 std::span<const VariantRule> variant_rules();
 
-// Each is in the file of its name, which says why it is valid.
+// Each rule is defined in the file of the same name, which explains why it is valid.
 const LogicalNode* merge_scalar_aggregates(const Site& site, JoinBlock block);
 const LogicalNode* exists_to_min_max(const Site& site, JoinBlock block);
 const LogicalNode* aggregate_to_window(const Site& site, JoinBlock block);
@@ -47,11 +48,13 @@ inline constexpr std::string_view kSemiJoinReduction = "semi_join_reduction";
 // The first node at or below this one that is not a filter or a projection.
 const LogicalNode* under_row_operators(const LogicalNode* node);
 
-// The filters and projections from `top` down, over another input. They keep all its columns.
+// Rebuilds the chain of filters and projections that starts at `top` over another input. The
+// rebuilt projections keep all the columns of `input`.
 const LogicalNode* row_operators_over(PlanBuilder& builder, const LogicalNode* top,
                                       const LogicalNode* input);
 
-// Defines those of the columns that the substitution replaces, for what reads them above.
+// Adds a projection that defines each of `columns` that `renamed` replaces as an alias of its
+// replacement, so that operators above can still read it.
 const LogicalNode* with_aliases(PlanBuilder& builder, const LogicalNode* node,
                                 const Substitution& renamed, const ColumnSet& columns);
 
