@@ -1,6 +1,10 @@
-// A row that a hash join would drop can be dropped in the scan that it comes from, if nothing in
-// between lets it affect other rows: so not below a limit, a spool, a grouping or window that does
-// not have the column as a key, or the side of a join whose rows decide the fate of the other's.
+// Pushes each hash join's runtime filters down to the scans on its probe side. In sales JOIN days
+// WHERE days.year = 2024, the scan of sales can drop the rows of other years' days.
+//
+// A row that the join would drop can be dropped in its scan only if it cannot affect other rows on
+// the way. So a filter does not pass a limit, a spool, or a grouping or window that lacks the
+// column as a key. Nor does it enter the side of a join whose rows decide what happens to the other
+// side's.
 
 #include <absl/container/inlined_vector.h>
 
@@ -15,7 +19,7 @@
 namespace sextant {
 namespace {
 
-// Each costs the scan a test for every row.
+// The filters that descend together are limited, since each costs the scan a test for every row.
 constexpr size_t kMaxFiltersOnTheWay = 16;
 
 class FilterAttacher {
@@ -90,7 +94,7 @@ class FilterAttacher {
       const Filters from_right = across_keys(join, right, &JoinKey::right, &JoinKey::left);
       const Filters from_left = across_keys(join, left, &JoinKey::left, &JoinKey::right);
       add(left, from_right);
-      // A right row whose key no surviving left row has decides nothing.
+      // A right row cannot affect the result if every left row with its key is filtered out.
       add(right, from_left);
     }
 

@@ -1,8 +1,12 @@
-// Once k rows have reached a top-k, no row that sorts strictly after the k-th on the first key can
-// be in its result, so the scan of that column may drop it. That holds through filters, and through
-// joins on a side that is never replaced by NULLs. It holds through a grouping on the column too;
-// but the top-k sees nothing until a grouping ends, so the grouping itself counts to k, which is
-// right only if each of its groups reaches the top-k.
+// Pushes a top-k's bound down to a scan. Once k rows have reached a top-k, no row that sorts
+// strictly after the k-th on the first key can be in the result, so the scan of that column may
+// drop it. With ORDER BY price LIMIT 10, if the tenth lowest price so far is 5, the scan drops
+// prices above 5.
+//
+// The bound passes through filters, and through joins on a side that is never padded with NULLs. It
+// also passes through a grouping on the column. But the top-k sees no rows until the grouping ends,
+// so the grouping itself tracks the k-th key. That is right only if each of its groups reaches the
+// top-k.
 
 #include <absl/container/inlined_vector.h>
 
@@ -32,8 +36,8 @@ std::optional<size_t> streaming_input(const PlanNode* node, ColumnId column) {
   return node->inputs[input]->columns.contains(column) ? std::optional(input) : std::nullopt;
 }
 
-// A group that the bound cuts short has wrong aggregates. It is never in the result, but computing
-// on them must not fail.
+// A group that loses rows to the bound has wrong aggregates. It is never in the result, but the
+// nodes between the grouping and the top-k must not fail on those values.
 bool passes_groups_safely(const PlanNode* node) {
   if (const auto* project = node->as<Project>()) {
     return std::ranges::none_of(project->computed, &Expr::can_fail, &Assignment::expr);
@@ -51,7 +55,8 @@ class BoundAttacher {
   const PlanNode* attach(const PlanNode* node) {
     absl::InlinedVector<const PlanNode*, 2> inputs;
     for (const PlanNode* input : node->inputs) {
-      // A bound would outlast the round of a recursion that set it.
+      // A recursive step gets no bound, since a bound set in one round would still apply in the
+      // next.
       const bool is_step = node->as<Recursion>() != nullptr && !inputs.empty();
       inputs.push_back(is_step ? input : attach(input));
     }

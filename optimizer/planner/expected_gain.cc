@@ -16,7 +16,7 @@ namespace sextant {
 namespace {
 
 constexpr double kCautiousMargin = 1.2;
-constexpr double kCostOfGuard = 1e6;           // and of the settings: about a millisecond
+constexpr double kCostOfGuard = 1e6;  // the guard and the settings take about a millisecond
 constexpr std::array kMisestimates{0.5, 1.5};  // see Steering::selectivity_power
 
 bool has_row_counts(const PlanBuilder& builder) {
@@ -44,7 +44,8 @@ bool probes_index(const LogicalNode* subquery) {
   return indexed.intersects(correlated);
 }
 
-// What an engine that does not unnest them has to run for each outer row.
+// How an engine that does not unnest correlated subqueries would run them for each outer row: by a
+// scan, or by a probe.
 struct RepeatedSubqueries {
   bool scan = false;
   bool probe = false;
@@ -116,7 +117,8 @@ bool expects_gain(PlanContext& context, const LogicalQuery& bound, const Physica
   if (!engine.unnests_subqueries) {
     const RepeatedSubqueries subqueries = repeated_subqueries(bound);
     if (subqueries.scan) return true;
-    // Both plans below would unnest it, so neither shows how few probes the engine may need.
+    // Both plans below would unnest the subquery, so neither shows how few probes the engine may
+    // need.
     if (subqueries.probe && is_cautious) return false;
   }
   if (needs_nothing_of_sextant(context, engine, plan)) return false;
@@ -136,7 +138,8 @@ bool expects_gain(PlanContext& context, const LogicalQuery& bound, const Physica
 }
 
 double estimated_gain(PlanContext& context, const LogicalQuery& bound, const PhysicalPlan& plan) {
-  // No plan of Sextant's repeats a subquery's scan for each row, so no cost stands for that.
+  // Sextant never plans a subquery's scan for each outer row, so it has no cost for that plan, and
+  // assumes this gain.
   constexpr double kGainOfUnnesting = 10;
   if (!context.reason_to_keep.empty() || !context.profile.sql || !has_row_counts(context.builder))
     return 1;

@@ -5,7 +5,8 @@
 
 namespace sextant {
 
-// The choices and joins of a plan that this attempt has made for SQL.
+// The outline of a plan that `attempt` made for rendering as SQL: its cost-based rewrites and its
+// joins.
 Outline outline_of(const PlanContext& attempt, const PhysicalPlan& plan);
 
 }  // namespace sextant

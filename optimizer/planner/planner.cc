@@ -18,7 +18,8 @@
 namespace sextant {
 namespace {
 
-// The search offers only the methods that the profile lists. These have no substitute.
+// The search uses only the methods that the profile lists. But full joins, windows, recursion and
+// spools have no substitute, so the finished plan is checked for them.
 void check_engine_has_operators(PlanContext& context, const PhysicalPlan& plan) {
   const EngineProfile& profile = context.profile;
   if (profile.full_join && profile.window && profile.spool && profile.recursion) return;

@@ -12,16 +12,18 @@
 
 namespace sextant {
 
-// Told the name of each stage as it ends, so that a caller with a clock can time them.
+// A callback that gets the name of each planning stage as it ends, so that the caller can time the
+// stages.
 using StageObserver = std::function<void(std::string_view stage)>;
 
 // The names that `disabled_rules` may hold, besides "all".
 std::vector<std::string_view> rule_names();
-// Throws InvalidArgument, which speaks of `list`, for any other.
+// Throws InvalidArgument for a name that is neither "all" nor in rule_names(). The message calls
+// the list of names `list`.
 void check_rule_names(std::span<const std::string> names, std::string_view list);
 
-// Rewrites, searches and cuts into fragments. Throws InvalidArgument for an unknown rule name in
-// the settings. Wants a stack of kPlannerStackBytes.
+// Rewrites the query, searches for its cheapest plan, and cuts that into fragments. Throws
+// InvalidArgument for an unknown rule name in the settings. Needs a stack of kPlannerStackBytes.
 PhysicalPlan plan_query(PlanContext& context, LogicalQuery query,
                         const StageObserver& stage_done = {});
 
