@@ -72,7 +72,8 @@ constexpr ScalarFunction define_operator(ScalarFunction function) {
   return function;
 }
 
-// A divisor of at least 1 in size cannot make a number larger, but -1 can overflow an integer.
+// Whether a literal divisor rules out failure. A divisor above 1 cannot make a number larger.
+// Negative divisors are not accepted, since -1 can overflow an integer.
 bool has_safe_divisor(const Signature& signature, Constants constants) {
   const DataType dividend = signature.arguments[0];
   return constants[1] != nullptr && constants[1]->to_double() > 1 && dividend.is_numeric() &&

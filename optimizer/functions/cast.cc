@@ -26,7 +26,8 @@ KernelPointer copying_kernel() {
   });
 }
 
-// For the casts that are too rare, or too slow anyway, for a loop of their own.
+// Converts one Value at a time. It serves the casts that are too rare, or too slow anyway, to
+// deserve their own loop.
 KernelPointer value_kernel(Value (*convert)(const Value&, DataType)) {
   return batch_kernel([convert](Arguments args, VectorBuffer& result) {
     result.clear();
@@ -42,7 +43,8 @@ KernelPointer value_kernel(Value (*convert)(const Value&, DataType)) {
 
 Value cast_by_text(const Value& value, DataType to) { return Value::parse(to, value.to_string()); }
 
-// As PostgreSQL does, trusts only the digits that the type is sure to keep, so that 0.1 is 0.1.
+// Like PostgreSQL, this uses only the digits that the float type is sure to preserve, so the float
+// 0.1 becomes exactly 0.1.
 Value float_to_decimal(const Value& value, DataType to) {
   if (!std::isfinite(value.as_floating())) fail_out_of_range(to, value.to_string());
   const int digits = value.type() == kFloat32 ? 6 : 15;
@@ -117,7 +119,8 @@ KernelPointer temporal_cast(DataType from, DataType to) {
   return copying_kernel();
 }
 
-// A float stands for the shortest decimal that prints it, so 0.1 is kept by a float and a decimal.
+// Whether the cast from `given` to `stored` preserved the row's value. A float is taken to mean the
+// shortest decimal that prints it, so 0.1 is preserved between a float and a decimal.
 bool keeps_value(const Vector& given, const Vector& stored, size_t row) {
   const DataType from = given.type();
   const DataType to = stored.type();
@@ -144,7 +147,8 @@ std::optional<Signature> resolve_exact_cast(std::span<const DataType> types) {
 KernelPointer make_exact_cast_kernel(const Signature& signature, Constants /*constants*/) {
   const DataType from = signature.arguments[0];
   const DataType to = signature.result;
-  // A cast keeps only 15 digits of a float, where its text has all of them.
+  // An ordinary cast keeps only 15 digits of a float, so this goes through its text, which has them
+  // all.
   KernelPointer cast = from.is_float() && to.id == TypeId::Decimal ? value_kernel(cast_by_text)
                                                                    : make_cast_kernel(from, to);
   return batch_kernel([cast = std::move(cast)](Arguments args, VectorBuffer& result) {
@@ -188,7 +192,8 @@ bool cast_can_fail(DataType from, DataType to) {
   if (is_lossless_cast(from, to)) return false;
   if (from == kString || from.is_float()) return to != kString;
   if (!from.is_numeric() || !to.is_numeric() || to.is_float()) return false;
-  // Rounding may add a digit, and an integer type holds only some numbers of its full length.
+  // Rounding may add a digit, as when 9.9 becomes 10. An integer type holds only some of the
+  // numbers with its greatest number of digits: a smallint holds 30000, but not 40000.
   const int needed = integer_digits(from) + (to.scale < from.scale ? 1 : 0);
   return needed > integer_digits(to) - (to.is_integer() ? 1 : 0);
 }

@@ -15,8 +15,8 @@
 namespace sextant {
 namespace {
 
-// Every value is held with its separator, even the first, in case the state is merged after
-// another.
+// Computes string_agg. Every value is stored after its separator, even the first, in case this
+// state is later appended to another.
 struct Joiner {
   using Input = StringRef;
   struct State {
@@ -50,7 +50,8 @@ void check_fraction(double fraction) {
     fail_argument("the fraction of a percentile must be between 0 and 1");
 }
 
-// Interpolates between the two nearest values. Its second argument, if any, is the fraction.
+// Computes median and quantile_cont, by interpolating between the two nearest values. The second
+// argument of quantile_cont is the fraction.
 struct Percentile {
   using Input = double;
   struct State {
@@ -90,8 +91,9 @@ struct Percentile {
   }
 };
 
-// Gives one of the values: the first at or past a fraction of them, or the least of the commonest.
-// A string is held after its length.
+// Computes quantile_disc, which is the first value at or past a fraction of the sorted values, and
+// mode, which is the least of the most common values. The state stores each string after its
+// length.
 template <typename T>
 struct RankedValue {
   using Input = T;

@@ -22,7 +22,7 @@ constexpr bool is_strict(Comparison op) {
   return op != Comparison::NotDistinct && op != Comparison::Distinct;
 }
 
-// a op b is b mirrored(op) a.
+// The comparison with its sides swapped: a < b is b > a.
 constexpr Comparison mirrored(Comparison op) {
   switch (op) {
     case Comparison::Less: return Comparison::Greater;
@@ -33,7 +33,7 @@ constexpr Comparison mirrored(Comparison op) {
   }
 }
 
-// NOT (a op b) is a negated(op) b.
+// The opposite comparison: NOT (a < b) is a >= b.
 constexpr Comparison negated(Comparison op) {
   switch (op) {
     case Comparison::Equal: return Comparison::NotEqual;

@@ -8,16 +8,17 @@
 
 namespace sextant {
 
-// Of two arguments of `type`. Strict if the comparison is.
+// The kernel compares two arguments of `type`. It is strict if the comparison is.
 std::unique_ptr<ScalarKernel> make_comparison_kernel(Comparison op, DataType type);
 
-// Strict, of one argument: whether it is among the candidates, and NULL for false if one is NULL.
+// The kernel is strict, and tests whether its one argument is among the candidates. If a candidate
+// is NULL, it gives NULL in place of false.
 std::unique_ptr<ScalarKernel> make_in_list_kernel(DataType type,
                                                   std::span<const Value* const> candidates);
 
-// Not strict.
+// The kernel is not strict.
 std::unique_ptr<ScalarKernel> make_is_null_kernel();
-// Strict.
+// The kernel is strict.
 std::unique_ptr<ScalarKernel> make_not_kernel();
 
 }  // namespace sextant

@@ -17,7 +17,7 @@ std::optional<Signature> resolve_as_texts(std::span<const DataType> arguments) {
   return signature;
 }
 
-// One side at least is text already.
+// For ||, at least one side must already be text, unless both are binary.
 std::optional<Signature> resolve_concatenation(std::span<const DataType> arguments) {
   if (arguments.size() != 2) return std::nullopt;
   if (common_type(arguments) == kBinary) return Signature{{kBinary, kBinary}, kBinary};

@@ -103,7 +103,8 @@ Date last_day_of_month(Timestamp at) {
   return {to_days({date.year, date.month, days_in_month(date.year, date.month)})};
 }
 
-// The evaluator gives these the statement's time, cast to their type.
+// Defines a function such as now(). It has no kernel: the evaluator supplies the statement's time,
+// cast to `Type`.
 template <DataType Type>
 constexpr ScalarFunction define_current(std::string_view name) {
   return {

@@ -7,11 +7,13 @@
 #include "optimizer/types/string_ref.h"
 #include "optimizer/types/work_meter.h"
 
-// The definitions of each file, for the registry. Those in `builtin` are not repeated here.
+// Lists the functions that each file defines, for the registry. Those in namespace `builtin` are
+// not in these lists.
 
 namespace sextant {
 
-// Looking for one string in another may take the product of their lengths, and cannot be cancelled.
+// Refuses a substring search that could take too long. Its time may be the product of the two
+// lengths, and it cannot be cancelled.
 inline void check_search_size(size_t text_bytes, size_t sought_bytes) {
   if (sought_bytes > 64 && text_bytes > (size_t{1} << 31U) / sought_bytes) {
     throw Error(ErrorCode::ResourceExhausted,
@@ -21,7 +23,8 @@ inline void check_search_size(size_t text_bytes, size_t sought_bytes) {
   count_work(text_bytes * (sought_bytes / kBytesComparedInOneStep));
 }
 
-// To be called before a function's result grows to this size. It is built, and then copied.
+// Call this before a function's result grows to `bytes`. It needs room for twice that, since the
+// result is built and then copied.
 inline void check_result_size(size_t bytes) {
   check_string_size(bytes);
   check_room(2 * bytes);

@@ -30,17 +30,18 @@ struct Signature {
   bool can_fail = false;
 };
 
-// Gives nothing when no overload fits. Resolving a signature's own arguments gives it again.
+// Finds the overload for the argument types, or returns nothing if none fits. Resolving a
+// signature's own argument types must give the same signature.
 using Resolver = std::optional<Signature> (*)(std::span<const DataType> arguments);
 
 // What the estimator may assume about a function.
 enum class ScalarTrait : uint8_t {
   None,
-  PatternMatch,  // LIKE: the text, then the pattern
+  PatternMatch,  // LIKE; its arguments are the text and the pattern
   Sum,
   Difference,
-  Truncation,  // of the last argument, keeping its order
-  DatePart,    // the field's name, then the date or timestamp
+  Truncation,  // rounds its last argument, and preserves that argument's order
+  DatePart,    // its arguments are a field's name and a date or timestamp
   CurrentTime,
 };
 
@@ -59,16 +60,17 @@ struct ScalarFunction {
   bool strict = true;         // NULL in any argument gives NULL
   bool creates_null = false;  // may give NULL when no argument is NULL
   ScalarTrait trait = ScalarTrait::None;
-  float cost = 1;  // of one call, in integer additions
-  // Of a function that only an engine has, in place of `resolve`. It has no kernel.
+  float cost = 1;  // the cost of one call, in integer additions
+  // The signature of a declared function, which only an engine can run. Such a function has no
+  // `resolve` and no kernel.
   const Signature* declared = nullptr;
-  const NativeCall* native = nullptr;  // if it is the engine's own, as the query wrote it
+  const NativeCall* native = nullptr;  // set for an engine's own call, as the query wrote it
 };
 
 // What rules and the estimator may assume about an aggregate.
 enum class AggregateTrait : uint8_t {
   None,
-  Count,  // of rows, or of an argument's non-NULL values; 0 over no rows
+  Count,  // counts rows, or an argument's non-NULL values; 0 over no rows
   Sum,
   Average,  // the quotient of the Sum and the Count of its argument
   Pick,     // gives one of its inputs: min, max, any_value
@@ -79,15 +81,16 @@ struct AggregateFunction {
   std::string_view substrait_name;
   Resolver resolve = nullptr;
   std::unique_ptr<AggregateKernel> (*make_kernel)(const Signature& signature) = nullptr;
-  // Turns results over parts of a group into the result over the whole, with the same type. So the
-  // state that travels between two phases is an ordinary value. Without one there is one phase.
+  // The aggregate that merges results over parts of a group into the result over the whole, as a
+  // sum merges counts. Its result has the same type, so the state that travels between two phases
+  // is an ordinary value. An aggregate without a combiner runs in one phase.
   const AggregateFunction* combiner = nullptr;
   AggregateTrait trait = AggregateTrait::None;
   bool zero_over_no_rows = false;  // like count and its combiner; any other gives NULL
   bool ignores_duplicates = false;
-  bool depends_on_order = false;  // of its input rows
+  bool depends_on_order = false;  // the result depends on the order of the input rows
   bool creates_null = false;      // may give NULL over rows without NULLs
-  // It is an engine's own, which may give some other value than NULL over no rows.
+  // Set for an engine's own aggregate that may give a value other than NULL over no rows.
   bool unknown_over_no_rows = false;
   const NativeCall* native = nullptr;
 };

@@ -14,9 +14,10 @@ class ScalarKernel {
  public:
   virtual ~ScalarKernel() = default;
 
-  // The arguments are flat and as long as `result`, which has just been reset; for a strict
-  // function its validity is already that of the arguments together. Sets every value, and fails
-  // only for a row that is valid. Long strings of the result may point into the arguments.
+  // The arguments are flat and as long as `result`, which has just been reset. For a strict
+  // function, `result` is already NULL wherever an argument is. The kernel must set every value,
+  // and may fail only for a row that is not NULL. Long strings of the result may point into the
+  // arguments.
   virtual void run(std::span<const Vector> args, VectorBuffer& result) = 0;
 };
 
@@ -34,13 +35,13 @@ struct AggregateStates {
 // A state is plain bytes: it starts as all zeros, may be moved with memcpy, and is never destroyed.
 // What does not fit in it lives in the heap that is passed along, which must outlive the state.
 //
-// Arguments have any encoding. NULLs are skipped here; DISTINCT, FILTER and ORDER BY are the
-// caller's.
+// Arguments may have any encoding. The kernel skips NULLs. The caller handles DISTINCT, FILTER and
+// ORDER BY.
 class AggregateKernel {
  public:
   virtual ~AggregateKernel() = default;
 
-  // A multiple of 8.
+  // The bytes of one state, which must be a multiple of 8.
   virtual size_t state_size() const = 0;
 
   // Adds row i of the arguments to the state of `groups[i]`.
@@ -49,12 +50,12 @@ class AggregateKernel {
   // Adds all `size` rows to one state.
   virtual void update_one(std::byte* state, size_t size, std::span<const Vector> args,
                           StringHeap& heap) const = 0;
-  // Adds the state of `source_groups[i]`, as later rows, to that of `target_groups[i]`. The sources
-  // are left as they were, and the targets do not depend on the sources' heap.
+  // Merges the state of `source_groups[i]` into that of `target_groups[i]`, as if its rows came
+  // later. The sources are left as they were, and the targets do not depend on the sources' heap.
   virtual void merge(AggregateStates targets, Selection target_groups, AggregateStates sources,
                      Selection source_groups, StringHeap& heap) const = 0;
-  // Replaces the contents of `result` with a row for each of `groups`, which owns its strings. The
-  // states are left as they were, and may take more rows.
+  // Replaces the contents of `result` with a row for each of `groups`. `result` owns its strings.
+  // The states are left as they were, and may take more rows.
   virtual void finish(AggregateStates states, Selection groups, VectorBuffer& result) const = 0;
 };
 

@@ -8,7 +8,8 @@
 #include "optimizer/functions/kernel.h"
 #include "optimizer/types/text_errors.h"
 
-// The three loops that scalar kernels are made from, fastest first.
+// The three loops that scalar kernels are made from. From fastest to slowest, they are
+// total_kernel, checked_kernel and row_kernel.
 
 namespace sextant {
 
@@ -57,8 +58,8 @@ using FailureReport = void (*)(Arguments args, size_t row, DataType result);
   fail_out_of_range(result);
 }
 
-// `op(inputs..., out)` gives whether it failed. It runs on NULL slots too; only a batch in which it
-// failed somewhere is searched for a valid row that did.
+// `op(inputs..., out)` returns whether it failed. It runs on NULL slots too. Only if it failed
+// somewhere is the batch searched for a failing row that is not NULL.
 template <typename Result, typename... Inputs, typename Op>
 KernelPointer checked_kernel(Op op, FailureReport report = report_overflow) {
   return batch_kernel([op, report](Arguments args, VectorBuffer& result) {
@@ -78,10 +79,11 @@ KernelPointer checked_kernel(Op op, FailureReport report = report_overflow) {
   });
 }
 
-// `body(args, row, result)` sets one valid row, and may throw. For work that dwarfs a call.
+// `body(args, row, result)` sets one valid row, and may throw. Use this where a row's work far
+// exceeds the cost of an indirect call.
 KernelPointer row_kernel(std::function<void(Arguments, size_t, VectorBuffer&)> body);
 
-// Integers and decimals of any representation.
+// Reads an integer or an unscaled decimal, whatever its representation.
 inline Int128 exact_at(const Vector& vector, size_t row) {
   switch (vector.type().representation()) {
     case Representation::Int32: return vector.at<int32_t>(row);

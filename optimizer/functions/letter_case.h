@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-// Case is mapped a letter for a letter, as Unicode's simple mappings have it.
+// These use Unicode's simple case mappings, which replace each letter by exactly one letter.
 
 namespace sextant {
 

@@ -14,7 +14,8 @@ namespace {
 
 constexpr size_t kNoMatch = std::string_view::npos;
 
-// Tests sixteen places at once for the first and the last byte, which few places pass.
+// Finds `sought` in the text. It tests sixteen positions at once for the first and the last byte of
+// `sought`, and compares the rest only at the few positions that pass.
 size_t find_bytes(std::string_view text, std::string_view sought, size_t from) {
   using Lanes = char __attribute__((vector_size(16)));
   if (text.size() < from + sought.size() + sizeof(Lanes) - 1) return text.find(sought, from);
@@ -37,8 +38,9 @@ size_t find_bytes(std::string_view text, std::string_view sought, size_t from) {
   }
 }
 
-// A pattern is stretches of fixed length with a % between each two. The first is matched at the
-// start, the last at the end, and each other as early as it can be: nothing is ever retried.
+// A compiled LIKE pattern. It is split at each % into stretches of fixed length: 'ab%c_d%e' has ab,
+// c_d and e. The first stretch is matched at the start of the text, the last at the end, and each
+// other as early as possible, so there is no backtracking.
 class LikePattern {
  public:
   LikePattern(std::string_view pattern, std::string_view escape) : stretches_(1) {
@@ -87,7 +89,7 @@ class LikePattern {
       ++characters;
     }
 
-    // Both give where the match ends.
+    // match_at and match_from return the offset where the match ends, or kNoMatch.
     size_t match_at(std::string_view text, size_t at) const {
       for (const std::string& literal : literals) {
         if (&literal != literals.data()) {

@@ -5,7 +5,8 @@
 #include "optimizer/functions/native.h"
 #include "optimizer/functions/state_kernel.h"
 
-// Variance, covariance and regression of y on x. A function of one argument has it as both.
+// Variance, covariance and regression of y on x. A function of one argument uses it as both x and
+// y.
 
 namespace sextant {
 namespace {

@@ -23,7 +23,7 @@ struct Date {
 struct Time {
   int64_t micros;
 };
-// Stands for both kinds: the result has a time zone if an argument has.
+// Stands for both timestamp and timestamptz. A result has a time zone if any argument has one.
 struct Timestamp {
   int64_t micros;
 };
@@ -44,7 +44,7 @@ constexpr DataType sql_type() {
   }
 }
 
-// `vector` is flat.
+// `vector` must be flat.
 template <typename T>
 T read_native(const Vector& vector, size_t row) {
   if constexpr (std::is_same_v<T, std::string_view>) {
@@ -58,7 +58,7 @@ T read_native(const Vector& vector, size_t row) {
   }
 }
 
-// A string_view is not copied: it is a part of an argument, or static.
+// A string_view result is not copied, so it must point into an argument or to static data.
 template <typename T>
 void write_native(VectorBuffer& result, size_t row, const T& value) {
   if constexpr (requires { value.has_value(); }) {
@@ -103,7 +103,7 @@ constexpr NativeOverload describe_native(Result (* /*function*/)(Parameters...),
           }};
 }
 
-// Takes the overload that needs the least conversion; of equals, the first.
+// Chooses the overload that needs the least conversion. The first one wins a tie.
 std::optional<Signature> resolve_among(std::span<const NativeOverload> overloads,
                                        std::span<const DataType> arguments);
 KernelPointer kernel_among(std::span<const NativeOverload> overloads, const Signature& signature);
@@ -132,7 +132,7 @@ std::optional<Signature> resolve_fixed(std::span<const DataType> arguments,
                                        std::initializer_list<DataType> parameters, DataType result,
                                        Failure failure = Failure::Impossible);
 
-// What all the arguments convert to, with text for nothing but untyped NULLs.
+// The type that all the arguments convert to. It is text if they are all untyped NULLs.
 std::optional<DataType> common_type(std::span<const DataType> arguments);
 
 }  // namespace sextant

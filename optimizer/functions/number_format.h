@@ -7,8 +7,9 @@
 
 namespace sextant {
 
-// to_char of a number. The template is of 9, 0, group marks and a point, perhaps after FM and
-// before a percent sign; any other is Unimplemented.
+// Implements to_char for a number. The template may have 9, 0, group separators and a decimal
+// point, with an optional FM prefix and % suffix, as in FM9,990.00. Any other template throws
+// Unimplemented.
 std::string format_number(const Value& number, std::string_view format);
 
 }  // namespace sextant

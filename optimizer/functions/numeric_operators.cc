@@ -23,8 +23,8 @@ Signature decimal_sum(DataType a, DataType b) {
       {rescaled(a), rescaled(b)}, capped_decimal(precision, scale), precision > kMaxDecimalDigits};
 }
 
-// A product is exact, unless that would leave few digits before the point: those of quotients
-// would.
+// A product keeps all the decimal places of its factors, unless that would leave too few digits
+// before the point. That happens when the factors are quotients, which have many places.
 Signature decimal_product(DataType a, DataType b) {
   const int whole = integer_digits(a) + integer_digits(b);
   const int room = std::max<int>({kMaxDecimalDigits - whole, a.scale, b.scale, kQuotientScale});
@@ -33,7 +33,8 @@ Signature decimal_product(DataType a, DataType b) {
       {a, b}, capped_decimal(whole + scale, scale), a.precision + b.precision > kMaxDecimalDigits};
 }
 
-// The full precision is that of any sum, and says nothing of how large the values are.
+// A dividend with the full 38 digits does not reduce the quotient's scale. Every sum() of decimals
+// has that precision, so it says nothing about how large the values are.
 Signature decimal_quotient(DataType a, DataType b) {
   const int whole = integer_digits(a) + b.scale;
   const int room = a.precision == kMaxDecimalDigits
@@ -48,7 +49,7 @@ Signature decimal_quotient(DataType a, DataType b) {
   fail_out_of_range(result);
 }
 
-// Gives whether it overflowed T.
+// Returns whether the result overflowed T.
 template <Operator Op, typename T>
 bool apply_exact(T a, T b, T& out) {
   if constexpr (Op == Add) return __builtin_add_overflow(a, b, &out);
@@ -68,7 +69,8 @@ KernelPointer checked_exact_kernel(DataType type) {
   });
 }
 
-// For 64-bit operands whose result is known to fit. Unsigned, since NULL slots may still wrap.
+// The kernel for 64-bit operands whose result is known to fit. It computes unsigned, since the
+// arbitrary values in NULL slots may still overflow.
 template <Operator Op, typename Result, typename Unsigned>
 KernelPointer unchecked_exact_kernel() {
   return total_kernel<Result, int64_t, int64_t>([](Result a, Result b) {

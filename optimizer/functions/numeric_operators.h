@@ -10,10 +10,11 @@ namespace sextant {
 
 enum class Operator : uint8_t { Add, Subtract, Multiply, Divide, Modulo };
 
-// The places that a quotient or an average keeps, unless its arguments' types need the room.
+// The decimal places of a quotient or an average, unless its arguments' types need those digits
+// before the point.
 inline constexpr int kQuotientScale = 16;
 
-// For two numbers. An untyped NULL takes the type of the other.
+// Resolves an operator on two numbers. An untyped NULL takes the type of the other argument.
 std::optional<Signature> resolve_numeric(Operator op, std::span<const DataType> arguments);
 KernelPointer make_numeric_kernel(Operator op, const Signature& signature);
 

@@ -16,8 +16,9 @@ namespace {
 
 using Subject = std::string_view;
 
-// Nothing can stop RE2 once it has left its automaton for its slow engine, whose time is the length
-// of the text times the size of the compiled pattern. This much of that takes about a second.
+// RE2 cannot be interrupted once it has fallen back from its DFA to its slow engine, whose steps
+// are the length of the text times the size of the compiled pattern. This many steps take about a
+// second.
 constexpr size_t kMostSlowSteps = size_t{1} << 26U;
 // Parsing a pattern cannot be stopped either.
 constexpr size_t kLongestPattern = size_t{1} << 17U;
@@ -52,7 +53,8 @@ constinit thread_local RegexSearch current_search;
   return true;
 }();
 
-// Looks from `at` on. Fills `groups` with the whole match and then the groups in parentheses.
+// Searches from offset `at`. Fills `groups` with the whole match and then the groups in
+// parentheses.
 bool find_match(const RE2& regex, Subject text, size_t at, std::span<Subject> groups = {},
                 RE2::Anchor anchor = RE2::UNANCHORED) {
   current_search = {&regex, text.size() - at};
@@ -76,7 +78,8 @@ void check_pattern_size(Subject pattern) {
               absl::StrCat("a regular expression may have at most ", kLongestPattern, " bytes"));
 }
 
-// Keeps the thread's last few, since a query's patterns are nearly always constants.
+// Each thread caches its last few compiled patterns, since a query's patterns are nearly always
+// constants.
 const RE2& compiled_regex(Subject pattern, Subject flags) {
   check_pattern_size(pattern);
   if (flags.find_first_not_of("cgi") != Subject::npos) {

@@ -7,17 +7,18 @@
 
 namespace sextant {
 
-// By lower-case name or alias, or for a scalar function by its operator. nullptr if there is none.
+// These find a function by its lower-case name or alias, and a scalar function also by its
+// operator. They return nullptr if there is none.
 const ScalarFunction* find_scalar_function(std::string_view name);
 const AggregateFunction* find_aggregate_function(std::string_view name);
 const WindowFunction* find_window_function(std::string_view name);
 
-// By the bare name in Substrait's standard extensions.
+// These find a function by its name, without a signature, in Substrait's standard extensions.
 const ScalarFunction* find_substrait_scalar_function(std::string_view name);
 const AggregateFunction* find_substrait_aggregate_function(std::string_view name);
 
-// What EXTRACT(field FROM x) calls, with the field's name and x: date_part, but giving an exact
-// number, which has decimal places only if the field can.
+// The function that EXTRACT(field FROM x) calls, with the field's name and x. It is like date_part
+// but returns a decimal, which has decimal places only if the field can be fractional.
 const ScalarFunction& extract_function(std::string_view field);
 
 // Every name that a query may call, for suggestions.
@@ -33,7 +34,7 @@ extern const AggregateFunction kCount;  // count(*) when it has no argument
 extern const AggregateFunction kSum;
 extern const AggregateFunction kMin;
 extern const AggregateFunction kMax;
-extern const AggregateFunction kAnyValue;  // not NULL if any input is not
+extern const AggregateFunction kAnyValue;  // gives NULL only if it has no non-NULL input
 extern const WindowFunction kRowNumber;
 }  // namespace builtin
 

@@ -42,7 +42,8 @@ double round_float_to(double value, int64_t places, Rounding mode) {
   return places >= 0 ? whole / unit : whole * unit;
 }
 
-// With a number of places the result keeps the argument's scale, as that number may vary by row.
+// Given a number of places, as in round(x, 2), the result keeps the scale of x, since the number of
+// places may vary from row to row.
 template <Rounding Mode>
 std::optional<Signature> resolve_rounding(std::span<const DataType> arguments) {
   const bool takes_places = Mode == Rounding::Nearest || Mode == Rounding::TowardZero;
@@ -83,7 +84,8 @@ KernelPointer rounding_kernel(const Signature& signature, Constants /*constants*
 
 template <Rounding Mode>
 constexpr ScalarFunction define_rounding(std::string_view name, std::string_view substrait_name) {
-  // The trait speaks of the last argument, which for the others may be the number of places.
+  // The Truncation trait describes the last argument. For round and trunc that may be the number of
+  // places, so only floor and ceil have the trait.
   const bool unary = Mode == Rounding::Down || Mode == Rounding::Up;
   return {.name = name,
           .substrait_name = substrait_name,

@@ -95,8 +95,8 @@ AggregatePointer state_kernel(Op op = {}) {
   return std::make_unique<StateKernel<Op>>(std::move(op));
 }
 
-// Bytes in a heap, as part of a state. It doubles as it grows, so that it wastes at most as much
-// of the heap as it uses.
+// A growable byte string for an aggregate's state, stored in a StringHeap. Its capacity doubles as
+// it grows, so that it wastes at most as much of the heap as it uses.
 class HeapBytes {
  public:
   std::string_view view() const { return {data_, size_}; }

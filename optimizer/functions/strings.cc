@@ -21,10 +21,10 @@ namespace {
 
 using Text = std::string_view;
 
-// Longer than any string, and safe to add and multiply.
+// Clamps a count to a range that exceeds any string's length, but is safe to add and multiply.
 int64_t bounded(int64_t count) { return std::clamp<int64_t>(count, -INT32_MAX, INT32_MAX); }
 
-// Steps for a loop that does more than copy each character.
+// The work that is counted for each character by a loop that does more than copy it.
 constexpr uint64_t kStepsPerCharacter = 8;
 
 template <typename Visitor>

@@ -60,7 +60,8 @@ class CountKernel final : public AggregateKernel {
 
 enum class Total : uint8_t { Sum, SumOrZero, Average };
 
-// Inputs of up to 64 bits cannot overflow the 128 of the state, so only `finish` checks those.
+// Sums integers or decimals in 128 bits. Inputs of up to 64 bits cannot overflow that, so for them
+// only `finish` checks the range.
 template <typename T>
 struct ExactSum {
   using Input = T;
@@ -148,7 +149,7 @@ AggregatePointer make_total_kernel(const Signature& signature) {
   return total_kernel_of(Kind, signature);
 }
 
-// The sum in the type of its terms.
+// Resolves a sum whose result keeps the type of its argument, as when partial sums are combined.
 std::optional<Signature> resolve_subtotals(std::span<const DataType> arguments) {
   if (arguments.size() != 1) return std::nullopt;
   DataType type = arguments[0];

@@ -34,7 +34,7 @@ int64_t ordinal_period(int64_t year, int64_t years) {
   return year > 0 ? (year + years - 1) / years : -((years - year) / years);
 }
 
-// The next three give millionths for a fractional field.
+// The next three functions return a fractional field, such as Second, in millionths.
 int64_t clock_field(TimeField field, int64_t micros) {
   if (field == Hour) return micros / kMicrosPerHour;
   if (field == Minute) return micros / kMicrosPerMinute % 60;

@@ -9,7 +9,8 @@ namespace sextant {
 // Throws InvalidArgument for an unknown name.
 TimeField require_time_field(std::string_view name);
 
-// A field from Day on, but for Epoch, of the date that many days after 1970.
+// Extracts a field from the date that is `days` days after 1970-01-01. The field must be Day or a
+// later TimeField, other than Epoch.
 int64_t calendar_field(TimeField field, int64_t days);
 
 }  // namespace sextant

@@ -24,11 +24,11 @@ enum class Spelling : uint8_t { Number, TwelveHour, Name, Meridiem, Sevens };
 struct TemplatePattern {
   std::string_view code;
   TimeField field = TimeField::Year;
-  int width = 0;  // 0 for a pattern of PostgreSQL's that is refused, lest it pass for text
+  int width = 0;  // 0 marks an unsupported pattern, which is refused and not copied as text
   Spelling spelling = Spelling::Number;
 };
 
-// A code comes before those that begin it.
+// The first match wins, so a code comes before its own prefixes: YYYY before YY.
 constexpr auto kTemplatePatterns = std::to_array<TemplatePattern>({
     {"YYYY", TimeField::Year, 4},
     {"YYY"},

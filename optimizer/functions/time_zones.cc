@@ -1,4 +1,4 @@
-// AT TIME ZONE: from an instant to a zone's clock, and back.
+// AT TIME ZONE, which converts an instant to a zone's local time, or a local time to an instant.
 
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
@@ -18,7 +18,8 @@ namespace {
 
 using Zone = std::chrono::time_zone;
 
-// nullptr for UTC. Abbreviations and bare offsets are refused: engines read them differently.
+// Returns nullptr for UTC. Abbreviations and bare offsets are refused, since engines read them
+// differently.
 const Zone* zone_named(std::string_view name) {
   const auto is_named = [&](std::string_view other) { return absl::EqualsIgnoreCase(name, other); };
   if (std::ranges::any_of(std::array{"UTC", "GMT", "Z"}, is_named)) return nullptr;
@@ -36,10 +37,11 @@ const Zone* zone_named(std::string_view name) {
   return known.locate_zone(link->target());
 }
 
-// A clock time that was skipped has the offset before the change, and one that came twice the
-// later.
+// The zone's offset from UTC at an instant or a local time. A local time that a clock change
+// skipped gets the offset from before the change. One that occurred twice gets the offset from
+// after it.
 int64_t offset_micros(const Zone& zone, int64_t micros, bool is_clock_time) {
-  // The calendar, and so the last rules, repeat every 400 years.
+  // The calendar repeats every 400 years, and so do a zone's latest daylight saving rules.
   constexpr int64_t kCycle = 146'097 * int64_t{86'400};
   int64_t count = std::max(floor_divide(micros, kMicrosPerSecond), -kCycle);
   if (count > 2 * kCycle) count = kCycle + (count % kCycle);

@@ -16,7 +16,7 @@ std::optional<Signature> resolve_ntile(std::span<const DataType> arguments) {
   return resolve_fixed(arguments, {kInt64}, kInt64, Failure::Possible);
 }
 
-// The value, then a number of rows, then a default.
+// Resolves lag, lead and the like. Their arguments are the value, a number of rows, and a default.
 template <size_t MinArity, size_t MaxArity>
 std::optional<Signature> resolve_navigation(std::span<const DataType> arguments) {
   if (arguments.size() < MinArity || arguments.size() > MaxArity) return std::nullopt;
