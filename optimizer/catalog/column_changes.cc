@@ -45,7 +45,7 @@ void renumber_after(Table& table, Ordinal gone) {
 
 }  // namespace
 
-void release_column(Table& table, Ordinal column) {
+void prepare_type_change(Table& table, Ordinal column) {
   if (table.partitioning && std::ranges::contains(table.partitioning->columns, column)) {
     throw Error(ErrorCode::FailedPrecondition,
                 absl::StrCat("column \"", table.columns[column].name,
@@ -59,7 +59,7 @@ void release_column(Table& table, Ordinal column) {
 }
 
 void drop_column(Table& table, Ordinal column) {
-  release_column(table, column);
+  prepare_type_change(table, column);
   const auto has_it = [&](const std::vector<Ordinal>& list) {
     return std::ranges::contains(list, column);
   };

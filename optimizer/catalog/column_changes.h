@@ -16,7 +16,7 @@ void drop_column(Table& table, Ordinal column);
 // Prepares for a change of the column's type, by removing what was true only of the old values: the
 // order of rows from this column on, and indexes whose SQL text mentions it. Throws
 // FailedPrecondition if the table is partitioned by the column.
-void release_column(Table& table, Ordinal column);
+void prepare_type_change(Table& table, Ordinal column);
 
 void rename_column(Table& table, Ordinal column, std::string name);
 

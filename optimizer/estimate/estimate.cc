@@ -185,7 +185,7 @@ double Estimate::width(const ColumnSet& of) const {
   return total;
 }
 
-bool Estimator::afford(size_t values) {
+bool Estimator::try_spend(size_t values) {
   if (values > join_work_left_) return false;
   join_work_left_ -= values;
   return true;

@@ -91,7 +91,7 @@ class Estimator {
   PlanContext& context() const { return context_; }
   // Charges `values` to the query's budget for reading samples and sketches in join estimates.
   // Returns false, and charges nothing, if too little is left.
-  bool afford(size_t values);
+  bool try_spend(size_t values);
 
  private:
   PlanContext& context_;

@@ -72,7 +72,7 @@ std::unique_ptr<FanOut> FanOut::make(std::span<const Input> inputs, Estimator& e
     return unevenness(input.key, domain) > kUneven;
   };
   if (inputs.size() < 2 || std::ranges::none_of(inputs, is_uneven) ||
-      !estimator.afford(work * inputs.size())) {
+      !estimator.try_spend(work * inputs.size())) {
     return nullptr;
   }
 
@@ -137,7 +137,7 @@ void FanOut::apply_filters(Member& member, Estimator& estimator) {
   for (const Expr* filter : member.input.relation->filters) {
     if (sample != nullptr && can_try(filter, table)) filters.push_back(filter);
   }
-  if (!filters.empty() && member.kept < 0.999 && estimator.afford(sample->size)) {
+  if (!filters.empty() && member.kept < 0.999 && estimator.try_spend(sample->size)) {
     member.row_passes =
         sample_rows_passing(filters, table, sample->size, estimator.context().settings.now)
             .value_or(std::vector<uint8_t>{});

@@ -35,7 +35,7 @@ class FanOut {
   // Whether the column still has the values and frequencies that its table's statistics describe.
   static bool can_take(const ColumnEstimate& key);
   // Returns null if the key is uniform enough for distinct counts to suffice, or if the query has
-  // used up its budget for reading statistics (see Estimator::afford).
+  // used up its budget for reading statistics (see Estimator::try_spend).
   static std::unique_ptr<FanOut> make(std::span<const Input> inputs, Estimator& estimator);
 
   // The fraction of all combinations of the members' rows that agree on the key.

@@ -106,7 +106,7 @@ double filter_correlation(const Estimate& parent, const ColumnEstimate& key, con
       std::max(256.0, 3 * kTellingPairs / (parent_selectivity * child_selectivity));
   const auto count =
       static_cast<size_t>(std::min(wanted, static_cast<double>(pairs.child_rows.size())));
-  if (count == 0 || !estimator.afford(2 * count)) return 1;
+  if (count == 0 || !estimator.try_spend(2 * count)) return 1;
 
   const int64_t now = estimator.context().settings.now;
   const PassingPairs passing = speculate([&] {

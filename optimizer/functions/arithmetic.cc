@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "optimizer/functions/families.h"
-#include "optimizer/functions/native.h"
 #include "optimizer/functions/numeric_operators.h"
+#include "optimizer/functions/plain_functions.h"
 #include "optimizer/functions/registry.h"
 #include "optimizer/types/calendar.h"
 #include "optimizer/types/decimal.h"
@@ -51,14 +51,15 @@ Interval interval_times(Interval span, double factor) {
 }
 Interval times_interval(double factor, Interval span) { return interval_times(span, factor); }
 
-using TimeAddition = Natives<Failure::Possible, add_intervals, timestamp_plus, plus_timestamp,
-                             time_plus, plus_time, date_plus_days, days_plus_date, date_plus_time>;
+using TimeAddition =
+    PlainOverloads<Failure::Possible, add_intervals, timestamp_plus, plus_timestamp, time_plus,
+                   plus_time, date_plus_days, days_plus_date, date_plus_time>;
 using TimeSubtraction =
-    Natives<Failure::Possible, date_minus_date, timestamp_minus_timestamp, time_minus_time,
-            interval_minus, date_minus_days, timestamp_minus, time_minus>;
-using TimeMultiplication = Natives<Failure::Possible, interval_times, times_interval>;
-using TimeDivision = Natives<Failure::Possible, divide_interval>;
-using TimeNegation = Natives<Failure::Possible, negated_interval>;
+    PlainOverloads<Failure::Possible, date_minus_date, timestamp_minus_timestamp, time_minus_time,
+                   interval_minus, date_minus_days, timestamp_minus, time_minus>;
+using TimeMultiplication = PlainOverloads<Failure::Possible, interval_times, times_interval>;
+using TimeDivision = PlainOverloads<Failure::Possible, divide_interval>;
+using TimeNegation = PlainOverloads<Failure::Possible, negated_interval>;
 
 template <Operator Op, typename OnTime>
 constexpr ScalarFunction define_operator(ScalarFunction function) {

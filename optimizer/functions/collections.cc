@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "optimizer/functions/families.h"
-#include "optimizer/functions/native.h"
+#include "optimizer/functions/plain_functions.h"
 #include "optimizer/functions/state_kernel.h"
 #include "optimizer/types/ordering.h"
 
@@ -83,7 +83,7 @@ struct Percentile {
     const auto lower = values.begin() + static_cast<ptrdiff_t>(place);
     std::nth_element(values.begin(), lower, values.end(), before);
     const double excess = place - std::floor(place);
-    write_native(
+    write_result(
         result, row,
         excess == 0
             ? *lower

@@ -3,7 +3,7 @@
 
 #include "optimizer/functions/cast.h"
 #include "optimizer/functions/families.h"
-#include "optimizer/functions/native.h"
+#include "optimizer/functions/plain_functions.h"
 
 namespace sextant {
 namespace {
@@ -31,12 +31,12 @@ void join_row(Arguments parts, size_t row, std::string_view separator, std::stri
   bool first = true;
   for (const Vector& part : parts) {
     if (part.is_null(row)) continue;
-    const auto text = read_native<std::string_view>(part, row);
+    const auto text = read_argument<std::string_view>(part, row);
     const std::string_view gap = std::exchange(first, false) ? "" : separator;
     check_result_size(scratch.size() + gap.size() + text.size());
     scratch.append(gap).append(text);
   }
-  write_native(result, row, scratch);
+  write_result(result, row, scratch);
   // The meter does not count the scratch, so a large one is not kept.
   constexpr size_t kLargestKept = 4096;
   if (scratch.size() > kLargestKept) std::string().swap(scratch);
@@ -53,7 +53,7 @@ KernelPointer separated_concat_kernel(const Signature& /*signature*/, Constants 
   return row_kernel([scratch = std::string()](Arguments args, size_t row,
                                               VectorBuffer& result) mutable {
     if (args[0].is_null(row)) return result.set_null(row);
-    join_row(args.subspan(1), row, read_native<std::string_view>(args[0], row), scratch, result);
+    join_row(args.subspan(1), row, read_argument<std::string_view>(args[0], row), scratch, result);
   });
 }
 

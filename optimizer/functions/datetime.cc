@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "optimizer/functions/families.h"
-#include "optimizer/functions/native.h"
+#include "optimizer/functions/plain_functions.h"
 #include "optimizer/functions/time_fields.h"
 #include "optimizer/types/error.h"
 
@@ -37,13 +37,13 @@ std::optional<Interval> literal_unit(Constants constants) {
   return find_time_field(constants[0]->as_string()).and_then(unit_interval);
 }
 
-using Truncation = Natives<Failure::Possible, truncate_timestamp>;
+using Truncation = PlainOverloads<Failure::Possible, truncate_timestamp>;
 
 KernelPointer truncation_kernel(const Signature& signature, Constants constants) {
   const std::optional<Interval> unit = literal_unit(constants);
   if (!unit) return Truncation::make_kernel(signature);
   return row_kernel([unit = *unit](Arguments args, size_t row, VectorBuffer& result) {
-    write_native(result, row, truncate_to(unit, read_native<Timestamp>(args[1], row)));
+    write_result(result, row, truncate_to(unit, read_argument<Timestamp>(args[1], row)));
   });
 }
 

@@ -6,7 +6,7 @@
 
 #include "optimizer/functions/families.h"
 #include "optimizer/functions/letter_case.h"
-#include "optimizer/functions/native.h"
+#include "optimizer/functions/plain_functions.h"
 #include "optimizer/types/utf8.h"
 
 namespace sextant {
@@ -138,9 +138,9 @@ bool has_sound_pattern(const Signature& /*signature*/, Constants constants) {
 
 template <bool IgnoreCase>
 LikePattern like_pattern_at(Arguments args, size_t row) {
-  const auto pattern = read_native<std::string_view>(args[1], row);
+  const auto pattern = read_argument<std::string_view>(args[1], row);
   const auto escape =
-      args.size() > 2 ? read_native<std::string_view>(args[2], row) : kDefaultEscape;
+      args.size() > 2 ? read_argument<std::string_view>(args[2], row) : kDefaultEscape;
   if constexpr (IgnoreCase) return {to_lower_case(pattern), to_lower_case(escape)};
   return {pattern, escape};
 }
@@ -153,7 +153,7 @@ KernelPointer like_kernel(const Signature& signature, Constants constants) {
   };
   if (!has_sound_pattern(signature, constants)) {
     return row_kernel([test](Arguments args, size_t row, VectorBuffer& result) {
-      write_native(result, row,
+      write_result(result, row,
                    test(like_pattern_at<IgnoreCase>(args, row), args[0].at<StringRef>(row)));
     });
   }

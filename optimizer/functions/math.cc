@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "optimizer/functions/families.h"
-#include "optimizer/functions/native.h"
+#include "optimizer/functions/plain_functions.h"
 #include "optimizer/types/decimal.h"
 
 namespace sextant {

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "optimizer/functions/families.h"
-#include "optimizer/functions/native.h"
+#include "optimizer/functions/plain_functions.h"
 #include "optimizer/functions/state_kernel.h"
 
 // Variance, covariance and regression of y on x. A function of one argument uses it as both x and
@@ -47,7 +47,7 @@ struct MomentAccumulator {
     state.xy += other.xy + (weight * dx * dy);
   }
   void finish(const Moments& state, VectorBuffer& result, size_t row) const {
-    write_native(result, row, state.count == 0 ? std::nullopt : statistic(state));
+    write_result(result, row, state.count == 0 ? std::nullopt : statistic(state));
   }
 };
 

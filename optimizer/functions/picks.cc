@@ -1,5 +1,5 @@
 #include "optimizer/functions/families.h"
-#include "optimizer/functions/native.h"
+#include "optimizer/functions/plain_functions.h"
 #include "optimizer/functions/registry.h"
 #include "optimizer/functions/state_kernel.h"
 #include "optimizer/types/ordering.h"

@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "optimizer/functions/families.h"
-#include "optimizer/functions/native.h"
+#include "optimizer/functions/plain_functions.h"
 #include "optimizer/types/utf8.h"
 
 // Regular expressions have RE2's syntax: no back-references or look-around, and so linear time.

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "optimizer/functions/families.h"
-#include "optimizer/functions/native.h"
+#include "optimizer/functions/plain_functions.h"
 #include "optimizer/types/decimal.h"
 
 namespace sextant {
@@ -71,7 +71,7 @@ KernelPointer rounding_kernel(const Signature& signature, Constants /*constants*
         args.size() == 1 ? 0 : std::clamp(args[1].at<int64_t>(row), -kMaxPlaces, kMaxPlaces);
     if (type.is_float()) {
       const double value = args[0].at<double>(row);
-      write_native(
+      write_result(
           result, row,
           args.size() == 1 ? round_float(value, Mode) : round_float_to(value, places, Mode));
       return;

@@ -11,7 +11,7 @@
 #include <openssl/evp.h>
 #include "optimizer/functions/families.h"
 #include "optimizer/functions/letter_case.h"
-#include "optimizer/functions/native.h"
+#include "optimizer/functions/plain_functions.h"
 #include "optimizer/types/utf8.h"
 
 // Positions and lengths count characters, from 1.

@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "optimizer/functions/families.h"
-#include "optimizer/functions/native.h"
 #include "optimizer/functions/numeric_operators.h"
+#include "optimizer/functions/plain_functions.h"
 #include "optimizer/functions/registry.h"
 #include "optimizer/functions/state_kernel.h"
 #include "optimizer/types/calendar.h"
@@ -124,11 +124,11 @@ struct InexactSum {
   }
   void finish(const State& state, VectorBuffer& result, size_t row) const {
     if (state.count == 0) return result.set_null(row);
-    if (total != Total::Average) return write_native(result, row, state.sum);
+    if (total != Total::Average) return write_result(result, row, state.sum);
     if constexpr (std::is_same_v<T, Interval>) {
-      write_native(result, row, divide_interval(state.sum, static_cast<double>(state.count)));
+      write_result(result, row, divide_interval(state.sum, static_cast<double>(state.count)));
     } else {
-      write_native(result, row, state.sum / static_cast<double>(state.count));
+      write_result(result, row, state.sum / static_cast<double>(state.count));
     }
   }
 };

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "optimizer/functions/families.h"
-#include "optimizer/functions/native.h"
+#include "optimizer/functions/plain_functions.h"
 #include "optimizer/functions/registry.h"
 #include "optimizer/types/decimal.h"
 
@@ -98,7 +98,7 @@ KernelPointer field_kernel(const Signature& signature, Constants constants) {
     if (signature.result == kFloat64) return date_field_kernel<double>(*known);
   }
   return row_kernel([known](Arguments args, size_t row, VectorBuffer& result) {
-    const auto name = read_native<std::string_view>(args[0], row);
+    const auto name = read_argument<std::string_view>(args[0], row);
     const TimeField field = known ? *known : require_time_field(name);
     if (!has_field(args[1].type(), field)) {
       fail_argument(
@@ -107,7 +107,7 @@ KernelPointer field_kernel(const Signature& signature, Constants constants) {
     const Int128 value = field_at(field, args[1], row);
     const int scale = is_fractional(field) ? kMicrosScale : 0;
     if (result.type() == kFloat64)
-      return write_native(result, row, decimal_to_double(value, scale));
+      return write_result(result, row, decimal_to_double(value, scale));
     set_exact(result, row,
               scale == result.type().scale
                   ? value

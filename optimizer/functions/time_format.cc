@@ -10,8 +10,8 @@
 
 #include "optimizer/functions/families.h"
 #include "optimizer/functions/kernel_loops.h"
-#include "optimizer/functions/native.h"
 #include "optimizer/functions/number_format.h"
+#include "optimizer/functions/plain_functions.h"
 #include "optimizer/functions/time_fields.h"
 
 // to_char, to_date and to_timestamp, with the common ones of PostgreSQL's template patterns.
@@ -156,15 +156,15 @@ std::optional<Signature> resolve_to_char(std::span<const DataType> arguments) {
   if (arguments.size() == 2 && arguments[0].is_numeric()) {
     return resolve_fixed(arguments, {arguments[0], kString}, kString, Failure::Possible);
   }
-  return Natives<Failure::Possible, timestamp_to_char>::resolve(arguments);
+  return PlainOverloads<Failure::Possible, timestamp_to_char>::resolve(arguments);
 }
 
 KernelPointer to_char_kernel(const Signature& signature, Constants /*constants*/) {
   if (!signature.arguments[0].is_numeric())
-    return Natives<Failure::Possible, timestamp_to_char>::make_kernel(signature);
+    return PlainOverloads<Failure::Possible, timestamp_to_char>::make_kernel(signature);
   return row_kernel([](Arguments args, size_t row, VectorBuffer& result) {
-    write_native(result, row,
-                 format_number(args[0].value(row), read_native<std::string_view>(args[1], row)));
+    write_result(result, row,
+                 format_number(args[0].value(row), read_argument<std::string_view>(args[1], row)));
   });
 }
 
@@ -265,7 +265,7 @@ Timestamp epoch_to_timestamp(double seconds) {
   return {add_interval(
       0, fractional_interval(0, 0, static_cast<long double>(seconds) * kMicrosPerSecond))};
 }
-using ToTimestamp = Natives<Failure::Possible, epoch_to_timestamp, text_to_timestamp>;
+using ToTimestamp = PlainOverloads<Failure::Possible, epoch_to_timestamp, text_to_timestamp>;
 
 std::optional<Signature> resolve_to_timestamp(std::span<const DataType> arguments) {
   std::optional<Signature> signature = ToTimestamp::resolve(arguments);

@@ -8,7 +8,7 @@
 
 #include "optimizer/functions/families.h"
 #include "optimizer/functions/kernel_loops.h"
-#include "optimizer/functions/native.h"
+#include "optimizer/functions/plain_functions.h"
 #include "optimizer/types/calendar.h"
 #include "optimizer/types/error.h"
 #include "optimizer/types/text_errors.h"
@@ -64,15 +64,15 @@ KernelPointer zone_shift_kernel(const Signature& signature, Constants /*constant
   return row_kernel([is_clock_time = signature.result == kTimestampTz, name = std::string("UTC"),
                      zone = static_cast<const Zone*>(nullptr)](Arguments args, size_t row,
                                                                VectorBuffer& result) mutable {
-    if (const auto wanted = read_native<std::string_view>(args[0], row); wanted != name) {
+    if (const auto wanted = read_argument<std::string_view>(args[0], row); wanted != name) {
       zone = zone_named(wanted);
       name = wanted;
     }
-    const int64_t micros = read_native<Timestamp>(args[1], row).micros;
+    const int64_t micros = read_argument<Timestamp>(args[1], row).micros;
     const int64_t offset = zone != nullptr ? offset_micros(*zone, micros, is_clock_time) : 0;
     const Int128 shifted = Int128{micros} + (is_clock_time ? -offset : offset);
     if (!is_valid_timestamp(shifted)) fail_out_of_range(kTimestamp);
-    write_native(result, row, Timestamp{static_cast<int64_t>(shifted)});
+    write_result(result, row, Timestamp{static_cast<int64_t>(shifted)});
   });
 }
 

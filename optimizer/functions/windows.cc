@@ -1,7 +1,7 @@
 #include <array>
 
 #include "optimizer/functions/families.h"
-#include "optimizer/functions/native.h"
+#include "optimizer/functions/plain_functions.h"
 #include "optimizer/functions/registry.h"
 
 namespace sextant {

@@ -97,7 +97,7 @@ void StatementBinder::apply(TableDraft& draft, const ast::SetType& change) {
     source_.locating(change.column.at, [&] { default_value(retyped); });
   }
   if (retyped.type != altered.type)
-    source_.locating(change.column.at, [&] { release_column(table, place); });
+    source_.locating(change.column.at, [&] { prepare_type_change(table, place); });
   altered = std::move(retyped);
 }
 

@@ -77,9 +77,8 @@ def place_of(path: File) -> FileLocation:
     """Resolves a local path, or an address such as s3://bucket/folder."""
     scheme, separator, rest = os.fspath(path).partition("://")
     if not separator or scheme == "file":
-        return FileLocation(
-            pyarrow.fs.LocalFileSystem(), os.path.abspath(rest if separator else scheme)
-        )
+        absolute = os.path.abspath(rest if separator else scheme)  # noqa: PTH100
+        return FileLocation(pyarrow.fs.LocalFileSystem(), absolute)
     check_address(os.fspath(path))
     endpoint, region = s3_settings()
     if scheme in ("s3", "s3a") and region:

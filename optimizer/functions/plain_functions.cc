@@ -1,4 +1,4 @@
-#include "optimizer/functions/native.h"
+#include "optimizer/functions/plain_functions.h"
 
 #include <algorithm>
 #include <climits>
@@ -14,11 +14,11 @@ std::optional<int> conversion_cost(DataType from, DataType to) {
   return std::nullopt;
 }
 
-const NativeOverload* best_overload(std::span<const NativeOverload> overloads,
-                                    std::span<const DataType> arguments) {
-  const NativeOverload* best = nullptr;
+const PlainOverload* best_overload(std::span<const PlainOverload> overloads,
+                                   std::span<const DataType> arguments) {
+  const PlainOverload* best = nullptr;
   int lowest = INT_MAX;
-  for (const NativeOverload& overload : overloads) {
+  for (const PlainOverload& overload : overloads) {
     bool fits = overload.arity == arguments.size();
     int total = 0;
     for (size_t i = 0; fits && i < arguments.size(); ++i) {
@@ -36,9 +36,9 @@ const NativeOverload* best_overload(std::span<const NativeOverload> overloads,
 
 }  // namespace
 
-std::optional<Signature> resolve_among(std::span<const NativeOverload> overloads,
+std::optional<Signature> resolve_among(std::span<const PlainOverload> overloads,
                                        std::span<const DataType> arguments) {
-  const NativeOverload* overload = best_overload(overloads, arguments);
+  const PlainOverload* overload = best_overload(overloads, arguments);
   if (overload == nullptr) return std::nullopt;
   const bool zoned = std::ranges::contains(arguments, kTimestampTz);
   const auto actual = [&](DataType type) {
@@ -51,14 +51,14 @@ std::optional<Signature> resolve_among(std::span<const NativeOverload> overloads
   return signature;
 }
 
-KernelPointer kernel_among(std::span<const NativeOverload> overloads, const Signature& signature) {
+KernelPointer kernel_among(std::span<const PlainOverload> overloads, const Signature& signature) {
   return row_kernel(best_overload(overloads, signature.arguments)->compute_row);
 }
 
 std::optional<Signature> resolve_fixed(std::span<const DataType> arguments,
                                        std::initializer_list<DataType> parameters, DataType result,
                                        Failure failure) {
-  NativeOverload overload{
+  PlainOverload overload{
       .arity = parameters.size(), .result = result, .can_fail = failure == Failure::Possible};
   std::ranges::copy(parameters, overload.parameters.begin());
   return resolve_among({&overload, 1}, arguments);

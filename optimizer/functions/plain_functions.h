@@ -46,7 +46,7 @@ constexpr DataType sql_type() {
 
 // `vector` must be flat.
 template <typename T>
-T read_native(const Vector& vector, size_t row) {
+T read_argument(const Vector& vector, size_t row) {
   if constexpr (std::is_same_v<T, std::string_view>) {
     return vector.values<StringRef>()[row].view();
   } else if constexpr (std::is_same_v<T, Date>) {
@@ -60,9 +60,9 @@ T read_native(const Vector& vector, size_t row) {
 
 // A string_view result is not copied, so it must point into an argument or to static data.
 template <typename T>
-void write_native(VectorBuffer& result, size_t row, const T& value) {
+void write_result(VectorBuffer& result, size_t row, const T& value) {
   if constexpr (requires { value.has_value(); }) {
-    value ? write_native(result, row, *value) : result.set_null(row);
+    value ? write_result(result, row, *value) : result.set_null(row);
   } else if constexpr (std::is_same_v<T, std::string>) {
     result.values<StringRef>()[row] = result.heap().store(value);
   } else if constexpr (std::is_same_v<T, std::string_view>) {
@@ -80,7 +80,7 @@ void write_native(VectorBuffer& result, size_t row, const T& value) {
 
 enum class Failure : uint8_t { Impossible, Possible };
 
-struct NativeOverload {
+struct PlainOverload {
   static constexpr size_t kMaxArity = 7;
 
   std::array<DataType, kMaxArity> parameters;
@@ -91,26 +91,26 @@ struct NativeOverload {
 };
 
 template <auto Function, typename Result, typename... Parameters>
-constexpr NativeOverload describe_native(Result (* /*function*/)(Parameters...), Failure failure) {
+constexpr PlainOverload describe_overload(Result (* /*function*/)(Parameters...), Failure failure) {
   return {{sql_type<Parameters>()...},
           sizeof...(Parameters),
           sql_type<Result>(),
           failure == Failure::Possible,
           [](Arguments args, size_t row, VectorBuffer& result) {
             [&]<size_t... Index>(std::index_sequence<Index...>) {
-              write_native(result, row, Function(read_native<Parameters>(args[Index], row)...));
+              write_result(result, row, Function(read_argument<Parameters>(args[Index], row)...));
             }(std::index_sequence_for<Parameters...>{});
           }};
 }
 
 // Chooses the overload that needs the least conversion. The first one wins a tie.
-std::optional<Signature> resolve_among(std::span<const NativeOverload> overloads,
+std::optional<Signature> resolve_among(std::span<const PlainOverload> overloads,
                                        std::span<const DataType> arguments);
-KernelPointer kernel_among(std::span<const NativeOverload> overloads, const Signature& signature);
+KernelPointer kernel_among(std::span<const PlainOverload> overloads, const Signature& signature);
 
 template <Failure Fails, auto... Functions>
-struct Natives {
-  static constexpr std::array kOverloads{describe_native<Functions>(Functions, Fails)...};
+struct PlainOverloads {
+  static constexpr std::array kOverloads{describe_overload<Functions>(Functions, Fails)...};
 
   static std::optional<Signature> resolve(std::span<const DataType> arguments) {
     return resolve_among(kOverloads, arguments);
@@ -122,8 +122,8 @@ struct Natives {
 
 template <Failure Fails, auto... Functions>
 constexpr ScalarFunction define(ScalarFunction function) {
-  function.resolve = Natives<Fails, Functions...>::resolve;
-  function.make_kernel = Natives<Fails, Functions...>::make_kernel;
+  function.resolve = PlainOverloads<Fails, Functions...>::resolve;
+  function.make_kernel = PlainOverloads<Fails, Functions...>::make_kernel;
   return function;
 }
 
