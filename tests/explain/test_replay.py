@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from tests.support.client import planner_pb
 from tests.support.server import refusal, sextant
 from tests.support.statistics import push_rows
 
@@ -22,6 +23,18 @@ def test_a_dump_with_values_gives_the_same_plan(shop, tpch, tmp_path):
         replayed = sextant("replay", file)
         assert replayed.stdout == shop.cli("plan", "-c", query, *flags).stdout
         assert replayed.stderr == ""
+
+
+def test_a_request_for_fragment_queries_is_replayed_as_one(shop, tpch, tmp_path):
+    for query in tpch.queries.values():
+        request = planner_pb.PlanRequest(
+            sql=query,
+            engine="duckdb",
+            settings={"segments": "8"},
+            renderings=["RENDERING_FRAGMENT_SQL", "RENDERING_DUMP_WITH_VALUES"],
+        )
+        (tmp_path / "dump.json").write_text(shop.client.planner.Plan(request).dump)
+        assert sextant("replay", tmp_path / "dump.json").stderr == ""
 
 
 def test_a_dump_holds_what_the_query_touched_and_no_more(shop, tmp_path):
