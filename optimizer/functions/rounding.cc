@@ -84,14 +84,10 @@ KernelPointer rounding_kernel(const Signature& signature, Constants /*constants*
 
 template <Rounding Mode>
 constexpr ScalarFunction define_rounding(std::string_view name, std::string_view substrait_name) {
-  // The Truncation trait describes the last argument. For round and trunc that may be the number of
-  // places, so only floor and ceil have the trait.
-  const bool unary = Mode == Rounding::Down || Mode == Rounding::Up;
   return {.name = name,
           .substrait_name = substrait_name,
           .resolve = resolve_rounding<Mode>,
           .make_kernel = rounding_kernel<Mode>,
-          .trait = unary ? ScalarTrait::Truncation : ScalarTrait::None,
           .cost = 8};
 }
 
