@@ -95,17 +95,22 @@ void run_advise(AdviseFlags flags) {
 
 void add_advise_command(CLI::App& program) {
   const auto flags = std::make_shared<AdviseFlags>();
-  CLI::App& command =
-      *program.add_subcommand("advise", "Propose distribution keys and replicated tables");
-  command.add_option("FILE", flags->files, "The workload: queries, separated by semicolons")
+  CLI::App& command = *program.add_subcommand(
+      "advise", "Propose distribution keys and replicated tables for a workload");
+  command
+      .add_option("FILE", flags->files, "Files of the workload's queries, separated by semicolons")
       ->required();
-  command.add_option("--engine", flags->engine, "Default: sextant")->type_name("NAME");
-  command.add_option("--segments", flags->segments, "Of the cluster; 8 by default")
+  command.add_option("--engine", flags->engine, "The engine profile to plan for; default: sextant")
+      ->type_name("NAME");
+  command
+      .add_option("--segments", flags->segments,
+                  "The number of segments in the cluster; default: 8")
       ->check(CLI::Range(2U, kMaxSegments).description(""))
       ->type_name("N");
   command
       .add_option("--extra-storage", flags->extra_storage,
-                  "That copies may take, as a share of the tables' size")
+                  "The extra space that replicated tables may take, as a fraction of the total "
+                  "size of the workload's tables")
       ->check(CLI::NonNegativeNumber.description(""))
       ->type_name("SHARE")
       ->capture_default_str();

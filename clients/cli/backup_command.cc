@@ -32,15 +32,19 @@ void add_backup_commands(CLI::App& program) {
   const auto flags = std::make_shared<BackupFlags>();
   CLI::App& backup =
       *program.add_subcommand("backup", "Copy the catalog and owned tables while they are in use");
-  backup.add_option("DIR", flags->folder, "A new folder; with --server, under its --backup-root")
+  backup
+      .add_option("DIR", flags->folder,
+                  "The folder to create. With --server, it lies under that server's --backup-root")
       ->required();
   flags->client.add_to(backup);
   backup.footer("Example:\n  sextant backup monday --server 127.0.0.1:7470");
   backup.callback([flags] { run_backup(*flags); });
 
   CLI::App& restore = *program.add_subcommand("restore", "Make a data directory from a backup");
-  restore.add_option("DIR", flags->folder, "The backup")->required();
-  restore.add_option("--data-dir", flags->client.data_dir, "Missing or empty")
+  restore.add_option("DIR", flags->folder, "The folder that holds the backup")->required();
+  restore
+      .add_option("--data-dir", flags->client.data_dir,
+                  "The data directory to restore into; it must be missing or empty")
       ->type_name("DIR")
       ->required();
   restore.footer("Example:\n  sextant restore backups/monday --data-dir data");

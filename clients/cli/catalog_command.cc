@@ -29,23 +29,26 @@ void run_import(const CatalogFlags& flags) {
 void add_catalog_command(CLI::App& program) {
   const auto flags = std::make_shared<CatalogFlags>();
   CLI::App& catalog =
-      *program.add_subcommand("catalog", "Move declarations and statistics as JSON");
+      *program.add_subcommand("catalog", "Export or import declarations and statistics as JSON");
   catalog.require_subcommand(1);
   catalog.footer(R"(Examples:
   sextant catalog export --server 127.0.0.1:7470 > catalog.json
   sextant catalog import catalog.json --data-dir copy)");
 
-  CLI::App& out =
-      *catalog.add_subcommand("export", "Print tables, statistics, views, functions and profiles");
+  CLI::App& out = *catalog.add_subcommand(
+      "export", "Print the table declarations, statistics, views, functions and profiles as JSON");
   out.add_flag("--with-samples", flags->with_samples,
-               "Also the sampled rows, which some estimates use");
+               "Include the tables' sampled rows, which some estimates use");
   flags->client.add_to(out);
   out.callback([flags] {
     std::cout << to_json(export_catalog(Connection(flags->client), flags->with_samples));
   });
 
-  CLI::App& in = *catalog.add_subcommand("import", "Add or replace what an export holds");
-  in.add_option("FILE", flags->file, "The export; - is standard input")->required();
+  CLI::App& in = *catalog.add_subcommand(
+      "import", "Add the objects of an export, replacing any that have the same names");
+  in.add_option("FILE", flags->file,
+                "A file written by `sextant catalog export`, or - for standard input")
+      ->required();
   flags->client.add_to(in);
   in.callback([flags] { run_import(*flags); });
 }

@@ -63,11 +63,16 @@ void CredentialFlags::add_to(CLI::App& command, const std::string& prefix) {
   const auto add_file = [&](const char* name, std::string& path, const char* help) {
     return command.add_option(prefix + name, path, help)->type_name("FILE");
   };
-  command.add_flag(prefix + "tls", tls, "Use TLS, and trust the system's authorities");
-  add_file("tls-ca", ca, "Use TLS, and trust these");
-  CLI::Option* own = add_file("tls-cert", certificate, "This client's certificate");
-  own->needs(add_file("tls-key", key, "Its key")->needs(own));
-  add_file("token-file", token_file, "Holds a bearer token; or set SEXTANT_TOKEN");
+  command.add_flag(prefix + "tls", tls,
+                   "Connect with TLS, and trust the system's certificate authorities");
+  add_file("tls-ca", ca,
+           "Connect with TLS, and trust the certificate authorities in this PEM file");
+  CLI::Option* own =
+      add_file("tls-cert", certificate, "The client certificate to present to the server, in PEM");
+  own->needs(
+      add_file("tls-key", key, "The private key of the client certificate, in PEM")->needs(own));
+  add_file("token-file", token_file,
+           "A file that holds the bearer token for the server; or set SEXTANT_TOKEN");
 }
 
 std::shared_ptr<grpc::Channel> open_channel(const std::string& address,

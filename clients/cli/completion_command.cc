@@ -60,9 +60,9 @@ complete -o default -F _sextant sextant
 
 void add_completion_command(CLI::App& program) {
   const auto shell = std::make_shared<std::string>();
-  CLI::App& command =
-      *program.add_subcommand("completion", "Print a script that completes commands and flags");
-  command.add_option("SHELL", *shell, "The shell")
+  CLI::App& command = *program.add_subcommand(
+      "completion", "Print a shell script for tab completion of commands and flags");
+  command.add_option("SHELL", *shell, "The shell to write the script for")
       ->check(CLI::IsMember({"bash", "zsh"}))
       ->required();
   command.footer("Example:\n  source <(sextant completion bash)");

@@ -37,12 +37,17 @@ void ClientFlags::add_to(CLI::App& command) {
   const std::string own_group = command.option_defaults()->get_group();
   command.option_defaults()->group("Connection");
   CLI::Option* remote =
-      command.add_option("--server", server, "A running server; or set SEXTANT_SERVER")
+      command
+          .add_option("--server", server, "The address of a running server; or set SEXTANT_SERVER")
           ->type_name("HOST:PORT");
-  command.add_option("--data-dir", data_dir, "A data directory, served inside this process")
+  command
+      .add_option("--data-dir", data_dir,
+                  "Open this data directory directly, instead of connecting to a server")
       ->type_name("DIR")
       ->excludes(remote);
-  command.add_option("--set", settings, "A setting; may be repeated")
+  command
+      .add_option("--set", settings,
+                  "A setting to send with requests, such as search_path=main; may be repeated")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
   credentials.add_to(command);

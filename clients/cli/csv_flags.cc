@@ -20,20 +20,27 @@ void add_csv_flags(CLI::App& command, CsvOptions& options) {
                        const std::function<void(const std::string&)>& take) {
     return command.add_option_function(flag, take, help)->type_name(value)->group("CSV");
   };
-  add("--delimiter", "CHAR", "What separates fields",
+  add("--delimiter", "CHAR", "The character that separates fields, or `tab`; detected by default",
       [&options](const std::string& text) { options.delimiter = read_delimiter(text); });
-  command.add_flag("--header,!--no-header", options.header, "Whether a line names the columns")
+  command
+      .add_flag("--header,!--no-header", options.header,
+                "Whether the first line holds the column names")
       ->group("CSV");
-  command.add_option("--skip-lines", options.skip_lines, "Lines above the header")
+  command
+      .add_option("--skip-lines", options.skip_lines,
+                  "How many lines to skip at the start of each file")
       ->type_name("N")
       ->group("CSV");
-  add("--decimal-mark", "MARK", "What precedes a fraction", [&options](const std::string& text) {
-    options.decimal_mark = text == "comma" ? ',' : '.';
-  })->check(CLI::IsMember({"point", "comma"}));
-  add("--date-order", "ORDER", "How to read 01/02/2024", [&options](const std::string& text) {
-    options.date_order = text == "dmy" ? DateOrder::DayFirst : DateOrder::MonthFirst;
-  })->check(CLI::IsMember({"dmy", "mdy"}));
-  add("--null", "TEXT", "What stands for NULL, beside an empty field",
+  add("--decimal-mark", "MARK", "Whether numbers are written as 1.5 (point) or 1,5 (comma)",
+      [&options](const std::string& text) { options.decimal_mark = text == "comma" ? ',' : '.'; })
+      ->check(CLI::IsMember({"point", "comma"}));
+  add("--date-order", "ORDER",
+      "Whether the day or the month comes first in a date such as 01/02/2024",
+      [&options](const std::string& text) {
+        options.date_order = text == "dmy" ? DateOrder::DayFirst : DateOrder::MonthFirst;
+      })
+      ->check(CLI::IsMember({"dmy", "mdy"}));
+  add("--null", "TEXT", "Text that stands for NULL, in addition to an empty field",
       [&options](const std::string& text) { options.null_text = text; });
   command.add_flag("--trim", options.trim, "Drop the spaces around text that is not in quotes")
       ->group("CSV");

@@ -66,16 +66,18 @@ void forget_shapes(const HistoryFlags& flags) {
 }
 
 void add_history_format(CLI::App& command, HistoryFlags& flags) {
-  command.add_option("--format", flags.format)
+  command.add_option("--format", flags.format, "The output format")
       ->check(CLI::IsMember({"text", "json"}))
       ->capture_default_str();
 }
 
 void add_listing_flags(CLI::App& command, HistoryFlags& flags) {
-  command.add_option("--by", flags.order, "The time by which shapes are ranked")
+  command
+      .add_option("--by", flags.order,
+                  "Rank shapes by the time that they have used, or the time that Sextant has saved")
       ->check(CLI::IsMember({"used", "saved"}))
       ->capture_default_str();
-  command.add_option("--limit", flags.limit, "How many are shown")
+  command.add_option("--limit", flags.limit, "The maximum number of shapes to list")
       ->check(CLI::Range(1, 10'000).description(""))
       ->capture_default_str();
   add_history_format(command, flags);
@@ -85,7 +87,7 @@ void add_listing_flags(CLI::App& command, HistoryFlags& flags) {
 
 void add_history_command(CLI::App& program) {
   CLI::App& history = *program.add_subcommand(
-      "history", "Show how long each form of a query has taken; pin or forget one");
+      "history", "Show how long each form of a query has taken; pin a form, or forget a query");
   history.require_subcommand(0, 1);
   history.footer(R"(Examples:
   sextant history --by saved --server 127.0.0.1:7470
@@ -99,22 +101,29 @@ void add_history_command(CLI::App& program) {
     command.callback([flags, run] { run(*flags); });
     return command;
   };
-  constexpr const char* kShapeHelp = "Its id, or the start of that";
-  add_listing_flags(add("list", "List the shapes of queries; the default", list_shapes), *flags);
+  constexpr const char* kShapeHelp =
+      "A shape's id from `sextant history list`, or a unique prefix of it";
+  add_listing_flags(
+      add("list", "List query shapes (queries without their literals); the default subcommand",
+          list_shapes),
+      *flags);
 
-  CLI::App& show = add("show", "Show a shape's candidates, and why one is chosen", show_shape);
+  CLI::App& show =
+      add("show", "Show a shape's candidate forms, their times, and why one is chosen", show_shape);
   show.add_option("SHAPE", flags->shape, kShapeHelp)->required();
   add_history_format(show, *flags);
 
-  CLI::App& pin = add("pin", "Always run a shape as one candidate", pin_shape);
+  CLI::App& pin = add("pin", "Make a shape always run the given candidate", pin_shape);
   pin.add_option("SHAPE", flags->shape, kShapeHelp)->required();
   pin.add_option("CANDIDATE", flags->candidate,
-                 "Its number; 0 is as written, and none ends the pin")
+                 "A candidate's number from `sextant history show`, 0 for the query as written, or "
+                 "`none` to remove the pin")
       ->required();
 
-  CLI::App& forget = add("forget", "Drop what is known of shapes", forget_shapes);
+  CLI::App& forget =
+      add("forget", "Remove shapes and their measured times from the history", forget_shapes);
   CLI::Option* shapes = forget.add_option("SHAPE", flags->shapes, kShapeHelp);
-  forget.add_flag("--all", flags->all, "Every shape")->excludes(shapes);
+  forget.add_flag("--all", flags->all, "Forget every shape")->excludes(shapes);
 
   flags->client.add_to(history);
   add_listing_flags(history, *flags);

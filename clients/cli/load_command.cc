@@ -98,24 +98,30 @@ void run_load(const LoadFlags& flags) {
 
 void add_fitting_flags(CLI::App& command, InputOptions& options) {
   const auto add = [&](const std::string& flag, bool& value, const std::string& help) {
-    return command.add_flag(flag, value, help)->group("What does not fit");
+    return command.add_flag(flag, value, help)->group("Data that does not fit the table");
   };
   CLI::Option* widen =
-      add("--widen", options.widens, "Widen inferred types to hold the values; rewrites the table");
+      add("--widen", options.widens,
+          "Widen inferred column types to hold the new values; this rewrites the table");
   add("--keep-types", options.leniency.keeps_types,
-      "Round and convert values to inferred types, as to declared ones")
+      "Round and convert values to fit inferred column types, as if those were declared")
       ->excludes(widen);
-  add("--truncate-times", options.leniency.fine_times, "Cut times to microseconds");
+  add("--truncate-times", options.leniency.fine_times,
+      "Truncate times that are finer than a microsecond, instead of failing");
   add("--skip-extra-columns", options.leniency.extra_columns,
-      "Leave out columns that the table lacks");
+      "Ignore columns that the table lacks, instead of failing");
 }
 
 }  // namespace
 
 void add_load_command(CLI::App& program) {
-  CLI::App& command = *program.add_subcommand("load", "Add rows to an owned table");
+  CLI::App& command =
+      *program.add_subcommand("load", "Load Parquet or CSV files into an owned table");
   const auto flags = std::make_shared<LoadFlags>();
-  command.add_option("TABLE", flags->table, "The table; made if it is missing")->required();
+  command
+      .add_option("TABLE", flags->table,
+                  "The table to load into; it is created if it does not exist")
+      ->required();
   command.add_option("FILE", flags->paths, "Parquet or CSV files, or folders of them")->required();
   flags->client.add_to(command);
   add_fitting_flags(command, flags->input);

@@ -52,13 +52,19 @@ void add_plan_command(CLI::App& program) {
   const auto flags = std::make_shared<PlanFlags>();
   CLI::App& command = *program.add_subcommand("plan", "Show the plan for one query");
   flags->source.add_to(command);
-  command.add_option("--engine", flags->engine, "Default: sextant. See `sextant profile list`")
+  command
+      .add_option("--engine", flags->engine,
+                  "The engine profile to plan for, from `sextant profile list`; default: sextant")
       ->type_name("NAME");
-  command.add_option("--segments", flags->segments, "Default: those of the engine's profile")
+  command
+      .add_option("--segments", flags->segments,
+                  "The number of segments (parallel workers) to plan for; default: the number in "
+                  "the engine's profile")
       ->type_name("N");
   command
       .add_option("--what-if", flags->what_if,
-                  "A change to a table, as JSON or a file of it; may be repeated")
+                  "Plan as if a table had other statistics, indexes or distribution. Takes JSON or "
+                  "a JSON file; may be repeated")
       ->type_name("JSON")
       ->allow_extra_args(false);
   flags->output.add_to(command, /*offers_dump=*/true);

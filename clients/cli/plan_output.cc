@@ -39,13 +39,18 @@ std::string plan_as_script(const v1::SqlBundle& bundle) {
 void PlanOutput::add_to(CLI::App& command, bool offers_dump) {
   std::vector<std::string> formats{"text", "json", "dot", "html", "sql", "substrait"};
   if (offers_dump) formats.emplace_back("dump");
-  command.add_option("--format", format, "How the plan is written")
+  command.add_option("--format", format, "The output format of the plan")
       ->check(CLI::IsMember(formats))
       ->capture_default_str();
-  command.add_flag("--why", why, "Add what each rule changed, and each join's runners-up");
-  command.add_flag("--rewrite-only", rewrite_only, "SQL without settings or hints");
+  command.add_flag(
+      "--why", why,
+      "Also show what each rewrite rule changed, and the next best ways to do each join");
+  command.add_flag("--rewrite-only", rewrite_only,
+                   "With --format sql, leave out the settings and hints that pin the plan");
   if (offers_dump)
-    command.add_flag("--with-values", with_values, "A dump with values from the tables' data");
+    command.add_flag("--with-values", with_values,
+                     "With --format dump, include the statistics that hold values from the tables, "
+                     "such as histograms and samples");
 }
 
 void PlanOutput::ask_for(v1::PlanRequest& request) const {

@@ -59,9 +59,11 @@ void add_profile_command(CLI::App& program) {
     flags->client.add_to(command);
     command.callback([flags, run] { run(*flags); });
   };
-  add("list", nullptr, "Print the names that --engine takes", list_profiles);
+  add("list", nullptr, "Print the names of all profiles, which --engine takes", list_profiles);
   add("show", "NAME", "Print a profile as JSON", show_profile);
-  add("put", "FILE", "Store a profile, from JSON of that form", put_profile);
+  add("put", "FILE",
+      "Store a profile from a JSON file, in the form that `sextant profile show` prints",
+      put_profile);
   add("drop", "NAME", "Remove a stored profile", drop_profile);
 }
 

@@ -49,14 +49,18 @@ void add_proxy_limits(CLI::App& command, proxy::Options& options) {
         ->type_name("N")
         ->capture_default_str();
   };
-  add_seconds("--plan-seconds", options.plan_seconds, "That a query may wait for its plan");
+  add_seconds("--plan-seconds", options.plan_seconds,
+              "How long a query may wait for its plan before it runs as written. A query that is "
+              "known to be slow may wait longer");
   add_seconds("--refresh-seconds", options.refresh_seconds,
-              "Between looks at PostgreSQL's catalog");
+              "How often to check PostgreSQL's catalog for changes");
   add_seconds("--stall-seconds", options.stall_seconds,
-              "For a login, or for the rest of a message");
+              "How long to wait for a stalled login, or for the rest of a client's message");
   add_seconds("--drain-seconds", options.drain_seconds,
-              "That transactions get to end in when it stops");
-  command.add_option("--max-connections", options.max_connections, "Of clients")
+              "How long open transactions may take to finish when the proxy stops");
+  command
+      .add_option("--max-connections", options.max_connections,
+                  "The maximum number of clients connected at once")
       ->check(CLI::Range(1, 1'000'000).description(""))
       ->type_name("N")
       ->capture_default_str();
@@ -66,15 +70,23 @@ void add_planner_flags(CLI::App& command, ProxyFlags& flags) {
   command.option_defaults()->group("Sextant");
   CLI::Option* own =
       command
-          .add_option("--data-dir", flags.data_dir, "A data directory, served inside this process")
+          .add_option("--data-dir", flags.data_dir,
+                      "Run a Sextant server inside the proxy, on this data directory")
           ->type_name("DIR");
-  command.add_option("--api", flags.api, "Where to serve that too, as for `sextant history`")
+  command
+      .add_option("--api", flags.api,
+                  "With --data-dir, a loopback address at which to serve Sextant's gRPC API, for "
+                  "commands such as `sextant history`")
       ->type_name("HOST:PORT");
-  command.add_option("--server", flags.server, "A running server instead")
+  command
+      .add_option("--server", flags.server,
+                  "The address of a separate Sextant server, to use instead of --data-dir")
       ->type_name("HOST:PORT")
       ->excludes(own);
   flags.credentials.add_to(command, "--server-");
-  command.add_option("--set", flags.settings, "A setting for each plan; may be repeated")
+  command
+      .add_option("--set", flags.settings,
+                  "A setting to send with each plan request; may be repeated")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
 }
@@ -88,27 +100,36 @@ void add_proxy_command(CLI::App& program) {
       *program.add_subcommand("proxy", "Stand in front of PostgreSQL, and speed up its queries");
   command
       .add_option("--upstream", options.upstream,
-                  "PostgreSQL, and an account that may read its tables")
+                  "PostgreSQL's connection string, with an account that may read the tables")
       ->type_name("DSN");
-  command.add_option("--listen", options.listen, "Where clients connect; port 0 picks a free one")
+  command
+      .add_option("--listen", options.listen,
+                  "The address that clients connect to; port 0 picks a free port")
       ->type_name("HOST:PORT")
       ->capture_default_str();
-  command.add_flag("--observe", options.observes, "Change no query, and only record their times");
-  command.add_option("--metrics", options.metrics, "Where to serve /metrics")
+  command.add_flag("--observe", options.observes,
+                   "Run every query as written, and only record how long it takes");
+  command
+      .add_option("--metrics", options.metrics,
+                  "The address at which to serve Prometheus metrics, under /metrics")
       ->type_name("HOST:PORT");
   flags->service.add_to(command);
 
   command.option_defaults()->group("Access");
   command
       .add_option("--tls-cert", options.certificate,
-                  "The certificate chain that clients see, in PEM")
+                  "The certificate chain that the proxy presents to clients, in PEM")
       ->type_name("FILE");
-  command.add_option("--tls-key", options.key, "Its key")->type_name("FILE");
-  command.add_flag("--insecure", options.insecure, "Take clients beyond loopback without TLS");
+  command
+      .add_option("--tls-key", options.key, "The private key of the proxy's certificate, in PEM")
+      ->type_name("FILE");
+  command.add_flag("--insecure", options.insecure,
+                   "Accept clients without TLS even on a non-loopback address");
   add_planner_flags(command, *flags);
   add_proxy_limits(command, options);
-  command.footer(R"(The account's password may be in PGPASSWORD or in a password file.
-A flag wins over its variable, such as SEXTANT_UPSTREAM, and that over the file.
+  command.footer(R"(The upstream account's password may be in PGPASSWORD or in a password file.
+Each flag is also an environment variable, such as SEXTANT_UPSTREAM.
+A flag overrides its variable, which overrides the --config file.
 
 Examples:
   sextant proxy --upstream postgresql://reader@db/shop --listen 127.0.0.1:6432 --data-dir data

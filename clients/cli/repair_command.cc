@@ -12,10 +12,12 @@ void add_repair_command(CLI::App& program) {
   const auto data_dir = std::make_shared<std::string>();
   CLI::App& command = *program.add_subcommand(
       "repair", "Recover what a damaged data directory still holds, and say what is lost");
-  command.add_option("--data-dir", *data_dir, "No server may be using it")
+  command
+      .add_option("--data-dir", *data_dir,
+                  "The data directory to repair; no server may be using it")
       ->type_name("DIR")
       ->required();
-  command.footer("It deletes nothing.\n\nExample:\n  sextant repair --data-dir data");
+  command.footer("A repair deletes nothing.\n\nExample:\n  sextant repair --data-dir data");
   command.callback([data_dir] {
     for (const std::string& line : server::repair(*data_dir)) std::cout << printable(line) << '\n';
   });

@@ -44,9 +44,11 @@ void add_replay_command(CLI::App& program) {
   const auto flags = std::make_shared<ReplayFlags>();
   CLI::App& command =
       *program.add_subcommand("replay", "Plan a dumped request again, with no server");
-  command.add_option("FILE", flags->file, "From `sextant plan --format dump`")->required();
+  command.add_option("FILE", flags->file, "A dump written by `sextant plan --format dump`")
+      ->required();
   flags->output.add_to(command, /*offers_dump=*/false);
-  command.add_option("--set", flags->settings, "A setting in place of the dump's; may be repeated")
+  command
+      .add_option("--set", flags->settings, "Override one of the dump's settings; may be repeated")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
   command.footer(R"(Examples:

@@ -57,20 +57,24 @@ void add_access_flags(CLI::App& command, server::Options& options) {
     command.add_option(name, path, help)->type_name("FILE")->check(is_given);
   };
   add_file("--tls-cert", options.tls.certificate, "The server's certificate chain, in PEM");
-  add_file("--tls-key", options.tls.key, "Its key");
+  add_file("--tls-key", options.tls.key, "The private key of the server's certificate, in PEM");
   add_file("--tls-client-ca", options.tls.client_ca,
-           "Clients need a certificate signed by one of these");
-  add_file("--access-file", options.access_file, "Callers and their roles; read again on SIGHUP");
+           "Require a client certificate signed by one of the authorities in this PEM file");
+  add_file("--access-file", options.access_file,
+           "A file that lists callers with their roles and credentials; read again on SIGHUP");
   command.add_flag("--insecure", options.insecure,
-                   "Listen beyond loopback without TLS and authentication");
+                   "Allow listening on a non-loopback address without TLS and authentication");
   command
       .add_option("--allow-root", options.allowed_roots,
-                  "Foreign tables' files under this folder or s3:// prefix may be read")
+                  "A folder or s3:// prefix under which the server may read foreign tables' files; "
+                  "may be repeated")
       ->type_name("DIR")
       ->check([](std::string root) {
         return is_object_address(root) ? std::string() : CLI::ExistingDirectory(root);
       });
-  command.add_option("--backup-root", options.backup_root, "Backups may be written under it")
+  command
+      .add_option("--backup-root", options.backup_root,
+                  "The folder under which the server may write backups")
       ->type_name("DIR")
       ->check(CLI::ExistingDirectory.description(""));
 }
@@ -94,25 +98,36 @@ void add_limit_flags(CLI::App& command, server::Options& options) {
         ->default_str(usual);
   };
   add_count("--planner-threads", options.planner_threads, kMostThreads,
-            "By default, one for each core");
-  add_count("--executor-threads", options.executor_threads, kMostThreads, "Likewise");
-  add_count("--max-requests", options.max_requests, kMostRequests, "Under way at once");
+            "The number of threads that plan queries; default: one for each core");
+  add_count("--executor-threads", options.executor_threads, kMostThreads,
+            "The number of threads that execute queries; default: one for each core");
+  add_count("--max-requests", options.max_requests, kMostRequests,
+            "The maximum number of requests in progress at once");
   add_count("--max-running-queries", options.max_running, kMostThreads,
-            "Queries that execute at once");
+            "The maximum number of queries that execute at once; further ones wait");
   add_count("--max-queued", options.max_queued, kMostRequests,
-            "Requests that may wait in each pool");
-  add_size("--memory-limit", options.memory_limit, "4GB", "For queries and cached columns");
-  add_size("--spill-limit", options.spill_limit, "64GB", "Of disk, for queries short of memory");
-  add_size("--history-size", options.history_bytes, "160MB", "Of the plan history");
-  add_size("--plan-cache-size", options.plan_cache_bytes, "32MB", "Of the plan cache");
-  add_size("--max-request-size", options.max_request_bytes, "64MB", "Of one message");
+            "The maximum number of requests that may wait in each thread pool");
+  add_size("--memory-limit", options.memory_limit, "4GB",
+           "The memory that running queries and cached columns may use together");
+  add_size("--spill-limit", options.spill_limit, "64GB",
+           "The disk space that running queries may spill to when memory is short");
+  add_size("--history-size", options.history_bytes, "160MB",
+           "The memory that the plan history may use");
+  add_size("--plan-cache-size", options.plan_cache_bytes, "32MB",
+           "The memory that the plan cache may use; 0 turns the cache off");
+  add_size("--max-request-size", options.max_request_bytes, "64MB",
+           "The maximum size of one request message");
   Limits& query = options.query_limits;
-  add_size("--max-planning-memory", query.planning_bytes, "1GB", "For one query");
-  add_size("--max-expansion", query.expansion_bytes, "4MB", "Of the views that one query reads");
-  add_count("--max-nesting", query.nesting, Limits::kHighestNesting, "Levels, as written");
-  add_count("--max-query-tables", query.tables, Limits().tables * 10, "In one query");
+  add_size("--max-planning-memory", query.planning_bytes, "1GB",
+           "The memory that planning one query may use");
+  add_size("--max-expansion", query.expansion_bytes, "4MB",
+           "The maximum size of the SQL text that a query's views and correlated CTEs expand to");
+  add_count("--max-nesting", query.nesting, Limits::kHighestNesting,
+            "How deeply a query may nest parentheses, CASE and the like");
+  add_count("--max-query-tables", query.tables, Limits().tables * 10,
+            "The maximum number of table references in one query");
   add_count("--max-query-columns", query.columns, Limits().columns * 10,
-            "Of all its tables and expressions");
+            "The maximum number of columns in one query, over all its tables and expressions");
 }
 
 }  // namespace
@@ -121,12 +136,18 @@ void add_serve_command(CLI::App& program) {
   const auto flags = std::make_shared<ServeFlags>();
   server::Options& options = flags->options;
   CLI::App& command = *program.add_subcommand("serve", "Run the server until SIGTERM or SIGINT");
-  command.add_option("--data-dir", options.data_dir, "Holds the catalog and owned tables")
+  command
+      .add_option("--data-dir", options.data_dir,
+                  "The directory that holds the catalog, the statistics and owned tables")
       ->type_name("DIR");
-  command.add_option("--listen", options.listen, "Where to serve gRPC; port 0 picks a free one")
+  command
+      .add_option("--listen", options.listen,
+                  "The address at which to serve gRPC; port 0 picks a free port")
       ->type_name("HOST:PORT")
       ->capture_default_str();
-  command.add_option("--metrics", options.metrics, "Where to serve /metrics")
+  command
+      .add_option("--metrics", options.metrics,
+                  "The address at which to serve Prometheus metrics, under /metrics")
       ->type_name("HOST:PORT");
   const auto add_seconds = [&](const char* name, double& seconds, const char* help) {
     command.add_option(name, seconds, help)
@@ -135,15 +156,16 @@ void add_serve_command(CLI::App& program) {
         ->capture_default_str();
   };
   add_seconds("--refresh-seconds", options.refresh_seconds,
-              "Between checks of tables' statistics; 0 for none");
+              "How often to check whether tables need new statistics; 0 turns the checks off");
   add_seconds("--drain-seconds", options.drain_seconds,
-              "That requests get to end in when it stops");
+              "How long running requests may take to finish when the server stops");
   add_seconds("--slow-request-seconds", options.slow_seconds,
-              "A request that takes longer is logged");
+              "Log each request that takes longer than this");
   flags->service.add_to(command);
   add_access_flags(command, options);
   add_limit_flags(command, options);
-  command.footer(R"(A flag wins over its variable, such as SEXTANT_DATA_DIR, and that over the file.
+  command.footer(R"(Each flag is also an environment variable, such as SEXTANT_DATA_DIR.
+A flag overrides its variable, which overrides the --config file.
 
 Examples:
   sextant serve --data-dir data --metrics 127.0.0.1:9470

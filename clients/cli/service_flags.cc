@@ -51,12 +51,14 @@ void fill_in_from_environment(CLI::App& command) {
 }  // namespace
 
 void ServiceFlags::add_to(CLI::App& command) {
-  command.add_option("--config", config, "More of these flags, as lines `name = value`")
+  command
+      .add_option("--config", config,
+                  "A TOML file that sets any of these flags, as lines of `name = value`")
       ->type_name("FILE");
-  command.add_option("--log-level", log_level, "The least that is logged")
+  command.add_option("--log-level", log_level, "The lowest severity that is logged")
       ->check(CLI::IsMember(log_levels()))
       ->capture_default_str();
-  command.add_option("--log-format", log_format, "How each line is written")
+  command.add_option("--log-format", log_format, "The format of log lines")
       ->check(CLI::IsMember({"text", "json"}))
       ->capture_default_str();
 }

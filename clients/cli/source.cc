@@ -46,11 +46,15 @@ void check_utf8(std::string_view text, std::string_view what) {
 }
 
 void SourceFlags::add_to(CLI::App& app) {
-  CLI::Option* text = app.add_option("-c,--command", command, "SQL")->type_name("SQL");
-  CLI::Option* script = app.add_option("-f,--file", file, "A file of SQL; - is standard input")
-                            ->type_name("FILE")
-                            ->excludes(text);
-  app.add_option("--substrait", substrait, "A Substrait plan, binary or JSON")
+  CLI::Option* text =
+      app.add_option("-c,--command", command, "The SQL text itself")->type_name("SQL");
+  CLI::Option* script =
+      app.add_option("-f,--file", file,
+                     "Read the SQL from this file, or from standard input if it is -")
+          ->type_name("FILE")
+          ->excludes(text);
+  app.add_option("--substrait", substrait,
+                 "Read a Substrait plan, binary or JSON, from this file instead of SQL")
       ->type_name("FILE")
       ->excludes(text, script);
 }

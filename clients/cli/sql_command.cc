@@ -60,10 +60,10 @@ void run_sql(const SqlFlags& flags) {
 
 void add_sql_command(CLI::App& program) {
   const auto flags = std::make_shared<SqlFlags>();
-  CLI::App& command =
-      *program.add_subcommand("sql", "Run statements; with none given, start a shell");
+  CLI::App& command = *program.add_subcommand(
+      "sql", "Run SQL statements; with none given, start an interactive shell");
   flags->source.add_to(command);
-  command.add_option("--format", flags->format, "How rows are written")
+  command.add_option("--format", flags->format, "The output format of result rows")
       ->check(CLI::IsMember(row_formats()))
       ->capture_default_str();
   flags->client.add_to(command);

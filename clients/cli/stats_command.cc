@@ -186,7 +186,8 @@ class StatsClient {
 
 void add_stats_command(CLI::App& program) {
   const auto flags = std::make_shared<StatsFlags>();
-  CLI::App& stats = *program.add_subcommand("stats", "Push and show tables' statistics");
+  CLI::App& stats =
+      *program.add_subcommand("stats", "Push, refresh, drop or show a table's statistics");
   stats.require_subcommand(1);
   stats.footer(R"(Examples:
   sextant stats push orders orders.parquet --server 127.0.0.1:7470
@@ -201,25 +202,33 @@ void add_stats_command(CLI::App& program) {
     return command;
   };
 
-  CLI::App& push =
-      add("push", "Sketch files here and send the summary; makes a missing foreign table",
-          &StatsClient::push);
+  CLI::App& push = add("push",
+                       "Compute statistics from files and send them to the server. A missing table "
+                       "is declared as a foreign table",
+                       &StatsClient::push);
   CLI::Option* files = push.add_option(
       "FILE", flags->files, "Parquet or CSV files or folders, or one .json file of statistics");
-  push.add_option("--rows", flags->rows, "Send only this row count")->excludes(files);
-  push.add_flag("--append", flags->append, "The rows were added to those that the table had");
-  push.add_option("--partition", flags->partition, "The rows are those of this part of the table");
-  push.add_option("--idempotency-key", flags->key, "A push that repeats this key changes nothing");
+  push.add_option("--rows", flags->rows,
+                  "Send only this row count, instead of statistics from files")
+      ->excludes(files);
+  push.add_flag(
+      "--append", flags->append,
+      "Add to the existing statistics instead of replacing them, as for newly inserted rows");
+  push.add_option("--partition", flags->partition,
+                  "The partition that the statistics describe; default: the whole table");
+  push.add_option("--idempotency-key", flags->key,
+                  "A key that makes retries safe: another push with the same key changes nothing");
   add_csv_flags(push, flags->csv);
 
-  CLI::App& drop = add("drop", "Take a partition's rows out of the statistics", &StatsClient::drop);
+  CLI::App& drop =
+      add("drop", "Remove one partition from a table's statistics", &StatsClient::drop);
   drop.add_option("--partition", flags->partition, "The partition's name")->required();
 
   add("refresh", "Have the server collect the statistics of a table that it can read",
       &StatsClient::refresh);
 
   add("show", "Print a table's statistics, with their age and source", &StatsClient::show)
-      .add_option("--format", flags->format, "How to print them")
+      .add_option("--format", flags->format, "The output format")
       ->check(CLI::IsMember({"text", "json"}))
       ->capture_default_str();
 }
