@@ -20,9 +20,12 @@ from sextant_client.tuning import Tuned, tune
 from sextant_client.verifying import Verdict, verify
 
 _TARGET_HELP = (
-    "postgres: a connection string. duckdb: a database file. spark: a master or an sc:// URL. "
-    "Any engine but postgres: a folder of Parquet"
+    "where the tables are. For postgres, a connection string. For duckdb, a database file. "
+    "For spark, a master or an sc:// URL. For any engine but postgres, a folder of Parquet files"
 )
+_ENGINE_HELP = "the engine to run the queries on"
+_PROFILE_HELP = "the engine profile to plan with; default: the engine's built-in one"
+_SET_HELP = "a setting to send with each plan request; may be repeated"
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -56,54 +59,129 @@ def _connect(arguments: argparse.Namespace) -> Client:
 
 def _parser() -> argparse.ArgumentParser:
     common = argparse.ArgumentParser(add_help=False)
-    common.add_argument("--server", required=True, metavar="HOST:PORT")
-    common.add_argument("--timeout", type=float, default=30, help="seconds for a call to Sextant")
-    common.add_argument("--tls", action="store_true", help="and trust the system's authorities")
-    common.add_argument("--tls-ca", type=Path, metavar="FILE", help="use TLS, and trust these")
-    common.add_argument("--tls-cert", type=Path, metavar="FILE", help="this client's certificate")
-    common.add_argument("--tls-key", type=Path, metavar="FILE", help="its key")
-    common.add_argument("--token-file", metavar="FILE", help="or set SEXTANT_TOKEN")
+    common.add_argument(
+        "--server", required=True, metavar="HOST:PORT", help="the address of the Sextant server"
+    )
+    common.add_argument(
+        "--timeout",
+        type=float,
+        default=30,
+        help="the time limit of each call to Sextant, in seconds; default: 30",
+    )
+    common.add_argument(
+        "--tls",
+        action="store_true",
+        help="connect with TLS, and trust the system's certificate authorities",
+    )
+    common.add_argument(
+        "--tls-ca",
+        type=Path,
+        metavar="FILE",
+        help="connect with TLS, and trust the certificate authorities in this PEM file",
+    )
+    common.add_argument(
+        "--tls-cert",
+        type=Path,
+        metavar="FILE",
+        help="the client certificate to present to the server, in PEM",
+    )
+    common.add_argument(
+        "--tls-key",
+        type=Path,
+        metavar="FILE",
+        help="the private key of the client certificate, in PEM",
+    )
+    common.add_argument(
+        "--token-file",
+        metavar="FILE",
+        help="a file that holds the bearer token for the server; or set SEXTANT_TOKEN",
+    )
     parser = argparse.ArgumentParser(prog="sextant-client", description=__doc__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    add = commands.add_parser("import", parents=[common], help="declare tables, with statistics")
+    add = commands.add_parser(
+        "import", parents=[common], help="import another system's table declarations and statistics"
+    )
     add.set_defaults(command=import_command)
-    add.add_argument("kind", choices=[*OPENERS, *FILE_SOURCES, "pg-dump"])
+    add.add_argument(
+        "kind",
+        choices=[*OPENERS, *FILE_SOURCES, "pg-dump"],
+        help="the kind of source to import from",
+    )
     add.add_argument(
         "target",
-        help=f"{_TARGET_HELP}. parquet, delta, iceberg: a path, or an address such as "
-        "s3://bucket/folder. iceberg: also a catalog's URI or name. "
-        "pg-dump: a file, or - for standard input",
+        help=f"{_TARGET_HELP}. For parquet, delta and iceberg, a path or an address such as "
+        "s3://bucket/folder; for iceberg, also a catalog's URI or name. "
+        "For pg-dump, the output of pg_dump in a file, or - for standard input",
     )
     add.add_argument(
         "--every",
         type=_duration,
         metavar="TIME",
-        help="keep importing what changes, as in 30s, 5m or 1h",
+        help="keep running, and import what has changed at this interval, such as 30s, 5m or 1h",
     )
-    add.add_argument("--only", action="append", default=[], metavar="PATTERN", help="as in sales.*")
-    add.add_argument("--no-scan", action="store_true", help="take the source's own statistics")
-    add.add_argument("--prune", action="store_true", help="drop tables that the source has lost")
-    add.add_argument("--trust-foreign-keys", action="store_true", help="let plans rely on them")
-    add.add_argument("--database", metavar="NAME", help="to tell it from others; default: its own")
-
-    add = commands.add_parser("verify", parents=[common], help="run queries both ways and compare")
-    add.set_defaults(command=_verify)
-    add.add_argument("kind", choices=OPENERS)
-    add.add_argument("target", help=_TARGET_HELP)
-    queries = add.add_mutually_exclusive_group(required=True)
-    queries.add_argument("-c", dest="sql", help="a query")
-    queries.add_argument("-f", dest="files", nargs="+", metavar="FILE", help="a query in each")
-    add.add_argument("--runs", type=int, default=3, help="timed runs of each form")
-    add.add_argument("--no-pin", action="store_true", help="rewrite only, and change no setting")
-    add.add_argument("--profile", help="default: the engine's own")
-    add.add_argument("--set", action="append", default=[], type=_setting, metavar="NAME=VALUE")
+    add.add_argument(
+        "--only",
+        action="append",
+        default=[],
+        metavar="PATTERN",
+        help="import only the tables that match, such as orders or sales.*; may be repeated",
+    )
+    add.add_argument(
+        "--no-scan",
+        action="store_true",
+        help="use the statistics that the source already has, instead of reading its rows",
+    )
+    add.add_argument(
+        "--prune",
+        action="store_true",
+        help="drop the foreign tables in Sextant that the source no longer has",
+    )
+    add.add_argument(
+        "--trust-foreign-keys",
+        action="store_true",
+        help="let plans rely on the source's foreign keys, which otherwise only inform estimates",
+    )
+    add.add_argument(
+        "--database",
+        metavar="NAME",
+        help="a name that tells this database from others with the same table names; default: the "
+        "identity that the engine reports",
+    )
 
     add = commands.add_parser(
-        "tune", parents=[common], help="race the forms of queries, and store the winners"
+        "verify",
+        parents=[common],
+        help="run queries as written and in Sextant's form, and compare answers and times",
+    )
+    add.set_defaults(command=_verify)
+    add.add_argument("kind", choices=OPENERS, help=_ENGINE_HELP)
+    add.add_argument("target", help=_TARGET_HELP)
+    queries = add.add_mutually_exclusive_group(required=True)
+    queries.add_argument("-c", dest="sql", help="the text of the query to verify")
+    queries.add_argument(
+        "-f", dest="files", nargs="+", metavar="FILE", help="files that each hold one query"
+    )
+    add.add_argument(
+        "--runs", type=int, default=3, help="how many times each form is timed; default: 3"
+    )
+    add.add_argument(
+        "--no-pin",
+        action="store_true",
+        help="only rewrite the query, without the settings or hints that pin its plan",
+    )
+    add.add_argument("--profile", help=_PROFILE_HELP)
+    add.add_argument(
+        "--set", action="append", default=[], type=_setting, metavar="NAME=VALUE", help=_SET_HELP
+    )
+
+    add = commands.add_parser(
+        "tune",
+        parents=[common],
+        help="time the candidate forms of queries, so that the plan history knows the fastest",
     )
     add.set_defaults(command=_tune)
-    add.add_argument("kind", choices=OPENERS)
+    add.add_argument("kind", choices=OPENERS, help=_ENGINE_HELP)
     add.add_argument("target", help=_TARGET_HELP)
     add.add_argument(
         "-f",
@@ -111,29 +189,60 @@ def _parser() -> argparse.ArgumentParser:
         nargs="+",
         action="extend",
         metavar="FILE",
-        help="a query in each; default: standard input",
+        help="files that each hold one query; default: one query from standard input",
     )
     add.add_argument(
         "--budget",
         type=_duration,
         default=600,
         metavar="TIME",
-        help="as in 90s, 10m or 1h; default: 10m",
+        help="the time to spend on all the queries, such as 90s, 10m or 1h; default: 10m",
     )
-    add.add_argument("--runs", type=int, default=3, help="of each form that may win")
+    add.add_argument(
+        "--runs",
+        type=int,
+        default=3,
+        help="how many times to run each form that may be the fastest; at least 2, default: 3",
+    )
     pinning = add.add_mutually_exclusive_group()
-    pinning.add_argument("--pin", action="store_true", default=None, help="for run(pin=True)")
-    pinning.add_argument("--no-pin", dest="pin", action="store_false", help="for run(pin=False)")
-    add.add_argument("--profile", help="default: the engine's own")
-    add.add_argument("--set", action="append", default=[], type=_setting, metavar="NAME=VALUE")
+    pinning.add_argument(
+        "--pin",
+        action="store_true",
+        default=None,
+        help="tune for an application that calls run(pin=True), which may pin plans with database-"
+        "wide settings",
+    )
+    pinning.add_argument(
+        "--no-pin",
+        dest="pin",
+        action="store_false",
+        help="tune for an application that calls run(pin=False), which changes no setting",
+    )
+    add.add_argument("--profile", help=_PROFILE_HELP)
+    add.add_argument(
+        "--set", action="append", default=[], type=_setting, metavar="NAME=VALUE", help=_SET_HELP
+    )
 
-    add = commands.add_parser("calibrate", parents=[common], help="fit a profile to this machine")
+    add = commands.add_parser(
+        "calibrate",
+        parents=[common],
+        help="fit a profile's cost weights to times measured on an engine",
+    )
     add.set_defaults(command=_calibrate)
-    add.add_argument("kind", choices=OPENERS)
+    add.add_argument("kind", choices=OPENERS, help=_ENGINE_HELP)
     add.add_argument("target", help=_TARGET_HELP)
-    add.add_argument("--name", required=True, help="under which the new profile is stored")
-    add.add_argument("--profile", help="to start from; default: the engine's own")
-    add.add_argument("-f", dest="files", nargs="+", default=[], metavar="FILE", help="more queries")
+    add.add_argument("--name", required=True, help="the name under which the new profile is stored")
+    add.add_argument(
+        "--profile", help="the profile to start from; default: the engine's built-in one"
+    )
+    add.add_argument(
+        "-f",
+        dest="files",
+        nargs="+",
+        default=[],
+        metavar="FILE",
+        help="files that each hold one query, to time in addition to the generated queries",
+    )
     return parser
 
 
