@@ -65,9 +65,9 @@ struct Metrics::State {
           .Name("sextant_planning_seconds")
           .Help("Time spent in each stage of planning.")
           .Register(*registry);
-  prometheus::Family<prometheus::Counter>& refreshes =
-      counters("sextant_statistics_refreshes_total",
-               "Times that the timer has collected a table's statistics, by outcome.");
+  prometheus::Family<prometheus::Counter>& refreshes = counters(
+      "sextant_statistics_refreshes_total",
+      "Refreshes of a table's statistics by the server's timer or by an import, by outcome.");
   prometheus::Histogram& q_errors =
       prometheus::BuildHistogram()
           .Name("sextant_estimate_q_error")
@@ -75,22 +75,26 @@ struct Metrics::State {
           .Register(*registry)
           .Add({}, prometheus::Histogram::BucketBoundaries{1.1, 1.5, 2, 4, 10, 100, 1000});
   prometheus::Family<prometheus::Counter>& trials = counters(
-      "sextant_history_trials_total", "Runs that tried another form first, by how that ended.");
-  prometheus::Counter& saved = counters("sextant_history_saved_seconds_total",
-                                        "Time that runs took less than the query as written.")
-                                   .Add({});
+      "sextant_history_trials_total",
+      "Runs that first tried a candidate other than the baseline, by how the trial ended.");
+  prometheus::Counter& saved =
+      counters("sextant_history_saved_seconds_total",
+               "Time saved by runs that were faster than their query as written.")
+          .Add({});
   prometheus::Counter& lost = counters("sextant_history_lost_seconds_total",
-                                       "Time that runs took more, with trials and calls.")
+                                       "Time lost by runs that were slower than their query as "
+                                       "written, counting trials and calls to Sextant.")
                                   .Add({});
   prometheus::Counter& adoptions = counters("sextant_history_adoptions_total",
-                                            "Times that one of Sextant's forms became a baseline.")
+                                            "Times that one of Sextant's forms became a query's "
+                                            "baseline, the form that normally runs.")
                                        .Add({});
-  prometheus::Counter& reversals =
-      counters("sextant_history_reversals_total",
-               "Times that one was given up as too slow, or as failing.")
-          .Add({});
+  prometheus::Counter& reversals = counters("sextant_history_reversals_total",
+                                            "Times that one of Sextant's forms ceased to be a "
+                                            "baseline because it was too slow or failed.")
+                                       .Add({});
   prometheus::Family<prometheus::Counter>& plans =
-      counters("sextant_plans_total", "Plans given, by what the plan cache contributed.");
+      counters("sextant_plans_total", "Plans returned, by what was reused from the plan cache.");
   std::array<prometheus::Counter*, 3> plans_by_use{&plans.Add({{"reuse", "none"}}),
                                                    &plans.Add({{"reuse", "outline"}}),
                                                    &plans.Add({{"reuse", "answer"}})};

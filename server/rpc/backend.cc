@@ -59,7 +59,7 @@ void read_catalog_gauges(const Snapshot& catalog, std::vector<GaugeReading>& rea
       ++without_statistics;
     }
   });
-  constexpr std::string_view kTablesHelp = "Tables in the catalog.";
+  constexpr std::string_view kTablesHelp = "Tables in the catalog, by kind.";
   readings.push_back({"sextant_tables", kTablesHelp, owned, "kind", "owned"});
   readings.push_back({"sextant_tables", kTablesHelp, foreign, "kind", "foreign"});
   readings.push_back(
@@ -67,7 +67,8 @@ void read_catalog_gauges(const Snapshot& catalog, std::vector<GaugeReading>& rea
   readings.push_back(
       {"sextant_tables_with_stale_statistics",
        "Tables whose statistics are too old, or whose row count has moved by a tenth.", stale});
-  readings.push_back({"sextant_oldest_statistics_age_seconds", "The age of the oldest statistics.",
+  readings.push_back({"sextant_oldest_statistics_age_seconds",
+                      "The age of the oldest statistics of any table.",
                       (static_cast<double>(now) - static_cast<double>(oldest)) / 1e6});
 }
 
@@ -152,7 +153,7 @@ void Backend::reload_access() {
 
 std::vector<GaugeReading> Backend::read_gauges() const {
   std::vector<GaugeReading> readings;
-  constexpr std::string_view kQueueHelp = "Requests that wait for their turn.";
+  constexpr std::string_view kQueueHelp = "Requests that are waiting to start, by thread pool.";
   for (const WorkPool* pool :
        {&planner_pool_, &sampler_pool_, &catalog_pool_, &writer_pool_, &reports_pool_}) {
     const size_t waiting = pool->queued() + (pool == &writer_pool_ ? write_locks_.waiting() : 0);
@@ -160,35 +161,41 @@ std::vector<GaugeReading> Backend::read_gauges() const {
         {"sextant_queue_depth", kQueueHelp, static_cast<double>(waiting), "pool", pool->name()});
   }
   const exec::ExecutorLoad load = executor_.load();
-  constexpr std::string_view kMemoryHelp = "Bytes that count against the memory limit.";
-  readings.insert(readings.end(), {
-                                      {"sextant_queue_depth", kQueueHelp,
-                                       static_cast<double>(load.queued), "pool", "executor"},
-                                      {"sextant_running_queries", "Queries in the executor.",
-                                       static_cast<double>(load.running)},
-                                      {"sextant_executor_memory_bytes", kMemoryHelp,
-                                       static_cast<double>(load.query_bytes), "use", "queries"},
-                                      {"sextant_executor_memory_bytes", kMemoryHelp,
-                                       static_cast<double>(load.cache_bytes), "use", "cache"},
-                                  });
-  readings.push_back({"sextant_executor_memory_limit_bytes", "The memory limit.",
+  constexpr std::string_view kMemoryHelp =
+      "Memory that counts against the executor's limit, by use.";
+  readings.insert(
+      readings.end(),
+      {
+          {"sextant_queue_depth", kQueueHelp, static_cast<double>(load.queued), "pool", "executor"},
+          {"sextant_running_queries", "Queries that the executor is running.",
+           static_cast<double>(load.running)},
+          {"sextant_executor_memory_bytes", kMemoryHelp, static_cast<double>(load.query_bytes),
+           "use", "queries"},
+          {"sextant_executor_memory_bytes", kMemoryHelp, static_cast<double>(load.cache_bytes),
+           "use", "cache"},
+      });
+  readings.push_back({"sextant_executor_memory_limit_bytes",
+                      "The executor's memory limit, as set by --memory-limit.",
                       static_cast<double>(options_.memory_limit)});
-  readings.push_back({"sextant_executor_spilled_bytes", "Bytes that running queries have on disk.",
+  readings.push_back({"sextant_executor_spilled_bytes",
+                      "Bytes that running queries have spilled to disk.",
                       static_cast<double>(load.spilled_bytes)});
-  readings.push_back({"sextant_open_requests", "Requests that are under way.",
+  readings.push_back({"sextant_open_requests", "Requests in progress.",
                       static_cast<double>(reception_.open_requests)});
-  readings.push_back({"sextant_store_writable",
-                      "0 if the last write to the catalog failed on the disk.",
-                      store_.is_writable() ? 1.0 : 0.0});
-  const ShapeStore::Size history = shapes_.size();
-  readings.push_back({"sextant_history_shapes", "Shapes in the plan history.",
-                      static_cast<double>(history.shapes)});
   readings.push_back(
-      {"sextant_history_bytes", "The memory that they take.", static_cast<double>(history.bytes)});
+      {"sextant_store_writable",
+       "0 if the last write to the catalog failed because of the disk, and otherwise 1.",
+       store_.is_writable() ? 1.0 : 0.0});
+  const ShapeStore::Size history = shapes_.size();
+  readings.push_back({"sextant_history_shapes", "Query shapes in the plan history.",
+                      static_cast<double>(history.shapes)});
+  readings.push_back({"sextant_history_bytes", "Memory used by the plan history.",
+                      static_cast<double>(history.bytes)});
   const PlanCache::Size cached = planning_.cache.size();
-  readings.push_back({"sextant_plan_cache_entries", "Answers and outlines in the plan cache.",
+  readings.push_back({"sextant_plan_cache_entries",
+                      "Whole responses and plan outlines in the plan cache.",
                       static_cast<double>(cached.entries)});
-  readings.push_back({"sextant_plan_cache_bytes", "The memory that they take.",
+  readings.push_back({"sextant_plan_cache_bytes", "Memory used by the plan cache.",
                       static_cast<double>(cached.bytes)});
   read_catalog_gauges(store_.snapshot(), readings);
   return readings;

@@ -41,22 +41,29 @@ class Page final : public prometheus::Collectable {
   std::vector<MetricFamily> Collect() const override {
     const Counters& c = counters_;
     return {
-        family("connections", "Clients that are connected", "", {{c.open_connections}}),
-        family("connections_total", "Clients that have connected", "", {{c.connections}}),
+        family("connections", "Client connections that are open", "", {{c.open_connections}}),
+        family("connections_total", "Client connections accepted since the proxy started", "",
+               {{c.connections}}),
         family("refused_connections_total", "Connections that the proxy ended with an error", "",
                {{c.refused_connections}}),
-        family("statements_total", "Queries and executions that clients sent", "",
+        family("statements_total",
+               "Simple queries and executions of prepared statements that clients sent", "",
                {{c.statements}}),
-        family("forms_total", "Statements that Sextant's form answered", "", {{c.forms}}),
-        family("fallbacks_total", "Starts of a query that gave way to another", "cause",
+        family("forms_total",
+               "Statements that were answered by one of Sextant's forms instead of as written", "",
+               {{c.forms}}),
+        family("fallbacks_total",
+               "Attempts to run a form of a query that were abandoned for another form, by cause",
+               "cause",
                {{c.stopped_at_cap, "cap"}, {c.failed_guards, "guard"}, {c.failed_forms, "error"}}),
-        family("plans_total", "Calls for a plan", "outcome",
+        family("plans_total", "Plan requests to the Sextant server, by outcome", "outcome",
                {{c.plans, "planned"},
                 {c.refused_plans, "refused"},
                 {c.unanswered_plans, "unanswered"}}),
-        family("imported_tables_total", "Declarations that were imported", "",
+        family("imported_tables_total", "Table declarations imported from PostgreSQL", "",
                {{c.imported_tables}}),
-        family("import_failures_total", "Steps of an import that failed", "", {{c.failed_imports}}),
+        family("import_failures_total", "Failed steps of imports from PostgreSQL", "",
+               {{c.failed_imports}}),
     };
   }
 
