@@ -112,7 +112,7 @@ void add_advise_command(CLI::App& program) {
                   "The extra space that replicated tables may take, as a fraction of the total "
                   "size of the workload's tables")
       ->check(CLI::NonNegativeNumber.description(""))
-      ->type_name("SHARE")
+      ->type_name("FRACTION")
       ->capture_default_str();
   flags->client.add_to(command);
   command.footer(

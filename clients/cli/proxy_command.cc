@@ -24,6 +24,7 @@ void start_proxy(ProxyFlags& flags) {
   if (flags.options.upstream.empty()) throw CLI::RequiredError("--upstream");
   if (flags.server.empty() && flags.data_dir.empty())
     throw CLI::RequiredError("--server or --data-dir");
+  if (!flags.api.empty() && flags.data_dir.empty()) throw CLI::RequiresError("--api", "--data-dir");
   flags.options.settings = read_set_flags(flags.settings);
   flags.service.prepare_process();
 
