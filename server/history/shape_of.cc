@@ -42,14 +42,22 @@ uint64_t id_of(const PlanContext& context, std::string_view text, SqlMode mode) 
   return digest.value();
 }
 
+void add_schema(const Table& table, Digest& digest) {
+  for (const Column& column : table.columns) digest.add(static_cast<uint64_t>(column.type.id));
+  for (const Index& index : table.indexes) {
+    digest.add(index.predicate);
+    for (const Ordinal column : index.columns) digest.add(column);
+    for (const std::string& expression : index.expressions) digest.add(expression);
+  }
+}
+
 void write_situation(const PlanContext& context, const PhysicalPlan& plan,
                      store::v1::Situation& out) {
   Digest schema;
   Digest revisions;
   double log_rows = 0;
   for (const std::shared_ptr<const Table>& table : context.builder.tables()) {
-    schema.add(table->columns.size());
-    for (const Index& index : table->indexes) schema.add(index.name);
+    add_schema(*table, schema);
     if (!table->statistics) continue;
     revisions.add(table->statistics->revision);
     log_rows += std::log2(1 + table->statistics->rows.value_or(0));
