@@ -138,6 +138,11 @@ def test_a_cleartext_password_passes_where_nobody_can_listen(start):
         assert login(proxy, "clear") == ("clear", False, False)
 
 
+def test_only_its_own_server_can_be_served(upstream):
+    flags = ("--upstream", upstream, "--server", "127.0.0.1:1", "--api", "127.0.0.1:0")
+    assert "--api requires --data-dir" in refusal("proxy", *flags)
+
+
 def test_beyond_loopback_it_needs_tls(upstream):
     flags = ("--upstream", upstream, "--server", "127.0.0.1:1", "--listen", "0.0.0.0:0")
     assert "--insecure" in refusal("proxy", *flags)
