@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import time
 import urllib.request
+import weakref
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -59,6 +60,7 @@ class Service:
 
     def __init__(self, command: Sequence[object], environment: dict[str, str] | None) -> None:
         self._log = tempfile.NamedTemporaryFile("w", suffix=".log")  # noqa: SIM115
+        weakref.finalize(self, self._log.close)  # tests read the log after the process has ended
         self._stopped = False
         self.process = subprocess.Popen(
             [str(word) for word in command],
