@@ -8,13 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from sextant_client.files.listing import FileLocation
+from sextant_client.files.listing import Place
 from sextant_client.files.text_types import TextSurvey, from_text
 
 _DELIMITERS = ",;\t|"
 
 
-def read_csv(places: list[FileLocation], texts: Collection[str]) -> pa.RecordBatchReader:
+def read_csv(places: list[Place], texts: Collection[str]) -> pa.RecordBatchReader:
     """Infers types from all the values in a first pass. The columns in `texts` stay text."""
     surveys: dict[str, TextSurvey] = {}
     for place in places:
@@ -37,7 +37,7 @@ def read_csv(places: list[FileLocation], texts: Collection[str]) -> pa.RecordBat
     )
 
 
-def _texts_of(place: FileLocation) -> Iterator[pa.RecordBatch]:
+def _texts_of(place: Place) -> Iterator[pa.RecordBatch]:
     """An empty field is NULL unless it is quoted. The first batch has no rows."""
     with place.filesystem.open_input_stream(place.path) as stream:
         header = stream.read(1 << 16).lstrip().partition(b"\n")[0].decode(errors="replace")

@@ -22,7 +22,7 @@ class TableFormatError(ValueError):
 
 
 @dataclass(frozen=True)
-class FileLocation:
+class Place:
     """A file or a folder."""
 
     filesystem: pyarrow.fs.FileSystem
@@ -37,8 +37,8 @@ class FileLocation:
     def address(self) -> str:
         return self.scheme + self.path
 
-    def at(self, path: str) -> "FileLocation":
-        return FileLocation(self.filesystem, path, self.scheme)
+    def at(self, path: str) -> "Place":
+        return Place(self.filesystem, path, self.scheme)
 
     def entries(self, *, recursive: bool = False) -> list[pyarrow.fs.FileInfo]:
         """Lists the folder. The list is empty if the folder does not exist."""
@@ -73,26 +73,26 @@ def _s3(
     )
 
 
-def place_of(path: File) -> FileLocation:
+def place_of(path: File) -> Place:
     """Resolves a local path, or an address such as s3://bucket/folder."""
     scheme, separator, rest = os.fspath(path).partition("://")
     if not separator or scheme == "file":
         absolute = os.path.abspath(rest if separator else scheme)  # noqa: PTH100
-        return FileLocation(pyarrow.fs.LocalFileSystem(), absolute)
+        return Place(pyarrow.fs.LocalFileSystem(), absolute)
     check_address(os.fspath(path))
     endpoint, region = s3_settings()
     if scheme in ("s3", "s3a") and region:
         keys = os.getenv("AWS_ACCESS_KEY_ID"), os.getenv("AWS_SECRET_ACCESS_KEY")
-        return FileLocation(_s3(endpoint, region, *keys), rest.rstrip("/"), "s3://")
+        return Place(_s3(endpoint, region, *keys), rest.rstrip("/"), "s3://")
     filesystem, inner = pyarrow.fs.FileSystem.from_uri(os.fspath(path))
-    return FileLocation(filesystem, inner.rstrip("/"), f"{scheme}://")
+    return Place(filesystem, inner.rstrip("/"), f"{scheme}://")
 
 
 def is_hidden(name: str) -> bool:
     return name.startswith(".") or (name.startswith("_") and "=" not in name)
 
 
-def list_files(place: FileLocation) -> list[pyarrow.fs.FileInfo]:
+def list_files(place: Place) -> list[pyarrow.fs.FileInfo]:
     """The file itself, or those below the folder that are neither hidden nor empty.
 
     part-2 comes before part-10.
@@ -117,7 +117,7 @@ def list_files(place: FileLocation) -> list[pyarrow.fs.FileInfo]:
     )
 
 
-def refuse_if_within_table_format(place: FileLocation) -> None:
+def refuse_if_within_table_format(place: Place) -> None:
     path = PurePosixPath(place.path if place.scheme else Path(place.path).resolve())
     for folder in (path, *path.parents):
         if not folder.name:
@@ -132,7 +132,7 @@ def refuse_if_within_table_format(place: FileLocation) -> None:
                 _refuse_if_log(place.at(log.path))
 
 
-def _refuse_if_log(place: FileLocation) -> None:
+def _refuse_if_log(place: Place) -> None:
     for kind, log in _TABLE_FORMATS.items():
         if found := log.search(place.address):
             remedy = (

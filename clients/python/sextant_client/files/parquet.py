@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import pyarrow as pa
 import pyarrow.fs
 
-from sextant_client.files.listing import FileLocation
+from sextant_client.files.listing import Place
 from sextant_client.files.rows import DataFile, ParquetReader, open_parquet
 from sextant_client.files.text_types import TextSurvey, from_text
 
@@ -21,7 +21,7 @@ class ParquetFiles:
 
     def __init__(
         self,
-        place: FileLocation,
+        place: Place,
         listed: Sequence[pyarrow.fs.FileInfo],
         texts: Collection[str] = (),
     ) -> None:
