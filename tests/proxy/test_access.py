@@ -14,7 +14,7 @@ from psycopg.conninfo import make_conninfo
 from tests.support.certificates import Authority
 from tests.support.postgres import postgres
 from tests.support.proxy import Proxy, free_port
-from tests.support.server import await_true, refusal
+from tests.support.server import await_true, refusal, sextant
 
 PASSWORD = "s3cret-w0rd"
 RULES = """local all all trust
@@ -140,7 +140,7 @@ def test_a_cleartext_password_passes_where_nobody_can_listen(start):
 
 def test_only_its_own_server_can_be_served(upstream):
     flags = ("--upstream", upstream, "--server", "127.0.0.1:1", "--api", "127.0.0.1:0")
-    assert "--api requires --data-dir" in refusal("proxy", *flags)
+    assert "--api requires --data-dir" in sextant("proxy", *flags, check=False).stderr
 
 
 def test_beyond_loopback_it_needs_tls(upstream):
