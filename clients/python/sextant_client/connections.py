@@ -68,10 +68,13 @@ def _spark(target: str) -> Iterator[Any]:
         builder = builder.remote(target)
     else:
         builder = builder.master("local[*]" if is_folder else target)
-    with builder.getOrCreate() as session:
+    session = builder.getOrCreate()
+    try:
         for table, path in tables.items():
             session.read.parquet(str(path)).createTempView(quoted(table, "`"))
         yield session
+    finally:
+        session.stop()  # a Spark Connect session is no context manager
 
 
 OPENERS: dict[str, Callable[[str], AbstractContextManager[Any]]] = {
