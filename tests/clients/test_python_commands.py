@@ -7,6 +7,7 @@ from shutil import copytree, ignore_patterns
 
 import duckdb
 import pytest
+from sextant.v1.types_pb2 import QualifiedName
 
 from tests.support.drivers import environment
 from tests.support.paths import ROOT
@@ -63,6 +64,19 @@ def test_verify_fails_if_the_catalog_lies(command, server, tmp_path):
     result = command("verify", "duckdb", "shop.db", "-c", "SELECT id FROM t WHERE id IS NULL")
     assert result.returncode == 1
     assert "DIFFERENT: 0 rows in place of 2" in result.stdout
+
+
+def test_files_do_not_replace_a_databases_table(command, api, tmp_path):
+    with duckdb.connect(tmp_path / "shop.db") as source:
+        source.execute("CREATE SCHEMA public; CREATE TABLE public.t (id int PRIMARY KEY)")
+        source.execute("INSERT INTO public.t FROM range(50)")
+        source.sql("SELECT 1 AS id FROM range(3)").write_parquet(str(tmp_path / "t.parquet"))
+    command("import", "duckdb", "shop.db")
+    for _ in range(2):
+        database = command("import", "parquet", ".").stderr.split("--set database=")[1].strip()
+        assert api.plan("TABLE t").rows == 50
+        assert api.plan("TABLE t", settings={"database": database}).rows == 3
+    assert not api.table(QualifiedName(catalog=database, schema="public", name="t")).keys
 
 
 def test_import_reads_a_dump_from_standard_input(command):

@@ -18,6 +18,7 @@ from sextant_client.client import Client
 from sextant_client.column_types import table_of
 from sextant_client.engine_versions import EngineVersions
 from sextant_client.engines import engine_of
+from sextant_client.engines.engine import database_name
 from sextant_client.errors import SextantError, one_line
 from sextant_client.file_runs import push_changed_files
 from sextant_client.local_choices import (
@@ -91,13 +92,13 @@ def import_tables(
     origin = source if isinstance(source, Source | FileSource) else engine_of(source)
     database = database or str(client.settings.get("database", ""))
     if isinstance(origin, FileSource):
-        importer = Importer(client, database)
         names = origin.names()
+        chosen = [name for name in names if _is_chosen(name, only)]
+        importer = Importer(client, database or _database_of_files(client, origin, chosen))
         remember(client, origin)
-        for name in names:
-            if _is_chosen(name, only):
-                with importer.noting_failure(name):
-                    importer.add_files(origin, name, scan, progress)
+        for name in chosen:
+            with importer.noting_failure(name):
+                importer.add_files(origin, name, scan, progress)
     else:
         importer = Importer(client, database or origin.database())
         relations = list(origin.relations())
@@ -110,6 +111,16 @@ def import_tables(
     if prune:
         importer.prune(names, only, origin.origin if isinstance(origin, FileSource) else "")
     return importer.report
+
+
+def _database_of_files(client: Client, source: FileSource, names: list[QualifiedName]) -> str:
+    """Files belong to no database, unless a database already has a table of one of their names.
+
+    They then count as a database of their own, so that they neither replace that table nor inherit
+    its keys.
+    """
+    is_taken = any((table := client.table(name)) and table.database for name in names)
+    return database_name("files", source.origin) if is_taken else ""
 
 
 class Importer:
