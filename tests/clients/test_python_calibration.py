@@ -2,6 +2,7 @@
 
 from random import Random
 
+import duckdb
 import pytest
 from sextant_client import Client, calibrate, import_tables
 from sextant_client.calibrating import cost_parts, fit
@@ -41,3 +42,17 @@ def test_a_calibrated_profile_plans(server, tpch):
         client.declare(result.profile)
         plan = client.plan("SELECT count(*) FROM main.orders", engine="mine", render=["sql"])
         assert connection.execute(plan.sql.query).fetchall() == [(15000,)]
+
+
+def test_calibrating_writes_nothing(server):
+    with Client(server.address) as client, duckdb.connect() as connection:
+        connection.execute("CREATE TABLE t AS SELECT 1 AS a; CREATE SEQUENCE tickets")
+        import_tables(client, connection)
+        with pytest.raises(ValueError, match="queries ran"):
+            calibrate(
+                client,
+                connection,
+                "mine",
+                ["INSERT INTO t SELECT a FROM t", "SELECT nextval('tickets')"],
+            )
+        assert connection.execute("SELECT a, nextval('tickets') FROM t").fetchall() == [(1, 1)]

@@ -61,8 +61,8 @@ def calibrate(
 ) -> Calibration:
     """Returns the profile `base`, renamed to `name`, with weights fitted to measured times.
 
-    It times the given queries, and generated ones over the largest imported tables. The profile is
-    not stored on the server.
+    It times the given queries, and generated ones over the largest imported tables. A query that
+    fails or may write is left out. The profile is not stored on the server.
     """
     engine = engine_of(connection)
     profile = client.profile(base or engine.profile)
@@ -71,6 +71,8 @@ def calibrate(
     for sql in [*queries, *_synthetic_queries(client, engine)]:
         try:
             plan = plan_for(client, engine, Query(sql), Wishes(profile=profile.name))
+            if plan.sql.has_side_effects:
+                continue
             engine.check_guard(plan.sql)
             engine.describe_both(plan.sql, Query(sql))
             with engine.configured(plan.sql):
