@@ -66,6 +66,15 @@ def test_verify_fails_if_the_catalog_lies(command, server, tmp_path):
     assert "DIFFERENT: 0 rows in place of 2" in result.stdout
 
 
+def test_verify_names_a_file_that_the_engine_refuses_and_goes_on(command, tmp_path):
+    (tmp_path / "bad.sql").write_text("SELECT CAST('x' || i AS int) AS n FROM range(3) t(i)")
+    (tmp_path / "good.sql").write_text("SELECT i FROM range(3) t(i)")
+    result = command("verify", "duckdb", ".", "-f", "bad.sql", "good.sql")
+    assert result.returncode == 1
+    assert result.stderr.startswith("error: bad.sql: Conversion Error")
+    assert "the same 3 rows" in result.stdout
+
+
 def test_files_do_not_replace_a_databases_table(command, api, tmp_path):
     with duckdb.connect(tmp_path / "shop.db") as source:
         source.execute("CREATE SCHEMA public; CREATE TABLE public.t (id int PRIMARY KEY)")

@@ -12,6 +12,7 @@ import grpc
 from sextant_client.calibrating import calibrate
 from sextant_client.client import Client
 from sextant_client.connections import OPENERS
+from sextant_client.engines import engine_of
 from sextant_client.errors import SextantError, one_line
 from sextant_client.import_command import FILE_SOURCES, import_command
 from sextant_client.join_tree import JoinTree, tree_text
@@ -110,7 +111,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add.add_argument(
         "target",
-        help=f"{_TARGET_HELP}. For parquet, delta and iceberg, a path or an address such as "
+        help=f"{_TARGET_HELP}. For parquet, delta and iceberg, a folder or an address such as "
         "s3://bucket/folder; for iceberg, also a catalog's URI or name. "
         "For pg-dump, the output of pg_dump in a file, or - for standard input",
     )
@@ -264,6 +265,7 @@ def _verify(client: Client, arguments: argparse.Namespace) -> bool:
     queries = {file: read_text(file) for file in arguments.files or ()} or {"query": arguments.sql}
     failed = False
     with OPENERS[arguments.kind](arguments.target) as connection:
+        refusals = engine_of(connection).refusals
         for label, sql in queries.items():
             try:
                 verdict = verify(
@@ -277,6 +279,11 @@ def _verify(client: Client, arguments: argparse.Namespace) -> bool:
                 )
             except SextantError as error:
                 show(f"error: {label}: {error}", file=sys.stderr)
+                failed = True
+                continue
+            except refusals as error:
+                notes = getattr(error, "__notes__", [])
+                show(f"error: {': '.join([label, *notes, one_line(error)])}", file=sys.stderr)
                 failed = True
                 continue
             show("\n  ".join([label, *_verdict_lines(verdict)]))
@@ -346,7 +353,7 @@ def _verdict_lines(verdict: Verdict) -> list[str]:
     lines += [f"unpinned  {choice}" for choice in verdict.plan.sql.unpinned]
     lines += [f"warning   {warning}" for warning in verdict.plan.warnings]
     if verdict.plan.sql.keep_original:
-        lines.append("advice    no gain is expected: keep the original")
+        lines.append("advice    by cost alone, no gain was expected")
     return lines
 
 

@@ -73,9 +73,13 @@ def verify(
     engine.check_session(plan)
     engine.check_guard(plan.sql)
     expected = engine.answer(sql)
-    with engine.configured(plan.sql):
-        answer = engine.answer(plan.sql.query)
-        actual_joins = engine.join_trees(plan.sql.query)
+    try:
+        with engine.configured(plan.sql):
+            answer = engine.answer(plan.sql.query)
+            actual_joins = engine.join_trees(plan.sql.query)
+    except engine.refusals as error:
+        error.add_note("Sextant's form fails, though the query as written runs")
+        raise
     if engine.tells_names:
         answer = _with_engines_names(answer, expected, plan)
     original, planned = [], []
