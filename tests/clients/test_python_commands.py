@@ -98,6 +98,7 @@ def test_import_reads_a_dump_from_standard_input(command):
     [
         (("import", "parquet", "absent"), "No such file"),
         (("import", "parquet", "."), "no table was imported"),
+        (("import", "parquet", sys.executable), "give the folder that holds it"),
         (("import", "duckdb", "absent.db"), "does not exist"),
         (("verify", "duckdb", ".", "-c", "SELECT * FROM nowhere"), "NOT_FOUND"),
     ],

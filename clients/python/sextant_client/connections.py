@@ -24,9 +24,9 @@ def _duckdb(target: str) -> Iterator[Any]:
     """A database file, or a folder of Parquet."""
     import duckdb
 
-    is_folder = Path(target).is_dir()
-    with duckdb.connect() if is_folder else duckdb.connect(target, read_only=True) as connection:
-        for table, path in _parquet_tables(target).items() if is_folder else ():
+    is_parquet = Path(target).is_dir() or target.endswith(".parquet")
+    with duckdb.connect() if is_parquet else duckdb.connect(target, read_only=True) as connection:
+        for table, path in _parquet_tables(target).items() if is_parquet else ():
             files = text_literal(str(path / "**" / "*.parquet" if path.is_dir() else path))
             # List the columns, or DuckDB would add one for each key=value folder above the path.
             columns = ", ".join(map(quoted, open_rows(path).schema.names))

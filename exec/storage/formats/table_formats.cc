@@ -29,12 +29,13 @@ std::optional<std::string_view> table_format_of(const std::filesystem::path& fol
 }
 
 [[noreturn]] void refuse_table(std::string_view folder, std::string_view format) {
+  const std::string remedy = absl::StrCat(", or take its statistics with sextant-client import ",
+                                          format == "an Iceberg" ? "iceberg" : "delta");
   throw Error(ErrorCode::FailedPrecondition,
-              absl::StrCat(
-                  folder, " is ", format,
-                  " table, whose files also hold deleted rows; export its current rows "
-                  "to plain Parquet in another folder",
-                  format == "a Hudi" ? "" : ", or take its statistics with sextant-client import"));
+              absl::StrCat(folder, " is ", format,
+                           " table, whose files also hold deleted rows; export its current rows "
+                           "to plain Parquet in another folder",
+                           format == "a Hudi" ? "" : remedy));
 }
 
 }  // namespace

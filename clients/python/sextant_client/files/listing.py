@@ -135,9 +135,8 @@ def refuse_if_within_table_format(place: Place) -> None:
 def _refuse_if_log(place: Place) -> None:
     for kind, log in _TABLE_FORMATS.items():
         if found := log.search(place.address):
-            remedy = (
-                "" if kind == "a Hudi" else ", or take its statistics with sextant-client import"
-            )
+            command = {"a Delta Lake": "import delta", "an Iceberg": "import iceberg"}.get(kind)
+            remedy = f", or take its statistics with sextant-client {command}" if command else ""
             raise TableFormatError(
                 f"{place.address[: found.start()]} is {kind} table, whose files also hold deleted "
                 f"rows; export its current rows to plain Parquet in another folder{remedy}"

@@ -119,7 +119,9 @@ def _metadata_files(place: Place) -> dict[str, str]:
         if not is_hidden(each.name) and (newest := _newest_metadata(each))
     }
     if not tables:
-        raise FileNotFoundError(f"{place.address}: there is no Iceberg table")
+        raise FileNotFoundError(
+            f"{place.address}: there is no Iceberg table; give the folder of a table or a namespace"
+        )
     return dict(sorted(tables.items()))
 
 

@@ -40,6 +40,11 @@ class ParquetFolder(FileSource):
 
     def places(self) -> dict[str, Place]:
         """Maps each table's name to its file or folder."""
+        if self._folder.filesystem.get_file_info(self._folder.path).is_file:
+            raise NotADirectoryError(
+                f"{self._folder.address} is a file; give the folder that holds it, and choose "
+                "the table with --only"
+            )
         if not self._folder.is_folder():
             raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), self._folder.address)
         entries = sorted(self._folder.entries(), key=lambda entry: entry.path)
