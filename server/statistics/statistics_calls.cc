@@ -113,6 +113,7 @@ void answer(StatisticsArea& area, const Call& call, const v1::GetStatisticsReque
     write_moment(report->at, *response.mutable_reported_at());
   }
   response.set_stale(is_stale(*table, now));
+  response.set_source_version(source_version_of(area.store, *table));
   if (!sees_values) return;  // partition names often contain users' values
   for (const PartEntry& part : list_parts(area.store, *table).parts) {
     if (part.name.empty()) continue;

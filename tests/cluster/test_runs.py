@@ -15,7 +15,7 @@ from sextant_client.queries import Query
 
 from tests.cluster.compare import Comparer, sharing_all_tables
 from tests.support.cluster import local_cluster
-from tests.support.server import await_true
+from tests.support.server import Server, await_true
 
 TABLES = """
     CREATE TABLE sales AS
@@ -228,3 +228,14 @@ def test_cancelling_leaves_nothing_behind(api, own_cluster):
         run(api, own_cluster, "SELECT max(a.i * b.i % c.i) FROM numbers a, numbers b, numbers c")
     await_true(lambda: not any(own_cluster.run(leftovers).values()))
     assert not own_cluster.run_on_scheduler(lambda dask_scheduler: list(dask_scheduler.tasks))
+
+
+def test_the_role_plan_is_enough_to_run(cluster, folder, tmp_path):
+    (tmp_path / "access").write_text(f"root admin token:{'a' * 32}\napp plan token:{'b' * 32}\n")
+    with (
+        Server(tmp_path / "data", "--access-file", tmp_path / "access") as server,
+        Client(server.address, token="a" * 32) as admin,
+        Client(server.address, token="b" * 32) as app,
+    ):
+        import_tables(admin, ParquetFolder(folder))
+        assert run(app, cluster, "SELECT count(*) AS n FROM sales").to_pylist() == [{"n": 20000}]

@@ -21,6 +21,13 @@ class SourceCalls:
         )
         return self._transport.call("Statistics/CheckSource", request, service.CheckSourceResponse)
 
+    def version(self, table: QualifiedName) -> str:
+        """The source's version that the statistics describe. Unlike `check`, any role may ask."""
+        request = service.GetStatisticsRequest(table=table)
+        return self._transport.call(
+            "Statistics/GetStatistics", request, service.GetStatisticsResponse
+        ).source_version
+
     def report_failure(self) -> None:
         """Counts a failed import in the server's metrics, if the server can be reached."""
         with suppress(SextantError):

@@ -81,7 +81,7 @@ def open_table(client: Client, name: QualifiedName) -> StoredTable:
         raise SextantError("FAILED_PRECONDITION", f'table "{display_name(name)}": {reason}')
     snapshot = source.snapshot(name)
     reader = snapshot.reader()
-    imported = client.source_calls.check(name).source_version.partition(" ")[2]
+    imported = client.source_calls.version(name).partition(" ")[2]
     if table.columns != table_of(name, reader.schema).columns or renamed_columns(
         snapshot.column_ids(imported), snapshot.column_ids(snapshot.version)
     ):
