@@ -25,8 +25,8 @@ add_subdirectory(tests)
 
 install(DIRECTORY deploy docs proto/sextant DESTINATION share/sextant)
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/sextant)
-# Adds the bundled libraries' licences and the files that the docs link to. It comes last, since it
-# reads what has been installed.
+# Adds the Python client's wheel, the bundled libraries' licences and the files that the docs link
+# to. It comes last, since it reads what has been installed.
 find_path(conda_environment conda-meta/history PATHS ENV CMAKE_PREFIX_PATH NO_DEFAULT_PATH REQUIRED)
 install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND
   \"${conda_environment}/bin/python\" \"${PROJECT_SOURCE_DIR}/tools/complete_install.py\"

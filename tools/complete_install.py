@@ -1,4 +1,4 @@
-"""The last step of `cmake --install`: adds licences, and the files that the docs link to.
+"""The last step of `cmake --install`: adds the Python client, licences, and the docs' linked files.
 
 Usage: complete_install.py SOURCE_TREE CONDA_ENVIRONMENT INSTALL_PREFIX
 """
@@ -6,7 +6,9 @@ Usage: complete_install.py SOURCE_TREE CONDA_ENVIRONMENT INSTALL_PREFIX
 import json
 import re
 import shutil
+import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -47,6 +49,27 @@ def add_linked_files(source: Path, share: Path) -> None:
                     pages.append(file)
 
 
+def add_wheel(source: Path, share: Path) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        # pip leaves its work in the tree that it builds, so it gets a copy.
+        for folder in ("proto", "clients/python"):
+            shutil.copytree(
+                source / folder, Path(name, folder), ignore=shutil.ignore_patterns("build")
+            )
+        offline = ("--no-index", "--no-deps", "--no-build-isolation")
+        command = [
+            sys.executable,
+            "-m",
+            "pip",
+            "wheel",
+            "--quiet",
+            *offline,
+            "--wheel-dir",
+            str(share),
+        ]
+        subprocess.run([*command, f"{name}/clients/python"], check=True)
+
+
 def copy_licence(package: dict[str, Any], environment: Path, folder: Path) -> None:
     # Conda leaves a package's licence files in its cache, outside the environment.
     cached = Path(package["link"]["source"]) / "info"
@@ -81,6 +104,7 @@ def add_licences(environment: Path, prefix: Path) -> None:
 def main() -> None:
     source, environment, prefix = (Path(argument).resolve() for argument in sys.argv[1:])
     add_linked_files(source, prefix / "share/sextant")
+    add_wheel(source, prefix / "share/sextant")
     add_licences(environment, prefix)
 
 

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
@@ -46,6 +47,15 @@ def test_it_serves_and_plans_by_itself(prefix, tmp_path):
         assert "2024-07-01 12:00:00" in run("sql", "-c", noon)
         mapped = Path(f"/proc/{server.process.pid}/maps").read_text()
         assert str(prefix) in mapped and str(CACHE) not in mapped and str(ROOT) not in mapped
+
+
+def test_it_has_the_python_client(prefix):
+    (wheel,) = (prefix / "share/sextant").glob("sextant_client-*.whl")
+    with ZipFile(wheel) as archive:
+        names = archive.namelist()
+    assert {"sextant_client/client.py", "sextant/v1/planner_pb2.py"} <= set(names)
+    assert any(name.endswith("/LICENSE") for name in names)
+    assert wheel.name in (prefix / "share/sextant/docs/guides/installing.md").read_text()
 
 
 def test_every_bundled_library_has_its_licence(prefix):
