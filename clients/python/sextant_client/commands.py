@@ -12,7 +12,6 @@ import grpc
 from sextant_client.calibrating import calibrate
 from sextant_client.client import Client
 from sextant_client.connections import OPENERS
-from sextant_client.engines import engine_of
 from sextant_client.errors import SextantError, one_line
 from sextant_client.import_command import FILE_SOURCES, import_command
 from sextant_client.join_tree import JoinTree, tree_text
@@ -38,11 +37,12 @@ def main(words: Sequence[str] | None = None) -> int:
         extra = f"sextant-client[{arguments.kind}]"
         show(f"error: {error}; it comes with the extra {extra}", file=sys.stderr)
     except Exception as error:  # each driver has its own exception classes
-        show(
-            f"error: {error if isinstance(error, SextantError) else one_line(error)}",
-            file=sys.stderr,
-        )
+        show(f"error: {_message(error)}", file=sys.stderr)
     return 1
+
+
+def _message(error: Exception) -> str:
+    return str(error) if isinstance(error, SextantError) else one_line(error)
 
 
 def _connect(arguments: argparse.Namespace) -> Client:
@@ -265,7 +265,6 @@ def _verify(client: Client, arguments: argparse.Namespace) -> bool:
     queries = {file: read_text(file) for file in arguments.files or ()} or {"query": arguments.sql}
     failed = False
     with OPENERS[arguments.kind](arguments.target) as connection:
-        refusals = engine_of(connection).refusals
         for label, sql in queries.items():
             try:
                 verdict = verify(
@@ -277,13 +276,9 @@ def _verify(client: Client, arguments: argparse.Namespace) -> bool:
                     profile=arguments.profile,
                     settings=dict(arguments.set),
                 )
-            except SextantError as error:
-                show(f"error: {label}: {error}", file=sys.stderr)
-                failed = True
-                continue
-            except refusals as error:
+            except Exception as error:  # each driver has its own exception classes
                 notes = getattr(error, "__notes__", [])
-                show(f"error: {': '.join([label, *notes, one_line(error)])}", file=sys.stderr)
+                show(f"error: {': '.join([label, *notes, _message(error)])}", file=sys.stderr)
                 failed = True
                 continue
             show("\n  ".join([label, *_verdict_lines(verdict)]))

@@ -77,7 +77,7 @@ def verify(
         with engine.configured(plan.sql):
             answer = engine.answer(plan.sql.query)
             actual_joins = engine.join_trees(plan.sql.query)
-    except engine.refusals as error:
+    except Exception as error:  # each driver has its own exception classes
         error.add_note("Sextant's form fails, though the query as written runs")
         raise
     if engine.tells_names:
