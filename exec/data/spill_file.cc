@@ -84,7 +84,8 @@ uint64_t SpillFile::allocate(size_t bytes) {
     unlink(path.c_str());
   }
   const uint64_t growth = ranges_.growth_for(bytes);
-  if (growth > 0 && (space_.used += growth) > space_.limit) {
+  const uint64_t used = space_.used += growth;
+  if (growth > 0 && used > space_.limit) {
     space_.used -= growth;
     throw Error(ErrorCode::ResourceExhausted,
                 std::format("the query is short of memory, and the server's spill limit of {} MiB "
