@@ -1,14 +1,11 @@
 #include "exec/pool/executor.h"
 
-#include <malloc.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
 #include <format>
-#include <fstream>
 
 #include "exec/pool/blocking_sink.h"
+#include "exec/pool/process_heap.h"
 #include "exec/pool/roster.h"
 #include "exec/pool/running_query.h"
 
@@ -34,26 +31,6 @@ uint32_t threads_per_query(const ExecutorOptions& options) {
                             std::max(options.threads, 1U));
 }
 
-// malloc gives each thread a heap of its own, and keeps up to 64 MB free at the end of each, where
-// malloc_trim() does not reach. Together these ends may take only an eighth of the memory limit.
-void limit_free_heap_ends(const ExecutorOptions& options) {
-  constexpr size_t kDefaultEndBytes = size_t{64} << 20U;
-  constexpr int kLargestHeapBlock = 32 << 20;
-  const size_t end_bytes = options.memory_limit / 8 / std::max(options.threads, 1U);
-  if (end_bytes >= kDefaultEndBytes) return;
-  // Setting M_TRIM_THRESHOLD stops malloc from raising M_MMAP_THRESHOLD as it sees large blocks. So
-  // that is set here to the highest value that malloc would have chosen.
-  mallopt(M_TRIM_THRESHOLD, static_cast<int>(end_bytes));
-  mallopt(M_MMAP_THRESHOLD, kLargestHeapBlock);
-}
-
-size_t resident_bytes() {
-  size_t mapped_pages = 0;
-  size_t resident_pages = 0;
-  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
-  return resident_pages * getpagesize();
-}
-
 }  // namespace
 
 class Executor::Pool {
@@ -68,9 +45,7 @@ class Executor::Pool {
         spill_space_{options.spill_folder, options.spill_limit},
         roster_(options_, spill_space_),
         resources_{threads_, threads_per_query(options), memory_, cache_, spill_space_, roster_},
-        threads_(std::max(options.threads, 1U)) {
-    limit_free_heap_ends(options_);
-  }
+        threads_(std::max(options.threads, 1U)) {}
 
   ~Pool() { roster_.cancel_all(); }
 
@@ -98,16 +73,14 @@ class Executor::Pool {
     return cache_.evict(bytes) || roster_.displace_one(RunningQuery::current());
   }
 
-  // malloc keeps freed memory that it cannot reuse for large blocks or for other threads, so the
-  // process can outgrow its limit. malloc_trim() returns that memory to the system. Faulting it
-  // back in is slow, so this trims only when resident memory would pass the limit by a tenth.
+  // Finding the process's resident memory takes a file read, so it is done only now and then.
   void trim_before_use_of(size_t bytes) {
     constexpr size_t kLeastBetweenLooks = size_t{8} << 20U;
     const size_t limit = options_.memory_limit;
     const size_t charged = charged_since_look_ += bytes;
     if (charged < std::max(limit / 32, kLeastBetweenLooks)) return;
     charged_since_look_ = 0;
-    if (resident_bytes() + bytes >= limit + (limit / 10)) malloc_trim(0);
+    trim_heap_for(bytes, limit);
   }
 
   ExecutorOptions options_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "exec/pool/process_heap.h"
 #include "optimizer/catalog/statistics.h"
 #include "server/log.h"
 #include "server/request.h"
@@ -119,6 +120,7 @@ Backend::Backend(Options options)
       reports_pool_("reports", 1, options_.max_queued),
       sampler_pool_("sampler", kSamplerThreads, options_.max_queued),
       planner_pool_("planner", options_.planner_threads, options_.max_queued) {
+  exec::limit_free_heap_ends(options_.memory_limit, options_.executor_threads);
   add_methods_to(metrics_);
 }
 
