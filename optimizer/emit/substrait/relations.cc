@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "optimizer/emit/substrait/plan_writer.h"
 #include "optimizer/functions/registry.h"
@@ -52,27 +53,26 @@ bool is_over_extremes(const LogicalNode* limit) {
          });
 }
 
-// The columns of a union that are never NULL in its first input, but may be in another.
-ColumnSet nullable_only_later(PlanBuilder& builder, const LogicalNode* node,
-                              const ColumnSet& columns) {
-  const auto non_null_in = [&](size_t input, const ColumnSet& asked) {
-    const auto source = [&](ColumnId column) {
-      return source_of(*node->as<UnionAll>(), column, input);
+// The positions of a union's fields that are never NULL in its first input, but may be in another.
+// `sources` has, for each input, the column that supplies each field.
+std::vector<size_t> nullable_only_later(PlanBuilder& builder, const LogicalNode* node,
+                                        std::span<const std::vector<ColumnId>> sources) {
+  std::vector<ColumnSet> non_null;
+  non_null.reserve(sources.size());
+  for (size_t input = 0; input < sources.size(); ++input) {
+    non_null.push_back(
+        Properties(builder, node->inputs[input]).non_null_among(ColumnSet(sources[input])));
+  }
+  std::vector<size_t> positions;
+  for (size_t field = 0; field < sources[0].size(); ++field) {
+    const auto is_non_null = [&](size_t input) {
+      return non_null[input].contains(sources[input][field]);
     };
-    ColumnSet sources;
-    for (const ColumnId column : asked) sources.insert(source(column));
-    sources = Properties(builder, node->inputs[input]).non_null_among(sources);
-    ColumnSet non_null;
-    for (const ColumnId column : asked) {
-      if (sources.contains(source(column))) non_null.insert(column);
-    }
-    return non_null;
-  };
-  const ColumnSet in_first = non_null_in(0, columns);
-  ColumnSet in_all = in_first;
-  for (size_t input = 1; input < node->inputs.size() && !in_all.empty(); ++input)
-    in_all = non_null_in(input, in_all);
-  return in_first - in_all;
+    if (is_non_null(0) &&
+        !std::ranges::all_of(std::views::iota(size_t{1}, sources.size()), is_non_null))
+      positions.push_back(field);
+  }
+  return positions;
 }
 
 }  // namespace
@@ -206,24 +206,26 @@ PlanWriter::Rel PlanWriter::write(const LogicalNode* node, const UnionAll& op,
                                   const ColumnSet& wanted) {
   std::vector<ColumnId> fields(wanted.begin(), wanted.end());
   if (fields.empty()) fields.push_back(fresh_column(kBool));
+  std::vector<std::vector<ColumnId>> sources(node->inputs.size());
+  for (size_t i = 0; i < sources.size(); ++i) {
+    for (const ColumnId column : wanted) sources[i].push_back(source_of(op, column, i));
+  }
   std::vector<Rel> inputs;
-  for (size_t i = 0; i < node->inputs.size(); ++i) {
-    std::vector<ColumnId> sources;
-    for (const ColumnId column : wanted) sources.push_back(source_of(op, column, i));
-    Rel input = write(node->inputs[i], ColumnSet(sources));
+  for (size_t i = 0; i < sources.size(); ++i) {
+    Rel input = write(node->inputs[i], ColumnSet(sources[i]));
     if (i == 0 && for_datafusion()) {
       std::vector<Assignment> copies;
-      for (const ColumnId column : nullable_only_later(builder_, node, wanted)) {
-        ColumnId& source = sources[std::ranges::find(fields, column) - fields.begin()];
+      for (const size_t field : nullable_only_later(builder_, node, sources)) {
+        ColumnId& source = sources[0][field];
         source = copies.emplace_back(builder_.assign(made_nullable(exprs_.column(source)))).column;
       }
       input = extended(std::move(input), copies);
     }
     if (wanted.empty()) {
       input = extended(std::move(input), std::array{Assignment{fields[0], exprs_.boolean(true)}});
-      sources = fields;
+      sources[i] = fields;
     }
-    emit(input, std::move(sources));
+    emit(input, std::move(sources[i]));
     inputs.push_back(std::move(input));
   }
   return united(std::move(inputs), std::move(fields));
