@@ -16,6 +16,7 @@ from sextant_client.importing import Importer
 from sextant_client.local_choices import renamed_columns
 from sextant_client.names import display_name
 from sextant_client.sources.origins import source_of
+from sextant_client.sources.snapshots import Snapshot
 
 _MOST_PLACEMENTS = 4
 
@@ -81,12 +82,18 @@ def open_table(client: Client, name: QualifiedName) -> StoredTable:
         raise SextantError("FAILED_PRECONDITION", f'table "{display_name(name)}": {reason}')
     snapshot = source.snapshot(name)
     reader = snapshot.reader()
-    imported = client.source_calls.version(name).partition(" ")[2]
-    if table.columns != table_of(name, reader.schema).columns or renamed_columns(
-        snapshot.column_ids(imported), snapshot.column_ids(snapshot.version)
-    ):
+    is_same_shape = table.columns == table_of(name, reader.schema).columns
+    if not is_same_shape or _has_renamed_columns(client, name, snapshot):
         Importer(client, table.database).add_files(source, name, scan=True, progress=lambda _: None)
     return StoredTable(reader, snapshot.files())
+
+
+def _has_renamed_columns(client: Client, name: QualifiedName, snapshot: Snapshot) -> bool:
+    """Whether a column that was imported has another name now, as when two have swapped names."""
+    if not (column_ids := snapshot.column_ids(snapshot.version)):
+        return False
+    imported = client.source_calls.version(name).partition(" ")[2]
+    return bool(renamed_columns(snapshot.column_ids(imported), column_ids))
 
 
 def placements(tables: Sequence[tuple[QualifiedName, StoredTable]]) -> Iterator[list[WhatIf]]:
