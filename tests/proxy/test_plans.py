@@ -126,6 +126,29 @@ def test_new_changed_and_dropped_tables_are_noticed(direct, start_proxy, server,
         assert api.statistics("fresh").columns["i"].distinct == 7
 
 
+@pytest.mark.parametrize("importer", ["proxy", "python"])
+def test_columns_left_out_stay_out_when_the_source_drops_the_listed_ones(
+    direct, start_proxy, server, connect, importer
+):
+    source = connect(direct)
+    source.execute("CREATE TABLE patients (age int, illness text)")
+    with Client(server.address) as api:
+        import_tables(api, source, only=["patients"])
+        api.execute("ALTER TABLE patients COLLECT STATISTICS ON (age)")
+        source.execute(
+            """ALTER TABLE patients DROP COLUMN age;
+               INSERT INTO patients SELECT 'flu' FROM generate_series(1, 100);
+               ANALYZE patients"""
+        )
+        if importer == "proxy":
+            start_proxy("--server", server.address)
+        else:
+            import_tables(api, source, only=["patients"])
+        await_true(lambda: api.statistics("patients").rows == 100)
+        assert [column.name for column in api.table("patients").columns] == ["illness"]
+    assert "flu" not in str(server.client.statistics("patients", with_sample=True))
+
+
 def test_both_clients_import_the_same(direct, start_proxy, server, connect):
     connection = connect(direct)
     connection.execute(

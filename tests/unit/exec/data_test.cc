@@ -14,6 +14,7 @@
 #include "exec/data/key_map.h"
 #include "exec/data/runtime_filter.h"
 #include "exec/data/sorter.h"
+#include "exec/data/spill_file.h"
 #include "optimizer/types/error.h"
 #include "optimizer/types/vector_ops.h"
 
@@ -251,6 +252,27 @@ TEST(FileSpace, RangesNeverOverlapAndMergeWhenGivenBack) {
   EXPECT_LT(size, 2 * 20 * 40);
   for (const auto& [offset, bytes] : taken) space.give_back(offset, bytes);
   EXPECT_EQ(space.take(size), 0U);
+}
+
+TEST(SpillFile, ARefusedWriteUsesNoneOfTheLimit) {
+  MemoryBudget memory("test's", size_t{1} << 30U);
+  const auto rows_of = [&](size_t count) {
+    std::mt19937_64 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+    std::vector<int64_t> values(count);
+    for (int64_t& value : values) value = static_cast<int64_t>(random());
+    RowBuffer rows(Types{kInt64}, memory);
+    rows.append({{Vector::flat(kInt64, values.data(), nullptr, count)}, count});
+    return rows;
+  };
+  SpillSpace space{.folder = testing::TempDir(), .limit = 4096};
+  {
+    SpillFile file(space);
+    EXPECT_THROW(file.write(rows_of(1000)), Error);
+    EXPECT_EQ(space.used, 0U);
+    EXPECT_EQ(file.write(rows_of(100)).offset, 0U);
+    EXPECT_EQ(space.used, file.size());
+  }
+  EXPECT_EQ(space.used, 0U);
 }
 
 TEST(KeyTableTest, KeysWithOneHashStayApart) {
