@@ -144,7 +144,7 @@ def test_columns_left_out_stay_out_when_the_source_drops_the_listed_ones(
             start_proxy("--server", server.address)
         else:
             import_tables(api, source, only=["patients"])
-        await_true(lambda: api.statistics("patients").rows == 100)
+        await_true(lambda: api.plan("TABLE patients").rows == 100)
         assert [column.name for column in api.table("patients").columns] == ["illness"]
     assert "flu" not in str(server.client.statistics("patients", with_sample=True))
 
