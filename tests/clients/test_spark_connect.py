@@ -16,6 +16,7 @@ import sys
 from pyspark.sql import SparkSession
 session = SparkSession.builder.remote(sys.argv[1]).getOrCreate()
 session.sql("CREATE TABLE sales USING parquet AS SELECT id, id % 7 AS store FROM range(700)")
+session.sql("ANALYZE TABLE sales COMPUTE STATISTICS FOR ALL COLUMNS")
 """
 
 
@@ -41,13 +42,26 @@ def address(tmp_path):
             spark.kill()
 
 
-def test_import_then_verify(server, address):
-    def python(*words):
-        return subprocess.check_output([peer("spark-connect") / "bin/python", *words], text=True)
+def python(*words):
+    return subprocess.check_output([peer("spark-connect") / "bin/python", *words], text=True)
 
+
+def test_import_then_verify(server, address):
     python("-c", FILL, address)
     where = ("spark", address, "--server", server.address)
     assert "sales: 700 rows" in python("-m", "sextant_client", "import", *where)
     query = "SELECT store, sum(id) AS total FROM sales GROUP BY store"
     verdict = python("-m", "sextant_client", "verify", *where, "--runs", "1", "-c", query)
     assert "the same 7 rows" in verdict
+
+
+def test_sparks_own_statistics_are_taken_only_for_the_listed_columns(server, api, address):
+    python("-c", FILL, address)
+    api.execute(
+        """CREATE FOREIGN TABLE "default".sales (id bigint, store bigint)
+           COLLECT STATISTICS ON (store)"""
+    )
+    where = ("spark", address, "--server", server.address)
+    python("-m", "sextant_client", "import", *where, "--no-scan")
+    columns = api.statistics("default.sales").columns
+    assert {name: column.distinct for name, column in columns.items()} == {"store": 7}

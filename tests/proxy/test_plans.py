@@ -126,7 +126,7 @@ def test_new_changed_and_dropped_tables_are_noticed(direct, start_proxy, server,
         assert api.statistics("fresh").columns["i"].distinct == 7
 
 
-@pytest.mark.parametrize("importer", ["proxy", "python"])
+@pytest.mark.parametrize("importer", ["proxy", "scan", "no scan"])
 def test_columns_left_out_stay_out_when_the_source_drops_the_listed_ones(
     direct, start_proxy, server, connect, importer
 ):
@@ -143,7 +143,7 @@ def test_columns_left_out_stay_out_when_the_source_drops_the_listed_ones(
         if importer == "proxy":
             start_proxy("--server", server.address)
         else:
-            import_tables(api, source, only=["patients"])
+            import_tables(api, source, only=["patients"], scan=importer == "scan")
         await_true(lambda: api.plan("TABLE patients").rows == 100)
         assert [column.name for column in api.table("patients").columns] == ["illness"]
     assert "flu" not in str(server.client.statistics("patients", with_sample=True))

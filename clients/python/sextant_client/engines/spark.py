@@ -22,6 +22,7 @@ from sextant_client.join_tree import JoinTree, Operator, indented_operators, tre
 from sextant_client.names import DEFAULT_SCHEMA, quoted
 from sextant_client.queries import Description, Parameters, Query
 from sextant_client.sources.source import ChangeMark, Unreadable
+from sextant_client.statistics.summary import summarised_columns
 
 # The field metadata that holds char(n), which otherwise shows as a string.
 _DECLARED_TEXT = "__CHAR_VARCHAR_TYPE_STRING"
@@ -212,7 +213,7 @@ class Spark(Engine):
         if size is None:
             return None
         statistics = TableStatistics(bytes=int(size[1]), rows=int(size[2]))
-        for column in table.columns:
+        for column in summarised_columns(table):
             facts = dict(
                 self.rows(f"DESC EXTENDED {self.table_sql(table)} {self.value_sql(column)}")
             )

@@ -11,7 +11,8 @@ wanted (attname, is_number, is_listed) AS (
          c #>> '{type,id}' NOT IN ('TYPE_ID_OPAQUE', 'TYPE_ID_BINARY', 'TYPE_ID_INTERVAL')
            OR c @> '{"equality": "EQUALITY_IDENTICAL"}' OR c @> '{"opaqueType": "citext"}'
   FROM jsonb_array_elements($1 -> 'columns') AS c
-  WHERE coalesce($1 #> '{statisticsPolicy,columns}' ? (c ->> 'name'), true)),
+  WHERE coalesce($1 #> '{statisticsPolicy,columns}' ? (c ->> 'name'),
+                 NOT $1 @> '{"statisticsPolicy": {"noColumns": true}}')),
 
 family (oid) AS (
   SELECT format('%I.%I', nspname, relname)::regclass::oid FROM root
