@@ -32,6 +32,11 @@ def options(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--threads", type=int, default=2, help="for each engine")
     parser.add_argument("--runs", type=int, default=7, help="timed ones, after one to warm up")
     parser.add_argument("--memory-limit", default="4GB", help="Sextant's")
+    parser.add_argument(
+        "--no-peer-keys",
+        action="store_true",
+        help="give DuckDB's tables no primary keys: with them it needs 18 GB at scale factor 10",
+    )
     return parser
 
 
@@ -88,7 +93,8 @@ def with_the_same_keys(suite: Suite) -> duckdb.DuckDBPyConnection:
 def loaded(suite: Suite, arguments: argparse.Namespace) -> Iterator[Race]:
     """Both engines, each with the suite's rows in tables of its own."""
     flags = ("--executor-threads", arguments.threads, "--memory-limit", arguments.memory_limit)
-    with tempfile.TemporaryDirectory() as folder, with_the_same_keys(suite) as peer:
+    peer = suite.in_duckdb() if arguments.no_peer_keys else with_the_same_keys(suite)
+    with tempfile.TemporaryDirectory() as folder, peer:
         with Server(Path(folder)) as loader:
             loader.load(suite)
         peer.execute(f"SET threads = {arguments.threads}; {AS_POSTGRES}")
