@@ -98,6 +98,7 @@ def measure(me: User, variants: list[str], arguments: argparse.Namespace) -> Sha
     def run_through(number: int) -> pa.Table | None:
         sql = variants[number % VARIANTS]
         with warnings.catch_warnings(record=True, action="always") as caught:
+            warnings.simplefilter("ignore", ResourceWarning)  # PySpark leaves its sockets open
             table, elapsed = timed(partial(run, me.client, me.connection, sql, pin=arguments.pin))
         shape.through_run.append(elapsed)
         shape.notes |= {str(warning.message)[:90] for warning in caught}
