@@ -35,7 +35,7 @@ def options(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument(
         "--no-peer-keys",
         action="store_true",
-        help="give DuckDB's tables no primary keys: with them it needs 18 GB at scale factor 10",
+        help="no primary keys in DuckDB, which takes over 17 GB with them at scale factor 10",
     )
     return parser
 
